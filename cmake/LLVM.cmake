@@ -1,0 +1,21 @@
+# LLVM and Clang as static archives, so that claro-compiler runs where neither is installed.
+include_guard(GLOBAL)
+
+find_program(CLARO_LLVM_CONFIG NAMES llvm-config-22 REQUIRED)
+
+function(claro_llvm_config result)
+  execute_process(COMMAND ${CLARO_LLVM_CONFIG} --link-static ${ARGN} OUTPUT_VARIABLE output
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(output)
+  set(${result} ${output} CACHE INTERNAL "")
+endfunction()
+
+claro_llvm_config(CLARO_LLVM_BIN_DIR --bindir)
+claro_llvm_config(CLARO_LLVM_INCLUDE_DIR --includedir)
+claro_llvm_config(CLARO_LLVM_LIB_DIR --libdir)
+claro_llvm_config(CLARO_LLVM_ARCHIVES --libfiles x86codegen x86asmparser passes irreader linker bitwriter option
+                  coverage lto frontenddriver frontendhlsl frontendopenmp windowsdriver)
+
+add_library(claro_llvm INTERFACE)
+target_include_directories(claro_llvm SYSTEM INTERFACE ${CLARO_LLVM_INCLUDE_DIR})
+target_link_libraries(claro_llvm INTERFACE ${CLARO_LLVM_ARCHIVES} libz.a libzstd.a Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,1 @@
+claro_library(claro_abi DEPENDS claro_support)

@@ -1,0 +1,1 @@
+#include "abi/build_options.h"

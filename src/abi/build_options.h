@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace claro::abi {
+
+/// Which call the options were passed to; each accepts its own set.
+enum class OptionsFor { build, compile, link };
+
+struct BuildOptions {
+  std::vector<std::string> macros;  ///< "NAME" or "NAME=VALUE"
+  std::vector<std::string> include_folders;
+  std::vector<std::string> language_flags;  ///< those that mean the same to Clang, such as -cl-mad-enable or -w
+  int language_version = 120;               ///< as __OPENCL_C_VERSION__
+  bool kernel_argument_info = false;
+  bool create_library = false;
+  bool remarks = false;  ///< -claro-remarks: say in the log how each kernel was vectorised
+};
+
+struct BadOption {
+  std::string option, problem;
+};
+
+/// Splits at white space outside quotes and checks each option.
+std::variant<BuildOptions, BadOption> parse_build_options(std::string_view text, OptionsFor call);
+
+}  // namespace claro::abi

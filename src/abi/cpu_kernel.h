@@ -1,0 +1,98 @@
+#pragma once
+
+// How the CPU device calls the code that the compiler makes for it.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "support/encoding.h"
+
+namespace claro::abi {
+
+/// How work-items map to SIMD lanes.
+enum class Lanes : uint8_t {
+  rows,  ///< a vector holds neighbours along x
+  flat,  ///< a vector holds consecutive flattened local ids; for groups with short rows
+};
+
+constexpr uint32_t kMaxVectorWidth = 64;
+
+/// The most bytes a buffer may have for a launch to do without `CpuVariant::large_buffers`.
+constexpr uint64_t kSmallBufferBytes = (uint64_t{1} << 31) - (uint64_t{1} << 24);
+
+/// What the code may assume of its launches. The default is the likeliest launch.
+struct CpuVariant {
+  Lanes lanes = Lanes::rows;
+  /// A power of two. The compiler may choose any smaller one; 1 is scalar code.
+  uint32_t max_width = kMaxVectorWidth;
+  /// The last vector of a row (or, with flat lanes, of a group) may be partly empty. If false, the row's length and
+  /// the global id at which it starts (or the group's size) are multiples of `CpuCode::width`.
+  bool partial_vectors = false;
+  /// Some buffer is larger than kSmallBufferBytes, so 32-bit offsets do not reach all of it.
+  bool large_buffers = false;
+
+  bool operator==(const CpuVariant&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.lanes, self.max_width, self.partial_vectors, self.large_buffers);
+  }
+};
+
+/// What is the same for a whole launch. Unused dimensions have size 1 and offset 0.
+struct CpuLaunch {
+  std::array<uint64_t, 3> global_size, global_offset, group_count;
+  std::array<uint32_t, 3> local_size;  ///< as enqueued
+  uint32_t dimensions;
+  const std::byte* arguments;  ///< the argument block, aligned to kMaxAlignment
+  void* printf_buffer;         ///< null unless the kernel uses printf
+};
+
+/// `count` work-groups of one size that follow each other along x. For a kernel that does not observe its groups,
+/// it may be any box of work-items, with `count` 1.
+struct CpuTask {
+  std::array<uint64_t, 3> group_id;  ///< of the first group
+  std::array<uint64_t, 3> origin;    ///< global id of the first group's first work-item, offset included
+  std::array<uint32_t, 3> size;      ///< of each group; no element is 0, and their product is below 2^31
+  uint32_t count;                    ///< at least 1
+};
+
+/// `local_memory` and `arena` belong to the calling thread and are aligned to kMaxAlignment.
+using CpuEntry = void(const CpuLaunch* launch, const CpuTask* task, std::byte* local_memory, std::byte* arena);
+
+/// A C library or compiler-support function that the code calls, such as memcpy.
+struct CpuImport {
+  std::string name;
+  uint64_t slot = 0;  ///< where in the image the loader writes the function's 64-bit address
+
+  static auto fields(auto& self) { return std::tie(self.name, self.slot); }
+};
+
+/// Position-independent code and constants. The loader copies `image` to a page boundary, fills in the imports, adds
+/// the image's address to the 64-bit word at each of `rebases`, and makes it read-only and executable.
+struct CpuCode {
+  Bytes image;
+  uint64_t entry = 0;  ///< offset of the CpuEntry
+  std::vector<CpuImport> imports;
+  std::vector<uint64_t> rebases;
+  uint32_t width = 1;  ///< work-items per vector
+  /// The arena holds private arrays and values that live across barriers.
+  uint64_t arena_fixed_bytes = 0, arena_bytes_per_vector = 0;
+
+  /// The arena that a task with groups of `size` needs.
+  [[nodiscard]] uint64_t arena_bytes(Lanes lanes, const std::array<uint32_t, 3>& size) const {
+    const uint64_t rows = uint64_t{size[1]} * size[2];
+    const auto vectors = [&](uint64_t items) { return (items + width - 1) / width; };
+    return arena_fixed_bytes +
+           arena_bytes_per_vector * (lanes == Lanes::rows ? vectors(size[0]) * rows : vectors(size[0] * rows));
+  }
+
+  static auto fields(auto& self) {
+    return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
+                    self.arena_bytes_per_vector);
+  }
+};
+
+}  // namespace claro::abi

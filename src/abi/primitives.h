@@ -1,0 +1,33 @@
+#pragma once
+
+// The functions that built-ins leave undefined and each back end supplies.
+
+#include <cstdint>
+#include <string_view>
+
+namespace claro::abi {
+
+/// Address spaces as SPIR numbers them.
+enum class AddressSpace : uint8_t { private_memory = 0, global = 1, constant = 2, local = 3, generic = 4 };
+
+namespace primitive {
+
+// ulong (uint dimension), where the dimension is the constant 0, 1 or 2.
+constexpr std::string_view kGlobalId = "__claro_global_id";
+constexpr std::string_view kGlobalSize = "__claro_global_size";
+constexpr std::string_view kGlobalOffset = "__claro_global_offset";
+constexpr std::string_view kLocalId = "__claro_local_id";
+constexpr std::string_view kLocalSize = "__claro_local_size";
+constexpr std::string_view kEnqueuedLocalSize = "__claro_enqueued_local_size";
+constexpr std::string_view kGroupId = "__claro_group_id";
+constexpr std::string_view kGroupCount = "__claro_group_count";
+
+constexpr std::string_view kDimensions = "__claro_dimensions";       ///< uint ()
+constexpr std::string_view kBarrier = "__claro_barrier";             ///< void ()
+constexpr std::string_view kPrintfBuffer = "__claro_printf_buffer";  ///< global void* ()
+
+/// bool (): whether llvm.fma is one instruction. It folds to a constant.
+constexpr std::string_view kHasFma = "__claro_has_fma";
+
+}  // namespace primitive
+}  // namespace claro::abi

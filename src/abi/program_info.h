@@ -1,0 +1,63 @@
+#pragma once
+
+// What the front end learns about a program. It is the same for every device.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace claro::abi {
+
+/// Decides what an argument's slot in the argument block holds.
+enum class ArgumentKind : uint8_t {
+  value,             ///< the value's own bytes
+  global_pointer,    ///< a 64-bit device address
+  constant_pointer,  ///< a 64-bit device address
+  local_pointer,     ///< a 64-bit offset into the group's local memory
+};
+
+/// Alignment of buffers, of argument blocks, of local memory and of each `local` pointer argument: sizeof(long16).
+constexpr uint32_t kMaxAlignment = 128;
+
+struct ArgumentInfo {
+  std::string name, type_name;
+  ArgumentKind kind = ArgumentKind::value;
+  bool is_const = false, is_restrict = false, is_volatile = false;
+  uint32_t offset = 0, size = 0;  ///< of the slot in the argument block
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.type_name, self.kind, self.is_const, self.is_restrict, self.is_volatile,
+                    self.offset, self.size);
+  }
+};
+
+struct KernelInfo {
+  std::string name;
+  std::string attributes;  ///< as CL_KERNEL_ATTRIBUTES reports them
+  std::vector<ArgumentInfo> arguments;
+  uint32_t argument_bytes = 0;                    ///< size of the argument block
+  std::array<uint32_t, 3> required_group_size{};  ///< zeros without reqd_work_group_size
+  uint64_t local_bytes = 0;                       ///< `local` variables; they precede the `local` arguments' memory
+  uint64_t private_bytes = 0;                     ///< per work-item, before optimisation
+  bool uniform_groups_only = true;
+  bool uses_printf = false;
+  /// It has local memory or a barrier, or asks about groups, local ids or local sizes. If not, its results cannot
+  /// depend on the local size, and a device may cut the range as it likes.
+  bool observes_groups = true;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
+                    self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
+                    self.observes_groups);
+  }
+};
+
+struct ProgramInfo {
+  std::vector<KernelInfo> kernels;
+
+  static auto fields(auto& self) { return std::tie(self.kernels); }
+};
+
+}  // namespace claro::abi

@@ -1,0 +1,20 @@
+#pragma once
+
+// The built-in functions of OpenCL C, as SPIR bitcode that is embedded in the compiler.
+
+#include <llvm/ADT/StringRef.h>
+
+namespace llvm {
+class Module;
+}  // namespace llvm
+
+namespace claro::compiler {
+
+/// Whether the library defines the function with this mangled name.
+bool is_builtin(llvm::StringRef symbol);
+
+/// Defines, with internal linkage, every built-in that `module` calls and whatever those need. Only the primitives of
+/// abi/primitives.h and LLVM's intrinsics stay undefined. `module` must still be SPIR.
+void link_builtins(llvm::Module& module);
+
+}  // namespace claro::compiler

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <concepts>
+#include <string>
+#include <string_view>
+
+namespace claro {
+
+namespace detail {
+inline void append(std::string& out, std::string_view text) { out += text; }
+inline void append(std::string& out, char character) { out += character; }
+void append_number(std::string& out, long long number);
+void append_number(std::string& out, unsigned long long number);
+inline void append(std::string& out, std::signed_integral auto number) {
+  append_number(out, static_cast<long long>(number));
+}
+inline void append(std::string& out, std::unsigned_integral auto number) {
+  append_number(out, static_cast<unsigned long long>(number));
+}
+}  // namespace detail
+
+/// Joins text and integers into one string.
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+  std::string out;
+  (detail::append(out, parts), ...);
+  return out;
+}
+
+/// The elements of `range`, as `cat` writes them, with `separator` between.
+template <class Range>
+std::string join(const Range& range, std::string_view separator) {
+  std::string out;
+  std::string_view gap;
+  for (const auto& element : range) {
+    out += gap;
+    detail::append(out, element);
+    gap = separator;
+  }
+  return out;
+}
+
+}  // namespace claro

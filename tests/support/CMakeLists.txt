@@ -1,0 +1,1 @@
+claro_test(support_tests DEPENDS claro_support)
