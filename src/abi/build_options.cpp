@@ -1,1 +1,198 @@
 #include "abi/build_options.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "support/text.h"
+
+namespace claro::abi {
+namespace {
+
+using Words = std::vector<std::string>;
+
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+/// The length of the C character constant that starts `text`, or 0.
+size_t character_constant_length(std::string_view text) {
+  if (text.size() < 3 || text[0] != '\'') return 0;
+  if (text[1] != '\\') return text[2] == '\'' ? 3 : 0;
+  const size_t close = text.find('\'', 3);
+  return close == std::string_view::npos ? 0 : close + 1;
+}
+
+/// Takes one word from the front of `text`, much as a shell would. A character constant in a macro's value keeps its
+/// quotes, and an apostrophe without a partner is a plain character. Empty if a double quote is left open.
+std::optional<std::string> take_word(std::string_view& text) {
+  std::string word;
+  char open_quote = 0;
+  while (!text.empty() && (open_quote != 0 || !is_space(text[0]))) {
+    const char c = text[0];
+    const bool in_value = open_quote == 0 && word.find('=') != std::string::npos;
+    size_t taken = 1;
+    if (in_value && character_constant_length(text) != 0) {
+      taken = character_constant_length(text);
+      word += text.substr(0, taken);
+    } else if (c == '\\' && text.size() > 1 && (text[1] == '"' || (open_quote == 0 && text[1] == ' '))) {
+      word += text[taken++];
+    } else if (open_quote != 0 && c == open_quote) {
+      open_quote = 0;
+    } else if (open_quote == 0 && (c == '"' || (c == '\'' && text.find(c, 1) != std::string_view::npos))) {
+      open_quote = c;
+    } else {
+      word += c;
+    }
+    text.remove_prefix(taken);
+  }
+  if (open_quote != 0) return std::nullopt;
+  return word;
+}
+
+std::variant<Words, BadOption> split(std::string_view text) {
+  Words words;
+  while (!text.empty()) {
+    if (is_space(text[0])) {
+      text.remove_prefix(1);
+      continue;
+    }
+    const std::string_view start = text;
+    std::optional<std::string> word = take_word(text);
+    if (!word) return BadOption{std::string(start), "has no closing quote"};
+    words.push_back(std::move(*word));
+  }
+  return words;
+}
+
+enum class Stage { compiling, linking, both };
+enum class Effect { none, language_flag, kernel_argument_info, create_library, remarks };
+
+struct Flag {
+  std::string_view name;
+  Stage stage;
+  Effect effect;
+};
+
+constexpr std::string_view kEnableLinkOptions = "-enable-link-options";
+
+// Options without effect only permit something, or choose a level of optimisation, which is always the highest.
+constexpr Flag kFlags[] = {
+    {"-cl-single-precision-constant", Stage::compiling, Effect::language_flag},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", Stage::compiling, Effect::language_flag},
+    {"-cl-uniform-work-group-size", Stage::compiling, Effect::language_flag},
+    {"-cl-mad-enable", Stage::compiling, Effect::language_flag},
+    {"-w", Stage::compiling, Effect::language_flag},
+    {"-cl-opt-disable", Stage::compiling, Effect::none},
+    {"-cl-strict-aliasing", Stage::compiling, Effect::none},
+    {"-cl-no-signed-zeros", Stage::both, Effect::language_flag},
+    {"-cl-unsafe-math-optimizations", Stage::both, Effect::language_flag},
+    {"-cl-finite-math-only", Stage::both, Effect::language_flag},
+    {"-cl-fast-relaxed-math", Stage::both, Effect::language_flag},
+    {"-cl-denorms-are-zero", Stage::both, Effect::none},
+    {"-cl-no-subgroup-ifp", Stage::both, Effect::none},
+    {"-cl-kernel-arg-info", Stage::both, Effect::kernel_argument_info},
+    {"-claro-remarks", Stage::both, Effect::remarks},
+    {"-g", Stage::both, Effect::none},
+    {"-O0", Stage::both, Effect::none},
+    {"-O1", Stage::both, Effect::none},
+    {"-O2", Stage::both, Effect::none},
+    {"-O3", Stage::both, Effect::none},
+    {"-create-library", Stage::linking, Effect::create_library},
+    {kEnableLinkOptions, Stage::linking, Effect::none},
+};
+
+constexpr std::pair<std::string_view, int> kLanguageVersions[] = {
+    {"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}};
+
+constexpr std::string_view kLanguageOption = "-cl-std=";
+
+/// What is wrong with an option, if anything.
+using Problem = std::optional<std::string>;
+
+Problem check_stage(Stage stage, OptionsFor call) {
+  if (stage == Stage::compiling && call == OptionsFor::link) return "is a compiler option, not a linker option";
+  if (stage == Stage::linking && call != OptionsFor::link) return "is an option of clLinkProgram only";
+  return std::nullopt;
+}
+
+void apply_flag(const Flag& flag, BuildOptions& options) {
+  if (flag.effect == Effect::language_flag) options.language_flags.emplace_back(flag.name);
+  options.kernel_argument_info |= flag.effect == Effect::kernel_argument_info;
+  options.create_library |= flag.effect == Effect::create_library;
+  options.remarks |= flag.effect == Effect::remarks;
+}
+
+Problem apply_language_version(std::string_view name, BuildOptions& options) {
+  const auto* known = std::ranges::find(kLanguageVersions, name, &std::pair<std::string_view, int>::first);
+  if (known == std::end(kLanguageVersions)) return "names no version of OpenCL C, such as CL1.2 or CL3.0";
+  options.language_version = known->second;
+  return std::nullopt;
+}
+
+std::string_view macro_name(std::string_view definition) {
+  return definition.substr(0, definition.find_first_of("=("));
+}
+
+bool is_identifier(std::string_view name) {
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_letter = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c & 0x80) != 0; };
+  return !name.empty() && !is_digit(name[0]) &&
+         std::ranges::all_of(name, [&](char c) { return is_letter(c) || is_digit(c) || c == '_' || c == '$'; });
+}
+
+/// -D, -U and -I.
+Problem apply_preprocessor_option(char letter, const std::string& value, BuildOptions& options) {
+  if (letter == 'I') {
+    if (!value.empty()) options.include_folders.push_back(value);
+    return std::nullopt;
+  }
+  if (!is_identifier(macro_name(value))) return cat("needs a macro name, and '", value, "' does not start with one");
+  if (letter == 'D') {
+    options.macros.push_back(value);
+  } else {
+    std::erase_if(options.macros, [&](const std::string& macro) { return macro_name(macro) == value; });
+    options.language_flags.push_back("-U" + value);
+  }
+  return std::nullopt;
+}
+
+/// Applies the option at `words[index]`, and moves `index` to its value if that is the next word.
+Problem apply_option(const Words& words, size_t& index, OptionsFor call, BuildOptions& options) {
+  const std::string& word = words[index];
+  if (const auto* flag = std::ranges::find(kFlags, word, &Flag::name); flag != std::end(kFlags)) {
+    apply_flag(*flag, options);
+    return check_stage(flag->stage, call);
+  }
+  const bool takes_value = word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I");
+  const bool is_warning = word.starts_with("-W") && word.size() > 2 && word.find(',') == std::string::npos;
+  if (!takes_value && !is_warning && !word.starts_with(kLanguageOption)) return "is not a known option";
+  if (Problem problem = check_stage(Stage::compiling, call)) return problem;
+  if (is_warning) {
+    options.language_flags.push_back(word);
+    return std::nullopt;
+  }
+  if (!takes_value) return apply_language_version(std::string_view(word).substr(kLanguageOption.size()), options);
+  if (word.size() > 2) return apply_preprocessor_option(word[1], word.substr(2), options);
+  if (index + 1 == words.size()) return "needs a value after it";
+  return apply_preprocessor_option(word[1], words[++index], options);
+}
+
+}  // namespace
+
+std::variant<BuildOptions, BadOption> parse_build_options(std::string_view text, OptionsFor call) {
+  const std::variant<Words, BadOption> parts = split(text);
+  if (const auto* bad = std::get_if<BadOption>(&parts)) return *bad;
+  const auto& words = std::get<Words>(parts);
+
+  BuildOptions options;
+  for (size_t index = 0; index < words.size(); ++index) {
+    const std::string& option = words[index];
+    if (option.empty()) continue;
+    if (Problem problem = apply_option(words, index, call, options)) return BadOption{option, std::move(*problem)};
+  }
+  if (call == OptionsFor::link && !options.create_library &&
+      std::ranges::find(words, kEnableLinkOptions) != words.end())
+    return BadOption{std::string(kEnableLinkOptions), "needs -create-library"};
+  return options;
+}
+
+}  // namespace claro::abi

@@ -11,7 +11,7 @@ namespace claro::abi {
 enum class OptionsFor { build, compile, link };
 
 struct BuildOptions {
-  std::vector<std::string> macros;  ///< "NAME" or "NAME=VALUE"
+  std::vector<std::string> macros;  ///< "NAME" or "NAME=VALUE"; they follow any -U in `language_flags`
   std::vector<std::string> include_folders;
   std::vector<std::string> language_flags;  ///< those that mean the same to Clang, such as -cl-mad-enable or -w
   int language_version = 120;               ///< as __OPENCL_C_VERSION__
@@ -21,7 +21,7 @@ struct BuildOptions {
 };
 
 struct BadOption {
-  std::string option, problem;
+  std::string option, problem;  ///< the problem continues a sentence that starts with the option: "needs a value"
 };
 
 /// Splits at white space outside quotes and checks each option.

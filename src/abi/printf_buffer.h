@@ -14,6 +14,23 @@ struct PrintfHeader {
   uint64_t used, capacity;
 };
 
+/// Records and their parts start at multiples of a word.
+constexpr uint64_t kPrintfWord = 8;
+
+/// A record is a word that holds the record's size in bytes, then the format and the arguments, each of them a
+/// PrintfOperand and its data. A call reserves its record by adding the size to `used`. The first call that does not
+/// fit writes a size of 0 if there is room for that.
+struct PrintfOperand {
+  enum class Kind : uint16_t {
+    text,      ///< `count` characters, padded to a whole word
+    integer,   ///< `count` words, each zero-extended from `bits` bits; pointers too
+    floating,  ///< `count` doubles
+  };
+  Kind kind;
+  uint16_t bits;
+  uint32_t count;
+};
+
 struct PrintfOutput {
   std::string text;
   bool overflowed = false;  ///< some calls found the buffer full and printed nothing
