@@ -1,0 +1,1 @@
+claro_test(abi_tests DEPENDS claro_abi)
