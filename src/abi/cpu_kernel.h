@@ -59,7 +59,10 @@ struct CpuTask {
   uint32_t count;                    ///< at least 1
 };
 
-/// `local_memory` and `arena` belong to the calling thread and are aligned to kMaxAlignment.
+/// Code may read, and write back unchanged, this many bytes before and after local memory and the arena.
+constexpr uint64_t kScratchMargin = 4096;
+
+/// `local_memory` and `arena` belong to the calling thread, are aligned to kMaxAlignment, and have kScratchMargin.
 using CpuEntry = void(const CpuLaunch* launch, const CpuTask* task, std::byte* local_memory, std::byte* arena);
 
 /// A C library or compiler-support function that the code calls, such as memcpy.
