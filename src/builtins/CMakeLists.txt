@@ -1,0 +1,50 @@
+# Compiles the built-in functions to SPIR bitcode, which src/compiler/library packs into the compiler.
+include(${PROJECT_SOURCE_DIR}/cmake/LLVM.cmake)
+
+find_program(CLARO_CLANG NAMES clang HINTS ${CLARO_LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
+find_program(CLARO_OPT NAMES opt HINTS ${CLARO_LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
+
+# The optional features whose built-ins the library defines.
+set(features cl_khr_fp64 __opencl_c_fp64 __opencl_c_int64 cl_khr_byte_addressable_store
+             cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
+             cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
+             cl_khr_int64_base_atomics cl_khr_int64_extended_atomics __opencl_c_atomic_order_acq_rel
+             __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices)
+list(JOIN features ",+" features)
+# opencl-c.h does not parse without images.
+set(CLARO_BUILTIN_FEATURES -Xclang -cl-ext=-all,+__opencl_c_images,+${features} CACHE INTERNAL "")
+
+set(flags --target=spir64 -cl-std=CL3.0 ${CLARO_BUILTIN_FEATURES} -cl-no-stdinc -include opencl-c.h
+          -I${PROJECT_SOURCE_DIR}/src -Wall -Wshadow -Wno-parentheses -Wno-bitwise-instead-of-logical
+          $<$<BOOL:${CLARO_WERROR}>:-Werror> -fwrapv -fno-strict-aliasing
+          -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -fno-convergent-functions
+          -Xclang -no-enable-noundef-analysis -fdiscard-value-names -O2 -Xclang -disable-llvm-passes -emit-llvm)
+
+# Only helpers are inlined here: a vector overload stays a row of calls, which keeps the library small.
+set(passes "always-inline,function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)")
+
+function(compile_builtins source name)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  add_custom_command(OUTPUT ${output}
+    COMMAND ${CLARO_CLANG} ${flags} ${ARGN} -MD -MF ${output}.d -MT ${output} -c ${source} -o ${output}
+    COMMAND ${CLARO_OPT} -passes=${passes},globaldce ${output} -o ${output}
+    DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling built-ins: ${name}" VERBATIM COMMAND_EXPAND_LISTS)
+  set(bitcode ${bitcode} ${output} PARENT_SCOPE)
+endfunction()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cl)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  compile_builtins(${source} ${name})
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS real/*.cl)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  foreach(bits 32 64)
+    compile_builtins(${source} real${bits}_${name} -DREAL_BITS=${bits})
+  endforeach()
+endforeach()
+
+add_custom_target(claro_builtin_bitcode DEPENDS ${bitcode})
+set(CLARO_BUILTIN_BITCODE ${bitcode} CACHE INTERNAL "")

@@ -1,0 +1,15 @@
+#pragma once
+
+// What each back end supplies: see abi/primitives.h.
+
+__attribute__((const)) ulong __claro_global_id(uint dimension);
+__attribute__((const)) ulong __claro_global_size(uint dimension);
+__attribute__((const)) ulong __claro_global_offset(uint dimension);
+__attribute__((const)) ulong __claro_local_id(uint dimension);
+__attribute__((const)) ulong __claro_local_size(uint dimension);
+__attribute__((const)) ulong __claro_enqueued_local_size(uint dimension);
+__attribute__((const)) ulong __claro_group_id(uint dimension);
+__attribute__((const)) ulong __claro_group_count(uint dimension);
+__attribute__((const)) uint __claro_dimensions(void);
+__attribute__((const)) bool __claro_has_fma(void);
+__attribute__((convergent)) void __claro_barrier(void);

@@ -1,0 +1,91 @@
+#pragma once
+
+// The sources of this folder are compiled twice, with `real` as float and as double.
+
+#include "builtins/overloads.h"
+#include "builtins/primitives.h"
+
+#if REAL_BITS == 32
+#define real float
+#define real_int int
+#define real_uint uint
+#define BY_PRECISION(for_float, for_double) for_float
+#else
+#define real double
+#define real_int long
+#define real_uint ulong
+#define BY_PRECISION(for_float, for_double) for_double
+#endif
+
+#define real2 JOIN(real, 2)
+#define real3 JOIN(real, 3)
+#define real4 JOIN(real, 4)
+
+/// A constant, rounded to `real`.
+#define R(value) ((real)(value))
+
+#define FRACTION_BITS BY_PRECISION(23, 52)
+#define EXPONENT_BIAS BY_PRECISION(127, 1023)
+#define SMALLEST_NORMAL BY_PRECISION(FLT_MIN, DBL_MIN)
+#define SIGN_BIT MIN_OF(real_int)
+#define INFINITE R(INFINITY)
+#define NOT_A_NUMBER R(NAN)
+
+#define UNARY_VECTORS(name) ELEMENTWISE_1(real, name, real)
+#define BINARY_VECTORS(name) ELEMENTWISE_2(real, name, real, real)
+
+// A function with a second result has one overload per address space, all made from the scalar, private one.
+#define OUTPUT_LANE(lane, name, ...) name(x[lane], &outputs[lane])
+#define OUTPUT_ELEMENT(lane, ...) outputs[lane]
+#define SCALAR_OUTPUT(Space, T, name, Out) \
+  BUILTIN T name(T x, Space Out* output) { \
+    Out value;                             \
+    const T result = name(x, &value);      \
+    *output = value;                       \
+    return result;                         \
+  }
+#define VECTOR_OUTPUT(N, Space, T, name, Out)                 \
+  BUILTIN T##N name(T##N x, Space Out##N* output) {           \
+    Out outputs[N];                                           \
+    const T##N result = (T##N)(LANES_##N(OUTPUT_LANE, name)); \
+    *output = (Out##N)(LANES_##N(OUTPUT_ELEMENT));            \
+    return result;                                            \
+  }
+#define VECTOR_OUTPUTS(...) VECTOR_WIDTHS(VECTOR_OUTPUT, __VA_ARGS__)
+#define OUTPUT_OVERLOADS(name, Out) \
+  SHARED_SPACES(SCALAR_OUTPUT, real, name, Out) WRITABLE_SPACES(VECTOR_OUTPUTS, real, name, Out)
+
+// The helpers below repeat some built-ins so that a function is whole in itself, with nothing more to link.
+
+HELPER real_int to_bits(real x) { return __builtin_astype(x, real_int); }
+HELPER real from_bits(real_int bits) { return __builtin_astype(bits, real); }
+
+HELPER real magnitude(real x) { return __builtin_elementwise_abs(x); }
+HELPER real with_sign(real x, real sign) { return __builtin_elementwise_copysign(x, sign); }
+HELPER real square_root(real x) { return __builtin_elementwise_sqrt(x); }
+HELPER real nearest_integer(real x) { return __builtin_elementwise_rint(x); }
+HELPER real truncated(real x) { return __builtin_elementwise_trunc(x); }
+HELPER bool is_finite(real x) { return magnitude(x) < INFINITE; }
+HELPER bool is_nan(real x) { return x != x; }
+
+/// A choice between values that are both computed, which never becomes a branch.
+HELPER real pick(bool condition, real if_true, real if_false) { return condition ? if_true : if_false; }
+
+/// Bounds that let a NaN in `x` through.
+HELPER real at_most(real x, real high) { return high < x ? high : x; }
+HELPER real at_least(real x, real low) { return low > x ? low : x; }
+
+/// `x`, negated if the top bit of `sign` is set.
+HELPER real flip_sign(real x, real_int sign) { return from_bits(to_bits(x) ^ (sign & SIGN_BIT)); }
+
+/// x * y + z, rounded once. Slow where the processor has no such instruction.
+HELPER real fused(real x, real y, real z) { return __builtin_elementwise_fma(x, y, z); }
+
+/// x * y + z, rounded once or twice, whichever is faster.
+HELPER real mul_add(real x, real y, real z) {
+#pragma OPENCL FP_CONTRACT ON
+  return x * y + z;
+}
+
+/// For exponents of normal numbers only.
+HELPER real power_of_two(real_int exponent) { return from_bits((exponent + EXPONENT_BIAS) << FRACTION_BITS); }

@@ -1,0 +1,72 @@
+// Remainders of division, which are exact.
+
+#include "builtins/real/real.h"
+
+/// Quotients below this are integers that `real` holds, with room to spare.
+#define QUOTIENT_BITS (FRACTION_BITS - 2)
+
+/// Divides positive numbers whose quotient is below 2^QUOTIENT_BITS, and returns the remainder.
+HELPER real divide_exactly(real x, real y, private real* quotient) {
+  const real estimate = truncated(x / y);
+  const real rest = fused(-estimate, y, x);
+  const bool one_too_many = rest < 0;
+  *quotient = pick(one_too_many, estimate - 1, estimate);
+  return pick(one_too_many, rest + y, rest);
+}
+
+/// Long division, for a huge quotient or a special value.
+SLOW_PATH(real, long_remainder, real x, real y) {
+  if (!is_finite(x) || !(y > 0)) return NOT_A_NUMBER;
+  while (x >= y) {
+    real quotient;
+    x = divide_exactly(x, ldexp(y, max(ilogb(x) - ilogb(y) - (QUOTIENT_BITS - 1), 0)), &quotient);
+  }
+  return x;
+}
+
+BUILTIN real fmod(real x, real y) {
+  const real dividend = magnitude(x), divisor = magnitude(y);
+  real quotient;
+  real rest = divide_exactly(dividend, divisor, &quotient);
+  if (RARELY(!(quotient < power_of_two(QUOTIENT_BITS) & is_finite(y)))) rest = long_remainder(dividend, divisor);
+  return with_sign(rest, x);
+}
+BINARY_VECTORS(fmod)
+
+BUILTIN real remquo(real x, real y, private int* quotient_bits) {
+  const real divisor = magnitude(y);
+  const real reduced = fmod(magnitude(x), 128 * divisor);  // keeps the seven low bits of the quotient
+  real quotient;
+  const real rest = pick(divisor == INFINITE, reduced, divide_exactly(reduced, divisor, &quotient));
+  const int below = (int)pick(is_nan(rest), 0, quotient);
+  const bool round_up = rest > divisor - rest | (rest == divisor - rest & below % 2 != 0);
+  const int bits = (below + round_up) & 127;
+  *quotient_bits = (to_bits(x) ^ to_bits(y)) < 0 ? -bits : bits;
+  return flip_sign(pick(round_up, rest - divisor, rest), to_bits(x));
+}
+
+#define REMQUO_LANE(lane, ...) remquo(x[lane], y[lane], &outputs[lane])
+#define VECTOR_REMQUO(N, Space, T)                                   \
+  BUILTIN T##N remquo(T##N x, T##N y, Space int##N* quotient_bits) { \
+    int outputs[N];                                                  \
+    const T##N rest = (T##N)(LANES_##N(REMQUO_LANE));                \
+    *quotient_bits = (int##N)(LANES_##N(OUTPUT_ELEMENT));            \
+    return rest;                                                     \
+  }
+#define VECTOR_REMQUOS(...) VECTOR_WIDTHS(VECTOR_REMQUO, __VA_ARGS__)
+#define SCALAR_REMQUO(Space, ...)                                 \
+  BUILTIN real remquo(real x, real y, Space int* quotient_bits) { \
+    int bits;                                                     \
+    const real rest = remquo(x, y, &bits);                        \
+    *quotient_bits = bits;                                        \
+    return rest;                                                  \
+  }
+
+SHARED_SPACES(SCALAR_REMQUO)
+WRITABLE_SPACES(VECTOR_REMQUOS, real)
+
+BUILTIN real remainder(real x, real y) {
+  int quotient_bits;
+  return remquo(x, y, &quotient_bits);
+}
+BINARY_VECTORS(remainder)
