@@ -1,0 +1,16 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cpp$")
+add_library(claro_differential STATIC ${sources})
+target_include_directories(claro_differential PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(claro_differential PUBLIC claro_support OpenCL)
+
+add_executable(claro-differential main.cpp)
+target_link_libraries(claro-differential PRIVATE claro_differential)
+# Static, so that it can also be checked against drivers that bring a newer libstdc++.
+target_link_options(claro-differential PRIVATE -static-libstdc++)
+set_target_properties(claro-differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
+
+foreach(first 0 50)
+  add_test(NAME random_kernels_from_${first} COMMAND claro-differential --first ${first} --count 50)
+  set_tests_properties(random_kernels_from_${first} PROPERTIES TIMEOUT 600 ENVIRONMENT "${CLARO_TEST_ENVIRONMENT}")
+endforeach()

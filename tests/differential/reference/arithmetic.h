@@ -1,0 +1,14 @@
+#pragma once
+
+// One lane of each operation. All throw Undefined where OpenCL C allows more than one result.
+
+#include "differential/ast.h"
+
+namespace claro::differential {
+
+/// `type` is that of the operands. A comparison gives 0 or 1.
+Lane compute(Op op, Type type, Lane a, Lane b, Lane c);
+Lane convert_lane(Type from, Type to, Lane lane);
+Lane atomic_result(Op op, Type type, Lane old, Lane operand);
+
+}  // namespace claro::differential
