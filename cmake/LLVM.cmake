@@ -19,3 +19,9 @@ claro_llvm_config(CLARO_LLVM_ARCHIVES --libfiles x86codegen x86asmparser passes 
 add_library(claro_llvm INTERFACE)
 target_include_directories(claro_llvm SYSTEM INTERFACE ${CLARO_LLVM_INCLUDE_DIR})
 target_link_libraries(claro_llvm INTERFACE ${CLARO_LLVM_ARCHIVES} libz.a libzstd.a Threads::Threads ${CMAKE_DL_LIBS})
+
+set(clang_parts CodeGen Frontend Driver Options Parse Serialization Sema AnalysisLifetimeSafety Analysis APINotes Edit
+                ASTMatchers AST Lex Support Basic)
+list(TRANSFORM clang_parts REPLACE ".+" "${CLARO_LLVM_LIB_DIR}/libclang\\0.a")
+add_library(claro_clang INTERFACE)
+target_link_libraries(claro_clang INTERFACE ${clang_parts} claro_llvm)

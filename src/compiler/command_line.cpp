@@ -1,0 +1,165 @@
+#include "compiler/command_line.h"
+
+#include <getopt.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassTimingInfo.h>
+#include <llvm/Pass.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <bit>
+#include <stdexcept>
+
+#include "abi/cpu_kernel.h"
+#include "compiler/frontend/bitcode.h"
+#include "compiler/jobs.h"
+#include "compiler/lowering/isolate_kernel.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+constexpr const char* kUsage = R"(usage: claro-compiler FILE.cl [FLAG...] [-- BUILD-OPTION...]
+Builds FILE.cl, makes native code, and prints the build log and the remarks.
+  --kernel NAME    only this kernel
+  --target NAME    x86-64, x86-64-v2, x86-64-v3 (the default) or x86-64-v4
+  --feature NAME   offer this extension or optional feature, besides double precision and 32-bit atomics
+  --width N        at most N work-items per vector; 1 is scalar code
+  --flat           lanes over the flattened local id
+  --partial        the last vector may be partly empty
+  --large          buffers may exceed 2 GiB
+  --print WHAT     instead of remarks: 'portable' or 'isolated' IR, or the raw native 'image'
+  --llvm FLAG      pass a flag to LLVM, such as -print-after-all or -time-passes
+)";
+
+constexpr int kFailed = 1, kWrongUsage = 2;
+
+struct Request {
+  abi::CompileJob build{.target = {"x86-64-v3",
+                                   {"cl_khr_fp64", "__opencl_c_fp64", "cl_khr_byte_addressable_store",
+                                    "cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
+                                    "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics"}}};
+  std::string file, kernel, print;
+  abi::CpuVariant variant;
+  std::vector<const char*> llvm_flags{"claro-compiler"};
+};
+
+constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
+                             {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
+                             {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
+                             {"large", no_argument, nullptr, 'l'},         {"print", required_argument, nullptr, 'o'},
+                             {"llvm", required_argument, nullptr, 'm'},    {}};
+
+/// What getopt returns for a word that is no flag.
+constexpr int kOperand = 1;
+
+bool apply_flag(int flag, const char* value, Request& request) {
+  abi::CpuVariant& variant = request.variant;
+  switch (flag) {
+    case kOperand:
+      return std::exchange(request.file, value).empty();
+    case 'k':
+      request.kernel = value;
+      return true;
+    case 't':
+      request.build.target.name = value;
+      return true;
+    case 'e':
+      request.build.target.features.emplace_back(value);
+      return true;
+    case 'w':
+      return !llvm::StringRef(value).getAsInteger(10, variant.max_width) && std::has_single_bit(variant.max_width) &&
+             variant.max_width <= abi::kMaxVectorWidth;
+    case 'f':
+      variant.lanes = abi::Lanes::flat;
+      return true;
+    case 'p':
+      variant.partial_vectors = true;
+      return true;
+    case 'l':
+      variant.large_buffers = true;
+      return true;
+    case 'o':
+      request.print = value;
+      return llvm::is_contained({"portable", "isolated", "image"}, request.print);
+    case 'm':
+      request.llvm_flags.push_back(value);
+      return true;
+    default:
+      return false;
+  }
+}
+
+std::optional<Request> parse_request(int argc, char** argv) {
+  Request request;
+  for (int flag = 0; (flag = getopt_long(argc, argv, "-", kFlags, nullptr)) != -1;)
+    if (!apply_flag(flag, optarg, request)) return std::nullopt;
+  request.build.options = join(std::span(argv + optind, argv + argc), " ");
+  if (request.file.empty()) return std::nullopt;
+  return request;
+}
+
+/// Prints the program, or one kernel of it as a back end gets it.
+void print_ir(const Bytes& bitcode, const std::string& kernel) {
+  llvm::LLVMContext context;
+  const std::unique_ptr<llvm::Module> module = read_bitcode_lazily(bitcode, context);
+  if (!kernel.empty()) isolate_kernel(*module, kernel);
+  llvm::cantFail(module->materializeAll());
+  llvm::outs() << *module;
+}
+
+bool print_native(const Request& request, const Bytes& bitcode, const std::string& kernel) {
+  const abi::Answer answer = run_with_remarks({bitcode, {request.build.target.name, kernel, encode(request.variant)}});
+  const bool wants_image = answer.succeeded && request.print == "image";
+  llvm::outs() << (wants_image ? decode<abi::CpuCode>(answer.code.front().code)->image : answer.log);
+  return answer.succeeded;
+}
+
+bool compile(Request& request) {
+  const auto file = llvm::MemoryBuffer::getFileOrSTDIN(request.file);
+  if (!file) throw std::runtime_error(cat("cannot read ", request.file, ": ", file.getError().message()));
+  request.build.source = (*file)->getBuffer();
+  const abi::Answer built = run_job({request.build}, EagerCode::none);
+  (request.print.empty() ? llvm::outs() : llvm::errs()) << built.log;
+  if (!built.succeeded) return false;
+  if (request.print == "portable") {
+    print_ir(built.bitcode, "");
+    return true;
+  }
+
+  std::vector<std::string> kernels;
+  for (const abi::KernelInfo& kernel : built.info.kernels) kernels.push_back(kernel.name);
+  if (!request.kernel.empty()) kernels = {request.kernel};
+  bool succeeded = true;
+  for (const std::string& kernel : kernels) {
+    if (request.print == "isolated")
+      print_ir(built.bitcode, kernel);
+    else
+      succeeded &= print_native(request, built.bitcode, kernel);
+  }
+  return succeeded;
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  std::optional<Request> request = parse_request(argc, argv);
+  if (!request) {
+    llvm::errs() << kUsage;
+    return kWrongUsage;
+  }
+  llvm::cl::ParseCommandLineOptions(static_cast<int>(request->llvm_flags.size()), request->llvm_flags.data());
+  try {
+    const bool succeeded = compile(*request);
+    if (llvm::TimePassesIsEnabled) llvm::reportAndResetTimings();
+    return succeeded ? 0 : kFailed;
+  } catch (const std::runtime_error& error) {
+    llvm::errs() << "error: " << error.what() << '\n';
+    return kFailed;
+  }
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,80 @@
+#include "compiler/frontend/clang_arguments.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "compiler/frontend/source_files.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using Arguments = std::vector<std::string>;
+
+constexpr const char* kFixedArguments[] = {
+    "-triple=spir64", "-xcl", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-disable-free",
+    // No pass runs here; the level only makes Clang write aliasing facts, lifetimes and `inline` functions.
+    "-O2", "-no-pointer-tbaa",
+    // Passing on an uninitialised variable is common and harmless; `noundef` would let LLVM delete the caller.
+    "-no-enable-noundef-analysis",
+    // Explanations name arguments whether or not the program asked for their names.
+    "-cl-kernel-arg-info", "-fdebug-compilation-dir=.",
+    // Sources often come with their terminating null, or in an 8-bit encoding.
+    "-Wno-null-character", "-Wno-invalid-source-encoding", "-Wno-unknown-warning-option", "-Wno-stack-exhausted",
+    "-ferror-limit", "20",
+    // SPIR is how Claro stores programs, not what they run on.
+    "-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__", "-D__OPENCL_VERSION__=300"};
+
+/// Other OpenCL compilers only warn of these, and programs rely on that.
+constexpr const char* kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion", "implicit-int"};
+
+/// What OpenCL C 2.0 requires and 3.0 made optional.
+constexpr const char* kFeaturesOfVersion2[] = {"__opencl_c_generic_address_space",
+                                               "__opencl_c_program_scope_global_variables", "__opencl_c_device_enqueue",
+                                               "__opencl_c_pipes", "__opencl_c_work_group_collective_functions"};
+
+bool contains(const std::vector<std::string>& words, std::string_view word) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+void add_language_version(Arguments& arguments, const abi::Target& target, int version) {
+  for (const char* feature : kFeaturesOfVersion2)
+    if (version == 200 && !contains(target.features, feature))
+      throw std::runtime_error(cat("this device does not support OpenCL C 2.0, as it lacks ", feature,
+                                   "; build with -cl-std=CL3.0 or -cl-std=CL1.2"));
+  arguments.push_back(cat("-cl-std=CL", version / 100, '.', version / 10 % 10));
+}
+
+void add_features(Arguments& arguments, const abi::Target& target) {
+  std::string extensions = "-cl-ext=-all";
+  for (const std::string& feature : target.features) {
+    extensions += ",+" + feature;
+    // Clang defines a macro only for the extensions that it knows.
+    if (feature.starts_with("cl_")) arguments.push_back("-D" + feature);
+  }
+  arguments.push_back(extensions);
+  if (!contains(target.features, "__opencl_c_images")) arguments.emplace_back("-U__IMAGE_SUPPORT__");
+}
+
+/// The job's headers appear in the working directory, and they come before any -I folder.
+void add_include_folders(Arguments& arguments, const abi::CompileJob& job, Arguments folders) {
+  folders.insert(job.headers.empty() ? folders.end() : folders.begin(), ".");
+  for (const std::string& folder : folders) arguments.insert(arguments.end(), {"-I", folder});
+}
+
+}  // namespace
+
+Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& options) {
+  Arguments arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
+  add_language_version(arguments, job.target, options.language_version);
+  add_features(arguments, job.target);
+  if (!contains(options.language_flags, "-Werror"))
+    for (const char* warning : kToleratedErrors) arguments.push_back(cat("-Wno-error=", warning));
+  arguments.insert(arguments.end(), options.language_flags.begin(), options.language_flags.end());
+  for (const std::string& macro : options.macros) arguments.insert(arguments.end(), {"-D", macro});
+  add_include_folders(arguments, job, options.include_folders);
+  arguments.insert(arguments.end(), {"-include", kBaseHeaderName, kSourceName});
+  return arguments;
+}
+
+}  // namespace claro::compiler

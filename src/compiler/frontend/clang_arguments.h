@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "abi/build_options.h"
+#include "abi/job.h"
+
+namespace claro::compiler {
+
+/// The arguments of `clang -cc1` for a job. Throws std::runtime_error if the device lacks the language version.
+std::vector<std::string> clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& options);
+
+}  // namespace claro::compiler

@@ -1,0 +1,101 @@
+#include "compiler/frontend/executable.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "abi/program_info.h"
+#include "compiler/library/builtin_library.h"
+#include "compiler/lowering/reference_graph.h"
+#include "compiler/lowering/spir.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+/// Reports at an instruction that uses `global`, directly or through constant expressions.
+void report_at_use(const llvm::GlobalValue& global, const std::string& message, ErrorLog& errors) {
+  const llvm::Value* value = &global;
+  // The newest use comes first in the list, and the oldest is likeliest to be the first in the source.
+  while (!value->use_empty() && (value == &global || llvm::isa<llvm::ConstantExpr>(value)))
+    value = *std::next(value->user_begin(), value->getNumUses() - 1);
+  if (const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value))
+    errors.error(*instruction, message);
+  else
+    errors.error(message);
+}
+
+void check_globals(const llvm::Module& module, ErrorLog& errors) {
+  for (const llvm::Function& function : module) {
+    if (!function.isDeclaration() || function.isIntrinsic() || is_printf(function) || is_builtin(function.getName()))
+      continue;
+    report_at_use(function, cat("function ", quoted_name(function.getName()), " is called but not defined"), errors);
+  }
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    if (variable.isDeclaration())
+      report_at_use(variable, cat("variable ", quoted_name(variable.getName()), " is used but not defined"), errors);
+    if (points_into(variable, abi::AddressSpace::local) && variable.getAlign().valueOrOne() > abi::kMaxAlignment)
+      report_at_use(variable, cat("a local variable can be aligned to at most ", abi::kMaxAlignment, " bytes"), errors);
+  }
+  if (!module.getModuleInlineAsm().empty()) errors.error("this device does not support file-scope assembly");
+}
+
+void check_instruction(const llvm::Instruction& instruction, ErrorLog& errors) {
+  if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+    const llvm::Value* callee = call->getCalledOperand();
+    if (call->isInlineAsm())
+      errors.error(*call, "this device does not support inline assembly");
+    else if (!llvm::isa<llvm::Function>(callee))
+      errors.error(*call, "OpenCL C does not allow calls through function pointers");
+    else if (call->getCalledFunction() == nullptr)
+      errors.error(*call, cat("this call does not match the definition of ", quoted_name(callee->getName())));
+  } else if (const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction)) {
+    if (!llvm::isa<llvm::Constant>(alloca->getArraySize()))
+      errors.error(*alloca, "the size of private memory must be known at compile time");
+  } else if (llvm::isa<llvm::IndirectBrInst>(instruction)) {
+    errors.error(instruction, "OpenCL C does not allow a computed goto");
+  }
+}
+
+class RecursionFinder {
+ public:
+  explicit RecursionFinder(ErrorLog& errors) : errors_(errors) {}
+
+  void visit(const llvm::Function& function) {
+    if (!is_on_path_.try_emplace(&function, true).second) return;
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
+      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      if (callee == nullptr) continue;
+      if (is_on_path_.lookup(callee))
+        errors_.error(
+            *call, cat("OpenCL C does not allow recursion, and this call re-enters ", quoted_name(callee->getName())));
+      visit(*callee);
+    }
+    is_on_path_[&function] = false;
+  }
+
+ private:
+  ErrorLog& errors_;
+  llvm::DenseMap<const llvm::Function*, bool> is_on_path_;
+};
+
+}  // namespace
+
+void make_executable(llvm::Module& module, ErrorLog& errors) {
+  for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
+  std::vector<llvm::GlobalValue*> kernels;
+  for (llvm::Function& function : module)
+    if (is_kernel(function)) kernels.push_back(&function);
+  delete_unreachable(module, kernels);
+
+  check_globals(module, errors);
+  RecursionFinder recursion(errors);
+  for (const llvm::Function& function : module) {
+    for (const llvm::Instruction& instruction : llvm::instructions(function)) check_instruction(instruction, errors);
+    recursion.visit(function);
+  }
+}
+
+}  // namespace claro::compiler

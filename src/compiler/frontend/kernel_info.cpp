@@ -1,0 +1,161 @@
+#include "compiler/frontend/kernel_info.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/lowering/local_layout.h"
+#include "compiler/lowering/reference_graph.h"
+#include "compiler/lowering/spir.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using abi::AddressSpace;
+using abi::ArgumentKind;
+
+const llvm::Metadata* metadata_element(const llvm::Function& kernel, llvm::StringRef list, unsigned index) {
+  const llvm::MDNode* node = kernel.getMetadata(list);
+  return node != nullptr && index < node->getNumOperands() ? node->getOperand(index).get() : nullptr;
+}
+
+llvm::StringRef metadata_text(const llvm::Argument& argument, llvm::StringRef list) {
+  const llvm::Metadata* element = metadata_element(*argument.getParent(), list, argument.getArgNo());
+  const auto* text = llvm::dyn_cast_or_null<llvm::MDString>(element);
+  return text != nullptr ? text->getString() : "";
+}
+
+uint32_t metadata_number(const llvm::Function& kernel, llvm::StringRef list, unsigned index) {
+  const auto* number = llvm::mdconst::dyn_extract_or_null<llvm::ConstantInt>(metadata_element(kernel, list, index));
+  return number != nullptr ? number->getLimitedValue(UINT32_MAX) : 0;
+}
+
+std::array<uint32_t, 3> group_size_attribute(const llvm::Function& kernel, llvm::StringRef name) {
+  return {metadata_number(kernel, name, 0), metadata_number(kernel, name, 1), metadata_number(kernel, name, 2)};
+}
+
+std::string type_name(const llvm::Type& type, bool is_signed) {
+  if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
+    return cat(type_name(*vector->getElementType(), is_signed), vector->getNumElements());
+  const unsigned bits = type.getScalarSizeInBits();
+  if (type.isFloatingPointTy()) return bits == 16 ? "half" : bits == 32 ? "float" : "double";
+  return cat(is_signed ? "" : "u", bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long");
+}
+
+std::string attribute_text(const llvm::Function& kernel) {
+  std::vector<std::string> attributes;
+  for (const char* name : {"reqd_work_group_size", "work_group_size_hint"})
+    if (kernel.hasMetadata(name))
+      attributes.push_back(cat(name, '(', join(group_size_attribute(kernel, name), ","), ')'));
+  const char* hint = "vec_type_hint";
+  if (const auto* sample = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(metadata_element(kernel, hint, 0)))
+    attributes.push_back(cat(hint, '(', type_name(*sample->getType(), metadata_number(kernel, hint, 1) != 0), ')'));
+  return join(attributes, " ");
+}
+
+ArgumentKind kind_of(const llvm::Argument& argument) {
+  if (points_into(argument, AddressSpace::global)) return ArgumentKind::global_pointer;
+  if (points_into(argument, AddressSpace::constant)) return ArgumentKind::constant_pointer;
+  if (points_into(argument, AddressSpace::local)) return ArgumentKind::local_pointer;
+  return ArgumentKind::value;
+}
+
+void describe_arguments(const llvm::Function& kernel, abi::KernelInfo& info, ErrorLog& errors) {
+  const llvm::DataLayout& layout = kernel.getDataLayout();
+  uint64_t end = 0;
+  for (const llvm::Argument& argument : kernel.args()) {
+    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    const llvm::Align alignment =
+        layout.getValueOrABITypeAlignment(argument.hasByValAttr() ? argument.getParamAlign() : std::nullopt, type);
+    const uint64_t offset = llvm::alignTo(end, alignment), size = layout.getTypeAllocSize(type);
+    const llvm::StringRef qualifiers = metadata_text(argument, "kernel_arg_type_qual");
+    const abi::ArgumentInfo& added = info.arguments.emplace_back(abi::ArgumentInfo{
+        .name = metadata_text(argument, "kernel_arg_name").str(),
+        .type_name = metadata_text(argument, "kernel_arg_type").str(),
+        .kind = kind_of(argument),
+        .is_const = qualifiers.contains("const"),
+        .is_restrict = qualifiers.contains("restrict"),
+        .is_volatile = qualifiers.contains("volatile"),
+        .offset = static_cast<uint32_t>(offset),
+        .size = static_cast<uint32_t>(size),
+    });
+    if (type->isTargetExtTy())
+      errors.error(kernel, cat("argument '", added.name, "' of kernel '", info.name, "' has type ", added.type_name,
+                               ", which this device does not support"));
+    end = offset + size;
+    if (end > UINT32_MAX) return errors.error(kernel, cat("the arguments of kernel '", info.name, "' exceed 4 GiB"));
+  }
+  info.argument_bytes = end;
+}
+
+/// Clang puts every private variable at the start of its function.
+uint64_t private_bytes(const llvm::Function& function) {
+  uint64_t bytes = 0;
+  for (const llvm::Instruction& instruction : function.getEntryBlock()) {
+    const auto* alloca = llvm::dyn_cast<llvm::AllocaInst>(&instruction);
+    if (alloca == nullptr) break;
+    if (const auto size = alloca->getAllocationSize(function.getDataLayout()))
+      bytes = llvm::SaturatingAdd(bytes, size->getFixedValue());
+  }
+  return bytes;
+}
+
+/// Every built-in whose result or effect depends on the work-group says so in its name.
+bool observes_groups(const llvm::Function& builtin) {
+  llvm::StringRef name = builtin.getName();
+  size_t length = 0;
+  if (name.consume_front("_Z") && !name.consumeInteger(10, length)) name = name.take_front(length);
+  return name.contains("group") || name.contains("local") || name.contains("barrier");
+}
+
+void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
+  std::vector<llvm::GlobalVariable*> local_variables;
+  info.observes_groups =
+      llvm::any_of(info.arguments, [](const auto& argument) { return argument.kind == ArgumentKind::local_pointer; });
+  for (llvm::GlobalValue* global : reachable) {
+    const auto* function = llvm::dyn_cast<llvm::Function>(global);
+    if (function == nullptr) {
+      if (points_into(*global, AddressSpace::local))
+        local_variables.push_back(llvm::cast<llvm::GlobalVariable>(global));
+    } else if (function->isDeclaration()) {
+      info.uses_printf |= is_printf(*function);
+      info.observes_groups |= observes_groups(*function);
+    } else {
+      info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
+    }
+  }
+  info.local_bytes = lay_out_local_variables(local_variables).bytes;
+  info.observes_groups |= !local_variables.empty();
+}
+
+abi::KernelInfo describe(llvm::Function& kernel, ReferenceGraph& graph, ErrorLog& errors) {
+  // This comes first because it loads the kernel, and with it the kernel's metadata.
+  const GlobalSet reachable = graph.reachable_from({&kernel});
+  abi::KernelInfo info{
+      .name = kernel.getName().str(),
+      .attributes = attribute_text(kernel),
+      .required_group_size = group_size_attribute(kernel, "reqd_work_group_size"),
+      .uniform_groups_only = kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "true",
+  };
+  describe_arguments(kernel, info, errors);
+  describe_reachable(reachable, info);
+  return info;
+}
+
+}  // namespace
+
+abi::KernelInfo describe_kernel(llvm::Function& kernel, ErrorLog& errors) {
+  ReferenceGraph graph;
+  return describe(kernel, graph, errors);
+}
+
+abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
+  abi::ProgramInfo info;
+  ReferenceGraph graph;
+  for (llvm::Function& function : module)
+    if (is_kernel(function)) info.kernels.push_back(describe(function, graph, errors));
+  return info;
+}
+
+}  // namespace claro::compiler

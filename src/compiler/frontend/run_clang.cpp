@@ -1,0 +1,130 @@
+#include "compiler/frontend/run_clang.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclGroup.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/source_files.h"
+
+namespace claro::compiler {
+namespace {
+
+class ClockWatcher : public clang::PPCallbacks {
+ public:
+  explicit ClockWatcher(abi::Answer& answer) : answer_(answer) {}
+
+  void MacroExpands(const clang::Token& token, const clang::MacroDefinition&, clang::SourceRange,
+                    const clang::MacroArgs*) override {
+    const llvm::StringRef name = token.getIdentifierInfo()->getName();
+    if (name == "__TIME__" || name == "__DATE__" || name == "__TIMESTAMP__") answer_.cacheable = false;
+  }
+
+ private:
+  abi::Answer& answer_;
+};
+
+/// In C99 a plain `inline` definition only stands in for an external one elsewhere, but OpenCL programs use it as the
+/// only one. This makes sure that Clang emits it, and `adopt_inline_definitions` then makes it the program's own.
+class InlineDefinitionKeeper : public clang::ASTConsumer {
+ public:
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl* declaration : group) {
+      auto* function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (function == nullptr || !function->isInlined()) continue;
+      function->dropAttrs<clang::NoInlineAttr, clang::OptimizeNoneAttr>();
+      if (function->hasAttr<clang::DeviceKernelAttr>()) function->setInlineSpecified(false);
+    }
+    return true;
+  }
+};
+
+void adopt_inline_definitions(llvm::Module& module) {
+  for (llvm::Function& function : module)
+    if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
+/// A file with #line directives is left out, since its locations no longer index its text.
+void collect_sources(const clang::SourceManager& manager, SourceTexts& sources) {
+  for (unsigned index = 0; index < manager.local_sloc_entry_size(); ++index) {
+    const clang::SrcMgr::SLocEntry& entry = manager.getLocalSLocEntry(index);
+    if (!entry.isFile() || entry.getFile().hasLineDirectives()) continue;
+    if (const auto text = entry.getFile().getContentCache().getBufferDataIfLoaded())
+      sources.try_emplace(entry.getFile().getName().str(), *text);
+  }
+}
+
+/// Uses Clang's code generator alone: its usual actions would link in every optimisation pipeline and sanitizer.
+class EmitSpirAction : public clang::ASTFrontendAction {
+ public:
+  EmitSpirAction(llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources)
+      : context_(context), answer_(answer), sources_(sources) {}
+
+  std::unique_ptr<llvm::Module> take_module() { return std::move(module_); }
+
+ private:
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef name) override {
+    clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(answer_));
+    std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
+    generator_ = generator.get();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<InlineDefinitionKeeper>());
+    consumers.push_back(std::move(generator));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    if (generator_ != nullptr) module_ = generator_->ReleaseModule();
+    collect_sources(getCompilerInstance().getSourceManager(), sources_);
+  }
+
+  llvm::LLVMContext& context_;
+  abi::Answer& answer_;
+  SourceTexts& sources_;
+  clang::CodeGenerator* generator_ = nullptr;
+  std::unique_ptr<llvm::Module> module_;
+};
+
+std::shared_ptr<clang::CompilerInvocation> invocation_for(const std::vector<std::string>& arguments,
+                                                          llvm::raw_ostream& log) {
+  std::vector<const char*> pointers;
+  pointers.reserve(arguments.size());
+  for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
+  clang::DiagnosticOptions options;
+  clang::TextDiagnosticPrinter printer(log, options);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, /*ShouldOwnClient=*/false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) return nullptr;
+  // Lines for errors and remarks; no back end writes debug sections for these.
+  invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  return invocation;
+}
+
+}  // namespace
+
+std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::BuildOptions& options,
+                                        llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources) {
+  llvm::raw_string_ostream log(answer.log);
+  std::shared_ptr<clang::CompilerInvocation> invocation = invocation_for(clang_arguments(job, options), log);
+  if (!invocation) return nullptr;
+
+  clang::CompilerInstance clang(std::move(invocation));
+  clang::TextDiagnosticPrinter printer(log, clang.getDiagnosticOpts());
+  clang.setVirtualFileSystem(source_files(job, answer));
+  clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+  clang.setVerboseOutputStream(log);
+
+  EmitSpirAction action(context, answer, sources);
+  if (!clang.ExecuteAction(action)) return nullptr;
+  std::unique_ptr<llvm::Module> module = action.take_module();
+  if (module) adopt_inline_definitions(*module);
+  return module;
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,102 @@
+#include "compiler/frontend/source_files.h"
+
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+namespace claro::compiler {
+namespace {
+
+namespace vfs = llvm::vfs;
+using llvm::ErrorOr;
+using llvm::MemoryBuffer;
+using llvm::Twine;
+
+constexpr llvm::StringLiteral kBaseHeader = "#pragma clang system_header\n"
+#include "opencl_c_base.inc"
+    ;
+
+/// A file that has been read already, so that Clang sees the very bytes that were hashed.
+class LoadedFile : public vfs::File {
+ public:
+  LoadedFile(const vfs::Status& status, std::unique_ptr<MemoryBuffer> contents)
+      : status_(vfs::Status::copyWithNewSize(status, contents->getBufferSize())), contents_(std::move(contents)) {}
+
+  ErrorOr<vfs::Status> status() override { return status_; }
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, int64_t, bool, bool) override {
+    return MemoryBuffer::getMemBufferCopy(contents_->getBuffer(), name);
+  }
+  std::error_code close() override { return {}; }
+
+ private:
+  vfs::Status status_;
+  std::unique_ptr<MemoryBuffer> contents_;
+};
+
+/// The real files. Paths are recorded as they were asked for, so a relative one follows the working directory.
+class TrackedFiles : public vfs::ProxyFileSystem {
+ public:
+  explicit TrackedFiles(abi::Answer& answer) : ProxyFileSystem(vfs::getRealFileSystem()), answer_(answer) {}
+
+  ErrorOr<vfs::Status> status(const Twine& path) override {
+    if (const ErrorOr<vfs::Status> found = ProxyFileSystem::status(path); found && found->isDirectory()) return found;
+    const ErrorOr<std::unique_ptr<vfs::File>> file = openFileForRead(path);
+    return file ? (*file)->status() : file.getError();
+  }
+
+  bool exists(const Twine& path) override { return static_cast<bool>(status(path)); }
+
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
+    const ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
+    if (!found) return failure(path, found.getError());
+    // Reading a pipe or a device might never end.
+    if (!found->isRegularFile())
+      return failure(path,
+                     make_error_code(found->isDirectory() ? std::errc::is_a_directory : std::errc::not_supported));
+    auto contents = getUnderlyingFS().getBufferForFile(path, -1, /*RequiresNullTerminator=*/false, /*IsVolatile=*/true);
+    if (!contents) return failure(path, contents.getError());
+    record(path, digest_of((*contents)->getBuffer()));
+    return std::make_unique<LoadedFile>(*found, std::move(*contents));
+  }
+
+  /// The job's own files need a place even if the working directory has been deleted.
+  ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    const ErrorOr<std::string> folder = ProxyFileSystem::getCurrentWorkingDirectory();
+    return folder ? *folder : "/";
+  }
+
+ private:
+  std::error_code failure(const Twine& path, std::error_code error) {
+    if (error == std::errc::no_such_file_or_directory || error == std::errc::not_a_directory)
+      record(path, std::nullopt);
+    else
+      answer_.cacheable = false;
+    return error;
+  }
+
+  void record(const Twine& path, std::optional<Digest> contents) {
+    if (recorded_.insert(path.str()).second) answer_.dependencies.push_back({path.str(), contents});
+  }
+
+  abi::Answer& answer_;
+  llvm::StringSet<> recorded_;
+};
+
+}  // namespace
+
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> source_files(const abi::CompileJob& job, abi::Answer& answer) {
+  const auto files = llvm::makeIntrusiveRefCnt<vfs::OverlayFileSystem>(llvm::makeIntrusiveRefCnt<TrackedFiles>(answer));
+  const auto memory = llvm::makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  files->pushOverlay(memory);
+  const auto add = [&](llvm::StringRef name, llvm::StringRef text) {
+    memory->addFile(name, 0, MemoryBuffer::getMemBuffer(text, name));
+  };
+  add(kBaseHeaderName, kBaseHeader);
+  add(kSourceName, job.source);
+  // Of two headers with one name the first stays, as the specification asks.
+  for (const abi::Header& header : job.headers)
+    if (!header.name.empty()) add(header.name, header.text);
+  return files;
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,1 @@
+claro_library(claro_lowering DEPENDS claro_abi claro_builtin_library claro_llvm)

@@ -1,0 +1,64 @@
+#include "compiler/lowering/isolate_kernel.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/InstrTypes.h>
+#include <llvm/IR/Module.h>
+
+#include <stdexcept>
+
+#include "compiler/library/builtin_library.h"
+#include "compiler/lowering/define_poison.h"
+#include "compiler/lowering/erase_spir.h"
+#include "compiler/lowering/lower_printf.h"
+#include "compiler/lowering/reference_graph.h"
+#include "compiler/lowering/safe_division.h"
+#include "compiler/lowering/spir.h"
+
+namespace claro::compiler {
+namespace {
+
+void internalise_all_but(llvm::Function& kernel) {
+  for (llvm::GlobalObject& global : kernel.getParent()->global_objects()) {
+    if (global.isDeclaration()) continue;
+    global.setLinkage(&global == &kernel ? llvm::GlobalValue::ExternalLinkage : llvm::GlobalValue::InternalLinkage);
+    global.setComdat(nullptr);
+    global.setSection("");
+  }
+}
+
+void allow_inlining(llvm::Function& function) {
+  function.removeFnAttr(llvm::Attribute::OptimizeNone);
+  function.removeFnAttr(llvm::Attribute::NoInline);
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) call->removeFnAttr(llvm::Attribute::NoInline);
+}
+
+}  // namespace
+
+llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name) {
+  llvm::Function* kernel = module.getFunction(name);
+  if (kernel == nullptr || !is_kernel(*kernel))
+    throw std::runtime_error("the program has no kernel named '" + name.str() + "'");
+  return *kernel;
+}
+
+void isolate_kernel(llvm::Module& module, llvm::StringRef name) {
+  llvm::Function& kernel = find_kernel(module, name);
+  delete_unreachable(module, {&kernel});
+  // Before linking, so that a built-in never calls a function of the program that happens to share a name.
+  internalise_all_but(kernel);
+
+  // None of these passes asks for an analysis.
+  llvm::FunctionAnalysisManager function_analyses;
+  llvm::ModuleAnalysisManager module_analyses;
+  for (llvm::Function& function : module) {
+    allow_inlining(function);
+    DefinePoisonPass().run(function, function_analyses);
+    SafeDivisionPass().run(function, function_analyses);
+  }
+  LowerPrintfPass().run(module, module_analyses);
+  link_builtins(module);
+  EraseSpirPass().run(module, module_analyses);
+}
+
+}  // namespace claro::compiler

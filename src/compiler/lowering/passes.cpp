@@ -1,0 +1,47 @@
+#include "compiler/lowering/passes.h"
+
+#include <llvm/Passes/PassBuilder.h>
+
+#include "compiler/lowering/define_poison.h"
+#include "compiler/lowering/erase_spir.h"
+#include "compiler/lowering/isolate_kernel.h"
+#include "compiler/lowering/lower_printf.h"
+#include "compiler/lowering/safe_division.h"
+
+namespace claro::compiler {
+namespace {
+
+using Pipeline = llvm::ArrayRef<llvm::PassBuilder::PipelineElement>;
+
+template <class Pass, class Manager>
+void register_pass(llvm::PassBuilder& builder, llvm::StringRef pass_name) {
+  builder.registerPipelineParsingCallback([pass_name](llvm::StringRef name, Manager& passes, Pipeline) {
+    if (name == pass_name) passes.addPass(Pass());
+    return name == pass_name;
+  });
+}
+
+struct IsolateKernelPass : llvm::PassInfoMixin<IsolateKernelPass> {
+  std::string kernel;
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&) const {
+    isolate_kernel(module, kernel);
+    return llvm::PreservedAnalyses::none();
+  }
+};
+
+}  // namespace
+
+void register_lowering_passes(llvm::PassBuilder& builder) {
+  register_pass<DefinePoisonPass, llvm::FunctionPassManager>(builder, "claro-define-poison");
+  register_pass<SafeDivisionPass, llvm::FunctionPassManager>(builder, "claro-safe-division");
+  register_pass<LowerPrintfPass, llvm::ModulePassManager>(builder, "claro-lower-printf");
+  register_pass<EraseSpirPass, llvm::ModulePassManager>(builder, "claro-erase-spir");
+  builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::ModulePassManager& passes, Pipeline) {
+    if (!name.consume_front("claro-isolate-kernel<") || !name.consume_back(">")) return false;
+    passes.addPass(IsolateKernelPass{.kernel = name.str()});
+    return true;
+  });
+}
+
+}  // namespace claro::compiler

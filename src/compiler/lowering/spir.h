@@ -1,0 +1,25 @@
+#pragma once
+
+// Facts about portable bitcode, which is SPIR as Clang writes it.
+
+#include <llvm/IR/Function.h>
+
+#include "abi/primitives.h"
+
+namespace claro::compiler {
+
+constexpr llvm::StringLiteral kPortableTriple = "spir64";
+
+inline bool is_kernel(const llvm::Function& function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+inline bool is_printf(const llvm::Function& function) {
+  return function.isDeclaration() && function.isVarArg() && function.getName() == "printf";
+}
+
+inline bool points_into(const llvm::Value& value, abi::AddressSpace space) {
+  return value.getType()->isPointerTy() && value.getType()->getPointerAddressSpace() == static_cast<unsigned>(space);
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,28 @@
+#include <malloc.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "compiler/command_line.h"
+#include "compiler/server.h"
+
+namespace {
+
+/// The process is short-lived, so it takes memory from the system in large steps and never hands any back.
+void tune_allocator() {
+  mallopt(M_TOP_PAD, 8 << 20);
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+}
+
+bool is_socket(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  tune_allocator();
+  if (argc == 1 && is_socket(STDIN_FILENO)) claro::compiler::serve_one_job(STDIN_FILENO);
+  return claro::compiler::run_command_line(argc, argv);
+}
