@@ -21,7 +21,9 @@ set(flags --target=spir64 -cl-std=CL3.0 ${CLARO_BUILTIN_FEATURES} -cl-no-stdinc 
           -Xclang -no-enable-noundef-analysis -fdiscard-value-names -O2 -Xclang -disable-llvm-passes -emit-llvm)
 
 # Only helpers are inlined here: a vector overload stays a row of calls, which keeps the library small.
-set(passes "always-inline,function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)")
+# The loops that unroll are those over coefficients.
+set(tidy "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg")
+set(passes "always-inline,function(lower-expect,sroa,simplifycfg,loop(loop-rotate,loop-unroll-full),${tidy})")
 
 function(compile_builtins source name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)

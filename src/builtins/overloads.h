@@ -7,8 +7,10 @@
 
 /// Declares a rare path. It is compiled once, and called only for the work-items that take it.
 /// The dot in its symbol keeps programs from naming it.
-#define SLOW_PATH(Result, name, ...)                                                                 \
-  __attribute__((noinline, const)) Result name(__VA_ARGS__) __asm("__slow." #name "." TEXT(Result)); \
+#define DECLARE_SLOW_PATH(Result, name, ...) \
+  __attribute__((noinline, const)) Result name(__VA_ARGS__) __asm("__slow." #name "." TEXT(Result))
+#define SLOW_PATH(Result, name, ...)            \
+  DECLARE_SLOW_PATH(Result, name, __VA_ARGS__); \
   Result name(__VA_ARGS__)
 
 #define RARELY(condition) __builtin_expect(condition, false)

@@ -89,3 +89,19 @@ HELPER real mul_add(real x, real y, real z) {
 
 /// For exponents of normal numbers only.
 HELPER real power_of_two(real_int exponent) { return from_bits((exponent + EXPONENT_BIAS) << FRACTION_BITS); }
+
+/// Adding this to a small number rounds it to an integer, which the low bits of the sum then hold. That is cheaper
+/// than a conversion, and vector units lack conversions between double and long.
+#define ROUNDER BY_PRECISION(0x1.8p23f, 0x1.8p52)
+
+HELPER real horner(real x, constant real* coefficients, int count) {
+  real sum = coefficients[count - 1];
+#pragma unroll
+  for (int i = count - 2; i >= 0; --i) sum = mul_add(sum, x, coefficients[i]);
+  return sum;
+}
+
+#define POLYNOMIAL(x, coefficients) horner(x, coefficients, sizeof(coefficients) / sizeof(real))
+
+/// x + x^3 P(x^2), the form of an odd function with slope 1 at zero.
+#define ODD_SERIES(x, coefficients) mul_add(x*(x * x), POLYNOMIAL(x* x, coefficients), x)
