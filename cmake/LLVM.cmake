@@ -14,7 +14,7 @@ claro_llvm_config(CLARO_LLVM_BIN_DIR --bindir)
 claro_llvm_config(CLARO_LLVM_INCLUDE_DIR --includedir)
 claro_llvm_config(CLARO_LLVM_LIB_DIR --libdir)
 claro_llvm_config(CLARO_LLVM_ARCHIVES --libfiles x86codegen x86asmparser passes irreader linker bitwriter option
-                  coverage lto frontenddriver frontendhlsl frontendopenmp windowsdriver)
+                  coverage objcarcopts plugins frontenddriver frontendhlsl frontendopenmp windowsdriver)
 
 add_library(claro_llvm INTERFACE)
 target_include_directories(claro_llvm SYSTEM INTERFACE ${CLARO_LLVM_INCLUDE_DIR})
@@ -24,4 +24,5 @@ set(clang_parts CodeGen Frontend Driver Options Parse Serialization Sema Analysi
                 ASTMatchers AST Lex Support Basic)
 list(TRANSFORM clang_parts REPLACE ".+" "${CLARO_LLVM_LIB_DIR}/libclang\\0.a")
 add_library(claro_clang INTERFACE)
-target_link_libraries(claro_clang INTERFACE ${clang_parts} claro_llvm)
+# The LTO archive is named here because llvm-config would demand Polly along with it.
+target_link_libraries(claro_clang INTERFACE ${clang_parts} ${CLARO_LLVM_LIB_DIR}/libLLVMLTO.a claro_llvm)

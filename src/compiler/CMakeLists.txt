@@ -10,7 +10,7 @@ if(NOT TARGET claro_cpu_backend)
   return()
 endif()
 
-add_executable(claro-compiler command_line.cpp jobs.cpp main.cpp server.cpp)
+add_executable(claro-compiler command_line.cpp jobs.cpp main.cpp no_polly.cpp server.cpp)
 target_link_libraries(claro-compiler PRIVATE claro_frontend claro_cpu_backend)
 # Every build that misses the cache starts this program, so it must load without relocations or shared libraries.
 # The build id tells the cache which compiler made an entry.

@@ -13,6 +13,7 @@ using Arguments = std::vector<std::string>;
 
 constexpr const char* kFixedArguments[] = {
     "-triple=spir64", "-xcl", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-disable-free",
+    "-discard-value-names",
     // No pass runs here; the level only makes Clang write aliasing facts, lifetimes and `inline` functions.
     "-O2", "-no-pointer-tbaa",
     // Passing on an uninitialised variable is common and harmless; `noundef` would let LLVM delete the caller.

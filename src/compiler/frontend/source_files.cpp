@@ -38,13 +38,15 @@ class TrackedFiles : public vfs::ProxyFileSystem {
  public:
   explicit TrackedFiles(abi::Answer& answer) : ProxyFileSystem(vfs::getRealFileSystem()), answer_(answer) {}
 
+  /// Clang asks this of folders, and does not look into one that is missing. A missing folder passes for an empty one
+  /// here, so that the files that might appear in it are looked for and recorded.
   ErrorOr<vfs::Status> status(const Twine& path) override {
-    if (const ErrorOr<vfs::Status> found = ProxyFileSystem::status(path); found && found->isDirectory()) return found;
-    const ErrorOr<std::unique_ptr<vfs::File>> file = openFileForRead(path);
-    return file ? (*file)->status() : file.getError();
+    const ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
+    if (found && found->isDirectory()) return found;
+    if (const ErrorOr<std::unique_ptr<vfs::File>> file = openFileForRead(path)) return (*file)->status();
+    return vfs::Status(path, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0, llvm::sys::fs::file_type::directory_file,
+                       llvm::sys::fs::all_read);
   }
-
-  bool exists(const Twine& path) override { return static_cast<bool>(status(path)); }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
     const ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
