@@ -41,9 +41,4 @@ HELPER size_t group_size(void) { return __claro_local_size(0) * __claro_local_si
 
 ALL_TYPES(COPIES)
 
-#define WAIT(Space) \
-  BUILTIN __attribute__((convergent)) void wait_group_events(int count, Space event_t* events) { __claro_barrier(); }
-
-WAIT(private)
-// Clang's table of built-ins takes a generic pointer here, even in versions of the language that have none.
-WAIT(__attribute__((opencl_generic)))
+BUILTIN __attribute__((convergent)) void wait_group_events(int count, private event_t* events) { __claro_barrier(); }

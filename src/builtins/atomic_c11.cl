@@ -35,6 +35,12 @@ SHARED_SPACES(ARITHMETIC, ulong, ulong)
 SHARED_SPACES(ARITHMETIC, ulong, long)
 SHARED_SPACES(ARITHMETIC, long, ulong)
 
+// These belong to cl_ext_float_atomics, but Clang declares them without it.
+SHARED_SPACES(FETCH, float, float, min)
+SHARED_SPACES(FETCH, float, float, max)
+SHARED_SPACES(FETCH, double, double, min)
+SHARED_SPACES(FETCH, double, double, max)
+
 // Never fails spuriously, so it serves as the weak form too.
 #define COMPARE_EXCHANGE(Expected, Space, T, Bits, name)                                                               \
   BUILTIN bool name##_explicit(volatile Space atomic_##T* object, Expected T* expected, T value, memory_order success, \
