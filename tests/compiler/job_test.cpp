@@ -31,7 +31,7 @@ void expect_clean(const abi::Answer& answer) {
 }
 
 TEST(Source, MayBeInAnyCommonForm) {
-  expect_clean(build(cat("\xef\xbb\xbf// caf\xe9\r\n#define ONE \\\r\n 1\r\n/* \xff */", kFill, '\0')));
+  expect_clean(build(cat("\xef\xbb\xbf#pragma once\n// caf\xe9\r\n#define ONE \\\r\n 1\r\n/* \xff */", kFill, '\0')));
   expect_clean(build(""));
 }
 

@@ -20,9 +20,9 @@ constexpr const char* kFixedArguments[] = {
     "-no-enable-noundef-analysis",
     // Explanations name arguments whether or not the program asked for their names.
     "-cl-kernel-arg-info", "-fdebug-compilation-dir=.",
-    // Sources often come with their terminating null, or in an 8-bit encoding.
-    "-Wno-null-character", "-Wno-invalid-source-encoding", "-Wno-unknown-warning-option", "-Wno-stack-exhausted",
-    "-ferror-limit", "20",
+    // Sources are often pasted together from headers, with their terminating null, or in an 8-bit encoding.
+    "-Wno-pragma-once-outside-header", "-Wno-null-character", "-Wno-invalid-source-encoding",
+    "-Wno-unknown-warning-option", "-Wno-stack-exhausted", "-ferror-limit", "20",
     // SPIR is how Claro stores programs, not what they run on.
     "-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__", "-D__OPENCL_VERSION__=300"};
 
