@@ -4,7 +4,6 @@
 #include <bit>
 #include <clocale>
 #include <cstdio>
-#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -38,7 +37,7 @@ template <class T>
 std::optional<T> take(std::string_view& bytes) {
   if (bytes.size() < sizeof(T)) return std::nullopt;
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }

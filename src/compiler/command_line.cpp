@@ -131,6 +131,7 @@ bool compile(Request& request) {
   }
 
   std::vector<std::string> kernels;
+  kernels.reserve(built.info.kernels.size());
   for (const abi::KernelInfo& kernel : built.info.kernels) kernels.push_back(kernel.name);
   if (!request.kernel.empty()) kernels = {request.kernel};
   bool succeeded = true;

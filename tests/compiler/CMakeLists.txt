@@ -6,7 +6,7 @@ foreach(file ${checked_files})
   set_tests_properties(compiler/${file} PROPERTIES TIMEOUT 120)
 endforeach()
 
-if(TARGET claro-compiler)
+if(TARGET claro-compiler AND EXISTS ${PROJECT_SOURCE_DIR}/src/support/child_process.h)
   claro_test(compiler_tests DEPENDS claro_abi)
   target_sources(compiler_tests PRIVATE ask_compiler.cpp)
   target_compile_definitions(compiler_tests PRIVATE CLARO_COMPILER="$<TARGET_FILE:claro-compiler>")

@@ -41,7 +41,7 @@ class TrackedFiles : public vfs::ProxyFileSystem {
   /// Clang asks this of folders, and does not look into one that is missing. A missing folder passes for an empty one
   /// here, so that the files that might appear in it are looked for and recorded.
   ErrorOr<vfs::Status> status(const Twine& path) override {
-    const ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
+    ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
     if (found && found->isDirectory()) return found;
     if (const ErrorOr<std::unique_ptr<vfs::File>> file = openFileForRead(path)) return (*file)->status();
     return vfs::Status(path, vfs::getNextVirtualUniqueID(), {}, 0, 0, 0, llvm::sys::fs::file_type::directory_file,
