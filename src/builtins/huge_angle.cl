@@ -17,8 +17,9 @@ HELPER ulong window(uint position) {
 /// angle * 2 / pi modulo 4, with 126 bits after the point.
 HELPER ulong2 quarter_turns(double angle) {
   const ulong significand = (as_ulong(angle) & ((1ul << 52) - 1)) | 1ul << 52;
-  const int exponent = (as_ulong(angle) >> 52) - 1023 - 52;
-  const uint first = exponent + 62;  // earlier bits add multiples of 4
+  const int exponent = (as_ulong(angle) >> 52 & 0x7ff) - 1023 - 52;
+  // Earlier bits add multiples of 4. The bound keeps any argument within the table.
+  const uint first = __builtin_elementwise_max(exponent + 62, 0);
   const ulong carried = mul_hi(significand, window(first + 128));
   const ulong low = significand * window(first + 64) + carried;
   const ulong high = significand * window(first) + mul_hi(significand, window(first + 64)) + (low < carried);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <random>
 
 #include "builtins/evaluate.h"
 
@@ -56,8 +55,9 @@ TYPED_TEST(Integers, MatchWideArithmetic) {
   using T = TypeParam;
   using Limits = std::numeric_limits<T>;
   std::vector<T> values{0, 1, 2, T(-1), T(-2), Limits::min(), Limits::max(), Limits::max() / 2, Limits::max() / 2 + 1};
-  std::mt19937_64 random(sizeof(T));
-  for (int shift = 0; shift < 64; shift += 9) values.push_back(static_cast<int64_t>(random()) >> shift);
+  constexpr int64_t kIrregularBits = 0x6a09e667f3bcc909;
+  for (int shift = 0; shift < 64; shift += 9)
+    values.push_back((shift % 2 == 0 ? kIrregularBits : -kIrregularBits) >> shift);
 
   const size_t count = values.size();
   std::vector<T> x, y, z;
