@@ -1,6 +1,8 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -39,5 +41,11 @@ std::string join(const Range& range, std::string_view separator) {
   }
   return out;
 }
+
+/// "0x1f".
+std::string hex(uint64_t number);
+
+/// Empty unless `text` is decimal digits and nothing else.
+std::optional<uint64_t> parse_number(std::string_view text);
 
 }  // namespace claro

@@ -1,0 +1,92 @@
+#include "api/dispatch.h"
+#include "api/enqueue.h"
+#include "api/query.h"
+#include "rules/platform.h"
+
+namespace claro::api {
+namespace {
+
+using runtime::Buffer;
+
+constexpr QueryRow<Buffer> kBufferQueries[] = {
+    CLARO_ROW(CL_MEM_TYPE, cl_mem_object_type, CL_MEM_OBJECT_BUFFER),
+    CLARO_ROW(CL_MEM_FLAGS, cl_mem_flags, self.flags()),
+    CLARO_ROW(CL_MEM_SIZE, size_t, self.size()),
+    CLARO_ROW(CL_MEM_HOST_PTR, void*, self.host_storage()),
+    CLARO_ROW(CL_MEM_MAP_COUNT, cl_uint, self.map_count()),
+    CLARO_ROW(CL_MEM_REFERENCE_COUNT, cl_uint, self.api_references()),
+    CLARO_ROW(CL_MEM_CONTEXT, cl_context, self.context().handle()),
+    CLARO_ROW(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, self.parent()),
+    CLARO_ROW(CL_MEM_OFFSET, size_t, self.origin()),
+    CLARO_ROW(CL_MEM_USES_SVM_POINTER, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_MEM_PROPERTIES, ArrayOf<cl_mem_properties>, self.properties()),
+};
+
+cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, size_t size, void* host) {
+  auto& context = unwrap<runtime::Context>(handle);
+  std::vector<cl_mem_properties> properties = copy_properties(list);
+  require(rules::buffer_properties_valid(names_and_values(properties)));
+  cl_ulong max_size = 0;
+  for (const runtime::Device* device : context.devices())
+    max_size = std::max(max_size, device->limits().allocation_bytes);
+  require(rules::buffer_valid({flags, size, host, max_size}));
+
+  auto* bytes = static_cast<std::byte*>(host);
+  const runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
+                                           flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
+  std::vector<std::unique_ptr<runtime::Allocation>> allocations;
+  for (runtime::Device* device : context.devices())
+    if (!allocations.emplace_back(device->allocate(request)))
+      throw rules::allocation_failed(size, device->description().name);
+  return hand_out(runtime::make<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(allocations),
+                                        std::move(properties)));
+}
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) noexcept {
+  return create("clCreateBuffer", context, status, [&] { return make_buffer(context, nullptr, flags, size, host); });
+}
+
+cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                     size_t size, void* host, cl_int* status) noexcept {
+  return create("clCreateBufferWithProperties", context, status,
+                [&] { return make_buffer(context, properties, flags, size, host); });
+}
+
+cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type, const void* info,
+                         cl_int* status) noexcept {
+  return create("clCreateSubBuffer", handle, status, [&] {
+    auto& parent = unwrap<Buffer>(handle);
+    const auto* region = static_cast<const cl_buffer_region*>(info);
+    require(rules::sub_buffer_valid({facts_of(parent), flags, type, region, abi::kMaxAlignment}));
+    for (const cl_mem_flags group : {rules::kKernelAccessFlags, rules::kHostAccessFlags, rules::kHostPointerFlags})
+      if (!(flags & group)) flags |= parent.flags() & group;
+    return hand_out(runtime::make<Buffer>(parent, flags, *region));
+  });
+}
+
+cl_int get_buffer_info(cl_mem buffer, cl_mem_info id, size_t size, void* value, size_t* size_out) noexcept {
+  return guard("clGetMemObjectInfo", buffer,
+               [&] { answer(kBufferQueries, unwrap<Buffer>(buffer), id, {size, value, size_out}); });
+}
+
+cl_int set_destructor_callback(cl_mem handle, void (*notify)(cl_mem, void*), void* user_data) noexcept {
+  return guard("clSetMemObjectDestructorCallback", handle, [&] {
+    auto& buffer = unwrap<Buffer>(handle);
+    require(rules::pointer_given("pfn_notify", notify));
+    buffer.destructor_callbacks.add(notify, user_data);
+  });
+}
+
+}  // namespace
+
+void add_buffer_calls(cl_icd_dispatch& table) {
+  table.clCreateBuffer = create_buffer;
+  table.clCreateBufferWithProperties = create_buffer_with_properties;
+  table.clCreateSubBuffer = create_sub_buffer;
+  table.clRetainMemObject = [](cl_mem buffer) { return retain<Buffer>("clRetainMemObject", buffer); };
+  table.clReleaseMemObject = [](cl_mem buffer) { return release<Buffer>("clReleaseMemObject", buffer); };
+  table.clGetMemObjectInfo = get_buffer_info;
+  table.clSetMemObjectDestructorCallback = set_destructor_callback;
+}
+
+}  // namespace claro::api

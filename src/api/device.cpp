@@ -1,0 +1,209 @@
+#include "api/dispatch.h"
+#include "api/guard.h"
+#include "api/platform.h"
+#include "api/query.h"
+#include "rules/platform.h"
+#include "runtime/queue.h"
+
+namespace claro::api {
+namespace {
+
+using runtime::Device;
+
+constexpr cl_device_fp_config kIeeeArithmetic =
+    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
+
+bool has(const Device& device, std::string_view feature) {
+  return std::ranges::count(device.features(), feature, &runtime::Feature::name) > 0;
+}
+bool has_double(const Device& device) { return has(device, "cl_khr_fp64"); }
+
+cl_uint native_width(const Device& device, size_t element_bytes) {
+  return std::clamp<size_t>(device.description().vector_bytes / element_bytes, 1, 16);
+}
+
+std::vector<cl_name_version> language_versions() {
+  std::vector<cl_name_version> versions;
+  versions.reserve(runtime::kLanguageVersions.size());
+  for (const cl_version version : runtime::kLanguageVersions) versions.push_back(name_version("OpenCL C", version));
+  return versions;
+}
+
+constexpr QueryRow<Device> kDeviceQueries[] = {
+    // Identity
+    CLARO_ROW(CL_DEVICE_TYPE, cl_device_type, self.type()),
+    CLARO_ROW(CL_DEVICE_NAME, Text, self.description().name),
+    CLARO_ROW(CL_DEVICE_VENDOR, Text, self.description().vendor),
+    CLARO_ROW(CL_DEVICE_VENDOR_ID, cl_uint, self.description().vendor_id),
+    CLARO_ROW(CL_DEVICE_PLATFORM, cl_platform_id, Platform::get().handle()),
+    CLARO_ROW(CL_DRIVER_VERSION, Text, CLARO_VERSION),
+    CLARO_ROW(CL_DEVICE_PROFILE, Text, kProfile),
+    CLARO_ROW(CL_DEVICE_VERSION, Text, kVersion),
+    CLARO_ROW(CL_DEVICE_NUMERIC_VERSION, cl_version, kNumericVersion),
+    CLARO_ROW(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, Text, "v0000-01-01-00"),  // none
+    CLARO_ROW(CL_DEVICE_AVAILABLE, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_REFERENCE_COUNT, cl_uint, 1),
+
+    // Language
+    CLARO_ROW(CL_DEVICE_COMPILER_AVAILABLE, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_LINKER_AVAILABLE, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_OPENCL_C_VERSION, Text, "OpenCL C 1.2 Claro"),
+    CLARO_ROW(CL_DEVICE_OPENCL_C_ALL_VERSIONS, ArrayOf<cl_name_version>, language_versions()),
+    CLARO_ROW(CL_DEVICE_OPENCL_C_FEATURES, ArrayOf<cl_name_version>, versioned(self.features(), false)),
+    CLARO_ROW(CL_DEVICE_EXTENSIONS, Text, names_of(versioned(self.features(), true))),
+    CLARO_ROW(CL_DEVICE_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, versioned(self.features(), true)),
+    CLARO_ROW(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config, kIeeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+    CLARO_ROW(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, has_double(self) ? kIeeeArithmetic : 0),
+    CLARO_ROW(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, 0),
+    CLARO_ROW(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_device_atomic_capabilities,
+              CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+    CLARO_ROW(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_device_atomic_capabilities,
+              CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+    CLARO_ROW(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, cl_uint, 0),
+
+    // Work-items are the vector lanes, so kernels are best written with scalars.
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint, has_double(self)),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, cl_uint, native_width(self, sizeof(cl_char))),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, cl_uint, native_width(self, sizeof(cl_short))),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, cl_uint, native_width(self, sizeof(cl_int))),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG, cl_uint, native_width(self, sizeof(cl_long))),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, cl_uint, native_width(self, sizeof(cl_float))),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, cl_uint,
+              has_double(self) ? native_width(self, sizeof(cl_double)) : 0),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, cl_uint, 0),
+
+    // Execution
+    CLARO_ROW(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint, self.limits().compute_units),
+    CLARO_ROW(CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint, self.description().clock_mhz),
+    CLARO_ROW(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, cl_uint, self.limits().item_sizes.size()),
+    CLARO_ROW(CL_DEVICE_MAX_WORK_ITEM_SIZES, ArrayOf<size_t>, self.limits().item_sizes),
+    CLARO_ROW(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t, self.limits().group_size),
+    CLARO_ROW(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, self.description().group_size_multiple),
+    CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, 4096),
+    CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
+    CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities, CL_EXEC_KERNEL),
+    CLARO_ROW(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, cl_command_queue_properties, runtime::Queue::kSupportedFlags),
+    CLARO_ROW(CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t, 1),
+    CLARO_ROW(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, cl_bool, CL_TRUE),
+
+    // Memory
+    CLARO_ROW(CL_DEVICE_ADDRESS_BITS, cl_uint, 64),
+    CLARO_ROW(CL_DEVICE_ENDIAN_LITTLE, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_GLOBAL_MEM_SIZE, cl_ulong, self.limits().global_bytes),
+    CLARO_ROW(CL_DEVICE_MAX_MEM_ALLOC_SIZE, cl_ulong, self.limits().allocation_bytes),
+    CLARO_ROW(CL_DEVICE_GLOBAL_MEM_CACHE_TYPE, cl_device_mem_cache_type, CL_READ_WRITE_CACHE),
+    CLARO_ROW(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, cl_uint, self.description().cache_line_bytes),
+    CLARO_ROW(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cl_ulong, self.description().cache_bytes),
+    CLARO_ROW(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, self.limits().constant_bytes),
+    CLARO_ROW(CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint, 64),
+    CLARO_ROW(CL_DEVICE_LOCAL_MEM_TYPE, cl_device_local_mem_type,
+              self.type() == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL),
+    CLARO_ROW(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, self.limits().local_bytes),
+    CLARO_ROW(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, 8 * abi::kMaxAlignment),
+    CLARO_ROW(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, cl_uint, abi::kMaxAlignment),
+    CLARO_ROW(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool, self.description().shares_host_memory),
+    CLARO_ROW(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, CL_FALSE),
+
+    // Optional features that no device has
+    CLARO_ROW(CL_DEVICE_IMAGE_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_MAX_READ_IMAGE_ARGS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE2D_MAX_WIDTH, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE2D_MAX_HEIGHT, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE3D_MAX_WIDTH, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE3D_MAX_HEIGHT, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE3D_MAX_DEPTH, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE, size_t, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_MAX_SAMPLERS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities, 0),
+    CLARO_ROW(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, cl_device_device_enqueue_capabilities, 0),
+    CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, cl_command_queue_properties, 0),
+    CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t, 0),
+    CLARO_ROW(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t, 0),
+    CLARO_ROW(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_IL_VERSION, Text, ""),
+    CLARO_ROW(CL_DEVICE_ILS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
+    CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS, Text, ""),
+    CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
+    CLARO_ROW(CL_DEVICE_PARENT_DEVICE, cl_device_id, nullptr),
+    CLARO_ROW(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PARTITION_PROPERTIES, cl_device_partition_property, 0),
+    CLARO_ROW(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, cl_device_affinity_domain, 0),
+    CLARO_ROW(CL_DEVICE_PARTITION_TYPE, ArrayOf<cl_device_partition_property>, {}),
+};
+
+cl_int get_device_info(cl_device_id device, cl_device_info id, size_t size, void* value, size_t* size_out) noexcept {
+  return guard("clGetDeviceInfo", device,
+               [&] { answer(kDeviceQueries, unwrap<Device>(device), id, {size, value, size_out}); });
+}
+
+// Root devices are not counted.
+cl_int retain_device(cl_device_id device) noexcept {
+  return guard("clRetainDevice", device, [&] { unwrap<Device>(device); });
+}
+cl_int release_device(cl_device_id device) noexcept {
+  return guard("clReleaseDevice", device, [&] { unwrap<Device>(device); });
+}
+
+template <class Property>
+cl_int create_sub_devices(cl_device_id device, const Property*, cl_uint, cl_device_id*, cl_uint*) noexcept {
+  return guard("clCreateSubDevices", device, [&] {
+    unwrap<Device>(device);
+    throw rules::device_not_divisible();
+  });
+}
+
+cl_int get_device_and_host_timer(cl_device_id device, cl_ulong* device_time, cl_ulong* host_time) noexcept {
+  return guard("clGetDeviceAndHostTimer", device, [&] {
+    unwrap<Device>(device);
+    require(rules::pointer_given("device_timestamp", device_time));
+    require(rules::pointer_given("host_timestamp", host_time));
+    *device_time = *host_time = runtime::timestamp();
+  });
+}
+
+cl_int get_host_timer(cl_device_id device, cl_ulong* host_time) noexcept {
+  return guard("clGetHostTimer", device, [&] {
+    unwrap<Device>(device);
+    require(rules::pointer_given("host_timestamp", host_time));
+    *host_time = runtime::timestamp();
+  });
+}
+
+}  // namespace
+
+void add_device_calls(cl_icd_dispatch& table) {
+  table.clGetDeviceInfo = get_device_info;
+  table.clRetainDevice = table.clRetainDeviceEXT = retain_device;
+  table.clReleaseDevice = table.clReleaseDeviceEXT = release_device;
+  table.clCreateSubDevices = create_sub_devices;
+  table.clCreateSubDevicesEXT = create_sub_devices;
+  table.clGetDeviceAndHostTimer = get_device_and_host_timer;
+  table.clGetHostTimer = get_host_timer;
+}
+
+}  // namespace claro::api

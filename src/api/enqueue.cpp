@@ -1,0 +1,40 @@
+#include "api/enqueue.h"
+
+#include "rules/event.h"
+
+namespace claro::api {
+
+using runtime::Event;
+
+NewCommand::NewCommand(cl_command_queue queue, cl_command_type type, const Events& events)
+    : events_(events), command_(runtime::make<runtime::Command>(unwrap<runtime::Queue>(queue), type)) {
+  require(rules::wait_list_consistent(events.wait_count, events.wait_list));
+  for (cl_uint index = 0; index < events.wait_count; ++index) {
+    cl_event event = events.wait_list[index];
+    if (!try_unwrap<Event>(event)) throw rules::wait_list_element_invalid(index, facts_of(event));
+    static_cast<void>(use<Event>(event));
+  }
+}
+
+void NewCommand::submit(bool blocking) const {
+  queue().enqueue(*command_, {events_.wait_list, events_.wait_count}, blocking);
+  if (blocking) {
+    command_->wait();
+    require_success(*command_, std::nullopt);
+    require_no_fault(queue());
+  }
+  if (events_.result) *events_.result = hand_out(command_);
+}
+
+void require_no_fault(runtime::Queue& queue) {
+  if (const char* cause = queue.take_fault()) throw rules::earlier_command_failed(cause);
+}
+
+void require_success(Event& event, std::optional<size_t> index) {
+  if (event.status() == CL_COMPLETE) return;
+  const runtime::Command* command = event.as_command();
+  const char* cause = command ? command->queue().take_fault() : nullptr;
+  require(rules::event_succeeded({event.status(), !command, cause ? cause : ""}, index));
+}
+
+}  // namespace claro::api

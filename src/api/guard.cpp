@@ -1,0 +1,49 @@
+#include "api/guard.h"
+
+#include <cstdio>
+
+#include "support/cancellation.h"
+#include "support/settings.h"
+
+namespace claro::api {
+namespace {
+
+rules::Failure current_failure() {
+  try {
+    throw;
+  } catch (rules::Failure& failure) {
+    return std::move(failure);
+  } catch (const std::bad_alloc&) {
+    return rules::host_out_of_memory();
+  } catch (const std::length_error&) {
+    return rules::host_out_of_memory();
+  } catch (const std::exception& error) {
+    return rules::device_failed(error.what());
+  }
+}
+
+}  // namespace
+
+Refusal Refusal::from_exception(const char* call, const Audience& audience) noexcept {
+  try {
+    const rules::Failure failure = current_failure();
+    return {failure.code, rules::explain(call, failure), audience.listener()};
+  } catch (...) {
+    return {CL_OUT_OF_HOST_MEMORY};  // there is not even room to say so
+  }
+}
+
+cl_int Refusal::deliver() const noexcept {
+  if (text.empty()) return code;
+  const DeferCancellation deferred;
+  if (settings::kExplain.get()) print_explanation(text);
+  if (listener.function) listener.function(text.c_str(), nullptr, 0, listener.user_data);
+  return code;
+}
+
+void print_explanation(const std::string& text) noexcept {
+  const DeferCancellation deferred;
+  std::fprintf(stderr, "claro: %s\n", text.c_str());
+}
+
+}  // namespace claro::api

@@ -1,0 +1,147 @@
+#include "api/platform.h"
+
+#include "api/dispatch.h"
+#include "api/guard.h"
+#include "api/query.h"
+#include "devices/cpu/device.h"
+#include "rules/platform.h"
+#include "support/files.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace claro::api {
+namespace {
+
+std::vector<cl_name_version> platform_extensions() {
+  std::vector<cl_name_version> extensions = versioned(runtime::kCommonFeatures, true);
+  extensions.push_back(name_version("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)));
+  return extensions;
+}
+
+constexpr QueryRow<Platform> kPlatformQueries[] = {
+    CLARO_ROW(CL_PLATFORM_PROFILE, Text, kProfile),
+    CLARO_ROW(CL_PLATFORM_VERSION, Text, kVersion),
+    CLARO_ROW(CL_PLATFORM_NUMERIC_VERSION, cl_version, kNumericVersion),
+    CLARO_ROW(CL_PLATFORM_NAME, Text, "Claro"),
+    CLARO_ROW(CL_PLATFORM_VENDOR, Text, "The Claro project"),
+    CLARO_ROW(CL_PLATFORM_EXTENSIONS, Text, names_of(platform_extensions())),
+    CLARO_ROW(CL_PLATFORM_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, platform_extensions()),
+    CLARO_ROW(CL_PLATFORM_HOST_TIMER_RESOLUTION, cl_ulong, 1),
+    CLARO_ROW(CL_PLATFORM_ICD_SUFFIX_KHR, Text, "CLARO"),
+};
+
+Platform& platform_or_default(cl_platform_id handle) {
+  Platform& only = Platform::get();
+  return handle ? unwrap<Platform>(handle) : only;
+}
+
+/// The protocol of clGetPlatformIDs and clGetDeviceIDs.
+template <class Handle>
+void list_handles(std::string_view name, cl_uint capacity, Handle* list, cl_uint* count, const auto& find) {
+  const rules::ListFacts output{"num_entries", capacity, name, list};
+  require(rules::output_has_room(output, 1));
+  require(rules::output_wanted(output, count));
+  if (count) *count = 0;
+  const auto found = find();
+  if (list) std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), list);
+  if (count) *count = found.size();
+}
+
+cl_int get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) noexcept {
+  return guard("clGetPlatformIDs", nullptr, [&] {
+    list_handles("platforms", capacity, platforms, count, [] { return std::array{&Platform::get()}; });
+  });
+}
+
+cl_int get_platform_info(cl_platform_id platform, cl_platform_info id, size_t size, void* value,
+                         size_t* size_out) noexcept {
+  return guard("clGetPlatformInfo", platform,
+               [&] { answer(kPlatformQueries, platform_or_default(platform), id, {size, value, size_out}); });
+}
+
+cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id* devices,
+                      cl_uint* count) noexcept {
+  return guard("clGetDeviceIDs", platform, [&] {
+    platform_or_default(platform);
+    list_handles("devices", capacity, devices, count, [&] { return Platform::devices_of_type(type); });
+  });
+}
+
+void* get_extension_function(const char* name) noexcept {
+  const std::string_view wanted = name ? name : "";
+  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platform_ids);
+  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(get_platform_info);  // some loaders ask
+  return nullptr;
+}
+
+void* get_extension_function_for_platform(cl_platform_id platform, const char* name) noexcept {
+  return try_unwrap<Platform>(platform) ? get_extension_function(name) : nullptr;
+}
+
+// The compiler is never loaded into the process, so there is nothing to unload.
+cl_int unload_compiler() noexcept { return CL_SUCCESS; }
+cl_int unload_platform_compiler(cl_platform_id platform) noexcept {
+  return guard("clUnloadPlatformCompiler", platform, [&] { unwrap<Platform>(platform); });
+}
+
+}  // namespace
+
+Platform& Platform::get() {
+  static Platform& platform = *[] {
+    runtime::Handle::dispatch_table = &api::dispatch_table();
+    install_prefix();  // now, in case the library was loaded by a relative path and the host changes its folder
+    if (settings::kExplain.get())
+      for (const std::string& problem : settings::problems()) print_explanation(problem);
+    return new Platform;
+  }();
+  return platform;
+}
+
+std::span<runtime::Device* const> Platform::devices() {
+  static const std::array<runtime::Device*, 1> all{&cpu::device()};
+  return all;
+}
+
+std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
+  require(rules::device_type_valid(type));
+  std::vector<runtime::Device*> found;
+  cl_device_type available = 0;
+  for (runtime::Device* device : devices()) {
+    available |= device->type();
+    if ((type & device->type()) || ((type & CL_DEVICE_TYPE_DEFAULT) && device == devices().front()))
+      found.push_back(device);
+  }
+  if (found.empty()) throw rules::device_not_found(type, available);
+  return found;
+}
+
+cl_name_version name_version(std::string_view name, cl_version version) {
+  cl_name_version named{.version = version};
+  name.copy(named.name, sizeof named.name - 1);
+  return named;
+}
+
+std::vector<cl_name_version> versioned(std::span<const runtime::Feature> features, bool extensions) {
+  std::vector<cl_name_version> list;
+  for (const runtime::Feature& feature : features)
+    if (feature.is_extension() == extensions) list.push_back(name_version(feature.name, feature.version()));
+  return list;
+}
+
+std::string names_of(std::span<const cl_name_version> extensions) {
+  std::vector<std::string_view> names;
+  for (const cl_name_version& extension : extensions) names.emplace_back(extension.name);
+  return join(names, " ");
+}
+
+void add_platform_calls(cl_icd_dispatch& table) {
+  table.clGetPlatformIDs = get_platform_ids;
+  table.clGetPlatformInfo = get_platform_info;
+  table.clGetDeviceIDs = get_device_ids;
+  table.clGetExtensionFunctionAddress = get_extension_function;
+  table.clGetExtensionFunctionAddressForPlatform = get_extension_function_for_platform;
+  table.clUnloadCompiler = unload_compiler;
+  table.clUnloadPlatformCompiler = unload_platform_compiler;
+}
+
+}  // namespace claro::api

@@ -1,0 +1,193 @@
+// Commands on buffers: read, write, copy, fill, map and migrate.
+
+#include "api/dispatch.h"
+#include "api/enqueue.h"
+
+namespace claro::api {
+namespace {
+
+using rules::Rectangle;
+using runtime::Buffer;
+using runtime::Place;
+using runtime::Ref;
+
+/// One side of a rectangular transfer, as the application passes it.
+struct Side {
+  std::string_view name;
+  const size_t* origin;
+  size_t row_pitch, slice_pitch;
+};
+
+/// `buffer` is null for host memory.
+Rectangle checked_rectangle(const Side& side, const size_t* region, const Buffer* buffer) {
+  require(rules::pointer_given("an origin", side.origin));
+  require(rules::pointer_given("region", region));
+  const Rectangle rectangle{{side.origin[0], side.origin[1], side.origin[2]},
+                            {region[0], region[1], region[2]},
+                            side.row_pitch,
+                            side.slice_pitch};
+  const rules::BufferFacts facts = buffer ? facts_of(*buffer) : rules::BufferFacts{};
+  require(rules::rectangle_valid(side.name, rectangle, buffer ? &facts : nullptr));
+  return rectangle;
+}
+
+Rectangle checked_range(std::string_view role, const Buffer& buffer, size_t offset, size_t size) {
+  require(rules::range_in_bounds(role, facts_of(buffer), offset, size));
+  return Rectangle::linear(offset, size);
+}
+
+Place place_of(Buffer* buffer, const void* host, const Rectangle& rectangle) {
+  return {Ref(buffer), static_cast<std::byte*>(const_cast<void*>(host)), rectangle.first_byte(), rectangle.row_step(),
+          rectangle.slice_step()};
+}
+
+/// Reads if `Host` is writable memory, and writes if it is const.
+template <class Host>
+void transfer(const NewCommand& command, bool blocking, Buffer& buffer, const Rectangle& in_buffer, Host* host,
+              const Rectangle& in_host) {
+  constexpr bool kWrites = std::is_const_v<Host>;
+  require(rules::pointer_given("ptr", host));
+  require(kWrites ? rules::host_may_write(facts_of(buffer)) : rules::host_may_read(facts_of(buffer)));
+  runtime::Copy copy{place_of(&buffer, nullptr, in_buffer), place_of(nullptr, host, in_host), in_buffer.region};
+  if (kWrites) std::swap(copy.from, copy.to);
+  command.work() = std::move(copy);
+  command.submit(blocking);
+}
+
+template <class Host>
+cl_int enqueue_transfer(cl_command_queue queue, cl_mem handle, cl_bool blocking, size_t offset, size_t size, Host* host,
+                        cl_uint wait_count, const cl_event* wait_list, cl_event* event) noexcept {
+  constexpr bool kWrites = std::is_const_v<Host>;
+  return guard(kWrites ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer", queue, [&] {
+    const NewCommand command(queue, kWrites ? CL_COMMAND_WRITE_BUFFER : CL_COMMAND_READ_BUFFER,
+                             {wait_count, wait_list, event});
+    auto& buffer = command.use<Buffer>(handle);
+    transfer(command, blocking, buffer, checked_range("buffer", buffer, offset, size), host,
+             Rectangle::linear(0, size));
+  });
+}
+
+template <class Host>
+cl_int enqueue_transfer_rect(cl_command_queue queue, cl_mem handle, cl_bool blocking, const size_t* buffer_origin,
+                             const size_t* host_origin, const size_t* region, size_t buffer_row_pitch,
+                             size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch, Host* host,
+                             cl_uint wait_count, const cl_event* wait_list, cl_event* event) noexcept {
+  constexpr bool kWrites = std::is_const_v<Host>;
+  return guard(kWrites ? "clEnqueueWriteBufferRect" : "clEnqueueReadBufferRect", queue, [&] {
+    const NewCommand command(queue, kWrites ? CL_COMMAND_WRITE_BUFFER_RECT : CL_COMMAND_READ_BUFFER_RECT,
+                             {wait_count, wait_list, event});
+    auto& buffer = command.use<Buffer>(handle);
+    const Rectangle in_buffer =
+        checked_rectangle({"buffer", buffer_origin, buffer_row_pitch, buffer_slice_pitch}, region, &buffer);
+    const Rectangle in_host =
+        checked_rectangle({"host", host_origin, host_row_pitch, host_slice_pitch}, region, nullptr);
+    transfer(command, blocking, buffer, in_buffer, host, in_host);
+  });
+}
+
+void copy(const NewCommand& command, Buffer& source, const Rectangle& from, Buffer& destination, const Rectangle& to) {
+  require(rules::copy_valid(facts_of(source), from, facts_of(destination), to));
+  command.work() = runtime::Copy{place_of(&source, nullptr, from), place_of(&destination, nullptr, to), from.region};
+  command.submit();
+}
+
+cl_int enqueue_copy(cl_command_queue queue, cl_mem source_handle, cl_mem destination_handle, size_t source_offset,
+                    size_t destination_offset, size_t size, cl_uint wait_count, const cl_event* wait_list,
+                    cl_event* event) noexcept {
+  return guard("clEnqueueCopyBuffer", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_COPY_BUFFER, {wait_count, wait_list, event});
+    auto &source = command.use<Buffer>(source_handle), &destination = command.use<Buffer>(destination_handle);
+    const Rectangle from = checked_range("source buffer", source, source_offset, size);
+    copy(command, source, from, destination,
+         checked_range("destination buffer", destination, destination_offset, size));
+  });
+}
+
+cl_int enqueue_copy_rect(cl_command_queue queue, cl_mem source_handle, cl_mem destination_handle,
+                         const size_t* source_origin, const size_t* destination_origin, const size_t* region,
+                         size_t source_row_pitch, size_t source_slice_pitch, size_t destination_row_pitch,
+                         size_t destination_slice_pitch, cl_uint wait_count, const cl_event* wait_list,
+                         cl_event* event) noexcept {
+  return guard("clEnqueueCopyBufferRect", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_COPY_BUFFER_RECT, {wait_count, wait_list, event});
+    auto &source = command.use<Buffer>(source_handle), &destination = command.use<Buffer>(destination_handle);
+    const Rectangle from =
+        checked_rectangle({"src", source_origin, source_row_pitch, source_slice_pitch}, region, &source);
+    const Rectangle to = checked_rectangle({"dst", destination_origin, destination_row_pitch, destination_slice_pitch},
+                                           region, &destination);
+    copy(command, source, from, destination, to);
+  });
+}
+
+cl_int enqueue_fill(cl_command_queue queue, cl_mem handle, const void* pattern, size_t pattern_size, size_t offset,
+                    size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event) noexcept {
+  return guard("clEnqueueFillBuffer", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_FILL_BUFFER, {wait_count, wait_list, event});
+    auto& buffer = command.use<Buffer>(handle);
+    require(rules::fill_valid(facts_of(buffer), pattern, pattern_size, offset, size));
+    runtime::Fill fill{Ref(buffer), offset, size, pattern_size};
+    std::memcpy(fill.pattern.data(), pattern, pattern_size);
+    command.work() = std::move(fill);
+    command.submit();
+  });
+}
+
+void* enqueue_map(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags, size_t offset,
+                  size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event,
+                  cl_int* status) noexcept {
+  return create("clEnqueueMapBuffer", queue, status, [&] {
+    const NewCommand command(queue, CL_COMMAND_MAP_BUFFER, {wait_count, wait_list, event});
+    auto& buffer = command.use<Buffer>(handle);
+    require(rules::map_valid(facts_of(buffer), flags, offset, size));
+    command.work() = runtime::Map{Ref(buffer), offset, size, flags};
+    void* pointer = buffer.map(command.queue().device(), offset);
+    try {
+      command.submit(blocking);
+    } catch (...) {
+      buffer.unmap(pointer);
+      throw;
+    }
+    return pointer;
+  });
+}
+
+cl_int enqueue_unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint wait_count,
+                     const cl_event* wait_list, cl_event* event) noexcept {
+  return guard("clEnqueueUnmapMemObject", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {wait_count, wait_list, event});
+    auto& buffer = command.use<Buffer>(handle);
+    if (!buffer.unmap(pointer)) throw rules::not_mapped(pointer, buffer.map_count());
+    command.work() = runtime::Unmap{Ref(buffer), pointer};
+    command.submit();
+  });
+}
+
+cl_int enqueue_migrate(cl_command_queue queue, cl_uint count, const cl_mem* handles, cl_mem_migration_flags flags,
+                       cl_uint wait_count, const cl_event* wait_list, cl_event* event) noexcept {
+  return guard("clEnqueueMigrateMemObjects", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS, {wait_count, wait_list, event});
+    require(rules::list_given({"num_mem_objects", count, "mem_objects", handles}));
+    require(rules::migration_flags_valid(flags));
+    runtime::Migrate migrate{.flags = flags};
+    for (cl_mem handle : std::span(handles, count)) migrate.buffers.emplace_back(command.use<Buffer>(handle));
+    command.work() = std::move(migrate);
+    command.submit();
+  });
+}
+
+}  // namespace
+
+void add_transfer_calls(cl_icd_dispatch& table) {
+  table.clEnqueueReadBuffer = enqueue_transfer<void>;
+  table.clEnqueueWriteBuffer = enqueue_transfer<const void>;
+  table.clEnqueueReadBufferRect = enqueue_transfer_rect<void>;
+  table.clEnqueueWriteBufferRect = enqueue_transfer_rect<const void>;
+  table.clEnqueueCopyBuffer = enqueue_copy;
+  table.clEnqueueCopyBufferRect = enqueue_copy_rect;
+  table.clEnqueueFillBuffer = enqueue_fill;
+  table.clEnqueueMapBuffer = enqueue_map;
+  table.clEnqueueUnmapMemObject = enqueue_unmap;
+  table.clEnqueueMigrateMemObjects = enqueue_migrate;
+}
+
+}  // namespace claro::api

@@ -1,0 +1,1 @@
+claro_library(claro_devices DEPENDS claro_runtime)

@@ -1,0 +1,56 @@
+#include "devices/cpu/allocation.h"
+
+#include <sys/mman.h>
+
+#include <atomic>
+
+#include "support/arithmetic.h"
+
+namespace claro::cpu {
+namespace {
+
+/// Kernels written on GPUs often reach a little past the end, where it does no harm. It does none here either.
+constexpr size_t kPaddingBytes = 256;
+
+/// Smaller buffers fall at different page offsets by themselves.
+constexpr size_t kStaggerFromBytes = 16 * kKiB;
+
+/// A kernel reads a[i] and writes b[i]. If both lay at the same offset in their pages, they would compete for one
+/// cache set and the processor would take the loads for aliases of the stores. So each buffer starts elsewhere.
+size_t next_stagger(size_t step) {
+  constexpr size_t kPositions = kPageBytes / abi::kMaxAlignment;
+  static std::atomic<size_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed) % kPositions * step;
+}
+constexpr size_t kStaggerStep = 5 * abi::kMaxAlignment;
+
+std::byte* align_up(std::byte* pointer, size_t alignment) {
+  return reinterpret_cast<std::byte*>(round_up(reinterpret_cast<uintptr_t>(pointer), alignment));
+}
+
+}  // namespace
+
+HostAllocation::HostAllocation(const runtime::AllocationRequest& request) {
+  std::byte* start = request.host_storage;
+  if (!start) start = request.bytes < kHugePageBytes ? from_heap(request.bytes) : from_huge_pages(request.bytes);
+  address_ = reinterpret_cast<uintptr_t>(start);
+}
+
+std::byte* HostAllocation::from_heap(size_t bytes) {
+  const bool staggered = bytes >= kStaggerFromBytes;
+  const size_t alignment = staggered ? kPageBytes : abi::kMaxAlignment;
+  const size_t offset = staggered ? next_stagger(kStaggerStep) % kPageBytes : 0;
+  heap_ = std::make_unique_for_overwrite<std::byte[]>(alignment + offset + bytes + kPaddingBytes);
+  return align_up(heap_.get(), alignment) + offset;
+}
+
+std::byte* HostAllocation::from_huge_pages(size_t bytes) {
+  // Huge pages are contiguous, so the larger caches' sets need staggering too.
+  const size_t offset = next_stagger(kPageBytes + kStaggerStep), used = offset + bytes + kPaddingBytes;
+  pages_ = Pages(kHugePageBytes + used);
+  std::byte* start = align_up(pages_.data(), kHugePageBytes);
+  madvise(start, used, MADV_HUGEPAGE);
+  return start + offset;
+}
+
+}  // namespace claro::cpu

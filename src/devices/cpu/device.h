@@ -1,0 +1,10 @@
+#pragma once
+
+#include "runtime/device.h"
+
+namespace claro::cpu {
+
+/// The one CPU device. It is never destroyed.
+runtime::Device& device();
+
+}  // namespace claro::cpu

@@ -1,0 +1,129 @@
+#include "devices/cpu/executor.h"
+
+#include "devices/cpu/kernel.h"
+#include "devices/cpu/run_launch.h"
+#include "devices/cpu/transfers.h"
+#include "runtime/queue.h"
+
+namespace claro::cpu {
+namespace {
+
+using runtime::Command;
+
+/// Work below these is not worth a wake-up, unless the application flushes.
+constexpr uint64_t kSmallBytes = 256 * kKiB, kSmallItems = 16 * kKiB;
+constexpr float kSmallNanoseconds = 20'000;
+
+bool is_small(const runtime::Work& work) {
+  if (const auto* launch = std::get_if<runtime::Launch>(&work)) {
+    const uint64_t items = volume(launch->range.global);
+    const float each = static_cast<const Code*>(launch->code)->item_nanoseconds.load(std::memory_order_relaxed);
+    return each > 0 ? each * static_cast<float>(items) < kSmallNanoseconds : items < kSmallItems;
+  }
+  if (const auto* copy = std::get_if<runtime::Copy>(&work)) return volume(copy->region) < kSmallBytes;
+  if (const auto* fill = std::get_if<runtime::Fill>(&work)) return fill->bytes < kSmallBytes;
+  return true;
+}
+
+struct Performer {
+  const runtime::Device& device;
+  Crew crew;
+
+  [[nodiscard]] std::byte* address_of(const runtime::Buffer& buffer) const {
+    return reinterpret_cast<std::byte*>(buffer.address_on(device));
+  }
+  template <class Byte>
+  [[nodiscard]] Pitched<Byte> locate(const runtime::Place& place) const {
+    return {(place.buffer ? address_of(*place.buffer) : place.host) + place.offset, place.row_pitch, place.slice_pitch};
+  }
+
+  void operator()(const runtime::Launch& work) const { run_launch(crew, work); }
+  void operator()(const runtime::Copy& work) const {
+    copy(crew, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
+  }
+  void operator()(const runtime::Fill& work) const {
+    fill(crew, {address_of(*work.buffer) + work.offset, work.bytes}, {work.pattern.data(), work.pattern_bytes});
+  }
+  // Buffers are host memory, so these have only to keep their place in the order.
+  void operator()(const runtime::Map&) const {}
+  void operator()(const runtime::Unmap&) const {}
+  void operator()(const runtime::Migrate&) const {}
+  void operator()(const runtime::NoWork&) const {}
+};
+
+}  // namespace
+
+void Executor::submit(Command& command, bool awaited) noexcept {
+  const bool can_wait = is_small(command.work) && !command.has_callbacks();
+  {
+    const std::scoped_lock lock(lock_);
+    ready_.push_back(command);
+    command.listed_by_device.store(true, std::memory_order_relaxed);
+    has_ready_ = true;
+  }
+  if (awaited) return;
+  if (can_wait)
+    pool_.notify_eventually();
+  else
+    pool_.notify_soon();
+}
+
+void Executor::flush() noexcept {
+  if (has_ready_) pool_.notify_now();
+}
+
+Command* Executor::claim(Command* wanted) {
+  if (!(wanted ? wanted->listed_by_device : has_ready_)) return nullptr;
+  const std::scoped_lock lock(lock_);
+  Command* command = wanted ? wanted : ready_.front();
+  if (!command || !command->listed_by_device.load(std::memory_order_relaxed)) return nullptr;
+  ready_.remove(*command);
+  command->listed_by_device.store(false, std::memory_order_relaxed);
+  has_ready_.store(!ready_.empty(), std::memory_order_relaxed);
+  return command;
+}
+
+void Executor::execute(Command& command, unsigned home) {
+  command.begin();
+  try {
+    std::visit(Performer{command.queue().device(), {board_, home, &command}}, command.work);
+  } catch (const std::bad_alloc&) {
+    return command.fail("there was not enough memory for a kernel's private variables or its printf output");
+  }
+  command.end();
+}
+
+bool Executor::work(unsigned worker) noexcept {
+  if (board_.has_room()) {
+    flush();  // the loop may be long, and this may be the worker that was to see to the ready commands
+    if (board_.help(worker, nullptr)) return true;
+  }
+  Command* command = claim(nullptr);
+  if (!command) return false;
+  flush();
+  execute(*command, worker);
+  return true;
+}
+
+bool Executor::assist(Command& command) noexcept {
+  // Callbacks are left to the workers: the waiting thread may hold a lock that they take.
+  const auto take_part = [&] {
+    if (command.has_callbacks() || !claim(&command)) return command.finished() || board_.help(board_.guest(), &command);
+    execute(command, board_.guest());
+    return true;
+  };
+  if (take_part()) return true;
+
+  if (command.status() != CL_RUNNING) flush();
+  bool took_part = false;
+  spin_until([&] { return (took_part = take_part()) || board_.is_saturated(); });
+  if (took_part) return true;
+
+  flush();
+  if (pool_.has_threads()) return false;
+  // The system gives us no thread, so this one cannot sleep: it must run whatever becomes ready.
+  if (!work(board_.guest())) futex_wait(FutexWord{}, 0, std::chrono::milliseconds(1));
+  return true;
+}
+
+}  // namespace claro::cpu

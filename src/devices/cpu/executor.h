@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+
+#include "devices/cpu/parallel_loop.h"
+#include "devices/cpu/worker_pool.h"
+#include "runtime/event.h"
+
+namespace claro::cpu {
+
+/// Runs ready commands, each on whichever thread claims it first: a worker, or a thread that is waiting for it.
+class Executor final : private WorkerPool::Source {
+ public:
+  explicit Executor(unsigned threads) : pool_(*this, threads), board_(pool_) {}
+
+  // As in runtime::Device.
+  void submit(runtime::Command& command, bool awaited) noexcept;
+  void flush() noexcept;
+  bool assist(runtime::Command& command) noexcept;
+
+  /// For work that belongs to no command.
+  Crew guest_crew() { return {board_, board_.guest(), this}; }
+
+ private:
+  bool work(unsigned worker) noexcept override;
+  [[nodiscard]] bool has_work() const noexcept override { return has_ready_ || board_.has_room(); }
+
+  /// Takes `wanted` off the ready list, or the oldest if it is null. Returns null if there is no such command.
+  runtime::Command* claim(runtime::Command* wanted);
+  void execute(runtime::Command& command, unsigned home);
+
+  WorkerPool pool_;
+  LoopBoard board_;
+  alignas(kCacheLineBytes) SpinLock lock_;
+  IntrusiveList<runtime::Command, &runtime::Command::device_link> ready_;
+  std::atomic<bool> has_ready_ = false;
+};
+
+}  // namespace claro::cpu

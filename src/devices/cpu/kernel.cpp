@@ -1,0 +1,71 @@
+#include "devices/cpu/kernel.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "devices/cpu/launch_plan.h"
+#include "support/settings.h"
+
+namespace claro::cpu {
+namespace {
+
+abi::CpuCode decode_code(std::string_view bytes) {
+  std::optional<abi::CpuCode> code = decode<abi::CpuCode>(bytes);
+  if (!code || !std::has_single_bit(code->width)) throw runtime::DeviceError("the kernel's native code is malformed");
+  return std::move(*code);
+}
+
+bool is_large(const runtime::Ref<runtime::Buffer>& buffer) { return buffer && buffer->size() > abi::kSmallBufferBytes; }
+
+}  // namespace
+
+Code::Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code)
+    : kernel(info), variant(made_for), image(code), layout(std::move(code)) {
+  Bytes().swap(layout.image);
+}
+
+Kernel::Kernel(runtime::Module& module, const abi::KernelInfo& info, unsigned threads)
+    : module_(module),
+      info_(info),
+      threads_(threads),
+      max_group_size_(cpu::max_group_size(info)),
+      widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))) {}
+
+void Kernel::prepare(runtime::Launch& launch) {
+  runtime::NdRange& range = launch.range;
+  if (range.local[0] == 0)
+    range.local =
+        info_.observes_groups ? choose_local_size(range.global, max_group_size_, threads_) : runtime::Size3{1, 1, 1};
+  const abi::CpuVariant wanted =
+      choose_variant(range, info_.observes_groups, std::ranges::any_of(launch.buffers, is_large), widest_);
+  Code* code = find_loaded(wanted);
+  launch.code = code ? code : &load(wanted);
+}
+
+Code* Kernel::find_loaded(const abi::CpuVariant& wanted) const {
+  Code* code = newest_.load(std::memory_order_acquire);
+  while (code && !serves(code->variant, code->layout.width, wanted)) code = code->older.get();
+  return code;
+}
+
+Code& Kernel::load(const abi::CpuVariant& wanted) {
+  const std::scoped_lock lock(load_mutex_);
+  if (Code* loaded_meanwhile = find_loaded(wanted)) return *loaded_meanwhile;
+  std::unique_ptr<Code> code = obtain(wanted);
+  code->older = std::move(loaded_);
+  loaded_ = std::move(code);
+  newest_.store(loaded_.get(), std::memory_order_release);
+  return *loaded_;
+}
+
+std::unique_ptr<Code> Kernel::obtain(const abi::CpuVariant& wanted) {
+  for (const abi::NativeCode& native : module_.code_at_hand(info_.name)) {
+    const std::optional<abi::CpuVariant> variant = decode<abi::CpuVariant>(native.key.variant);
+    abi::CpuCode code = decode_code(native.code);
+    if (variant && serves(*variant, code.width, wanted))
+      return std::make_unique<Code>(info_, *variant, std::move(code));
+  }
+  return std::make_unique<Code>(info_, wanted, decode_code(module_.make_code(info_.name, encode(wanted))));
+}
+
+}  // namespace claro::cpu

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "abi/cpu_kernel.h"
+#include "devices/cpu/code_image.h"
+#include "runtime/module.h"
+
+namespace claro::cpu {
+
+/// One variant of a kernel, ready to run.
+struct Code : runtime::LoadedCode {
+  Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code);
+
+  const abi::KernelInfo& kernel;
+  abi::CpuVariant variant;
+  CodeImage image;
+  abi::CpuCode layout;  ///< without its image
+  /// What a work-item cost in the last launch that was timed; 0 before the first.
+  std::atomic<float> item_nanoseconds = 0;
+  std::unique_ptr<Code> older;
+};
+
+class Kernel final : public runtime::DeviceKernel {
+ public:
+  Kernel(runtime::Module& module, const abi::KernelInfo& info, unsigned threads);
+
+  [[nodiscard]] size_t max_group_size() const override { return max_group_size_; }
+  void prepare(runtime::Launch& launch) override;
+
+ private:
+  [[nodiscard]] Code* find_loaded(const abi::CpuVariant& wanted) const;
+  Code& load(const abi::CpuVariant& wanted);
+  std::unique_ptr<Code> obtain(const abi::CpuVariant& wanted);
+
+  runtime::Module& module_;
+  const abi::KernelInfo& info_;
+  unsigned threads_;
+  size_t max_group_size_;
+  uint32_t widest_;
+
+  // A list that only grows at its head, so that launches search it without a lock.
+  std::mutex load_mutex_;
+  std::unique_ptr<Code> loaded_;
+  std::atomic<Code*> newest_ = nullptr;
+};
+
+}  // namespace claro::cpu

@@ -1,0 +1,144 @@
+#include "devices/cpu/launch_plan.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/arithmetic.h"
+
+namespace claro::cpu {
+namespace {
+
+using runtime::NdRange;
+using runtime::Size3;
+
+/// The private memory of one work-group.
+constexpr uint64_t kGroupPrivateBytes = 32 * kMiB;
+
+/// Rows shorter than this leave too many lanes empty.
+constexpr uint64_t kShortestRow = 8;
+constexpr uint64_t kWidest = abi::kMaxVectorWidth;
+
+constexpr uint64_t kPreferredGroupSize = 256;
+
+/// Keeps a task's work-items below 2^31.
+constexpr uint64_t kMaxCellsPerTask = uint64_t{1} << 16;
+
+constexpr double kWorthSharingNanoseconds = 8000, kGrainNanoseconds = 1000;
+
+uint64_t largest_power_of_two_dividing(uint64_t value) { return uint64_t{1} << std::countr_zero(value); }
+
+uint64_t largest_divisor(uint64_t value, uint64_t limit) {
+  uint64_t divisor = std::min(value, limit);
+  while (value % divisor != 0) --divisor;
+  return divisor;
+}
+
+uint64_t choose_row_length(uint64_t global, uint64_t preferred, uint64_t limit) {
+  // Whole vectors come first, and then rows that are long enough for the last vector to matter little.
+  const uint64_t aligned = std::min(largest_power_of_two_dividing(global), std::bit_floor(preferred));
+  if (aligned >= 2 * kShortestRow) return aligned * largest_divisor(global / aligned, preferred / aligned);
+  const uint64_t fitting = largest_divisor(global, preferred);
+  if (fitting >= 2 * kShortestRow) return fitting;
+  for (uint64_t larger = preferred + 1; larger <= std::min(global, limit); ++larger)
+    if (global % larger == 0) return larger;
+  return fitting;
+}
+
+uint32_t width_covering(uint64_t items) { return std::bit_ceil(std::min(items, kWidest)); }
+
+abi::CpuVariant choose_lanes(const NdRange& range, bool observes_groups) {
+  const Size3& shape = observes_groups ? range.local : range.global;
+  const uint64_t row = shape[0], items = volume(shape);
+  if (items == 1) return {.max_width = 1};
+
+  // A kernel that ignores its groups has one long row, where a masked last vector costs less than narrow ones.
+  const uint64_t aligned = largest_power_of_two_dividing(row | range.offset[0]);
+  if (aligned >= kShortestRow && (observes_groups || aligned >= kWidest || aligned == row))
+    return {.max_width = width_covering(aligned)};
+  if (row >= kShortestRow || row == items) return {.max_width = width_covering(row), .partial_vectors = true};
+
+  const uint64_t flat_aligned = largest_power_of_two_dividing(items);
+  const bool whole = observes_groups && (flat_aligned >= 2 * kShortestRow || flat_aligned == items);
+  return {
+      .lanes = abi::Lanes::flat, .max_width = width_covering(whole ? flat_aligned : items), .partial_vectors = !whole};
+}
+
+}  // namespace
+
+size_t max_group_size(const abi::KernelInfo& kernel) {
+  const uint64_t fitting = std::bit_floor(kGroupPrivateBytes / std::max<uint64_t>(kernel.private_bytes, 1));
+  return std::clamp<uint64_t>(std::max(fitting, volume(kernel.required_group_size)), 1, kMaxGroupSize);
+}
+
+Size3 choose_local_size(const Size3& global, size_t max_group, unsigned threads) {
+  const uint64_t per_thread = std::bit_floor(volume(global) / threads);
+  const uint64_t preferred = std::min<uint64_t>(std::clamp(per_thread, kWidest, kPreferredGroupSize), max_group);
+  Size3 local{choose_row_length(global[0], preferred, max_group), 1, 1};
+  for (size_t axis = 1; axis < 3; ++axis)
+    local[axis] = largest_divisor(global[axis], std::max<uint64_t>(preferred / volume(local), 1));
+  return local;
+}
+
+abi::CpuVariant choose_variant(const NdRange& range, bool observes_groups, bool large_buffers, uint32_t widest) {
+  abi::CpuVariant variant = choose_lanes(range, observes_groups);
+  variant.max_width = std::min(variant.max_width, widest);
+  if (variant.max_width == 1) variant = {.max_width = 1};  // all scalar variants are the same
+  variant.large_buffers = large_buffers;
+  return variant;
+}
+
+bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted) {
+  abi::CpuVariant narrowed = made_for;
+  narrowed.max_width = wanted.max_width;
+  return narrowed == wanted && width <= wanted.max_width && wanted.max_width <= made_for.max_width;
+}
+
+Grid make_grid(const NdRange& range, bool observes_groups, abi::Lanes lanes, bool arena_grows) {
+  Size3 cell = range.local;
+  if (!observes_groups) {
+    cell = {std::min<uint64_t>(range.global[0], kWidest), 1, 1};
+    if (lanes == abi::Lanes::flat)
+      for (size_t axis = 1; axis < 3; ++axis)
+        cell[axis] = std::min<uint64_t>(range.global[axis], divide_up(kWidest, volume(cell)));
+  }
+  Grid grid{.cells_are_groups = observes_groups,
+            .max_cells_per_task = !observes_groups && arena_grows ? 1 : kMaxCellsPerTask};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    grid.cell[axis] = cell[axis];
+    grid.counts[axis] = range.global[axis] == cell[axis] ? 1 : divide_up(range.global[axis], cell[axis]);
+  }
+  return grid;
+}
+
+Slice first_task(const NdRange& range, const Grid& grid, uint64_t begin, uint64_t end) {
+  const uint64_t row_cells = grid.counts[0], available = std::min(end - begin, grid.max_cells_per_task);
+  std::array<uint64_t, 3> at{begin, 0, 0};
+  if (begin >= row_cells) {
+    const uint64_t row = begin / row_cells;
+    at = {begin % row_cells, row % grid.counts[1], row / grid.counts[1]};
+  }
+
+  std::array<uint64_t, 3> extent{std::min(available, row_cells - at[0]), 1, 1};
+  if (!grid.cells_are_groups && at[0] == 0 && available >= 2 * row_cells)
+    extent[1] = std::min(available / row_cells, grid.counts[1] - at[1]);
+
+  Slice slice{{.group_id = at, .size = grid.cell, .count = 1}, extent[0] * extent[1]};
+  if (grid.cells_are_groups) slice.task.count = extent[0];
+  for (size_t axis = 0; axis < 3; ++axis) {
+    const uint64_t first = at[axis] * grid.cell[axis];
+    slice.task.origin[axis] = range.offset[axis] + first;
+    if (!grid.cells_are_groups)
+      slice.task.size[axis] = std::min<uint64_t>(extent[axis] * grid.cell[axis], range.global[axis] - first);
+  }
+  return slice;
+}
+
+Pace choose_pace(uint64_t cells, double cell_nanoseconds, unsigned threads) {
+  if (cell_nanoseconds <= 0) return {true, 1};
+  // The forecast may be far off, so there are always some pieces for each thread.
+  const double coarsest = static_cast<double>(cells) / (2 * threads);
+  return {static_cast<double>(cells) * cell_nanoseconds >= kWorthSharingNanoseconds,
+          static_cast<uint64_t>(std::max(1.0, std::min(kGrainNanoseconds / cell_nanoseconds, coarsest)))};
+}
+
+}  // namespace claro::cpu

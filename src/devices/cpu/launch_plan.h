@@ -1,0 +1,60 @@
+#pragma once
+
+// The CPU device's policy, as pure functions: the local size, the variant of the code, and how a range becomes tasks.
+
+#include <array>
+#include <cstdint>
+
+#include "abi/cpu_kernel.h"
+#include "abi/program_info.h"
+#include "runtime/work.h"
+
+namespace claro::cpu {
+
+constexpr size_t kMaxGroupSize = 4096;
+
+/// Shrinks as the kernel's private memory grows, so that a group's always fits in a thread's arena.
+size_t max_group_size(const abi::KernelInfo& kernel);
+
+/// A local size that divides `global` and has at most `max_group` work-items.
+runtime::Size3 choose_local_size(const runtime::Size3& global, size_t max_group, unsigned threads);
+
+/// `widest` is a power of two.
+abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_groups, bool large_buffers,
+                               uint32_t widest);
+
+/// Whether code that was made for `made_for`, and came out `width` wide, is what `wanted` would yield.
+bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted);
+
+/// A range as a grid of cells, numbered along x first. Threads share out the cells. A cell is a work-group if the
+/// kernel observes its groups, and otherwise a box that fills a vector.
+struct Grid {
+  std::array<uint32_t, 3> cell;
+  std::array<uint64_t, 3> counts;
+  bool cells_are_groups;
+  uint64_t max_cells_per_task;
+
+  [[nodiscard]] uint64_t cell_count() const { return counts[0] * counts[1] * counts[2]; }
+};
+
+/// `arena_grows` says that the code needs more arena for a larger box.
+Grid make_grid(const runtime::NdRange& range, bool observes_groups, abi::Lanes lanes, bool arena_grows);
+
+struct Slice {
+  abi::CpuTask task;
+  uint64_t cells;  ///< that the task covers; at least 1
+};
+
+/// The largest task that starts at cell `begin` and ends at or before `end`.
+Slice first_task(const runtime::NdRange& range, const Grid& grid, uint64_t begin, uint64_t end);
+
+/// How the threads should go about `cells` cells.
+struct Pace {
+  bool worth_sharing;  ///< it will last longer than it takes other threads to join in
+  uint64_t grain;      ///< the fewest cells to take at once
+};
+
+/// `cell_nanoseconds` is what a cell is expected to cost, or 0 if that is unknown.
+Pace choose_pace(uint64_t cells, double cell_nanoseconds, unsigned threads);
+
+}  // namespace claro::cpu

@@ -1,0 +1,122 @@
+#include "devices/cpu/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "support/arithmetic.h"
+#include "support/files.h"
+#include "support/settings.h"
+#include "support/text.h"
+#include "support/waiting.h"
+
+namespace claro::cpu {
+namespace {
+
+/// What follows the first `key` in `text`, to the end of its line.
+std::string_view line_after(std::string_view text, std::string_view key) {
+  const size_t start = text.find(key);
+  if (start == std::string_view::npos) return {};
+  text.remove_prefix(start + key.size());
+  return text.substr(0, text.find('\n'));
+}
+
+std::optional<uint64_t> leading_number(std::string_view text) {
+  return parse_number(text.substr(0, text.find_first_not_of("0123456789")));
+}
+
+std::optional<uint64_t> number_in_file(const std::string& path) { return leading_number(read_file(path).value_or("")); }
+
+/// The folders of the process's cgroup and of those above it, for one controller in either version of cgroups.
+std::vector<std::string> cgroup_folders(std::string_view controller) {
+  const std::string groups = cat("\n", read_file("/proc/self/cgroup").value_or(""));
+  std::string root = cat("/sys/fs/cgroup/", controller);
+  std::string_view path = line_after(groups, cat(":", controller, ":"));
+  if (path.empty()) path = line_after(groups, cat(":", controller, ",cpuacct:"));
+  if (path.empty()) {
+    root = "/sys/fs/cgroup";
+    path = line_after(groups, "\n0::");
+  }
+  std::vector<std::string> folders{root};
+  for (; path.size() > 1 && path.starts_with('/'); path = path.substr(0, path.rfind('/')))
+    folders.push_back(cat(root, path));
+  return folders;
+}
+
+std::optional<uint64_t> processor_quota(const std::string& folder) {
+  std::optional<uint64_t> quota, period;
+  if (const std::optional<Bytes> both = read_file(folder + "/cpu.max")) {
+    quota = leading_number(*both);
+    period = leading_number(line_after(*both, " "));
+  } else {
+    quota = number_in_file(folder + "/cpu.cfs_quota_us");
+    if (quota) period = number_in_file(folder + "/cpu.cfs_period_us");
+  }
+  if (!quota || period.value_or(0) == 0) return std::nullopt;
+  return divide_up(*quota, *period);
+}
+
+size_t supported_level() {
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("x86-64-v4")) return 3;
+  if (__builtin_cpu_supports("x86-64-v3")) return 2;
+  return __builtin_cpu_supports("x86-64-v2") ? 1 : 0;
+}
+
+size_t level_of(std::string_view target) {
+  return std::ranges::find(settings::kCpuTargets, target) - settings::kCpuTargets.begin();
+}
+
+}  // namespace
+
+unsigned usable_threads() {
+  if (const uint64_t chosen = settings::kThreads.get()) return chosen;
+  cpu_set_t allowed;
+  uint64_t threads =
+      sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  for (const std::string& folder : cgroup_folders("cpu"))
+    threads = std::min(threads, processor_quota(folder).value_or(threads));
+  return std::max<uint64_t>(threads, 1);
+}
+
+uint64_t usable_memory_bytes() {
+  uint64_t bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  for (const std::string& folder : cgroup_folders("memory"))
+    for (const char* file : {"/memory.max", "/memory.limit_in_bytes"})
+      bytes = std::min(bytes, number_in_file(folder + file).value_or(bytes));
+  return bytes;
+}
+
+std::string best_target() {
+  const size_t allowed = level_of(settings::kCpuTarget.get().value_or(""));
+  return std::string(settings::kCpuTargets[std::min(supported_level(), allowed)]);
+}
+
+runtime::DeviceDescription describe_processor(std::string_view target) {
+  constexpr std::array<cl_uint, 4> kVectorBytes{16, 16, 32, 64};
+  constexpr cl_uint kIntelId = 0x8086, kAmdId = 0x1022;
+
+  const Bytes first_processor = read_file("/proc/cpuinfo", kKiB).value_or("");
+  const std::string_view model = line_after(first_processor, "model name\t: ");
+  const std::string_view vendor = line_after(first_processor, "vendor_id\t: ");
+  const std::optional<uint64_t> top_khz = number_in_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
+  const uint64_t mhz =
+      top_khz ? *top_khz / 1000 : leading_number(line_after(first_processor, "cpu MHz\t\t: ")).value_or(0);
+  const cl_uint vector_bytes = kVectorBytes[level_of(target)];
+  return {
+      .name = cat(model.empty() ? "CPU" : model, " (", target, ")"),
+      .vendor = std::string(vendor.empty() ? "unknown" : vendor),
+      .vendor_id = __builtin_cpu_is("intel") ? kIntelId : (__builtin_cpu_is("amd") ? kAmdId : 0),
+      .clock_mhz = static_cast<cl_uint>(mhz),
+      .vector_bytes = vector_bytes,
+      .cache_line_bytes = kCacheLineBytes,
+      .cache_bytes =
+          static_cast<cl_ulong>(std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L})),
+      .group_size_multiple = static_cast<cl_uint>(std::max<size_t>(vector_bytes / sizeof(float), 8)),
+      .shares_host_memory = true,
+  };
+}
+
+}  // namespace claro::cpu

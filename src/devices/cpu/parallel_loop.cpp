@@ -1,0 +1,96 @@
+#include "devices/cpu/parallel_loop.h"
+
+#include <algorithm>
+
+namespace claro::cpu {
+namespace {
+
+/// A thread takes this fraction of what is left of its fair share. Chunks thus shrink, and all threads end together.
+constexpr uint64_t kChunksPerThread = 16;
+
+}  // namespace
+
+void ParallelLoop::divide(unsigned threads) {
+  helpers_ = std::min<uint64_t>(threads, count_) - 1;
+  part_count_ = pace_.worth_sharing ? std::min(helpers_ + 1, kMaxParts) : 1;
+  chunks_per_part_ = kChunksPerThread * (helpers_ + 1) / part_count_;
+  const uint64_t each = count_ / part_count_, spare = count_ % part_count_;
+  uint64_t begin = 0;
+  for (unsigned part = 0; part < part_count_; ++part) {
+    const uint64_t end = begin + each + (part < spare);
+    parts_[part] = {begin, end};
+    begin = end;
+  }
+}
+
+std::optional<Chunk> ParallelLoop::take_from(unsigned part) {
+  const std::atomic_ref next(parts_[part].next);
+  const uint64_t end = parts_[part].end;
+  for (uint64_t begin = next.load(std::memory_order_relaxed); begin < end;) {
+    const uint64_t left = end - begin;
+    const uint64_t size = helpers_ == 0 ? left : std::min(left, std::max(pace_.grain, left / chunks_per_part_));
+    if (next.compare_exchange_weak(begin, begin + size, std::memory_order_relaxed)) return Chunk{begin, begin + size};
+  }
+  return std::nullopt;
+}
+
+std::optional<Chunk> Share::next() {
+  if (post_to_ && post_to_->try_post(loop_)) post_to_ = nullptr;
+  for (; parts_left_ > 0; --parts_left_) {
+    if (const std::optional<Chunk> chunk = loop_.take_from(part_)) return chunk;
+    if (++part_ == loop_.part_count_) part_ = 0;
+  }
+  return std::nullopt;
+}
+
+void LoopBoard::run(ParallelLoop& loop, unsigned home) {
+  loop.divide(threads());
+  const bool shared = loop.helpers_ > 0;
+  Share share(loop, home, true);
+  if (shared) share.post_to_ = this;
+  loop.participate(share);
+  if (shared && !share.post_to_) take_down();
+}
+
+bool LoopBoard::try_post(ParallelLoop& loop) {
+  int32_t free = 0;
+  if (state_.load(std::memory_order_relaxed) != free || !state_.compare_exchange_strong(free, kTaken)) return false;
+  loop_ = &loop;
+  seats_.store(loop.helpers_, std::memory_order_relaxed);
+  subject_.store(loop.subject_, std::memory_order_relaxed);
+  loop.recruited_.store(loop.pace_.worth_sharing, std::memory_order_relaxed);
+  state_ = kTaken | kOpen;
+  // A loop that should be short is posted all the same. If it proves long, the watch finds it and calls the others.
+  if (loop.pace_.worth_sharing)
+    pool_.recruit(loop.helpers_);
+  else
+    pool_.notify_eventually();
+  return true;
+}
+
+void LoopBoard::take_down() {
+  state_ &= ~kOpen;
+  if (!spin_until([this] { return (state_ & kHelpers) == 0; }))
+    for (int32_t state = state_ |= kOwnerAsleep; state & kHelpers; state = state_) futex_wait(state_, state);
+  state_.store(0, std::memory_order_release);
+}
+
+bool LoopBoard::help(unsigned home, const void* subject) {
+  const auto is_wanted = [&] { return !subject || subject == subject_.load(std::memory_order_relaxed); };
+  int32_t state = state_;
+  do {
+    if (!has_room(state) || !is_wanted()) return false;
+  } while (!state_.compare_exchange_weak(state, state + 1));
+
+  const bool joins = is_wanted();  // another loop may have been posted in between
+  if (joins) {
+    if (!loop_->recruited_ && !loop_->recruited_.exchange(true)) pool_.recruit(loop_->helpers_ - 1);
+    Share share(*loop_, home, false);
+    loop_->participate(share);
+    if (state_ & kOpen) state_ &= ~kOpen;  // nothing is left for a newcomer
+  }
+  if (--state_ == (kTaken | kOwnerAsleep)) futex_wake(state_);
+  return joins;
+}
+
+}  // namespace claro::cpu

@@ -1,0 +1,135 @@
+#include "devices/cpu/run_launch.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "abi/printf_buffer.h"
+#include "devices/cpu/kernel.h"
+#include "devices/cpu/workspace.h"
+#include "support/cancellation.h"
+#include "support/settings.h"
+
+namespace claro::cpu {
+namespace {
+
+class PrintfBuffer {
+ public:
+  PrintfBuffer() : pages_(sizeof(abi::PrintfHeader) + kPrintfBytes) {
+    new (pages_.data()) abi::PrintfHeader{.used = 0, .capacity = kPrintfBytes};
+  }
+
+  [[nodiscard]] void* address() const { return pages_.data(); }
+
+  /// Through stdio, so that the text keeps its place among the application's own.
+  void print(const std::string& kernel) const {
+    const abi::PrintfOutput output = abi::format_printf_buffer({pages_.data(), pages_.size()});
+    const DeferCancellation deferred;
+    std::fwrite(output.text.data(), 1, output.text.size(), stdout);
+    std::fflush(stdout);
+    if (output.overflowed && settings::kExplain.get())
+      std::fprintf(stderr, "claro: kernel '%s' filled its printf buffer of %zu bytes, and some output is lost\n",
+                   kernel.c_str(), kPrintfBytes);
+  }
+
+ private:
+  Pages pages_;
+};
+
+/// A launch while it runs. Each thread's scratch memory holds the argument block (the owner's only), the group's
+/// local memory and the arena, in that order.
+class RunningLaunch {
+ public:
+  RunningLaunch(const runtime::Launch& launch, void* printf_buffer)
+      : range_(launch.range),
+        code_(*static_cast<Code*>(launch.code)),
+        grid_(make_grid(range_, code_.kernel.observes_groups, code_.variant.lanes,
+                        code_.layout.arena_bytes_per_vector > 0)),
+        local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment)),
+        arena_offset_(local_offset_ + round_up(launch.local_bytes, abi::kMaxAlignment)),
+        scratch_bytes_(saturating_add(arena_offset_, code_.layout.arena_bytes(code_.variant.lanes, grid_.cell))),
+        workspace_(Workspace::of_this_thread()),
+        scratch_(workspace_.scratch(scratch_bytes_)) {
+    std::ranges::copy(launch.arguments, scratch_);
+    shared_ = {.dimensions = range_.dimensions, .arguments = scratch_, .printf_buffer = printf_buffer};
+    for (size_t axis = 0; axis < 3; ++axis) {
+      shared_.global_size[axis] = range_.global[axis];
+      shared_.global_offset[axis] = range_.offset[axis];
+      shared_.local_size[axis] = range_.local[axis];
+      shared_.group_count[axis] = grid_.counts[axis];
+    }
+  }
+  RunningLaunch(const RunningLaunch&) = delete;
+  ~RunningLaunch() { workspace_.trim(); }
+
+  void run(const Crew& crew) const {
+    const uint64_t cells = grid_.cell_count();
+    if (cells == 1) return workspace_.enter([this] { run_cells({0, 1}, scratch_); });
+    const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed) * cell_items();
+    crew.share(cells, choose_pace(cells, forecast, crew.board.threads()),
+               [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
+  }
+
+ private:
+  [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
+
+  void run_cells(Chunk chunk, std::byte* scratch) const {
+    while (chunk.begin < chunk.end) {
+      const Slice slice = first_task(range_, grid_, chunk.begin, chunk.end);
+      code_.image.entry()(&shared_, &slice.task, scratch + local_offset_, scratch + arena_offset_);
+      chunk.begin += slice.cells;
+    }
+  }
+
+  /// Returns the number of cells that this thread ran.
+  uint64_t run_share(Share& share, std::optional<Chunk> chunk, Workspace& workspace, std::byte* scratch) const {
+    uint64_t cells = 0;
+    workspace.enter([&] {
+      for (; chunk; chunk = share.next()) {
+        run_cells(*chunk, scratch);
+        cells += chunk->end - chunk->begin;
+      }
+    });
+    return cells;
+  }
+
+  void lead(Share& share) const {
+    const std::optional<Chunk> first = share.next();  // this calls the other threads, which is not to be timed
+    const auto start = Clock::now();
+    const uint64_t cells = run_share(share, first, workspace_, scratch_);
+    const std::chrono::duration<double, std::nano> elapsed = Clock::now() - start;
+    if (cells > 0)
+      code_.item_nanoseconds.store(elapsed.count() / (static_cast<double>(cells) * cell_items()),
+                                   std::memory_order_relaxed);
+  }
+
+  void join(Share& share) const {
+    try {
+      Workspace& workspace = Workspace::of_this_thread();
+      std::byte* scratch = workspace.scratch(scratch_bytes_);
+      run_share(share, share.next(), workspace, scratch);
+      workspace.trim();
+    } catch (const std::bad_alloc&) {
+      return;  // the threads that have memory do the work
+    }
+  }
+
+  const runtime::NdRange& range_;
+  Code& code_;
+  Grid grid_;
+  size_t local_offset_, arena_offset_, scratch_bytes_;
+  Workspace& workspace_;
+  std::byte* scratch_;
+  abi::CpuLaunch shared_;
+};
+
+}  // namespace
+
+void run_launch(const Crew& crew, const runtime::Launch& launch) {
+  const abi::KernelInfo& kernel = static_cast<Code*>(launch.code)->kernel;
+  std::optional<PrintfBuffer> printed;
+  if (kernel.uses_printf) printed.emplace();
+  RunningLaunch(launch, printed ? printed->address() : nullptr).run(crew);
+  if (printed) printed->print(kernel.name);
+}
+
+}  // namespace claro::cpu

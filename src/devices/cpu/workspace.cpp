@@ -1,0 +1,76 @@
+#include "devices/cpu/workspace.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+#include <memory>
+
+#include "support/arithmetic.h"
+
+namespace claro::cpu {
+namespace {
+
+constexpr size_t kStackBytes = 16 * kMiB, kGuardBytes = kMiB;
+constexpr size_t kKeptScratchBytes = 8 * kMiB;
+
+/// Round to nearest, keep denormals, trap nothing.
+constexpr unsigned kKernelMode = _MM_MASK_MASK;
+
+/// The frame is described, so that debuggers and profilers see through it to the caller's stack.
+[[gnu::naked, gnu::noinline]] void call_on_stack(void* /*context*/, void (* /*function*/)(void*), std::byte* /*top*/) {
+  asm(R"(
+    push %rbp
+    .cfi_adjust_cfa_offset 8
+    .cfi_rel_offset %rbp, 0
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    mov %rdx, %rsp
+    call *%rsi
+    leave
+    .cfi_def_cfa %rsp, 8
+    ret
+  )");
+}
+
+}  // namespace
+
+Workspace::Workspace() : stack_(kGuardBytes + kStackBytes) {
+  mprotect(stack_.data(), kGuardBytes, PROT_NONE);
+  madvise(stack_.data(), stack_.size(), MADV_NOHUGEPAGE);
+}
+
+Workspace& Workspace::of_this_thread() {
+  // Not a thread_local object: that would be gone before the main thread's exit handlers, which may still call us.
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    if (pthread_key_create(&made, [](void* workspace) { delete static_cast<Workspace*>(workspace); }) != 0)
+      throw std::bad_alloc();
+    return made;
+  }();
+  if (void* existing = pthread_getspecific(key)) return *static_cast<Workspace*>(existing);
+  std::unique_ptr<Workspace> workspace(new Workspace);
+  if (pthread_setspecific(key, workspace.get()) != 0) throw std::bad_alloc();
+  return *workspace.release();
+}
+
+std::byte* Workspace::scratch(size_t bytes) {
+  if (bytes > scratch_.size()) {
+    scratch_ = {};
+    scratch_ = Pages(saturating_add(bytes, kPageBytes));
+  }
+  return scratch_.data();
+}
+
+void Workspace::trim() {
+  if (scratch_.size() > kKeptScratchBytes) scratch_ = {};
+}
+
+void Workspace::enter(void (*function)(void*), void* context) {
+  const unsigned host_mode = _mm_getcsr();
+  if ((host_mode & ~_MM_EXCEPT_MASK) != kKernelMode) _mm_setcsr(kKernelMode);
+  call_on_stack(context, function, stack_.data() + stack_.size());
+  if (_mm_getcsr() != host_mode) _mm_setcsr(host_mode);
+}
+
+}  // namespace claro::cpu

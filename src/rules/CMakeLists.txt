@@ -1,0 +1,1 @@
+claro_library(claro_rules DEPENDS claro_support)

@@ -1,0 +1,121 @@
+#pragma once
+
+// Every reason for which a call is refused. The ids are public: they may be added to, and never changed.
+
+#include <CL/cl.h>
+
+#include <array>
+#include <string_view>
+
+namespace claro::rules {
+
+struct Rule {
+  std::string_view id;
+  cl_int code;
+  std::string_view summary;
+};
+
+inline constexpr auto kCatalogue = std::to_array<Rule>({
+    // Handles
+    {"platform-invalid", CL_INVALID_PLATFORM, "The handle is not a platform."},
+    {"device-invalid", CL_INVALID_DEVICE, "The handle is not a device."},
+    {"context-invalid", CL_INVALID_CONTEXT, "The handle is not a live context."},
+    {"queue-invalid", CL_INVALID_COMMAND_QUEUE, "The handle is not a live command queue."},
+    {"memory-invalid", CL_INVALID_MEM_OBJECT, "The handle is not a live memory object."},
+    {"image-invalid", CL_INVALID_MEM_OBJECT, "The handle is not a live image."},
+    {"pipe-invalid", CL_INVALID_MEM_OBJECT, "The handle is not a live pipe."},
+    {"sampler-invalid", CL_INVALID_SAMPLER, "The handle is not a live sampler."},
+    {"program-invalid", CL_INVALID_PROGRAM, "The handle is not a live program."},
+    {"kernel-invalid", CL_INVALID_KERNEL, "The handle is not a live kernel."},
+    {"event-invalid", CL_INVALID_EVENT, "The handle is not a live event."},
+    {"context-mismatch", CL_INVALID_CONTEXT, "Objects that are used together belong to different contexts."},
+    {"device-not-listed", CL_INVALID_DEVICE, "The device is not one of the context's or the program's."},
+
+    // Parameters of any call
+    {"pointer-null", CL_INVALID_VALUE, "A pointer that is required is NULL."},
+    {"list-empty", CL_INVALID_VALUE, "A list that is required is NULL or has no elements."},
+    {"list-mismatch", CL_INVALID_VALUE, "A list and its count disagree on whether there is a list."},
+    {"output-too-small", CL_INVALID_VALUE, "An output list has too little room."},
+    {"output-missing", CL_INVALID_VALUE, "Neither a list nor its length is asked for."},
+    {"callback-data-alone", CL_INVALID_VALUE, "There is user data and no callback."},
+    {"flags-unknown", CL_INVALID_VALUE, "A bit field has bits that mean nothing."},
+    {"flags-conflict", CL_INVALID_VALUE, "A bit field has flags that exclude each other."},
+    {"query-unknown", CL_INVALID_VALUE, "The object has no such property."},
+    {"query-too-small", CL_INVALID_VALUE, "The answer does not fit in the space given."},
+    {"feature-absent", CL_INVALID_OPERATION, "The call needs an optional feature that the device lacks."},
+    {"host-out-of-memory", CL_OUT_OF_HOST_MEMORY, "The driver could not allocate host memory."},
+    {"device-failed", CL_OUT_OF_RESOURCES, "The device could not carry out a valid request."},
+
+    // Devices, contexts and queues
+    {"device-type-invalid", CL_INVALID_DEVICE_TYPE, "The value is not a device type."},
+    {"device-not-found", CL_DEVICE_NOT_FOUND, "The platform has no device of that type."},
+    {"device-not-divisible", CL_INVALID_VALUE, "The device cannot be partitioned in that way."},
+    {"property-invalid", CL_INVALID_PROPERTY, "A property is unknown, is repeated or has a bad value."},
+    {"queue-property-invalid", CL_INVALID_VALUE, "A queue property is unknown, is repeated or lacks another."},
+    {"queue-property-unsupported", CL_INVALID_QUEUE_PROPERTIES, "The device does not offer that kind of queue."},
+    {"queue-not-on-device", CL_INVALID_COMMAND_QUEUE, "The call needs a device queue."},
+
+    // Buffers
+    {"buffer-empty", CL_INVALID_BUFFER_SIZE, "A buffer's size is zero."},
+    {"buffer-too-large", CL_INVALID_BUFFER_SIZE, "A buffer is larger than any device of the context allows."},
+    {"buffer-host-pointer", CL_INVALID_HOST_PTR, "The host pointer does not agree with the flags."},
+    {"buffer-allocation-failed", CL_MEM_OBJECT_ALLOCATION_FAILURE, "There is no memory for the buffer."},
+    {"sub-buffer-nested", CL_INVALID_MEM_OBJECT, "A sub-buffer's parent is itself a sub-buffer."},
+    {"sub-buffer-type", CL_INVALID_VALUE, "The way to create a sub-buffer is unknown."},
+    {"sub-buffer-flags", CL_INVALID_VALUE, "A sub-buffer's flags ask for what its parent does not allow."},
+    {"sub-buffer-misaligned", CL_MISALIGNED_SUB_BUFFER_OFFSET, "A sub-buffer's origin is not aligned."},
+    {"range-out-of-bounds", CL_INVALID_VALUE, "An offset and size reach past the end of a buffer."},
+    {"region-empty", CL_INVALID_VALUE, "A region has a size of zero."},
+    {"region-pitch", CL_INVALID_VALUE, "A row or slice pitch does not suit the region."},
+    {"host-access-denied", CL_INVALID_OPERATION, "The buffer's flags forbid this access from the host."},
+    {"copy-pitches-differ", CL_INVALID_VALUE, "A copy within one buffer has two different pitches."},
+    {"copy-overlap", CL_MEM_COPY_OVERLAP, "A copy's source and destination overlap."},
+    {"fill-pattern", CL_INVALID_VALUE, "A fill's pattern has a bad size, or does not tile the range."},
+    {"unmap-not-mapped", CL_INVALID_VALUE, "The pointer is not a current mapping of the memory object."},
+    {"image-type-unknown", CL_INVALID_VALUE, "The value is not a type of image."},
+
+    // Programs
+    {"binary-invalid", CL_INVALID_BINARY, "A program binary is damaged, or is not this driver's."},
+    {"built-in-kernel-unknown", CL_INVALID_VALUE, "The device has no built-in kernel of that name."},
+    {"program-busy", CL_INVALID_OPERATION, "Another build of the program has not finished."},
+    {"program-has-kernels", CL_INVALID_OPERATION, "A program that has kernels is built again."},
+    {"program-without-source", CL_INVALID_OPERATION, "The program has nothing that this call can work from."},
+    {"build-options", CL_INVALID_BUILD_OPTIONS, "An option of clBuildProgram is not valid."},
+    {"compile-options", CL_INVALID_COMPILER_OPTIONS, "An option of clCompileProgram is not valid."},
+    {"link-options", CL_INVALID_LINKER_OPTIONS, "An option of clLinkProgram is not valid."},
+    {"build-failed", CL_BUILD_PROGRAM_FAILURE, "The program did not build."},
+    {"compile-failed", CL_COMPILE_PROGRAM_FAILURE, "The program did not compile."},
+    {"link-failed", CL_LINK_PROGRAM_FAILURE, "The programs did not link."},
+    {"link-input-not-compiled", CL_INVALID_OPERATION, "An input of a link is not a compiled object or a library."},
+    {"program-not-built", CL_INVALID_PROGRAM_EXECUTABLE, "The program has no executable for the device."},
+
+    // Kernels and launches
+    {"kernel-name-unknown", CL_INVALID_KERNEL_NAME, "The program has no kernel of that name."},
+    {"kernel-definitions-differ", CL_INVALID_KERNEL_DEFINITION, "A kernel's signature differs between devices."},
+    {"argument-index", CL_INVALID_ARG_INDEX, "The kernel has no argument of that index."},
+    {"argument-size", CL_INVALID_ARG_SIZE, "An argument's size does not match its type."},
+    {"argument-value", CL_INVALID_ARG_VALUE, "An argument's value is NULL where it must not be, or the reverse."},
+    {"argument-not-memory", CL_INVALID_MEM_OBJECT, "A pointer argument is not a live buffer of the kernel's context."},
+    {"launch-argument-unset", CL_INVALID_KERNEL_ARGS, "An argument has not been set."},
+    {"launch-argument-released", CL_INVALID_KERNEL_ARGS, "An argument's buffer was released before the launch."},
+    {"launch-dimensions", CL_INVALID_WORK_DIMENSION, "The number of dimensions is not 1, 2 or 3."},
+    {"launch-too-large", CL_INVALID_GLOBAL_WORK_SIZE, "The range has more work-items than can be counted."},
+    {"launch-offset-overflow", CL_INVALID_GLOBAL_OFFSET, "A global offset plus the global size overflows."},
+    {"launch-local-zero", CL_INVALID_WORK_GROUP_SIZE, "A local size is zero."},
+    {"launch-required-size", CL_INVALID_WORK_GROUP_SIZE, "The local size is not the kernel's reqd_work_group_size."},
+    {"launch-item-limit", CL_INVALID_WORK_ITEM_SIZE, "A local size is over the device's limit for its dimension."},
+    {"launch-device-group-limit", CL_INVALID_WORK_GROUP_SIZE, "The work-group is over the device's limit."},
+    {"launch-kernel-group-limit", CL_INVALID_WORK_GROUP_SIZE, "The work-group is over the kernel's own limit."},
+    {"launch-not-divisible", CL_INVALID_WORK_GROUP_SIZE, "The local size does not divide the global size."},
+    {"launch-local-memory", CL_OUT_OF_RESOURCES, "The kernel needs more local memory than the device has."},
+
+    // Events
+    {"wait-list-invalid", CL_INVALID_EVENT_WAIT_LIST, "A wait list disagrees with its count, or holds a non-event."},
+    {"wait-event-failed", CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "An event that was waited for has failed."},
+    {"event-not-user", CL_INVALID_EVENT, "The call needs a user event."},
+    {"event-status-invalid", CL_INVALID_VALUE, "The execution status is not one that the call accepts."},
+    {"event-status-repeated", CL_INVALID_OPERATION, "A user event's status is set a second time."},
+    {"profiling-unavailable", CL_PROFILING_INFO_NOT_AVAILABLE, "The event has no profiling times."},
+});
+
+}  // namespace claro::rules

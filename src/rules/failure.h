@@ -1,0 +1,48 @@
+#pragma once
+
+// A rule is a pure function of facts that any driver's public API can supply. It allocates only when it is broken.
+// Functions that return a plain Failure are for a breach that the caller has already seen.
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "rules/catalogue.h"
+
+namespace claro::rules {
+
+/// Names a row of the catalogue. An id that is not there does not compile.
+class RuleId {
+ public:
+  consteval RuleId(const char* id) : rule_(kCatalogue.at(index_of(id))) {}
+
+  [[nodiscard]] constexpr const Rule& rule() const { return rule_; }
+
+ private:
+  static consteval size_t index_of(std::string_view id) {
+    return std::ranges::find(kCatalogue, id, &Rule::id) - kCatalogue.begin();
+  }
+
+  const Rule& rule_;
+};
+
+struct Failure {
+  Failure(RuleId id, std::string cause, std::string remedy)
+      : code(id.rule().code), rule(id.rule().id), what(std::move(cause)), fix(std::move(remedy)) {}
+
+  cl_int code;
+  std::string_view rule;
+  std::string what, fix;
+};
+
+/// Empty if the rule holds.
+using Verdict = std::optional<Failure>;
+
+/// "CL_INVALID_VALUE", or the number if it has no name.
+std::string code_name(cl_int code);
+
+/// The whole message for the user.
+std::string explain(std::string_view call, const Failure& failure);
+
+}  // namespace claro::rules

@@ -1,0 +1,38 @@
+#pragma once
+
+// Rules for creating kernels and setting their arguments.
+
+#include <span>
+
+#include "rules/calls.h"
+
+namespace claro::rules {
+
+/// `known` is CL_PROGRAM_KERNEL_NAMES.
+Failure unknown_kernel(std::string_view name, std::string_view known);
+Failure kernel_definitions_differ(std::string_view name);
+Failure global_size_query_needs_built_in(std::string_view kernel);
+
+Verdict argument_exists(std::string_view kernel, cl_uint index, size_t count);
+
+/// An argument as it is declared.
+struct ArgumentFacts {
+  std::string_view kernel;
+  cl_uint index;
+  std::string_view name, type_name;
+  cl_kernel_arg_address_qualifier address;
+  size_t value_size;  ///< of its type, if it is passed by value; 0 if that is unknown
+};
+
+/// "kernel 'add': argument 2 (float* out)".
+std::string describe(const ArgumentFacts& argument);
+
+/// `size` and `value` are clSetKernelArg's.
+Verdict argument_valid(const ArgumentFacts& argument, size_t size, const void* value);
+Failure argument_not_memory(const ArgumentFacts& argument, const void* handle);
+Failure argument_of_other_context(const ArgumentFacts& argument);
+
+Failure argument_unset(const ArgumentFacts& argument);
+Failure argument_released(const ArgumentFacts& argument);
+
+}  // namespace claro::rules

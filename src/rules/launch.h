@@ -1,0 +1,32 @@
+#pragma once
+
+// Rules for clEnqueueNDRangeKernel.
+
+#include <array>
+#include <span>
+
+#include "rules/failure.h"
+
+namespace claro::rules {
+
+Verdict dimensions_valid(std::string_view kernel, cl_uint dimensions);
+
+struct LaunchFacts {
+  std::string_view kernel;
+  /// Each has work_dim elements, or none if it is NULL.
+  std::span<const size_t> offset, global, local;
+
+  std::array<size_t, 3> required_size;  ///< CL_KERNEL_COMPILE_WORK_GROUP_SIZE
+  size_t kernel_group_limit;            ///< CL_KERNEL_WORK_GROUP_SIZE
+  cl_ulong kernel_local_bytes;          ///< CL_KERNEL_LOCAL_MEM_SIZE
+  bool uniform_only;
+
+  size_t device_group_limit;          ///< CL_DEVICE_MAX_WORK_GROUP_SIZE
+  std::array<size_t, 3> item_limits;  ///< CL_DEVICE_MAX_WORK_ITEM_SIZES
+  cl_ulong device_local_bytes;        ///< CL_DEVICE_LOCAL_MEM_SIZE
+};
+
+/// The first rule that the launch's sizes break.
+Verdict launch_valid(const LaunchFacts& launch);
+
+}  // namespace claro::rules

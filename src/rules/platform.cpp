@@ -1,0 +1,104 @@
+#include "rules/platform.h"
+
+#include <initializer_list>
+
+#include "rules/flags.h"
+#include "support/text.h"
+
+namespace claro::rules {
+namespace {
+
+constexpr NamedFlag kDeviceTypes[] = {
+    CLARO_NAMED_FLAG(CL_DEVICE_TYPE_DEFAULT), CLARO_NAMED_FLAG(CL_DEVICE_TYPE_CPU),
+    CLARO_NAMED_FLAG(CL_DEVICE_TYPE_GPU),     CLARO_NAMED_FLAG(CL_DEVICE_TYPE_ACCELERATOR),
+    CLARO_NAMED_FLAG(CL_DEVICE_TYPE_CUSTOM),
+};
+
+constexpr NamedFlag kQueueFlags[] = {
+    CLARO_NAMED_FLAG(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+    CLARO_NAMED_FLAG(CL_QUEUE_PROFILING_ENABLE),
+    CLARO_NAMED_FLAG(CL_QUEUE_ON_DEVICE),
+    CLARO_NAMED_FLAG(CL_QUEUE_ON_DEVICE_DEFAULT),
+};
+
+template <class Property>
+Verdict names_valid(RuleId rule, std::span<const Property> properties, std::initializer_list<Property> known) {
+  for (size_t index = 0; index < properties.size(); index += 2) {
+    const Property name = properties[index];
+    if (std::ranges::count(known, name) == 0)
+      return Failure{rule, cat("properties[", index, "] is ", hex(name), ", which is not a property that is supported"),
+                     "leave it out, and end the list of names and values with 0"};
+    if (find_property(properties.first(index), name))
+      return Failure{rule, cat("properties[", index, "] repeats ", hex(name)), "give each property once"};
+  }
+  return std::nullopt;
+}
+
+Verdict needs_flag(cl_command_queue_properties flags, cl_command_queue_properties flag,
+                   cl_command_queue_properties needed) {
+  if (!(flags & flag) || (flags & needed)) return std::nullopt;
+  return Failure{"queue-property-invalid",
+                 cat(flag_names(flag, kQueueFlags), " is set without ", flag_names(needed, kQueueFlags)),
+                 "set both or neither"};
+}
+
+}  // namespace
+
+Verdict device_type_valid(cl_device_type type) {
+  if (type == CL_DEVICE_TYPE_ALL || (type != 0 && !flags_known("device_type", type, kDeviceTypes))) return std::nullopt;
+  return Failure{"device-type-invalid", cat("device_type is ", hex(type)),
+                 "pass CL_DEVICE_TYPE_ALL, or a union of CL_DEVICE_TYPE_* flags"};
+}
+
+Failure device_not_found(cl_device_type wanted, cl_device_type available) {
+  return {"device-not-found",
+          cat("this platform has no ", flag_names(wanted, kDeviceTypes), " device; it has ",
+              flag_names(available, kDeviceTypes)),
+          "try every platform that clGetPlatformIDs returns, or pass CL_DEVICE_TYPE_ALL"};
+}
+
+Failure device_not_divisible() {
+  return {"device-not-divisible", "the device supports no way of partitioning it",
+          "check CL_DEVICE_PARTITION_PROPERTIES first, and use the whole device where it is empty"};
+}
+
+Verdict context_properties_valid(std::span<const cl_context_properties> properties) {
+  if (auto failure = names_valid<cl_context_properties>("property-invalid", properties,
+                                                        {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC}))
+    return failure;
+  const auto sync = find_property<cl_context_properties>(properties, CL_CONTEXT_INTEROP_USER_SYNC).value_or(CL_FALSE);
+  if (sync == CL_FALSE || sync == CL_TRUE) return std::nullopt;
+  return Failure{"property-invalid", cat("CL_CONTEXT_INTEROP_USER_SYNC is ", sync), "pass CL_TRUE or CL_FALSE"};
+}
+
+Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties) {
+  return names_valid<cl_mem_properties>("property-invalid", properties, {});
+}
+
+Verdict queue_properties_valid(std::span<const cl_queue_properties> properties) {
+  if (auto failure =
+          names_valid<cl_queue_properties>("queue-property-invalid", properties, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}))
+    return failure;
+  const auto flags = find_property<cl_queue_properties>(properties, CL_QUEUE_PROPERTIES).value_or(0);
+  if ((flags & CL_QUEUE_ON_DEVICE) || !find_property<cl_queue_properties>(properties, CL_QUEUE_SIZE))
+    return std::nullopt;
+  return Failure{"queue-property-invalid", "CL_QUEUE_SIZE is given without CL_QUEUE_ON_DEVICE",
+                 "leave it out: a host queue has no size"};
+}
+
+Verdict queue_flags_valid(cl_command_queue_properties flags, cl_command_queue_properties supported) {
+  if (auto failure = flags_known("the queue's bit field", flags, kQueueFlags)) return failure;
+  if (auto failure = needs_flag(flags, CL_QUEUE_ON_DEVICE_DEFAULT, CL_QUEUE_ON_DEVICE)) return failure;
+  if (auto failure = needs_flag(flags, CL_QUEUE_ON_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)) return failure;
+  if (!(flags & ~supported)) return std::nullopt;
+  return Failure{"queue-property-unsupported",
+                 cat("the device does not support ", flag_names(flags & ~supported, kQueueFlags)),
+                 cat("use only ", flag_names(supported, kQueueFlags))};
+}
+
+Failure queue_not_on_device() {
+  return {"queue-not-on-device", "CL_QUEUE_SIZE is asked of a host queue",
+          "ask only where CL_QUEUE_PROPERTIES has CL_QUEUE_ON_DEVICE"};
+}
+
+}  // namespace claro::rules

@@ -1,0 +1,33 @@
+#pragma once
+
+// Rules for choosing devices and for creating contexts and queues.
+
+#include <span>
+
+#include "rules/failure.h"
+
+namespace claro::rules {
+
+Verdict device_type_valid(cl_device_type type);
+/// `available` is the union of the types of the platform's devices.
+Failure device_not_found(cl_device_type wanted, cl_device_type available);
+Failure device_not_divisible();
+
+// A property list is its names and values in turn, without the zero that ends it.
+Verdict context_properties_valid(std::span<const cl_context_properties> properties);
+Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties);
+Verdict queue_properties_valid(std::span<const cl_queue_properties> properties);
+
+/// The value of property `name`, if the list has it.
+template <class Property>
+std::optional<Property> find_property(std::span<const Property> properties, Property name) {
+  for (size_t index = 0; index + 1 < properties.size(); index += 2)
+    if (properties[index] == name) return properties[index + 1];
+  return std::nullopt;
+}
+
+/// `supported` is CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, and the on-device flags if the device has such queues.
+Verdict queue_flags_valid(cl_command_queue_properties flags, cl_command_queue_properties supported);
+Failure queue_not_on_device();
+
+}  // namespace claro::rules

@@ -1,0 +1,84 @@
+#include "rules/program.h"
+
+#include "support/text.h"
+
+namespace claro::rules {
+namespace {
+
+struct StepRow {
+  RuleId bad_option, failed;
+  std::string_view noun;
+};
+
+/// In the order of BuildStep.
+constexpr StepRow kSteps[] = {
+    {"build-options", "build-failed", "build"},
+    {"compile-options", "compile-failed", "compilation"},
+    {"link-options", "link-failed", "link"},
+};
+
+const StepRow& row(BuildStep step) { return kSteps[static_cast<size_t>(step)]; }
+
+}  // namespace
+
+Failure invalid_binary(size_t index, size_t length, BinaryProblem problem) {
+  constexpr std::string_view kProblems[] = {"was not made by this driver", "was made by a later release of this driver",
+                                            "is cut short or damaged"};
+  return {"binary-invalid", cat("binaries[", index, "] (", length, " bytes) ", kProblems[static_cast<size_t>(problem)]),
+          "build the program from source again, and store all of the binary that this device then returns"};
+}
+
+Failure unknown_built_in_kernels(std::string_view names) {
+  return {"built-in-kernel-unknown", cat("the devices do not have the built-in kernels '", names, "'"),
+          "use only names from CL_DEVICE_BUILT_IN_KERNELS"};
+}
+
+Verdict program_can_build(const RebuildFacts& program) {
+  if (program.in_progress)
+    return Failure{"program-busy", "another build of this program is still running", "wait until it has finished"};
+  if (program.kernel_count > 0)
+    return Failure{"program-has-kernels", cat(program.kernel_count, " kernel object(s) of this program still exist"),
+                   "release them first, or create a second program"};
+  if (program.has_source || (program.has_binary && program.step == BuildStep::build)) return std::nullopt;
+  if (program.has_binary)
+    return Failure{"program-without-source", "the program was created from a binary, so there is no source to compile",
+                   "pass it to clBuildProgram or clLinkProgram as it is"};
+  return Failure{"program-without-source", "the program came from clLinkProgram, and is already built",
+                 "create its kernels, or link it further, without this call"};
+}
+
+Failure bad_option(BuildStep step, std::string_view option, std::string_view problem) {
+  return {row(step).bad_option, cat("option '", option, "': ", problem),
+          "correct or remove it; pass one vendor's options only to that vendor's devices"};
+}
+
+Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log) {
+  return {row(step).failed, cat("the ", row(step).noun, " for device '", device_name, "' failed:\n", log),
+          "correct the errors above; clGetProgramBuildInfo returns them as CL_PROGRAM_BUILD_LOG"};
+}
+
+Failure link_input_not_compiled(size_t index, cl_program_binary_type type, std::string_view device_name) {
+  return {"link-input-not-compiled",
+          cat("input_programs[", index, "] ",
+              type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE ? "is already an executable" : "has not been compiled",
+              " for device '", device_name, "'"),
+          "compile every input with clCompileProgram, and not with clBuildProgram"};
+}
+
+Failure program_not_built(cl_build_status status) {
+  switch (status) {
+    case CL_BUILD_ERROR:
+      return {"program-not-built", "the program's last build failed",
+              "check the status of clBuildProgram, and read CL_PROGRAM_BUILD_LOG"};
+    case CL_BUILD_IN_PROGRESS:
+      return {"program-not-built", "the program is still being built", "wait until the build has finished"};
+    case CL_BUILD_SUCCESS:
+      return {"program-not-built", "the program is a compiled object or a library",
+              "link it into an executable with clLinkProgram, and use the program that this returns"};
+    default:
+      return {"program-not-built", "the program has not been built for the device",
+              "call clBuildProgram first, even for a program that was created from a binary"};
+  }
+}
+
+}  // namespace claro::rules

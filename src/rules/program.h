@@ -1,0 +1,30 @@
+#pragma once
+
+// Rules for creating and building programs.
+
+#include "rules/failure.h"
+
+namespace claro::rules {
+
+enum class BinaryProblem { foreign, newer_version, damaged };
+Failure invalid_binary(size_t index, size_t length, BinaryProblem problem);
+Failure unknown_built_in_kernels(std::string_view names);
+
+enum class BuildStep { build, compile, link };
+
+struct RebuildFacts {
+  BuildStep step;
+  bool has_source, has_binary;  ///< what the program was created from
+  bool in_progress;
+  size_t kernel_count;
+};
+Verdict program_can_build(const RebuildFacts& program);
+
+Failure bad_option(BuildStep step, std::string_view option, std::string_view problem);
+Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log);
+Failure link_input_not_compiled(size_t index, cl_program_binary_type type, std::string_view device_name);
+
+/// For a call that needs an executable.
+Failure program_not_built(cl_build_status status);
+
+}  // namespace claro::rules

@@ -1,0 +1,1 @@
+claro_library(claro_runtime DEPENDS claro_abi)

@@ -1,0 +1,101 @@
+#include "runtime/buffer.h"
+
+#include <pthread.h>
+
+#include <unordered_set>
+
+#include "support/waiting.h"
+
+namespace claro::runtime {
+namespace {
+
+/// Kernel arguments arrive as untyped bytes and do not keep their buffers alive, so they are looked up here.
+struct LiveBuffers {
+  SpinLock lock;
+  std::unordered_set<cl_mem> handles;
+  uint64_t last_serial = 0;
+};
+
+LiveBuffers& live_buffers() {
+  static LiveBuffers& live = *[] {
+    const auto unlock = [] { live_buffers().lock.unlock(); };
+    pthread_atfork([] { live_buffers().lock.lock(); }, unlock, unlock);
+    return new LiveBuffers;
+  }();
+  return live;
+}
+
+}  // namespace
+
+Ref<Buffer> WeakBuffer::lock() const {
+  Ref<Buffer> buffer = Buffer::find(handle);
+  if (buffer && buffer->weak().serial != serial) return {};
+  return buffer;
+}
+
+Buffer::Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& request,
+               std::vector<std::unique_ptr<Allocation>> allocations, std::vector<cl_mem_properties> properties)
+    : context_(context),
+      flags_(flags),
+      size_(request.bytes),
+      host_storage_(request.host_storage),
+      allocations_(std::move(allocations)),
+      properties_(std::move(properties)) {
+  join_live_buffers();
+}
+
+Buffer::Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region)
+    : context_(parent.context_),
+      parent_(parent),
+      flags_(flags),
+      size_(region.size),
+      origin_(region.origin),
+      host_storage_(parent.host_storage_ ? parent.host_storage_ + region.origin : nullptr) {
+  join_live_buffers();
+}
+
+Buffer::~Buffer() {
+  {
+    LiveBuffers& live = live_buffers();
+    const std::scoped_lock lock(live.lock);
+    live.handles.erase(handle());
+  }
+  destructor_callbacks.run(handle());
+}
+
+void Buffer::join_live_buffers() {
+  LiveBuffers& live = live_buffers();
+  const std::scoped_lock lock(live.lock);
+  serial_ = ++live.last_serial;
+  live.handles.insert(handle());
+}
+
+Ref<Buffer> Buffer::find(cl_mem handle) {
+  LiveBuffers& live = live_buffers();
+  const std::scoped_lock lock(live.lock);
+  if (!live.handles.contains(handle)) return {};
+  auto* buffer = static_cast<Buffer*>(handle);
+  return Ref<Buffer>::adopt(buffer->try_retain() ? buffer : nullptr);
+}
+
+std::byte* Buffer::map(const Device& device, size_t offset) {
+  std::byte* pointer = allocation_on(device).host_view() + origin_ + offset;
+  const std::scoped_lock lock(mappings_mutex_);
+  mappings_.push_back(pointer);
+  return pointer;
+}
+
+bool Buffer::unmap(const void* pointer) {
+  const std::scoped_lock lock(mappings_mutex_);
+  const auto mapping = std::ranges::find(mappings_, pointer);
+  if (mapping == mappings_.end()) return false;
+  mappings_.erase(mapping);
+  return true;
+}
+
+cl_uint Buffer::map_count() const {
+  const std::scoped_lock lock(mappings_mutex_);
+  return mappings_.size();
+}
+
+}  // namespace claro::runtime

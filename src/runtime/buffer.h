@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "runtime/context.h"
+
+namespace claro::runtime {
+
+class Buffer;
+
+/// Names a buffer without keeping it alive, as a kernel's argument does.
+struct WeakBuffer {
+  cl_mem handle = nullptr;
+  uint64_t serial = 0;  ///< tells it from a later buffer at the same address
+
+  /// Null once the buffer is gone.
+  [[nodiscard]] Ref<Buffer> lock() const;
+};
+
+/// A buffer has an allocation on each device of its context. A sub-buffer is a view of its parent's.
+class Buffer final : public Object<_cl_mem, Kind::buffer> {
+ public:
+  /// `allocations` are in the order of the context's devices.
+  Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& request,
+         std::vector<std::unique_ptr<Allocation>> allocations, std::vector<cl_mem_properties> properties);
+  Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region);
+  ~Buffer() override;
+
+  /// The live buffer that `handle` names, or null. Any value is safe, since it is never dereferenced.
+  static Ref<Buffer> find(cl_mem handle);
+  [[nodiscard]] WeakBuffer weak() const { return {handle(), serial_}; }
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] cl_mem_flags flags() const { return flags_; }
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] std::span<const cl_mem_properties> properties() const { return properties_; }
+  [[nodiscard]] Buffer* parent() const { return parent_.get(); }
+  /// The buffer that owns the storage, and where this one starts in it.
+  [[nodiscard]] const Buffer& root() const { return parent_ ? *parent_ : *this; }
+  [[nodiscard]] size_t origin() const { return origin_; }
+  /// Null without CL_MEM_USE_HOST_PTR.
+  [[nodiscard]] std::byte* host_storage() const { return host_storage_; }
+
+  [[nodiscard]] uint64_t address_on(const Device& device) const { return allocation_on(device).address() + origin_; }
+
+  /// Records a mapping, and returns where the host will see the byte at `offset`.
+  std::byte* map(const Device& device, size_t offset);
+  /// False if `pointer` is not mapped.
+  bool unmap(const void* pointer);
+  [[nodiscard]] cl_uint map_count() const;
+
+  DestructorCallbacks<cl_mem> destructor_callbacks;
+
+ private:
+  [[nodiscard]] Allocation& allocation_on(const Device& device) const {
+    return *root().allocations_[position_of(device, context_->devices())];
+  }
+  void join_live_buffers();
+
+  Ref<Context> context_;
+  Ref<Buffer> parent_;
+  cl_mem_flags flags_;
+  size_t size_, origin_ = 0;
+  uint64_t serial_ = 0;
+  std::byte* host_storage_;
+  std::vector<std::unique_ptr<Allocation>> allocations_;
+  std::vector<cl_mem_properties> properties_;
+  mutable std::mutex mappings_mutex_;
+  std::vector<const void*> mappings_;
+};
+
+}  // namespace claro::runtime

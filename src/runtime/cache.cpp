@@ -1,0 +1,86 @@
+#include "runtime/cache.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "support/arithmetic.h"
+#include "support/checksum.h"
+#include "support/files.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace claro::runtime {
+namespace {
+
+constexpr std::string_view kSuffix = ".claro";
+constexpr size_t kKeyDigits = 32;
+
+/// The folder is measured about once for each such part of its size that is written, and is left that much room.
+constexpr uint64_t kEvictionParts = 16;
+
+/// True of entries and of their temporary files, and of nothing else that a user keeps in the folder.
+bool is_ours(std::string_view name) {
+  return name.find_first_not_of("0123456789abcdef") == kKeyDigits && name.substr(kKeyDigits).starts_with(kSuffix);
+}
+
+}  // namespace
+
+std::optional<Cache> Cache::from_settings() {
+  std::optional<std::string> folder = settings::cache_folder();
+  const uint64_t max_bytes = settings::kCacheMib.get() * kMiB;
+  if (!folder || max_bytes == 0) return std::nullopt;
+  return Cache(std::move(*folder), max_bytes);
+}
+
+std::string Cache::path_of(const Digest& key) const { return cat(folder_, "/", key.hex(), kSuffix); }
+
+std::optional<Bytes> Cache::load(const Digest& key) const {
+  const std::string path = path_of(key);
+  const Bytes stored = read_file(path, max_bytes_).value_or("");
+  const Bytes header = encode(key);
+  const std::optional<std::string_view> payload = verified_payload(stored);
+  if (!payload || !payload->starts_with(header)) return std::nullopt;
+  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // eviction goes by the time of last use
+  return Bytes(payload->substr(header.size()));
+}
+
+void Cache::store(const Digest& key, std::string_view contents) const {
+  const Bytes entry = with_checksum(encode(key).append(contents));
+  if (entry.size() > max_bytes_ / 2) return;
+  make_folders(folder_);
+  // The key serves as a die, so that processes need share no counter.
+  if (replace_file(path_of(key), entry) && key.low % divide_up(max_bytes_, kEvictionParts) < entry.size()) evict();
+}
+
+void Cache::evict() const {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder_.c_str()), closedir);
+  if (!listing) return;
+  const int folder = dirfd(listing.get());
+
+  struct Entry {
+    std::pair<time_t, long> used;
+    uint64_t bytes;
+    std::string name;
+  };
+  std::vector<Entry> entries;
+  while (const dirent* file = readdir(listing.get())) {
+    struct stat status{};
+    if (is_ours(file->d_name) && fstatat(folder, file->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+      entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, uint64_t(status.st_size), file->d_name});
+  }
+
+  std::ranges::sort(entries, std::greater{}, &Entry::used);
+  uint64_t total = 0;
+  for (const Entry& entry : entries) {
+    total += entry.bytes;
+    if (total > max_bytes_ - max_bytes_ / kEvictionParts) unlinkat(folder, entry.name.c_str(), 0);
+  }
+}
+
+}  // namespace claro::runtime

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "support/encoding.h"
+#include "support/hash.h"
+
+namespace claro::runtime {
+
+/// A folder of checksummed entries that any number of processes may share. Whatever goes wrong with it is a miss.
+class Cache {
+ public:
+  Cache(std::string folder, uint64_t max_bytes) : folder_(std::move(folder)), max_bytes_(max_bytes) {}
+  /// Empty if the settings turn the cache off.
+  static std::optional<Cache> from_settings();
+
+  [[nodiscard]] std::optional<Bytes> load(const Digest& key) const;
+  void store(const Digest& key, std::string_view contents) const;
+
+ private:
+  [[nodiscard]] std::string path_of(const Digest& key) const;
+  void evict() const;
+
+  std::string folder_;
+  uint64_t max_bytes_;
+};
+
+}  // namespace claro::runtime

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "runtime/destructor_callbacks.h"
+#include "runtime/device.h"
+
+namespace claro::runtime {
+
+/// Where the application wants to hear of errors.
+struct ErrorListener {
+  void(CL_CALLBACK* function)(const char*, const void*, size_t, void*) = nullptr;
+  void* user_data = nullptr;
+};
+
+/// Where `device` is in `devices`; their number if it is not there.
+inline size_t position_of(const Device& device, std::span<Device* const> devices) {
+  return std::ranges::find(devices, &device) - devices.begin();
+}
+
+class Context final : public Object<_cl_context, Kind::context> {
+ public:
+  Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, ErrorListener listener)
+      : devices_(std::move(devices)), properties_(std::move(properties)), listener_(listener) {}
+  ~Context() override { destructor_callbacks.run(handle()); }
+
+  [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
+  [[nodiscard]] std::span<const cl_context_properties> properties() const { return properties_; }
+  [[nodiscard]] ErrorListener listener() const { return listener_; }
+
+  DestructorCallbacks<cl_context> destructor_callbacks;
+
+ private:
+  std::vector<Device*> devices_;
+  std::vector<cl_context_properties> properties_;
+  ErrorListener listener_;
+};
+
+}  // namespace claro::runtime

@@ -1,0 +1,37 @@
+#pragma once
+
+// What a device offers to OpenCL C. The same rows answer the device's queries and tell the compiler what to define.
+
+#include <CL/cl.h>
+
+#include <array>
+#include <string_view>
+
+namespace claro::runtime {
+
+struct Feature {
+  std::string_view name;
+
+  /// As opposed to an optional feature of OpenCL C 3.0.
+  [[nodiscard]] constexpr bool is_extension() const { return name.starts_with("cl_"); }
+  [[nodiscard]] constexpr cl_version version() const { return CL_MAKE_VERSION(is_extension() ? 1 : 3, 0, 0); }
+};
+
+/// Every device has these.
+inline constexpr auto kCommonFeatures = std::to_array<Feature>({
+    {"cl_khr_byte_addressable_store"},
+    {"cl_khr_fp64"},
+    {"cl_khr_global_int32_base_atomics"},
+    {"cl_khr_global_int32_extended_atomics"},
+    {"cl_khr_local_int32_base_atomics"},
+    {"cl_khr_local_int32_extended_atomics"},
+    {"cl_khr_int64_base_atomics"},
+    {"cl_khr_int64_extended_atomics"},
+    {"__opencl_c_fp64"},
+    {"__opencl_c_int64"},
+});
+
+inline constexpr auto kLanguageVersions = std::to_array<cl_version>(
+    {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0), CL_MAKE_VERSION(3, 0, 0)});
+
+}  // namespace claro::runtime

@@ -1,0 +1,91 @@
+#include "runtime/kernel.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "support/arithmetic.h"
+
+namespace claro::runtime {
+namespace {
+
+bool takes_buffer(const abi::ArgumentInfo& argument) {
+  return argument.kind == abi::ArgumentKind::global_pointer || argument.kind == abi::ArgumentKind::constant_pointer;
+}
+
+}  // namespace
+
+Kernel::Kernel(Program& program, std::string_view name, const std::vector<std::shared_ptr<Module>>& executables)
+    : program_(program) {
+  for (const std::shared_ptr<Module>& module : executables) {
+    const abi::KernelInfo* info = module ? module->find_kernel(name) : nullptr;
+    on_devices_.push_back(info ? OnDevice{module, info, &module->device_kernel(*info)} : OnDevice{});
+    if (info) info_ = info;
+  }
+  buffer_count_ = std::ranges::count_if(info_->arguments, takes_buffer);
+  arguments_.resize(info_->arguments.size());
+  values_.resize(info_->argument_bytes);
+  ++program_->attached_kernels;
+}
+
+Kernel::Kernel(const Kernel& other)  // NOLINT(bugprone-copy-constructor-init): a clone has its own reference count
+    : program_(other.program_),
+      on_devices_(other.on_devices_),
+      info_(other.info_),
+      buffer_count_(other.buffer_count_),
+      arguments_(other.arguments_),
+      values_(other.values_) {
+  ++program_->attached_kernels;
+}
+
+const Kernel::OnDevice* Kernel::on(const Device& device) const {
+  const size_t index = position_of(device, program_->devices());
+  return index < on_devices_.size() && on_devices_[index].kernel ? &on_devices_[index] : nullptr;
+}
+
+void Kernel::set_value(cl_uint index, const void* value) {
+  const abi::ArgumentInfo& slot = info_->arguments[index];
+  std::copy_n(static_cast<const std::byte*>(value), slot.size, values_.begin() + slot.offset);
+  arguments_[index].is_set = true;
+}
+
+std::optional<cl_uint> Kernel::first_unset_argument() const {
+  const auto unset = std::ranges::find(arguments_, false, &Argument::is_set);
+  if (unset == arguments_.end()) return std::nullopt;
+  return unset - arguments_.begin();
+}
+
+uint64_t Kernel::local_argument_bytes() const {
+  uint64_t bytes = 0;
+  for (const Argument& argument : arguments_) bytes = saturating_add(bytes, argument.local_bytes);
+  return bytes;
+}
+
+std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) const {
+  const OnDevice& built = *on(device);
+  launch.module = built.module;
+  launch.local_bytes = built.info->local_bytes;
+  launch.arguments.allocate(values_.size());
+  std::ranges::copy(values_, launch.arguments.data());
+  launch.buffers.allocate(buffer_count_);
+
+  Ref<Buffer>* held = launch.buffers.data();
+  for (cl_uint index = 0; index < arguments_.size(); ++index) {
+    const abi::ArgumentInfo& slot = info_->arguments[index];
+    const Argument& argument = arguments_[index];
+    uint64_t address = 0;
+    if (slot.kind == abi::ArgumentKind::local_pointer) {
+      address = round_up(launch.local_bytes, abi::kMaxAlignment);
+      launch.local_bytes = address + argument.local_bytes;
+    } else if (argument.buffer.handle) {
+      *held = argument.buffer.lock();
+      if (!*held) return index;
+      address = (*held++)->address_on(device);
+    } else {
+      continue;
+    }
+    std::memcpy(launch.arguments.data() + slot.offset, &address, sizeof address);
+  }
+  return std::nullopt;
+}
+
+}  // namespace claro::runtime

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "runtime/program.h"
+#include "runtime/work.h"
+
+namespace claro::runtime {
+
+class Kernel final : public Object<_cl_kernel, Kind::kernel> {
+ public:
+  /// `executables` is what `Program::executables` returned. At least one has a kernel called `name`.
+  Kernel(Program& program, std::string_view name, const std::vector<std::shared_ptr<Module>>& executables);
+  /// The same kernel with the same arguments.
+  Kernel(const Kernel& other);
+  ~Kernel() override { --program_->attached_kernels; }
+
+  [[nodiscard]] Program& program() const { return *program_; }
+  [[nodiscard]] Context& context() const { return program_->context(); }
+  /// Its name and signature are the same on every device.
+  [[nodiscard]] const abi::KernelInfo& info() const { return *info_; }
+
+  struct OnDevice {
+    std::shared_ptr<Module> module;
+    const abi::KernelInfo* info = nullptr;
+    DeviceKernel* kernel = nullptr;
+  };
+  /// Null if the program is not built for `device`.
+  [[nodiscard]] const OnDevice* on(const Device& device) const;
+
+  void set_value(cl_uint index, const void* value);
+  void set_buffer(cl_uint index, WeakBuffer buffer) { arguments_[index] = {.is_set = true, .buffer = buffer}; }
+  void set_local(cl_uint index, size_t bytes) { arguments_[index] = {.is_set = true, .local_bytes = bytes}; }
+  void unset(cl_uint index) { arguments_[index] = {}; }
+
+  [[nodiscard]] std::optional<cl_uint> first_unset_argument() const;
+  /// The sizes of the `local` arguments, saturated.
+  [[nodiscard]] uint64_t local_argument_bytes() const;
+
+  /// Copies the arguments into `launch`. Returns the index of one whose buffer has been released, if any.
+  [[nodiscard]] std::optional<cl_uint> capture(const Device& device, Launch& launch) const;
+
+ private:
+  struct Argument {
+    bool is_set = false;
+    WeakBuffer buffer;
+    size_t local_bytes = 0;
+  };
+
+  Ref<Program> program_;
+  std::vector<OnDevice> on_devices_;
+  const abi::KernelInfo* info_ = nullptr;
+  size_t buffer_count_ = 0;
+  std::vector<Argument> arguments_;
+  std::vector<std::byte> values_;  ///< an argument block with only the by-value slots filled
+};
+
+}  // namespace claro::runtime

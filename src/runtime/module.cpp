@@ -1,0 +1,50 @@
+#include "runtime/module.h"
+
+#include <algorithm>
+
+#include "runtime/compiler.h"
+#include "support/text.h"
+
+namespace claro::runtime {
+
+Module::Module(Device& device, abi::ProgramBinary binary) : device_(device), binary_(std::move(binary)) {
+  for (const abi::KernelInfo& info : kernels()) device_kernels_.push_back(device.make_kernel(*this, info));
+}
+
+std::span<const abi::KernelInfo> Module::kernels() const {
+  if (!is_runnable()) return {};
+  return binary_.derived->info.kernels;
+}
+
+const abi::KernelInfo* Module::find_kernel(std::string_view name) const {
+  const auto all = kernels();
+  const auto found = std::ranges::find(all, name, &abi::KernelInfo::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+std::vector<abi::NativeCode> Module::code_at_hand(std::string_view kernel) const {
+  const std::scoped_lock lock(mutex_);
+  std::vector<abi::NativeCode> found;
+  for (const abi::NativeCode& native : binary_.derived->code)
+    if (native.key.kernel == kernel && native.key.target == device_.target_name()) found.push_back(native);
+  return found;
+}
+
+Bytes Module::make_code(const std::string& kernel, Bytes variant) {
+  const abi::CodeKey key{device_.target_name(), kernel, std::move(variant)};
+  abi::Answer answer = run_compiler(abi::CodeJob{binary_.bitcode, key});
+  const auto made = std::ranges::find(answer.code, key, &abi::NativeCode::key);
+  if (!answer.succeeded || made == answer.code.end())
+    throw DeviceError(cat("native code for kernel '", kernel, "' could not be made:\n", answer.log));
+  const std::scoped_lock lock(mutex_);
+  binary_.derived->code.push_back(*made);
+  return std::move(made->code);
+}
+
+const Bytes& Module::serialized() {
+  const std::scoped_lock lock(mutex_);
+  if (!serialized_) serialized_ = abi::write_program_binary(binary_, compiler_identity());
+  return *serialized_;
+}
+
+}  // namespace claro::runtime

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "abi/program_binary.h"
+#include "runtime/device.h"
+
+namespace claro::runtime {
+
+/// The result of one build for one device. Kernels and launches keep it alive after its program is rebuilt or gone.
+class Module {
+ public:
+  Module(Device& device, abi::ProgramBinary binary);
+
+  [[nodiscard]] abi::ProgramKind kind() const { return binary_.kind; }
+  [[nodiscard]] const Bytes& bitcode() const { return binary_.bitcode; }
+  /// False for objects and libraries, and for a binary that another release wrote.
+  [[nodiscard]] bool is_runnable() const { return kind() == abi::ProgramKind::executable && binary_.derived; }
+
+  [[nodiscard]] std::span<const abi::KernelInfo> kernels() const;
+  /// Null if there is none of that name.
+  [[nodiscard]] const abi::KernelInfo* find_kernel(std::string_view name) const;
+  /// `info` is one of `kernels()`.
+  [[nodiscard]] DeviceKernel& device_kernel(const abi::KernelInfo& info) const {
+    return *device_kernels_[&info - kernels().data()];
+  }
+
+  /// The code that the module already has for `kernel` on its device.
+  [[nodiscard]] std::vector<abi::NativeCode> code_at_hand(std::string_view kernel) const;
+  /// Compiles one more variant, or finds it in the cache. Throws DeviceError.
+  Bytes make_code(const std::string& kernel, Bytes variant);
+
+  /// The program binary. It never changes once asked for, since its size and its bytes are fetched in separate calls.
+  const Bytes& serialized();
+
+ private:
+  Device& device_;
+  abi::ProgramBinary binary_;
+  std::vector<std::unique_ptr<DeviceKernel>> device_kernels_;
+  mutable std::mutex mutex_;  ///< guards the binary's native code and `serialized_`
+  std::optional<Bytes> serialized_;
+};
+
+}  // namespace claro::runtime

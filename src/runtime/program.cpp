@@ -1,0 +1,86 @@
+#include "runtime/program.h"
+
+namespace claro::runtime {
+
+Program::Program(Context& context, Origin origin, std::vector<Device*> devices)
+    : context_(context), origin_(origin), devices_(std::move(devices)), builds_(devices_.size()) {}
+
+Program::Program(Context& context, std::string source)
+    : Program(context, Origin::source, {context.devices().begin(), context.devices().end()}) {
+  source_ = std::move(source);
+}
+
+Program::Program(Context& context, std::vector<Device*> devices, std::span<const std::shared_ptr<Module>> modules)
+    : Program(context, Origin::binary, std::move(devices)) {
+  for (size_t index = 0; index < modules.size(); ++index) builds_[index].module = modules[index];
+}
+
+Program::Program(Context& context, std::vector<Device*> devices) : Program(context, Origin::link, std::move(devices)) {}
+
+Build Program::build_for(const Device& device) const {
+  const size_t index = position_of(device, devices_);
+  const std::scoped_lock lock(state_mutex_);
+  return index < builds_.size() ? builds_[index] : Build{};
+}
+
+std::vector<std::shared_ptr<Module>> Program::executables() const {
+  const std::scoped_lock lock(state_mutex_);
+  std::vector<std::shared_ptr<Module>> modules;
+  modules.reserve(builds_.size());
+  for (const Build& build : builds_) modules.push_back(build.is_executable() ? build.module : nullptr);
+  return modules;
+}
+
+bool Program::build(Device& device, const std::string& options) {
+  constexpr auto kOutput = abi::ProgramKind::executable;
+  if (origin_ == Origin::source)
+    return run(device, options, kOutput, abi::CompileJob{device.target(), source_, {}, options, kOutput});
+
+  std::shared_ptr<Module> loaded = build_for(device).module;
+  // The options that shaped a binary are already in its bitcode.
+  if (!loaded->is_runnable())
+    return run(device, options, kOutput, abi::LinkJob{device.target(), {loaded->bitcode()}, "", kOutput});
+  record(device, {CL_BUILD_SUCCESS, options, "", std::move(loaded)});
+  return true;
+}
+
+bool Program::compile(Device& device, const std::string& options, std::vector<abi::Header> headers) {
+  constexpr auto kOutput = abi::ProgramKind::object;
+  return run(device, options, kOutput, abi::CompileJob{device.target(), source_, std::move(headers), options, kOutput});
+}
+
+bool Program::link(Device& device, const std::string& options, std::vector<Bytes> inputs, abi::ProgramKind output) {
+  return run(device, options, output, abi::LinkJob{device.target(), std::move(inputs), options, output});
+}
+
+void Program::reject(const Device& device, const std::string& options, std::string log) {
+  record(device, {CL_BUILD_ERROR, options, std::move(log)});
+}
+
+bool Program::run(Device& device, const std::string& options, abi::ProgramKind output, CompilerWork work) {
+  record(device, {CL_BUILD_IN_PROGRESS, options});
+  try {
+    abi::Answer answer = run_compiler(std::move(work));
+    if (!answer.succeeded) {
+      reject(device, options, std::move(answer.log));
+      return false;
+    }
+    abi::ProgramBinary binary{output, options, std::move(answer.bitcode),
+                              abi::Derived{std::move(answer.info), std::move(answer.code)}};
+    record(device,
+           {CL_BUILD_SUCCESS, options, std::move(answer.log), std::make_shared<Module>(device, std::move(binary))});
+    return true;
+  } catch (...) {
+    record(device, {CL_BUILD_ERROR});
+    throw;
+  }
+}
+
+void Program::record(const Device& device, Build build) {
+  const std::scoped_lock lock(state_mutex_);
+  Build& current = builds_[position_of(device, devices_)];
+  if (!build.module && origin_ == Origin::binary) build.module = current.module;  // it is all there is to build from
+  current = std::move(build);
+}
+
+}  // namespace claro::runtime

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/compiler.h"
+#include "runtime/context.h"
+#include "runtime/module.h"
+
+namespace claro::runtime {
+
+/// A program's state on one device.
+struct Build {
+  cl_build_status status = CL_BUILD_NONE;
+  std::string options, log;
+  std::shared_ptr<Module> module;
+
+  [[nodiscard]] bool is_executable() const { return status == CL_BUILD_SUCCESS && module->is_runnable(); }
+};
+
+class Program final : public Object<_cl_program, Kind::program> {
+ public:
+  enum class Origin { source, binary, link };
+
+  /// The right to build a program, which one thread has at a time.
+  using BuildLock = std::unique_lock<std::mutex>;
+
+  Program(Context& context, std::string source);
+  /// `modules` has one element for each of `devices`.
+  Program(Context& context, std::vector<Device*> devices, std::span<const std::shared_ptr<Module>> modules);
+  /// An empty program, for `link` to fill.
+  Program(Context& context, std::vector<Device*> devices);
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] Origin origin() const { return origin_; }
+  [[nodiscard]] const std::string& source() const { return source_; }
+  [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
+  /// A copy, since another thread may be building. `device` need not be one of the program's.
+  [[nodiscard]] Build build_for(const Device& device) const;
+  /// The modules that kernels can be made from, in the order of `devices()`; null where there is none.
+  [[nodiscard]] std::vector<std::shared_ptr<Module>> executables() const;
+
+  /// The result owns nothing if a build is in progress.
+  [[nodiscard]] BuildLock try_lock_for_build() { return {build_mutex_, std::try_to_lock}; }
+
+  // Each records its outcome for `device`, and returns whether it succeeded.
+  bool build(Device& device, const std::string& options);
+  bool compile(Device& device, const std::string& options, std::vector<abi::Header> headers);
+  bool link(Device& device, const std::string& options, std::vector<Bytes> inputs, abi::ProgramKind output);
+  /// Records a build that could not start.
+  void reject(const Device& device, const std::string& options, std::string log);
+
+  std::atomic<size_t> attached_kernels = 0;
+
+ private:
+  Program(Context& context, Origin origin, std::vector<Device*> devices);
+
+  bool run(Device& device, const std::string& options, abi::ProgramKind output, CompilerWork work);
+  void record(const Device& device, Build build);
+
+  Ref<Context> context_;
+  Origin origin_;
+  std::vector<Device*> devices_;
+  std::string source_;
+  std::mutex build_mutex_;
+  mutable std::mutex state_mutex_;
+  std::vector<Build> builds_;
+};
+
+}  // namespace claro::runtime

@@ -1,0 +1,120 @@
+#include "runtime/queue.h"
+
+#include <pthread.h>
+
+namespace claro::runtime {
+namespace {
+
+/// A thread that enqueues faster than the device executes is slowed down here, or it would fill memory.
+constexpr size_t kMaxBacklog = 1024;
+constexpr size_t kBacklogBatch = 128;
+/// Bounds that delay, since a running kernel may be waiting for the very thread that enqueues.
+constexpr std::chrono::milliseconds kBacklogPatience{20};
+
+}  // namespace
+
+constinit IntrusiveList<Queue, &Queue::link_> Queue::all_;
+
+Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
+             std::vector<cl_queue_properties> properties)
+    : context_(context), device_(device), flags_(flags), properties_(std::move(properties)) {
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { graph_lock().lock(); }, [] { graph_lock().unlock(); }, abandon_all_after_fork);
+  const std::scoped_lock lock(graph_lock());
+  all_.push_back(*this);
+}
+
+Queue::~Queue() {
+  const std::scoped_lock lock(graph_lock());
+  all_.remove(*this);
+}
+
+void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool awaited) {
+  const bool is_barrier = command.type() == CL_COMMAND_BARRIER;
+  const bool follows_all = in_order() || (wait_list.empty() && (is_barrier || command.type() == CL_COMMAND_MARKER));
+  command.edges_.allocate(wait_list.size() + 1);
+  command.record(Command::Moment::queued);
+  command.retain();
+
+  bool unblocked = false, crowded = false;
+  {
+    const std::scoped_lock lock(graph_lock());
+    Event::Edge* edge = command.edges_.data();
+    for (cl_event event : wait_list) command.depend_on(*static_cast<Event*>(event), *edge++);
+    if (follows_all && !unfinished_.empty()) {
+      command.follows_all_earlier_ = true;
+      ++command.unmet_dependencies_;
+    } else if (barrier_) {
+      command.depend_on(*barrier_, *edge);
+    }
+    if (is_barrier && !in_order()) barrier_ = &command;
+    command.sequence_ = ++last_sequence_;
+    unfinished_.push_back(command);
+    crowded = ++backlog_ > kMaxBacklog;
+    unblocked = command.unmet_dependencies_ == 0;
+  }
+
+  if (unblocked && command.doomed_) {
+    command.work = NoWork{};
+    command.complete(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  } else if (unblocked) {
+    command.submit(awaited);
+  }
+  if (crowded && !awaited) work_off_backlog();
+}
+
+Command* Queue::retire(Command& command) {
+  const bool was_oldest = unfinished_.front() == &command;
+  unfinished_.remove(command);
+  --backlog_;
+  if (barrier_ == &command) barrier_ = nullptr;
+  Command* next = unfinished_.front();
+  return was_oldest && next && next->follows_all_earlier_ ? next : nullptr;
+}
+
+Ref<Command> Queue::oldest() {
+  const std::scoped_lock lock(graph_lock());
+  return Ref(unfinished_.front());
+}
+
+Ref<Command> Queue::next_towards(Command& target) {
+  if (target.status() != CL_QUEUED) return Ref(target);
+  const std::scoped_lock lock(graph_lock());
+  return Ref(target.follows_all_earlier_ && !target.finished() ? unfinished_.front() : &target);
+}
+
+void Queue::finish() {
+  Ref<Command> newest;
+  {
+    const std::scoped_lock lock(graph_lock());
+    newest = Ref(unfinished_.back());
+  }
+  if (!newest) return;
+  if (in_order()) return newest->wait();
+  device_.flush();  // so that independent commands run side by side
+  for (Ref<Command> next = oldest(); next && next->sequence_ <= newest->sequence_; next = oldest()) next->wait();
+}
+
+void Queue::work_off_backlog() {
+  for (size_t done = 0; done < kBacklogBatch; ++done) {
+    const Ref<Command> next = oldest();
+    if (!next || next->status() == CL_QUEUED) return;
+    if (!device_.assist(*next) && !next->sleep(kBacklogPatience)) return;
+  }
+}
+
+// The threads that were executing these commands do not exist in the child. Their callbacks and buffers are left
+// alone, because they are the parent's business.
+void Queue::abandon_all_after_fork() {
+  for (Queue* queue = all_.front(); queue; queue = queue->link_.next) {
+    while (Command* command = queue->unfinished_.pop_front()) {
+      command->status_.store(CL_OUT_OF_RESOURCES);
+      queue->fault_.store("it was still unfinished in the parent process when this process was forked");
+    }
+    queue->backlog_ = 0;
+    queue->barrier_ = nullptr;
+  }
+  graph_lock().unlock();
+}
+
+}  // namespace claro::runtime

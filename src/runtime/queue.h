@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <span>
+#include <vector>
+
+#include "runtime/event.h"
+
+namespace claro::runtime {
+
+class Queue final : public Object<_cl_command_queue, Kind::queue> {
+ public:
+  /// The event graph serves every device, so all support these.
+  static constexpr cl_command_queue_properties kSupportedFlags =
+      CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+  Queue(Context& context, Device& device, cl_command_queue_properties flags,
+        std::vector<cl_queue_properties> properties);
+  ~Queue() override;
+
+  [[nodiscard]] Context& context() const { return *context_; }
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] cl_command_queue_properties flags() const { return flags_; }
+  [[nodiscard]] std::span<const cl_queue_properties> properties() const { return properties_; }
+  [[nodiscard]] bool profiles() const { return flags_ & CL_QUEUE_PROFILING_ENABLE; }
+  [[nodiscard]] bool in_order() const { return !(flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+
+  /// `wait_list` holds valid events. If the command is `awaited`, the caller must go on to wait for it.
+  void enqueue(Command& command, std::span<const cl_event> wait_list, bool awaited);
+  /// Returns once every command enqueued so far has finished.
+  void finish();
+
+  /// Why the device failed a command since the last call, or null. It outlasts the command's event, which the
+  /// application may never have asked for.
+  const char* take_fault() { return fault_.load(std::memory_order_relaxed) ? fault_.exchange(nullptr) : nullptr; }
+
+ private:
+  friend class Command;
+  friend class Event;
+
+  /// Takes a finished command off the list, under the graph's lock. Returns the command that was waiting for that.
+  Command* retire(Command& command);
+  /// The command that a thread waiting for `target` should work on.
+  Ref<Command> next_towards(Command& target);
+  Ref<Command> oldest();
+  void work_off_backlog();
+  static void abandon_all_after_fork();
+
+  Ref<Context> context_;
+  Device& device_;
+  cl_command_queue_properties flags_;
+  std::vector<cl_queue_properties> properties_;
+  std::atomic<const char*> fault_ = nullptr;
+
+  // Guarded by the graph's lock.
+  IntrusiveList<Command, &Command::queue_link_> unfinished_;
+  size_t backlog_ = 0;
+  uint64_t last_sequence_ = 0;
+  Command* barrier_ = nullptr;  ///< the newest unfinished one, in an out-of-order queue
+  ListLink<Queue> link_;
+  static IntrusiveList<Queue, &Queue::link_> all_;
+};
+
+}  // namespace claro::runtime

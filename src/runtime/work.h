@@ -1,0 +1,74 @@
+#pragma once
+
+// What a command asks of its device. Each holds what it uses until it has run.
+
+#include <array>
+#include <memory>
+#include <variant>
+#include <vector>
+
+#include "abi/program_info.h"
+#include "runtime/buffer.h"
+#include "support/inline_array.h"
+
+namespace claro::runtime {
+
+using Size3 = std::array<size_t, 3>;
+
+/// A marker or a barrier.
+struct NoWork {};
+
+/// One side of a copy: a buffer, or else host memory.
+struct Place {
+  Ref<Buffer> buffer;
+  std::byte* host = nullptr;
+  size_t offset = 0, row_pitch = 0, slice_pitch = 0;
+};
+
+struct Copy {
+  Place from, to;
+  Size3 region;  ///< bytes, rows, slices
+};
+
+struct Fill {
+  Ref<Buffer> buffer;
+  size_t offset, bytes, pattern_bytes;
+  std::array<std::byte, abi::kMaxAlignment> pattern;
+};
+
+/// Makes a region visible to the host.
+struct Map {
+  Ref<Buffer> buffer;
+  size_t offset, bytes;
+  cl_map_flags flags;
+};
+
+struct Unmap {
+  Ref<Buffer> buffer;
+  void* pointer;
+};
+
+struct Migrate {
+  std::vector<Ref<Buffer>> buffers;
+  cl_mem_migration_flags flags;
+};
+
+/// Unused dimensions have size 1 and offset 0.
+struct NdRange {
+  cl_uint dimensions = 1;
+  Size3 offset{}, global{1, 1, 1};
+  Size3 local{};  ///< zeros until the device has chosen, if the application left that to it
+};
+
+struct Launch {
+  std::shared_ptr<Module> module;  ///< owns `code`
+  LoadedCode* code = nullptr;
+  NdRange range;
+  InlineArray<std::byte, 128> arguments;  ///< the argument block
+  InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
+  uint64_t local_bytes = 0;               ///< variables, arguments and the gaps between them
+};
+
+using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, Launch>;
+
+}  // namespace claro::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "support/encoding.h"
+
+namespace claro {
+
+class FileDescriptor {
+ public:
+  explicit FileDescriptor(int number = -1) : number_(number) {}
+  FileDescriptor(FileDescriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  FileDescriptor& operator=(FileDescriptor other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~FileDescriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+/// Up to `limit` bytes from the start of a regular file. Empty if there is none or it cannot be read.
+std::optional<Bytes> read_file(const std::string& path, size_t limit = SIZE_MAX);
+std::optional<Bytes> read_file(const FileDescriptor& file, size_t limit = SIZE_MAX);
+
+/// Readers see the old file or the whole new one. The temporary file's name begins with `path`.
+bool replace_file(const std::string& path, std::string_view contents);
+
+/// Creates `path` and its missing parents, for the user alone.
+void make_folders(const std::string& path);
+
+/// The folder above the one that holds this library or program: PREFIX for PREFIX/lib/libclaro.so.
+const std::string& install_prefix();
+
+}  // namespace claro

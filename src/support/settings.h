@@ -1,0 +1,59 @@
+#pragma once
+
+// Every environment variable that Claro reads. Each is read when it is needed.
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace claro::settings {
+
+struct Setting {
+  const char* name;
+  std::string_view summary;
+};
+
+struct Number : Setting {
+  uint64_t fallback, least, most;
+
+  /// The fallback if the variable is unset or is not a whole number in range.
+  [[nodiscard]] uint64_t get() const;
+};
+
+struct Text : Setting {
+  std::span<const std::string_view> choices;  ///< none for any text
+
+  /// Empty if the variable is unset or is none of the choices.
+  [[nodiscard]] std::optional<std::string> get() const;
+};
+
+/// From the least capable to the most.
+inline constexpr std::array<std::string_view, 4> kCpuTargets{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+
+inline constexpr Text kCacheDir{{"CLARO_CACHE_DIR", "folder of the kernel cache"}};
+inline constexpr Number kCacheMib{{"CLARO_CACHE_MIB", "size of the kernel cache; 0 turns it off"}, 1024, 0, 1 << 30};
+inline constexpr Number kCompileMib{{"CLARO_COMPILE_MIB", "memory for one compilation; 0 for any"}, 8192, 0, 1 << 30};
+inline constexpr Number kCompileSeconds{
+    {"CLARO_COMPILE_SECONDS", "time for one compilation; 0 for any"}, 600, 0, 1 << 30};
+inline constexpr Text kCpuTarget{{"CLARO_CPU_TARGET", "highest instruction set for CPU kernels"}, kCpuTargets};
+inline constexpr Number kExplain{{"CLARO_EXPLAIN", "1 prints why each call fails to standard error"}, 0, 0, 1};
+inline constexpr Number kSourceMib{{"CLARO_SOURCE_MIB", "size of a program's source"}, 64, 1, 2048};
+inline constexpr Number kThreads{
+    {"CLARO_THREADS", "threads that run CPU kernels; 0 for one per processor"}, 0, 0, 4096};
+inline constexpr Number kVectorWidth{{"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 64, 1, 64};
+
+inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain,
+                                     &kSourceMib, &kThreads,    &kVectorWidth};
+inline constexpr std::array kTexts{&kCacheDir, &kCpuTarget};
+
+/// A sentence for each variable whose value is ignored.
+std::vector<std::string> problems();
+
+/// CLARO_CACHE_DIR, or else `claro` in the user's cache folder. Empty if the user has none.
+std::optional<std::string> cache_folder();
+
+}  // namespace claro::settings
