@@ -1,14 +1,8 @@
 include(${PROJECT_SOURCE_DIR}/cmake/LLVM.cmake)
 
 foreach(part library lowering vectorizer cpu frontend tools)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()
-
-if(NOT TARGET claro_cpu_backend)
-  return()
-endif()
 
 add_executable(claro-compiler command_line.cpp jobs.cpp main.cpp no_polly.cpp server.cpp)
 target_link_libraries(claro-compiler PRIVATE claro_frontend claro_cpu_backend)

@@ -11,11 +11,9 @@
 
 #include <stdexcept>
 
-#include "compiler/lowering/passes.h"
-#if __has_include("compiler/cpu/passes.h")
 #include "compiler/cpu/passes.h"
+#include "compiler/lowering/passes.h"
 #include "compiler/vectorizer/passes.h"
-#endif
 
 namespace claro::compiler {
 namespace {
@@ -37,10 +35,8 @@ void run_pipeline(llvm::Module& module) {
 
   llvm::PassBuilder builder(nullptr, {}, std::nullopt, &callbacks);
   register_lowering_passes(builder);
-#if __has_include("compiler/cpu/passes.h")
   register_vectorizer_passes(builder);
   register_cpu_passes(builder);
-#endif
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(call_graph);

@@ -1,0 +1,1 @@
+claro_library(claro_cpu_backend DEPENDS claro_vectorizer claro_lowering)

@@ -1,0 +1,130 @@
+#include "compiler/cpu/backend.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/CommandLine.h>
+
+#include <stdexcept>
+
+#include "compiler/cpu/entry.h"
+#include "compiler/cpu/image.h"
+#include "compiler/cpu/inlining.h"
+#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/processor.h"
+#include "compiler/cpu/remarks.h"
+#include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/canonical_form.h"
+#include "compiler/vectorizer/widen.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+// Only what pays is here: each pass is on the way to a program's first result.
+
+/// One work-item's code. Induction variables stay narrow, since they may become vectors.
+constexpr std::string_view kSimplify =
+    "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),claro-unroll-hints,loop(indvars<no-widen>,loop-deletion,loop-unroll-full),"
+    "sroa<modify-cfg>,simplifycfg";
+
+/// Short vectors become scalars, and branches selects where both sides are cheap.
+constexpr std::string_view kPrepareLanes = "claro-expand-copies,sroa<modify-cfg>,scalarizer";
+constexpr std::string_view kFinishItem =
+    "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
+    "simplifycfg<bonus-inst-threshold=4;switch-range-to-icmp>";
+
+constexpr std::string_view kPlaceMemory = "claro-place-local,claro-place-private";
+constexpr std::string_view kMergeAccesses = "scalarizer,early-cse,load-store-vectorizer,adce";
+constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
+
+constexpr std::string_view kFinishEntry =
+    "claro-relax-local-atomics,sroa<modify-cfg>,adce,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "loop-mssa(licm),early-cse,simplifycfg,claro-widen-masks,adce";
+
+/// A second, unmasked copy of a region larger than this costs more time to compile than it saves.
+constexpr uint64_t kMaxDuplicatedInstructions = 1000;
+
+cl::opt<bool> print_final_code("claro-print-entry", cl::desc("Print the module that goes to the code generator"));
+
+void verify(const Module& module, std::string_view stage) {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyModule(module, &stream)) throw std::runtime_error(cat("invalid code after ", stage, ": ", problems));
+}
+
+/// What Clang and the inliner say about aliasing holds within one work-item's run, not between work-items.
+void forget_alias_facts(Function& item) {
+  for (Instruction& instruction : make_early_inc_range(instructions(item))) {
+    instruction.setAAMetadata(AAMDNodes());
+    if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction)) instruction.eraseFromParent();
+  }
+}
+
+WidthChoice optimize_item(Function& item, const abi::CpuVariant& variant, Optimizer& optimizer) {
+  optimizer.run(item, kSimplify);
+  WidthChoice choice{variant.max_width, ""};
+  if (may_spin(item, optimizer.analyses())) choice = {1, "a loop waits on an atomic or volatile value"};
+  optimizer.run(item, choice.width > 1 ? cat(kPrepareLanes, ',', kFinishItem) : std::string(kFinishItem));
+  if (choice.width > 1) {
+    canonicalize_control_flow(item);
+    choice = choose_width(item, variant.max_width);
+  }
+  item.addFnAttr(annotation::kWidth, cat(choice.width));
+  return choice;
+}
+
+RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& remarks) {
+  canonicalize_control_flow(region);
+  const ShapeAnalysis shapes(region, width_of(region));
+  remarks.add_slow_operations(region, shapes);
+  RegionCode code;
+  if (variant.partial_vectors) code.masked = widen_function(region, shapes, ActiveLanes::some);
+  if (!code.masked || code.masked->getInstructionCount() <= kMaxDuplicatedInstructions)
+    code.whole = widen_function(region, shapes, ActiveLanes::all);
+  return code;
+}
+
+}  // namespace
+
+CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, std::string_view target,
+                               const abi::CpuVariant& variant) {
+  const std::unique_ptr<TargetMachine> machine = make_target_machine(target);
+  retarget(*module, *machine);
+  Optimizer optimizer(*machine);
+  Function& source = *module->getFunction(kernel.name);
+  inline_calls(source, optimizer);
+  Function& item = *make_item_function(source, kernel, variant);
+  const WidthChoice choice = optimize_item(item, variant, optimizer);
+  Remarks::keep_lines(item);
+  optimizer.run(item, choice.width > 1 ? cat(kPlaceMemory, ',', kMergeAccesses) : std::string(kPlaceMemory));
+  forget_alias_facts(item);
+
+  const Regions regions = split_at_barriers(item);
+  const bool has_barriers = regions.list.size() > 1;
+  Remarks remarks;
+  SmallVector<RegionCode> region_code;
+  for (const Region& region : regions.list) {
+    if (has_barriers) optimizer.run(*region.function, kTidyRegion);
+    region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, remarks)
+                                           : RegionCode{region.function});
+    for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
+  }
+  Function& entry = *make_entry(regions, region_code, kernel, variant.lanes);
+  inline_direct_calls(entry, [](const Function&) { return true; });
+  erase_unused(entry);
+  verify(*module, "vectorisation");
+  optimizer.run(entry, kFinishEntry);
+  if (print_final_code) errs() << *module;
+
+  abi::CpuCode code = make_image(entry, *machine);
+  code.width = choice.width;
+  (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
+  return {std::move(code), remarks.text(kernel.name, choice)};
+}
+
+}  // namespace claro::compiler

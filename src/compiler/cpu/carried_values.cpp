@@ -1,0 +1,183 @@
+#include "compiler/cpu/carried_values.h"
+
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/private_memory.h"
+#include "compiler/vectorizer/annotations.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+// A scalar operation costs 1.
+constexpr unsigned kVectorOperationCost = 8, kMaxRecomputationCost = 32, kTooCostly = kMaxRecomputationCost + 1;
+
+Function& function_of(const IRBuilder<>& builder) { return *builder.GetInsertBlock()->getParent(); }
+
+Value* address(IRBuilder<>& builder, Role::Kind block, uint64_t offset) {
+  return builder.CreatePtrAdd(parameter_for(function_of(builder), {block}), builder.getInt64(offset));
+}
+
+Value* lane_times(IRBuilder<>& builder, int64_t factor, Type* type) {
+  Value* lane = builder.CreateZExt(parameter_for(function_of(builder), {Role::Kind::lane}), builder.getInt64Ty());
+  return builder.CreateTrunc(builder.CreateMul(lane, builder.getInt64(factor)), type);
+}
+
+/// `value` plus `stride` for each lane.
+Value* skew(IRBuilder<>& builder, Value* value, int64_t stride) {
+  if (stride == 0) return value;
+  if (value->getType()->isPointerTy())
+    return builder.CreatePtrAdd(value, lane_times(builder, stride, builder.getInt64Ty()));
+  return builder.CreateAdd(value, lane_times(builder, stride, value->getType()));
+}
+
+}  // namespace
+
+CarriedValues::CarriedValues(Function& item, ArrayRef<BasicBlock*> resumptions)
+    : item_(item), in_group_(item, width_of(item), Scope::group), in_vector_(item, width_of(item)) {
+  for (BasicBlock* resumption : resumptions) items_may_leave_ |= !in_group_.schedule().step(resumption).parked.empty();
+  find_live_values(resumptions);
+  for (auto& [resumption, live] : live_) {
+    const Values used = std::exchange(live, {});
+    for (Instruction* value : used) settle(value, live);
+  }
+}
+
+void CarriedValues::find_live_values(ArrayRef<BasicBlock*> resumptions) {
+  for (BasicBlock* resumption : resumptions) live_[resumption];
+  for (Instruction& value : instructions(item_)) {
+    SmallVector<BasicBlock*, 16> pending;
+    for (const Use& use : value.uses()) {
+      auto* user = cast<Instruction>(use.getUser());
+      pending.push_back(isa<PHINode>(user) ? cast<PHINode>(user)->getIncomingBlock(use) : user->getParent());
+    }
+    SmallPtrSet<BasicBlock*, 16> seen{value.getParent()};
+    while (!pending.empty()) {
+      BasicBlock* block = pending.pop_back_val();
+      if (!seen.insert(block).second) continue;
+      if (auto* entry = live_.find(block); entry != live_.end()) entry->second.insert(&value);
+      append_range(pending, predecessors(block));
+    }
+  }
+}
+
+unsigned CarriedValues::recomputation_cost(Value* value) {
+  auto* instruction = dyn_cast<Instruction>(value);
+  if (!instruction || in_group_.of(value).is_uniform()) return 0;
+  if (const auto known = costs_.find(value); known != costs_.end()) return known->second;
+  unsigned cost = kTooCostly;
+  const bool is_pure = isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(value);
+  const bool is_slow =
+      (instruction->isIntDivRem() && !isa<Constant>(instruction->getOperand(1))) || instruction->isFPDivRem();
+  if (is_pure && !is_slow) {
+    cost = in_vector_.of(value).has_base() ? 1 : kVectorOperationCost;
+    for (Value* operand : instruction->operands()) cost = std::min(kTooCostly, cost + recomputation_cost(operand));
+  }
+  return costs_[value] = cost;
+}
+
+/// Adds `value` to `live`, after whatever it is recomputed from.
+void CarriedValues::settle(Instruction* value, Values& live) {
+  if (live.contains(value)) return;
+  if (!in_group_.of(value).is_uniform() && recomputation_cost(value) <= kMaxRecomputationCost) {
+    for (Value* operand : value->operands())
+      if (auto* instruction = dyn_cast<Instruction>(operand)) settle(instruction, live);
+  } else if (!homes_.contains(value)) {
+    homes_[value] = make_home(value);
+  }
+  live.insert(value);
+}
+
+CarriedValues::Home CarriedValues::make_home(Instruction* value) {
+  const unsigned width = in_vector_.width();
+  Home home{Home::Per::item, 0, value->getType(), nullptr, width > 1 ? in_vector_.of(value) : Shape::varying()};
+  if (value->getType()->isPointerTy()) home.object = object_of(value);
+  if (home.object) home.stored_type = Type::getInt64Ty(value->getContext());
+  if (value->getType()->isIntegerTy(1)) home.stored_type = Type::getInt32Ty(value->getContext());
+  const uint64_t size = item_.getDataLayout().getTypeAllocSize(home.stored_type);
+  if (in_group_.of(value).is_uniform()) {
+    home.per = Home::Per::group;
+    home.offset = std::exchange(group_bytes_, group_bytes_ + alignTo(size, 8));
+  } else {
+    if (value->getType()->isIntegerTy(1) && !home.shape.is_uniform()) home.shape = Shape::varying();
+    if (home.shape.is_exact()) home.per = Home::Per::vector;
+    home.offset = reserve_private_memory(item_, home.per == Home::Per::vector ? size : size * width,
+                                         item_.getDataLayout().getABITypeAlign(home.stored_type));
+  }
+  return home;
+}
+
+Value* CarriedValues::item_slot(IRBuilder<>& builder, uint64_t offset, Type* type) {
+  return skew(builder, address(builder, Role::Kind::private_memory, offset),
+              function_of(builder).getDataLayout().getTypeAllocSize(type));
+}
+
+void CarriedValues::save(IRBuilder<>& builder, Instruction* value, Value* current) const {
+  const Home& home = homes_.at(value);
+  if (home.object) {
+    const auto* parameter = dyn_cast<Argument>(home.object);
+    Value* object = parameter ? function_of(builder).getArg(parameter->getArgNo()) : home.object;
+    Value* end = builder.CreatePtrToInt(current, home.stored_type);
+    current = builder.CreateSub(end, builder.CreatePtrToInt(object, home.stored_type));
+  }
+  current = builder.CreateZExt(current, home.stored_type);
+  switch (home.per) {
+    case Home::Per::group:
+      builder.CreateAlignedStore(current, address(builder, Role::Kind::carried_out, home.offset), Align(8));
+      break;
+    case Home::Per::vector:
+      current = skew(builder, current, -home.shape.stride);
+      builder.CreateStore(current, address(builder, Role::Kind::private_memory, home.offset));
+      break;
+    case Home::Per::item:
+      builder.CreateStore(current, item_slot(builder, home.offset, home.stored_type));
+      break;
+  }
+}
+
+Value* CarriedValues::reload(IRBuilder<>& builder, Instruction* value) const {
+  const Home& home = homes_.at(value);
+  Value* stored = nullptr;
+  switch (home.per) {
+    case Home::Per::group:
+      stored =
+          builder.CreateAlignedLoad(home.stored_type, address(builder, Role::Kind::carried_in, home.offset), Align(8));
+      break;
+    case Home::Per::vector:
+      stored = builder.CreateLoad(home.stored_type, address(builder, Role::Kind::private_memory, home.offset));
+      stored = skew(builder, stored, home.shape.stride);
+      break;
+    case Home::Per::item:
+      LoadInst* load = builder.CreateLoad(home.stored_type, item_slot(builder, home.offset, home.stored_type));
+      if (home.shape.is_strided()) {
+        // The base is read from lane 0's slot, which is stale once that work-item has left.
+        const unsigned exact_bits = items_may_leave_ ? 0 : home.shape.exact_bits;
+        const auto number = [&](uint64_t n) { return ConstantAsMetadata::get(builder.getInt64(n)); };
+        load->setMetadata(annotation::kShape,
+                          MDNode::get(load->getContext(), {number(home.shape.stride), number(exact_bits)}));
+      }
+      stored = load;
+      break;
+  }
+  if (home.object) return builder.CreatePtrAdd(builder.CreateAddrSpaceCast(home.object, value->getType()), stored);
+  return builder.CreateTrunc(stored, value->getType());
+}
+
+DenseMap<Value*, Value*> CarriedValues::restore(BasicBlock* resumption) const {
+  IRBuilder<> builder(&resumption->front());
+  DenseMap<Value*, Value*> restored;
+  for (Instruction* value : live_at(resumption)) {
+    if (is_stored(value)) {
+      restored[value] = reload(builder, value);
+      continue;
+    }
+    Instruction* copy = builder.Insert(value->clone(), value->getName());
+    for (Use& operand : copy->operands()) operand = restored.lookup_or(operand, operand.get());
+    restored[value] = copy;
+  }
+  return restored;
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace claro::compiler {
+
+/// Emits `for (i = 0; i < end; i += step) body(i)` at the end of a block that has no terminator. `end` must not be 0.
+inline void emit_counted_loop(llvm::IRBuilder<>& builder, const llvm::Twine& name, llvm::Value* end, uint64_t step,
+                              llvm::function_ref<void(llvm::Value*)> body) {
+  llvm::BasicBlock* before = builder.GetInsertBlock();
+  llvm::BasicBlock* loop = llvm::BasicBlock::Create(builder.getContext(), name, before->getParent());
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  llvm::PHINode* counter = builder.CreatePHI(end->getType(), 2, name);
+  body(counter);
+  llvm::Value* next = builder.CreateNUWAdd(counter, llvm::ConstantInt::get(end->getType(), step));
+  counter->addIncoming(llvm::ConstantInt::get(end->getType(), 0), before);
+  counter->addIncoming(next, builder.GetInsertBlock());
+  llvm::BasicBlock* after = llvm::BasicBlock::Create(builder.getContext(), name + ".done", before->getParent());
+  builder.CreateCondBr(builder.CreateICmpULT(next, end), loop, after);
+  builder.SetInsertPoint(after);
+}
+
+}  // namespace claro::compiler

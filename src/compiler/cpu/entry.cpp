@@ -1,0 +1,245 @@
+#include "compiler/cpu/entry.h"
+
+#include <llvm/IR/Module.h>
+
+#include <map>
+
+#include "abi/primitives.h"
+#include "compiler/cpu/counted_loop.h"
+#include "compiler/cpu/parameters.h"
+#include "compiler/vectorizer/shape_analysis.h"
+#include "compiler/vectorizer/wide_builder.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+using Kind = Role::Kind;
+using Triple3 = std::array<Value*, 3>;
+
+Function* declare_entry(Function& item) {
+  LLVMContext& context = item.getContext();
+  Type* pointer = PointerType::get(context, 0);
+  Type* local_pointer = PointerType::get(context, static_cast<unsigned>(abi::AddressSpace::local));
+  auto* type = FunctionType::get(Type::getVoidTy(context), {pointer, pointer, local_pointer, pointer}, false);
+  Function* entry = Function::Create(type, Function::ExternalLinkage, kEntryName, item.getParent());
+  entry->setVisibility(Function::HiddenVisibility);
+  entry->addFnAttrs(AttrBuilder(context, item.getAttributes().getFnAttrs()));
+  for (auto [parameter, name] : zip_equal(entry->args(), std::array{"launch", "task", "local_memory", "arena"})) {
+    parameter.setName(name);
+    parameter.addAttr(Attribute::NoAlias);
+  }
+  BasicBlock::Create(context, "entry", entry);
+  return entry;
+}
+
+class EntryBuilder {
+ public:
+  EntryBuilder(const Regions& regions, ArrayRef<RegionCode> code, const abi::KernelInfo& info, abi::Lanes lanes)
+      : regions_(regions),
+        code_(code),
+        info_(info),
+        item_(*regions.list.front().function),
+        entry_(*declare_entry(item_)),
+        builder_(entry_, width_of(item_)),
+        lanes_(builder_.width() > 1 ? lanes : abi::Lanes::rows) {}
+
+  Function* run() {
+    builder_.SetInsertPoint(&entry_.getEntryBlock());
+    read_launch();
+    read_arguments();
+    Value *first_id = value({Kind::group_id}), *first_origin = value({Kind::origin});
+    Value* count = field(builder_.getInt32Ty(), task(), offsetof(abi::CpuTask, count));
+    emit_counted_loop(builder_, "group", wide(count), 1, [&](Value* group) {
+      value({Kind::group_id}) = builder_.CreateAdd(first_id, group);
+      value({Kind::origin}) = builder_.CreateAdd(first_origin, builder_.CreateMul(group, wide(size(0))));
+      run_group();
+    });
+    builder_.CreateRetVoid();
+    return &entry_;
+  }
+
+ private:
+  Value* launch() const { return entry_.getArg(0); }
+  Value* task() const { return entry_.getArg(1); }
+  Value* arena() const { return entry_.getArg(3); }
+  Value*& value(Role role) { return values_[{role.kind, role.index}]; }
+  Value* size(unsigned dimension) { return value({Kind::local_size, dimension}); }
+  Value* wide(Value* word) { return builder_.CreateZExt(word, builder_.getInt64Ty()); }
+  Value* plus(Value* pointer, uint64_t bytes) { return builder_.CreatePtrAdd(pointer, builder_.getInt64(bytes)); }
+  Value* field(Type* type, Value* record, size_t offset) {
+    return builder_.CreateAlignedLoad(type, plus(record, offset), commonAlignment(Align(8), offset));
+  }
+
+  void read_launch() {
+    using abi::CpuLaunch, abi::CpuTask;
+    Type *word = builder_.getInt32Ty(), *long_word = builder_.getInt64Ty();
+    for (unsigned d = 0; d < 3; ++d) {
+      const auto read = [&](Kind kind, Type* type, Value* record, size_t array) {
+        value({kind, d}) = field(type, record, array + d * builder_.layout().getTypeAllocSize(type));
+      };
+      read(Kind::global_size, long_word, launch(), offsetof(CpuLaunch, global_size));
+      read(Kind::global_offset, long_word, launch(), offsetof(CpuLaunch, global_offset));
+      read(Kind::group_count, long_word, launch(), offsetof(CpuLaunch, group_count));
+      read(Kind::enqueued_size, word, launch(), offsetof(CpuLaunch, local_size));
+      read(Kind::group_id, long_word, task(), offsetof(CpuTask, group_id));
+      read(Kind::origin, long_word, task(), offsetof(CpuTask, origin));
+      read(Kind::local_size, word, task(), offsetof(CpuTask, size));
+      if (info_.observes_groups && info_.uniform_groups_only && info_.required_group_size[d] > 0)
+        value({Kind::local_size, d}) = builder_.getInt32(info_.required_group_size[d]);
+    }
+    value({Kind::dimensions}) = field(word, launch(), offsetof(CpuLaunch, dimensions));
+    value({Kind::printf_buffer}) = field(builder_.getPtrTy(static_cast<unsigned>(abi::AddressSpace::global)), launch(),
+                                         offsetof(CpuLaunch, printf_buffer));
+    value({Kind::local_memory}) = entry_.getArg(2);
+    value({Kind::lane}) = builder_.getInt32(0);
+    Type* carried = ArrayType::get(long_word, regions_.carried_bytes / 8);
+    value({Kind::carried_in}) = builder_.variable(carried);
+    value({Kind::carried_out}) = builder_.variable(carried);
+    next_private_ = builder_.variable(arena()->getType());
+  }
+
+  void read_arguments() {
+    Value* block = field(builder_.getPtrTy(), launch(), offsetof(abi::CpuLaunch, arguments));
+    for (const Argument& parameter : item_.args()) {
+      const Role role = Role::of(parameter);
+      if (role.kind == Kind::argument) value(role) = field(parameter.getType(), block, role.index);
+      if (role.kind == Kind::argument_address) value(role) = plus(block, role.index);
+      if (role.kind == Kind::local_argument)
+        value(role) =
+            builder_.CreatePtrAdd(value({Kind::local_memory}), field(builder_.getInt64Ty(), block, role.index));
+    }
+  }
+
+  void run_group() {
+    BasicBlock* done = builder_.new_block("group.done");
+    SmallVector<BasicBlock*> starts;
+    for (size_t i = 0; i < code_.size(); ++i) starts.push_back(builder_.new_block("region" + Twine(i)));
+    builder_.CreateBr(starts.front());
+    Value* carried_out = value({Kind::carried_out});
+    for (const auto [region, code, start] : zip_equal(regions_.list, code_, starts)) {
+      builder_.SetInsertPoint(start);
+      builder_.CreateMemCpy(value({Kind::carried_in}), Align(8), carried_out, Align(8), regions_.carried_bytes);
+      builder_.CreateStore(builder_.getInt32(0), carried_out);
+      builder_.CreateStore(arena(), next_private_);
+      if (lanes_ == abi::Lanes::rows)
+        run_rows(code);
+      else
+        run_flat(code);
+      ArrayRef<unsigned> successors = region.successors;
+      BasicBlock* otherwise = region.may_return || successors.empty() ? done : starts[successors.consume_back()];
+      SwitchInst* choice = builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), carried_out), otherwise);
+      for (const unsigned next : successors) choice->addCase(builder_.getInt32(next), starts[next]);
+    }
+    builder_.SetInsertPoint(done);
+  }
+
+  void run_rows(const RegionCode& code) {
+    // One loop serves y and z: most groups are flat, and every loop level costs compile time.
+    AllocaInst *next_y = builder_.variable(builder_.getInt32Ty()), *next_z = builder_.variable(builder_.getInt32Ty());
+    builder_.CreateStore(builder_.getInt32(0), next_y);
+    builder_.CreateStore(builder_.getInt32(0), next_z);
+    emit_counted_loop(builder_, "row", builder_.CreateMul(size(1), size(2)), 1, [&](Value*) {
+      Value *y = read(next_y), *z = read(next_z);
+      run_vectors(code, size(0), [&](Value* x) { return Triple3{x, y, z}; });
+      Value* carry = count_up(next_y, y, builder_.getInt32(1), size(1));
+      builder_.CreateStore(builder_.CreateAdd(z, carry), next_z);
+    });
+  }
+
+  void run_flat(const RegionCode& code) {
+    const Triple3 first = unflatten(builder_.series(builder_.getInt32(0), 1));
+    const Triple3 step = unflatten(builder_.splat(builder_.getInt32(builder_.width())));
+    std::array<AllocaInst*, 3> next{};
+    for (unsigned d = 0; d < 3; ++d) builder_.CreateStore(first[d], next[d] = builder_.variable(first[d]->getType()));
+    run_vectors(code, builder_.CreateMul(size(0), builder_.CreateMul(size(1), size(2))), [&](Value*) {
+      const Triple3 ids{read(next[0]), read(next[1]), read(next[2])};
+      Value* carry = count_up(next[0], ids[0], step[0], builder_.splat(size(0)));
+      carry = count_up(next[1], ids[1], builder_.CreateAdd(step[1], carry), builder_.splat(size(1)));
+      builder_.CreateStore(builder_.CreateAdd(ids[2], builder_.CreateAdd(step[2], carry)), next[2]);
+      return ids;
+    });
+  }
+
+  Value* read(AllocaInst* variable) { return builder_.CreateLoad(variable->getAllocatedType(), variable); }
+
+  /// Stores (digit + step) mod limit and returns the carry.
+  Value* count_up(AllocaInst* variable, Value* digit, Value* step, Value* limit) {
+    Value* sum = builder_.CreateAdd(digit, step);
+    Value* wraps = builder_.CreateICmpSGE(sum, limit);
+    builder_.CreateStore(builder_.CreateSelect(wraps, builder_.CreateSub(sum, limit), sum), variable);
+    return builder_.CreateZExt(wraps, digit->getType());
+  }
+
+  /// Local ids for flattened ids up to kMaxVectorWidth, for which a 16-bit reciprocal is exact.
+  Triple3 unflatten(Value* flat) {
+    Triple3 ids{};
+    for (unsigned d = 0; d < 2; ++d) {
+      Value* reciprocal =
+          builder_.CreateAdd(builder_.CreateUDiv(builder_.getInt32(0xffff), size(d)), builder_.getInt32(1));
+      Value* quotient = builder_.CreateLShr(builder_.CreateMul(flat, builder_.splat(reciprocal)), 16);
+      ids[d] = builder_.CreateSub(flat, builder_.CreateMul(quotient, builder_.splat(size(d))));
+      flat = quotient;
+    }
+    ids[2] = flat;
+    return ids;
+  }
+
+  void run_vectors(const RegionCode& code, Value* count, function_ref<Triple3(Value*)> ids_from) {
+    const unsigned width = builder_.width();
+    const auto run_masked = [&](Value* first) {
+      Value* lanes = builder_.series(builder_.getInt32(0), 1);
+      call(*code.masked, ids_from(first),
+           builder_.CreateICmpSLT(lanes, builder_.splat(builder_.CreateSub(count, first))));
+    };
+    const auto run_whole = [&](Value* first) { call(*code.whole, ids_from(first), nullptr); };
+    if (!code.whole) return emit_counted_loop(builder_, "vector", count, width, run_masked);
+    if (!code.masked) return emit_counted_loop(builder_, "vector", count, width, run_whole);
+    Value* whole = builder_.CreateAnd(count, builder_.getInt32(~(width - 1)));
+    emit_if(builder_.CreateIsNotNull(whole), [&] { emit_counted_loop(builder_, "vector", whole, width, run_whole); });
+    emit_if(builder_.CreateICmpNE(whole, count), [&] { run_masked(whole); });
+  }
+
+  void emit_if(Value* condition, function_ref<void()> body) {
+    BasicBlock *after = builder_.new_block("if.done"), *then = builder_.new_block("if");
+    builder_.CreateCondBr(condition, then, after);
+    builder_.SetInsertPoint(then);
+    body();
+    builder_.CreateBr(after);
+    builder_.SetInsertPoint(after);
+  }
+
+  void call(Function& code, const Triple3& local_ids, Value* mask) {
+    for (unsigned d = 0; d < 3; ++d) value({Kind::local_id, d}) = local_ids[d];
+    Value* private_memory = value({Kind::private_memory}) = read(next_private_);
+    SmallVector<Value*, 48> arguments;
+    for (const Argument& parameter : item_.args()) arguments.push_back(value(Role::of(parameter)));
+    if (mask) arguments.push_back(mask);
+    builder_.CreateCall(&code, arguments);
+    // Without barriers a vector is finished before the next begins, so they share one part.
+    if (code_.size() > 1) builder_.CreateStore(plus(private_memory, arena_stride(regions_)), next_private_);
+  }
+
+  const Regions& regions_;
+  ArrayRef<RegionCode> code_;
+  const abi::KernelInfo& info_;
+  Function &item_, &entry_;
+  WideBuilder builder_;
+  abi::Lanes lanes_;
+  std::map<std::pair<Kind, unsigned>, Value*> values_;
+  AllocaInst* next_private_ = nullptr;
+};
+
+}  // namespace
+
+uint64_t arena_stride(const Regions& regions) {
+  // No alignment that divides a variable's size is lost by rounding up to the next power of two.
+  return alignTo(regions.private_bytes,
+                 std::clamp<uint64_t>(PowerOf2Ceil(regions.private_bytes), 1, abi::kMaxAlignment));
+}
+
+Function* make_entry(const Regions& regions, ArrayRef<RegionCode> code, const abi::KernelInfo& info, abi::Lanes lanes) {
+  return EntryBuilder(regions, code, info, lanes).run();
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,86 @@
+#include "compiler/cpu/optimizer.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
+#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Passes/StandardInstrumentations.h>
+
+#include "abi/primitives.h"
+#include "compiler/cpu/passes.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+/// OpenCL's named address spaces do not overlap, and nothing writes to the constant one.
+struct AddressSpaceAA : AnalysisInfoMixin<AddressSpaceAA> {
+  struct Result : AAResultBase {
+    Result() = default;
+    static abi::AddressSpace space_of(const MemoryLocation& location) {
+      return static_cast<abi::AddressSpace>(location.Ptr->getType()->getPointerAddressSpace());
+    }
+    // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): AAResultBase is meant to be shadowed.
+    static AliasResult alias(const MemoryLocation& a, const MemoryLocation& b, AAQueryInfo&, const Instruction*) {
+      const bool generic = space_of(a) == abi::AddressSpace::generic || space_of(b) == abi::AddressSpace::generic;
+      return generic || space_of(a) == space_of(b) ? AliasResult::MayAlias : AliasResult::NoAlias;
+    }
+    static ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo&, bool) {
+      return space_of(location) == abi::AddressSpace::constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
+    }
+    // NOLINTEND(bugprone-derived-method-shadowing-base-method)
+    static bool invalidate(Function&, const PreservedAnalyses&, FunctionAnalysisManager::Invalidator&) { return false; }
+  };
+
+  static Result run(Function&, FunctionAnalysisManager&) { return Result(); }
+  static inline AnalysisKey Key;
+};
+
+}  // namespace
+
+struct Optimizer::State {
+  explicit State(TargetMachine& machine) : builder(&machine, PipelineTuningOptions(), std::nullopt, &callbacks) {
+    printing.registerCallbacks(callbacks);
+    timing.registerCallbacks(callbacks);
+    functions.registerPass([] { return AddressSpaceAA(); });
+    functions.registerPass([] {
+      AAManager alias;
+      alias.registerFunctionAnalysis<AddressSpaceAA>();
+      alias.registerFunctionAnalysis<BasicAA>();
+      alias.registerFunctionAnalysis<ScopedNoAliasAA>();
+      alias.registerFunctionAnalysis<TypeBasedAA>();
+      return alias;
+    });
+    builder.registerModuleAnalyses(modules);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, call_graphs, modules);
+    register_cpu_passes(builder);
+  }
+
+  PassInstrumentationCallbacks callbacks;
+  PrintIRInstrumentation printing;  // these two are idle without LLVM's -print-after and -time-passes
+  TimePassesHandler timing;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager call_graphs;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+};
+
+Optimizer::Optimizer(TargetMachine& machine) : state_(std::make_unique<State>(machine)) {}
+Optimizer::~Optimizer() = default;
+
+void Optimizer::run(Function& function, StringRef pipeline) {
+  FunctionPassManager passes;
+  cantFail(state_->builder.parsePassPipeline(passes, pipeline));
+  state_->functions.clear();
+  passes.run(function, state_->functions);
+  state_->functions.clear();
+}
+
+FunctionAnalysisManager& Optimizer::analyses() { return state_->functions; }
+
+}  // namespace claro::compiler

@@ -1,0 +1,214 @@
+#include "compiler/cpu/parameters.h"
+
+#include <llvm/IR/ConstantRange.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include <stdexcept>
+
+#include "abi/primitives.h"
+#include "compiler/lowering/local_layout.h"
+#include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/shape_analysis.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+using Kind = Role::Kind;
+
+constexpr StringLiteral kRoleAttribute = "claro-role";
+constexpr std::array<std::string_view, 18> kRoleNames = {
+    "argument",      "argument_address", "local_argument", "global_size", "global_offset", "group_count",
+    "enqueued_size", "group_id",         "origin",         "local_size",  "local_id",      "dimensions",
+    "printf_buffer", "local_memory",     "private_memory", "lane",        "carried_in",    "carried_out"};
+
+std::string text_of(Role role) { return cat(kRoleNames[static_cast<size_t>(role.kind)], '.', role.index); }
+
+struct Parameter {
+  Role role;
+  Type* type;
+  SmallVector<StringRef, 3> annotations;
+};
+
+Parameter for_argument(const Argument& argument, const abi::ArgumentInfo& info, const abi::CpuVariant& variant) {
+  Type* type = argument.getType();
+  if (argument.hasByValAttr()) return {{Kind::argument_address, info.offset}, type, {annotation::kSmall}};
+  if (info.kind == abi::ArgumentKind::local_pointer)
+    return {{Kind::local_argument, info.offset}, type, {annotation::kSmall, annotation::kScratch}};
+  if (type->isPointerTy() && !variant.large_buffers) return {{Kind::argument, info.offset}, type, {annotation::kSmall}};
+  return {{Kind::argument, info.offset}, type, {}};
+}
+
+void add_launch_parameters(SmallVectorImpl<Parameter>& all, LLVMContext& context, const abi::CpuVariant& variant) {
+  using namespace annotation;
+  Type *word = Type::getInt32Ty(context), *size = Type::getInt64Ty(context);
+  const auto pointer = [&](abi::AddressSpace space) { return PointerType::get(context, static_cast<unsigned>(space)); };
+  const bool rows = variant.lanes == abi::Lanes::rows;
+  for (unsigned d = 0; d < 3; ++d) {
+    for (const Kind kind : {Kind::global_size, Kind::global_offset, Kind::group_count, Kind::group_id})
+      all.push_back({{kind, d}, size});
+    all.push_back({{Kind::enqueued_size, d}, word});
+    SmallVector<StringRef, 3> whole_vectors, id{rows ? kPerVector : kVarying};
+    if (rows && d == 0) id = {kConsecutive, kAligned};
+    if (rows && d == 0 && !variant.partial_vectors) whole_vectors = {kAligned};
+    all.push_back({{Kind::origin, d}, size, whole_vectors});
+    all.push_back({{Kind::local_size, d}, word, whole_vectors});
+    all.push_back({{Kind::local_id, d}, word, id});
+  }
+  Type* private_pointer = pointer(abi::AddressSpace::private_memory);
+  all.append({{{Kind::dimensions}, word},
+              {{Kind::printf_buffer}, pointer(abi::AddressSpace::global)},
+              {{Kind::local_memory}, pointer(abi::AddressSpace::local), {kSmall, kScratch}},
+              {{Kind::private_memory}, private_pointer, {kSmall, kScratch, kPerVector}},
+              {{Kind::lane}, word, {kConsecutive, kAligned}},
+              {{Kind::carried_in}, private_pointer},
+              {{Kind::carried_out}, private_pointer}});
+}
+
+Function* declare_item(Function& kernel, ArrayRef<Parameter> parameters) {
+  LLVMContext& context = kernel.getContext();
+  const auto types = to_vector(map_range(parameters, [](const Parameter& parameter) { return parameter.type; }));
+  Function* item = Function::Create(FunctionType::get(Type::getVoidTy(context), types, false),
+                                    Function::InternalLinkage, kernel.getName() + ".item", kernel.getParent());
+  item->addFnAttrs(AttrBuilder(context, kernel.getAttributes().getFnAttrs()).removeAttribute(Attribute::Memory));
+  for (auto [argument, parameter] : zip_equal(item->args(), parameters)) {
+    argument.setName(text_of(parameter.role));
+    argument.addAttr(Attribute::get(context, kRoleAttribute, text_of(parameter.role)));
+    for (const StringRef name : parameter.annotations) argument.addAttr(Attribute::get(context, name));
+    const Kind kind = parameter.role.kind;
+    if (kind != Kind::lane && kind != Kind::local_id && kind != Kind::local_size && kind != Kind::enqueued_size)
+      continue;
+    const bool is_size = kind == Kind::local_size || kind == Kind::enqueued_size;
+    argument.addAttr(
+        Attribute::get(context, Attribute::Range, ConstantRange(APInt(32, is_size), APInt(32, INT32_MAX))));
+  }
+  return item;
+}
+
+class PrimitiveLowering {
+ public:
+  PrimitiveLowering(Function& item, const abi::KernelInfo& info)
+      : item_(item), info_(info), builder_(item.getContext()) {}
+
+  /// Null if `call` is not one of the queries.
+  Value* value_of(CallInst& call) {
+    using namespace abi::primitive;
+    builder_.SetInsertPoint(&call);
+    const std::string_view name = call.getCalledOperand()->getName();
+    if (name == kDimensions) return parameter_for(item_, {Kind::dimensions});
+    if (name == kPrintfBuffer) return parameter_for(item_, {Kind::printf_buffer});
+    if (name == kGlobalId) return by_dimension(call, Kind::origin);
+    for (const auto& [primitive, kind] : {std::pair{kGlobalSize, Kind::global_size},
+                                          {kGlobalOffset, Kind::global_offset},
+                                          {kLocalId, Kind::local_id},
+                                          {kLocalSize, Kind::local_size},
+                                          {kEnqueuedLocalSize, Kind::enqueued_size},
+                                          {kGroupId, Kind::group_id},
+                                          {kGroupCount, Kind::group_count}})
+      if (name == primitive) return by_dimension(call, kind);
+    return nullptr;
+  }
+
+ private:
+  Value* by_dimension(CallInst& call, Kind kind) {
+    const auto* dimension = dyn_cast<ConstantInt>(call.getArgOperand(0));
+    if (!dimension || dimension->uge(3)) throw std::runtime_error("a work-item primitive has no constant dimension");
+    const unsigned d = dimension->getZExtValue();
+    if (kind == Kind::origin) return builder_.CreateAdd(query(Kind::origin, d), query(Kind::local_id, d));
+    return query(kind, d);
+  }
+
+  Value* query(Kind kind, unsigned d) {
+    const uint32_t required = info_.observes_groups ? info_.required_group_size[d] : 0;
+    if (required > 0 && (kind == Kind::enqueued_size || (kind == Kind::local_size && info_.uniform_groups_only)))
+      return builder_.getInt64(required);
+    if (required == 1 && kind == Kind::local_id) return builder_.getInt64(0);
+    return builder_.CreateZExt(parameter_for(item_, {kind, d}), builder_.getInt64Ty());
+  }
+
+  Function& item_;
+  const abi::KernelInfo& info_;
+  IRBuilder<> builder_;
+};
+
+}  // namespace
+
+Role Role::of(const Argument& parameter) {
+  const auto [name, index] = parameter.getAttributes().getAttribute(kRoleAttribute).getValueAsString().split('.');
+  Role role{static_cast<Kind>(find(kRoleNames, std::string_view(name)) - kRoleNames.begin())};
+  index.getAsInteger(10, role.index);
+  return role;
+}
+
+Argument* parameter_for(Function& item, Role role) {
+  const std::string text = text_of(role);
+  for (Argument& parameter : item.args())
+    if (parameter.getAttributes().getAttribute(kRoleAttribute).getValueAsString() == text) return &parameter;
+  throw std::runtime_error(cat("function '", item.getName().str(), "' has no parameter for ", text));
+}
+
+Function* make_item_function(Function& kernel, const abi::KernelInfo& info, const abi::CpuVariant& variant) {
+  SmallVector<Parameter, 48> parameters;
+  for (const auto& [argument, about] : zip_equal(kernel.args(), info.arguments))
+    parameters.push_back(for_argument(argument, about, variant));
+  add_launch_parameters(parameters, kernel.getContext(), variant);
+  Function* item = declare_item(kernel, parameters);
+  item->splice(item->begin(), &kernel);
+  item->setSubprogram(kernel.getSubprogram());
+
+  // To LLVM, `restrict` would mean that a barrier, and so another work-item, leaves the buffer alone.
+  const bool has_barrier = any_of(instructions(*item), is_barrier);
+  IRBuilder<> builder(&item->getEntryBlock().front());
+  for (auto [from, to] : zip(kernel.args(), item->args())) {
+    if (from.hasByValAttr()) {
+      AllocaInst* own_copy = builder.CreateAlloca(from.getParamByValType());
+      own_copy->setAlignment(std::max(own_copy->getAlign(), from.getParamAlign().valueOrOne()));
+      from.replaceAllUsesWith(own_copy);
+      builder.CreateMemCpy(own_copy, own_copy->getAlign(), &to, from.getParamAlign(),
+                           *own_copy->getAllocationSize(item->getDataLayout()));
+      to.addAttr(Attribute::NoAlias);
+      to.addAttr(Attribute::ReadOnly);
+      to.addAttr(Attribute::getWithAlignment(item->getContext(), from.getParamAlign().valueOrOne()));
+      to.addAttr(Attribute::getWithDereferenceableBytes(item->getContext(),
+                                                        std::max<uint64_t>(1, info.arguments[from.getArgNo()].size)));
+    } else {
+      from.replaceAllUsesWith(&to);
+      if (from.hasNoAliasAttr() && !has_barrier) to.addAttr(Attribute::NoAlias);
+    }
+  }
+  kernel.eraseFromParent();
+
+  PrimitiveLowering lowering(*item, info);
+  for (Instruction& instruction : make_early_inc_range(instructions(*item))) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    Value* value = call ? lowering.value_of(*call) : nullptr;
+    if (!value) continue;
+    call->replaceAllUsesWith(value);
+    call->eraseFromParent();
+  }
+  return item;
+}
+
+void place_local_variables(Function& item) {
+  SmallVector<GlobalVariable*> variables;
+  for (GlobalVariable& variable : item.getParent()->globals()) {
+    variable.removeDeadConstantUsers();
+    if (variable.getAddressSpace() == static_cast<unsigned>(abi::AddressSpace::local) && !variable.use_empty())
+      variables.push_back(&variable);
+  }
+  convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables.begin(), variables.end()));
+  const LocalLayout layout = lay_out_local_variables(variables);
+  IRBuilder<> builder(&item.getEntryBlock().front());
+  for (const auto [variable, offset] : zip_equal(variables, layout.offsets)) {
+    Value* place = builder.CreatePtrAdd(parameter_for(item, {Kind::local_memory}), builder.getInt64(offset));
+    variable->removeDeadConstantUsers();
+    variable->replaceAllUsesWith(place);
+    variable->eraseFromParent();
+  }
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,28 @@
+#include "compiler/cpu/passes.h"
+
+#include "compiler/cpu/expand_copies.h"
+#include "compiler/cpu/local_atomics.h"
+#include "compiler/cpu/masks.h"
+#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/regions.h"
+#include "compiler/cpu/unroll_hints.h"
+#include "compiler/named_pass.h"
+
+namespace claro::compiler {
+
+void register_cpu_passes(llvm::PassBuilder& builder) {
+  using llvm::Function;
+  register_named_pass<Function>(builder, "claro-unroll-hints", hint_unrolling);
+  register_named_pass<Function>(builder, "claro-expand-copies", expand_copies);
+  register_named_pass<Function>(builder, "claro-place-local", place_local_variables);
+  register_named_pass<Function>(builder, "claro-place-private", place_private_variables);
+  register_named_pass<Function>(builder, "claro-relax-local-atomics", relax_local_atomics);
+  register_named_pass<Function>(builder, "claro-widen-masks", widen_masks);
+  register_named_pass<llvm::Module>(builder, "claro-split-at-barriers", [](llvm::Module& module) {
+    for (Function* item : llvm::to_vector(llvm::make_pointer_range(module)))
+      if (!item->isDeclaration() && split_at_barriers(*item).list.size() > 1) item->eraseFromParent();
+  });
+}
+
+}  // namespace claro::compiler

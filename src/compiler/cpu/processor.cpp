@@ -1,0 +1,75 @@
+#include "compiler/cpu/processor.h"
+
+#include <llvm-c/Target.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <stdexcept>
+
+#include "abi/primitives.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+/// On older AMD cores a gather is microcoded; on Intel's from Skylake to Ice Lake, it is since the fix for Downfall.
+bool has_fast_gather(StringRef processor) {
+  return !is_contained({"excavator", "bdver4", "znver1", "znver2", "haswell", "skylake", "skylake-avx512",
+                        "cascadelake", "cooperlake", "icelake-client", "icelake-server", "tigerlake", "rocketlake"},
+                       processor);
+}
+
+std::string features_of(std::string_view target) {
+  const std::string_view gather = has_fast_gather(sys::getHostCPUName()) ? ",+fast-gather" : ",+prefer-no-gather";
+  if (target == "x86-64-v4") return cat("+avx512f,+fma", gather);
+  if (target == "x86-64-v3") return cat("+avx2,+fma", gather);
+  if (target == "x86-64-v2" || target == "x86-64") return "+sse2";
+  throw std::runtime_error(cat("unknown CPU target '", target, "'"));
+}
+
+}  // namespace
+
+std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+  const Triple triple("x86_64-unknown-linux-gnu");
+  std::string error;
+  const Target* x86 = TargetRegistry::lookupTarget(triple, error);
+  if (!x86) throw std::runtime_error(error);
+  return std::unique_ptr<TargetMachine>(
+      x86->createTargetMachine(triple, target, features_of(target), TargetOptions(), Reloc::PIC_, CodeModel::Small));
+}
+
+void retarget(Module& module, const TargetMachine& machine) {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  const bool has_fma = machine.getTargetFeatureString().contains("+fma");
+  if (Function* query = module.getFunction(abi::primitive::kHasFma)) {
+    for (User* call : make_early_inc_range(query->users())) {
+      call->replaceAllUsesWith(ConstantInt::get(call->getType(), has_fma));
+      cast<Instruction>(call)->eraseFromParent();
+    }
+  }
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.setCallingConv(CallingConv::C);
+    function.setDoesNotThrow();
+    function.setUWTableKind(UWTableKind::None);
+    for (const char* name : {"frame-pointer", "min-legal-vector-width", "denormal-fp-math", "denormal-fp-math-f32"})
+      function.removeFnAttr(name);
+    function.addFnAttr("target-cpu", machine.getTargetCPU());
+    function.addFnAttr("target-features", machine.getTargetFeatureString());
+    function.addFnAttr("tune-cpu", sys::getHostCPUName());
+    function.addFnAttr("prefer-vector-width", "512");
+    function.addFnAttr("no-builtins");
+  }
+}
+
+}  // namespace claro::compiler

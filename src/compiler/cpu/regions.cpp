@@ -1,0 +1,173 @@
+#include "compiler/cpu/regions.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+#include "compiler/cpu/carried_values.h"
+#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/private_memory.h"
+#include "compiler/vectorizer/canonical_form.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+/// Makes each barrier the last thing before a jump to a block of its own, and returns those blocks.
+SmallVector<BasicBlock*> isolate_barriers(Function& item) {
+  SmallVector<Instruction*> barriers;
+  for (Instruction& instruction : instructions(item))
+    if (is_barrier(instruction)) barriers.push_back(&instruction);
+  return to_vector(map_range(barriers, [](Instruction* barrier) {
+    return barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "resume");
+  }));
+}
+
+class Splitter {
+ public:
+  Splitter(Function& item, ArrayRef<BasicBlock*> resumptions) : item_(item), carried_(item, resumptions) {
+    starts_.push_back(&item.getEntryBlock());
+    append_range(starts_, resumptions);
+    for (const auto [index, start] : enumerate(starts_)) region_at_[start] = index;
+    if (carried_.items_may_leave()) present_offset_ = reserve_private_memory(item, 4 * width_of(item), Align(4));
+    demote_carried_values(resumptions);
+  }
+
+  Regions run() {
+    Regions regions{{}, carried_.group_bytes(), private_memory_bytes(item_)};
+    for (unsigned index = 0; index < starts_.size(); ++index) regions.list.push_back(extract(index));
+    return regions;
+  }
+
+ private:
+  struct Variable {
+    AllocaInst* slot;
+    BasicBlock* defined_in;
+  };
+
+  // Each carried value goes through a variable, which a resumption sets. No other value then crosses a barrier.
+  void demote_carried_values(ArrayRef<BasicBlock*> resumptions) {
+    SmallVector<std::pair<BasicBlock::iterator, DenseMap<Value*, Value*>>> restored;
+    for (BasicBlock* resumption : resumptions) {
+      // A marker that keeps its place between the restoring code and the loads that demotion adds.
+      Instruction* marker = new FreezeInst(ConstantInt::getTrue(item_.getContext()), "", resumption->begin());
+      restored.emplace_back(marker->getIterator(), carried_.restore(resumption));
+    }
+    for (const auto& [resumption, code] : zip_equal(resumptions, restored)) {
+      for (Instruction* value : carried_.live_at(resumption)) {
+        if (!variables_.contains(value)) variables_[value] = {DemoteRegToStack(*value), value->getParent()};
+        IRBuilder<>(resumption, code.first).CreateStore(code.second.at(value), variables_[value].slot);
+      }
+    }
+    for (const auto& code : restored) code.first->eraseFromParent();
+  }
+
+  SmallSetVector<BasicBlock*, 16> blocks_of(unsigned index) const {
+    SmallSetVector<BasicBlock*, 16> blocks;
+    blocks.insert(starts_[index]);
+    for (size_t next = 0; next < blocks.size(); ++next)
+      for (BasicBlock* successor : successors(blocks[next]))
+        if (!region_at_.contains(successor)) blocks.insert(successor);
+    return blocks;
+  }
+
+  Value* presence(IRBuilder<>& builder) const {
+    return CarriedValues::item_slot(builder, present_offset_, builder.getInt32Ty());
+  }
+
+  Region extract(unsigned index) {
+    Function* function = Function::Create(item_.getFunctionType(), item_.getLinkage(),
+                                          item_.getName() + ".region" + Twine(index), item_.getParent());
+    function->copyAttributesFrom(&item_);
+    Region region{function};
+    ValueToValueMapTy copies;
+    for (auto [from, to] : zip_equal(item_.args(), function->args())) {
+      to.setName(from.getName());
+      copies[&from] = &to;
+    }
+    IRBuilder<> entry(BasicBlock::Create(item_.getContext(), "entry", function));
+    const SmallSetVector<BasicBlock*, 16> blocks = blocks_of(index);
+    SmallVector<BasicBlock*> cloned;
+    for (BasicBlock* block : blocks) copies[block] = cloned.emplace_back(CloneBasicBlock(block, copies, "", function));
+    SmallVector<AllocaInst*> slots;
+    for (const Variable& variable : make_second_range(variables_)) {
+      Instruction* slot = entry.Insert(variable.slot->clone());
+      if (auto* duplicate = cast_or_null<Instruction>(copies.lookup(variable.slot))) {
+        duplicate->replaceAllUsesWith(slot);
+        duplicate->eraseFromParent();
+      }
+      copies[variable.slot] = slots.emplace_back(cast<AllocaInst>(slot));
+    }
+    for (BasicBlock* block : cloned) {
+      for (PHINode& phi : block->phis())
+        phi.removeIncomingValueIf([&](unsigned i) { return !blocks.contains(phi.getIncomingBlock(i)); }, false);
+    }
+    remapInstructionsInBlocks(cloned, copies);
+
+    for (const auto [block, copy] : zip_equal(blocks, cloned)) {
+      BasicBlock* successor = block->getSingleSuccessor();
+      if (successor && region_at_.contains(successor))
+        end_at_barrier(*copy, successor, blocks, copies, region);
+      else if (succ_empty(block))
+        end_at_return(*copy, region);
+    }
+    begin(entry, cloned.front(), index, region);
+    DominatorTree dominators(*function);
+    PromoteMemToReg(slots, dominators);
+    return region;
+  }
+
+  void begin(IRBuilder<>& builder, BasicBlock* first, unsigned index, Region& region) const {
+    if (index == 0 || !carried_.items_may_leave()) {
+      builder.CreateBr(first);
+      return;
+    }
+    BasicBlock* gone = BasicBlock::Create(item_.getContext(), "gone", region.function);
+    builder.CreateCondBr(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), presence(builder))), first,
+                         gone);
+    ReturnInst::Create(item_.getContext(), gone);
+  }
+
+  void end_at_barrier(BasicBlock& block, BasicBlock* resumption, const SmallSetVector<BasicBlock*, 16>& blocks,
+                      ValueToValueMapTy& copies, Region& region) const {
+    block.getTerminator()->eraseFromParent();
+    find_if(block, is_barrier)->eraseFromParent();
+    IRBuilder<> builder(&block);
+    for (Instruction* value : carried_.live_at(resumption)) {
+      const Variable& variable = variables_.find(value)->second;
+      if (carried_.is_stored(value) && blocks.contains(variable.defined_in))
+        carried_.save(builder, value, builder.CreateLoad(value->getType(), copies[variable.slot]));
+    }
+    if (carried_.items_may_leave()) builder.CreateStore(builder.getInt32(1), presence(builder));
+    const unsigned next = region.successors.emplace_back(region_at_.at(resumption));
+    builder.CreateStore(builder.getInt32(next), parameter_for(*region.function, {Role::Kind::carried_out}));
+    builder.CreateRetVoid();
+  }
+
+  void end_at_return(BasicBlock& block, Region& region) const {
+    region.may_return = true;
+    if (!carried_.items_may_leave()) return;
+    IRBuilder<> builder(block.getTerminator());
+    builder.CreateStore(builder.getInt32(0), presence(builder));
+  }
+
+  Function& item_;
+  CarriedValues carried_;
+  SmallVector<BasicBlock*> starts_;
+  DenseMap<BasicBlock*, unsigned> region_at_;
+  MapVector<Instruction*, Variable> variables_;
+  uint64_t present_offset_ = 0;
+};
+
+}  // namespace
+
+Regions split_at_barriers(Function& item) {
+  canonicalize_control_flow(item);
+  const SmallVector<BasicBlock*> resumptions = isolate_barriers(item);
+  if (resumptions.empty()) return {{{&item, {}, true}}, CarriedValues::kNextRegionBytes, private_memory_bytes(item)};
+  return Splitter(item, resumptions).run();
+}
+
+}  // namespace claro::compiler

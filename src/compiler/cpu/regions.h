@@ -1,0 +1,29 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <vector>
+
+namespace claro::compiler {
+
+/// What a work-item runs from the kernel's start or from one barrier until the next barrier or its return.
+struct Region {
+  llvm::Function* function;  ///< with the item function's parameters
+  llvm::SmallVector<unsigned, 2> successors;
+  bool may_return = false;
+};
+
+struct Regions {
+  /// The first is the kernel's start. On reaching a barrier, a region stores the index of the region that follows as
+  /// an i32 at the start of its carried_out block; on returning, it stores nothing.
+  std::vector<Region> list;
+  uint64_t carried_bytes = 0;
+  uint64_t private_bytes = 0;  ///< per vector
+};
+
+/// Cuts an item function at its barriers. Code that several regions reach is copied into each, so this is right for
+/// any control flow.
+/// Expects: no alloca; the width chosen.  Guarantees: no barrier. With barriers, `item` is left unused and spoilt.
+Regions split_at_barriers(llvm::Function& item);
+
+}  // namespace claro::compiler

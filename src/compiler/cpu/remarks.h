@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "compiler/cpu/width.h"
+#include "compiler/vectorizer/shape_analysis.h"
+
+namespace claro::compiler {
+
+/// Tells a kernel's author what the vectorizer could not make fast.
+class Remarks {
+ public:
+  /// Keeps the source lines that remarks need as annotations, and drops the module's debug information.
+  static void keep_lines(llvm::Function& item);
+
+  void add_slow_operations(llvm::Function& region, const ShapeAnalysis& shapes);
+  [[nodiscard]] std::string text(std::string_view kernel, const WidthChoice& choice) const;
+
+ private:
+  std::set<std::pair<unsigned, std::string_view>> by_line_;
+};
+
+}  // namespace claro::compiler

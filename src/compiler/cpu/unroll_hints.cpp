@@ -1,0 +1,60 @@
+#include "compiler/cpu/unroll_hints.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include "compiler/vectorizer/shape_analysis.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr uint64_t kMaxUnrolledInstructions = 4096;
+constexpr uint64_t kMaxPromotedBytes = 512;
+
+bool any_instruction(const Loop& loop, function_ref<bool(Instruction&)> holds) {
+  return any_of(loop.blocks(), [&](BasicBlock* block) { return any_of(*block, holds); });
+}
+
+bool walks_private_array(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
+  Value* pointer = getLoadStorePointerOperand(&instruction);
+  const auto* array = pointer ? dyn_cast<AllocaInst>(getUnderlyingObject(pointer)) : nullptr;
+  if (!array || *array->getAllocationSize(array->getDataLayout()) > kMaxPromotedBytes) return false;
+  return SCEVExprContains(evolution.getSCEV(pointer), [&](const SCEV* term) {
+    if (const auto* unknown = dyn_cast<SCEVUnknown>(term)) return !loop.isLoopInvariant(unknown->getValue());
+    return isa<SCEVAddRecExpr>(term) && cast<SCEVAddRecExpr>(term)->getLoop() == &loop;
+  });
+}
+
+void mark(Loop& loop, StringRef hint) {
+  LLVMContext& context = loop.getHeader()->getContext();
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {},
+                                                {MDNode::get(context, MDString::get(context, hint))}));
+}
+
+/// Returns the number of instructions that the loop will have.
+uint64_t hint(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
+  uint64_t size = 0;
+  for (Loop* inner : loop) size += hint(*inner, loops, evolution);
+  for (const BasicBlock* block : loop.blocks()) size += loops[block] == &loop ? block->size() : 0;
+  const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
+  if (hasUnrollTransformation(&loop) != TM_Unspecified) return std::max(size, unrolled);
+  const auto walks = [&](Instruction& instruction) { return walks_private_array(instruction, loop, evolution); };
+  if (unrolled > 0 && unrolled <= kMaxUnrolledInstructions && any_instruction(loop, walks)) {
+    mark(loop, "llvm.loop.unroll.full");
+    return unrolled;
+  }
+  if (any_instruction(loop, is_barrier)) mark(loop, "llvm.loop.unroll.disable");
+  return size;
+}
+
+}  // namespace
+
+void hint_unrolling(Function& function, FunctionAnalysisManager& analyses) {
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);
+  for (Loop* loop : loops) hint(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
+}
+
+}  // namespace claro::compiler

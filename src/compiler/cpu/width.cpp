@@ -1,0 +1,131 @@
+#include "compiler/cpu/width.h"
+
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/vectorizer/memory_access.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+bool observes_other_items(const Instruction& instruction) {
+  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.getType()->isVoidTy();
+}
+
+bool steers_branch(Instruction& source, const Loop& loop) {
+  SmallSetVector<Instruction*, 16> reached;
+  reached.insert(&source);
+  for (size_t next = 0; next < reached.size(); ++next) {
+    for (User* user : reached[next]->users()) {
+      auto* instruction = cast<Instruction>(user);
+      if (!loop.contains(instruction)) continue;
+      if (instruction->isTerminator()) return true;
+      reached.insert(instruction);
+    }
+  }
+  return false;
+}
+
+/// How many 32-bit vectors it takes to hold `value`.
+unsigned registers_for(const Value& value, const ShapeAnalysis& shapes, const DataLayout& layout) {
+  if (!isa<Instruction, Argument>(value) || value.getType()->isVoidTy() || shapes.of(&value).has_base()) return 0;
+  return divideCeil(layout.getTypeStoreSize(value.getType()).getFixedValue(), 4);
+}
+
+/// The most vectors that `blocks`, taken in order, need at once. What they merely pass on can be spilled for free.
+unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& shapes) {
+  DenseMap<const Value*, std::pair<size_t, size_t>> ranges;
+  constexpr size_t kThroughout = SIZE_MAX;
+  size_t now = 0;
+  for (const Schedule::Step& step : steps) {
+    if (!step.block) continue;
+    for (const Instruction& instruction : *step.block) {
+      ++now;
+      for (const Value* operand : instruction.operands()) {
+        if (!isa<Instruction, Argument>(operand) || isa<PHINode>(instruction)) continue;
+        size_t& end = ranges.try_emplace(operand, 0, kThroughout).first->second.second;
+        end = std::max(end, now);
+      }
+      const bool goes_round = any_of(instruction.users(), IsaPred<PHINode>);
+      ranges[&instruction] = {now, goes_round ? kThroughout : now};
+    }
+  }
+  std::vector<int> change(now + 1);
+  for (const auto& [value, range] : ranges) {
+    const int size = static_cast<int>(registers_for(*value, shapes, steps.front().block->getDataLayout()));
+    change[range.first] += size;
+    if (range.second != kThroughout) change[range.second] -= size;
+  }
+  std::partial_sum(change.begin(), change.end(), change.begin());
+  return *max_element(change);
+}
+
+struct Profile {
+  unsigned pressure = 0;  ///< in the innermost loops, or everywhere if there is none
+  uint64_t vector_instructions = 0, scattered_accesses = 0, private_bytes = 0;
+  bool divergent_loop = false;
+};
+
+Profile profile_of(Function& item, const ShapeAnalysis& shapes) {
+  Profile profile;
+  const Schedule& schedule = shapes.schedule();
+  const ArrayRef<Schedule::Step> steps = schedule.steps();
+  if (schedule.loops().empty()) profile.pressure = register_pressure(steps, shapes);
+  for (const Loop* loop : schedule.loops().getLoopsInPreorder()) {
+    profile.divergent_loop |= schedule.is_divergent(loop);
+    if (!loop->isInnermost()) continue;
+    const Schedule::Position first = schedule.position(loop->getHeader());
+    profile.pressure =
+        std::max(profile.pressure, register_pressure(steps.slice(first, schedule.end_of(loop) - first), shapes));
+  }
+  for (Instruction& instruction : instructions(item)) {
+    profile.vector_instructions += registers_for(instruction, shapes, item.getDataLayout());
+    if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+      profile.private_bytes += *variable->getAllocationSize(item.getDataLayout());
+    Value* pointer = getLoadStorePointerOperand(&instruction);
+    if (!pointer || shapes.of(pointer).is_uniform()) continue;
+    profile.scattered_accesses +=
+        choose_access_method(instruction, {pointer, shapes.of(pointer)}) != AccessMethod::block;
+  }
+  return profile;
+}
+
+}  // namespace
+
+bool may_spin(Function& item, FunctionAnalysisManager& analyses) {
+  if (none_of(instructions(item), observes_other_items)) return false;
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
+  for (const Loop* loop : analyses.getResult<LoopAnalysis>(item).getLoopsInPreorder()) {
+    if (!isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop))) continue;
+    for (BasicBlock* block : loop->blocks())
+      for (Instruction& instruction : *block)
+        if (observes_other_items(instruction) && steers_branch(instruction, *loop)) return true;
+  }
+  return false;
+}
+
+WidthChoice choose_width(Function& item, unsigned limit) {
+  const VectorTarget target = VectorTarget::of(item);
+  const unsigned native = target.register_bytes / 4;
+  WidthChoice choice{4 * native, ""};
+  const auto narrow_to = [&](unsigned width, const char* reason) {
+    if (width < choice.width) choice = {width, reason};
+  };
+  narrow_to(limit, "the launch has no longer rows");
+  const Profile profile = profile_of(item, ShapeAnalysis(item, choice.width));
+  for (const unsigned registers : {4U, 2U}) {
+    const unsigned fewer = registers / 2 * native;
+    if (profile.pressure * registers > target.register_count * (registers == 4 ? 3 : 6) / 2)
+      narrow_to(fewer, "more would not fit the registers");
+    if (profile.vector_instructions * registers > 1200) narrow_to(fewer, "more would take long to compile");
+    if (profile.scattered_accesses * registers > 16) narrow_to(fewer, "it gathers or scatters often");
+    if (profile.private_bytes * registers * native > 32768)
+      narrow_to(fewer, "its private memory would not fit the cache");
+  }
+  if (profile.divergent_loop) narrow_to(2 * native, "it has a divergent loop");
+  return choice;
+}
+
+}  // namespace claro::compiler

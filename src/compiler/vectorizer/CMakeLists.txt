@@ -1,0 +1,1 @@
+claro_library(claro_vectorizer DEPENDS claro_llvm claro_abi)

@@ -1,0 +1,30 @@
+#pragma once
+
+// What a function tells the vectorizer about itself. Parameters are uniform unless marked.
+
+#include <llvm/ADT/StringRef.h>
+
+namespace claro::compiler::annotation {
+
+/// Function: the number of lanes.
+constexpr llvm::StringLiteral kWidth = "claro-width";
+
+/// Parameter: lane i holds the argument plus i.
+constexpr llvm::StringLiteral kConsecutive = "claro-consecutive";
+/// Parameter: the lanes hold unrelated values, so the argument becomes a vector.
+constexpr llvm::StringLiteral kVarying = "claro-varying";
+/// Parameter: the same in all lanes of a vector, but not in all vectors of a work-group.
+constexpr llvm::StringLiteral kPerVector = "claro-per-vector";
+/// Parameter: the argument is a multiple of the width.
+constexpr llvm::StringLiteral kAligned = "claro-aligned";
+/// Parameter: points to the start of an object of at most abi::kSmallBufferBytes.
+constexpr llvm::StringLiteral kSmall = "claro-small";
+/// Parameter: points into memory that only this thread uses, with abi::kScratchMargin spare bytes on either side.
+constexpr llvm::StringLiteral kScratch = "claro-scratch";
+
+/// Load: !{i64 stride, i64 exact_bits}, the shape of the value that was stored there.
+constexpr llvm::StringLiteral kShape = "claro.shape";
+/// Instruction: !{i32 line}, for remarks.
+constexpr llvm::StringLiteral kLine = "claro.line";
+
+}  // namespace claro::compiler::annotation
