@@ -1,5 +1,7 @@
 #include "support/build_id.h"
 
+#include <cstring>
+
 #include <elf.h>
 
 #include "support/arithmetic.h"

@@ -1,5 +1,7 @@
 #include "compiler/cpu/image.h"
 
+#include <cstring>
+
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>

@@ -36,7 +36,7 @@ class PrintfBuffer {
 };
 
 /// A launch while it runs. Each thread's scratch memory holds the argument block (the owner's only), the group's
-/// local memory and the arena, in that order.
+/// local memory and the arena, in that order, with margins around the last two.
 class RunningLaunch {
  public:
   RunningLaunch(const runtime::Launch& launch, void* printf_buffer)
@@ -44,9 +44,10 @@ class RunningLaunch {
         code_(*static_cast<Code*>(launch.code)),
         grid_(make_grid(range_, code_.kernel.observes_groups, code_.variant.lanes,
                         code_.layout.arena_bytes_per_vector > 0)),
-        local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment)),
-        arena_offset_(local_offset_ + round_up(launch.local_bytes, abi::kMaxAlignment)),
-        scratch_bytes_(saturating_add(arena_offset_, code_.layout.arena_bytes(code_.variant.lanes, grid_.cell))),
+        local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment) + abi::kScratchMargin),
+        arena_offset_(local_offset_ + round_up(launch.local_bytes, abi::kMaxAlignment) + abi::kScratchMargin),
+        scratch_bytes_(saturating_add(arena_offset_ + abi::kScratchMargin,
+                                      code_.layout.arena_bytes(code_.variant.lanes, grid_.cell))),
         workspace_(Workspace::of_this_thread()),
         scratch_(workspace_.scratch(scratch_bytes_)) {
     std::ranges::copy(launch.arguments, scratch_);
