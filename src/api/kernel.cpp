@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "api/kernel.h"
 
 #include "api/dispatch.h"

@@ -1,5 +1,7 @@
 // Commands on buffers: read, write, copy, fill, map and migrate.
 
+#include <cstring>
+
 #include "api/dispatch.h"
 #include "api/enqueue.h"
 
