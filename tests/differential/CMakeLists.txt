@@ -10,6 +10,7 @@ target_link_libraries(claro-differential PRIVATE claro_differential)
 target_link_options(claro-differential PRIVATE -static-libstdc++)
 set_target_properties(claro-differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 
+claro_test(differential_tests DEPENDS claro_differential)
 foreach(first 0 50)
   add_test(NAME random_kernels_from_${first} COMMAND claro-differential --first ${first} --count 50)
   set_tests_properties(random_kernels_from_${first} PROPERTIES TIMEOUT 600 ENVIRONMENT "${CLARO_TEST_ENVIRONMENT}")

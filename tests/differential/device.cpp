@@ -12,6 +12,7 @@
 
 #include "differential/printer.h"
 #include "support/channel.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::differential {
@@ -121,7 +122,7 @@ class Launch {
 };
 
 std::optional<Failure> check_here(const TestCase& test, int width) {
-  constexpr const char* kSetting = "CLARO_VECTOR_WIDTH";
+  constexpr const char* kSetting = settings::kVectorWidth.name;
   width ? setenv(kSetting, cat(width).c_str(), 1) : unsetenv(kSetting);
   try {
     if (auto found = Launch(*test.program).compare(test.expected)) return Failure{Failure::Cause::wrong_result, *found};

@@ -2,13 +2,13 @@
 
 #include <getopt.h>
 
-#include <charconv>
 #include <iostream>
 #include <string_view>
 
 #include "differential/device.h"
 #include "differential/printer.h"
 #include "differential/reduce.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::differential {
@@ -32,13 +32,10 @@ struct Options {
   bool print = false, reduce = false, help = false;
 };
 
-template <class Number>
-Number parse_number(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size())
-    throw std::invalid_argument(cat("'", text, "' is not a whole number in range"));
-  return number;
+uint64_t number(std::string_view text, uint64_t most = UINT64_MAX) {
+  const std::optional<uint64_t> parsed = parse_number(text);
+  if (!parsed || *parsed > most) throw std::invalid_argument(cat("'", text, "' is not a whole number up to ", most));
+  return *parsed;
 }
 
 Options parse(int argc, char** argv) {
@@ -48,10 +45,10 @@ Options parse(int argc, char** argv) {
                           {"help", no_argument, nullptr, 'h'},        {}};
   Options options;
   for (int found = 0; (found = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
-    if (found == 'f') options.first = parse_number<uint64_t>(optarg);
-    if (found == 'c') options.count = parse_number<uint64_t>(optarg);
-    if (found == 'w') options.width = parse_number<uint16_t>(optarg);
-    if (found == 't') options.time_limit = std::chrono::seconds(parse_number<uint16_t>(optarg));
+    if (found == 'f') options.first = number(optarg);
+    if (found == 'c') options.count = number(optarg);
+    if (found == 'w') options.width = number(optarg, settings::kVectorWidth.most);
+    if (found == 't') options.time_limit = std::chrono::seconds(number(optarg, UINT16_MAX));
     options.print |= found == 'p';
     options.reduce |= found == 'r';
     options.help |= found == 'h';

@@ -169,7 +169,7 @@ Stmt Generator::loop_starting_with(Scope& scope, Block first) {
   if (random_.percent(20)) result.value = both(result.value, condition(inner));
   append(result.body, block(inner));
   if (features_.gotos && random_.percent(25)) {
-    // A second way in makes the loop irreducible. A countdown that starts at zero would wrap, so it starts above.
+    // A second way in makes the loop irreducible. It needs a trip to make, or a countdown would wrap.
     const int label = labels_++;
     whole.push_back(when(both(binary(Op::greater, trips, 0), condition(scope)), {numbered(Kind::go_to, label)}));
     result.body.push_back(numbered(Kind::label, label));
