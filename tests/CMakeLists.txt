@@ -15,6 +15,12 @@ function(claro_test name)
 endfunction()
 set(CLARO_TEST_ENVIRONMENT OCL_ICD_VENDORS=${CLARO_VENDORS_DIR} CLARO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 
+# claro_python_test(NAME [VARIABLE=value...]): NAME_test.py in this folder, run by the Python that has Debian's modules.
+function(claro_python_test name)
+  add_test(NAME ${name} COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${CLARO_TEST_ENVIRONMENT};${ARGN}")
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)

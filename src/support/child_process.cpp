@@ -36,9 +36,11 @@ std::vector<char*> child_environment() {
   return variables;
 }
 
-pid_t spawn(std::string program, int input, int output) {
+pid_t spawn(std::string program, std::vector<std::string> words, int input, int output) {
   const std::vector<char*> environment = child_environment();
-  const std::array<char*, 2> arguments{program.data(), nullptr};
+  std::vector<char*> arguments{program.data()};
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -67,7 +69,7 @@ pid_t spawn(std::string program, int input, int output) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::string& program) {
+ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category());
@@ -75,7 +77,7 @@ ChildProcess::ChildProcess(const std::string& program) {
   socket_ = above_standard_streams(std::move(ours));
   theirs = above_standard_streams(std::move(theirs));
   output_ = above_standard_streams(FileDescriptor(memfd_create("claro-child-output", MFD_CLOEXEC)));
-  id_ = spawn(program, theirs.get(), output_.get());
+  id_ = spawn(program, std::move(arguments), theirs.get(), output_.get());
 }
 
 ChildProcess::~ChildProcess() { stop(); }

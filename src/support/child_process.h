@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "support/cancellation.h"
 #include "support/files.h"
@@ -14,7 +15,7 @@ namespace claro {
 class ChildProcess {
  public:
   /// Throws std::system_error if the program cannot be started.
-  explicit ChildProcess(const std::string& program);
+  explicit ChildProcess(const std::string& program, std::vector<std::string> arguments = {});
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;

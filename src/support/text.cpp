@@ -20,4 +20,11 @@ std::optional<uint64_t> parse_number(std::string_view text) {
   return number;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  for (char& letter : lowered)
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  return lowered;
+}
+
 }  // namespace claro

@@ -48,4 +48,7 @@ std::string hex(uint64_t number);
 /// Empty unless `text` is decimal digits and nothing else.
 std::optional<uint64_t> parse_number(std::string_view text);
 
+/// Changes ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
 }  // namespace claro

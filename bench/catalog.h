@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "bench/workload.h"
+
+namespace claro::bench {
+
+struct Benchmark {
+  std::string_view name;  // also that of its file in bench/kernels
+  void (*describe)(Workload&);
+
+  [[nodiscard]] std::string_view source() const;
+};
+
+/// The kernels whose speed is compared.
+std::vector<Benchmark> all_benchmarks();
+
+/// Small programs that overheads are measured with.
+extern const Benchmark kFirstResult, kEmptyKernel;
+
+std::vector<Benchmark> streaming_benchmarks();
+std::vector<Benchmark> algebra_benchmarks();
+std::vector<Benchmark> stencil_benchmarks();
+std::vector<Benchmark> simulation_benchmarks();
+std::vector<Benchmark> collective_benchmarks();
+std::vector<Benchmark> integer_benchmarks();
+
+}  // namespace claro::bench

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace claro::cli {
+
+struct BenchOptions {
+  std::vector<std::string> kernels, overheads, platforms;
+  std::optional<int> rounds;
+  unsigned scale = 1;
+  int timeout_seconds = 60;
+  bool quick = false, json = false, list = false;
+};
+
+/// Returns the exit status.
+int run_bench(const BenchOptions& options);
+
+}  // namespace claro::cli

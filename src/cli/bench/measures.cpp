@@ -1,0 +1,152 @@
+#include "cli/bench/measures.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <limits>
+#include <memory>
+
+#include "bench/catalog.h"
+#include "cli/bench/session.h"
+#include "support/hash.h"
+#include "support/text.h"
+
+namespace claro::cli {
+namespace {
+
+constexpr int kLaunchesPerBatch = 1000;
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+double resident_bytes() {
+  double total_pages = 0, resident_pages = 0;
+  if (!(std::ifstream("/proc/self/statm") >> total_pages >> resident_pages))
+    throw std::runtime_error("cannot read /proc/self/statm");
+  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+bench::Workload workload_of(const bench::Benchmark& benchmark, const Task& task) {
+  bench::Workload workload(task.effort.doublings);
+  benchmark.describe(workload);
+  return workload;
+}
+
+/// The first run is not timed, since drivers compile and allocate during it.
+std::shared_ptr<Session> warmed_up(const bench::Benchmark& benchmark, const Task& task) {
+  auto session = std::make_shared<Session>(task.address);
+  session->load(std::string(benchmark.source()), workload_of(benchmark, task));
+  session->enqueue();
+  session->verify();
+  return session;
+}
+
+void run_back_to_back(Session& session, int runs) {
+  for (int i = 0; i < runs; ++i) session.enqueue();
+  session.finish();
+}
+
+/// The best of as many attempts as fit in a sample.
+Probe fastest(const Task& task, const Probe& attempt) {
+  return [attempt, duration = task.effort.sample_seconds] {
+    double best = std::numeric_limits<double>::infinity();
+    const Stopwatch sample;
+    do best = std::min(best, attempt());
+    while (sample.seconds() < duration);
+    return best;
+  };
+}
+
+Probe kernel_time(const bench::Benchmark& benchmark, const Task& task) {
+  const auto session = warmed_up(benchmark, task);
+  const Probe sample = fastest(task, [session] {
+    session->reset();
+    const Stopwatch watch;
+    run_back_to_back(*session, 1);
+    return watch.seconds();
+  });
+  return [session, sample] {
+    const double seconds = sample();
+    session->verify();
+    return seconds;
+  };
+}
+
+/// Averages within a batch, because a single launch can be lucky enough to find the driver's threads awake.
+Probe launch_time(const Task& task, int launches_per_wait) {
+  return fastest(task, [session = warmed_up(bench::kEmptyKernel, task), launches_per_wait] {
+    const Stopwatch watch;
+    for (int done = 0; done < kLaunchesPerBatch; done += launches_per_wait)
+      run_back_to_back(*session, launches_per_wait);
+    return watch.seconds() / kLaunchesPerBatch;
+  });
+}
+
+Probe startup_time(const Task& task) {
+  return [task] {
+    const Stopwatch watch;
+    const Session session(task.address);
+    return watch.seconds();
+  };
+}
+
+/// Runs from source text to a verified result, and returns what `read` then makes of the time taken.
+Probe first_result(const Task& task, double (*read)(double seconds)) {
+  return [task, read] {
+    // The folder's name makes the source as new as its caches, even to a cache that is kept somewhere else.
+    const std::string source =
+        cat("typedef int unique_", digest_of(task.folder).hex(), ";\n", bench::kFirstResult.source());
+    bench::Workload workload = workload_of(bench::kFirstResult, task);
+    Session session(task.address);
+    const Stopwatch watch;
+    session.load(source, std::move(workload));
+    session.enqueue();
+    session.verify();
+    return read(watch.seconds());
+  };
+}
+
+Probe memory_growth(const Task& task) {
+  return [session = warmed_up(bench::kEmptyKernel, task), launches = task.effort.endurance_launches] {
+    const auto resident_after = [&](int count) {
+      for (int done = 0; done < count; done += kLaunchesPerBatch) run_back_to_back(*session, kLaunchesPerBatch);
+      return resident_bytes();
+    };
+    const double settled = resident_after(launches / 20);
+    return resident_after(launches) - settled;
+  };
+}
+
+}  // namespace
+
+std::vector<Measure> all_measures() {
+  using enum Measure::Group;
+  using enum Measure::Unit;
+  using enum Measure::Process;
+  const auto build_time = [](const Task& task) { return first_result(task, [](double taken) { return taken; }); };
+  const auto footprint = [](const Task& task) { return first_result(task, [](double) { return resident_bytes(); }); };
+
+  std::vector<Measure> measures;
+  for (const bench::Benchmark& benchmark : bench::all_benchmarks())
+    measures.push_back({benchmark.name, kernel, seconds, kept, std::bind_front(kernel_time, benchmark)});
+  measures.insert(measures.end(),
+                  {{"startup", overhead, seconds, warm, startup_time},
+                   {"launch_and_wait", overhead, seconds, kept, [](const Task& task) { return launch_time(task, 1); }},
+                   {"launch_queued", overhead, seconds, kept,
+                    [](const Task& task) { return launch_time(task, kLaunchesPerBatch); }},
+                   {"cold_build", overhead, seconds, cold, build_time},
+                   {"warm_build", overhead, seconds, warm, build_time},
+                   {"resident_memory", overhead, bytes, warm, footprint},
+                   {"memory_growth", overhead, bytes, once, memory_growth}});
+  return measures;
+}
+
+}  // namespace claro::cli

@@ -1,0 +1,146 @@
+#include "cli/bench/session.h"
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <CL/opencl.hpp>
+#include <optional>
+
+#include "support/text.h"
+
+namespace claro::cli {
+namespace {
+
+void check(cl_int status, std::string_view call) {
+  if (status != CL_SUCCESS) throw std::runtime_error(cat(call, " returned ", status));
+}
+
+template <class Object>
+Object create(std::string_view call, auto&&... arguments) {
+  cl_int status = CL_SUCCESS;
+  Object object(arguments..., &status);
+  check(status, call);
+  return object;
+}
+
+std::vector<cl::Platform> platforms() {
+  std::vector<cl::Platform> found;
+  if (cl::Platform::get(&found) != CL_SUCCESS || found.empty())
+    throw std::runtime_error("the loader could not load it, or it has no platform");
+  return found;
+}
+
+std::vector<cl::Device> devices_of(const cl::Platform& platform) {
+  std::vector<cl::Device> found;
+  check(platform.getDevices(CL_DEVICE_TYPE_ALL, &found), "clGetDeviceIDs");
+  return found;
+}
+
+cl::NDRange range_of(const std::vector<int>& sizes) {
+  if (sizes.empty()) return cl::NullRange;
+  if (sizes.size() == 1) return {static_cast<size_t>(sizes[0])};
+  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1]) : cl::NDRange(sizes[0], sizes[1], sizes[2]);
+}
+
+struct ArgumentSetter {
+  cl::Kernel& kernel;
+  cl_uint position;
+  const std::vector<cl::Buffer>& buffers;
+
+  cl_int operator()(bench::Launch::BufferIndex index) const { return kernel.setArg(position, buffers[index.value]); }
+  cl_int operator()(bench::LocalMemory memory) const { return kernel.setArg(position, cl::Local(memory.bytes)); }
+  cl_int operator()(auto number) const { return kernel.setArg(position, number); }
+};
+
+}  // namespace
+
+std::vector<DeviceFacts> list_devices(const std::string& library) {
+  std::vector<DeviceFacts> facts;
+  for (uint32_t p = 0; const cl::Platform& platform : platforms()) {
+    std::string suffix;
+    platform.getInfo(CL_PLATFORM_ICD_SUFFIX_KHR, &suffix);
+    for (uint32_t d = 0; const cl::Device& device : devices_of(platform))
+      facts.push_back({{library, p, d++},
+                       suffix,
+                       platform.getInfo<CL_PLATFORM_NAME>(),
+                       device.getInfo<CL_DRIVER_VERSION>(),
+                       device.getInfo<CL_DEVICE_NAME>(),
+                       device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()});
+    ++p;
+  }
+  if (facts.empty()) throw std::runtime_error("it has no device");
+  return facts;
+}
+
+struct Session::State {
+  struct ReadyLaunch {
+    cl::Kernel kernel;
+    cl::NDRange global, local;
+  };
+
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  std::optional<bench::Workload> workload;
+  std::vector<cl::Buffer> buffers;
+  std::vector<ReadyLaunch> launches;
+
+  void fill(size_t buffer) const {
+    const std::vector<std::byte>& bytes = workload->buffers()[buffer].initial;
+    check(queue.enqueueWriteBuffer(buffers[buffer], CL_TRUE, 0, bytes.size(), bytes.data()), "clEnqueueWriteBuffer");
+  }
+};
+
+Session::Session(const DeviceAddress& address) : state_(std::make_unique<State>()) {
+  State& s = *state_;
+  s.device = devices_of(platforms().at(address.platform)).at(address.device);
+  s.context = create<cl::Context>("clCreateContext", s.device, nullptr, nullptr, nullptr);
+  s.queue = create<cl::CommandQueue>("clCreateCommandQueue", s.context, s.device, cl::QueueProperties::None);
+}
+
+Session::~Session() = default;
+
+void Session::load(const std::string& source, bench::Workload workload) {
+  State& s = *state_;
+  s.workload = std::move(workload);
+  const auto program = create<cl::Program>("clCreateProgramWithSource", s.context, source, false);
+  if (const cl_int status = program.build(s.device); status != CL_SUCCESS)
+    throw std::runtime_error(
+        cat("clBuildProgram returned ", status, '\n', program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(s.device)));
+
+  for (const bench::Buffer& buffer : s.workload->buffers()) {
+    s.buffers.push_back(create<cl::Buffer>("clCreateBuffer", s.context, cl_mem_flags{CL_MEM_READ_WRITE},
+                                           buffer.initial.size(), nullptr));
+    s.fill(s.buffers.size() - 1);
+  }
+  for (const bench::Launch& launch : s.workload->launches()) {
+    auto kernel = create<cl::Kernel>("clCreateKernel", program, launch.kernel.c_str());
+    for (cl_uint position = 0; const bench::Launch::Argument& argument : launch.arguments)
+      check(std::visit(ArgumentSetter{kernel, position++, s.buffers}, argument), "clSetKernelArg");
+    s.launches.push_back({kernel, range_of(launch.global), range_of(launch.local)});
+  }
+}
+
+void Session::reset() {
+  for (size_t i = 0; i < state_->buffers.size(); ++i)
+    if (state_->workload->buffers()[i].reset_each_run) state_->fill(i);
+}
+
+void Session::enqueue() {
+  for (const auto& [kernel, global, local] : state_->launches)
+    check(state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local), "clEnqueueNDRangeKernel");
+}
+
+void Session::finish() { check(state_->queue.finish(), "clFinish"); }
+
+void Session::verify() {
+  for (size_t i = 0; i < state_->buffers.size(); ++i) {
+    const bench::Buffer& buffer = state_->workload->buffers()[i];
+    if (!buffer.mismatch) continue;
+    std::vector<std::byte> actual(buffer.expected.size());
+    check(state_->queue.enqueueReadBuffer(state_->buffers[i], CL_TRUE, 0, actual.size(), actual.data()),
+          "clEnqueueReadBuffer");
+    if (const auto problem = buffer.mismatch(buffer, actual)) throw WrongResult(*problem);
+  }
+}
+
+}  // namespace claro::cli

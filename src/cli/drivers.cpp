@@ -1,0 +1,82 @@
+#include "cli/drivers.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+
+#include "support/files.h"
+#include "support/text.h"
+
+namespace claro::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kClaroLibrary = "libclaro.so";
+constexpr size_t kLongestPath = 4096;
+
+std::string environment(const char* name, const std::string& fallback = "") {
+  const char* value = std::getenv(name);
+  return value && *value ? value : fallback;
+}
+
+std::string library_named_in(const fs::path& icd_file) {
+  const std::string text = read_file(icd_file, kLongestPath).value_or("");
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+/// Everything that either ocl-icd or the Khronos loader would try.
+std::vector<std::string> registered_libraries() {
+  std::vector<std::string> libraries;
+  std::istringstream added(environment("OCL_ICD_FILENAMES"));
+  for (std::string library; std::getline(added, library, ':');) libraries.push_back(library);
+
+  const fs::path standard = environment("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+  const fs::path vendors = environment("OCL_ICD_VENDORS", standard);
+  std::error_code ignored;
+  if (fs::is_directory(vendors, ignored) || vendors == standard) {
+    std::set<fs::path> files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(vendors, ignored))
+      if (entry.path().extension() == ".icd") files.insert(entry.path());
+    for (const fs::path& file : files) libraries.push_back(library_named_in(file));
+  } else if (vendors.extension() == ".icd") {
+    const bool in_standard = !vendors.has_parent_path() && fs::exists(standard / vendors, ignored);
+    libraries.push_back(library_named_in(in_standard ? standard / vendors : vendors));
+  } else {
+    libraries.push_back(vendors);
+  }
+  std::erase(libraries, "");
+  return libraries;
+}
+
+}  // namespace
+
+std::vector<Driver> find_drivers() {
+  std::error_code ignored;
+  const fs::path own = fs::path(install_prefix()) / "lib" / kClaroLibrary;
+  const bool has_own = fs::exists(own, ignored);
+  std::vector<Driver> drivers;
+  for (const std::string& library : registered_libraries()) {
+    const bool is_claro = fs::path(library).filename() == kClaroLibrary || fs::equivalent(library, own, ignored);
+    const bool repeated = std::ranges::any_of(drivers, [&](const Driver& earlier) {
+      return earlier.library == library || fs::equivalent(earlier.library, library, ignored) ||
+             (earlier.is_claro && is_claro);
+    });
+    if (!repeated && !(is_claro && has_own)) drivers.push_back({library, is_claro});
+  }
+  if (has_own) drivers.push_back({own, true});
+  return drivers;
+}
+
+void expose_only(const std::string& library, const fs::path& folder) {
+  // A folder of .icd files is the one setting that every loader reads alike.
+  make_folders(folder);
+  if (!replace_file(folder / "driver.icd", library + '\n'))
+    throw std::runtime_error(cat("cannot write to ", folder.native()));
+  setenv("OCL_ICD_VENDORS", folder.c_str(), 1);
+  unsetenv("OCL_ICD_FILENAMES");
+}
+
+}  // namespace claro::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+// Finds OpenCL drivers the way the loaders do, without loading any.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace claro::cli {
+
+struct Driver {
+  std::string library;  // as it would be passed to dlopen
+  bool is_claro = false;
+};
+
+/// The environment's drivers and then Claro's own, installed or not. None appears twice.
+std::vector<Driver> find_drivers();
+
+/// Makes this process's loader see one driver alone, by way of a file in `folder`. Call it before any OpenCL function.
+void expose_only(const std::string& library, const std::filesystem::path& folder);
+
+}  // namespace claro::cli

@@ -1,0 +1,51 @@
+#include <CLI/CLI.hpp>
+#include <iostream>
+#include <map>
+
+#include "cli/command.h"
+
+namespace claro::cli {
+namespace {
+
+struct Subcommand {
+  const char *name, *summary;
+  Action (*define)(CLI::App&);
+};
+
+constexpr Subcommand kSubcommands[] = {
+    {"bench", "Compare the speed of every OpenCL platform on this machine", define_bench},
+};
+
+int run(int argc, char** argv) {
+  CLI::App app("Tools for OpenCL, on Claro and on any other driver.", "claro");
+  app.set_version_flag("--version", "claro " CLARO_VERSION);
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, Action> actions;
+  for (const Subcommand& subcommand : kSubcommands) {
+    CLI::App* command = app.add_subcommand(subcommand.name, subcommand.summary);
+    actions[command] = subcommand.define(*command);
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kFine : kWrongUsage;
+  }
+  if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands().front())();
+  std::cerr << app.help();
+  return kWrongUsage;
+}
+
+}  // namespace
+}  // namespace claro::cli
+
+int main(int argc, char** argv) {
+  using namespace claro::cli;
+  try {
+    const int status = run(argc, argv);
+    if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+    return status;
+  } catch (const std::exception& error) {
+    std::cerr << "claro: " << error.what() << '\n';
+    return dynamic_cast<const UsageError*>(&error) ? kWrongUsage : kProblemFound;
+  }
+}

@@ -1,0 +1,82 @@
+"""`claro bench` as a user runs it."""
+
+import json
+import math
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+POCL = "/etc/OpenCL/vendors/pocl.icd"
+
+
+def claro(*arguments: str, **environment: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([os.environ["CLARO"], *arguments], capture_output=True, text=True,
+                          env={**os.environ, **environment})
+
+
+class Bench(unittest.TestCase):
+    def report(self, *options: str, status: int = 0, **environment: str) -> Any:
+        result = claro("bench", "--quick", "--json", *options, **environment)
+        self.assertEqual(result.returncode, status, result.stderr)
+        return json.loads(result.stdout)
+
+    def test_every_kernel_and_overhead_is_measured(self) -> None:
+        report = self.report()
+        self.assertEqual([platform["name"] for platform in report["platforms"]], ["Claro"])
+        self.assertGreaterEqual(len(report["kernels"]), 20)
+        self.assertEqual([row["name"] for row in report["overheads"]],
+                         ["startup", "launch_and_wait", "launch_queued", "cold_build", "warm_build",
+                          "resident_memory", "memory_growth"])
+        for row in report["kernels"] + report["overheads"][:-1]:
+            result = row["results"]["claro"]
+            self.assertEqual((result["status"], len(result["samples"])), ("ok", report["rounds"]), row["name"])
+            self.assertEqual(result["value"], min(result["samples"]))
+            self.assertGreater(result["value"], 0)
+
+    def test_other_drivers_come_first_and_are_set_against_claro(self) -> None:
+        report = self.report("--kernel", "triad,transpose", OCL_ICD_VENDORS=POCL)
+        self.assertEqual([platform["id"] for platform in report["platforms"]], ["pocl", "claro"])
+        self.assertEqual((report["reference"], report["overheads"]), ("claro", []))
+        ratios = [row["results"]["pocl"]["value"] / row["results"]["claro"]["value"] for row in report["kernels"]]
+        self.assertEqual([row["results"]["pocl"]["ratio"] for row in report["kernels"]], ratios)
+        self.assertAlmostEqual(report["platforms"][0]["geometric_mean"], math.sqrt(ratios[0] * ratios[1]))
+
+    def test_a_driver_that_does_not_load_is_named_once_and_skipped(self) -> None:
+        with tempfile.TemporaryDirectory() as vendors:
+            for name in ("a.icd", "b.icd"):
+                Path(vendors, name).write_text('libno "such" driver.so\n')
+            report = self.report("--overhead", "startup", OCL_ICD_VENDORS=vendors)
+        self.assertEqual([driver["library"] for driver in report["skipped_drivers"]], ['libno "such" driver.so'])
+        self.assertEqual([platform["id"] for platform in report["platforms"]], ["claro"])
+
+    def test_a_faulty_driver_gets_no_figure_and_the_run_goes_on(self) -> None:
+        for fault, status, timeout in (("wrong", "wrong_result", 60), ("crash", "crash", 60), ("hang", "timeout", 3)):
+            with self.subTest(fault):
+                report = self.report("--kernel", "triad", "--overhead", "startup", f"--timeout={timeout}", status=1,
+                                     OPENCL_LAYERS=os.environ["FAULTY_LAYER"], FAULT=fault)
+                result = report["kernels"][0]["results"]["claro"]
+                self.assertEqual((result["status"], result["value"]), (status, None))
+                self.assertEqual(report["overheads"][0]["results"]["claro"]["status"], "ok")
+
+    def test_the_table_shows_only_the_chosen_platform(self) -> None:
+        table = claro("bench", "--quick", "--kernel", "triad", "--platform", "CLARO", OCL_ICD_VENDORS=POCL).stdout
+        self.assertRegex(table, r"\ntriad +[\d.]+ [µm]?s\n")
+        self.assertNotIn("pocl", table)
+
+    def test_wrong_usage_names_the_mistake(self) -> None:
+        for option, value in (("--kernel", "nonesuch"), ("--platform", "nonesuch"), ("--scale", "3"),
+                              ("--rounds", "0")):
+            with self.subTest(option):
+                result = claro("bench", option, value)
+                self.assertEqual((result.returncode, result.stdout), (2, ""))
+                self.assertIn(value, result.stderr)
+
+    def test_version(self) -> None:
+        self.assertRegex(claro("--version").stdout, r"^claro \d+\.\d+\.\d+\n$")
+
+
+if __name__ == "__main__":
+    unittest.main()
