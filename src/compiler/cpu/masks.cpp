@@ -56,6 +56,10 @@ class MaskWidening {
       return builder_.CreateOr(wide_of(a), builder_.CreateFreeze(wide_of(b)));
     if (match(&mask, m_Select(m_Value(c), m_Value(a), m_Value(b))))
       return builder_.CreateSelect(is_mask(c) ? narrow(wide_of(c)) : c, wide_of(a), wide_of(b));
+    if (Value* flag = getSplatValue(&mask)) {
+      const ElementCount width = cast<VectorType>(mask.getType())->getElementCount();
+      return builder_.CreateVectorSplat(width, builder_.CreateSExt(flag, builder_.getInt32Ty()));
+    }
     sources_.insert(&mask);
     return builder_.CreateSExt(&mask, wide_type(&mask));
   }

@@ -11,7 +11,8 @@ namespace {
 
 using namespace llvm;
 
-constexpr uint64_t kMaxUnrolledInstructions = 4096;
+/// Limits on the unrolled loop's instructions.
+constexpr uint64_t kMaxForPrivateArrays = 4096, kMaxForAnyLoop = 320;
 constexpr uint64_t kMaxPromotedBytes = 512;
 
 bool any_instruction(const Loop& loop, function_ref<bool(Instruction&)> holds) {
@@ -42,11 +43,13 @@ uint64_t hint(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
   if (hasUnrollTransformation(&loop) != TM_Unspecified) return std::max(size, unrolled);
   const auto walks = [&](Instruction& instruction) { return walks_private_array(instruction, loop, evolution); };
-  if (unrolled > 0 && unrolled <= kMaxUnrolledInstructions && any_instruction(loop, walks)) {
+  const bool has_barrier = any_instruction(loop, is_barrier);
+  const uint64_t limit = any_instruction(loop, walks) ? kMaxForPrivateArrays : has_barrier ? 0 : kMaxForAnyLoop;
+  if (unrolled > 0 && unrolled <= limit) {
     mark(loop, "llvm.loop.unroll.full");
     return unrolled;
   }
-  if (any_instruction(loop, is_barrier)) mark(loop, "llvm.loop.unroll.disable");
+  if (has_barrier) mark(loop, "llvm.loop.unroll.disable");
   return size;
 }
 

@@ -1,0 +1,31 @@
+; RUN: claro-opt -passes=claro-widen-masks,adce %s | FileCheck %s
+
+; CHECK-LABEL: @loop(
+; CHECK:       phi <16 x i32>
+; CHECK-NOT:   phi <16 x i1>
+; CHECK:       and <16 x i32>
+; CHECK:       or <8 x i32>
+; CHECK:       icmp ne i8
+define void @loop(ptr %p) "target-features"="+avx2" {
+entry:
+  br label %loop
+loop:
+  %live = phi <16 x i1> [splat (i1 true), %entry], [%still, %loop]
+  %v = load volatile <16 x float>, ptr %p
+  %small = fcmp olt <16 x float> %v, zeroinitializer
+  %still = select <16 x i1> %live, <16 x i1> %small, <16 x i1> zeroinitializer
+  %bits = bitcast <16 x i1> %still to i16
+  %any = icmp ne i16 %bits, 0
+  br i1 %any, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @mask_registers(
+; CHECK-NOT:   i32
+; CHECK:       ret
+define <16 x i1> @mask_registers(<16 x float> %v) "target-features"="+avx512f" {
+  %small = fcmp olt <16 x float> %v, zeroinitializer
+  %large = xor <16 x i1> %small, splat (i1 true)
+  ret <16 x i1> %large
+}
