@@ -53,6 +53,7 @@ struct Launch {
 class Workload {
  public:
   /// Asks for 2^doublings times the standard amount of work.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): every platform must get the same inputs
   explicit Workload(int doublings) : doublings_(doublings) {}
 
   /// A size that is `standard` by default, for a problem whose work grows with its `power`.
@@ -140,7 +141,7 @@ class Workload {
   static Launch::Argument argument(Launch::Argument value) { return value; }
 
   int doublings_;
-  std::mt19937 random_;  // NOLINT(bugprone-random-generator-seed): every platform must get the same inputs
+  std::mt19937 random_;
   std::deque<Buffer> buffers_;
   std::vector<Launch> launches_;
 };

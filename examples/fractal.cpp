@@ -59,7 +59,9 @@ std::vector<cl_uchar4> draw(size_t group_side) {
   std::vector<cl_uchar4> pixels(kWidth * kHeight);
   const size_t bytes = pixels.size() * sizeof(cl_uchar4);
   const cl::Buffer image(context, CL_MEM_WRITE_ONLY, bytes);
-  cl::Kernel kernel(cl::Program(context, kSource, true), "draw");
+  const cl::Program program(context, kSource);
+  program.build(device);
+  cl::Kernel kernel(program, "draw");
   kernel.setArg(0, image);
   kernel.setArg(1, cl_float2{{-0.7453f, 0.1127f}});
   kernel.setArg(2, 0.0065f / kWidth);

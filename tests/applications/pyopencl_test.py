@@ -35,7 +35,7 @@ class PyOpenCL(unittest.TestCase):
         self.device_integers = array.to_device(QUEUE, self.integers)
 
     def test_elementwise(self) -> None:
-        combine = ElementwiseKernel(CONTEXT, "float a, float *x, int *n, float *out", "out[i] = a * x[i] + n[i] % 7")
+        combine = ElementwiseKernel(CONTEXT, "float a, float *x, int *k, float *out", "out[i] = a * x[i] + k[i] % 7")
         out = array.empty_like(self.device_floats)
         combine(2.5, self.device_floats, self.device_integers, out)
         assert_allclose(out.get(), 2.5 * self.floats + self.integers % 7, rtol=1e-6)
