@@ -97,6 +97,7 @@ TYPED_TEST(Maths, LengthsSurviveOverflowAndUnderflow) {
                             {"length((T3)zero)", 0},
                             {"normalize((T3)(0, -tiny, 0)).y", -1},
                             {"normalize((T3)(0, huge, 0)).y", 1},
+                            {"normalize((T2)(huge, tiny * huge)).y", Limits::denorm_min()},
                             {"normalize((T2)(x / zero, -huge)).y", -0.0},
                             {"normalize((T2)(x / zero, zero / zero)).x", Limits::quiet_NaN()},
                             {"normalize((T3)(-zero)).z", -0.0},

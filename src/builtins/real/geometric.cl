@@ -20,27 +20,31 @@ HELPER real rescaling(bool enlarge) {
   return pick(enlarge, factor, 1 / factor);
 }
 
-#define LENGTHS(V)                                                 \
-  BUILTIN real length(V p) {                                       \
-    real squares = dot(p, p), factor = 1;                          \
-    if (RARELY(out_of_range(squares))) {                           \
-      p *= rescaling(squares < 1);                                 \
-      factor = rescaling(squares > 1);                             \
-      squares = dot(p, p);                                         \
-    }                                                              \
-    return square_root(squares) * factor;                          \
-  }                                                                \
-  BUILTIN V normalize(V p) {                                       \
-    real squares = dot(p, p);                                      \
-    if (RARELY(out_of_range(squares))) {                           \
-      p *= rescaling(squares < 1);                                 \
-      const V infinite_axes = copysign(isinf(p) ? (V)1 : (V)0, p); \
-      p = dot(p, p) == INFINITE ? infinite_axes : p;               \
-      squares = dot(p, p);                                         \
-      squares = pick(squares == 0, 1, squares);                    \
-    }                                                              \
-    return p * (1 / square_root(squares));                         \
-  }                                                                \
+#define LENGTHS(V)                                                                                        \
+  BUILTIN real length(V p) {                                                                              \
+    real squares = dot(p, p), factor = 1;                                                                 \
+    if (RARELY(out_of_range(squares))) {                                                                  \
+      p *= rescaling(squares < 1);                                                                        \
+      factor = rescaling(squares > 1);                                                                    \
+      squares = dot(p, p);                                                                                \
+    }                                                                                                     \
+    return square_root(squares) * factor;                                                                 \
+  }                                                                                                       \
+  HELPER V normalize_extreme(V p, bool small) {                                                           \
+    const V infinite_axes = copysign(isinf(p) ? (V)1 : (V)0, p);                                          \
+    const V scaled = p * rescaling(small);                                                                \
+    const real squares = dot(scaled, scaled);                                                             \
+    if (squares == 0) return p;                                                                           \
+    if (squares == INFINITE) return infinite_axes * (1 / square_root(dot(infinite_axes, infinite_axes))); \
+    /* Shrinking comes last, or a small element would underflow on the way. */                            \
+    const real inverse = 1 / square_root(squares);                                                        \
+    return small ? scaled * inverse : p * inverse * rescaling(false);                                     \
+  }                                                                                                       \
+  BUILTIN V normalize(V p) {                                                                              \
+    const real squares = dot(p, p);                                                                       \
+    if (RARELY(out_of_range(squares))) return normalize_extreme(p, squares < 1);                          \
+    return p * (1 / square_root(squares));                                                                \
+  }                                                                                                       \
   BUILTIN real distance(V p, V q) { return length(p - q); }
 
 LENGTHS(real2)
