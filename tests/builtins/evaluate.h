@@ -25,7 +25,7 @@ std::string type_name() {
 template <class Result, class Input>
 std::vector<std::vector<Result>> evaluate(const std::vector<std::string>& expressions,
                                           const std::vector<std::vector<Input>>& inputs,
-                                          const std::string& declarations = {}) {
+                                          const std::string& declarations = {}, const std::string& options = {}) {
   std::string source = "typedef " + type_name<Input>() + " T;\nkernel void evaluate(global " + type_name<Result>() +
                        "* out, global const T* in) {\nconst size_t i = get_global_id(0), count = get_global_size(0);\n";
   std::vector<Input> all_inputs;
@@ -39,7 +39,8 @@ std::vector<std::vector<Result>> evaluate(const std::vector<std::string>& expres
   const size_t count = inputs.front().size();
   Session session;
   const auto out = session.buffer<Result>(count * expressions.size());
-  session.run(session.kernel(source + "\n}", "evaluate", "-cl-std=CL3.0"), {{count}}, out, session.buffer(all_inputs));
+  session.run(session.kernel(source + "\n}", "evaluate", "-cl-std=CL3.0 " + options), {{count}}, out,
+              session.buffer(all_inputs));
 
   const std::vector<Result> all_results = session.read(out);
   std::vector<std::vector<Result>> results;

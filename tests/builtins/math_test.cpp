@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "builtins/evaluate.h"
 #include "builtins/math_reference.h"
@@ -14,18 +15,35 @@ class Maths : public testing::Test {};
 using Reals = testing::Types<float, double>;
 TYPED_TEST_SUITE(Maths, Reals);
 
+/// `finite_only` builds with relaxed maths, and leaves out what that makes undefined.
+template <class Real>
+void expect_accurate(const MathFunction& function, const MathInputs<Real>& inputs, bool finite_only) {
+  const auto& [x, y] = inputs;
+  const auto actual = evaluate<Real, Real>({function.call}, {x, y}, "T whole; int bits, n = convert_int_sat(y);",
+                                           finite_only ? "-cl-fast-relaxed-math" : "")[0];
+  for (size_t i = 0; i < x.size(); ++i) {
+    const long double exact = function.reference(x[i], y[i]);
+    if (finite_only && !(std::isfinite(x[i]) && std::isfinite(y[i]) && std::isfinite(static_cast<Real>(exact))))
+      continue;
+    if (finite_only && std::abs(exact) < std::numeric_limits<Real>::min() && actual[i] == 0) continue;
+    ASSERT_LE(ulp_error(actual[i], exact), function.allowed_ulps)
+        << std::hexfloat << function.call << " is " << actual[i] << ", not " << exact << ", for x = " << x[i]
+        << " and y = " << y[i];
+  }
+}
+
 TYPED_TEST(Maths, StaysWithinTheErrorsThatTheSpecificationAllows) {
-  using Real = TypeParam;
-  const auto [x, y] = math_inputs<Real>(20000, 1);
+  const auto inputs = math_inputs<TypeParam>(20000, 1);
   for (const MathFunction& function : math_functions()) {
-    if (function.float_only && !std::is_same_v<Real, float>) continue;
-    const auto actual = evaluate<Real, Real>({function.call}, {x, y}, "T whole; int bits, n = convert_int_sat(y);")[0];
-    for (size_t i = 0; i < x.size(); ++i) {
-      const long double exact = function.reference(x[i], y[i]);
-      if (ulp_error(actual[i], exact) <= function.allowed_ulps) continue;
-      ADD_FAILURE() << std::hexfloat << function.call << " is " << actual[i] << ", not " << exact
-                    << ", for x = " << x[i] << " and y = " << y[i];
-      break;
+    if (!function.float_only || std::is_same_v<TypeParam, float>) expect_accurate(function, inputs, false);
+  }
+}
+
+TYPED_TEST(Maths, RelaxedMathsSparesFunctionsThatPassThroughInfinities) {
+  const auto inputs = math_inputs<TypeParam>(1000, 2);
+  for (const MathFunction& function : math_functions()) {
+    if (std::set<std::string>{"pow", "powr", "hypot", "atan2", "asinh", "fmod"}.contains(function.name)) {
+      expect_accurate(function, inputs, true);
     }
   }
 }
