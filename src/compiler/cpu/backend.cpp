@@ -26,10 +26,10 @@ using namespace llvm;
 
 // Only what pays is here: each pass is on the way to a program's first result.
 
-/// One work-item's code. Induction variables stay narrow, since they may become vectors.
+/// One work-item's code.
 constexpr std::string_view kSimplify =
     "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),claro-unroll-hints,loop(indvars<no-widen>,loop-deletion,loop-unroll-full),"
+    "loop-mssa(loop-rotate,licm),claro-unroll-hints,loop(claro-indvars,loop-deletion,loop-unroll-full),"
     "sroa<modify-cfg>,simplifycfg";
 
 /// Short vectors become scalars, and branches selects where both sides are cheap.

@@ -75,7 +75,7 @@ Optimizer::~Optimizer() = default;
 
 void Optimizer::run(Function& function, StringRef pipeline) {
   FunctionPassManager passes;
-  cantFail(state_->builder.parsePassPipeline(passes, pipeline));
+  if (Error error = state_->builder.parsePassPipeline(passes, pipeline)) reportFatalInternalError(std::move(error));
   state_->functions.clear();
   passes.run(function, state_->functions);
   state_->functions.clear();

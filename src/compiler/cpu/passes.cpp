@@ -1,5 +1,7 @@
 #include "compiler/cpu/passes.h"
 
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+
 #include "compiler/cpu/expand_copies.h"
 #include "compiler/cpu/local_atomics.h"
 #include "compiler/cpu/masks.h"
@@ -13,6 +15,12 @@ namespace claro::compiler {
 
 void register_cpu_passes(llvm::PassBuilder& builder) {
   using llvm::Function;
+  // LLVM's indvars, except that it widens nothing to 64 bits: an induction variable may become a vector.
+  builder.registerPipelineParsingCallback(
+      [](llvm::StringRef name, llvm::LoopPassManager& passes, llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
+        if (name == "claro-indvars") passes.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
+        return name == "claro-indvars";
+      });
   register_named_pass<Function>(builder, "claro-unroll-hints", hint_unrolling);
   register_named_pass<Function>(builder, "claro-expand-copies", expand_copies);
   register_named_pass<Function>(builder, "claro-place-local", place_local_variables);

@@ -137,16 +137,32 @@ class Access {
                                     [&](ArrayRef<Value*> lane) { return read(row_type(), addresses_.at(lane[0])); });
   }
 
+  bool has_fixed_offsets() const { return addresses_.has_certain_stride() && may_touch_idle_lanes(); }
+
+  /// Gives each lane's address, which is readable even if the lane is idle.
+  std::function<Value*(unsigned lane)> lane_addresses() {
+    if (has_fixed_offsets())
+      return [this, first = addresses_.first()](unsigned lane) { return plus(first, lane * stride_); };
+    return [this, locators = addresses_.readable_locators()](unsigned lane) {
+      return addresses_.at(builder_.CreateExtractElement(locators, lane));
+    };
+  }
+
+  bool suits_gather_instructions() const {
+    return words_.count == 1 && words_.size >= 4 && builder_.target().fast_gather && width() >= 8 &&
+           (builder_.target().mask_registers || !has_fixed_offsets());
+  }
+
   Wide gather() {
-    if (words_.count == 1 && words_.size >= 4 && builder_.target().fast_gather && width() >= 8) {
+    if (suits_gather_instructions()) {
       return {builder_.CreateMaskedGather(words_.vector(width()), addresses_.at(addresses_.locators()), alignment_,
                                           builder_.mask())};
     }
-    Value* locators = addresses_.readable_locators();
-    if (words_.count > 1 && words_.size >= 4)
-      return load_rows([&](unsigned lane) { return addresses_.at(builder_.CreateExtractElement(locators, lane)); });
-    return builder_.unroll_over_lanes(locators, row_type(),
-                                      [&](ArrayRef<Value*> lane) { return read(row_type(), addresses_.at(lane[0])); });
+    const auto address = lane_addresses();
+    if (words_.count > 1 && words_.size >= 4) return load_rows(address);
+    unsigned lane = 0;
+    return builder_.unroll_over_lanes({}, row_type(),
+                                      [&](ArrayRef<Value*>) { return read(row_type(), address(lane++)); });
   }
 
   Wide store_block(const Wide& words, Value* first) {
@@ -191,37 +207,28 @@ class Access {
     return {};
   }
 
-  /// A lane's inputs are its locator and then its words.
-  Value* store_lane(ArrayRef<Value*> lane) {
-    write(builder_.put_together(row_type(), lane.drop_front()), addresses_.at(lane[0]));
-    return nullptr;
-  }
-  Wide with_locators(Wide words) {
-    words.insert(words.begin(), addresses_.locators());
-    return words;
-  }
-
   Wide store_each_lane(const Wide& words) {
-    return builder_.loop_over_lanes(with_locators(words), builder_.getVoidTy(),
-                                    [&](ArrayRef<Value*> lane) { return store_lane(lane); });
+    Wide inputs = words;
+    inputs.push_back(addresses_.locators());
+    return builder_.loop_over_lanes(inputs, builder_.getVoidTy(), [&](ArrayRef<Value*> lane) {
+      write(builder_.put_together(row_type(), lane), addresses_.at(lane.back()));
+      return nullptr;
+    });
   }
 
   Wide scatter(const Wide& words) {
-    const VectorTarget& target = builder_.target();
-    if (words_.count == 1 && words_.size >= 4 && target.mask_registers && target.fast_gather && width() >= 8) {
+    if (suits_gather_instructions() && builder_.target().mask_registers) {
       builder_.CreateMaskedScatter(words[0], addresses_.at(addresses_.locators()), alignment_, builder_.mask());
       return {};
     }
-    const auto unrolled = [&] {
-      if (words_.count == 1 || words_.size < 4) {
-        return builder_.unroll_over_lanes(with_locators(words), builder_.getVoidTy(),
-                                          [&](ArrayRef<Value*> lane) { return store_lane(lane); });
-      }
-      Value* locators = addresses_.locators();
-      return store_rows(words,
-                        [&](unsigned lane) { return addresses_.at(builder_.CreateExtractElement(locators, lane)); });
-    };
-    return builder_.is_masked() ? store_each_lane(words) : unrolled();
+    if (builder_.is_masked()) return store_each_lane(words);
+    const auto address = lane_addresses();
+    if (words_.count > 1 && words_.size >= 4) return store_rows(words, address);
+    unsigned lane = 0;
+    return builder_.unroll_over_lanes(words, builder_.getVoidTy(), [&](ArrayRef<Value*> row) {
+      write(builder_.put_together(row_type(), row), address(lane++));
+      return nullptr;
+    });
   }
 
   WideBuilder& builder_;
