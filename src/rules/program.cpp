@@ -48,7 +48,7 @@ Verdict program_can_build(const RebuildFacts& program) {
 }
 
 Failure bad_option(BuildStep step, std::string_view option, std::string_view problem) {
-  return {row(step).bad_option, cat("option '", option, "': ", problem),
+  return {row(step).bad_option, cat("option '", option, "' ", problem),
           "correct or remove it; pass one vendor's options only to that vendor's devices"};
 }
 

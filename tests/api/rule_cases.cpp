@@ -1,0 +1,270 @@
+#include "api/rule_cases.h"
+
+namespace claro::test {
+namespace {
+
+constexpr std::string_view kSource = R"(
+  kernel void plain(global int* out, int value, local int* spare) { out[get_global_id(0)] = value; }
+  kernel __attribute__((reqd_work_group_size(8, 1, 1))) void fixed() {}
+  kernel void hungry(global int* data) {
+    int table[1 << 18];
+    table[data[0]] = 1;
+    data[1] = table[data[2]];
+  })";
+
+template <class Wanted>
+Wanted mistyped(void* handle) {
+  return static_cast<Wanted>(handle);
+}
+
+/// Of a clCreate* call that is expected to fail.
+cl_int status_of(auto create, auto... arguments) {
+  cl_int status = CL_SUCCESS;
+  create(arguments..., &status);
+  return status;
+}
+
+cl_int new_sub_buffer(cl_mem parent, cl_mem_flags flags, const cl_buffer_region& region) {
+  return status_of(clCreateSubBuffer, parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region);
+}
+
+cl_int build(cl_program program, const char* options) {
+  return clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
+}
+
+cl_int compile(cl_program program, const char* options) {
+  return clCompileProgram(program, 0, nullptr, options, 0, nullptr, nullptr, nullptr, nullptr);
+}
+
+constexpr RuleCase kCases[] = {
+    // Handles
+    {"platform-invalid", [](Scene& s) { return clUnloadPlatformCompiler(mistyped<cl_platform_id>(s.device())); }},
+    {"device-invalid",
+     [](Scene& s) { return status_of(clCreateCommandQueueWithProperties, s.context(), nullptr, nullptr); }},
+    {"context-invalid", [](Scene& s) { return clRetainContext(mistyped<cl_context>(s.queue())); }},
+    {"queue-invalid", [](Scene& s) { return clFinish(mistyped<cl_command_queue>(s.context())); }},
+    {"memory-invalid", [](Scene& s) { return s.read_into_host(nullptr, 0, 4); }},
+    {"image-invalid", [](Scene& s) { return clGetImageInfo(s.data, CL_IMAGE_WIDTH, 0, nullptr, nullptr); }},
+    {"pipe-invalid", [](Scene& s) { return clGetPipeInfo(s.data, CL_PIPE_PACKET_SIZE, 0, nullptr, nullptr); }},
+    {"sampler-invalid", [](Scene& s) { return clRetainSampler(mistyped<cl_sampler>(s.queue())); }},
+    {"program-invalid", [](Scene& s) { return clRetainProgram(mistyped<cl_program>(s.plain.get())); }},
+    {"kernel-invalid", [](Scene& s) { return s.enqueue(nullptr, {{1}}); }},
+    {"event-invalid", [](Scene& s) { return clRetainEvent(mistyped<cl_event>(s.queue())); }},
+    {"context-mismatch", [](Scene& s) { return s.read_into_host(Session().buffer<cl_int>(4), 0, 4); }},
+    // Parameters of any call
+    {"pointer-null",
+     [](Scene& s) { return clEnqueueReadBuffer(s.queue(), s.data, CL_TRUE, 0, 4, nullptr, 0, nullptr, nullptr); }},
+    {"list-empty", [](Scene& s) { return status_of(clCreateProgramWithSource, s.context(), 0, nullptr, nullptr); }},
+    {"list-mismatch", [](Scene& s) { return clBuildProgram(s.program(""), 1, nullptr, "", nullptr, nullptr); }},
+    {"output-too-small",
+     [](Scene& s) {
+       cl_kernel one = nullptr;
+       return clCreateKernelsInProgram(s.built, 1, &one, nullptr);
+     }},
+    {"output-missing", [](Scene& s) { return clGetDeviceIDs(s.platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, nullptr); }},
+    {"callback-data-alone", [](Scene& s) { return clBuildProgram(s.program(""), 0, nullptr, "", nullptr, &s); }},
+    {"flags-unknown", [](Scene& s) { return s.new_buffer(1 << 20, 4); }},
+    {"flags-conflict", [](Scene& s) { return s.new_buffer(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4); }},
+    {"query-unknown", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_DEVICE_NAME, 0, nullptr, nullptr); }},
+    {"query-too-small", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_MEM_SIZE, 4, s.host.data(), nullptr); }},
+    {"feature-absent", [](Scene& s) { return status_of(clCreatePipe, s.context(), 0, 4, 4, nullptr); }},
+    // Devices, contexts and queues
+    {"device-type-invalid",
+     [](Scene& s) {
+       cl_uint count = 0;
+       return clGetDeviceIDs(s.platform(), 0, 0, nullptr, &count);
+     }},
+    {"device-not-found",
+     [](Scene& s) {
+       cl_uint count = 0;
+       return clGetDeviceIDs(s.platform(), CL_DEVICE_TYPE_CUSTOM, 0, nullptr, &count);
+     }},
+    {"device-not-divisible",
+     [](Scene& s) {
+       const cl_device_partition_property by_cache[] = {CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
+                                                        CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, 0};
+       return clCreateSubDevices(s.device(), by_cache, 0, nullptr, nullptr);
+     }},
+    {"property-invalid",
+     [](Scene& s) {
+       const cl_mem_properties unknown[] = {1, 1, 0};
+       return status_of(clCreateBufferWithProperties, s.context(), unknown, 0, 4, nullptr);
+     }},
+    {"queue-property-invalid", [](Scene& s) { return s.new_queue(CL_QUEUE_ON_DEVICE_DEFAULT); }},
+    {"queue-property-unsupported",
+     [](Scene& s) { return s.new_queue(CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }},
+    {"queue-not-on-device",
+     [](Scene& s) { return clGetCommandQueueInfo(s.queue(), CL_QUEUE_SIZE, 0, nullptr, nullptr); }},
+    // Buffers
+    {"buffer-empty", [](Scene& s) { return s.new_buffer(0, 0); }},
+    {"buffer-too-large", [](Scene& s) { return s.new_buffer(0, SIZE_MAX); }},
+    {"buffer-host-pointer", [](Scene& s) { return s.new_buffer(CL_MEM_COPY_HOST_PTR, 4); }},
+    {"sub-buffer-nested",
+     [](Scene& s) {
+       const cl_buffer_region region{0, 8};
+       const Owned<cl_mem> part(clCreateSubBuffer(s.data, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+       return new_sub_buffer(part, 0, region);
+     }},
+    {"sub-buffer-type", [](Scene& s) { return status_of(clCreateSubBuffer, s.data.get(), 0, 0, s.host.data()); }},
+    {"sub-buffer-flags",
+     [](Scene& s) { return new_sub_buffer(s.buffer_with(CL_MEM_READ_ONLY), CL_MEM_READ_WRITE, {0, 4}); }},
+    {"sub-buffer-misaligned", [](Scene& s) { return new_sub_buffer(s.data, 0, {4, 4}); }},
+    {"range-out-of-bounds", [](Scene& s) { return s.read_into_host(s.data, 1020, 8); }},
+    {"range-out-of-bounds", [](Scene& s) { return s.read_into_host(s.data, SIZE_MAX, 2); }},
+    {"region-empty", [](Scene& s) { return s.copy_rows({4, 0, 1}, 0, 0); }},
+    {"region-pitch", [](Scene& s) { return s.copy_rows({8, 2, 1}, 4, 4); }},
+    {"host-access-denied", [](Scene& s) { return s.read_into_host(s.buffer_with(CL_MEM_HOST_NO_ACCESS), 0, 4); }},
+    {"copy-pitches-differ", [](Scene& s) { return s.copy_rows({4, 2, 1}, 8, 16); }},
+    {"copy-overlap",
+     [](Scene& s) { return clEnqueueCopyBuffer(s.queue(), s.data, s.data, 0, 7, 8, 0, nullptr, nullptr); }},
+    {"fill-pattern",
+     [](Scene& s) { return clEnqueueFillBuffer(s.queue(), s.data, s.host.data(), 3, 0, 6, 0, nullptr, nullptr); }},
+    {"unmap-not-mapped",
+     [](Scene& s) { return clEnqueueUnmapMemObject(s.queue(), s.data, s.host.data(), 0, nullptr, nullptr); }},
+    {"image-type-unknown",
+     [](Scene& s) { return clGetSupportedImageFormats(s.context(), 0, CL_MEM_OBJECT_BUFFER, 0, nullptr, nullptr); }},
+    // Programs
+    {"binary-invalid",
+     [](Scene& s) {
+       cl_device_id device = s.device();
+       const size_t length = s.host.size();
+       const auto* bytes = reinterpret_cast<const unsigned char*>(s.host.data());
+       return status_of(clCreateProgramWithBinary, s.context(), 1, &device, &length, &bytes, nullptr);
+     }},
+    {"built-in-kernel-unknown",
+     [](Scene& s) {
+       cl_device_id device = s.device();
+       return status_of(clCreateProgramWithBuiltInKernels, s.context(), 1, &device, "none");
+     }},
+    {"program-has-kernels", [](Scene& s) { return build(s.built, ""); }},
+    {"program-without-source",
+     [](Scene& s) {
+       const Program object = s.program("kernel void k() {}");
+       check(compile(object, ""));
+       return build(s.link(object, "").first, "");
+     }},
+    {"build-options", [](Scene& s) { return build(s.program(""), "-no-such-option"); }},
+    {"compile-options", [](Scene& s) { return compile(s.program(""), "-no-such-option"); }},
+    {"link-options",
+     [](Scene& s) {
+       const Program object = s.program("kernel void k() {}");
+       check(compile(object, ""));
+       return s.link(object, "-no-such-option").second;
+     }},
+    {"build-failed", [](Scene& s) { return build(s.program("mistake"), ""); }},
+    {"compile-failed", [](Scene& s) { return compile(s.program("mistake"), ""); }},
+    {"link-failed",
+     [](Scene& s) {
+       const Program object = s.program("void missing(void); kernel void k() { missing(); }");
+       check(compile(object, ""));
+       return s.link(object, "").second;
+     }},
+    {"link-input-not-compiled", [](Scene& s) { return s.link(s.built, "").second; }},
+    {"program-not-built", [](Scene& s) { return status_of(clCreateKernel, s.program("").get(), "k"); }},
+    // Kernels and launches
+    {"kernel-name-unknown", [](Scene& s) { return status_of(clCreateKernel, s.built.get(), "plane"); }},
+    {"argument-index", [](Scene& s) { return clSetKernelArg(s.plain, 3, 4, s.host.data()); }},
+    {"argument-size", [](Scene& s) { return clSetKernelArg(s.plain, 1, 8, s.host.data()); }},
+    {"argument-value", [](Scene& s) { return clSetKernelArg(s.plain, 2, 4, s.host.data()); }},
+    {"argument-not-memory",
+     [](Scene& s) {
+       const cl_ulong number = 42;
+       return clSetKernelArg(s.plain, 0, sizeof number, &number);
+     }},
+    {"launch-argument-unset", [](Scene& s) { return s.enqueue(s.kernel_named("plain"), {{1}}); }},
+    {"launch-argument-released",
+     [](Scene& s) {
+       s.data.reset();
+       return s.enqueue(s.plain, {{1}});
+     }},
+    {"launch-dimensions", [](Scene& s) { return s.enqueue(s.plain, {{1, 1, 1, 1}}); }},
+    {"launch-too-large", [](Scene& s) { return s.enqueue(s.plain, {{size_t{1} << 32, size_t{1} << 32}}); }},
+    {"launch-offset-overflow", [](Scene& s) { return s.enqueue(s.plain, {{8}, {}, {SIZE_MAX - 4}}); }},
+    {"launch-local-zero", [](Scene& s) { return s.enqueue(s.plain, {{8, 1}, {8, 0}}); }},
+    {"launch-required-size", [](Scene& s) { return s.enqueue(s.kernel_named("fixed"), {{64}, {16}}); }},
+    {"launch-item-limit", [](Scene& s) { return s.enqueue(s.plain, {{1 << 20}, {1 << 20}}); }},
+    {"launch-device-group-limit", [](Scene& s) { return s.enqueue(s.plain, {{512, 512}, {512, 512}}); }},
+    {"launch-kernel-group-limit",
+     [](Scene& s) {
+       const Kernel hungry = s.kernel_named("hungry");
+       set_arguments(hungry, s.data);
+       const size_t over =
+           2 * info<size_t>(clGetKernelWorkGroupInfo, hungry.get(), s.device(), CL_KERNEL_WORK_GROUP_SIZE);
+       return s.enqueue(hungry, {{over}, {over}});
+     }},
+    {"launch-not-divisible", [](Scene& s) { return s.enqueue(s.plain, {{1000}, {64}}); }},
+    {"launch-local-memory",
+     [](Scene& s) {
+       set_argument(s.plain, 2, Local{SIZE_MAX});
+       return s.enqueue(s.plain, {{1}});
+     }},
+    // Events
+    {"wait-list-invalid", [](Scene& s) { return clEnqueueMarkerWithWaitList(s.queue(), 1, nullptr, nullptr); }},
+    {"wait-list-invalid",
+     [](Scene& s) {
+       cl_event none = nullptr;
+       return clEnqueueMarkerWithWaitList(s.queue(), 1, &none, nullptr);
+     }},
+    {"wait-event-failed",
+     [](Scene& s) {
+       const Event gate = s.user_event();
+       check(clSetUserEventStatus(gate, -1));
+       cl_event failed = gate;
+       return clEnqueueReadBuffer(s.queue(), s.data, CL_TRUE, 0, 4, s.host.data(), 1, &failed, nullptr);
+     }},
+    {"event-not-user", [](Scene& s) { return clSetUserEventStatus(s.marker(), CL_COMPLETE); }},
+    {"event-status-invalid", [](Scene& s) { return clSetUserEventStatus(s.user_event(), CL_RUNNING); }},
+    {"event-status-repeated",
+     [](Scene& s) {
+       const Event gate = s.user_event();
+       check(clSetUserEventStatus(gate, CL_COMPLETE));
+       return clSetUserEventStatus(gate, CL_COMPLETE);
+     }},
+    {"profiling-unavailable",
+     [](Scene& s) { return clGetEventProfilingInfo(s.marker(), CL_PROFILING_COMMAND_END, 8, s.host.data(), nullptr); }},
+};
+
+}  // namespace
+
+std::span<const RuleCase> rule_cases() { return kCases; }
+
+Scene::Scene() : built(build(kSource)), data(buffer<cl_int>(256)), plain(kernel_named("plain")) {
+  set_arguments(plain, data, 1, Local{4});
+}
+
+Owned<cl_mem> Scene::buffer_with(cl_mem_flags flags) const {
+  return Owned(clCreateBuffer(context(), flags, 1024, nullptr, nullptr));
+}
+
+Event Scene::marker() const {
+  cl_event event = nullptr;
+  check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &event));
+  return Event(event);
+}
+
+std::pair<Program, cl_int> Scene::link(cl_program input, const char* options) const {
+  cl_int status = CL_SUCCESS;
+  Program linked(clLinkProgram(context(), 0, nullptr, options, 1, &input, nullptr, nullptr, &status));
+  return {std::move(linked), status};
+}
+
+cl_int Scene::new_buffer(cl_mem_flags flags, size_t size) const {
+  return status_of(clCreateBuffer, context(), flags, size, nullptr);
+}
+
+cl_int Scene::new_queue(cl_command_queue_properties flags) const {
+  const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES, flags, 0};
+  return status_of(clCreateCommandQueueWithProperties, context(), device(), properties);
+}
+
+cl_int Scene::read_into_host(cl_mem source, size_t offset, size_t size) {
+  return clEnqueueReadBuffer(queue(), source, CL_TRUE, offset, size, host.data(), 0, nullptr, nullptr);
+}
+
+cl_int Scene::copy_rows(const std::array<size_t, 3>& region, size_t from_pitch, size_t to_pitch) const {
+  const size_t from[] = {0, 0, 0}, to[] = {512, 0, 0};
+  return clEnqueueCopyBufferRect(queue(), data, data, from, to, region.data(), from_pitch, 0, to_pitch, 0, 0, nullptr,
+                                 nullptr);
+}
+
+}  // namespace claro::test

@@ -1,0 +1,1 @@
+claro_test(rules_tests DEPENDS claro_rules)

@@ -1,0 +1,1 @@
+claro_test(runtime_tests DEPENDS claro_devices)
