@@ -1,6 +1,6 @@
-#include <cstring>
-
 #include "api/kernel.h"
+
+#include <cstring>
 
 #include "api/dispatch.h"
 #include "api/guard.h"

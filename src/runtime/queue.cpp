@@ -97,8 +97,12 @@ void Queue::finish() {
 
 void Queue::work_off_backlog() {
   for (size_t done = 0; done < kBacklogBatch; ++done) {
-    const Ref<Command> next = oldest();
-    if (!next || next->status() == CL_QUEUED) return;
+    Ref<Command> next;
+    {
+      const std::scoped_lock lock(graph_lock());
+      if (unfinished_.empty() || unfinished_.front()->unmet_dependencies_ > 0) return;
+      next = Ref(unfinished_.front());
+    }
     if (!device_.assist(*next) && !next->sleep(kBacklogPatience)) return;
   }
 }

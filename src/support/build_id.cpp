@@ -1,8 +1,8 @@
 #include "support/build_id.h"
 
-#include <cstring>
-
 #include <elf.h>
+
+#include <cstring>
 
 #include "support/arithmetic.h"
 #include "support/files.h"

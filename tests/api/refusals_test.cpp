@@ -1,6 +1,7 @@
 #include <CL/cl_icd.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "api/rule_cases.h"

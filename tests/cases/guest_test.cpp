@@ -198,7 +198,7 @@ TEST_IN_NEW_PROCESS(RunningOutOfMemoryIsAnErrorAndNotAnEnd) {
   Session session;
   const Kernel hungry = session.kernel(R"(
     kernel void hungry(global int* data) {
-      int table[1 << 27];
+      int table[1 << 24];
       table[data[0]] = 1;
       data[1] = table[data[2]];
     })",
@@ -208,7 +208,7 @@ TEST_IN_NEW_PROCESS(RunningOutOfMemoryIsAnErrorAndNotAnEnd) {
 
   rlimit space{};
   getrlimit(RLIMIT_AS, &space);
-  space.rlim_cur = process_figure("VmSize") * 1024 + (256 << 20);
+  space.rlim_cur = process_figure("VmSize") * 1024 + (32 << 20);
   setrlimit(RLIMIT_AS, &space);
   cl_int status = CL_SUCCESS;
   EXPECT_EQ(clCreateBuffer(session.context(), 0, 512 << 20, nullptr, &status), nullptr);

@@ -1,13 +1,12 @@
 #include "devices/cpu/code_image.h"
 
-#include <cstring>
-
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <sys/mman.h>
 
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <system_error>
 
 #include "runtime/device.h"
@@ -16,11 +15,11 @@
 
 // What code generators call where a processor lacks an instruction. They are linked from the compiler's support
 // library; only their addresses are taken, so the declared type does not matter.
-#define CLARO_SUPPORT_ROUTINES(ROUTINE)                                                                     \
-  ROUTINE(extendhfsf2)                                                                                      \
-  ROUTINE(extendhfdf2)                                                                                      \
-  ROUTINE(truncsfhf2) ROUTINE(truncdfhf2) ROUTINE(powisf2) ROUTINE(powidf2) ROUTINE(multi3) ROUTINE(divti3) \
-      ROUTINE(modti3) ROUTINE(udivti3) ROUTINE(umodti3)
+// clang-format off
+#define CLARO_SUPPORT_ROUTINES(ROUTINE) \
+  ROUTINE(extendhfsf2) ROUTINE(extendhfdf2) ROUTINE(truncsfhf2) ROUTINE(truncdfhf2) ROUTINE(powisf2) ROUTINE(powidf2) \
+  ROUTINE(multi3) ROUTINE(divti3) ROUTINE(modti3) ROUTINE(udivti3) ROUTINE(umodti3)
+// clang-format on
 #define CLARO_DECLARE(name) extern "C" void claro_##name() asm("__" #name);
 #define CLARO_LIST(name) {"__" #name, &claro_##name},
 
