@@ -6,7 +6,7 @@ option(CLARO_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Conventions.cmake)
 
-foreach(part support abi rules runtime devices api builtins compiler cli)
+foreach(part support abi rules runtime devices api builtins compiler layer cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${part}/CMakeLists.txt)
     add_subdirectory(src/${part})
   endif()

@@ -27,4 +27,20 @@ std::string lower_case(std::string_view text) {
   return lowered;
 }
 
+std::string printable(std::string_view text) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  const auto byte = [&](size_t at) { return at < text.size() ? static_cast<unsigned char>(text[at]) : 0U; };
+  const auto starts_c1_control = [&](size_t at) { return byte(at) == 0xc2 && (byte(at + 1) & 0xe0) == 0x80; };
+  std::string out;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const unsigned value = byte(at);
+    const bool c0_control = (value < ' ' && value != '\n' && value != '\t') || value == 0x7f;
+    if (c0_control || starts_c1_control(at) || (at > 0 && starts_c1_control(at - 1)))
+      out += cat("\\x", kDigits[value >> 4], kDigits[value & 15]);
+    else
+      out += text[at];
+  }
+  return out;
+}
+
 }  // namespace claro

@@ -51,4 +51,7 @@ std::optional<uint64_t> parse_number(std::string_view text);
 /// Changes ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);
 
+/// Writes control characters other than newline and tab as `\x1b`, so that they cannot steer a terminal.
+std::string printable(std::string_view text);
+
 }  // namespace claro

@@ -1,0 +1,22 @@
+#pragma once
+
+// How the parts of the layer tell the user what they found.
+
+#include "layer/finding.h"
+#include "layer/report/call_site.h"
+
+namespace claro::layer {
+
+/// What the user asked for by flag.
+struct Options {
+  bool fix = false;  ///< retry a launch that was refused for its local size
+};
+
+/// Read once.
+const Options& options();
+
+/// Hands a finding to `claro run`, or prints it if that is not listening. A repeat only adds to the count of the first,
+/// and has its id. Safe on any thread; it waits until the finding is shown, so hold no lock that a hot path needs.
+FindingId report(const Finding& finding, CallSite site = CallSite::here()) noexcept;
+
+}  // namespace claro::layer

@@ -1,0 +1,63 @@
+#pragma once
+
+// What the layer and `claro run` say to each other. They meet in a private folder, which holds a socket and a file of
+// counters. Each message has a connection of its own, so the layer holds no descriptor that a program could close or
+// pass on. Nothing waits for the end of a process, so a crash loses nothing.
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <variant>
+#include <vector>
+
+#include "layer/finding.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace claro::layer {
+
+inline constexpr const char* kSocketFile = "socket";
+/// A uint64_t for each FindingId: how often it has happened.
+inline constexpr const char* kCountsFile = "counts";
+inline constexpr size_t kMostFindings = size_t{1} << 16, kCountsBytes = kMostFindings * sizeof(uint64_t);
+
+/// A return address, as the file that holds the code numbers it.
+struct CodeAddress {
+  std::string file;
+  uint64_t offset = 0;
+
+  static auto fields(auto& self) { return std::tie(self.file, self.offset); }
+};
+
+struct Found {
+  Finding finding;
+  std::vector<CodeAddress> stack;  ///< innermost first, without the layer's frames
+
+  static auto fields(auto& self) { return std::tie(self.finding, self.stack); }
+};
+
+enum class Milestone : uint8_t { attached, finished };
+
+struct Notice {
+  std::string text;
+
+  static auto fields(auto& self) { return std::tie(self.text); }
+};
+
+/// The answer is a FindingId, which is kNoFinding for all but Found.
+struct Message {
+  int32_t process = 0;
+  std::string program;
+  std::variant<Milestone, Found, Notice> news;
+
+  static auto fields(auto& self) { return std::tie(self.process, self.program, self.news); }
+};
+
+/// Goes through the open folder, since its path may be too long for an address.
+inline sockaddr_un socket_address(const FileDescriptor& folder) {
+  sockaddr_un address{AF_UNIX};
+  cat("/proc/self/fd/", folder.get(), '/', kSocketFile).copy(address.sun_path, sizeof address.sun_path - 1);
+  return address;
+}
+
+}  // namespace claro::layer

@@ -1,0 +1,1 @@
+claro_library(claro_findings DEPENDS claro_rules)

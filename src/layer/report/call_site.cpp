@@ -1,0 +1,114 @@
+#include "layer/report/call_site.h"
+
+#include <pthread.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <new>
+
+namespace claro::layer {
+
+/// A node in the tree of all stacks seen so far. Nodes are only ever added, so reading needs no lock.
+struct CallSite::Frame {
+  uintptr_t return_address = 0;
+  size_t words_to_next = 0;  // from this return address to the caller's on the stack; 0 in the last frame
+  const Frame* callee = nullptr;
+  Frame* sibling = nullptr;
+  std::atomic<Frame*> callers = nullptr;
+};
+
+namespace {
+
+using Frame = CallSite::Frame;
+using Slot = const uintptr_t*;  // where the stack holds a return address
+
+constexpr size_t kMostFrames = 14;  // enough to get past the layer, the loader and opencl.hpp when unoptimised
+
+Frame root;
+
+Frame* find_caller(const Frame& callee, uintptr_t return_address) {
+  Frame* caller = callee.callers.load(std::memory_order_acquire);
+  while (caller && caller->return_address != return_address) caller = caller->sibling;
+  return caller;
+}
+
+struct Stack {
+  Slot low = nullptr, high = nullptr;
+};
+
+Stack own_stack() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* base = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &base, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {static_cast<Slot>(base), static_cast<Slot>(base) + bytes / sizeof(uintptr_t)};
+}
+
+/// Null if this stack is new, or one of its frames has changed in size.
+const Frame* recognise(Slot slot) {
+  thread_local const Stack stack = own_stack();
+  const auto [low, high] = stack;
+  for (const Frame* frame = &root; slot >= low && slot < high; slot += frame->words_to_next) {
+    frame = find_caller(*frame, *slot);
+    if (!frame || frame->words_to_next == 0) return frame;
+  }
+  return nullptr;
+}
+
+struct Walk {
+  Slot first;
+  std::array<Slot, kMostFrames> slots{};
+  size_t count = 0;
+};
+
+_Unwind_Reason_Code visit(_Unwind_Context* context, void* state) {
+  Walk& walk = *static_cast<Walk*>(state);
+  const Slot slot = reinterpret_cast<Slot>(_Unwind_GetCFA(context)) - 1;
+  if (slot < walk.first && walk.count == 0) return _URC_NO_REASON;
+  const uintptr_t address = _Unwind_GetIP(context);
+  const bool outward = walk.count == 0 || slot > walk.slots[walk.count - 1];
+  if (address == 0 || !outward || *slot != address) return _URC_END_OF_STACK;
+  walk.slots[walk.count++] = slot;
+  return walk.count < kMostFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+const Frame* learn(Slot first) {
+  Walk walk{first};
+  _Unwind_Backtrace(visit, &walk);
+  Frame* frame = &root;
+  for (size_t depth = 0; depth < walk.count; ++depth) {
+    const Slot slot = walk.slots[depth];
+    Frame* caller = find_caller(*frame, *slot);
+    if (!caller) {
+      const size_t words = depth + 1 < walk.count ? walk.slots[depth + 1] - slot : 0;
+      caller = new (std::nothrow) Frame{*slot, words, frame, frame->callers.load()};
+      if (!caller) break;
+      while (!frame->callers.compare_exchange_weak(caller->sibling, caller)) {
+      }
+    }
+    frame = caller;
+  }
+  return frame;
+}
+
+}  // namespace
+
+[[gnu::noinline]] CallSite CallSite::here() noexcept {
+  const Slot first = static_cast<Slot>(__builtin_frame_address(0)) + 1;
+  const Frame* known = recognise(first);
+  return CallSite(known ? known : learn(first));
+}
+
+std::vector<uintptr_t> CallSite::return_addresses() const {
+  std::vector<uintptr_t> addresses;
+  for (const Frame* frame = outermost_; frame && frame != &root; frame = frame->callee)
+    addresses.push_back(frame->return_address);
+  std::ranges::reverse(addresses);
+  return addresses;
+}
+
+}  // namespace claro::layer

@@ -1,0 +1,126 @@
+#include "layer/findings.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "layer/report/supervisor.h"
+#include "rules/failure.h"
+#include "support/cancellation.h"
+#include "support/settings.h"
+
+namespace claro::layer {
+namespace {
+
+/// One site that breaks one rule with ever new values is told this often, and then only counted.
+constexpr size_t kMostVariants = 10;
+
+const link_map* file_holding(const void* address) {
+  Dl_info info;
+  void* file = nullptr;
+  return dladdr1(address, &info, &file, RTLD_DL_LINKMAP) ? static_cast<const link_map*>(file) : nullptr;
+}
+
+std::vector<CodeAddress> locate(CallSite site) {
+  const link_map* own = file_holding(reinterpret_cast<const void*>(&locate));
+  std::vector<CodeAddress> stack;
+  for (const uintptr_t address : site.return_addresses()) {
+    const link_map* file = file_holding(reinterpret_cast<const void*>(address - 1));
+    if (!file || file == own) continue;
+    const std::unique_ptr<char, void (*)(void*)> path(
+        realpath(*file->l_name ? file->l_name : "/proc/self/exe", nullptr), std::free);
+    stack.push_back({path ? path.get() : file->l_name, address - file->l_addr});
+  }
+  return stack;
+}
+
+/// So that what the program has printed so far comes before the finding.
+void flush_output() {
+  if (ftrylockfile(stdout) != 0) return;
+  fflush_unlocked(stdout);
+  funlockfile(stdout);
+}
+
+std::string plain_text(const Finding& finding) {
+  std::string text = cat(finding.call, ": ", rules::code_name(finding.code), " [", finding.rule, "]: ", finding.what);
+  if (!finding.build_log.empty()) text += '\n' + finding.build_log;
+  return finding.fix.empty() ? text : cat(text, "\n  fix: ", finding.fix);
+}
+
+class Journal {
+ public:
+  static Journal& instance() {
+    static Journal& journal = *new Journal;  // never destroyed: exit handlers still make calls
+    return journal;
+  }
+
+  FindingId record(const Finding& finding, CallSite site) {
+    const Source source{site, finding.kind, finding.code, finding.call, finding.rule};
+    const std::string variant = finding.what + finding.build_log;
+    FindingId id = recall(source, variant);
+    if (id == kNoFinding) {
+      id = announce(finding, site);  // unlocked, since it takes the dynamic linker's lock
+      const std::lock_guard lock(mutex_);
+      told_[source].emplace(variant, id);
+    }
+    count_finding(id, finding.count);
+    return id;
+  }
+
+ private:
+  using Source = std::tuple<CallSite, Kind, int32_t, std::string, std::string>;
+
+  Journal() {
+    const auto unlock = [] { instance().mutex_.unlock(); };
+    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
+  }
+
+  FindingId recall(const Source& source, const std::string& variant) {
+    const std::lock_guard lock(mutex_);
+    const auto& variants = told_[source];
+    if (const auto same = variants.find(variant); same != variants.end()) return same->second;
+    return variants.size() < kMostVariants ? kNoFinding : variants.begin()->second;
+  }
+
+  static FindingId announce(const Finding& finding, CallSite site) {
+    const bool shown = finding.kind != Kind::probe;
+    if (shown) flush_output();
+    if (const auto id = tell_supervisor(Found{finding, locate(site)})) return *id;
+    if (shown) print_directly(plain_text(finding));
+    static std::atomic<FindingId> unheard = kMostFindings;
+    return unheard++;
+  }
+
+  std::mutex mutex_;
+  std::map<Source, std::map<std::string, FindingId>> told_;
+};
+
+}  // namespace
+
+const Options& options() {
+  static const Options chosen{.fix = settings::kFix.get() != 0};
+  return chosen;
+}
+
+FindingId report(const Finding& finding, CallSite site) noexcept {
+  const DeferCancellation deferred;
+  const int programs_errno = errno;
+  FindingId id = kNoFinding;
+  try {
+    id = Journal::instance().record(finding, site);
+  } catch (const std::exception&) {
+    std::fputs("claro: out of memory while reporting a finding\n", stderr);
+  }
+  errno = programs_errno;
+  return id;
+}
+
+}  // namespace claro::layer

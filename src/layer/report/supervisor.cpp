@@ -1,0 +1,62 @@
+#include "layer/report/supervisor.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+
+#include "support/cancellation.h"
+#include "support/channel.h"
+#include "support/settings.h"
+
+namespace claro::layer {
+namespace {
+
+constexpr std::chrono::seconds kPatience{60};
+
+FileDescriptor open_folder() {
+  // Kept, because a program may clear its environment later.
+  static const auto& path = *new std::string(settings::kRunFolder.get().value_or(""));
+  return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+}
+
+uint64_t* map_counts() {
+  const FileDescriptor file(openat(open_folder().get(), kCountsFile, O_RDWR | O_CLOEXEC));
+  void* counts = mmap(nullptr, kCountsBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  return counts == MAP_FAILED ? nullptr : static_cast<uint64_t*>(counts);
+}
+
+}  // namespace
+
+std::optional<FindingId> tell_supervisor(decltype(Message::news) news) {
+  const DeferCancellation deferred;
+  const FileDescriptor folder = open_folder();
+  if (!folder) return std::nullopt;
+  const FileDescriptor line(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const sockaddr_un address = socket_address(folder);
+  while (connect(line.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    if (errno != EINTR) return std::nullopt;
+  const Deadline deadline = std::chrono::steady_clock::now() + kPatience;
+  const Message message{getpid(), program_invocation_short_name, std::move(news)};
+  if (!send_message(line.get(), encode(message), deadline)) return std::nullopt;
+  return decode<FindingId>(receive_message(line.get(), deadline).value_or(""));
+}
+
+void count_finding(FindingId id, uint64_t times) {
+  static uint64_t* const counts = map_counts();
+  if (counts && id < kMostFindings) std::atomic_ref(counts[id]).fetch_add(times, std::memory_order_relaxed);
+}
+
+void notify(const std::string& text) {
+  if (!tell_supervisor(Notice{text})) print_directly(text);
+}
+
+void print_directly(const std::string& text) {
+  const DeferCancellation deferred;
+  std::fprintf(stderr, "claro: %s\n", printable(text).c_str());
+}
+
+}  // namespace claro::layer
