@@ -1,6 +1,10 @@
-# Ordinary OpenCL programs: they link the system's loader and nothing of Claro.
+# Ordinary OpenCL programs: they link the system's loader and no library of Claro's.
 find_package(PNG REQUIRED)
 
 add_executable(fractal fractal.cpp)
 target_link_libraries(fractal PRIVATE OpenCL PNG::PNG)
 set_target_properties(fractal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(portable_sum portable_sum.cpp)
+target_link_libraries(portable_sum PRIVATE Claro::host)
+set_target_properties(portable_sum PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_STANDARD 17)

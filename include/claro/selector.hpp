@@ -131,8 +131,8 @@ inline bool matches(std::string_view selector, const DeviceFacts& facts) {
 inline std::vector<DeviceFacts> select_devices(std::string_view selector, const std::vector<DeviceFacts>& all) {
   std::vector<DeviceFacts> chosen;
   for (const DeviceFacts& facts : all)
-    if (matches(selector, facts)) chosen.push_back(facts);
-  std::stable_sort(chosen.begin(), chosen.end(), is_better);
+    if (matches(selector, facts))
+      chosen.insert(std::upper_bound(chosen.begin(), chosen.end(), facts, is_better), facts);
   return chosen;
 }
 

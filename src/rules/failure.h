@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "claro/error.hpp"
 #include "rules/catalogue.h"
 
 namespace claro::rules {
@@ -39,8 +40,7 @@ struct Failure {
 /// Empty if the rule holds.
 using Verdict = std::optional<Failure>;
 
-/// "CL_INVALID_VALUE", or the number if it has no name.
-std::string code_name(cl_int code);
+using claro::code_name;
 
 /// The whole message for the user.
 std::string explain(std::string_view call, const Failure& failure);

@@ -77,6 +77,46 @@ TEST_F(Kernels, LargePrivateArraysCrossABarrierAtTheReportedGroupSize) {
   }
 }
 
+TEST_F(Kernels, APrivateArrayTooLargeForEveryLaneStillBuilds) {
+  const Kernel pick = kernel(R"(
+    kernel void pick(global uint* out, uint at) {
+      uint table[1 << 27];
+      table[at] = 5;
+      table[at + 1] = 6;
+      *out = table[at + *out];
+    })",
+                             "pick");
+  const auto out = buffer(std::vector<cl_uint>{1});
+  run(pick, {{1}}, out, cl_uint{1000});
+  EXPECT_EQ(read(out)[0], 6);
+}
+
+TEST_F(Kernels, HostMemoryNeedNotBeAlignedForWideVectors) {
+  const Kernel twice = kernel("kernel void twice(global float8* v) { v[get_global_id(0)] *= 2; }", "twice");
+  alignas(32) std::array<float, 9> storage{0, 1, 2, 3, 4, 5, 6, 7, 8};
+  const Owned<cl_mem> floats(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, 32, &storage[1], nullptr));
+  run(twice, {{1}}, floats);
+  EXPECT_EQ(storage, (std::array<float, 9>{0, 2, 4, 6, 8, 10, 12, 14, 16}));
+}
+
+TEST_F(Kernels, WorkItemsThatReturnBeforeABarrierAreLeftOut) {
+  const Kernel rotate = kernel(R"(
+    kernel void shift(global int* out, int n) {
+      local int tile[64];
+      int i = get_local_id(0);
+      if (i >= n) return;
+      tile[i] = i;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = 1 + tile[(i + 1) % n];
+    })",
+                               "shift");
+  const auto out = buffer<cl_int>(64);
+  run(rotate, {{64}, {64}}, out, 37);
+  std::vector<cl_int> wanted(64);
+  for (int i = 0; i < 37; ++i) wanted[i] = 1 + (i + 1) % 37;
+  EXPECT_EQ(read(out), wanted);
+}
+
 TEST_F(Kernels, PrimeGlobalSizesLaunchWithoutALocalSize) {
   constexpr std::string_view kSource = R"(
     kernel void visit(global uint* count, global uint* group) {

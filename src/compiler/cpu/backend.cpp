@@ -57,10 +57,15 @@ void verify(const Module& module, std::string_view stage) {
   if (verifyModule(module, &stream)) throw std::runtime_error(cat("invalid code after ", stage, ": ", problems));
 }
 
-/// What Clang and the inliner say about aliasing holds within one work-item's run, not between work-items.
-void forget_alias_facts(Function& item) {
+/// What Clang and the inliner say about aliasing holds within one work-item's run, not between work-items. And programs
+/// hand over host memory that is less aligned than a float8, which costs nothing to allow.
+void forget_doubtful_facts(Function& item) {
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     instruction.setAAMetadata(AAMDNodes());
+    if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic())
+      setLoadStoreAlignment(&instruction, std::min(getLoadStoreAlignment(&instruction), Align(8)));
+    if (auto* write = dyn_cast<MemIntrinsic>(&instruction)) write->setDestAlignment(MaybeAlign());
+    if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) copy->setSourceAlignment(MaybeAlign());
     if (isa<NoAliasScopeDeclInst, AssumeInst>(instruction)) instruction.eraseFromParent();
   }
 }
@@ -72,7 +77,7 @@ WidthChoice optimize_item(Function& item, const abi::CpuVariant& variant, Optimi
   optimizer.run(item, choice.width > 1 ? cat(kPrepareLanes, ',', kFinishItem) : std::string(kFinishItem));
   if (choice.width > 1) {
     canonicalize_control_flow(item);
-    choice = choose_width(item, variant.max_width);
+    choice = choose_width(item, variant.max_width, optimizer.analyses());
   }
   item.addFnAttr(annotation::kWidth, cat(choice.width));
   return choice;
@@ -102,7 +107,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   const WidthChoice choice = optimize_item(item, variant, optimizer);
   Remarks::keep_lines(item);
   optimizer.run(item, choice.width > 1 ? cat(kPlaceMemory, ',', kMergeAccesses) : std::string(kPlaceMemory));
-  forget_alias_facts(item);
+  forget_doubtful_facts(item);
 
   const Regions regions = split_at_barriers(item);
   const bool has_barriers = regions.list.size() > 1;

@@ -1,6 +1,6 @@
 #include "compiler/cpu/width.h"
 
-#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/vectorizer/memory_access.h"
@@ -62,6 +62,39 @@ unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& 
   return *max_element(change);
 }
 
+bool walks_memory(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
+  constexpr int64_t kMaxStepBytes = 16;
+  Value* pointer = getLoadStorePointerOperand(&instruction);
+  const auto* walk = pointer ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer)) : nullptr;
+  const auto* step =
+      walk && walk->getLoop() == &loop ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+  return step && step->getAPInt().abs().ule(kMaxStepBytes);
+}
+
+/// Whether all inner loops are like a sparse row's: of differing lengths, with little to do but step through memory.
+/// In scalar code those are plain loads from one cache line; in vector code, gathers with idle lanes.
+bool only_walks_lists(Function& item, const ShapeAnalysis& shapes, FunctionAnalysisManager& analyses) {
+  constexpr unsigned kOperationsPerGather = 8;
+  const Schedule& schedule = shapes.schedule();
+  if (schedule.loops().empty() || any_of(instructions(item), is_barrier)) return false;
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
+  return all_of(analyses.getResult<LoopAnalysis>(item).getLoopsInPreorder(), [&](const Loop* loop) {
+    if (!loop->isInnermost()) return true;
+    unsigned operations = 0, walking_gathers = 0;
+    for (BasicBlock* block : loop->blocks()) {
+      for (Instruction& instruction : *block) {
+        operations += !isa<PHINode, CastInst, GetElementPtrInst, BranchInst>(instruction);
+        walking_gathers += walks_memory(instruction, *loop, evolution) &&
+                           !shapes.of(getLoadStorePointerOperand(&instruction)).is_strided();
+      }
+    }
+    return schedule.is_divergent(schedule.step(loop->getHeader()).loop) &&
+           walking_gathers * kOperationsPerGather >= operations;
+  });
+}
+
+constexpr uint64_t kMaxWidenedPrivateBytes = uint64_t{1} << 20;
+
 struct Profile {
   unsigned pressure = 0;  ///< in the innermost loops, or everywhere if there is none
   uint64_t vector_instructions = 0, scattered_accesses = 0, private_bytes = 0;
@@ -106,7 +139,7 @@ bool may_spin(Function& item, FunctionAnalysisManager& analyses) {
   return false;
 }
 
-WidthChoice choose_width(Function& item, unsigned limit) {
+WidthChoice choose_width(Function& item, unsigned limit, FunctionAnalysisManager& analyses) {
   const VectorTarget target = VectorTarget::of(item);
   const unsigned native = target.register_bytes / 4;
   WidthChoice choice{4 * native, ""};
@@ -114,7 +147,11 @@ WidthChoice choose_width(Function& item, unsigned limit) {
     if (width < choice.width) choice = {width, reason};
   };
   narrow_to(limit, "the launch has no longer rows");
-  const Profile profile = profile_of(item, ShapeAnalysis(item, choice.width));
+  const ShapeAnalysis shapes(item, choice.width);
+  const Profile profile = profile_of(item, shapes);
+  if (profile.private_bytes > kMaxWidenedPrivateBytes)
+    narrow_to(1, "its private memory is too large to have once per lane");
+  if (only_walks_lists(item, shapes, analyses)) narrow_to(1, "each work-item walks through a list of its own");
   for (const unsigned registers : {4U, 2U}) {
     const unsigned fewer = registers / 2 * native;
     if (profile.pressure * registers > target.register_count * (registers == 4 ? 3 : 6) / 2)

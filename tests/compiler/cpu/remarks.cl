@@ -19,3 +19,11 @@ kernel void lock(global int* held, global int* total) {
   *total += 1;
   atomic_xchg(held, 0);
 }
+
+// CHECK: kernel 'row_sums': scalar, because each work-item walks through a list of its own
+kernel void row_sums(global float* sums, global const int* starts, global const float* values) {
+  size_t row = get_global_id(0);
+  float sum = 0;
+  for (int i = starts[row]; i < starts[row + 1]; ++i) sum += values[i];
+  sums[row] = sum;
+}
