@@ -6,7 +6,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(claro_cli ${sources})
 set_target_properties(claro_cli PROPERTIES OUTPUT_NAME claro)
 target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(claro_cli PRIVATE claro_support claro_workloads CLI11::CLI11 fmt::fmt-header-only
+target_link_libraries(claro_cli PRIVATE claro_rules claro_workloads CLI11::CLI11 fmt::fmt-header-only
                                         nlohmann_json::nlohmann_json OpenCL)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
 target_link_options(claro_cli PRIVATE -static-libstdc++)
+add_dependencies(claro_cli claro_fronts)

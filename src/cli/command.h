@@ -21,5 +21,6 @@ using Action = std::function<int()>;
 
 /// Each declares its options on its own subcommand.
 Action define_bench(CLI::App& command);
+Action define_run(CLI::App& command);
 
 }  // namespace claro::cli

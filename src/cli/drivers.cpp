@@ -27,7 +27,8 @@ std::string library_named_in(const fs::path& icd_file) {
   return text.substr(0, text.find_first_of("\r\n"));
 }
 
-/// Everything that either ocl-icd or the Khronos loader would try.
+}  // namespace
+
 std::vector<std::string> registered_libraries() {
   std::vector<std::string> libraries;
   std::istringstream added(environment("OCL_ICD_FILENAMES"));
@@ -50,8 +51,6 @@ std::vector<std::string> registered_libraries() {
   std::erase(libraries, "");
   return libraries;
 }
-
-}  // namespace
 
 std::vector<Driver> find_drivers() {
   std::error_code ignored;

@@ -13,6 +13,9 @@ struct Driver {
   bool is_claro = false;
 };
 
+/// Everything that either ocl-icd or the Khronos loader would try.
+std::vector<std::string> registered_libraries();
+
 /// The environment's drivers and then Claro's own, installed or not. None appears twice.
 std::vector<Driver> find_drivers();
 

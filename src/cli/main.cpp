@@ -13,6 +13,7 @@ struct Subcommand {
 };
 
 constexpr Subcommand kSubcommands[] = {
+    {"run", "Run a program and explain each OpenCL call that fails", define_run},
     {"bench", "Compare the speed of every OpenCL platform on this machine", define_bench},
 };
 

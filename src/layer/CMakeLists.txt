@@ -1,4 +1,29 @@
 add_subdirectory(report)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/explain/CMakeLists.txt)
-  add_subdirectory(explain)
-endif()
+add_subdirectory(explain)
+
+add_library(claro_stages STATIC attach.cpp select.cpp)
+target_link_libraries(claro_stages PUBLIC claro_explain claro_findings)
+
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/claro)
+add_library(claro_layer MODULE fronts/layer.cpp)
+set_target_properties(claro_layer PROPERTIES OUTPUT_NAME claro-layer)
+add_library(claro_shim SHARED fronts/shim.cpp)
+set_target_properties(claro_shim PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1)
+
+# Like the driver, a front brings its own libstdc++ and is never unloaded.
+foreach(front layer shim)
+  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/fronts/${front}.map)
+  set_target_properties(claro_${front} PROPERTIES LINK_DEPENDS ${exports})
+  target_link_libraries(claro_${front} PRIVATE claro_stages)
+  target_link_options(claro_${front} PRIVATE -static-libstdc++
+                      "LINKER:--version-script=${exports},-Bsymbolic,-z,defs,-z,nodelete")
+endforeach()
+
+add_library(claro_audit MODULE fronts/audit.cpp)
+set_target_properties(claro_audit PROPERTIES OUTPUT_NAME claro-audit LINKER_LANGUAGE C)
+target_include_directories(claro_audit PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(claro_audit PRIVATE -fno-exceptions)
+target_link_options(claro_audit PRIVATE "LINKER:--as-needed,-z,defs")
+
+add_custom_target(claro_fronts)
+add_dependencies(claro_fronts claro_layer claro_shim claro_audit)

@@ -1,0 +1,70 @@
+#include "cli/run/environment.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+
+#include "cli/drivers.h"
+#include "layer/libraries.h"
+#include "support/files.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace claro::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Under LD_AUDIT glibc sizes the static thread-local block before it has seen the program's libraries, so that one
+/// with much of such data, as jemalloc has, would not load. The room comes out of every thread's stack.
+constexpr std::string_view kStaticTlsTunable = "glibc.rtld.optional_static_tls=", kStaticTlsBytes = "8192";
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+/// Adds to the end of a colon-separated list, unless an outer `claro run` already has.
+void append_to(const char* name, const std::string& element) {
+  const std::string list = variable(name);
+  if (cat(':', list, ':').find(cat(':', element, ':')) != std::string::npos) return;
+  setenv(name, (list.empty() ? element : cat(list, ':', element)).c_str(), 1);
+}
+
+/// A list has no way to hold a colon.
+std::string listable(const fs::path& library) {
+  if (library.native().find(':') == std::string::npos) return library;
+  throw std::runtime_error(cat("cannot attach from a path with a colon in it: ", library.native()));
+}
+
+}  // namespace
+
+fs::path layer_library(const char* name) {
+  fs::path path = fs::path(install_prefix()) / layer::kLibraryFolder / name;
+  if (!fs::exists(path)) throw std::runtime_error(cat(path.native(), " is missing"));
+  return path;
+}
+
+void export_attachment(const Attachment& attachment, const fs::path& folder) {
+  setenv(settings::kRunFolder.name, folder.c_str(), 1);
+  if (attachment.device) setenv(settings::kDevice.name, attachment.device->c_str(), 1);
+  if (attachment.fix) setenv(settings::kFix.name, "1", 1);
+  append_to("OPENCL_LAYERS", listable(layer_library(layer::kLayerLibrary)));  // the last is nearest the program
+  if (attachment.layer_only) return;
+  append_to("LD_AUDIT", listable(layer_library(layer::kAuditLibrary)));
+  if (variable("GLIBC_TUNABLES").find(kStaticTlsTunable) == std::string::npos)
+    append_to("GLIBC_TUNABLES", cat(kStaticTlsTunable, kStaticTlsBytes));
+}
+
+std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
+  const std::vector<std::string> registered = registered_libraries();
+  const bool asked = lower_case(settings::kDevice.get().value_or("")) == "claro";
+  if (!asked && !registered.empty()) return std::nullopt;
+  const std::vector<Driver> drivers = find_drivers();
+  const auto own = std::ranges::find_if(drivers, &Driver::is_claro);
+  if (own == drivers.end() || std::ranges::count(registered, own->library) != 0) return std::nullopt;
+  expose_only(own->library, folder / "vendors");
+  return cat(asked ? "" : "no OpenCL driver is registered; ", "adding Claro's driver, ", own->library);
+}
+
+}  // namespace claro::cli

@@ -1,0 +1,26 @@
+#pragma once
+
+// Sets the variables that bring the layer into a program and all its descendants.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace claro::cli {
+
+struct Attachment {
+  std::optional<std::string> device;
+  bool fix = false;
+  bool layer_only = false;  ///< leave the dynamic linker alone
+};
+
+/// `folder` is the run's own.
+void export_attachment(const Attachment& attachment, const std::filesystem::path& folder);
+
+/// Adds Claro's driver if it is asked for and missing, or if there is no other. Returns what to tell the user if so.
+std::optional<std::string> add_claro_if_needed(const std::filesystem::path& folder);
+
+/// The path of one of the files in layer/libraries.h. Throws if it is missing.
+std::filesystem::path layer_library(const char* name);
+
+}  // namespace claro::cli

@@ -1,0 +1,71 @@
+#include <nlohmann/json.hpp>
+
+#include "cli/run/report.h"
+#include "rules/failure.h"
+
+namespace claro::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormatVersion = 1;
+
+const char* name_of(layer::Kind kind) {
+  constexpr const char* kNames[] = {"error", "probe", "warning", "fixed", "leak", "use_after_release"};
+  return kNames[static_cast<int>(kind)];
+}
+
+template <class T>
+Json or_null(const T& value) {
+  return value == T{} ? Json() : Json(value);
+}
+
+Json describe(const Caller& caller) {
+  return {{"function", or_null(caller.function)},
+          {"file", or_null(caller.source)},
+          {"line", or_null(caller.line)},
+          {"binary", caller.address.file},
+          {"offset", caller.address.offset}};
+}
+
+Json describe(const Entry& entry) {
+  return {{"id", entry.id},
+          {"kind", name_of(entry.kind)},
+          {"call", entry.call},
+          {"code", entry.code},
+          {"code_name", rules::code_name(entry.code)},
+          {"rule", entry.rule},
+          {"what", entry.what},
+          {"fix", or_null(entry.fix)},
+          {"build_log", or_null(entry.build_log)},
+          {"cause", or_null(entry.cause)},
+          {"count", entry.count},
+          {"pid", entry.process},
+          {"caller", entry.caller ? describe(*entry.caller) : Json()}};
+}
+
+Json describe(const Process& process) {
+  return {{"pid", process.id}, {"program", process.program}, {"leaks_checked", process.finished}};
+}
+
+Json describe_each(const auto& elements) {
+  Json list = Json::array();
+  for (const auto& element : elements) list.push_back(describe(element));
+  return list;
+}
+
+}  // namespace
+
+std::string to_json(const Ledger& ledger, const std::vector<std::string>& command, const Outcome& outcome) {
+  const Json report = {{"version", kFormatVersion},
+                       {"command", command},
+                       {"exit_status", outcome.signal == 0 ? Json(outcome.exit_status) : Json()},
+                       {"signal", or_null(outcome.signal)},
+                       {"attached", !ledger.processes.empty()},
+                       {"processes", describe_each(ledger.processes)},
+                       {"notices", ledger.notices},
+                       {"findings", describe_each(ledger.entries)}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace claro::cli

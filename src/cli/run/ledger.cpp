@@ -1,0 +1,66 @@
+#include "cli/run/ledger.h"
+
+#include <algorithm>
+
+#include "cli/run/report.h"
+
+namespace claro::cli {
+
+using layer::FindingId, layer::Kind;
+
+size_t Ledger::problems() const {
+  return std::ranges::count_if(entries, [](const Entry& entry) { return entry.kind != Kind::probe; });
+}
+
+FindingId Recorder::hear(const layer::Message& message) {
+  if (const auto* found = std::get_if<layer::Found>(&message.news)) return record(*found, message.process);
+  if (const auto* told = std::get_if<layer::Notice>(&message.news)) {
+    notice(told->text);
+  } else if (std::get<layer::Milestone>(message.news) == layer::Milestone::attached) {
+    ledger_.processes.push_back({message.process, message.program});
+  } else {
+    for (Process& process : ledger_.processes) process.finished |= process.id == message.process;
+  }
+  return layer::kNoFinding;
+}
+
+void Recorder::notice(const std::string& text) {
+  if (std::ranges::count(ledger_.notices, text) != 0) return;
+  ledger_.notices.push_back(text);
+  print_notice(text);
+}
+
+FindingId Recorder::record(const layer::Found& found, int process) {
+  layer::Found once = found;
+  once.finding.count = 1;
+  const Bytes key = encode(once);
+  if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+  const auto id = static_cast<FindingId>(ledger_.entries.size() + 1);
+  if (id >= layer::kMostFindings) {
+    notice("there are too many different findings; the rest are left out");
+    return id;
+  }
+  if (!ledger_.find(once.finding.cause)) once.finding.cause = layer::kNoFinding;
+  ids_[key] = id;
+  Entry& entry = ledger_.entries.emplace_back(Entry{once.finding, id, process, found.stack});
+  if (entry.kind != Kind::probe) show(entry);
+  return id;
+}
+
+void Recorder::show(Entry& entry) {
+  if (std::exchange(entry.shown, true)) return;
+  if (entry.kind == Kind::probe) entry.kind = Kind::error;  // the program went on as if the answer had been yes
+  if (Entry* cause = ledger_.find(entry.cause)) show(*cause);
+  entry.caller = symbols_.caller(entry.stack);
+  if (entry.kind != Kind::leak) print_finding(entry);
+}
+
+Ledger Recorder::close(const std::vector<uint64_t>& counts, bool locate_probes) && {
+  for (Entry& entry : ledger_.entries) {
+    entry.count = std::max<uint64_t>(counts.at(entry.id), 1);
+    if (locate_probes && !entry.shown) entry.caller = symbols_.caller(entry.stack);
+  }
+  return std::move(ledger_);
+}
+
+}  // namespace claro::cli

@@ -1,0 +1,55 @@
+#pragma once
+
+// All that the processes of one run have reported.
+
+#include <map>
+
+#include "cli/run/symbols.h"
+
+namespace claro::cli {
+
+struct Entry : layer::Finding {
+  layer::FindingId id = layer::kNoFinding;
+  int process = 0;  ///< the first that reported it
+  std::vector<layer::CodeAddress> stack;
+  std::optional<Caller> caller;
+  bool shown = false;
+};
+
+struct Process {
+  int id = 0;
+  std::string program;
+  bool finished = false;  ///< it reached the end at which leaks are counted
+};
+
+struct Ledger {
+  std::vector<Entry> entries;  ///< in the order of their ids
+  std::vector<Process> processes;
+  std::vector<std::string> notices;
+
+  /// Null for an id that was never given out.
+  Entry* find(layer::FindingId id) { return id - 1 < entries.size() ? &entries[id - 1] : nullptr; }
+
+  /// Findings other than probes.
+  [[nodiscard]] size_t problems() const;
+};
+
+/// Fills a ledger, and shows each finding on standard error the first time that it arrives.
+class Recorder {
+ public:
+  layer::FindingId hear(const layer::Message& message);
+  void notice(const std::string& text);
+
+  /// `counts` is by id. Finding the callers of probes takes time, and only the JSON report has them.
+  Ledger close(const std::vector<uint64_t>& counts, bool locate_probes) &&;
+
+ private:
+  layer::FindingId record(const layer::Found& found, int process);
+  void show(Entry& entry);
+
+  Ledger ledger_;
+  std::map<Bytes, layer::FindingId> ids_;
+  Symbols symbols_;
+};
+
+}  // namespace claro::cli

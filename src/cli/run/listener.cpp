@@ -1,0 +1,46 @@
+#include "cli/run/listener.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "cli/run/system_call.h"
+#include "support/channel.h"
+
+namespace claro::cli {
+namespace {
+
+/// A process may be stopped in the middle of a message. It prints the finding itself when it finds us gone.
+constexpr std::chrono::seconds kPatience{2};
+
+}  // namespace
+
+Listener::Listener(const std::filesystem::path& folder)
+    : socket_(checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "cannot make a socket")),
+      counts_file_(folder / layer::kCountsFile) {
+  constexpr const char* kProblem = "cannot write to the temporary folder";
+  const FileDescriptor counts(checked(open(counts_file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), kProblem));
+  // Real blocks, since a full disk would otherwise show as SIGBUS in the program.
+  errno = posix_fallocate(counts.get(), 0, layer::kCountsBytes);
+  checked(-errno, kProblem);
+
+  const FileDescriptor opened(checked(open(folder.c_str(), O_PATH | O_CLOEXEC), kProblem));
+  const sockaddr_un address = layer::socket_address(opened);
+  checked(bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), kProblem);
+  checked(listen(socket_.get(), SOMAXCONN), "cannot listen on a socket");
+}
+
+void Listener::serve(const std::function<layer::FindingId(const layer::Message&)>& answer) const {
+  while (const FileDescriptor line{accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+    const auto received = receive_message(line.get(), std::chrono::steady_clock::now() + kPatience);
+    if (const auto message = decode<layer::Message>(received.value_or("")))
+      send_message(line.get(), encode(answer(*message)));
+  }
+}
+
+std::vector<uint64_t> Listener::counts() const {
+  std::vector<uint64_t> counts(layer::kMostFindings);
+  read_file(counts_file_).value_or("").copy(reinterpret_cast<char*>(counts.data()), layer::kCountsBytes);
+  return counts;
+}
+
+}  // namespace claro::cli

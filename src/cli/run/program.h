@@ -1,0 +1,54 @@
+#pragma once
+
+// Runs the user's program so that whoever started `claro` can treat the two as one process.
+
+#include <sys/types.h>
+
+#include <csignal>
+#include <optional>
+#include <string>
+#include <system_error>
+#include <vector>
+
+#include "cli/run/group_witness.h"
+#include "support/files.h"
+
+namespace claro::cli {
+
+struct CannotRun : std::system_error {
+  using std::system_error::system_error;
+
+  /// What a shell would give.
+  [[nodiscard]] int exit_status() const { return code() == std::errc::no_such_file_or_directory ? 127 : 126; }
+};
+
+/// How a program ended.
+struct Outcome {
+  int exit_status = 0;
+  int signal = 0;  ///< if one killed it
+};
+
+class Program {
+ public:
+  /// Starts it with this process's environment. From here on signals to this process are the program's.
+  /// Throws CannotRun.
+  explicit Program(std::vector<std::string> command);
+
+  /// Readable when there is something for `attend` to do.
+  [[nodiscard]] int events() const { return signals_.get(); }
+
+  /// Passes signals on, and stops while the program is stopped. Empty while the program lives.
+  std::optional<Outcome> attend();
+
+ private:
+  void pass_on(int signal, pid_t sender);
+
+  FileDescriptor signals_;
+  pid_t id_ = 0;
+  std::optional<GroupWitness> witness_;
+};
+
+/// Takes the signal's default action, as if it were neither blocked nor ignored.
+void suffer(int signal);
+
+}  // namespace claro::cli

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/run/environment.h"
+
+namespace claro::cli {
+
+struct RunOptions {
+  std::vector<std::string> command;
+  Attachment attachment;
+  bool strict = false;
+  std::optional<std::string> json_file;
+};
+
+/// Returns the exit status, or dies of the signal that killed the program.
+int run_explained(const RunOptions& options);
+
+}  // namespace claro::cli

@@ -1,0 +1,138 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <functional>
+
+#include "cli/run/report.h"
+#include "rules/failure.h"
+
+namespace claro::cli {
+namespace {
+
+using layer::Kind;
+
+constexpr size_t kMostListed = 12;
+constexpr std::string_view kBold = "1", kRed = "1;31", kGreen = "1;32", kYellow = "1;33";
+
+std::string coloured(std::string_view colour, std::string_view text) {
+  static const bool wanted = [] {
+    const char *terminal = std::getenv("TERM"), *refused = std::getenv("NO_COLOR");
+    return isatty(STDERR_FILENO) && terminal && std::strcmp(terminal, "dumb") != 0 && !(refused && *refused);
+  }();
+  return wanted ? cat("\033[", colour, 'm', text, "\033[0m") : std::string(text);
+}
+
+void print(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+/// Text from a program or a driver, as an indented block.
+std::string block(std::string_view text, std::string_view indent = "    ") {
+  std::string out(indent);
+  for (const char character : printable(text.substr(0, text.find_last_not_of("\n ") + 1)))
+    out += character == '\n' ? cat('\n', indent) : cat(character);
+  return out + '\n';
+}
+
+std::string counted(uint64_t count, std::string_view one, std::string_view many) {
+  return cat(count, ' ', count == 1 ? one : many);
+}
+
+std::string place_of(const Caller& caller) {
+  const auto name = [](const std::string& path) { return std::filesystem::path(path).filename().native(); };
+  const std::string place = caller.line != 0 ? cat(name(caller.source), ':', caller.line)
+                                             : cat(name(caller.address.file), '+', hex(caller.address.offset));
+  return printable(caller.function.empty() ? place : cat(caller.function, " (", place, ')'));
+}
+
+/// "#3 clFinish: CL_INVALID_COMMAND_QUEUE in main (a.c:7)".
+std::string headline(const Entry& entry) {
+  return cat('#', entry.id, ' ', coloured(kBold, printable(entry.call)),
+             entry.code == CL_SUCCESS ? "" : ": " + rules::code_name(entry.code),
+             entry.caller ? " in " + place_of(*entry.caller) : "",
+             entry.count > 1 && entry.kind != Kind::leak ? cat(", ", entry.count, " times") : "");
+}
+
+std::string explanation(const Entry& entry) {
+  return block(cat(entry.what, " [", entry.rule, ']')) + (entry.fix.empty() ? "" : block("fix: " + entry.fix));
+}
+
+std::string label_of(Kind kind) {
+  if (kind == Kind::fixed) return coloured(kGreen, "fixed");
+  if (kind == Kind::warning) return coloured(kYellow, "warning");
+  return coloured(kRed, kind == Kind::use_after_release ? "use after release" : "error");
+}
+
+bool is_consequence(const Entry& entry) { return entry.kind == Kind::error && entry.cause != layer::kNoFinding; }
+
+struct Section {
+  std::string_view one, many;
+  std::function<bool(const Entry&)> holds;
+};
+
+std::string listing(const Ledger& ledger, const Section& section) {
+  std::string lines;
+  size_t members = 0;
+  uint64_t total = 0;
+  for (const Entry& entry : ledger.entries) {
+    if (!section.holds(entry)) continue;
+    total += entry.count;
+    if (++members > kMostListed) continue;
+    lines += cat("    ", headline(entry), is_consequence(entry) ? cat(", after #", entry.cause) : "", '\n');
+    if (entry.kind == Kind::leak) lines += block(entry.what, "        ");
+  }
+  if (members > kMostListed) lines += cat("    and ", members - kMostListed, " more, which --json lists\n");
+  return members == 0 ? "" : cat("  ", counted(total, section.one, section.many), ":\n", lines);
+}
+
+std::string findings_summary(const Ledger& ledger) {
+  const auto first = std::ranges::find_if(ledger.entries, [](const Entry& entry) {
+    return entry.kind == Kind::error || entry.kind == Kind::use_after_release;
+  });
+  const Entry* lead = first == ledger.entries.end() ? nullptr : &*first;
+  const auto others = [lead](Kind kind) {
+    return [=](const Entry& entry) { return entry.kind == kind && &entry != lead && !is_consequence(entry); };
+  };
+  const Section sections[] = {
+      {"consequence of an earlier error", "consequences of earlier errors", is_consequence},
+      {"other error", "other errors", others(Kind::error)},
+      {"use after release", "uses after release", others(Kind::use_after_release)},
+      {"warning", "warnings", others(Kind::warning)},
+      {"call fixed", "calls fixed", others(Kind::fixed)},
+      {"object never released", "objects never released", others(Kind::leak)},
+  };
+  std::string text = cat("claro: ", coloured(kBold, "summary"), '\n');
+  if (lead) text += cat("  ", coloured(kRed, "first error"), ": ", headline(*lead), '\n', explanation(*lead));
+  for (const Section& section : sections) text += listing(ledger, section);
+  return text;
+}
+
+}  // namespace
+
+void print_notice(const std::string& text) { print(cat("claro: ", printable(text), '\n')); }
+
+void print_finding(const Entry& entry) {
+  std::string text = cat("claro: ", label_of(entry.kind), ' ', headline(entry));
+  if (is_consequence(entry)) return print(cat(text, ", a consequence of #", entry.cause, '\n'));
+  text += '\n' + explanation(entry);
+  print(entry.build_log.empty() ? text : cat(text, "    build log:\n", block(entry.build_log, "      ")));
+}
+
+void print_summary(const Ledger& ledger, const Outcome& outcome) {
+  if (ledger.problems() != 0)
+    print(findings_summary(ledger));
+  else if (!ledger.processes.empty())
+    print_notice("no findings");
+  else
+    print_notice(
+        "never attached: no process called OpenCL through a loader. A program is out of reach if it is linked straight "
+        "to a driver, is set-user-ID, or is started with a cleared environment");
+
+  if (outcome.signal != 0)
+    print_notice(cat("the program was killed by signal ", outcome.signal, " (", strsignal(outcome.signal), ')'));
+  if (const auto unfinished = std::ranges::count(ledger.processes, false, &Process::finished); unfinished != 0)
+    print_notice(cat("leaks are unknown for ", counted(unfinished, "process", "processes"), " that did not call exit"));
+}
+
+}  // namespace claro::cli

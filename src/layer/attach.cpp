@@ -1,0 +1,45 @@
+#include "layer/attach.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "layer/explain/explain.h"
+#include "layer/findings.h"
+#include "layer/report/supervisor.h"
+#include "layer/select.h"
+#include "support/settings.h"
+
+namespace claro::layer {
+namespace {
+
+std::atomic<pid_t> attached_process = 0;
+std::atomic<Ending> chosen_ending = Ending::when_told;
+
+/// Other libraries' destructors may still release objects. A handler that is registered now runs after all of them.
+[[gnu::destructor]] void finish_last() {
+  if (chosen_ending == Ending::at_exit) on_exit([](int, void*) { finish(); }, nullptr);
+}
+
+}  // namespace
+
+const cl_icd_dispatch& attach(const cl_icd_dispatch& loader, Ending ending) {
+  attached_process = getpid();
+  chosen_ending = ending;
+  options();  // while the environment is still as `claro run` left it
+  tell_supervisor(Milestone::attached);
+
+  // From the loader towards the program. Each stage takes the table below it and returns its own.
+  const cl_icd_dispatch* table = &loader;
+  if (const auto selector = settings::kDevice.get()) table = &show_one_device(*table, *selector);
+  return explain_calls(*table);
+}
+
+void finish() {
+  if (attached_process.exchange(0) != getpid()) return;
+  finish_explaining();
+  tell_supervisor(Milestone::finished);
+}
+
+}  // namespace claro::layer

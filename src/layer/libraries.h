@@ -1,0 +1,15 @@
+#pragma once
+
+// The layer's libraries. They lie in a folder of their own, where no search for a loader comes across the shim.
+
+namespace claro::layer {
+
+inline constexpr const char* kLibraryFolder = "lib/claro";  ///< below the install prefix
+inline constexpr const char* kLayerLibrary = "libclaro-layer.so";
+inline constexpr const char* kShimLibrary = "libOpenCL.so.1";
+inline constexpr const char* kAuditLibrary = "libclaro-audit.so";
+
+/// The shim opens this name, and the audit library turns it into the path of the loader that the shim displaced.
+inline constexpr const char* kDisplacedLoader = "claro-displaced-loader";
+
+}  // namespace claro::layer
