@@ -1,5 +1,6 @@
 #include "api/guard.h"
 
+#include <atomic>
 #include <cstdio>
 
 #include "support/cancellation.h"
@@ -7,6 +8,8 @@
 
 namespace claro::api {
 namespace {
+
+std::atomic<rules::RefusalListener> tool;
 
 rules::Failure current_failure() {
   try {
@@ -27,6 +30,10 @@ rules::Failure current_failure() {
 Refusal Refusal::from_exception(const char* call, const Audience& audience) noexcept {
   try {
     const rules::Failure failure = current_failure();
+    if (const rules::RefusalListener listener = tool.load(std::memory_order_acquire))
+      if (listener(call, std::string(failure.rule).c_str(), failure.what.c_str(), failure.fix.c_str()) ==
+          rules::Caller::tool)
+        return {failure.code};
     return {failure.code, rules::explain(call, failure), audience.listener()};
   } catch (...) {
     return {CL_OUT_OF_HOST_MEMORY};  // there is not even room to say so
@@ -36,10 +43,12 @@ Refusal Refusal::from_exception(const char* call, const Audience& audience) noex
 cl_int Refusal::deliver() const noexcept {
   if (text.empty()) return code;
   const DeferCancellation deferred;
-  if (settings::kExplain.get()) print_explanation(text);
+  if (!tool && settings::kExplain.get()) print_explanation(text);
   if (listener.function) listener.function(text.c_str(), nullptr, 0, listener.user_data);
   return code;
 }
+
+void listen_to_refusals(rules::RefusalListener listener) noexcept { tool = listener; }
 
 void print_explanation(const std::string& text) noexcept {
   const DeferCancellation deferred;

@@ -5,6 +5,7 @@
 #include <concepts>
 
 #include "api/handles.h"
+#include "rules/listener.h"
 
 namespace claro::api {
 
@@ -32,6 +33,8 @@ struct Refusal {
   /// Runs the application's callback, so call it outside the handler.
   cl_int deliver() const noexcept;
 };
+
+void listen_to_refusals(rules::RefusalListener listener) noexcept;
 
 /// Prints a line to standard error, for CLARO_EXPLAIN.
 void print_explanation(const std::string& text) noexcept;

@@ -46,11 +46,16 @@ constexpr FeatureRow kFeatures[] = {
     {"sharing with graphics APIs", "check CL_DEVICE_EXTENSIONS first, and copy through host memory instead"},
 };
 
+constexpr std::string_view kReleaseAdvice =
+    "release it once for its creation and once for each retain, and not before its last use";
+
 std::string state_of(const ListFacts& list) {
   return cat(list.count_name, " is ", list.count, " and ", list.name, list.elements ? " is not NULL" : " is NULL");
 }
 
 }  // namespace
+
+std::string_view noun(ObjectType type) { return row(type).noun; }
 
 std::string describe(const HandleFacts& handle) {
   if (!handle.address) return "is NULL";
@@ -62,8 +67,17 @@ std::string describe(const HandleFacts& handle) {
 
 Failure invalid_handle(ObjectType wanted, const HandleFacts& handle) {
   return {row(wanted).rule, cat("the ", row(wanted).noun, " ", describe(handle)),
-          handle.released ? "release it once for its creation and once for each retain, and not before its last use"
+          handle.released ? std::string(kReleaseAdvice)
                           : cat("pass a handle from ", row(wanted).maker, ", and check that call's status")};
+}
+
+Failure used_after_release(ObjectType type, std::string_view maker) {
+  return {"used-after-release", cat("the ", noun(type), " from ", maker, " has already been released"),
+          std::string(kReleaseAdvice)};
+}
+
+Failure object_leaked(ObjectType type) {
+  return {"object-leaked", cat("the ", noun(type), " was never released"), std::string(kReleaseAdvice)};
 }
 
 Verdict same_context(ObjectType first, const void* first_context, ObjectType second, const void* second_context) {

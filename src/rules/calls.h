@@ -16,10 +16,16 @@ struct HandleFacts {
   bool released = false;           ///< the application has given up its last reference
 };
 
+/// "command queue".
+std::string_view noun(ObjectType type);
+
 /// What the handle is instead, as in "is NULL".
 std::string describe(const HandleFacts& handle);
 
 Failure invalid_handle(ObjectType wanted, const HandleFacts& handle);
+/// `maker` is the call that created the object.
+Failure used_after_release(ObjectType type, std::string_view maker);
+Failure object_leaked(ObjectType type);
 Verdict same_context(ObjectType first, const void* first_context, ObjectType second, const void* second_context);
 Failure device_not_listed(std::string_view device_name, ObjectType owner);
 Failure device_not_named(size_t device_count);

@@ -3,16 +3,21 @@
 // Every reason for which a call is refused. The ids are public: they may be added to, and never changed.
 
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include <array>
 #include <string_view>
 
 namespace claro::rules {
 
+/// Who can find that a rule is broken.
+enum class Finder { driver_or_layer, layer };
+
 struct Rule {
   std::string_view id;
-  cl_int code;
+  cl_int code;  ///< CL_SUCCESS if the rule has none of its own
   std::string_view summary;
+  Finder finder = Finder::driver_or_layer;
 };
 
 inline constexpr auto kCatalogue = std::to_array<Rule>({
@@ -116,6 +121,34 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"event-status-invalid", CL_INVALID_VALUE, "The execution status is not one that the call accepts."},
     {"event-status-repeated", CL_INVALID_OPERATION, "A user event's status is set a second time."},
     {"profiling-unavailable", CL_PROFILING_INFO_NOT_AVAILABLE, "The event has no profiling times."},
+
+    // Features that only other vendors' drivers have
+    {"image-format-invalid", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "A channel order and type do not make a format.",
+     Finder::layer},
+    {"image-format-unsupported", CL_IMAGE_FORMAT_NOT_SUPPORTED, "The device lacks that format for that use.",
+     Finder::layer},
+    {"image-descriptor", CL_INVALID_IMAGE_DESCRIPTOR, "An image's type or pitches are not valid.", Finder::layer},
+    {"image-size", CL_INVALID_IMAGE_SIZE, "An image's extent is zero, or over the device's limit.", Finder::layer},
+    {"image-region", CL_INVALID_VALUE, "An origin and region reach outside an image.", Finder::layer},
+    {"image-formats-differ", CL_IMAGE_FORMAT_MISMATCH, "A copy is between images of two formats.", Finder::layer},
+    {"sampler-property", CL_INVALID_VALUE, "A sampler's modes are unknown, or do not go together.", Finder::layer},
+    {"pipe-size", CL_INVALID_PIPE_SIZE, "A pipe's packet size or count is zero, or too large.", Finder::layer},
+    {"svm-allocation", CL_SUCCESS, "The flags, size or alignment of clSVMAlloc are not allowed.", Finder::layer},
+    {"device-queue-size", CL_INVALID_VALUE, "A device queue is larger than the device allows.", Finder::layer},
+    {"argument-not-sampler", CL_INVALID_SAMPLER, "A sampler_t argument is not a live sampler.", Finder::layer},
+    {"argument-not-device-queue", CL_INVALID_DEVICE_QUEUE, "A queue_t argument is not a device queue.", Finder::layer},
+    {"argument-image-access", CL_INVALID_ARG_VALUE, "An image's flags forbid what the kernel does with it.",
+     Finder::layer},
+    {"argument-info-absent", CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "The driver has not kept the arguments' names.",
+     Finder::layer},
+
+    // What only a view of the whole run shows
+    {"platform-not-found", CL_PLATFORM_NOT_FOUND_KHR, "The loader has found no driver.", Finder::layer},
+    {"launch-limit-false", CL_INVALID_WORK_GROUP_SIZE, "The driver refuses a work-group that its own limits allow.",
+     Finder::layer},
+    {"used-after-release", CL_SUCCESS, "An object is used after its last release.", Finder::layer},
+    {"object-leaked", CL_SUCCESS, "An object is never released.", Finder::layer},
+    {"driver-refused", CL_SUCCESS, "A call failed that breaks none of the other rules.", Finder::layer},
 });
 
 }  // namespace claro::rules

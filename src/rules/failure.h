@@ -29,8 +29,9 @@ class RuleId {
 };
 
 struct Failure {
-  Failure(RuleId id, std::string cause, std::string remedy)
-      : code(id.rule().code), rule(id.rule().id), what(std::move(cause)), fix(std::move(remedy)) {}
+  Failure(RuleId id, std::string cause, std::string remedy) : Failure(id.rule(), std::move(cause), std::move(remedy)) {}
+  Failure(const Rule& broken, std::string cause, std::string remedy)
+      : code(broken.code), rule(broken.id), what(std::move(cause)), fix(std::move(remedy)) {}
 
   cl_int code;
   std::string_view rule;
@@ -41,6 +42,9 @@ struct Failure {
 using Verdict = std::optional<Failure>;
 
 using claro::code_name;
+
+/// What the code says in general, as in "a value is not valid".
+std::string_view code_meaning(cl_int code);
 
 /// The whole message for the user.
 std::string explain(std::string_view call, const Failure& failure);

@@ -68,6 +68,44 @@ Failure argument_of_other_context(const ArgumentFacts& argument) {
           "create the buffer in the context of the kernel's program"};
 }
 
+Failure argument_not_sampler(const ArgumentFacts& argument, const HandleFacts& handle) {
+  return {"argument-not-sampler", cat(describe(argument), " takes a sampler, but the value ", describe(handle)),
+          "pass the address of a cl_sampler that has not been released"};
+}
+
+Failure argument_not_device_queue(const ArgumentFacts& argument) {
+  return {"argument-not-device-queue", cat(describe(argument), " is not given a device queue"),
+          "pass a queue that was created with CL_QUEUE_ON_DEVICE, or call get_default_queue() in the kernel"};
+}
+
+Failure argument_of_wrong_kind(const ArgumentFacts& argument, ObjectType wanted, const HandleFacts& handle) {
+  return {"argument-not-memory",
+          cat(describe(argument), " is given no ", noun(wanted), ": the value ", describe(handle)),
+          "pass the address of a cl_mem of the declared kind, and check the order of the arguments"};
+}
+
+Verdict image_access_valid(const ArgumentFacts& argument, cl_kernel_arg_access_qualifier access, cl_mem_flags flags) {
+  const bool unreadable = (flags & CL_MEM_WRITE_ONLY) && access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+  const bool unwritable = (flags & CL_MEM_READ_ONLY) && access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+  if (!unreadable && !unwritable) return std::nullopt;
+  return Failure{"argument-image-access",
+                 cat(describe(argument), unreadable ? " is read, but the image is CL_MEM_WRITE_ONLY"
+                                                    : " is written, but the image is CL_MEM_READ_ONLY"),
+                 "create the image with CL_MEM_READ_WRITE"};
+}
+
+Failure argument_size_refused(const ArgumentFacts& argument, size_t size) {
+  return {"argument-size", cat(describe(argument), " does not have the ", size, " bytes that arg_size says"),
+          "pass a variable of the argument's type; declare a struct with cl_ types, so that it is laid out as on the "
+          "device"};
+}
+
+Failure argument_info_absent(std::string_view kernel) {
+  return {"argument-info-absent",
+          cat("the driver has not kept the names and types of the arguments of kernel '", kernel, "'"),
+          "build the program from source, with -cl-kernel-arg-info"};
+}
+
 Failure argument_unset(const ArgumentFacts& argument) {
   return {"launch-argument-unset", cat(describe(argument), " is not set"),
           cat("call clSetKernelArg for index ", argument.index, ", and check its status")};

@@ -32,6 +32,14 @@ Verdict argument_valid(const ArgumentFacts& argument, size_t size, const void* v
 Failure argument_not_memory(const ArgumentFacts& argument, const void* handle);
 Failure argument_of_other_context(const ArgumentFacts& argument);
 
+Failure argument_not_sampler(const ArgumentFacts& argument, const HandleFacts& handle);
+Failure argument_not_device_queue(const ArgumentFacts& argument);
+Failure argument_of_wrong_kind(const ArgumentFacts& argument, ObjectType wanted, const HandleFacts& handle);
+Verdict image_access_valid(const ArgumentFacts& argument, cl_kernel_arg_access_qualifier access, cl_mem_flags flags);
+/// For a type, such as a struct, whose size only the driver knows.
+Failure argument_size_refused(const ArgumentFacts& argument, size_t size);
+Failure argument_info_absent(std::string_view kernel);
+
 Failure argument_unset(const ArgumentFacts& argument);
 Failure argument_released(const ArgumentFacts& argument);
 

@@ -1,7 +1,5 @@
 #include "rules/launch.h"
 
-#include <vector>
-
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -10,30 +8,11 @@ namespace {
 
 using Sizes = std::span<const size_t>;
 
-std::string braced(Sizes sizes) { return cat("{", join(sizes, ", "), "}"); }
-
 Failure refuse(RuleId rule, const LaunchFacts& launch, const std::string& what, std::string fix) {
   return {rule, cat("kernel '", launch.kernel, "': ", what), std::move(fix)};
 }
 
 bool has_required_size(const LaunchFacts& launch) { return launch.required_size[0] != 0; }
-
-/// A local size that keeps every rule, as close to `local` as shrinking its longest side allows.
-std::vector<size_t> nearest_valid(const LaunchFacts& launch, Sizes local) {
-  const size_t group_limit = std::max<size_t>(std::min(launch.kernel_group_limit, launch.device_group_limit), 1);
-  std::vector<size_t> sizes(local.size());
-  const auto shrink = [&](size_t axis, size_t at_most) {
-    size_t size = std::max<size_t>(std::min({at_most, launch.item_limits[axis], group_limit}), 1);
-    while (axis < launch.global.size() && launch.global[axis] % size != 0) --size;
-    sizes[axis] = size;
-  };
-  for (size_t axis = 0; axis < sizes.size(); ++axis) shrink(axis, local[axis]);
-  while (volume(sizes) > group_limit) {
-    const size_t longest = std::ranges::max_element(sizes) - sizes.begin();
-    shrink(longest, sizes[longest] - 1);
-  }
-  return sizes;
-}
 
 std::string smaller_group(const LaunchFacts& launch, Sizes local) {
   if (has_required_size(launch)) return "lower the kernel's reqd_work_group_size";
@@ -75,7 +54,11 @@ Verdict group_within_limits(const LaunchFacts& launch, Sizes local) {
   if (items > launch.device_group_limit)
     return refuse("launch-device-group-limit", launch,
                   cat(group(), "CL_DEVICE_MAX_WORK_GROUP_SIZE, which limits all dimensions together, is ",
-                      launch.device_group_limit),
+                      launch.device_group_limit,
+                      launch.item_limits[0] > launch.device_group_limit
+                          ? cat("; CL_DEVICE_MAX_WORK_ITEM_SIZES says ", braced(launch.item_limits),
+                                ", but no group can reach that")
+                          : ""),
                   smaller_group(launch, local));
   if (items > launch.kernel_group_limit)
     return refuse("launch-kernel-group-limit", launch,
@@ -125,6 +108,22 @@ Verdict local_memory_fits(const LaunchFacts& launch) {
 
 }  // namespace
 
+std::vector<size_t> nearest_valid(const LaunchFacts& launch, Sizes local) {
+  const size_t group_limit = std::max<size_t>(std::min(launch.kernel_group_limit, launch.device_group_limit), 1);
+  std::vector<size_t> sizes(local.size());
+  const auto shrink = [&](size_t axis, size_t at_most) {
+    size_t size = std::max<size_t>(std::min({at_most, launch.item_limits[axis], group_limit}), 1);
+    while (axis < launch.global.size() && launch.global[axis] % size != 0) --size;
+    sizes[axis] = size;
+  };
+  for (size_t axis = 0; axis < sizes.size(); ++axis) shrink(axis, local[axis]);
+  while (volume(sizes) > group_limit) {
+    const size_t longest = std::ranges::max_element(sizes) - sizes.begin();
+    shrink(longest, sizes[longest] - 1);
+  }
+  return sizes;
+}
+
 Verdict dimensions_valid(std::string_view kernel, cl_uint dimensions) {
   if (dimensions >= 1 && dimensions <= 3) return std::nullopt;
   return Failure{"launch-dimensions", cat("kernel '", kernel, "': work_dim is ", dimensions),
@@ -135,6 +134,29 @@ Verdict launch_valid(const LaunchFacts& launch) {
   if (auto failure = global_range_valid(launch)) return failure;
   if (auto failure = group_valid(launch)) return failure;
   return local_memory_fits(launch);
+}
+
+Failure required_size_not_passed(const LaunchFacts& launch) {
+  return refuse("launch-required-size", launch,
+                cat("local_work_size is NULL, but reqd_work_group_size is ", braced(launch.required_size)),
+                "pass that size as local_work_size");
+}
+
+Failure limit_false(const LaunchFacts& launch, std::optional<size_t> true_limit) {
+  const std::string what = cat("the driver refused a work-group of ", braced(launch.local),
+                               " that its own limits allow (CL_DEVICE_MAX_WORK_GROUP_SIZE is ",
+                               launch.device_group_limit, ", CL_KERNEL_WORK_GROUP_SIZE is ", launch.kernel_group_limit,
+                               ", CL_DEVICE_MAX_WORK_ITEM_SIZES is ", braced(launch.item_limits), ")");
+  if (!true_limit || *true_limit >= volume(launch.local))
+    return refuse("launch-limit-false", launch, what,
+                  "halve the local size until the launch is accepted (a refused launch changes nothing), or pass NULL "
+                  "as local_work_size");
+  LaunchFacts truth = launch;
+  truth.kernel_group_limit = *true_limit;
+  return refuse(
+      "launch-limit-false", launch,
+      cat(what, "; in a trial with an empty kernel, the largest group that ran had ", *true_limit, " work-items"),
+      smaller_group(truth, launch.local));
 }
 
 }  // namespace claro::rules

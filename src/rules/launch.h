@@ -4,6 +4,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "rules/failure.h"
 
@@ -28,5 +29,14 @@ struct LaunchFacts {
 
 /// The first rule that the launch's sizes break.
 Verdict launch_valid(const LaunchFacts& launch);
+
+/// A local size that keeps every limit and divides the range, as close to `local` as shrinking its longest side allows.
+std::vector<size_t> nearest_valid(const LaunchFacts& launch, std::span<const size_t> local);
+
+/// Drivers before OpenCL 3.0 do not take the local size from reqd_work_group_size.
+Failure required_size_not_passed(const LaunchFacts& launch);
+
+/// For a launch that is valid, and was refused for its local size. `true_limit` is what a trial found for the device.
+Failure limit_false(const LaunchFacts& launch, std::optional<size_t> true_limit);
 
 }  // namespace claro::rules

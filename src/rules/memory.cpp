@@ -26,14 +26,6 @@ constexpr NamedFlag kMigrationFlags[] = {CLARO_NAMED_FLAG(CL_MIGRATE_MEM_OBJECT_
 
 std::string names(cl_mem_flags flags) { return flag_names(flags, kMemoryFlags); }
 
-Verdict memory_flags_valid(cl_mem_flags flags) {
-  if (auto failure = flags_known("flags", flags, kMemoryFlags)) return failure;
-  for (const cl_mem_flags exclusive : {kKernelAccessFlags, kHostAccessFlags, kHostPointerFlags & ~CL_MEM_COPY_HOST_PTR,
-                                       kHostPointerFlags & ~CL_MEM_ALLOC_HOST_PTR})
-    if (auto failure = flags_exclusive(flags, exclusive, kMemoryFlags)) return failure;
-  return std::nullopt;
-}
-
 Verdict size_not_zero(size_t size) {
   if (size > 0) return std::nullopt;
   return Failure{"buffer-empty", "size is 0", "allocate at least one byte, or pass NULL as the kernel's argument"};
@@ -99,6 +91,14 @@ std::optional<size_t> first_shared_byte(Rows left, Rows right) {
 
 }  // namespace
 
+Verdict memory_flags_valid(cl_mem_flags flags) {
+  if (auto failure = flags_known("flags", flags, kMemoryFlags)) return failure;
+  for (const cl_mem_flags exclusive : {kKernelAccessFlags, kHostAccessFlags, kHostPointerFlags & ~CL_MEM_COPY_HOST_PTR,
+                                       kHostPointerFlags & ~CL_MEM_ALLOC_HOST_PTR})
+    if (auto failure = flags_exclusive(flags, exclusive, kMemoryFlags)) return failure;
+  return std::nullopt;
+}
+
 Verdict buffer_valid(const NewBufferFacts& buffer) {
   if (auto failure = memory_flags_valid(buffer.flags)) return failure;
   if (auto failure = size_not_zero(buffer.size)) return failure;
@@ -107,11 +107,15 @@ Verdict buffer_valid(const NewBufferFacts& buffer) {
                    cat("size is ", buffer.size, " bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is ", buffer.max_size),
                    cat("split the data into ", divide_up(buffer.size, std::max<cl_ulong>(buffer.max_size, 1)),
                        " buffers, or check the size for an overflow")};
-  const cl_mem_flags needing_pointer = buffer.flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
-  if (needing_pointer && !buffer.host_pointer)
+  return host_pointer_valid(buffer.flags, buffer.host_pointer);
+}
+
+Verdict host_pointer_valid(cl_mem_flags flags, const void* host_pointer) {
+  const cl_mem_flags needing_pointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
+  if (needing_pointer && !host_pointer)
     return Failure{"buffer-host-pointer", cat("host_ptr is NULL, but flags has ", names(needing_pointer)),
                    "pass the data, or leave out that flag"};
-  if (!needing_pointer && buffer.host_pointer)
+  if (!needing_pointer && host_pointer)
     return Failure{"buffer-host-pointer", "host_ptr is set, but no flag says what to do with it",
                    "add CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR, or pass NULL"};
   return std::nullopt;
@@ -169,7 +173,7 @@ size_t Rectangle::offset_of(const std::array<size_t, 3>& place) const {
 Verdict rectangle_valid(std::string_view side, const Rectangle& rectangle, const BufferFacts* buffer) {
   const auto& region = rectangle.region;
   if (volume(region) == 0)
-    return Failure{"region-empty", cat("region is {", join(region, ", "), "}"), "use 1 for a dimension that is unused"};
+    return Failure{"region-empty", cat("region is ", braced(region)), "use 1 for a dimension that is unused"};
   const size_t row = rectangle.row_step(), slice = rectangle.slice_step();
   if (row < region[0])
     return Failure{"region-pitch", cat(side, "_row_pitch is ", row, ", but a row has ", region[0], " bytes"),

@@ -12,6 +12,9 @@ constexpr cl_mem_flags kKernelAccessFlags = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONL
 constexpr cl_mem_flags kHostAccessFlags = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 constexpr cl_mem_flags kHostPointerFlags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
+Verdict memory_flags_valid(cl_mem_flags flags);
+Verdict host_pointer_valid(cl_mem_flags flags, const void* host_pointer);
+
 struct NewBufferFacts {
   cl_mem_flags flags;
   size_t size;

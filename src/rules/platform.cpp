@@ -57,8 +57,22 @@ Failure device_not_found(cl_device_type wanted, cl_device_type available) {
           "try every platform that clGetPlatformIDs returns, or pass CL_DEVICE_TYPE_ALL"};
 }
 
+Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::string_view platform,
+                         std::string_view other, std::string_view selector) {
+  return {"device-not-found",
+          cat("platform ", platform, " has only ", flag_names(available, kDeviceTypes), ", and the ",
+              flag_names(wanted, kDeviceTypes), " device is on platform ", other),
+          cat("run the program with `claro run --device ", selector,
+              "`, or make it try every platform that clGetPlatformIDs returns")};
+}
+
+Failure platform_not_found() {
+  return {"platform-not-found", "the loader has found no OpenCL driver that works",
+          "`claro doctor` says why; `claro run --device claro` uses Claro's own"};
+}
+
 Failure device_not_divisible() {
-  return {"device-not-divisible", "the device supports no way of partitioning it",
+  return {"device-not-divisible", "the device cannot be partitioned in that way",
           "check CL_DEVICE_PARTITION_PROPERTIES first, and use the whole device where it is empty"};
 }
 
@@ -99,6 +113,13 @@ Verdict queue_flags_valid(cl_command_queue_properties flags, cl_command_queue_pr
 Failure queue_not_on_device() {
   return {"queue-not-on-device", "CL_QUEUE_SIZE is asked of a host queue",
           "ask only where CL_QUEUE_PROPERTIES has CL_QUEUE_ON_DEVICE"};
+}
+
+Verdict device_queue_fits(cl_ulong size, cl_uint max_size) {
+  if (size <= max_size) return std::nullopt;
+  return Failure{"device-queue-size",
+                 cat("CL_QUEUE_SIZE is ", size, ", and CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE is ", max_size),
+                 "ask for no more than that, or leave CL_QUEUE_SIZE out"};
 }
 
 }  // namespace claro::rules

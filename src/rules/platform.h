@@ -11,6 +11,10 @@ namespace claro::rules {
 Verdict device_type_valid(cl_device_type type);
 /// `available` is the union of the types of the platform's devices.
 Failure device_not_found(cl_device_type wanted, cl_device_type available);
+/// The same, when platform `other` has such a device, which `selector` picks.
+Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::string_view platform,
+                         std::string_view other, std::string_view selector);
+Failure platform_not_found();
 Failure device_not_divisible();
 
 // A property list is its names and values in turn, without the zero that ends it.
@@ -29,5 +33,6 @@ std::optional<Property> find_property(std::span<const Property> properties, Prop
 /// `supported` is CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, and the on-device flags if the device has such queues.
 Verdict queue_flags_valid(cl_command_queue_properties flags, cl_command_queue_properties supported);
 Failure queue_not_on_device();
+Verdict device_queue_fits(cl_ulong size, cl_uint max_size);
 
 }  // namespace claro::rules

@@ -17,13 +17,16 @@ constexpr StepRow kSteps[] = {
     {"link-options", "link-failed", "link"},
 };
 
+constexpr std::string_view kVendorOptions = "pass one vendor's options only to that vendor's devices";
+
 const StepRow& row(BuildStep step) { return kSteps[static_cast<size_t>(step)]; }
 
 }  // namespace
 
 Failure invalid_binary(size_t index, size_t length, BinaryProblem problem) {
   constexpr std::string_view kProblems[] = {"was not made by this driver", "was made by a later release of this driver",
-                                            "is cut short or damaged"};
+                                            "is cut short or damaged",
+                                            "is damaged, or was made for another device or driver"};
   return {"binary-invalid", cat("binaries[", index, "] (", length, " bytes) ", kProblems[static_cast<size_t>(problem)]),
           "build the program from source again, and store all of the binary that this device then returns"};
 }
@@ -48,12 +51,17 @@ Verdict program_can_build(const RebuildFacts& program) {
 }
 
 Failure bad_option(BuildStep step, std::string_view option, std::string_view problem) {
-  return {row(step).bad_option, cat("option '", option, "' ", problem),
-          "correct or remove it; pass one vendor's options only to that vendor's devices"};
+  return {row(step).bad_option, cat("option '", option, "' ", problem), cat("correct or remove it; ", kVendorOptions)};
+}
+
+Failure options_refused(BuildStep step, std::string_view options) {
+  return {row(step).bad_option, cat("the driver does not accept the options '", options, "'"),
+          cat("remove them one at a time to find which; ", kVendorOptions)};
 }
 
 Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log) {
-  return {row(step).failed, cat("the ", row(step).noun, " for device '", device_name, "' failed:\n", log),
+  return {row(step).failed,
+          cat("the ", row(step).noun, " for device '", device_name, "' failed:", log.empty() ? "" : "\n", log),
           "correct the errors above; clGetProgramBuildInfo returns them as CL_PROGRAM_BUILD_LOG"};
 }
 

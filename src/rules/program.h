@@ -6,7 +6,7 @@
 
 namespace claro::rules {
 
-enum class BinaryProblem { foreign, newer_version, damaged };
+enum class BinaryProblem { foreign, newer_version, damaged, unreadable };
 Failure invalid_binary(size_t index, size_t length, BinaryProblem problem);
 Failure unknown_built_in_kernels(std::string_view names);
 
@@ -21,6 +21,8 @@ struct RebuildFacts {
 Verdict program_can_build(const RebuildFacts& program);
 
 Failure bad_option(BuildStep step, std::string_view option, std::string_view problem);
+/// For a driver that does not say which option it is.
+Failure options_refused(BuildStep step, std::string_view options);
 Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log);
 Failure link_input_not_compiled(size_t index, cl_program_binary_type type, std::string_view device_name);
 

@@ -42,6 +42,12 @@ std::string join(const Range& range, std::string_view separator) {
   return out;
 }
 
+/// "{8, 8, 1}".
+template <class Range>
+std::string braced(const Range& range) {
+  return cat("{", join(range, ", "), "}");
+}
+
 /// "0x1f".
 std::string hex(uint64_t number);
 

@@ -31,7 +31,8 @@ TEST(Refusals, EveryRuleHasACase) {
   std::set<std::string_view> covered{"device-not-listed",  "kernel-definitions-differ", "program-busy",
                                      "host-out-of-memory", "buffer-allocation-failed",  "device-failed"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
-  for (const rules::Rule& rule : rules::kCatalogue) EXPECT_TRUE(covered.contains(rule.id)) << rule.id;
+  for (const rules::Rule& rule : rules::kCatalogue)
+    EXPECT_TRUE(rule.finder == rules::Finder::layer || covered.contains(rule.id)) << rule.id;
 }
 
 TEST(Refusals, GoToTheContextsCallbackAndOtherwiseNowhere) {

@@ -1,0 +1,95 @@
+#include "layer/explain/lifetimes.h"
+
+#include <map>
+
+#include "layer/explain/examine/kernels.h"
+#include "support/text.h"
+
+namespace claro::layer {
+namespace {
+
+void report_use(const CallInfo& call, const rules::Failure& failure) {
+  report({Kind::use_after_release, std::string(call.name), CL_SUCCESS, std::string(failure.rule), failure.what,
+          failure.fix});
+}
+
+}  // namespace
+
+void report_released(const CallInfo& call, const Object& object) noexcept {
+  if (object.lent || objects::incomplete) return;
+  on_the_side([&] { report_use(call, rules::used_after_release(object.type, object.maker->name)); });
+}
+
+void report_released_argument(const CallInfo& call, cl_kernel kernel, cl_uint index, SetArgument& argument) noexcept {
+  if (argument.memory->lent || objects::incomplete || objects::find(kernel)->released()) return;
+  on_the_side([&] {
+    const NamedKernel named(kernel);
+    if (const Parameter* declared = named.parameter(index);
+        declared && declared->address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
+      argument.memory = nullptr;  // a number that happens to equal a handle
+    else
+      report_use(call, rules::argument_released(named.argument(index)));
+  });
+}
+
+void kernel_made(cl_kernel kernel, const CallInfo& maker, cl_kernel original) noexcept {
+  Object* object = objects::add(kernel, ObjectType::kernel, maker);
+  if (!object) return;
+  on_the_side([&] {
+    object->program = program_of(kernel);
+    const auto count = ask<cl_uint>(vendor.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
+    if (!count) return;
+    const KernelState* cloned = objects::kernel_state(original);
+    auto state = std::make_unique<KernelState>();
+    state->arguments = cloned ? cloned->arguments : std::vector<SetArgument>(*count);
+    object->kernel = std::move(state);
+  });
+}
+
+void answer_given(cl_uint name, size_t size, const void* answer) noexcept {
+  switch (name) {
+    case CL_DEVICE_PARENT_DEVICE:
+    case CL_CONTEXT_DEVICES:
+    case CL_QUEUE_CONTEXT:
+    case CL_QUEUE_DEVICE:
+    case CL_QUEUE_DEVICE_DEFAULT:
+    case CL_MEM_CONTEXT:
+    case CL_MEM_ASSOCIATED_MEMOBJECT:
+    case CL_IMAGE_BUFFER:
+    case CL_SAMPLER_CONTEXT:
+    case CL_PROGRAM_CONTEXT:
+    case CL_PROGRAM_DEVICES:
+    case CL_KERNEL_CONTEXT:
+    case CL_KERNEL_PROGRAM:
+    case CL_EVENT_COMMAND_QUEUE:
+    case CL_EVENT_CONTEXT:
+      for (const void* handle : std::span(static_cast<const void* const*>(answer), size / sizeof(void*)))
+        if (Object* object = objects::find(handle)) object->lent.store(true, std::memory_order_relaxed);
+      break;
+    default:
+      break;
+  }
+}
+
+void extension_taken(std::string_view function) noexcept {
+  for (const std::string_view prefix : {"clCreate", "clEnqueue", "clImport", "clSetKernelArg"})
+    if (function.starts_with(prefix)) objects::incomplete = true;
+}
+
+void report_leaks() {
+  std::map<std::tuple<std::string_view, ObjectType, CallSite>, uint64_t> counts;
+  objects::for_each_held([&](const Object& object) { ++counts[{object.maker->name, object.type, object.site}]; });
+  for (const auto& [origin, count] : counts) {
+    const auto& [maker, type, site] = origin;
+    const rules::Failure leak = rules::object_leaked(type);
+    report({.kind = Kind::leak,
+            .call = std::string(maker),
+            .rule = std::string(leak.rule),
+            .what = leak.what,
+            .fix = leak.fix,
+            .count = count},
+           site);
+  }
+}
+
+}  // namespace claro::layer

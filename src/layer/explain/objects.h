@@ -1,0 +1,105 @@
+#pragma once
+
+// What the layer knows of the application's objects. Looking one up takes no lock, and an address costs an allocation
+// only the first time that an object has it.
+
+#include <array>
+#include <atomic>
+#include <functional>
+#include <vector>
+
+#include "layer/call.h"
+#include "layer/explain/lazy.h"
+#include "layer/findings.h"
+
+namespace claro::layer {
+
+struct Object;
+
+/// A kernel's parameter as it is declared.
+struct Parameter {
+  std::string name, type_name;
+  cl_kernel_arg_address_qualifier address = 0;
+  cl_kernel_arg_access_qualifier access = 0;
+};
+
+struct SetArgument {
+  bool set = false;
+  FindingId refusal = kNoFinding;  ///< of the last attempt to set it
+  size_t local_bytes = 0;
+  const Object* memory = nullptr;  ///< the memory object whose handle the value equals
+  uint32_t generation = 0;         ///< of `memory`, at that time
+};
+
+struct KernelState {
+  std::vector<SetArgument> arguments;  ///< unguarded, since clSetKernelArg is not thread-safe either
+  Lazy<std::vector<Parameter>> parameters;
+  Lazy<std::optional<size_t>> true_group_limit;
+  Lazy<std::optional<std::string>> grouping_obstacle;
+};
+
+/// The last object that had an address. The record outlives it, which is how a use after release is noticed.
+struct Object {
+  const void* const handle;
+  Object* next_in_bucket = nullptr;
+
+  std::atomic<ObjectType> type{};
+  std::atomic<int32_t> references = 0;   ///< the application's
+  std::atomic<uint32_t> generation = 0;  ///< counts the objects that have had this address
+  /// The driver hands it to the application without a reference, by query or callback, so a use proves nothing.
+  std::atomic<bool> lent = false;
+  std::atomic<FindingId> failed_build = kNoFinding;
+
+  const CallInfo* maker = nullptr;
+  CallSite site;
+  uint32_t process = 0;                       ///< counts forks
+  std::atomic<cl_program> program = nullptr;  ///< of a kernel
+  std::unique_ptr<KernelState> kernel;
+
+  [[nodiscard]] bool released() const { return references.load(std::memory_order_relaxed) <= 0; }
+};
+
+namespace objects {
+
+inline constexpr int kBucketBits = 18;
+extern std::array<std::atomic<Object*>, size_t{1} << kBucketBits> buckets;
+
+inline std::atomic<Object*>& bucket_of(const void* handle) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  return buckets[reinterpret_cast<uintptr_t>(handle) * kGoldenRatio >> (64 - kBucketBits)];
+}
+
+inline Object* find(const void* handle) {
+  Object* object = bucket_of(handle).load(std::memory_order_acquire);
+  while (object && object->handle != handle) object = object->next_in_bucket;
+  return object;
+}
+
+inline Object* find(const void* handle, ObjectType type) {
+  Object* object = find(handle);
+  return object && object->type.load(std::memory_order_relaxed) == type ? object : nullptr;
+}
+
+inline KernelState* kernel_state(cl_kernel kernel) {
+  const Object* object = find(kernel, ObjectType::kernel);
+  return object ? object->kernel.get() : nullptr;
+}
+
+/// Records a handle that `maker` has returned with a reference. Null if there is no memory for that.
+Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept;
+
+/// Those that this process has made and not released.
+void for_each_held(const std::function<void(const Object&)>& visit);
+
+/// The application has an extension function that makes objects or sets arguments behind the layer's back. From then
+/// on a released address may be a live object again.
+extern std::atomic<bool> incomplete;
+
+/// For each type, the last failure of a call that was to return a handle of it.
+std::atomic<FindingId>& failed_creation(ObjectType type);
+
+/// How many platforms the application has asked for the handles of.
+extern std::atomic<cl_uint> platforms_taken;
+
+}  // namespace objects
+}  // namespace claro::layer

@@ -1,0 +1,112 @@
+#include "layer/explain/vendor.h"
+
+#include <claro/selector.hpp>
+#include <utility>
+
+#include "layer/explain/objects.h"
+#include "rules/listener.h"
+
+namespace claro::layer {
+namespace {
+
+struct Reason {
+  std::string call;
+  rules::Failure failure;
+};
+
+// Neither has a destructor, since exit handlers make calls after a thread's objects are gone.
+thread_local int own_call_depth = 0;
+thread_local Reason* claros_reason = nullptr;
+
+rules::Caller hear(const char* call, const char* rule, const char* what, const char* fix) noexcept {
+  if (own_call_depth > 0) return rules::Caller::tool;
+  on_the_side([&] {
+    delete std::exchange(claros_reason, nullptr);
+    const auto* known = std::ranges::find(rules::kCatalogue, rule, &rules::Rule::id);
+    if (known != rules::kCatalogue.end()) claros_reason = new Reason{call, {*known, what, fix}};
+  });
+  return rules::Caller::application;
+}
+
+}  // namespace
+
+cl_icd_dispatch vendor;
+
+OwnCalls::OwnCalls() { ++own_call_depth; }
+
+OwnCalls::~OwnCalls() {
+  --own_call_depth;
+  errno = errno_;
+}
+
+void listen_to_claro() {
+  static constinit std::atomic<bool> done = false;
+  if (done.load(std::memory_order_relaxed) || !vendor.clGetExtensionFunctionAddressForPlatform) return;
+  on_the_side([] {
+    for (cl_platform_id platform : all_platforms())
+      if (ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Claro")
+        if (void* listen = vendor.clGetExtensionFunctionAddressForPlatform(platform, rules::kListenFunction))
+          reinterpret_cast<rules::ListenFunction>(listen)(hear);
+  });
+  done = true;
+}
+
+rules::Verdict take_claros_reason(std::string_view call) {
+  const std::unique_ptr<Reason> reason(std::exchange(claros_reason, nullptr));
+  if (!reason || reason->call != call) return std::nullopt;
+  return std::move(reason->failure);
+}
+
+std::string device_name(cl_device_id device) { return ask_text(vendor.clGetDeviceInfo, device, CL_DEVICE_NAME); }
+
+std::string kernel_name(cl_kernel kernel) { return ask_text(vendor.clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME); }
+
+cl_program program_of(cl_kernel kernel) {
+  return ask<cl_program>(vendor.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM).value_or(nullptr);
+}
+
+std::vector<cl_platform_id> all_platforms() {
+  return claro::detail::list_handles<cl_platform_id>(vendor.clGetPlatformIDs);
+}
+
+cl_context context_of(const void* handle, ObjectType type) {
+  const auto from = [&]<class Subject>(cl_int (*query)(Subject, cl_uint, size_t, void*, size_t*), cl_uint name) {
+    return ask<cl_context>(query, static_cast<Subject>(const_cast<void*>(handle)), name).value_or(nullptr);
+  };
+  switch (type) {
+    case ObjectType::context:
+      return static_cast<cl_context>(const_cast<void*>(handle));
+    case ObjectType::queue:
+      return from(vendor.clGetCommandQueueInfo, CL_QUEUE_CONTEXT);
+    case ObjectType::memory:
+      return from(vendor.clGetMemObjectInfo, CL_MEM_CONTEXT);
+    case ObjectType::sampler:
+      return from(vendor.clGetSamplerInfo, CL_SAMPLER_CONTEXT);
+    case ObjectType::program:
+      return from(vendor.clGetProgramInfo, CL_PROGRAM_CONTEXT);
+    case ObjectType::kernel:
+      return from(vendor.clGetKernelInfo, CL_KERNEL_CONTEXT);
+    case ObjectType::event:
+      return from(vendor.clGetEventInfo, CL_EVENT_CONTEXT);
+    default:
+      return nullptr;
+  }
+}
+
+ObjectType kind_of(cl_mem memory) {
+  const auto type = ask_memory<cl_mem_object_type>(memory, CL_MEM_TYPE);
+  if (type == CL_MEM_OBJECT_PIPE) return ObjectType::pipe;
+  return type > CL_MEM_OBJECT_BUFFER ? ObjectType::image : ObjectType::memory;
+}
+
+rules::HandleFacts identify(const void* handle) {
+  if (!handle) return {};
+  if (const Object* object = objects::find(handle)) return {handle, object->type.load(), object->released()};
+  for (cl_platform_id platform : all_platforms())
+    if (platform == handle) return {handle, ObjectType::platform};
+  for (const DeviceFacts& facts : survey_devices(vendor))
+    if (facts.device == handle) return {handle, ObjectType::device};
+  return {handle};
+}
+
+}  // namespace claro::layer

@@ -1,0 +1,88 @@
+#pragma once
+
+// The layer's own questions to the driver. Pass only handles that are known to be live. An answer that the driver will
+// not give is empty.
+
+#include <cerrno>
+#include <vector>
+
+#include "layer/call.h"
+#include "support/cancellation.h"
+
+namespace claro::layer {
+
+/// What lies beneath the explainer.
+extern cl_icd_dispatch vendor;
+
+/// While one lives, this thread's calls are the layer's own, and leave no trace that the application could see.
+class OwnCalls {
+ public:
+  OwnCalls();
+  ~OwnCalls();
+  OwnCalls(const OwnCalls&) = delete;
+
+ private:
+  DeferCancellation deferred_;
+  int errno_ = errno;
+};
+
+/// Runs work that the application's call does not depend on, and gives it up if memory runs out.
+void on_the_side(const auto& work) noexcept {
+  const OwnCalls own;
+  try {
+    work();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the call goes on unexplained
+  }
+}
+
+/// Asks Claro's driver, if it is among the platforms, to say why it refuses calls.
+void listen_to_claro();
+/// What it said of `call`, which has just failed on this thread.
+rules::Verdict take_claros_reason(std::string_view call);
+
+/// `ask<cl_uint>(vendor.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID)`.
+template <class T>
+std::optional<T> ask(auto query, auto... subject) {
+  T value{};
+  if (!query || query(subject..., sizeof(T), &value, nullptr) != CL_SUCCESS)
+    return std::nullopt;  // NOLINT(bugprone-sizeof-expression)
+  return value;
+}
+
+template <class T>
+std::vector<T> ask_list(auto query, auto... subject) {
+  size_t bytes = 0;
+  if (!query || query(subject..., 0, nullptr, &bytes) != CL_SUCCESS || bytes == 0) return {};
+  std::vector<T> list(bytes / sizeof(T));  // NOLINT(bugprone-sizeof-expression)
+  return query(subject..., std::span(list).size_bytes(), list.data(), nullptr) == CL_SUCCESS ? list : std::vector<T>();
+}
+
+std::string ask_text(auto query, auto... subject) {
+  const std::vector<char> text = ask_list<char>(query, subject...);
+  return {text.begin(), std::ranges::find(text, '\0')};
+}
+
+template <class T>
+std::optional<T> ask_device(cl_device_id device, cl_device_info name) {
+  return ask<T>(vendor.clGetDeviceInfo, device, name);
+}
+
+template <class T>
+T ask_memory(cl_mem memory, cl_mem_info name) {
+  return ask<T>(vendor.clGetMemObjectInfo, memory, name).value_or(T{});
+}
+
+std::string device_name(cl_device_id device);
+std::string kernel_name(cl_kernel kernel);
+cl_program program_of(cl_kernel kernel);
+std::vector<cl_platform_id> all_platforms();
+
+/// Null for a platform or a device.
+cl_context context_of(const void* handle, ObjectType type);
+/// Tells images and pipes from buffers.
+ObjectType kind_of(cl_mem memory);
+
+/// What an address is, without touching it. Every cl_mem has the type `memory`.
+rules::HandleFacts identify(const void* handle);
+
+}  // namespace claro::layer

@@ -1,0 +1,83 @@
+#include "layer/explain/workshop.h"
+
+#include "layer/explain/vendor.h"
+
+namespace claro::layer {
+namespace {
+
+template <class Handle>
+using Held = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+/// `kernel` is null if any step failed.
+struct PrivateKernel {
+  PrivateKernel(cl_device_id device, const char* source, const std::string& options, const std::string& name) {
+    context.reset(vendor.clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr));
+    if (context) program.reset(vendor.clCreateProgramWithSource(context.get(), 1, &source, nullptr, nullptr));
+    if (program && vendor.clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr) == CL_SUCCESS)
+      kernel.reset(vendor.clCreateKernel(program.get(), name.c_str(), nullptr));
+  }
+
+  Held<cl_context> context{nullptr, vendor.clReleaseContext};
+  Held<cl_program> program{nullptr, vendor.clReleaseProgram};
+  Held<cl_kernel> kernel{nullptr, vendor.clReleaseKernel};
+};
+
+std::vector<Parameter> ask_parameters(cl_kernel kernel, size_t count) {
+  std::vector<Parameter> parameters;
+  const auto query = vendor.clGetKernelArgInfo;
+  for (cl_uint index = 0; index < count; ++index) {
+    const auto address = ask<cl_uint>(query, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
+    if (!address) return {};
+    parameters.push_back({ask_text(query, kernel, index, CL_KERNEL_ARG_NAME),
+                          ask_text(query, kernel, index, CL_KERNEL_ARG_TYPE_NAME), *address,
+                          ask<cl_uint>(query, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER).value_or(0)});
+  }
+  return parameters;
+}
+
+std::vector<Parameter> ask_a_copy(cl_kernel kernel, size_t count) {
+  cl_program program = program_of(kernel);
+  const std::string source = source_of(program);
+  if (source.empty()) return {};
+  for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES)) {
+    if (ask<cl_build_status>(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS) !=
+        CL_BUILD_SUCCESS)
+      continue;
+    const std::string options = ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
+    const PrivateKernel copy(device, source.c_str(), options + " -cl-kernel-arg-info", kernel_name(kernel));
+    if (copy.kernel) return ask_parameters(copy.kernel.get(), count);
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string source_of(cl_program program) {
+  const Object* object = objects::find(program, ObjectType::program);
+  if (!object || object->maker != &kCallInfo<&cl_icd_dispatch::clCreateProgramWithSource>) return {};
+  return ask_text(vendor.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
+}
+
+std::span<const Parameter> parameters_of(cl_kernel kernel) {
+  KernelState* state = objects::kernel_state(kernel);
+  if (!state || state->arguments.empty()) return {};
+  return state->parameters.get([&] {
+    std::vector<Parameter> told = ask_parameters(kernel, state->arguments.size());
+    return told.empty() ? ask_a_copy(kernel, state->arguments.size()) : told;
+  });
+}
+
+std::optional<size_t> try_group_sizes(cl_device_id device, size_t claimed) {
+  const PrivateKernel trial(device, "__kernel void empty(void) {}", "", "empty");
+  if (!trial.kernel) return std::nullopt;
+  const Held<cl_command_queue> queue(vendor.clCreateCommandQueue(trial.context.get(), device, 0, nullptr),
+                                     vendor.clReleaseCommandQueue);
+  for (size_t size = claimed; queue && size > 0; size /= 2)
+    if (vendor.clEnqueueNDRangeKernel(queue.get(), trial.kernel.get(), 1, nullptr, &size, &size, 0, nullptr, nullptr) ==
+            CL_SUCCESS &&
+        vendor.clFinish(queue.get()) == CL_SUCCESS)
+      return size;
+  return std::nullopt;
+}
+
+}  // namespace claro::layer

@@ -1,0 +1,191 @@
+#include "rules/image.h"
+
+#include <vector>
+
+#include "rules/flags.h"
+#include "support/arithmetic.h"
+#include "support/text.h"
+
+namespace claro::rules {
+namespace {
+
+struct Sized {
+  cl_uint value;
+  std::string_view name;
+  size_t size;
+};
+
+#define SIZED(value, size) {value, #value, size}
+/// With their numbers of channels.
+constexpr Sized kOrders[] = {
+    SIZED(CL_R, 1),    SIZED(CL_A, 1),     SIZED(CL_RG, 2),    SIZED(CL_RA, 2),        SIZED(CL_RGB, 3),
+    SIZED(CL_RGBA, 4), SIZED(CL_BGRA, 4),  SIZED(CL_ARGB, 4),  SIZED(CL_INTENSITY, 1), SIZED(CL_LUMINANCE, 1),
+    SIZED(CL_Rx, 2),   SIZED(CL_RGx, 3),   SIZED(CL_RGBx, 4),  SIZED(CL_DEPTH, 1),     SIZED(CL_DEPTH_STENCIL, 1),
+    SIZED(CL_sRGB, 3), SIZED(CL_sRGBx, 4), SIZED(CL_sRGBA, 4), SIZED(CL_sBGRA, 4),     SIZED(CL_ABGR, 4),
+};
+/// With the bytes of a channel, or 0 if the channels are packed together.
+constexpr Sized kChannelTypes[] = {
+    SIZED(CL_SNORM_INT8, 1),       SIZED(CL_SNORM_INT16, 2),        SIZED(CL_UNORM_INT8, 1),
+    SIZED(CL_UNORM_INT16, 2),      SIZED(CL_UNORM_SHORT_565, 0),    SIZED(CL_UNORM_SHORT_555, 0),
+    SIZED(CL_UNORM_INT_101010, 0), SIZED(CL_SIGNED_INT8, 1),        SIZED(CL_SIGNED_INT16, 2),
+    SIZED(CL_SIGNED_INT32, 4),     SIZED(CL_UNSIGNED_INT8, 1),      SIZED(CL_UNSIGNED_INT16, 2),
+    SIZED(CL_UNSIGNED_INT32, 4),   SIZED(CL_HALF_FLOAT, 2),         SIZED(CL_FLOAT, 4),
+    SIZED(CL_UNORM_INT24, 4),      SIZED(CL_UNORM_INT_101010_2, 0),
+};
+#undef SIZED
+
+constexpr ImageLimit kWidth2d CLARO_NAMED_FLAG(CL_DEVICE_IMAGE2D_MAX_WIDTH);
+constexpr ImageLimit kLayers CLARO_NAMED_FLAG(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE);
+constexpr ImageLimit kPlaneLimits[] = {kWidth2d, CLARO_NAMED_FLAG(CL_DEVICE_IMAGE2D_MAX_HEIGHT), kLayers};
+constexpr ImageLimit kLineLimits[] = {kWidth2d, kLayers};
+constexpr ImageLimit kBufferLimits[] = {CLARO_NAMED_FLAG(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)};
+constexpr ImageLimit kVolumeLimits[] = {CLARO_NAMED_FLAG(CL_DEVICE_IMAGE3D_MAX_WIDTH),
+                                        CLARO_NAMED_FLAG(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+                                        CLARO_NAMED_FLAG(CL_DEVICE_IMAGE3D_MAX_DEPTH)};
+
+const Sized* find(std::span<const Sized> table, cl_uint value) {
+  const auto row = std::ranges::find(table, value, &Sized::value);
+  return row == table.end() ? nullptr : &*row;
+}
+
+std::string name_in(std::span<const Sized> table, cl_uint value) {
+  const Sized* row = find(table, value);
+  return row ? std::string(row->name) : hex(value);
+}
+
+std::string name_of(const cl_image_format& format) {
+  return cat("{", name_in(kOrders, format.image_channel_order), ", ",
+             name_in(kChannelTypes, format.image_channel_data_type), "}");
+}
+
+bool same(const cl_image_format& left, const cl_image_format& right) {
+  return left.image_channel_order == right.image_channel_order &&
+         left.image_channel_data_type == right.image_channel_data_type;
+}
+
+/// 0 if the format is unknown or packed.
+size_t pixel_bytes(const cl_image_format& format) {
+  const Sized *order = find(kOrders, format.image_channel_order),
+              *type = find(kChannelTypes, format.image_channel_data_type);
+  return order && type ? order->size * type->size : 0;
+}
+
+}  // namespace
+
+Extent extent_of(const cl_image_desc& image) {
+  switch (image.image_type) {
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
+      return {image.image_width, image.image_array_size, 1};
+    case CL_MEM_OBJECT_IMAGE2D:
+      return {image.image_width, image.image_height, 1};
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+      return {image.image_width, image.image_height, image.image_array_size};
+    case CL_MEM_OBJECT_IMAGE3D:
+      return {image.image_width, image.image_height, image.image_depth};
+    default:
+      return {image.image_width, 1, 1};
+  }
+}
+
+Verdict image_format_valid(const cl_image_format& format) {
+  const Sized *order = find(kOrders, format.image_channel_order),
+              *type = find(kChannelTypes, format.image_channel_data_type);
+  if (!order || !type)
+    return Failure{"image-format-invalid", cat("image_format is ", name_of(format)),
+                   "give a channel order such as CL_RGBA first, and a type such as CL_UNORM_INT8 second"};
+  const bool packed_order = order->value == CL_RGB || order->value == CL_RGBx;
+  const bool packed_type = type->size == 0 && type->value != CL_UNORM_INT_101010_2;
+  if (packed_order == packed_type) return std::nullopt;
+  return Failure{"image-format-invalid",
+                 cat("image_format is ", name_of(format),
+                     ", but CL_RGB and CL_RGBx go with the packed 565, 555 and 101010 types, and only they do"),
+                 "use CL_RGBA, with four channels to each pixel"};
+}
+
+Verdict image_format_supported(const cl_image_format& format, std::span<const cl_image_format> supported) {
+  std::vector<std::string> near;
+  for (const cl_image_format& other : supported) {
+    if (same(other, format)) return std::nullopt;
+    if (other.image_channel_data_type == format.image_channel_data_type) near.push_back(name_of(other));
+  }
+  return Failure{"image-format-unsupported",
+                 cat(name_of(format), " is none of the ", supported.size(),
+                     " formats that the context has for these flags and this type of image"),
+                 near.empty() ? "use one that clGetSupportedImageFormats lists" : cat("use one of ", join(near, ", "))};
+}
+
+Verdict image_formats_match(const cl_image_format& source, const cl_image_format& destination) {
+  if (same(source, destination)) return std::nullopt;
+  return Failure{"image-formats-differ",
+                 cat("src_image is ", name_of(source), ", but dst_image is ", name_of(destination)),
+                 "create both with one format, or convert with a kernel"};
+}
+
+Verdict image_descriptor_valid(const cl_image_desc& image, const cl_image_format& format, bool has_host_pointer) {
+  if (image_limits(image.image_type).empty())
+    return Failure{"image-descriptor", cat("image_type is ", hex(image.image_type)),
+                   "zero the whole cl_image_desc, and then set one of the CL_MEM_OBJECT_IMAGE* types"};
+  if (!has_host_pointer && !image.buffer && (image.image_row_pitch || image.image_slice_pitch))
+    return Failure{"image-descriptor",
+                   cat("the row and slice pitches are ", image.image_row_pitch, " and ", image.image_slice_pitch,
+                       ", but host_ptr is NULL"),
+                   "set both to 0: they describe the host's data"};
+  const size_t pixel = pixel_bytes(format), row = saturating_multiply(image.image_width, pixel);
+  if (pixel == 0 || image.image_row_pitch == 0 || (image.image_row_pitch >= row && image.image_row_pitch % pixel == 0))
+    return std::nullopt;
+  return Failure{"image-descriptor",
+                 cat("image_row_pitch is ", image.image_row_pitch, ", for rows of ", image.image_width, " pixels of ",
+                     pixel, " bytes"),
+                 cat("use a multiple of ", pixel, " that is at least ", row, ", or 0 for packed rows")};
+}
+
+std::span<const ImageLimit> image_limits(cl_mem_object_type type) {
+  switch (type) {
+    case CL_MEM_OBJECT_IMAGE1D:
+      return std::span(kLineLimits).first(1);
+    case CL_MEM_OBJECT_IMAGE1D_ARRAY:
+      return kLineLimits;
+    case CL_MEM_OBJECT_IMAGE1D_BUFFER:
+      return kBufferLimits;
+    case CL_MEM_OBJECT_IMAGE2D:
+      return std::span(kPlaneLimits).first(2);
+    case CL_MEM_OBJECT_IMAGE2D_ARRAY:
+      return kPlaneLimits;
+    case CL_MEM_OBJECT_IMAGE3D:
+      return kVolumeLimits;
+    default:
+      return {};
+  }
+}
+
+Verdict image_axis_fits(size_t size, const ImageLimit& limit, size_t most) {
+  if (size >= 1 && size <= most) return std::nullopt;
+  return Failure{"image-size",
+                 cat("the image's size is ", size, " along the axis for which ", limit.name, " is ", most),
+                 size ? "split the image into tiles, or use a buffer" : "give every axis of this type of image a size"};
+}
+
+Verdict image_region_valid(std::string_view origin_name, const Extent& origin, const Extent& region,
+                           const Extent& extent) {
+  for (size_t axis = 0; axis < extent.size(); ++axis)
+    if (region[axis] == 0 || saturating_add(origin[axis], region[axis]) > extent[axis])
+      return Failure{"image-region",
+                     cat(origin_name, " is ", braced(origin), " and region is ", braced(region), ", but the image is ",
+                         braced(extent)),
+                     "count in pixels and not in bytes; on an axis that the image lacks, use origin 0 and region 1"};
+  return std::nullopt;
+}
+
+Verdict sampler_valid(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {
+  if (addressing < CL_ADDRESS_NONE || addressing > CL_ADDRESS_MIRRORED_REPEAT)
+    return Failure{"sampler-property", cat("the addressing mode is ", hex(addressing)),
+                   "pass one of the host's CL_ADDRESS_* modes; the CLK_ constants are for kernels"};
+  if (filter != CL_FILTER_NEAREST && filter != CL_FILTER_LINEAR)
+    return Failure{"sampler-property", cat("the filter mode is ", hex(filter)),
+                   "pass CL_FILTER_NEAREST or CL_FILTER_LINEAR"};
+  if (normalized || (addressing != CL_ADDRESS_REPEAT && addressing != CL_ADDRESS_MIRRORED_REPEAT)) return std::nullopt;
+  return Failure{"sampler-property", "a repeating addressing mode is used without normalized coordinates",
+                 "normalize the coordinates, or use CL_ADDRESS_CLAMP_TO_EDGE"};
+}
+
+}  // namespace claro::rules
