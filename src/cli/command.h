@@ -22,5 +22,7 @@ using Action = std::function<int()>;
 /// Each declares its options on its own subcommand.
 Action define_bench(CLI::App& command);
 Action define_run(CLI::App& command);
+Action define_doctor(CLI::App& command);
+Action define_info(CLI::App& command);
 
 }  // namespace claro::cli

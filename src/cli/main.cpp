@@ -14,6 +14,8 @@ struct Subcommand {
 
 constexpr Subcommand kSubcommands[] = {
     {"run", "Run a program and explain each OpenCL call that fails", define_run},
+    {"doctor", "Find what is wrong with this machine's OpenCL, and how to fix it", define_doctor},
+    {"info", "Describe every OpenCL platform and device", define_info},
     {"bench", "Compare the speed of every OpenCL platform on this machine", define_bench},
 };
 

@@ -9,6 +9,14 @@
 //   amd-queries    poses as an RX 580, and fails most of AMD's queries and one kernel query
 //   crash-on-load  aborts when the loader asks for its platforms
 //   hang-on-load   hangs there
+//   no-devices     has a platform and no device
+//   odd-name       puts quotes, control characters and bytes that are not UTF-8 in its device's name
+//   query-crash    aborts when asked for the device's profile
+//   launch-crash   aborts on a group of more than 512
+//   shallow-z      enforces 64 in the third dimension
+//   short-local    enforces 16 KiB of local memory
+//   false-feature  advertises sub-groups, whether or not they compile
+//   big-buffers    allows one buffer to be larger than its memory
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -58,6 +66,7 @@ cl_int platform_info(cl_platform_id id, cl_platform_info name, size_t room, void
 }
 
 cl_int device_ids(cl_platform_id id, cl_device_type type, cl_uint room, cl_device_id* out, cl_uint* count) {
+  if (quirk("no-devices")) return CL_DEVICE_NOT_FOUND;
   if (quirk("gpu") && type == CL_DEVICE_TYPE_CPU) return CL_DEVICE_NOT_FOUND;
   if (quirk("gpu") && type == CL_DEVICE_TYPE_GPU) type = CL_DEVICE_TYPE_CPU;
   return real.clGetDeviceIDs(id, type, room, out, count);
@@ -68,6 +77,10 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
   if (name == CL_DEVICE_TYPE && quirk("gpu")) return reply(cl_device_type{CL_DEVICE_TYPE_GPU});
   if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES) return reply(std::array{kClaimedLimit, kClaimedLimit, kClaimedLimit});
   if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(device_limit());
+  if (name == CL_DEVICE_NAME && quirk("odd-name")) return reply("a \"b\"\\\n\x1b[2J\xff");
+  if (name == CL_DEVICE_PROFILE && quirk("query-crash")) std::abort();
+  if (name == CL_DEVICE_EXTENSIONS && quirk("false-feature")) return reply("cl_khr_fp64 cl_khr_subgroup_ballot");
+  if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && quirk("big-buffers")) return reply(cl_ulong{1} << 60);
   if (quirk("amd-queries")) {
     if (name == CL_DEVICE_NAME) return reply("Ellesmere");
     if (name == CL_DEVICE_VENDOR) return reply("Advanced Micro Devices, Inc.");
@@ -90,8 +103,15 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
               const size_t* local, cl_uint waits, const cl_event* wait_list, cl_event* event) {
   size_t items = 1;
   for (cl_uint axis = 0; local && axis < dimensions && axis < 3; ++axis) items *= local[axis];
+  if (items > 512 && quirk("launch-crash")) std::abort();
+  if (local && dimensions == 3 && local[2] > 64 && quirk("shallow-z")) return CL_INVALID_WORK_ITEM_SIZE;
   if (items > enforced_limit()) return CL_INVALID_WORK_GROUP_SIZE;
   return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (!value && size > 16384 && quirk("short-local")) return CL_OUT_OF_RESOURCES;
+  return real.clSetKernelArg(kernel, index, size, value);
 }
 
 void load() {
@@ -111,6 +131,7 @@ void load() {
   table->clGetDeviceIDs = device_ids;
   table->clGetDeviceInfo = device_info;
   table->clGetKernelWorkGroupInfo = group_info;
+  table->clSetKernelArg = set_argument;
   table->clEnqueueNDRangeKernel = launch;
 }
 

@@ -1,0 +1,80 @@
+#include "cli/doctor/program.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <sstream>
+
+#include "cli/command.h"
+#include "cli/inspect/driver_process.h"
+#include "cli/temporary_folder.h"
+#include "support/channel.h"
+#include "support/text.h"
+
+namespace claro::cli::doctor {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kCannotExecute = 126, kNotFound = 127;
+
+// The shell leads a process group, which ends as a whole: when the command does, or when our socket closes.
+constexpr const char* kSupervisor = R"(
+folder=$1 module=$2 preload=$3
+shift 3
+exec 9<&0
+(read -r _ <&9; kill -s KILL 0) &
+([ -z "$preload" ] || export LD_PRELOAD="$preload"
+ LD_AUDIT=$module CLARO_SIGHTING=$folder/sighting CLARO_SIGHTING_GROUP=$$ exec "$@") </dev/null 9<&-
+printf %s $? >"$folder/status"
+kill -s KILL 0
+)";
+
+Host adopt(const Bytes& sighting) {
+  std::istringstream fields(sighting);
+  Host host;
+  std::string folder;
+  for (std::string* field : {&host.loader, &host.cxx_runtime, &folder}) std::getline(fields, *field, '\0');
+  std::error_code ignored;
+  fs::current_path(folder, ignored);
+  clearenv();
+  for (std::string entry; std::getline(fields, entry, '\0');)
+    if (const size_t equals = entry.find('='); equals != std::string::npos)
+      setenv(entry.substr(0, equals).c_str(), entry.c_str() + equals + 1, 1);
+  return host;
+}
+
+}  // namespace
+
+std::optional<Host> observe_program(const std::vector<std::string>& command, std::chrono::seconds time_limit,
+                                    Findings& findings) {
+  const std::string module = install_prefix() + "/libexec/claro/loader-sighting.so";
+  if (access(module.c_str(), R_OK) != 0) throw std::runtime_error(module + " is missing; reinstall Claro");
+  const TemporaryFolder folder;
+  std::vector<std::string> arguments{"-c", kSupervisor, "sh", folder.path(), module, inspect::variable("LD_PRELOAD")};
+  arguments.insert(arguments.end(), command.begin(), command.end());
+  const ChildProcess supervisor("/bin/sh", arguments);
+  receive_message(supervisor.socket(), std::chrono::steady_clock::now() + time_limit);
+  if (const auto sighting = read_file(folder.path() / "sighting")) return adopt(*sighting);
+
+  const std::optional<uint64_t> status = parse_number(read_file(folder.path() / "status").value_or(""));
+  const std::string output = inspect::printable(supervisor.output().substr(0, 400));
+  if (output.find("libOpenCL.so") != std::string::npos && status.value_or(0) != 0) {
+    findings.push_back(
+        {Severity::error, "loader-missing", command.front(), output,
+         cat("it needs a loader that it cannot find; the one here is ", inspect::path_of_loaded(inspect::kLoaderName),
+             ", so link to that, or name it in LD_LIBRARY_PATH")});
+    return std::nullopt;
+  }
+  if (status == kCannotExecute || status == kNotFound)
+    throw UsageError(cat("cannot run ", command.front(), ": ", output));
+  findings.push_back(
+      {Severity::warning, "program-no-loader", command.front(),
+       cat(status ? cat("it ended with status ", *status) : cat("it ran for ", time_limit.count(), " s"),
+           " without loading libOpenCL; this report is for the system's loader"),
+       status ? "give it the arguments with which it uses OpenCL; a static or setuid program cannot be watched"
+              : "allow it longer with --timeout"});
+  return std::nullopt;
+}
+
+}  // namespace claro::cli::doctor
