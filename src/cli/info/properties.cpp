@@ -3,6 +3,8 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstdio>
 #include <sstream>
 
@@ -28,10 +30,8 @@ std::string formatted(const char* format, auto... numbers) {
 
 std::string readable_bytes(uint64_t bytes) {
   constexpr std::array kUnits{"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  size_t unit = 0;
-  double amount = bytes;
-  for (; amount >= 1024; amount /= 1024) ++unit;
-  return formatted("%.4g %s", amount, kUnits.at(unit));
+  const int unit = (std::bit_width(bytes | 1) - 1) / 10;
+  return formatted("%.4g %s", std::ldexp(static_cast<double>(bytes), -10 * unit), kUnits.at(unit));
 }
 
 std::string hexadecimal(uint64_t number) { return number ? hex(number) : "0"; }
