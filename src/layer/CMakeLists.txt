@@ -1,8 +1,4 @@
 add_subdirectory(report)
-add_custom_target(claro_fronts)
-if(NOT EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/explain/CMakeLists.txt)
-  return()
-endif()
 add_subdirectory(explain)
 
 add_library(claro_stages STATIC attach.cpp select.cpp)
@@ -29,4 +25,5 @@ target_include_directories(claro_audit PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(claro_audit PRIVATE -fno-exceptions)
 target_link_options(claro_audit PRIVATE "LINKER:--as-needed,-z,defs")
 
+add_custom_target(claro_fronts)
 add_dependencies(claro_fronts claro_layer claro_shim claro_audit)

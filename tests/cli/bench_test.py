@@ -29,8 +29,8 @@ class Bench(unittest.TestCase):
         self.assertGreaterEqual(len(report["kernels"]), 20)
         self.assertEqual([row["name"] for row in report["overheads"]],
                          ["startup", "launch_and_wait", "launch_queued", "cold_build", "warm_build",
-                          "resident_memory", "memory_growth"])
-        for row in report["kernels"] + report["overheads"][:-1]:
+                          "resident_memory", "memory_growth", "run_per_call"])
+        for row in report["kernels"] + report["overheads"][:-2]:
             result = row["results"]["claro"]
             self.assertEqual((result["status"], len(result["samples"])), ("ok", report["rounds"]), row["name"])
             self.assertEqual(result["value"], min(result["samples"]))

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "bench/catalog.h"
+#include "cli/bench/call_cost.h"
 #include "cli/bench/session.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -145,7 +146,9 @@ std::vector<Measure> all_measures() {
                    {"cold_build", overhead, seconds, cold, build_time},
                    {"warm_build", overhead, seconds, warm, build_time},
                    {"resident_memory", overhead, bytes, warm, footprint},
-                   {"memory_growth", overhead, bytes, once, memory_growth}});
+                   {"memory_growth", overhead, bytes, once, memory_growth},
+                   {"run_per_call", overhead, seconds, once,
+                    [](const Task& task) { return std::bind_front(time_added_per_call, task); }}});
   return measures;
 }
 

@@ -1,0 +1,112 @@
+#include "cli/bench/call_cost.h"
+
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <chrono>
+#include <claro/selector.hpp>
+#include <limits>
+#include <stdexcept>
+
+#include "bench/catalog.h"
+#include "cli/run/environment.h"
+#include "layer/entry_points.h"
+#include "layer/libraries.h"
+#include "support/text.h"
+
+namespace claro::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+constexpr int kLaunchesPerBatch = 100, kCallsPerLaunch = 4;
+
+void check(cl_int status) {
+  if (status != CL_SUCCESS) throw std::runtime_error(cat("a call returned ", status));
+}
+
+auto create(auto function, auto... arguments) {
+  cl_int status = CL_SUCCESS;
+  const auto object = function(arguments..., &status);
+  check(status);
+  return object;
+}
+
+const cl_icd_dispatch& through_layer(const cl_icd_dispatch& loader) {
+  void* library = dlopen(layer_library(layer::kLayerLibrary).c_str(), RTLD_NOW);
+  const auto start = reinterpret_cast<pfn_clInitLayer>(library ? dlsym(library, "clInitLayer") : nullptr);
+  if (!start) throw std::runtime_error(dlerror());
+  cl_uint slots = 0;
+  const cl_icd_dispatch* table = nullptr;
+  check(start(sizeof loader / sizeof(void*), &loader, &slots, &table));
+  return *table;
+}
+
+/// Launches an empty kernel through one table. Its objects last as long as the worker.
+class Launcher {
+ public:
+  Launcher(const cl_icd_dispatch& api, const DeviceAddress& address) : api_(api) {
+    cl_device_id device = nullptr;
+    for (const auto& facts : survey_devices(api))
+      if (facts.platform_index == address.platform && facts.device_index == address.device) device = facts.device;
+    context_ = create(api.clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+    queue_ = create(api.clCreateCommandQueue, context_, device, 0);
+    buffer_ = create(api.clCreateBuffer, context_, CL_MEM_READ_WRITE, sizeof(cl_int), nullptr);
+    const std::string source(bench::kEmptyKernel.source());
+    const char* text = source.c_str();
+    cl_program program = create(api.clCreateProgramWithSource, context_, 1, &text, nullptr);
+    check(api.clBuildProgram(program, 1, &device, "", nullptr, nullptr));
+    kernel_ = create(api.clCreateKernel, program, "empty");
+  }
+
+  /// The commands wait behind a user event, so that running them disturbs nothing.
+  [[nodiscard]] double seconds_per_call() const {
+    cl_event gate = create(api_.clCreateUserEvent, context_);
+    check(api_.clEnqueueBarrierWithWaitList(queue_, 1, &gate, nullptr));
+    const Clock::time_point start = Clock::now();
+    for (int i = 0; i < kLaunchesPerBatch; ++i) launch();
+    const Seconds taken = Clock::now() - start;
+    check(api_.clSetUserEventStatus(gate, CL_COMPLETE));
+    check(api_.clFinish(queue_));
+    check(api_.clReleaseEvent(gate));
+    return taken.count() / (kLaunchesPerBatch * kCallsPerLaunch);
+  }
+
+ private:
+  void launch() const {
+    const size_t one = 1;
+    cl_event event = nullptr;
+    cl_int progress = CL_QUEUED;
+    check(api_.clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_));
+    check(api_.clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &one, &one, 0, nullptr, &event));
+    check(api_.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, nullptr));
+    check(api_.clReleaseEvent(event));
+  }
+
+  const cl_icd_dispatch& api_;
+  cl_context context_;
+  cl_command_queue queue_;
+  cl_mem buffer_;
+  cl_kernel kernel_;
+};
+
+}  // namespace
+
+double time_added_per_call(const Task& task) {
+  constexpr int kSamples = 10;
+  const cl_icd_dispatch loader = layer::exports_of(RTLD_DEFAULT);
+  const Launcher plain(loader, task.address), watched(through_layer(loader), task.address);
+  double best_plain = std::numeric_limits<double>::infinity(), best_watched = best_plain;
+  const auto take_turn = [&] {
+    best_plain = std::min(best_plain, plain.seconds_per_call());
+    best_watched = std::min(best_watched, watched.seconds_per_call());
+  };
+  take_turn();  // drivers compile during the first
+  const auto end = Clock::now() + kSamples * Seconds(task.effort.sample_seconds);
+  do take_turn();
+  while (Clock::now() < end);
+  return best_watched - best_plain;
+}
+
+}  // namespace claro::cli

@@ -1,0 +1,103 @@
+// An OpenCL program for `claro run` to watch. Each argument names a step, and the steps run in order.
+
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <CL/opencl.hpp>
+#include <csignal>
+#include <cstdio>
+#include <map>
+
+namespace {
+
+extern "C" int touch_static_tls();
+
+cl::Context& context() {
+  static cl::Context made(CL_DEVICE_TYPE_DEFAULT);  // released by an exit handler, which is no leak
+  return made;
+}
+
+void make_empty_buffer() {
+  cl_int status = CL_SUCCESS;
+  const cl::Buffer buffer(context(), CL_MEM_READ_WRITE, 0, nullptr, &status);  // the failing line
+  std::printf("status %d\n", status);
+}
+
+cl_mem new_buffer() { return clCreateBuffer(context()(), CL_MEM_READ_WRITE, 64, nullptr, nullptr); }
+
+void list_devices() {
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  char first[256] = "";
+  clGetPlatformInfo(nullptr, CL_PLATFORM_NAME, sizeof first, first, nullptr);
+  cl_uint gpus = 0;
+  clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_GPU, 0, nullptr, &gpus);
+  cl_context any = clCreateContextFromType(nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr, nullptr);
+  const auto devices = any ? cl::Context(any).getInfo<CL_CONTEXT_DEVICES>() : std::vector<cl::Device>();
+  const bool gpu = !devices.empty() && (devices[0].getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0;
+  std::printf("platforms=%zu gpus=%u context=%zu context_gpu=%d first=%s\n", platforms.size(), gpus, devices.size(),
+              gpu, first);
+}
+
+void ignore_errors() {
+  cl_mem buffer = clCreateBuffer(context()(), CL_MEM_READ_WRITE, 0, nullptr, nullptr);
+  const cl::CommandQueue queue(context());
+  int value = 0;
+  clEnqueueReadBuffer(queue(), buffer, CL_TRUE, 0, sizeof value, &value, 0, nullptr, nullptr);
+}
+
+void read_back() {
+  unsigned char value = 0;
+  const cl::Buffer buffer(context(), CL_MEM_COPY_HOST_PTR, sizeof value, &value);
+  cl::CommandQueue(context()).enqueueReadBuffer(buffer, CL_TRUE, 0, 1, &value);
+  std::printf("read %d\n", value);
+}
+
+void probe() {
+  size_t size = 0;
+  clGetDeviceInfo(context().getInfo<CL_CONTEXT_DEVICES>()[0](), CL_DEVICE_WARP_SIZE_NV, 0, nullptr, &size);
+}
+
+void fail_often() {
+  for (int i = 0; i < 1000; ++i) make_empty_buffer();
+}
+
+void use_after_release() {
+  cl_mem buffer = new_buffer();
+  const cl_buffer_region region{0, 4};
+  const cl::Buffer keeps_it_allocated(clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr));
+  clReleaseMemObject(buffer);
+  size_t size = 0;
+  clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr);
+}
+
+void fork_and_exit() {
+  const cl::Buffer held(new_buffer());
+  if (fork() == 0) std::exit(0);
+  wait(nullptr);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const std::map<std::string, void (*)()> steps = {
+      {"print", [] { std::puts("printed"); }},
+      {"list", list_devices},
+      {"read", read_back},
+      {"fail", make_empty_buffer},
+      {"fail-often", fail_often},
+      {"ignore", ignore_errors},
+      {"probe", probe},
+      {"leak", [] { new_buffer(); }},
+      {"reuse", use_after_release},
+      {"bad-source", [] { cl::Program(context(), "#error \033[2J here").build(); }},
+      {"bad-option", [] { cl::Program(context(), "kernel void k() {}").build("-\033[2J\xff"); }},
+      {"fork", fork_and_exit},
+      {"crash", [] { raise(SIGKILL); }},
+      {"_exit", [] { _exit(3); }},
+  };
+  for (int i = 1; i < argc; ++i) steps.at(argv[i])();
+  return touch_static_tls();
+}

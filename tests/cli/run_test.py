@@ -1,0 +1,183 @@
+"""How `claro run` attaches, chooses a device and reports. The rules have tests of their own."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+CLARO, SUBJECT, PLAIN_LOADER = os.environ["CLARO"], os.environ["SUBJECT"], os.environ["PLAIN_LOADER"]
+SYSTEM_LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1"
+ASK_FOR_PLATFORMS = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, None))"
+
+
+class Case(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def claro(self, *words: str, status: int = 0, **environment: str) -> None:
+        path = self.folder / "report.json"
+        result = subprocess.run([CLARO, "run", "--json", path, *words], capture_output=True, errors="replace",
+                                env={**os.environ, **environment}, timeout=60)
+        self.assertEqual(result.returncode, status, result.stderr)
+        self.out, self.err = result.stdout, result.stderr
+        self.report: Any = json.loads(path.read_text())
+
+    def findings(self, *keys: str) -> list[tuple[Any, ...]]:
+        return [tuple(each[key] for key in keys) for each in self.report["findings"] if each["kind"] != "probe"]
+
+
+class Attaching(Case):
+    def test_each_front_sees_a_call_once(self) -> None:
+        for words in ([], ["--layer-only"], ["--", CLARO, "run", "--json", str(self.folder / "inner.json")]):
+            with self.subTest(words):
+                self.claro(*words, "--", SUBJECT, "fail")
+                if CLARO in words:
+                    self.report = json.loads((self.folder / "inner.json").read_text())
+                self.assertEqual(self.out, "status -61\n")
+                self.assertEqual(self.findings("call", "code_name", "count"),
+                                 [("clCreateBuffer", "CL_INVALID_BUFFER_SIZE", 1)])
+                self.assertEqual([each["program"] for each in self.report["processes"]], ["run_subject"])
+
+    def test_the_children_of_a_script_share_one_summary(self) -> None:
+        self.claro("sh", "-c", 'cd /; for i in 1 2 3; do "$0" fail & done; wait', SUBJECT)
+        self.assertEqual((len(self.report["processes"]), self.findings("count")), (3, [(3,)]))
+
+    def test_the_program_keeps_the_loader_that_it_would_have_had(self) -> None:
+        search = [f"LD_LIBRARY_PATH={self.folder}:{Path(PLAIN_LOADER).parent}"]
+        for name, environment, code in (("libOpenCL.so.1", [], -30), ("libOpenCL.so.1", search, -6),
+                                        (SYSTEM_LOADER, search, -30), (PLAIN_LOADER, [], -6)):
+            with self.subTest(name=name, environment=environment):
+                self.claro("env", *environment, sys.executable, "-c", ASK_FOR_PLATFORMS, name)
+                self.assertEqual((self.out, self.findings("call", "code")), (f"{code}\n", [("clGetPlatformIDs", code)]))
+
+    def test_a_missing_loader_stays_missing(self) -> None:
+        self.claro(sys.executable, "-c", ASK_FOR_PLATFORMS, str(self.folder / "libOpenCL.so.1"), status=1)
+        self.assertIn("cannot open shared object file", self.err)
+
+    def test_a_renamed_loader_is_reached_as_a_layer(self) -> None:
+        renamed = self.folder / "libOpenCL-1a2b.so.1"
+        renamed.write_bytes(Path(SYSTEM_LOADER).read_bytes())
+        self.claro(sys.executable, "-c", ASK_FOR_PLATFORMS, str(renamed))
+        self.assertEqual(self.findings("call", "count"), [("clGetPlatformIDs", 1)])
+
+    def test_it_attaches_when_the_loader_finds_no_platform(self) -> None:
+        (self.folder / "stale.icd").write_text("libgone.so\n")
+        self.claro(SUBJECT, "list", OCL_ICD_VENDORS=str(self.folder))
+        self.assertIn("platforms=0", self.out)
+        self.assertIn(-1001, [each["code"] for each in self.report["findings"]])
+
+    def test_the_users_layers_stay(self) -> None:
+        for words in ([], ["--layer-only"]):
+            self.claro(*words, SUBJECT, "read", OPENCL_LAYERS=os.environ["FAULTY_LAYER"], FAULT="wrong")
+            self.assertEqual((self.out, self.report["attached"]), ("read 64\n", True))
+
+    def test_it_says_when_it_never_attached(self) -> None:
+        self.claro("env", "-i", SUBJECT, "print")
+        self.assertIn("never attached", self.err)
+        self.claro("--strict", "true", status=1)
+        self.assertFalse(self.report["attached"])
+
+
+class Choosing(Case):
+    def two_platforms(self) -> dict[str, str]:
+        (self.folder / "a.icd").write_text(Path(os.environ["OCL_ICD_VENDORS"], "claro.icd").read_text())
+        (self.folder / "b.icd").write_text(os.environ["QUIRK_DRIVER"] + "\n")
+        return {"OCL_ICD_VENDORS": str(self.folder), "QUIRK": "gpu"}
+
+    def test_the_chosen_device_is_the_only_one_even_for_null_platforms(self) -> None:
+        for front in ([], ["--layer-only"]):
+            for selector, seen in (("gpu", "gpus=1 context=1 context_gpu=1"),
+                                   ("cpu", "gpus=0 context=1 context_gpu=0 first=Claro")):
+                with self.subTest(front=front, selector=selector):
+                    self.claro(*front, "--device", selector, SUBJECT, "list", status=0, **self.two_platforms())
+                    self.assertIn("platforms=1 " + seen, self.out)
+
+    def test_the_flag_wins_over_the_setting(self) -> None:
+        self.claro(SUBJECT, "list", status=0, CLARO_DEVICE="claro", **self.two_platforms())
+        self.assertIn("platforms=1 gpus=0", self.out)
+        self.claro("--device=best", SUBJECT, "list", status=0, CLARO_DEVICE="claro", **self.two_platforms())
+        self.assertIn("platforms=1 gpus=1", self.out)
+
+    def test_no_match_lists_the_devices(self) -> None:
+        self.claro("--device", "abacus", SUBJECT, "list")
+        self.assertEqual(self.out, "platforms=0 gpus=0 context=0 context_gpu=0 first=\n")
+        self.assertRegex(self.err, r"no device matches 'abacus'.*\n  0:0 .*Claro")
+
+    def test_claro_is_added_only_on_request_or_if_there_is_no_driver(self) -> None:
+        pocl = "/etc/OpenCL/vendors/pocl.icd"
+        for words, vendors, added in (([], pocl, False), (["--device=claro"], pocl, True), ([], self.folder, True)):
+            with self.subTest(words=words, vendors=vendors):
+                self.claro(*words, SUBJECT, "list", OCL_ICD_VENDORS=str(vendors))
+                self.assertEqual(("first=Claro" in self.out, "adding Claro's driver" in self.err), (added, added))
+
+
+class Reporting(Case):
+    def test_the_caller_is_the_programs_own_line(self) -> None:
+        self.claro(SUBJECT, "fail")
+        source = Path(__file__).with_name("run_subject.cpp").read_text().splitlines()
+        line = 1 + next(i for i, text in enumerate(source) if "the failing line" in text)
+        self.assertIn(f"make_empty_buffer() (run_subject.cpp:{line})", self.err)
+        self.assertEqual(self.findings("caller")[0][0]["line"], line)
+
+    def test_without_symbols_there_is_an_offset(self) -> None:
+        stripped = self.folder / "stripped"
+        subprocess.run(["strip", "-o", stripped, SUBJECT], check=True)
+        self.claro(str(stripped), "fail")
+        self.assertIn(" in stripped+0x", self.err)
+
+    def test_findings_are_in_order_with_the_output(self) -> None:
+        merged = subprocess.check_output([CLARO, "run", SUBJECT, "print", "fail"], stderr=subprocess.STDOUT, text=True)
+        self.assertRegex(merged, r"(?s)^printed\nclaro: error #1 .*\nstatus -61\nclaro: summary")
+
+    def test_repeats_fold_and_survive_a_sudden_end(self) -> None:
+        for ending, status in (("print", 0), ("_exit", 3), ("crash", -9)):
+            with self.subTest(ending):
+                self.claro(SUBJECT, "fail-often", ending, status=status)
+                self.assertEqual((self.err.count("claro: error"), self.findings("count")), (1, [(1000,)]))
+                self.assertRegex(self.err, r"first error: #1 clCreateBuffer.*, 1000 times")
+                self.assertEqual("leaks are unknown" in self.err, status != 0)
+
+    def test_the_summary_leads_with_the_first_error(self) -> None:
+        self.claro(SUBJECT, "ignore", "leak", "reuse")
+        self.assertRegex(self.err, r"(?s)claro: summary\n  first error: #1 clCreateBuffer.*"
+                                   r"1 consequence.*clEnqueueReadBuffer.*after #1.*"
+                                   r"1 use after release.*clGetMemObjectInfo.*1 object never released.*new_buffer")
+
+    def test_probes_exit_handlers_and_forks_are_no_findings(self) -> None:
+        for words in ([], ["--layer-only"]):
+            self.claro(*words, "--strict", SUBJECT, "probe", "read", "fork")
+            self.assertEqual(self.err, "claro: no findings\n")
+            self.assertEqual([each["kind"] for each in self.report["findings"]], ["probe"])
+
+    def test_strict_fails_on_any_finding(self) -> None:
+        self.claro("--strict", SUBJECT, "leak", status=1)
+        self.assertEqual((self.report["version"], self.report["exit_status"]), (1, 0))
+
+    def test_control_characters_stay_text(self) -> None:
+        self.claro(SUBJECT, "bad-source", "bad-option")
+        self.assertIn("build log:", self.err)
+        self.assertIn(r"\x1b[2J", self.err)
+        self.assertNotIn("\033", self.err)
+
+    def test_colour_is_for_terminals(self) -> None:
+        for refusal in ("", "1"):
+            screen, terminal = pty.openpty()
+            subprocess.run([CLARO, "run", SUBJECT, "fail"], stdout=terminal, stderr=terminal,
+                           env={**os.environ, "TERM": "xterm", "NO_COLOR": refusal})
+            self.assertEqual(b"\033[" in os.read(screen, 4096), not refusal)
+            os.close(screen)
+            os.close(terminal)
+
+    def test_wrong_usage(self) -> None:
+        for words in ([], ["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"]):
+            result = subprocess.run([CLARO, "run", *words], capture_output=True)
+            self.assertEqual(result.returncode, 2, words)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,3 @@
+claro_test(layer_test DEPENDS claro_findings)
+target_compile_definitions(layer_test PRIVATE CLARO_LAYER="$<TARGET_FILE:claro_layer>")
+add_dependencies(layer_test claro_layer)
