@@ -7,6 +7,7 @@ foreach(command doctor info)
   claro_python_test(${command} CLARO=$<TARGET_FILE:claro_cli> QUIRK_DRIVER=$<TARGET_FILE:quirk_driver>
                     CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1)
 endforeach()
+
 add_library(plain_loader MODULE plain_loader.cpp)
 set_target_properties(plain_loader PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1
                                               LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR}/plain_loader)
@@ -18,5 +19,5 @@ set_target_properties(static_tls run_subject PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                                         RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 claro_python_test(run CLARO=$<TARGET_FILE:claro_cli> SUBJECT=$<TARGET_FILE:run_subject>
                   FAULTY_LAYER=$<TARGET_FILE:faulty_layer> PLAIN_LOADER=$<TARGET_FILE:plain_loader>
-                  QUIRK_DRIVER=$<TARGET_FILE:quirk_driver>)
+                  QUIRK_DRIVER=$<TARGET_FILE:quirk_driver> CXX=${CMAKE_CXX_COMPILER})
 claro_python_test(run_signals CLARO=$<TARGET_FILE:claro_cli>)

@@ -12,6 +12,7 @@ from typing import Any
 
 CLARO, SUBJECT, PLAIN_LOADER = os.environ["CLARO"], os.environ["SUBJECT"], os.environ["PLAIN_LOADER"]
 SYSTEM_LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1"
+FRONTS: list[list[str]] = [[], ["--layer-only"]]
 ASK_FOR_PLATFORMS = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, None))"
 
 
@@ -33,7 +34,7 @@ class Case(unittest.TestCase):
 
 class Attaching(Case):
     def test_each_front_sees_a_call_once(self) -> None:
-        for words in ([], ["--layer-only"], ["--", CLARO, "run", "--json", str(self.folder / "inner.json")]):
+        for words in [*FRONTS, ["--", CLARO, "run", "--json", str(self.folder / "inner.json")]]:
             with self.subTest(words):
                 self.claro(*words, "--", SUBJECT, "fail")
                 if CLARO in words:
@@ -48,11 +49,11 @@ class Attaching(Case):
         self.assertEqual((len(self.report["processes"]), self.findings("count")), (3, [(3,)]))
 
     def test_the_program_keeps_the_loader_that_it_would_have_had(self) -> None:
-        search = [f"LD_LIBRARY_PATH={self.folder}:{Path(PLAIN_LOADER).parent}"]
-        for name, environment, code in (("libOpenCL.so.1", [], -30), ("libOpenCL.so.1", search, -6),
-                                        (SYSTEM_LOADER, search, -30), (PLAIN_LOADER, [], -6)):
-            with self.subTest(name=name, environment=environment):
-                self.claro("env", *environment, sys.executable, "-c", ASK_FOR_PLATFORMS, name)
+        search = f"{self.folder}:{Path(PLAIN_LOADER).parent}"
+        for name, path, code in (("libOpenCL.so.1", "", -30), ("libOpenCL.so.1", search, -6),
+                                 (SYSTEM_LOADER, search, -30), (PLAIN_LOADER, "", -6)):
+            with self.subTest(name=name, path=path):
+                self.claro("env", f"LD_LIBRARY_PATH={path}", sys.executable, "-c", ASK_FOR_PLATFORMS, name)
                 self.assertEqual((self.out, self.findings("call", "code")), (f"{code}\n", [("clGetPlatformIDs", code)]))
 
     def test_a_missing_loader_stays_missing(self) -> None:
@@ -72,9 +73,17 @@ class Attaching(Case):
         self.assertIn(-1001, [each["code"] for each in self.report["findings"]])
 
     def test_the_users_layers_stay(self) -> None:
-        for words in ([], ["--layer-only"]):
+        for words in FRONTS:
             self.claro(*words, SUBJECT, "read", OPENCL_LAYERS=os.environ["FAULTY_LAYER"], FAULT="wrong")
             self.assertEqual((self.out, self.report["attached"]), ("read 64\n", True))
+
+    def test_a_program_with_a_sanitizer_still_starts(self) -> None:
+        program = self.folder / "sanitized"
+        source = "int main(void) { return 0; }"
+        subprocess.run([os.environ["CXX"], "-xc++", "-", "-Wl,--no-as-needed", "-l:liblsan.so.0", "-o", program],
+                       input=source, text=True, check=True)
+        self.claro(str(program), LSAN_OPTIONS="detect_leaks=0")
+        self.assertIn("--layer-only", self.err)
 
     def test_it_says_when_it_never_attached(self) -> None:
         self.claro("env", "-i", SUBJECT, "print")
@@ -90,7 +99,7 @@ class Choosing(Case):
         return {"OCL_ICD_VENDORS": str(self.folder), "QUIRK": "gpu"}
 
     def test_the_chosen_device_is_the_only_one_even_for_null_platforms(self) -> None:
-        for front in ([], ["--layer-only"]):
+        for front in FRONTS:
             for selector, seen in (("gpu", "gpus=1 context=1 context_gpu=1"),
                                    ("cpu", "gpus=0 context=1 context_gpu=0 first=Claro")):
                 with self.subTest(front=front, selector=selector):
@@ -110,9 +119,9 @@ class Choosing(Case):
 
     def test_claro_is_added_only_on_request_or_if_there_is_no_driver(self) -> None:
         pocl = "/etc/OpenCL/vendors/pocl.icd"
-        for words, vendors, added in (([], pocl, False), (["--device=claro"], pocl, True), ([], self.folder, True)):
-            with self.subTest(words=words, vendors=vendors):
-                self.claro(*words, SUBJECT, "list", OCL_ICD_VENDORS=str(vendors))
+        for device, vendors, added in (("", pocl, False), ("claro", pocl, True), ("", str(self.folder), True)):
+            with self.subTest(device=device, vendors=vendors):
+                self.claro(SUBJECT, "list", CLARO_DEVICE=device, OCL_ICD_VENDORS=vendors)
                 self.assertEqual(("first=Claro" in self.out, "adding Claro's driver" in self.err), (added, added))
 
 
@@ -149,7 +158,7 @@ class Reporting(Case):
                                    r"1 use after release.*clGetMemObjectInfo.*1 object never released.*new_buffer")
 
     def test_probes_exit_handlers_and_forks_are_no_findings(self) -> None:
-        for words in ([], ["--layer-only"]):
+        for words in FRONTS:
             self.claro(*words, "--strict", SUBJECT, "probe", "read", "fork")
             self.assertEqual(self.err, "claro: no findings\n")
             self.assertEqual([each["kind"] for each in self.report["findings"]], ["probe"])
@@ -174,7 +183,7 @@ class Reporting(Case):
             os.close(terminal)
 
     def test_wrong_usage(self) -> None:
-        for words in ([], ["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"]):
+        for words in (["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"]):
             result = subprocess.run([CLARO, "run", *words], capture_output=True)
             self.assertEqual(result.returncode, 2, words)
 

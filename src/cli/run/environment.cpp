@@ -6,6 +6,7 @@
 
 #include "cli/drivers.h"
 #include "layer/libraries.h"
+#include "support/arithmetic.h"
 #include "support/files.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -43,6 +44,13 @@ fs::path layer_library(const char* name) {
   fs::path path = fs::path(install_prefix()) / layer::kLibraryFolder / name;
   if (!fs::exists(path)) throw std::runtime_error(cat(path.native(), " is missing"));
   return path;
+}
+
+bool defies_auditing(const std::string& path) {
+  // The names of the libraries that a program needs come before its code.
+  const Bytes start = read_file(path, 4 * kMiB).value_or("");
+  const auto needs = [&](std::string_view library) { return start.find(cat('\0', library, ".so.")) != Bytes::npos; };
+  return needs("libtsan") || needs("liblsan");
 }
 
 void export_attachment(const Attachment& attachment, const fs::path& folder) {

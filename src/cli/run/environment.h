@@ -14,6 +14,9 @@ struct Attachment {
   bool layer_only = false;  ///< leave the dynamic linker alone
 };
 
+/// Whether the file at `path` links a sanitizer that has too much thread-local data to start under LD_AUDIT.
+bool defies_auditing(const std::string& path);
+
 /// `folder` is the run's own.
 void export_attachment(const Attachment& attachment, const std::filesystem::path& folder);
 

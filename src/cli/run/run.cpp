@@ -52,7 +52,12 @@ Outcome run_and_report(const RunOptions& options) {
   const Listener listener(folder.path());
   Recorder recorder;
   for (const std::string& problem : settings::problems()) recorder.notice(problem);
-  export_attachment(options.attachment, folder.path());
+  Attachment attachment = options.attachment;
+  if (!attachment.layer_only && defies_auditing(options.command.front())) {
+    attachment.layer_only = true;
+    recorder.notice("attaching as with --layer-only, since the program's sanitizer cannot start under LD_AUDIT");
+  }
+  export_attachment(attachment, folder.path());
   if (const auto added = add_claro_if_needed(folder.path())) recorder.notice(*added);
 
   Program program(options.command);
