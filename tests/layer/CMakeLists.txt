@@ -1,3 +1,5 @@
 claro_test(layer_test DEPENDS claro_findings)
 target_compile_definitions(layer_test PRIVATE CLARO_LAYER="$<TARGET_FILE:claro_layer>")
 add_dependencies(layer_test claro_layer)
+
+add_subdirectory(explain)

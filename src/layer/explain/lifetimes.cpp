@@ -16,12 +16,12 @@ void report_use(const CallInfo& call, const rules::Failure& failure) {
 }  // namespace
 
 void report_released(const CallInfo& call, const Object& object) noexcept {
-  if (object.lent || objects::incomplete) return;
+  if (!object.release_is_final()) return;
   on_the_side([&] { report_use(call, rules::used_after_release(object.type, object.maker->name)); });
 }
 
 void report_released_argument(const CallInfo& call, cl_kernel kernel, cl_uint index, SetArgument& argument) noexcept {
-  if (argument.memory->lent || objects::incomplete || objects::find(kernel)->released()) return;
+  if (!argument.memory->release_is_final() || objects::find(kernel)->released()) return;
   on_the_side([&] {
     const NamedKernel named(kernel);
     if (const Parameter* declared = named.parameter(index);

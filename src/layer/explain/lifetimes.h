@@ -40,9 +40,7 @@ inline void check_arguments_live(const CallInfo& call, cl_kernel kernel) {
   KernelState* state = objects::kernel_state(kernel);
   for (cl_uint index = 0; state && index < state->arguments.size(); ++index) {
     SetArgument& argument = state->arguments[index];
-    const Object* memory = argument.memory;
-    if (memory && (memory->released() || memory->generation.load(std::memory_order_relaxed) != argument.generation))
-        [[unlikely]]
+    if (argument.dangles()) [[unlikely]]
       report_released_argument(call, kernel, index, argument);
   }
 }

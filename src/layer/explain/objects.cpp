@@ -61,3 +61,5 @@ std::atomic<FindingId>& failed_creation(ObjectType type) {
 }
 
 }  // namespace claro::layer::objects
+
+bool claro::layer::Object::release_is_final() const { return !lent && !objects::incomplete; }

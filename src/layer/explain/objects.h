@@ -29,6 +29,8 @@ struct SetArgument {
   size_t local_bytes = 0;
   const Object* memory = nullptr;  ///< the memory object whose handle the value equals
   uint32_t generation = 0;         ///< of `memory`, at that time
+
+  [[nodiscard]] bool dangles() const;
 };
 
 struct KernelState {
@@ -57,7 +59,13 @@ struct Object {
   std::unique_ptr<KernelState> kernel;
 
   [[nodiscard]] bool released() const { return references.load(std::memory_order_relaxed) <= 0; }
+  /// False if the application may rightly have the handle again, without the layer having seen how.
+  [[nodiscard]] bool release_is_final() const;
 };
+
+inline bool SetArgument::dangles() const {
+  return memory && (memory->released() || memory->generation.load(std::memory_order_relaxed) != generation);
+}
 
 namespace objects {
 

@@ -69,12 +69,12 @@ bool examine(Inquiry& call, const PassedHandle& handle) {
   if (facts.type == handle.type && !facts.released) return true;
 
   const Object* object = objects::find(handle.address);
-  const bool may_be_valid = handle.address && (facts.released ? object->lent || objects::incomplete : !facts.type);
+  const bool may_be_valid = handle.address && (facts.released ? !object->release_is_final() : !facts.type);
   Explanation explanation{invalid(handle, facts), origin_of(handle, facts)};
   if (may_be_valid) {
     call.presume(std::move(explanation));
   } else {
-    if (facts.released) explanation.kind = Kind::use_after_release;
+    if (facts.released && facts.type == handle.type) explanation.kind = Kind::use_after_release;
     call.note(std::move(explanation));
   }
   return false;

@@ -83,6 +83,10 @@ void launch(Inquiry& call) {
   const std::vector<cl_device_id> device = call.devices();
   if (!state || device.empty()) return;
   if (call.status == CL_INVALID_KERNEL_ARGS) check_arguments(call, kernel, *state);
+  for (cl_uint index = 0; index < state->arguments.size(); ++index)
+    if (const SetArgument& argument = state->arguments[index];
+        argument.dangles() && argument.memory->release_is_final())
+      call.note({.failure = rules::argument_released(kernel.argument(index)), .kind = Kind::use_after_release});
   call.presume(rules::program_not_built(CL_BUILD_NONE));
   if (call.find("work_dim") && !call.check(rules::dimensions_valid(kernel.name(), call.get("work_dim")))) return;
 

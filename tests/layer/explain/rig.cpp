@@ -1,0 +1,89 @@
+#include "layer/explain/rig.h"
+
+#pragma GCC visibility push(default)
+#include <CL/cl_layer.h>
+#pragma GCC visibility pop
+
+#include <cstring>
+#include <mutex>
+
+#include "layer/explain/explain.h"
+#include "layer/explain/objects.h"
+
+namespace claro::test {
+namespace {
+
+cl_icd_dispatch driver;
+
+template <auto Slot, class Result, class... Parameters>
+Result stand_in(Parameters... values) {
+  if (rig().refused_call != layer::kCallInfo<Slot>.name) return (driver.*Slot)(values...);
+  rig().refused_call.clear();
+  if constexpr (layer::kCallInfo<Slot>.parameters.ends_with("errcode_ret"))
+    if (cl_int* status = std::get<sizeof...(values) - 1>(std::tuple(values...))) *status = rig().refusal;
+  if constexpr (std::is_same_v<Result, cl_int>)
+    return rig().refusal;
+  else
+    return Result();
+}
+
+cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* out, size_t* size) {
+  const auto answer = rig().device_answers.find(name);
+  if (answer == rig().device_answers.end()) return driver.clGetDeviceInfo(device, name, room, out, size);
+  if (out) std::memcpy(out, &answer->second, std::min(room, sizeof answer->second));
+  if (size) *size = sizeof answer->second;
+  return CL_SUCCESS;
+}
+
+const cl_icd_dispatch& start(const cl_icd_dispatch& target) {
+  cl_icd_dispatch table = driver = target;
+#define CLARO_CALL(name, parameters) table.name = stand_in<&cl_icd_dispatch::name>;
+#include "layer/calls.def"
+#undef CLARO_CALL
+  table.clGetDeviceInfo = device_info;
+  return layer::explain_calls(table);
+}
+
+}  // namespace
+
+Rig& rig() {
+  static Rig& only = *new Rig;
+  return only;
+}
+
+void reset_rig() {
+  rig() = {};
+  layer::objects::platforms_taken = 0;
+  for (int type = 0; type <= static_cast<int>(layer::ObjectType::event); ++type)
+    layer::objects::failed_creation(static_cast<layer::ObjectType>(type)) = layer::kNoFinding;
+}
+
+void report_leaks() { layer::finish_explaining(); }
+
+}  // namespace claro::test
+
+namespace claro::layer {
+
+const Options& options() { return test::rig().options; }
+
+FindingId report(const Finding& finding, CallSite) noexcept {
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  test::rig().findings.push_back(finding);
+  return test::rig().findings.size();
+}
+
+}  // namespace claro::layer
+
+cl_int clGetLayerInfo(cl_layer_info name, size_t, void* out, size_t*) {
+  if (name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  *static_cast<cl_layer_api_version*>(out) = CL_LAYER_API_VERSION_100;
+  return CL_SUCCESS;
+}
+
+cl_int clInitLayer(cl_uint slots, const cl_icd_dispatch* target, cl_uint* slots_out,
+                   const cl_icd_dispatch** table_out) {
+  *slots_out = slots;
+  *table_out = &claro::test::start(*target);
+  return CL_SUCCESS;
+}

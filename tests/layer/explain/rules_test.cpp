@@ -1,0 +1,203 @@
+// Every rule, triggered through the explainer.
+
+#include <CL/cl_ext.h>
+
+#include <fstream>
+#include <set>
+
+#include "common/environment.h"
+#include "layer/explain/explained.h"
+#include "rules/failure.h"
+
+namespace claro::test {
+namespace {
+
+/// Where PoCL 3.1 does not refuse the bad call, the rig refuses it with the rule's code, as a stricter driver would.
+/// The facts still come from PoCL.
+const std::map<std::string_view, std::string_view> kStandIns{
+    // PoCL accepts the call.
+    {"context-invalid", "clRetainContext"},
+    {"image-invalid", "clGetImageInfo"},
+    {"sampler-invalid", "clRetainSampler"},
+    {"program-invalid", "clRetainProgram"},
+    {"event-invalid", "clRetainEvent"},
+    {"queue-property-invalid", "clCreateCommandQueueWithProperties"},
+    {"program-without-source", "clBuildProgram"},
+    {"launch-too-large", "clEnqueueNDRangeKernel"},
+    {"launch-offset-overflow", "clEnqueueNDRangeKernel"},
+    {"launch-local-zero", "clEnqueueNDRangeKernel"},
+    {"launch-local-memory", "clEnqueueNDRangeKernel"},
+    {"image-descriptor", "clCreateImage"},
+    {"argument-not-sampler", "clSetKernelArg"},
+    {"argument-image-access", "clSetKernelArg"},
+    {"device-not-listed", "clBuildProgram"},
+    // It crashes, exits or hangs.
+    {"queue-invalid", "clFinish"},
+    {"kernel-invalid", "clEnqueueNDRangeKernel"},
+    {"queue-property-unsupported", "clCreateCommandQueueWithProperties"},
+    {"argument-not-memory", "clSetKernelArg"},
+    {"launch-argument-released", "clEnqueueNDRangeKernel"},
+    {"wait-event-failed", "clEnqueueReadBuffer"},
+    // It lacks the feature, or takes the format as merely unsupported.
+    {"pipe-size", "clCreatePipe"},
+    {"argument-not-device-queue", "clSetKernelArg"},
+    {"image-format-invalid", "clCreateImage"},
+    // The call is valid, and only the code says what is wrong.
+    {"platform-not-found", "clGetPlatformIDs"},
+    {"kernel-definitions-differ", "clCreateKernel"},
+    {"host-out-of-memory", "clFlush"},
+    {"buffer-allocation-failed", "clCreateBuffer"},
+};
+
+Owned<cl_mem> new_image(const Scene& s, cl_image_format format, cl_image_desc shape, cl_mem_flags flags = 0) {
+  return Owned(clCreateImage(s.context(), flags, &format, &shape, nullptr, nullptr));
+}
+constexpr cl_image_format kBytes{CL_RGBA, CL_UNORM_INT8}, kFloats{CL_RGBA, CL_FLOAT};
+constexpr cl_image_desc kSquare{CL_MEM_OBJECT_IMAGE2D, 4, 4};
+constexpr size_t kCorner[] = {0, 0, 0}, kWhole[] = {4, 4, 1};
+
+Kernel image_kernel(const Scene& s) { return s.kernel("kernel void k(read_only image2d_t in, sampler_t how) {}", "k"); }
+
+struct LayerCase {
+  std::string_view rule;
+  void (*trigger)(Scene&);
+};
+
+/// What Claro's driver cannot be made to refuse.
+constexpr LayerCase kLayerCases[] = {
+    {"image-format-invalid", [](Scene& s) { new_image(s, {CL_RGB, CL_FLOAT}, kSquare); }},
+    {"image-format-unsupported", [](Scene& s) { new_image(s, {CL_RGBx, CL_UNORM_SHORT_555}, kSquare); }},
+    {"image-descriptor", [](Scene& s) { new_image(s, kBytes, {CL_MEM_OBJECT_IMAGE2D, 4, 4, 0, 0, 16}); }},
+    {"image-size", [](Scene& s) { new_image(s, kBytes, {CL_MEM_OBJECT_IMAGE2D, 1 << 24, 1}); }},
+    {"image-region",
+     [](Scene& s) {
+       const size_t in_bytes[] = {16, 4, 1};
+       clEnqueueReadImage(s.queue(), new_image(s, kBytes, kSquare), CL_TRUE, kCorner, in_bytes, 0, 0, s.host.data(), 0,
+                          nullptr, nullptr);
+     }},
+    {"image-formats-differ",
+     [](Scene& s) {
+       clEnqueueCopyImage(s.queue(), new_image(s, kBytes, kSquare), new_image(s, kFloats, kSquare), kCorner, kCorner,
+                          kWhole, 0, nullptr, nullptr);
+     }},
+    {"sampler-property",
+     [](Scene& s) { clCreateSampler(s.context(), CL_FALSE, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST, nullptr); }},
+    {"pipe-size",
+     [](Scene& s) {
+       rig().device_answers = {{CL_DEVICE_PIPE_SUPPORT, CL_TRUE}, {CL_DEVICE_PIPE_MAX_PACKET_SIZE, 1024}};
+       clCreatePipe(s.context(), 0, 2048, 1, nullptr, nullptr);
+     }},
+    {"svm-allocation", [](Scene& s) { clSVMAlloc(s.context(), CL_MEM_READ_WRITE, 64, 3); }},
+    {"device-queue-size",
+     [](Scene& s) {
+       rig().device_answers = {{CL_DEVICE_MAX_ON_DEVICE_QUEUES, 1},
+                               {CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, 1024},
+                               {CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE}};
+       const cl_queue_properties large[] = {
+           CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_SIZE, 2048, 0};
+       clCreateCommandQueueWithProperties(s.context(), s.device(), large, nullptr);
+     }},
+    {"argument-not-sampler", [](Scene& s) { clSetKernelArg(image_kernel(s), 1, sizeof(cl_sampler), s.host.data()); }},
+    {"argument-not-device-queue",
+     [](Scene& s) { clSetKernelArg(image_kernel(s), 1, sizeof(cl_command_queue), s.host.data()); }},
+    {"argument-image-access",
+     [](Scene& s) {
+       const auto image = new_image(s, kBytes, kSquare, CL_MEM_WRITE_ONLY);
+       cl_mem handle = image;
+       clSetKernelArg(image_kernel(s), 0, sizeof(cl_mem), &handle);
+     }},
+    {"argument-info-absent", [](Scene& s) { clGetKernelArgInfo(s.plain, 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr); }},
+    {"platform-not-found",
+     [](Scene&) {
+       cl_uint count = 0;
+       clGetPlatformIDs(0, nullptr, &count);
+     }},
+    {"device-not-listed",
+     [](Scene& s) {
+       const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+       cl_device_id part = nullptr;
+       check(clCreateSubDevices(s.device(), one, 1, &part, nullptr));
+       clBuildProgram(s.program("kernel void k() {}"), 1, &part, "", nullptr, nullptr);
+       check(clReleaseDevice(part));
+     }},
+    {"kernel-definitions-differ", [](Scene& s) { clCreateKernel(s.built, "plain", nullptr); }},
+    {"host-out-of-memory", [](Scene& s) { clFlush(s.queue()); }},
+    {"buffer-allocation-failed", [](Scene& s) { (void)s.new_buffer(0, 4); }},
+};
+
+const rules::Rule& rule_named(std::string_view id) {
+  return *std::ranges::find(rules::kCatalogue, id, &rules::Rule::id);
+}
+
+void arm(std::string_view rule) {
+  if (const auto stand_in = kStandIns.find(rule); stand_in != kStandIns.end())
+    rig().refuse(stand_in->second, rule_named(rule).code);
+}
+
+struct OnPocl : Explained, testing::WithParamInterface<size_t> {};
+
+TEST_P(OnPocl, BrokenRuleIsNamed) {
+  Scene scene;
+  const bool shared = GetParam() < rule_cases().size();
+  const std::string_view rule =
+      shared ? rule_cases()[GetParam()].rule : kLayerCases[GetParam() - rule_cases().size()].rule;
+  SCOPED_TRACE(rule);
+  if (rule == "launch-kernel-group-limit") GTEST_SKIP() << "PoCL has no limit per kernel; OnQuirks has this rule";
+  arm(rule);
+  if (shared) {
+    const cl_int status = rule_cases()[GetParam()].trigger(scene);
+    if (!rig().findings.empty() && rig().findings.back().kind != layer::Kind::use_after_release)
+      EXPECT_EQ(rig().findings.back().code, status);
+  } else {
+    kLayerCases[GetParam() - rule_cases().size()].trigger(scene);
+  }
+  EXPECT_TRUE(found(rule));
+}
+INSTANTIATE_TEST_SUITE_P(Rules, OnPocl, testing::Range<size_t>(0, rule_cases().size() + std::size(kLayerCases)));
+
+TEST(Catalogue, EveryRuleHasACase) {
+  // The first four have tests of their own. Only Claro's driver knows of a failed device; a busy program needs a race.
+  std::set<std::string_view> covered{"launch-limit-false", "used-after-release", "object-leaked",
+                                     "driver-refused",     "device-failed",      "program-busy"};
+  for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
+  for (const LayerCase& broken : kLayerCases) covered.insert(broken.rule);
+  for (const rules::Rule& rule : rules::kCatalogue) EXPECT_TRUE(covered.contains(rule.id)) << rule.id;
+}
+
+TEST(Catalogue, TheManualListsIt) {
+  std::string listed, expected;
+  std::ifstream page(RULES_PAGE);
+  for (std::string line; std::getline(page, line);)
+    if (line.starts_with("| `")) listed += line + '\n';
+  for (const rules::Rule& rule : rules::kCatalogue)
+    expected += "| `" + std::string(rule.id) + "` | " + (rule.code ? '`' + rules::code_name(rule.code) + '`' : "none") +
+                " | " + std::string(rule.summary) + " |\n";
+  EXPECT_EQ(listed, expected);
+}
+
+using OnClaro = Explained;
+
+TEST_F(OnClaro, EachRefusalIsExplainedOnce) {
+  const ScopedVariable explain("CLARO_EXPLAIN", "1");
+  for (const RuleCase& broken : rule_cases()) {
+    SCOPED_TRACE(broken.rule);
+    Scene scene;
+    reset_rig();
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(broken.trigger(scene), rule_named(broken.rule).code);
+    EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+    EXPECT_TRUE(found(broken.rule));
+    EXPECT_EQ(rig().findings.size(), 1);
+  }
+}
+
+TEST_F(OnClaro, TheContextsCallbackHearsOnlyOfTheProgramsOwnCall) {
+  Scene scene;
+  EXPECT_EQ(clGetMemObjectInfo(scene.data, CL_DEVICE_NAME, 8, scene.host.data(), nullptr), CL_INVALID_VALUE);
+  const std::string heard = scene.take_messages();
+  EXPECT_NE(heard.find("[query-unknown]"), std::string::npos);
+  EXPECT_EQ(heard.find("[query-unknown]"), heard.rfind("[query-unknown]"));
+}
+
+}  // namespace
+}  // namespace claro::test
