@@ -14,7 +14,8 @@ Failure device_not_found(cl_device_type wanted, cl_device_type available);
 /// The same, when platform `other` has such a device, which `selector` picks.
 Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::string_view platform,
                          std::string_view other, std::string_view selector);
-Failure platform_not_found();
+/// `selector` is the one that the user narrowed the devices with.
+Failure platform_not_found(const std::optional<std::string>& selector);
 Failure device_not_divisible();
 
 // A property list is its names and values in turn, without the zero that ends it.

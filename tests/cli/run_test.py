@@ -116,6 +116,7 @@ class Choosing(Case):
         self.claro("--device", "abacus", SUBJECT, "list")
         self.assertEqual(self.out, "platforms=0 gpus=0 context=0 context_gpu=0 first=\n")
         self.assertRegex(self.err, r"no device matches 'abacus'.*\n  0:0 .*Claro")
+        self.assertIn("so every platform is hidden", self.err)
 
     def test_claro_is_added_only_on_request_or_if_there_is_no_driver(self) -> None:
         pocl = "/etc/OpenCL/vendors/pocl.icd"

@@ -1,6 +1,7 @@
 // Finding devices, and creating contexts and queues.
 
 #include "rules/platform.h"
+#include "support/settings.h"
 
 #include <claro/selector.hpp>
 
@@ -45,7 +46,7 @@ void find_device(Inquiry& call, cl_platform_id platform) {
 
 void get_platforms(Inquiry& call) {
   check_output(call, "platforms", "num_platforms");
-  call.presume(rules::platform_not_found());
+  call.presume(rules::platform_not_found(settings::kDevice.get()));
 }
 
 void get_devices(Inquiry& call) {
@@ -62,7 +63,8 @@ void create_context(Inquiry& call) {
     call.check(rules::invalid_handle(ObjectType::platform, facts), objects::failed_creation(ObjectType::platform));
   else if (call.find("device_type"))
     find_device(call, platform);
-  if (call.status == CL_INVALID_PLATFORM && all_platforms().empty()) call.check(rules::platform_not_found());
+  if (call.status == CL_INVALID_PLATFORM && all_platforms().empty())
+    call.check(rules::platform_not_found(settings::kDevice.get()));
 }
 
 void check_queue_flags(Inquiry& call, cl_command_queue_properties flags) {
