@@ -41,6 +41,7 @@ constexpr std::string_view kHarmlessWords[] = {"__kernel",
                                                "__FAST_RELAXED_MATH__",
                                                "work_group_size_hint"};
 constexpr std::string_view kIncluding[] = {"include", "include_next", "import", "embed"};
+constexpr std::string_view kRawDirectives[] = {"warning", "error", "pragma"};
 
 bool is_among(std::string_view word, const auto& words) { return std::ranges::count(words, word) > 0; }
 
@@ -95,6 +96,9 @@ Obstacle judge_text(std::string_view written) {
     } else if (is_word_character(rest[0])) {
       length = std::ranges::find_if_not(rest, is_word_character) - rest.begin();
       if (Obstacle obstacle = judge_word(rest.substr(0, length))) return obstacle;
+      if (is_among(rest.substr(0, length), kRawDirectives) &&
+          rest.substr(0, rest.find_first_of("\r\n")).find("/*") != kNowhere)
+        return "it has a comment in a line that compilers may read as plain text";
     } else if (rest[0] == '\\' || rest[0] == '$' || static_cast<unsigned char>(rest[0]) > '~') {
       return "it has a character that compilers read in different ways";
     }

@@ -4,7 +4,8 @@
 
 #include <new>
 
-namespace claro::layer::objects {
+namespace claro::layer {
+namespace objects {
 namespace {
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
@@ -60,6 +61,8 @@ std::atomic<FindingId>& failed_creation(ObjectType type) {
   return failures[static_cast<size_t>(type)];
 }
 
-}  // namespace claro::layer::objects
+}  // namespace objects
 
-bool claro::layer::Object::release_is_final() const { return !lent && !objects::incomplete; }
+bool Object::release_is_final() const { return !lent && !objects::incomplete; }
+
+}  // namespace claro::layer

@@ -16,7 +16,7 @@ constexpr std::string_view kAboutLocalSize[] = {
 /// A refused launch has no effect, so it is safe to go on halving.
 std::optional<std::vector<size_t>> launch_smaller(const Inquiry& call, rules::LaunchFacts facts) {
   for (;;) {
-    const std::vector<size_t> local = rules::nearest_valid(facts, facts.local);
+    std::vector<size_t> local = rules::nearest_valid(facts, facts.local);
     const cl_int status =
         vendor.clEnqueueNDRangeKernel(call.handle<cl_command_queue>(), call.handle<cl_kernel>(), local.size(),
                                       call.get<const size_t*>("global_work_offset"), facts.global.data(), local.data(),

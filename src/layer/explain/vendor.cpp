@@ -23,7 +23,8 @@ rules::Caller hear(const char* call, const char* rule, const char* what, const c
   on_the_side([&] {
     delete std::exchange(claros_reason, nullptr);
     const auto* known = std::ranges::find(rules::kCatalogue, rule, &rules::Rule::id);
-    if (known != rules::kCatalogue.end()) claros_reason = new Reason{call, {*known, what, fix}};
+    if (known != rules::kCatalogue.end())
+      claros_reason = std::make_unique<Reason>(Reason{call, {*known, what, fix}}).release();
   });
   return rules::Caller::application;
 }

@@ -16,6 +16,7 @@ TEST(Grouping, WhatCouldDependOnGroupsIsRefused) {
   for (const char* source : {"",
                              "get_local_id(0)",
                              "get_group_id(0)",
+                             "#warning /*\nbarrier(0); // */",
                              "get_num_groups(0)",
                              "get_enqueued_local_size(0)",
                              "barrier(0)",
