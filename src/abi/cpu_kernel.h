@@ -21,6 +21,9 @@ enum class Lanes : uint8_t {
 
 constexpr uint32_t kMaxVectorWidth = 64;
 
+/// A kernel that uses sub-groups has vectors of exactly this width, and each is one sub-group.
+constexpr uint32_t kCpuSubGroupSize = 16;
+
 /// The most bytes a buffer may have for a launch to do without `CpuVariant::large_buffers`.
 constexpr uint64_t kSmallBufferBytes = (uint64_t{1} << 31) - (uint64_t{1} << 24);
 
@@ -48,6 +51,8 @@ struct CpuLaunch {
   uint32_t dimensions;
   const std::byte* arguments;  ///< the argument block, aligned to kMaxAlignment
   void* printf_buffer;         ///< null unless the kernel uses printf
+  uint64_t program_variables;  ///< the address of the program's VariableBlock
+  uint64_t local_bytes;
 };
 
 /// `count` work-groups of one size that follow each other along x. For a kernel that does not observe its groups,

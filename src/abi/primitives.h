@@ -26,6 +26,25 @@ constexpr std::string_view kDimensions = "__claro_dimensions";       ///< uint (
 constexpr std::string_view kBarrier = "__claro_barrier";             ///< void ()
 constexpr std::string_view kPrintfBuffer = "__claro_printf_buffer";  ///< global void* ()
 
+constexpr std::string_view kProgramVariables = "__claro_program_variables";  ///< global void* ()
+
+// bool (generic void*)
+constexpr std::string_view kIsLocal = "__claro_is_local";
+constexpr std::string_view kIsPrivate = "__claro_is_private";
+
+// Sub-groups are cut from the flattened local id. These three are uint (); the width folds to a constant.
+constexpr std::string_view kSubGroupWidth = "__claro_sub_group_width";
+constexpr std::string_view kSubGroupId = "__claro_sub_group_id";
+constexpr std::string_view kLane = "__claro_lane";
+// The active work-items of a sub-group call these together.
+constexpr std::string_view kShuffle = "__claro_shuffle";  ///< uint (uint value, uint lane modulo the width)
+constexpr std::string_view kBallot = "__claro_ballot";    ///< uint (bool): a bit for each lane that passes true
+constexpr std::string_view kSubGroupBarrier = "__claro_sub_group_barrier";  ///< void ()
+
+/// local void* (): kGroupScratchBytes for the work-group functions. Lowering makes it a variable.
+constexpr std::string_view kGroupScratch = "__claro_group_scratch";
+constexpr uint64_t kGroupScratchBytes = 2048;
+
 /// bool (): whether llvm.fma is one instruction. It folds to a constant.
 constexpr std::string_view kHasFma = "__claro_has_fma";
 

@@ -43,6 +43,7 @@ struct KernelInfo {
   uint64_t private_bytes = 0;                     ///< per work-item, before optimisation
   bool uniform_groups_only = true;
   bool uses_printf = false;
+  bool uses_sub_groups = false;  ///< by itself or through a work-group function
   /// It has local memory or a barrier, or asks about groups, local ids or local sizes. If not, its results cannot
   /// depend on the local size, and a device may cut the range as it likes.
   bool observes_groups = true;
@@ -50,14 +51,39 @@ struct KernelInfo {
   static auto fields(auto& self) {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
                     self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
-                    self.observes_groups);
+                    self.uses_sub_groups, self.observes_groups);
   }
+};
+
+constexpr uint64_t kMaxVariableBytes = uint64_t{1} << 30;
+
+/// The program-scope variables, and what they hold at first. What is not listed is zero.
+struct VariableBlock {
+  struct Run {
+    uint64_t offset = 0;
+    std::string bytes;
+
+    static auto fields(auto& self) { return std::tie(self.offset, self.bytes); }
+  };
+  /// The 64 bits at `offset` hold the address of the block's byte `target`.
+  struct Pointer {
+    uint64_t offset = 0, target = 0;
+
+    static auto fields(auto& self) { return std::tie(self.offset, self.target); }
+  };
+
+  uint64_t bytes = 0;
+  std::vector<Run> contents;
+  std::vector<Pointer> pointers;
+
+  static auto fields(auto& self) { return std::tie(self.bytes, self.contents, self.pointers); }
 };
 
 struct ProgramInfo {
   std::vector<KernelInfo> kernels;
+  VariableBlock variables;
 
-  static auto fields(auto& self) { return std::tie(self.kernels); }
+  static auto fields(auto& self) { return std::tie(self.kernels, self.variables); }
 };
 
 }  // namespace claro::abi

@@ -153,8 +153,6 @@ void add_absent_calls(cl_icd_dispatch& table) {
   REFUSE(clCreatePipe, Optional::pipes);
   REFUSE(clGetPipeInfo, ObjectType::pipe);
   REFUSE(clSetDefaultDeviceCommandQueue, Optional::device_queues);
-  REFUSE(clGetKernelSubGroupInfo, Optional::sub_groups);
-  REFUSE(clGetKernelSubGroupInfoKHR, Optional::sub_groups);
   REFUSE(clCreateProgramWithIL, Optional::intermediate_language);
   REFUSE(clSetProgramSpecializationConstant, Optional::intermediate_language);
   REFUSE(clSetProgramReleaseCallback, Optional::program_destructors);

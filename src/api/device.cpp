@@ -13,6 +13,10 @@ using runtime::Device;
 constexpr cl_device_fp_config kIeeeArithmetic =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
 
+constexpr cl_device_atomic_capabilities kEveryOrderAndScope =
+    CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
+    CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
 bool has(const Device& device, std::string_view feature) {
   return std::ranges::count(device.features(), feature, &runtime::Feature::name) > 0;
 }
@@ -55,10 +59,16 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config, kIeeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
     CLARO_ROW(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, has_double(self) ? kIeeeArithmetic : 0),
     CLARO_ROW(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, 0),
-    CLARO_ROW(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_device_atomic_capabilities,
-              CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+    CLARO_ROW(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_device_atomic_capabilities, kEveryOrderAndScope),
     CLARO_ROW(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_device_atomic_capabilities,
-              CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+              kEveryOrderAndScope | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
+    CLARO_ROW(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, has(self, "__opencl_c_generic_address_space")),
+    CLARO_ROW(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool,
+              has(self, "__opencl_c_work_group_collective_functions")),
+    CLARO_ROW(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t,
+              std::min<cl_ulong>(abi::kMaxVariableBytes / 4, self.limits().allocation_bytes)),
+    CLARO_ROW(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t,
+              std::min<cl_ulong>(abi::kMaxVariableBytes, self.limits().allocation_bytes)),
     CLARO_ROW(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, cl_uint, 0),
     CLARO_ROW(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, cl_uint, 0),
     CLARO_ROW(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, cl_uint, 0),
@@ -87,6 +97,9 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_MAX_WORK_ITEM_SIZES, ArrayOf<size_t>, self.limits().item_sizes),
     CLARO_ROW(CL_DEVICE_MAX_WORK_GROUP_SIZE, size_t, self.limits().group_size),
     CLARO_ROW(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t, self.description().group_size_multiple),
+    CLARO_ROW(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, self.limits().group_size / self.limits().sub_group_size),
+    CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, has(self, "cl_khr_subgroups")),
     CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, 4096),
     CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
     CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities, CL_EXEC_KERNEL),
@@ -138,13 +151,6 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint, 0),
     CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint, 0),
     CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t, 0),
-    CLARO_ROW(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t, 0),
-    CLARO_ROW(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, CL_FALSE),
-    CLARO_ROW(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_FALSE),
-    CLARO_ROW(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool, CL_FALSE),
-    CLARO_ROW(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool, CL_FALSE),
     CLARO_ROW(CL_DEVICE_IL_VERSION, Text, ""),
     CLARO_ROW(CL_DEVICE_ILS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS, Text, ""),

@@ -148,14 +148,8 @@ cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info id,
 
 cl_int get_group_info(cl_kernel handle, cl_device_id device_handle, cl_kernel_work_group_info id, size_t size,
                       void* value, size_t* size_out) noexcept {
-  return guard("clGetKernelWorkGroupInfo", handle, [&] {
-    const auto& kernel = unwrap<Kernel>(handle);
-    const auto devices = kernel.program().devices();
-    if (!device_handle && devices.size() > 1) throw rules::device_not_named(devices.size());
-    const runtime::Device& device =
-        device_handle ? unwrap_listed(device_handle, devices, rules::ObjectType::program) : *devices.front();
-    answer(kGroupQueries, {kernel, device}, id, {size, value, size_out});
-  });
+  return guard("clGetKernelWorkGroupInfo", handle,
+               [&] { answer(kGroupQueries, unwrap_built(handle, device_handle), id, {size, value, size_out}); });
 }
 
 const Kernel::OnDevice& require_built(const Kernel& kernel, const runtime::Device& device) {
@@ -172,6 +166,13 @@ rules::ArgumentFacts facts_of_argument(const Kernel& kernel, cl_uint index) {
 
 BuiltKernel::BuiltKernel(const Kernel& subject, const runtime::Device& target)
     : kernel(subject), device(target), built(require_built(subject, target)) {}
+
+BuiltKernel unwrap_built(cl_kernel handle, cl_device_id device) {
+  const auto& kernel = unwrap<Kernel>(handle);
+  const auto devices = kernel.program().devices();
+  if (!device && devices.size() > 1) throw rules::device_not_named(devices.size());
+  return {kernel, device ? unwrap_listed(device, devices, rules::ObjectType::program) : *devices.front()};
+}
 
 runtime::Size3 BuiltKernel::required_size() const {
   const auto [x, y, z] = built.info->required_group_size;

@@ -22,4 +22,7 @@ struct BuiltKernel {
   const runtime::Kernel::OnDevice& built;
 };
 
+/// `device` may be null if the program has only one.
+BuiltKernel unwrap_built(cl_kernel handle, cl_device_id device);
+
 }  // namespace claro::api

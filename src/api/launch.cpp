@@ -25,7 +25,7 @@ rules::LaunchFacts facts_of_launch(const BuiltKernel& target, const Sizes& sizes
       .required_size = target.required_size(),
       .kernel_group_limit = target.built.kernel->max_group_size(),
       .kernel_local_bytes = target.local_bytes(),
-      .uniform_only = true,
+      .uniform_only = target.built.info->uniform_groups_only,
       .device_group_limit = limits.group_size,
       .item_limits = limits.item_sizes,
       .device_local_bytes = limits.local_bytes,

@@ -62,7 +62,7 @@ constexpr QueryRow<Build> kBuildQueries[] = {
     CLARO_ROW(CL_PROGRAM_BUILD_OPTIONS, Text, self.options),
     CLARO_ROW(CL_PROGRAM_BUILD_LOG, Text, self.log),
     CLARO_ROW(CL_PROGRAM_BINARY_TYPE, cl_program_binary_type, binary_type(self)),
-    CLARO_ROW(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, size_t, 0),
+    CLARO_ROW(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, size_t, self.module ? self.module->variable_bytes() : 0),
 };
 
 cl_program create_with_source(cl_context handle, cl_uint count, const char** strings, const size_t* lengths,

@@ -9,7 +9,8 @@ set(features cl_khr_fp64 __opencl_c_fp64 __opencl_c_int64 cl_khr_byte_addressabl
              cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
              cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
              cl_khr_int64_base_atomics cl_khr_int64_extended_atomics __opencl_c_atomic_order_acq_rel
-             __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices)
+             __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices
+             __opencl_c_generic_address_space __opencl_c_work_group_collective_functions __opencl_c_subgroups)
 list(JOIN features ",+" features)
 # opencl-c.h does not parse without images.
 set(CLARO_BUILTIN_FEATURES -Xclang -cl-ext=-all,+__opencl_c_images,+${features} CACHE INTERNAL "")

@@ -42,3 +42,4 @@ HELPER size_t group_size(void) { return __claro_local_size(0) * __claro_local_si
 ALL_TYPES(COPIES)
 
 BUILTIN __attribute__((convergent)) void wait_group_events(int count, private event_t* events) { __claro_barrier(); }
+BUILTIN __attribute__((convergent)) void wait_group_events(int count, generic event_t* events) { __claro_barrier(); }

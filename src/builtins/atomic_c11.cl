@@ -27,19 +27,19 @@
   FETCH(Space, T, Operand, or)        \
   FETCH(Space, T, Operand, xor)
 
-SHARED_SPACES(ARITHMETIC, int, int)
-SHARED_SPACES(ARITHMETIC, uint, uint)
-SHARED_SPACES(ARITHMETIC, long, long)
-SHARED_SPACES(ARITHMETIC, ulong, ulong)
+SHARED_OR_GENERIC(ARITHMETIC, int, int)
+SHARED_OR_GENERIC(ARITHMETIC, uint, uint)
+SHARED_OR_GENERIC(ARITHMETIC, long, long)
+SHARED_OR_GENERIC(ARITHMETIC, ulong, ulong)
 // For atomic_uintptr_t and atomic_intptr_t, which take operands of the other signedness too.
-SHARED_SPACES(ARITHMETIC, ulong, long)
-SHARED_SPACES(ARITHMETIC, long, ulong)
+SHARED_OR_GENERIC(ARITHMETIC, ulong, long)
+SHARED_OR_GENERIC(ARITHMETIC, long, ulong)
 
 // These belong to cl_ext_float_atomics, but Clang declares them without it.
-SHARED_SPACES(FETCH, float, float, min)
-SHARED_SPACES(FETCH, float, float, max)
-SHARED_SPACES(FETCH, double, double, min)
-SHARED_SPACES(FETCH, double, double, max)
+SHARED_OR_GENERIC(FETCH, float, float, min)
+SHARED_OR_GENERIC(FETCH, float, float, max)
+SHARED_OR_GENERIC(FETCH, double, double, min)
+SHARED_OR_GENERIC(FETCH, double, double, max)
 
 // Never fails spuriously, so it serves as the weak form too.
 #define COMPARE_EXCHANGE(Expected, Space, T, Bits, name)                                                               \
@@ -81,12 +81,12 @@ SHARED_SPACES(FETCH, double, double, max)
   WRITABLE_SPACES(COMPARE_EXCHANGE, Space, T, Bits, atomic_compare_exchange_strong)                           \
   WRITABLE_SPACES(COMPARE_EXCHANGE, Space, T, Bits, atomic_compare_exchange_weak)
 
-SHARED_SPACES(ACCESS, int, int)
-SHARED_SPACES(ACCESS, uint, uint)
-SHARED_SPACES(ACCESS, long, long)
-SHARED_SPACES(ACCESS, ulong, ulong)
-SHARED_SPACES(ACCESS, float, uint)
-SHARED_SPACES(ACCESS, double, ulong)
+SHARED_OR_GENERIC(ACCESS, int, int)
+SHARED_OR_GENERIC(ACCESS, uint, uint)
+SHARED_OR_GENERIC(ACCESS, long, long)
+SHARED_OR_GENERIC(ACCESS, ulong, ulong)
+SHARED_OR_GENERIC(ACCESS, float, uint)
+SHARED_OR_GENERIC(ACCESS, double, ulong)
 
 #define FLAG(Space, ...)                                                                                              \
   BUILTIN bool atomic_flag_test_and_set_explicit(volatile Space atomic_flag* flag, memory_order order,                \
@@ -99,4 +99,4 @@ SHARED_SPACES(ACCESS, double, ulong)
   DEFAULTS(bool, atomic_flag_test_and_set, (volatile Space atomic_flag * flag), flag)                                 \
   DEFAULTS(void, atomic_flag_clear, (volatile Space atomic_flag * flag), flag)
 
-SHARED_SPACES(FLAG)
+SHARED_OR_GENERIC(FLAG)

@@ -24,9 +24,11 @@
 #define VECTOR_WIDTHS(M, ...) M(2, __VA_ARGS__) M(3, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
 #define ALL_WIDTHS(M, ...) M(, __VA_ARGS__) VECTOR_WIDTHS(M, __VA_ARGS__)
 
-#define WRITABLE_SPACES(M, ...) M(private, __VA_ARGS__) M(global, __VA_ARGS__) M(local, __VA_ARGS__)
-#define READABLE_SPACES(M, ...) WRITABLE_SPACES(M, __VA_ARGS__) M(constant, __VA_ARGS__)
 #define SHARED_SPACES(M, ...) M(global, __VA_ARGS__) M(local, __VA_ARGS__)
+#define SHARED_OR_GENERIC(M, ...) SHARED_SPACES(M, __VA_ARGS__) M(generic, __VA_ARGS__)
+#define WRITABLE_SPACES(M, ...) \
+  M(private, __VA_ARGS__) M(global, __VA_ARGS__) M(local, __VA_ARGS__) M(generic, __VA_ARGS__)
+#define READABLE_SPACES(M, ...) WRITABLE_SPACES(M, __VA_ARGS__) M(constant, __VA_ARGS__)
 
 // clang-format off
 /// An entry is a type, then the signed and the unsigned integer of its size.

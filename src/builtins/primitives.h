@@ -13,3 +13,14 @@ __attribute__((const)) ulong __claro_group_count(uint dimension);
 __attribute__((const)) uint __claro_dimensions(void);
 __attribute__((const)) bool __claro_has_fma(void);
 __attribute__((convergent)) void __claro_barrier(void);
+
+__attribute__((const)) bool __claro_is_local(const void* pointer);
+__attribute__((const)) bool __claro_is_private(const void* pointer);
+__attribute__((const)) local void* __claro_group_scratch(void);
+
+__attribute__((const)) uint __claro_sub_group_width(void);
+__attribute__((const)) uint __claro_sub_group_id(void);
+__attribute__((const)) uint __claro_lane(void);
+__attribute__((const, convergent)) uint __claro_shuffle(uint value, uint lane);
+__attribute__((const, convergent)) uint __claro_ballot(bool vote);
+__attribute__((convergent)) void __claro_sub_group_barrier(void);

@@ -101,6 +101,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"argument-size", CL_INVALID_ARG_SIZE, "An argument's size does not match its type."},
     {"argument-value", CL_INVALID_ARG_VALUE, "An argument's value is NULL where it must not be, or the reverse."},
     {"argument-not-memory", CL_INVALID_MEM_OBJECT, "A pointer argument is not a live buffer of the kernel's context."},
+    {"sub-group-input", CL_INVALID_VALUE, "The input of a sub-group query is missing or of the wrong size."},
     {"launch-argument-unset", CL_INVALID_KERNEL_ARGS, "An argument has not been set."},
     {"launch-argument-released", CL_INVALID_KERNEL_ARGS, "An argument's buffer was released before the launch."},
     {"launch-dimensions", CL_INVALID_WORK_DIMENSION, "The number of dimensions is not 1, 2 or 3."},

@@ -116,4 +116,11 @@ Failure argument_released(const ArgumentFacts& argument) {
           "keep the buffer until the launch is enqueued: clSetKernelArg does not retain it"};
 }
 
+Verdict sub_group_input_valid(size_t bytes, const void* input, size_t most) {
+  if (input && bytes > 0 && bytes % sizeof(size_t) == 0 && bytes <= most * sizeof(size_t)) return std::nullopt;
+  return Failure{
+      "sub-group-input", input ? cat("input_value_size is ", bytes) : "input_value is NULL",
+      most == 1 ? "pass the number of sub-groups as one size_t" : "pass the local size as 1, 2 or 3 values of size_t"};
+}
+
 }  // namespace claro::rules

@@ -43,4 +43,7 @@ Failure argument_info_absent(std::string_view kernel);
 Failure argument_unset(const ArgumentFacts& argument);
 Failure argument_released(const ArgumentFacts& argument);
 
+/// The input of clGetKernelSubGroupInfo, which must be from one to `most` sizes.
+Verdict sub_group_input_valid(size_t bytes, const void* input, size_t most);
+
 }  // namespace claro::rules

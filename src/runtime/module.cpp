@@ -1,6 +1,7 @@
 #include "runtime/module.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "runtime/compiler.h"
 #include "support/text.h"
@@ -20,6 +21,23 @@ const abi::KernelInfo* Module::find_kernel(std::string_view name) const {
   const auto all = kernels();
   const auto found = std::ranges::find(all, name, &abi::KernelInfo::name);
   return found == all.end() ? nullptr : &*found;
+}
+
+uint64_t Module::variables_address() {
+  const abi::VariableBlock& block = binary_.derived->info.variables;
+  if (block.bytes == 0) return 0;
+  const std::scoped_lock lock(mutex_);
+  if (variables_) return variables_->address();
+  variables_ = device_.allocate({block.bytes});
+  if (!variables_) throw DeviceError(cat("there is no memory for the program's ", block.bytes, " bytes of variables"));
+  std::byte* bytes = variables_->host_view();
+  std::memset(bytes, 0, block.bytes);
+  for (const auto& run : block.contents) std::memcpy(bytes + run.offset, run.bytes.data(), run.bytes.size());
+  for (const auto& pointer : block.pointers) {
+    const uint64_t address = variables_->address() + pointer.target;
+    std::memcpy(bytes + pointer.offset, &address, sizeof address);
+  }
+  return variables_->address();
 }
 
 std::vector<abi::NativeCode> Module::code_at_hand(std::string_view kernel) const {

@@ -30,6 +30,10 @@ class Module {
     return *device_kernels_[&info - kernels().data()];
   }
 
+  [[nodiscard]] uint64_t variable_bytes() const { return is_runnable() ? binary_.derived->info.variables.bytes : 0; }
+  /// Where the program-scope variables are on the device, or 0. The first call sets them up, and may throw DeviceError.
+  uint64_t variables_address();
+
   /// The code that the module already has for `kernel` on its device.
   [[nodiscard]] std::vector<abi::NativeCode> code_at_hand(std::string_view kernel) const;
   /// Compiles one more variant, or finds it in the cache. Throws DeviceError.
@@ -42,7 +46,9 @@ class Module {
   Device& device_;
   abi::ProgramBinary binary_;
   std::vector<std::unique_ptr<DeviceKernel>> device_kernels_;
-  mutable std::mutex mutex_;  ///< guards the binary's native code and `serialized_`
+
+  std::unique_ptr<Allocation> variables_;
+  mutable std::mutex mutex_;  ///< guards `variables_`, the binary's native code and `serialized_`
   std::optional<Bytes> serialized_;
 };
 

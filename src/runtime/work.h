@@ -67,6 +67,7 @@ struct Launch {
   InlineArray<std::byte, 128> arguments;  ///< the argument block
   InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
   uint64_t local_bytes = 0;               ///< variables, arguments and the gaps between them
+  uint64_t program_variables = 0;         ///< their address on the device
 };
 
 using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, Launch>;

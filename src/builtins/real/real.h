@@ -53,7 +53,7 @@
   }
 #define VECTOR_OUTPUTS(...) VECTOR_WIDTHS(VECTOR_OUTPUT, __VA_ARGS__)
 #define OUTPUT_OVERLOADS(name, Out) \
-  SHARED_SPACES(SCALAR_OUTPUT, real, name, Out) WRITABLE_SPACES(VECTOR_OUTPUTS, real, name, Out)
+  SHARED_OR_GENERIC(SCALAR_OUTPUT, real, name, Out) WRITABLE_SPACES(VECTOR_OUTPUTS, real, name, Out)
 
 // The helpers below repeat some built-ins so that a function is whole in itself, with nothing more to link.
 

@@ -62,7 +62,7 @@ BUILTIN real remquo(real x, real y, private int* quotient_bits) {
     return rest;                                                  \
   }
 
-SHARED_SPACES(SCALAR_REMQUO)
+SHARED_OR_GENERIC(SCALAR_REMQUO)
 WRITABLE_SPACES(VECTOR_REMQUOS, real)
 
 BUILTIN real remainder(real x, real y) {

@@ -28,9 +28,9 @@ using namespace llvm;
 
 /// One work-item's code.
 constexpr std::string_view kSimplify =
-    "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "sroa<modify-cfg>,claro-infer-spaces,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),claro-unroll-hints,loop(claro-indvars,loop-deletion,loop-unroll-full),"
-    "sroa<modify-cfg>,simplifycfg";
+    "sroa<modify-cfg>,claro-infer-spaces,simplifycfg";
 
 /// Short vectors become scalars, and branches selects where both sides are cheap.
 constexpr std::string_view kPrepareLanes = "claro-expand-copies,sroa<modify-cfg>,scalarizer";
@@ -38,7 +38,7 @@ constexpr std::string_view kFinishItem =
     "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
     "simplifycfg<bonus-inst-threshold=4;switch-range-to-icmp>";
 
-constexpr std::string_view kPlaceMemory = "claro-place-local,claro-place-private";
+constexpr std::string_view kPlaceMemory = "claro-place-local,claro-place-private,claro-answer-spaces";
 constexpr std::string_view kMergeAccesses = "scalarizer,early-cse,load-store-vectorizer,adce";
 constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
 
@@ -70,12 +70,16 @@ void forget_doubtful_facts(Function& item) {
   }
 }
 
-WidthChoice optimize_item(Function& item, const abi::CpuVariant& variant, Optimizer& optimizer) {
+WidthChoice optimize_item(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
+                          Optimizer& optimizer) {
   optimizer.run(item, kSimplify);
   WidthChoice choice{variant.max_width, ""};
-  if (may_spin(item, optimizer.analyses())) choice = {1, "a loop waits on an atomic or volatile value"};
+  if (kernel.uses_sub_groups)
+    choice = {abi::kCpuSubGroupSize, "that is the size of a sub-group"};
+  else if (may_spin(item, optimizer.analyses()))
+    choice = {1, "a loop waits on an atomic or volatile value"};
   optimizer.run(item, choice.width > 1 ? cat(kPrepareLanes, ',', kFinishItem) : std::string(kFinishItem));
-  if (choice.width > 1) {
+  if (choice.width > 1 && !kernel.uses_sub_groups) {
     canonicalize_control_flow(item);
     choice = choose_width(item, variant.max_width, optimizer.analyses());
   }
@@ -104,7 +108,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   Function& source = *module->getFunction(kernel.name);
   inline_calls(source, optimizer);
   Function& item = *make_item_function(source, kernel, variant);
-  const WidthChoice choice = optimize_item(item, variant, optimizer);
+  const WidthChoice choice = optimize_item(item, kernel, variant, optimizer);
   Remarks::keep_lines(item);
   optimizer.run(item, choice.width > 1 ? cat(kPlaceMemory, ',', kMergeAccesses) : std::string(kPlaceMemory));
   forget_doubtful_facts(item);

@@ -89,8 +89,11 @@ class EntryBuilder {
         value({Kind::local_size, d}) = builder_.getInt32(info_.required_group_size[d]);
     }
     value({Kind::dimensions}) = field(word, launch(), offsetof(CpuLaunch, dimensions));
-    value({Kind::printf_buffer}) = field(builder_.getPtrTy(static_cast<unsigned>(abi::AddressSpace::global)), launch(),
-                                         offsetof(CpuLaunch, printf_buffer));
+    Type* global_pointer = builder_.getPtrTy(static_cast<unsigned>(abi::AddressSpace::global));
+    value({Kind::printf_buffer}) = field(global_pointer, launch(), offsetof(CpuLaunch, printf_buffer));
+    value({Kind::program_variables}) = field(global_pointer, launch(), offsetof(CpuLaunch, program_variables));
+    value({Kind::local_bytes}) = field(long_word, launch(), offsetof(CpuLaunch, local_bytes));
+    next_vector_ = builder_.variable(word);
     value({Kind::local_memory}) = entry_.getArg(2);
     value({Kind::lane}) = builder_.getInt32(0);
     Type* carried = ArrayType::get(long_word, regions_.carried_bytes / 8);
@@ -122,6 +125,7 @@ class EntryBuilder {
       builder_.CreateMemCpy(value({Kind::carried_in}), Align(8), carried_out, Align(8), regions_.carried_bytes);
       builder_.CreateStore(builder_.getInt32(0), carried_out);
       builder_.CreateStore(arena(), next_private_);
+      builder_.CreateStore(builder_.getInt32(0), next_vector_);
       if (lanes_ == abi::Lanes::rows)
         run_rows(code);
       else
@@ -212,6 +216,8 @@ class EntryBuilder {
   void call(Function& code, const Triple3& local_ids, Value* mask) {
     for (unsigned d = 0; d < 3; ++d) value({Kind::local_id, d}) = local_ids[d];
     Value* private_memory = value({Kind::private_memory}) = read(next_private_);
+    Value* vector = value({Kind::sub_group_id}) = read(next_vector_);
+    builder_.CreateStore(builder_.CreateAdd(vector, builder_.getInt32(1)), next_vector_);
     SmallVector<Value*, 48> arguments;
     for (const Argument& parameter : item_.args()) arguments.push_back(value(Role::of(parameter)));
     if (mask) arguments.push_back(mask);
@@ -227,7 +233,7 @@ class EntryBuilder {
   WideBuilder builder_;
   abi::Lanes lanes_;
   std::map<std::pair<Kind, unsigned>, Value*> values_;
-  AllocaInst* next_private_ = nullptr;
+  AllocaInst *next_private_ = nullptr, *next_vector_ = nullptr;
 };
 
 }  // namespace

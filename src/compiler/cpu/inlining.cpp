@@ -32,7 +32,7 @@ class Inliner {
     for (CallInst* call : calls_in(function)) {
       Function& callee = *call->getCalledFunction();
       // Clang takes every call for a possible barrier, which would stop LLVM from moving or copying it.
-      if (!is_barrier(*call)) {
+      if (!is_barrier(*call) && !is_sub_group_operation(*call)) {
         call->setNotConvergent();
         callee.setNotConvergent();
       }

@@ -21,10 +21,11 @@ using namespace llvm;
 using Kind = Role::Kind;
 
 constexpr StringLiteral kRoleAttribute = "claro-role";
-constexpr std::array<std::string_view, 18> kRoleNames = {
-    "argument",      "argument_address", "local_argument", "global_size", "global_offset", "group_count",
-    "enqueued_size", "group_id",         "origin",         "local_size",  "local_id",      "dimensions",
-    "printf_buffer", "local_memory",     "private_memory", "lane",        "carried_in",    "carried_out"};
+constexpr auto kRoleNames = std::to_array<std::string_view>(
+    {"argument",      "argument_address",  "local_argument", "global_size",  "global_offset", "group_count",
+     "enqueued_size", "group_id",          "origin",         "local_size",   "local_id",      "dimensions",
+     "printf_buffer", "program_variables", "local_bytes",    "sub_group_id", "local_memory",  "private_memory",
+     "lane",          "carried_in",        "carried_out"});
 
 std::string text_of(Role role) { return cat(kRoleNames[static_cast<size_t>(role.kind)], '.', role.index); }
 
@@ -62,6 +63,9 @@ void add_launch_parameters(SmallVectorImpl<Parameter>& all, LLVMContext& context
   Type* private_pointer = pointer(abi::AddressSpace::private_memory);
   all.append({{{Kind::dimensions}, word},
               {{Kind::printf_buffer}, pointer(abi::AddressSpace::global)},
+              {{Kind::program_variables}, pointer(abi::AddressSpace::global), {kSmall}},
+              {{Kind::local_bytes}, size},
+              {{Kind::sub_group_id}, word, {kPerVector}},
               {{Kind::local_memory}, pointer(abi::AddressSpace::local), {kSmall, kScratch}},
               {{Kind::private_memory}, private_pointer, {kSmall, kScratch, kPerVector}},
               {{Kind::lane}, word, {kConsecutive, kAligned}},
@@ -99,8 +103,12 @@ class PrimitiveLowering {
     using namespace abi::primitive;
     builder_.SetInsertPoint(&call);
     const std::string_view name = call.getCalledOperand()->getName();
-    if (name == kDimensions) return parameter_for(item_, {Kind::dimensions});
-    if (name == kPrintfBuffer) return parameter_for(item_, {Kind::printf_buffer});
+    for (const auto& [primitive, kind] : {std::pair{kDimensions, Kind::dimensions},
+                                          {kPrintfBuffer, Kind::printf_buffer},
+                                          {kProgramVariables, Kind::program_variables},
+                                          {kSubGroupId, Kind::sub_group_id},
+                                          {kLane, Kind::lane}})
+      if (name == primitive) return parameter_for(item_, {kind});
     if (name == kGlobalId) return by_dimension(call, Kind::origin);
     for (const auto& [primitive, kind] : {std::pair{kGlobalSize, Kind::global_size},
                                           {kGlobalOffset, Kind::global_offset},
@@ -161,7 +169,7 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
   item->setSubprogram(kernel.getSubprogram());
 
   // To LLVM, `restrict` would mean that a barrier, and so another work-item, leaves the buffer alone.
-  const bool has_barrier = any_of(instructions(*item), is_barrier);
+  const bool has_barrier = info.uses_sub_groups || any_of(instructions(*item), is_barrier);
   IRBuilder<> builder(&item->getEntryBlock().front());
   for (auto [from, to] : zip(kernel.args(), item->args())) {
     if (from.hasByValAttr()) {

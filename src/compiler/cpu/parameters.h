@@ -26,6 +26,9 @@ struct Role {
     // No index.
     dimensions,
     printf_buffer,
+    program_variables,
+    local_bytes,
+    sub_group_id,
     local_memory,
     private_memory,  ///< this vector's part of the arena
     lane,
@@ -43,7 +46,7 @@ llvm::Argument* parameter_for(llvm::Function& item, Role role);
 
 /// Makes the item function, which runs one work-item and gets all that it can ask about as parameters.
 /// Expects: a kernel with everything inlined that calls a primitive. The kernel is erased.
-/// Guarantees: parameters have roles and the vectorizer's annotations; of the primitives only the barrier remains.
+/// Guarantees: parameters have roles and the vectorizer's annotations; the primitives that only read one are gone.
 llvm::Function* make_item_function(llvm::Function& kernel, const abi::KernelInfo& info, const abi::CpuVariant& variant);
 
 /// Replaces `local` variables by places in the group's local memory.

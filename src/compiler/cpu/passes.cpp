@@ -1,7 +1,10 @@
 #include "compiler/cpu/passes.h"
 
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
+#include "abi/primitives.h"
+#include "compiler/cpu/address_spaces.h"
 #include "compiler/cpu/expand_copies.h"
 #include "compiler/cpu/local_atomics.h"
 #include "compiler/cpu/masks.h"
@@ -21,6 +24,11 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
         if (name == "claro-indvars") passes.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
         return name == "claro-indvars";
       });
+  register_named_pass<Function>(
+      builder, "claro-infer-spaces", [](Function& function, llvm::FunctionAnalysisManager& analyses) {
+        llvm::InferAddressSpacesPass(static_cast<unsigned>(abi::AddressSpace::generic)).run(function, analyses);
+      });
+  register_named_pass<Function>(builder, "claro-answer-spaces", answer_address_space_queries);
   register_named_pass<Function>(builder, "claro-unroll-hints", hint_unrolling);
   register_named_pass<Function>(builder, "claro-expand-copies", expand_copies);
   register_named_pass<Function>(builder, "claro-place-local", place_local_variables);

@@ -9,7 +9,8 @@
 
 #include <stdexcept>
 
-#include "abi/primitives.h"
+#include "abi/cpu_kernel.h"
+#include "compiler/lowering/spir.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -51,12 +52,10 @@ void retarget(Module& module, const TargetMachine& machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
   const bool has_fma = machine.getTargetFeatureString().contains("+fma");
-  if (Function* query = module.getFunction(abi::primitive::kHasFma)) {
-    for (User* call : make_early_inc_range(query->users())) {
-      call->replaceAllUsesWith(ConstantInt::get(call->getType(), has_fma));
-      cast<Instruction>(call)->eraseFromParent();
-    }
-  }
+  LLVMContext& context = module.getContext();
+  replace_calls(module.getFunction(abi::primitive::kHasFma), ConstantInt::getBool(context, has_fma));
+  replace_calls(module.getFunction(abi::primitive::kSubGroupWidth),
+                ConstantInt::get(Type::getInt32Ty(context), abi::kCpuSubGroupSize));
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setCallingConv(CallingConv::C);

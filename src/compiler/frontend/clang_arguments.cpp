@@ -1,7 +1,6 @@
 #include "compiler/frontend/clang_arguments.h"
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "compiler/frontend/source_files.h"
 #include "support/text.h"
@@ -29,20 +28,14 @@ constexpr const char* kFixedArguments[] = {
 /// Other OpenCL compilers only warn of these, and programs rely on that.
 constexpr const char* kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion", "implicit-int"};
 
-/// What OpenCL C 2.0 requires and 3.0 made optional.
-constexpr const char* kFeaturesOfVersion2[] = {"__opencl_c_generic_address_space",
-                                               "__opencl_c_program_scope_global_variables", "__opencl_c_device_enqueue",
-                                               "__opencl_c_pipes", "__opencl_c_work_group_collective_functions"};
-
 bool contains(const std::vector<std::string>& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }
 
 void add_language_version(Arguments& arguments, const abi::Target& target, int version) {
-  for (const char* feature : kFeaturesOfVersion2)
-    if (version == 200 && !contains(target.features, feature))
-      throw std::runtime_error(cat("this device does not support OpenCL C 2.0, as it lacks ", feature,
-                                   "; build with -cl-std=CL3.0 or -cl-std=CL1.2"));
+  // OpenCL C 2.0 has no feature macros, and declares the sub-group functions only if it finds this one.
+  if (version == 200 && contains(target.features, "__opencl_c_subgroups"))
+    arguments.emplace_back("-D__opencl_c_subgroups");
   arguments.push_back(cat("-cl-std=CL", version / 100, '.', version / 10 % 10));
 }
 

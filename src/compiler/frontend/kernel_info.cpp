@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/lowering/local_layout.h"
+#include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
@@ -101,16 +102,25 @@ uint64_t private_bytes(const llvm::Function& function) {
   return bytes;
 }
 
-/// Every built-in whose result or effect depends on the work-group says so in its name.
-bool observes_groups(const llvm::Function& builtin) {
+llvm::StringRef source_name(const llvm::Function& builtin) {
   llvm::StringRef name = builtin.getName();
   size_t length = 0;
   if (name.consume_front("_Z") && !name.consumeInteger(10, length)) name = name.take_front(length);
-  return name.contains("group") || name.contains("local") || name.contains("barrier");
+  return name;
+}
+
+/// Every built-in whose result or effect depends on the work-group says so in its name.
+bool observes_groups(llvm::StringRef builtin) {
+  return builtin.contains("group") || builtin.contains("local") || builtin.contains("barrier");
+}
+
+bool is_work_group_function(llvm::StringRef builtin) {
+  return builtin.ltrim('_').starts_with("work_group_") && builtin != "work_group_barrier";
 }
 
 void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   std::vector<llvm::GlobalVariable*> local_variables;
+  bool needs_scratch = false;
   info.observes_groups =
       llvm::any_of(info.arguments, [](const auto& argument) { return argument.kind == ArgumentKind::local_pointer; });
   for (llvm::GlobalValue* global : reachable) {
@@ -120,12 +130,16 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
         local_variables.push_back(llvm::cast<llvm::GlobalVariable>(global));
     } else if (function->isDeclaration()) {
       info.uses_printf |= is_printf(*function);
-      info.observes_groups |= observes_groups(*function);
+      const llvm::StringRef name = source_name(*function);
+      info.observes_groups |= observes_groups(name);
+      needs_scratch |= is_work_group_function(name);
+      info.uses_sub_groups |= needs_scratch || name.contains("sub_group");
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
     }
   }
   info.local_bytes = lay_out_local_variables(local_variables).bytes;
+  if (needs_scratch) info.local_bytes = llvm::SaturatingAdd(info.local_bytes, abi::primitive::kGroupScratchBytes);
   info.observes_groups |= !local_variables.empty();
 }
 
@@ -151,7 +165,7 @@ abi::KernelInfo describe_kernel(llvm::Function& kernel, ErrorLog& errors) {
 }
 
 abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
-  abi::ProgramInfo info;
+  abi::ProgramInfo info{.variables = ProgramVariables(module).describe()};
   ReferenceGraph graph;
   for (llvm::Function& function : module)
     if (is_kernel(function)) info.kernels.push_back(describe(function, graph, errors));

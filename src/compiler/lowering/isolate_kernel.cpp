@@ -1,5 +1,6 @@
 #include "compiler/lowering/isolate_kernel.h"
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
@@ -10,6 +11,7 @@
 #include "compiler/lowering/define_poison.h"
 #include "compiler/lowering/erase_spir.h"
 #include "compiler/lowering/lower_printf.h"
+#include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/safe_division.h"
 #include "compiler/lowering/spir.h"
@@ -33,6 +35,17 @@ void allow_inlining(llvm::Function& function) {
     if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) call->removeFnAttr(llvm::Attribute::NoInline);
 }
 
+void define_group_scratch(llvm::Module& module) {
+  llvm::Function* query = module.getFunction(abi::primitive::kGroupScratch);
+  if (!query) return;
+  auto* type =
+      llvm::ArrayType::get(llvm::Type::getInt64Ty(module.getContext()), abi::primitive::kGroupScratchBytes / 8);
+  auto* scratch = new llvm::GlobalVariable(
+      module, type, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(type), "group_scratch", nullptr,
+      llvm::GlobalValue::NotThreadLocal, static_cast<unsigned>(abi::AddressSpace::local));
+  replace_calls(query, scratch);
+}
+
 }  // namespace
 
 llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name) {
@@ -44,7 +57,11 @@ llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name) {
 
 void isolate_kernel(llvm::Module& module, llvm::StringRef name) {
   llvm::Function& kernel = find_kernel(module, name);
-  delete_unreachable(module, {&kernel});
+  ProgramVariables variables(module);
+  llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
+  llvm::append_range(roots, variables.list());
+  delete_unreachable(module, roots);
+  variables.lower();
   // Before linking, so that a built-in never calls a function of the program that happens to share a name.
   internalise_all_but(kernel);
 
@@ -58,6 +75,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name) {
   }
   LowerPrintfPass().run(module, module_analyses);
   link_builtins(module);
+  define_group_scratch(module);
   EraseSpirPass().run(module, module_analyses);
 }
 

@@ -6,7 +6,9 @@
 #include "compiler/lowering/erase_spir.h"
 #include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/lower_printf.h"
+#include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/safe_division.h"
+#include "compiler/named_pass.h"
 
 namespace claro::compiler {
 namespace {
@@ -33,6 +35,8 @@ struct IsolateKernelPass : llvm::PassInfoMixin<IsolateKernelPass> {
 }  // namespace
 
 void register_lowering_passes(llvm::PassBuilder& builder) {
+  register_named_pass<llvm::Module>(builder, "claro-lower-variables",
+                                    [](llvm::Module& module) { ProgramVariables(module).lower(); });
   register_pass<DefinePoisonPass, llvm::FunctionPassManager>(builder, "claro-define-poison");
   register_pass<SafeDivisionPass, llvm::FunctionPassManager>(builder, "claro-safe-division");
   register_pass<LowerPrintfPass, llvm::ModulePassManager>(builder, "claro-lower-printf");

@@ -2,6 +2,7 @@
 
 // Facts about portable bitcode, which is SPIR as Clang writes it.
 
+#include <llvm/IR/Constant.h>
 #include <llvm/IR/Function.h>
 
 #include "abi/primitives.h"
@@ -20,6 +21,15 @@ inline bool is_printf(const llvm::Function& function) {
 
 inline bool points_into(const llvm::Value& value, abi::AddressSpace space) {
   return value.getType()->isPointerTy() && value.getType()->getPointerAddressSpace() == static_cast<unsigned>(space);
+}
+
+/// Answers every call of `query`, which may be null, with `value`.
+inline void replace_calls(llvm::Function* query, llvm::Constant* value) {
+  if (!query) return;
+  for (llvm::User* call : llvm::make_early_inc_range(query->users())) {
+    call->replaceAllUsesWith(value);
+    llvm::cast<llvm::Instruction>(call)->eraseFromParent();
+  }
 }
 
 }  // namespace claro::compiler

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/IR/VectorTypeUtils.h>
 
+#include "abi/primitives.h"
 #include "compiler/vectorizer/arithmetic.h"
 #include "compiler/vectorizer/memory_access.h"
 
@@ -241,15 +242,38 @@ Value* emit_base(Instruction& instruction, ValueForms& forms, WideBuilder& build
   return base;
 }
 
+/// A sub-group is one vector, so its barrier needs no code.
+void emit_sub_group_operation(Instruction& call, ValueForms& forms, WideBuilder& builder) {
+  if (call.getType()->isVoidTy()) return;
+  Value* values = builder.CreateFreeze(forms.vector(call.getOperand(0)));
+  const auto from_lane = [&](Value* lane) {
+    return builder.CreateExtractElement(values, builder.CreateAnd(lane, builder.width() - 1));
+  };
+  Value* common = nullptr;
+  if (calls_primitive(call, abi::primitive::kBallot)) {
+    common = builder.CreateZExt(builder.bits(builder.CreateAnd(values, builder.mask())), call.getType());
+  } else if (Value* lane = call.getOperand(1); forms.shape(lane).is_uniform()) {
+    common = from_lane(forms.base(lane));
+  } else {
+    // With constant lanes, this folds to one shuffle.
+    forms.set_wide(&call, builder.unroll_over_lanes(builder.CreateFreeze(forms.vector(lane)), call.getType(),
+                                                    [&](ArrayRef<Value*> in) { return from_lane(in[0]); }));
+    return;
+  }
+  forms.set_base(&call, common);
+}
+
 }  // namespace
 
 bool is_scalar_call(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && !is_hint(instruction) && !isTriviallyVectorizable(call->getIntrinsicID());
+  return call && !is_hint(instruction) && !is_sub_group_operation(instruction) &&
+         !isTriviallyVectorizable(call->getIntrinsicID());
 }
 
 void widen_instruction(Instruction& instruction, ValueForms& forms, WideBuilder& builder) {
   if (is_hint(instruction)) return;
+  if (is_sub_group_operation(instruction)) return emit_sub_group_operation(instruction, forms, builder);
   const bool same_for_all =
       isa<StoreInst, FenceInst>(instruction) &&
       all_of(instruction.operands(), [&](Value* operand) { return forms.shape(operand).is_uniform(); });

@@ -94,15 +94,28 @@ Shape ShapeAnalysis::of_load(const LoadInst& load) const {
 Shape ShapeAnalysis::of_instruction(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) return of_load(*load);
+  if (is_sub_group_operation(instruction)) {
+    const bool per_lane =
+        calls_primitive(instruction, abi::primitive::kShuffle) && !of(instruction.getOperand(1)).is_uniform();
+    return per_lane || scope_ == Scope::group ? Shape::varying() : Shape::uniform();
+  }
   if (instruction.mayWriteToMemory()) return Shape::varying();
   return derive_shape(instruction, width_, [&](const Value* value) { return known(value); });
 }
 
 unsigned width_of(const Function& function) { return function.getFnAttributeAsParsedInteger(annotation::kWidth, 1); }
 
-bool is_barrier(const Instruction& instruction) {
+bool calls_primitive(const Instruction& instruction, std::string_view name) {
   const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == StringRef(abi::primitive::kBarrier);
+  return call && call->getCalledOperand()->getName() == StringRef(name);
+}
+
+bool is_barrier(const Instruction& instruction) { return calls_primitive(instruction, abi::primitive::kBarrier); }
+
+bool is_sub_group_operation(const Instruction& instruction) {
+  using namespace abi::primitive;
+  return calls_primitive(instruction, kShuffle) || calls_primitive(instruction, kBallot) ||
+         calls_primitive(instruction, kSubGroupBarrier);
 }
 
 Value* object_of(Value* pointer) {

@@ -38,7 +38,10 @@ class ShapeAnalysis {
 /// The function's annotation::kWidth.
 unsigned width_of(const llvm::Function& function);
 
+bool calls_primitive(const llvm::Instruction& instruction, std::string_view name);
 bool is_barrier(const llvm::Instruction& instruction);
+/// Whether the lanes of a sub-group take part in it together.
+bool is_sub_group_operation(const llvm::Instruction& instruction);
 
 /// The one parameter or global variable that `pointer` points into, or null.
 llvm::Value* object_of(llvm::Value* pointer);

@@ -35,6 +35,7 @@ class WideBuilder : public llvm::IRBuilder<> {
   /// base, base + stride, ... for an integer or a pointer.
   llvm::Value* series(llvm::Value* base, int64_t stride);
 
+  llvm::Value* bits(llvm::Value* lanes) { return CreateBitCast(lanes, getIntNTy(width_)); }
   llvm::Value* any(llvm::Value* lanes);
   llvm::Value* all(llvm::Value* lanes);
   llvm::Value* last_active_lane();
@@ -58,7 +59,6 @@ class WideBuilder : public llvm::IRBuilder<> {
   Wide unroll_over_lanes(llvm::ArrayRef<llvm::Value*> inputs, llvm::Type* result, LaneBody body);
 
  private:
-  llvm::Value* bits(llvm::Value* lanes) { return CreateBitCast(lanes, getIntNTy(width_)); }
   llvm::Type* addressable(llvm::Type* scalar);
 
   llvm::Function& function_;

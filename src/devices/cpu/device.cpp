@@ -18,6 +18,7 @@ runtime::DeviceLimits find_limits() {
   return {
       .compute_units = usable_threads(),
       .group_size = kMaxGroupSize,
+      .sub_group_size = abi::kCpuSubGroupSize,
       .item_sizes = {kMaxGroupSize, kMaxGroupSize, kMaxGroupSize},
       .global_bytes = global_bytes,
       .allocation_bytes = allocation_bytes,

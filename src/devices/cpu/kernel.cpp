@@ -33,11 +33,15 @@ Kernel::Kernel(runtime::Module& module, const abi::KernelInfo& info, unsigned th
 
 void Kernel::prepare(runtime::Launch& launch) {
   runtime::NdRange& range = launch.range;
-  if (range.local[0] == 0)
-    range.local =
-        info_.observes_groups ? choose_local_size(range.global, max_group_size_, threads_) : runtime::Size3{1, 1, 1};
-  const abi::CpuVariant wanted =
-      choose_variant(range, info_.observes_groups, std::ranges::any_of(launch.buffers, is_large), widest_);
+  launch.program_variables = module_.variables_address();
+  if (range.local[0] == 0) {
+    range.local = !info_.observes_groups      ? runtime::Size3{1, 1, 1}
+                  : info_.uniform_groups_only ? choose_local_size(range.global, max_group_size_, threads_)
+                                              : choose_uneven_local_size(range.global, max_group_size_, threads_);
+  }
+  const bool large = std::ranges::any_of(launch.buffers, is_large);
+  const abi::CpuVariant wanted = info_.uses_sub_groups ? choose_sub_group_variant(range, large)
+                                                       : choose_variant(range, info_.observes_groups, large, widest_);
   Code* code = find_loaded(wanted);
   launch.code = code ? code : &load(wanted);
 }

@@ -46,18 +46,29 @@ uint64_t choose_row_length(uint64_t global, uint64_t preferred, uint64_t limit) 
 
 uint32_t width_covering(uint64_t items) { return std::bit_ceil(std::min(items, kWidest)); }
 
+/// The largest power of two that divides the length of every row, in the last group too.
+uint64_t row_granule(const NdRange& range) { return largest_power_of_two_dividing(range.local[0] | range.global[0]); }
+
+/// The same for the number of work-items in every group.
+uint64_t group_granule(const NdRange& range) {
+  uint64_t granule = 1;
+  for (size_t axis = 0; axis < 3; ++axis)
+    granule *= largest_power_of_two_dividing(range.local[axis] | range.global[axis]);
+  return granule;
+}
+
 abi::CpuVariant choose_lanes(const NdRange& range, bool observes_groups) {
   const Size3& shape = observes_groups ? range.local : range.global;
   const uint64_t row = shape[0], items = volume(shape);
   if (items == 1) return {.max_width = 1};
 
   // A kernel that ignores its groups has one long row, where a masked last vector costs less than narrow ones.
-  const uint64_t aligned = largest_power_of_two_dividing(row | range.offset[0]);
+  const uint64_t aligned = largest_power_of_two_dividing(row | range.global[0] | range.offset[0]);
   if (aligned >= kShortestRow && (observes_groups || aligned >= kWidest || aligned == row))
     return {.max_width = width_covering(aligned)};
   if (row >= kShortestRow || row == items) return {.max_width = width_covering(row), .partial_vectors = true};
 
-  const uint64_t flat_aligned = largest_power_of_two_dividing(items);
+  const uint64_t flat_aligned = group_granule(range);
   const bool whole = observes_groups && (flat_aligned >= 2 * kShortestRow || flat_aligned == items);
   return {
       .lanes = abi::Lanes::flat, .max_width = width_covering(whole ? flat_aligned : items), .partial_vectors = !whole};
@@ -77,6 +88,22 @@ Size3 choose_local_size(const Size3& global, size_t max_group, unsigned threads)
   for (size_t axis = 1; axis < 3; ++axis)
     local[axis] = largest_divisor(global[axis], std::max<uint64_t>(preferred / volume(local), 1));
   return local;
+}
+
+Size3 choose_uneven_local_size(const Size3& global, size_t max_group, unsigned threads) {
+  const Size3 even = choose_local_size(global, max_group, threads);
+  if (even[0] >= std::min<uint64_t>(global[0], 2 * kShortestRow) && even[0] <= kPreferredGroupSize) return even;
+  const Size3 padded =
+      choose_local_size({round_up(global[0], kPreferredGroupSize), global[1], global[2]}, max_group, threads);
+  return {std::min(padded[0], global[0]), padded[1], padded[2]};
+}
+
+abi::CpuVariant choose_sub_group_variant(const NdRange& range, bool large_buffers) {
+  constexpr uint32_t kWidth = abi::kCpuSubGroupSize;
+  const bool whole_rows = row_granule(range) >= kWidth;
+  if (whole_rows || range.local[0] == volume(range.local))
+    return {abi::Lanes::rows, kWidth, !whole_rows || range.offset[0] % kWidth != 0, large_buffers};
+  return {abi::Lanes::flat, kWidth, group_granule(range) < kWidth, large_buffers};
 }
 
 abi::CpuVariant choose_variant(const NdRange& range, bool observes_groups, bool large_buffers, uint32_t widest) {
@@ -122,13 +149,16 @@ Slice first_task(const NdRange& range, const Grid& grid, uint64_t begin, uint64_
   if (!grid.cells_are_groups && at[0] == 0 && available >= 2 * row_cells)
     extent[1] = std::min(available / row_cells, grid.counts[1] - at[1]);
 
+  // Only the last group of a row may be short, and a task's groups are all of one size.
+  if (grid.cells_are_groups && extent[0] > 1 && (at[0] + extent[0]) * grid.cell[0] > range.global[0]) --extent[0];
+
   Slice slice{{.group_id = at, .size = grid.cell, .count = 1}, extent[0] * extent[1]};
   if (grid.cells_are_groups) slice.task.count = extent[0];
   for (size_t axis = 0; axis < 3; ++axis) {
     const uint64_t first = at[axis] * grid.cell[axis];
     slice.task.origin[axis] = range.offset[axis] + first;
-    if (!grid.cells_are_groups)
-      slice.task.size[axis] = std::min<uint64_t>(extent[axis] * grid.cell[axis], range.global[axis] - first);
+    const uint64_t cells = grid.cells_are_groups ? 1 : extent[axis];
+    slice.task.size[axis] = std::min<uint64_t>(cells * grid.cell[axis], range.global[axis] - first);
   }
   return slice;
 }

@@ -19,6 +19,12 @@ size_t max_group_size(const abi::KernelInfo& kernel);
 /// A local size that divides `global` and has at most `max_group` work-items.
 runtime::Size3 choose_local_size(const runtime::Size3& global, size_t max_group, unsigned threads);
 
+/// The same, but it need not divide `global` where that would leave short rows.
+runtime::Size3 choose_uneven_local_size(const runtime::Size3& global, size_t max_group, unsigned threads);
+
+/// A variant in which each vector is one sub-group.
+abi::CpuVariant choose_sub_group_variant(const runtime::NdRange& range, bool large_buffers);
+
 /// `widest` is a power of two.
 abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_groups, bool large_buffers,
                                uint32_t widest);

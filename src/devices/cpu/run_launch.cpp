@@ -51,7 +51,11 @@ class RunningLaunch {
         workspace_(Workspace::of_this_thread()),
         scratch_(workspace_.scratch(scratch_bytes_)) {
     std::ranges::copy(launch.arguments, scratch_);
-    shared_ = {.dimensions = range_.dimensions, .arguments = scratch_, .printf_buffer = printf_buffer};
+    shared_ = {.dimensions = range_.dimensions,
+               .arguments = scratch_,
+               .printf_buffer = printf_buffer,
+               .program_variables = launch.program_variables,
+               .local_bytes = launch.local_bytes};
     for (size_t axis = 0; axis < 3; ++axis) {
       shared_.global_size[axis] = range_.global[axis];
       shared_.global_offset[axis] = range_.offset[axis];

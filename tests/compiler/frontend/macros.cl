@@ -2,8 +2,6 @@
 // RUN: claro-compiler %s --print portable -- -DVERSION=300 -cl-std=CL3.0 -cl-fast-relaxed-math -DFAST 2>&1 | FileCheck %s
 // RUN: claro-compiler %s --print portable -- -DVERSION=110 -cl-std=CL1.1 2>&1 | FileCheck %s
 // RUN: claro-compiler %s --print portable --feature __opencl_c_images -- -DVERSION=120 -DIMAGES 2>&1 | FileCheck %s
-// RUN: not claro-compiler %s -- -cl-std=CL2.0 | FileCheck %s --check-prefix=TWO
-// TWO: error: this device does not support OpenCL C 2.0
 
 #if __OPENCL_VERSION__ != 300 || __OPENCL_C_VERSION__ != VERSION || !__ENDIAN_LITTLE__ || !cl_khr_fp64
 #error a macro is missing

@@ -1,0 +1,152 @@
+#include "compiler/lowering/program_variables.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include <stdexcept>
+
+#include "compiler/lowering/spir.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+using Variables = SmallSetVector<GlobalVariable*, 8>;
+
+void add_named_variables(Constant* constant, Variables& found) {
+  if (auto* variable = dyn_cast<GlobalVariable>(constant)) found.insert(variable);
+  if (!isa<ConstantExpr, ConstantAggregate>(constant)) return;
+  for (Value* operand : constant->operands()) add_named_variables(cast<Constant>(operand), found);
+}
+
+Variables find_shared_variables(Module& module) {
+  Variables shared;
+  DenseMap<GlobalVariable*, Variables> linked;
+  for (GlobalVariable& variable : module.globals()) {
+    if (!variable.hasInitializer()) continue;
+    if (points_into(variable, abi::AddressSpace::global) && !variable.isConstant()) shared.insert(&variable);
+    Variables named;
+    add_named_variables(variable.getInitializer(), named);
+    for (GlobalVariable* other : named) {
+      if (!other->hasInitializer()) continue;
+      linked[&variable].insert(other);
+      linked[other].insert(&variable);
+    }
+  }
+  for (size_t next = 0; next < shared.size(); ++next) shared.insert_range(linked[shared[next]]);
+  return shared;
+}
+
+class InitialValue {
+ public:
+  InitialValue(const MapVector<GlobalVariable*, uint64_t>& offsets, const GlobalVariable& variable,
+               abi::VariableBlock& block)
+      : offsets_(offsets), variable_(variable), layout_(variable.getDataLayout()), block_(block) {}
+
+  void write(Constant* value, uint64_t offset) {
+    if (value->isNullValue() || isa<UndefValue>(value)) return;
+    Type* type = value->getType();
+    if (const auto* data = dyn_cast<ConstantDataSequential>(value))
+      return write_bytes(data->getRawDataValues(), offset);
+    if (auto* record = dyn_cast<StructType>(type)) {
+      for (unsigned i = 0; i < record->getNumElements(); ++i)
+        write(value->getAggregateElement(i), offset + layout_.getStructLayout(record)->getElementOffset(i));
+    } else if (type->isArrayTy() || type->isVectorTy()) {
+      const uint64_t count =
+          type->isArrayTy() ? type->getArrayNumElements() : cast<FixedVectorType>(type)->getNumElements();
+      const uint64_t step = layout_.getTypeAllocSize(type->getContainedType(0));
+      for (uint64_t i = 0; i < count; ++i) write(value->getAggregateElement(i), offset + i * step);
+    } else if (const auto* real = dyn_cast<ConstantFP>(value)) {
+      write_integer(real->getValue().bitcastToAPInt(), offset);
+    } else if (const auto* integer = dyn_cast<ConstantInt>(value)) {
+      write_integer(integer->getValue(), offset);
+    } else {
+      write_address(value, offset);
+    }
+  }
+
+ private:
+  void write_bytes(StringRef bytes, uint64_t offset) {
+    auto& runs = block_.contents;
+    if (runs.empty() || runs.back().offset + runs.back().bytes.size() != offset) runs.push_back({offset});
+    runs.back().bytes += bytes;
+  }
+
+  void write_integer(const APInt& bits, uint64_t offset) {
+    write_bytes({reinterpret_cast<const char*>(bits.getRawData()), divideCeil(bits.getBitWidth(), 8)}, offset);
+  }
+
+  void write_address(Constant* value, uint64_t offset) {
+    Value* pointer = value;
+    if (const auto* integer = dyn_cast<PtrToIntOperator>(value); integer && value->getType()->isIntegerTy(64))
+      pointer = integer->getOperand(0);
+    APInt displacement(64, 0);
+    if (pointer->getType()->isPointerTy())
+      pointer = pointer->stripAndAccumulateConstantOffsets(layout_, displacement, true);
+    if (isa<ConstantPointerNull>(pointer)) return write_integer(displacement, offset);
+    if (Operator::getOpcode(pointer) == Instruction::IntToPtr && displacement.isZero())
+      return write(cast<Constant>(cast<Operator>(pointer)->getOperand(0)), offset);
+    const auto* target = offsets_.find(dyn_cast<GlobalVariable>(pointer));
+    if (target == offsets_.end())
+      throw std::runtime_error(cat("the initial value of '", variable_.getName().str(),
+                                   "' is neither a number nor the address of a variable"));
+    block_.pointers.push_back({offset, target->second + displacement.getZExtValue()});
+  }
+
+  const MapVector<GlobalVariable*, uint64_t>& offsets_;
+  const GlobalVariable& variable_;
+  const DataLayout& layout_;
+  abi::VariableBlock& block_;
+};
+
+}  // namespace
+
+ProgramVariables::ProgramVariables(Module& module) : module_(module) {
+  const DataLayout& layout = module.getDataLayout();
+  for (GlobalVariable* variable : find_shared_variables(module)) {
+    const Align alignment = layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType());
+    const uint64_t offset = offsets_[variable] = alignTo(bytes_, alignment);
+    bytes_ = offset + layout.getTypeAllocSize(variable->getValueType());
+    if (alignment > abi::kMaxAlignment || bytes_ > abi::kMaxVariableBytes) {
+      throw std::runtime_error(cat("variable '", variable->getName().str(),
+                                   "' does not fit: a program's variables may have ", abi::kMaxVariableBytes,
+                                   " bytes in all and an alignment of ", abi::kMaxAlignment));
+    }
+  }
+}
+
+abi::VariableBlock ProgramVariables::describe() const {
+  abi::VariableBlock block{bytes_};
+  for (const auto& [variable, offset] : offsets_)
+    InitialValue(offsets_, *variable, block).write(variable->getInitializer(), offset);
+  return block;
+}
+
+void ProgramVariables::lower() {
+  if (offsets_.empty()) return;
+  for (GlobalVariable* variable : make_first_range(offsets_)) variable->setInitializer(nullptr);
+  convertUsersOfConstantsToInstructions(to_vector_of<Constant*>(make_first_range(offsets_)));
+  Type* pointer = PointerType::get(module_.getContext(), static_cast<unsigned>(abi::AddressSpace::global));
+  const FunctionCallee block = module_.getOrInsertFunction(abi::primitive::kProgramVariables, pointer);
+  for (const auto& [variable, offset] : offsets_) {
+    variable->removeDeadConstantUsers();
+    DenseMap<Function*, Value*> places;
+    for (Use& use : make_early_inc_range(variable->uses())) {
+      Function* function = cast<Instruction>(use.getUser())->getFunction();
+      Value*& place = places[function];
+      if (!place) {
+        IRBuilder<> builder(&*function->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+        place = builder.CreateAddrSpaceCast(builder.CreatePtrAdd(builder.CreateCall(block), builder.getInt64(offset)),
+                                            variable->getType());
+      }
+      use = place;
+    }
+    variable->eraseFromParent();
+  }
+  offsets_.clear();
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,1 @@
+claro_test(language_tests DEPENDS claro_test_common)

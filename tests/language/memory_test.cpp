@@ -1,0 +1,80 @@
+// OpenCL C 2.0's memory: generic pointers, program-scope variables and C11 atomics.
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "common/opencl_fixture.h"
+
+namespace claro::test {
+namespace {
+
+struct Memory : testing::TestWithParam<std::string>, Session {};
+INSTANTIATE_TEST_SUITE_P(Versions, Memory, testing::Values("-cl-std=CL2.0", "-cl-std=CL3.0"));
+
+TEST_P(Memory, AGenericPointerKnowsItsSpaceInEachWorkItem) {
+  const Kernel probe = kernel(R"(
+    int read_and_classify(int* p) { return *p * 1000 + (to_global(p) != 0) * 100 + (to_local(p) != 0) * 10 + (to_private(p) != 0); }
+    kernel void probe(global int* out) {
+      local int shared[40];
+      int i = get_local_id(0), own = 3;
+      out[i] = 1;
+      shared[i] = 2;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      int* choices[3] = {&out[i], &shared[i], &own};
+      out[i] = read_and_classify(choices[i % 3]) + (to_local((int*)&own) != 0);
+    })",
+                              "probe", GetParam());
+  const auto out = buffer<cl_int>(40);
+  run(probe, {{40}, {40}}, out);
+  const std::vector<cl_int> got = read(out);
+  for (size_t i = 0; i < got.size(); ++i) EXPECT_EQ(got[i], (std::array{1100, 2010, 3001}[i % 3])) << i;
+}
+
+TEST_P(Memory, KernelsShareProgramVariablesAndEachProgramHasItsOwn) {
+  const std::string source = R"(
+    constant char word[] = "abc";
+    global struct { char tag; double weight; constant char* text; } record = {7, 0.5, word + 1};
+    global int counts[4] = {10, 20};
+    global int* global cursor = &counts[1];
+    kernel void bump() { static global int calls; *cursor += ++calls; ++cursor; }
+    kernel void show(global int* out) {
+      for (int i = 0; i < 4; ++i) out[i] = counts[i];
+      out[4] = record.tag + record.weight * 2 + *record.text;
+    })";
+  const auto out = buffer<cl_int>(5);
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const Program program = build(source, GetParam());
+    run(kernel(program, "bump"), {{1}});
+    run(kernel(program, "bump"), {{1}});
+    run(kernel(program, "show"), {{1}}, out);
+    EXPECT_EQ(read(out), (std::vector<cl_int>{10, 21, 2, 0, 8 + 'b'}));
+    EXPECT_GE(info<size_t>(clGetProgramBuildInfo, program.get(), device(), CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE),
+              52);
+  }
+}
+
+TEST_P(Memory, AtomicsGiveEachWorkItemATicketAndALockExcludes) {
+  const Program program = build(R"(
+    global atomic_int next = ATOMIC_VAR_INIT(0);
+    global atomic_flag held = ATOMIC_FLAG_INIT;
+    kernel void draw(global int* out) { out[get_global_id(0)] = atomic_fetch_add(&next, 1); }
+    kernel void add(global int* total) {
+      while (atomic_flag_test_and_set_explicit(&held, memory_order_acquire, memory_scope_device)) {}
+      *total += 1;
+      atomic_flag_clear_explicit(&held, memory_order_release, memory_scope_device);
+    })",
+                                GetParam());
+  const auto tickets = buffer<cl_int>(10007), total = buffer<cl_int>(1);
+  run(kernel(program, "draw"), {{tickets.count}}, tickets);
+  std::vector<cl_int> got = read(tickets), wanted(got.size());
+  std::ranges::sort(got);
+  std::iota(wanted.begin(), wanted.end(), 0);
+  EXPECT_EQ(got, wanted);
+  run(kernel(program, "add"), {{5000}}, total);
+  EXPECT_EQ(read(total)[0], 5000);
+}
+
+}  // namespace
+}  // namespace claro::test
