@@ -35,7 +35,7 @@ struct CpuVariant {
   /// The last vector of a row (or, with flat lanes, of a group) may be partly empty. If false, the row's length and
   /// the global id at which it starts (or the group's size) are multiples of `CpuCode::width`.
   bool partial_vectors = false;
-  /// Some buffer is larger than kSmallBufferBytes, so 32-bit offsets do not reach all of it.
+  /// Some pointer argument is not the start of at most kSmallBufferBytes, so 32-bit offsets may not do.
   bool large_buffers = false;
 
   bool operator==(const CpuVariant&) const = default;

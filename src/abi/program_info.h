@@ -16,20 +16,24 @@ enum class ArgumentKind : uint8_t {
   global_pointer,    ///< a 64-bit device address
   constant_pointer,  ///< a 64-bit device address
   local_pointer,     ///< a 64-bit offset into the group's local memory
+  pipe,              ///< the 64-bit device address of a PipeHeader
 };
 
 /// Alignment of buffers, of argument blocks, of local memory and of each `local` pointer argument: sizeof(long16).
 constexpr uint32_t kMaxAlignment = 128;
 
+enum class ArgumentAccess : uint8_t { none, read_only, write_only };
+
 struct ArgumentInfo {
   std::string name, type_name;
   ArgumentKind kind = ArgumentKind::value;
+  ArgumentAccess access = ArgumentAccess::none;
   bool is_const = false, is_restrict = false, is_volatile = false;
   uint32_t offset = 0, size = 0;  ///< of the slot in the argument block
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.type_name, self.kind, self.is_const, self.is_restrict, self.is_volatile,
-                    self.offset, self.size);
+    return std::tie(self.name, self.type_name, self.kind, self.access, self.is_const, self.is_restrict,
+                    self.is_volatile, self.offset, self.size);
   }
 };
 

@@ -25,7 +25,6 @@ void check(cl_context context) { unwrap<runtime::Context>(context); }
 void check(cl_command_queue queue) { unwrap<runtime::Queue>(queue); }
 void check(cl_mem buffer) { unwrap<runtime::Buffer>(buffer); }
 void check(cl_program program) { unwrap<runtime::Program>(program); }
-void check(cl_kernel kernel) { unwrap<runtime::Kernel>(kernel); }
 void check(const cl_context_properties*) {}
 
 template <class First>
@@ -90,19 +89,6 @@ void add_image_calls(cl_icd_dispatch& table) {
   REFUSE(clGetSamplerInfo, ObjectType::sampler);
 }
 
-void add_shared_memory_calls(cl_icd_dispatch& table) {
-  table.clSVMFree = [](cl_context, void*) {};  // nothing can have been allocated
-  REFUSE(clSVMAlloc, Optional::shared_virtual_memory);
-  REFUSE(clEnqueueSVMFree, Optional::shared_virtual_memory);
-  REFUSE(clEnqueueSVMMemcpy, Optional::shared_virtual_memory);
-  REFUSE(clEnqueueSVMMemFill, Optional::shared_virtual_memory);
-  REFUSE(clEnqueueSVMMap, Optional::shared_virtual_memory);
-  REFUSE(clEnqueueSVMUnmap, Optional::shared_virtual_memory);
-  REFUSE(clEnqueueSVMMigrateMem, Optional::shared_virtual_memory);
-  REFUSE(clSetKernelArgSVMPointer, Optional::shared_virtual_memory);
-  REFUSE(clSetKernelExecInfo, Optional::shared_virtual_memory);
-}
-
 void add_graphics_calls(cl_icd_dispatch& table) {
   REFUSE(clCreateFromGLBuffer, Optional::graphics_sharing);
   REFUSE(clCreateFromGLTexture, Optional::graphics_sharing);
@@ -147,11 +133,8 @@ void add_direct3d_calls(cl_icd_dispatch& table) {
 
 void add_absent_calls(cl_icd_dispatch& table) {
   add_image_calls(table);
-  add_shared_memory_calls(table);
   add_graphics_calls(table);
   add_direct3d_calls(table);
-  REFUSE(clCreatePipe, Optional::pipes);
-  REFUSE(clGetPipeInfo, ObjectType::pipe);
   REFUSE(clSetDefaultDeviceCommandQueue, Optional::device_queues);
   REFUSE(clCreateProgramWithIL, Optional::intermediate_language);
   REFUSE(clSetProgramSpecializationConstant, Optional::intermediate_language);

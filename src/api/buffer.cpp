@@ -1,7 +1,11 @@
+#include <cstring>
+
+#include "abi/pipe.h"
 #include "api/dispatch.h"
 #include "api/enqueue.h"
 #include "api/query.h"
 #include "rules/platform.h"
+#include "rules/sharing.h"
 
 namespace claro::api {
 namespace {
@@ -9,7 +13,7 @@ namespace {
 using runtime::Buffer;
 
 constexpr QueryRow<Buffer> kBufferQueries[] = {
-    CLARO_ROW(CL_MEM_TYPE, cl_mem_object_type, CL_MEM_OBJECT_BUFFER),
+    CLARO_ROW(CL_MEM_TYPE, cl_mem_object_type, self.pipe ? CL_MEM_OBJECT_PIPE : CL_MEM_OBJECT_BUFFER),
     CLARO_ROW(CL_MEM_FLAGS, cl_mem_flags, self.flags()),
     CLARO_ROW(CL_MEM_SIZE, size_t, self.size()),
     CLARO_ROW(CL_MEM_HOST_PTR, void*, self.host_storage()),
@@ -18,9 +22,24 @@ constexpr QueryRow<Buffer> kBufferQueries[] = {
     CLARO_ROW(CL_MEM_CONTEXT, cl_context, self.context().handle()),
     CLARO_ROW(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, self.parent()),
     CLARO_ROW(CL_MEM_OFFSET, size_t, self.origin()),
-    CLARO_ROW(CL_MEM_USES_SVM_POINTER, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_MEM_USES_SVM_POINTER, cl_bool, self.context().shared_memory.find(self.host_storage()).has_value()),
     CLARO_ROW(CL_MEM_PROPERTIES, ArrayOf<cl_mem_properties>, self.properties()),
 };
+
+constexpr QueryRow<Buffer> kPipeQueries[] = {
+    CLARO_ROW(CL_PIPE_PACKET_SIZE, cl_uint, self.pipe->packet_bytes),
+    CLARO_ROW(CL_PIPE_MAX_PACKETS, cl_uint, self.pipe->capacity),
+    CLARO_ROW(CL_PIPE_PROPERTIES, ArrayOf<cl_pipe_properties>, {}),
+};
+
+runtime::Ref<Buffer> allocate(runtime::Context& context, cl_mem_flags flags, const runtime::AllocationRequest& request,
+                              std::vector<cl_mem_properties> properties) {
+  std::vector<std::unique_ptr<runtime::Allocation>> allocations;
+  for (runtime::Device* device : context.devices())
+    if (request.bytes > device->limits().global_bytes || !allocations.emplace_back(device->allocate(request)))
+      throw rules::allocation_failed(request.bytes, device->description().name);
+  return runtime::make<Buffer>(context, flags, request, std::move(allocations), std::move(properties));
+}
 
 cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, size_t size, void* host) {
   auto& context = unwrap<runtime::Context>(handle);
@@ -34,12 +53,33 @@ cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flag
   auto* bytes = static_cast<std::byte*>(host);
   const runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
                                            flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
-  std::vector<std::unique_ptr<runtime::Allocation>> allocations;
-  for (runtime::Device* device : context.devices())
-    if (!allocations.emplace_back(device->allocate(request)))
-      throw rules::allocation_failed(size, device->description().name);
-  return hand_out(runtime::make<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(allocations),
-                                        std::move(properties)));
+  if (const auto shared = context.shared_memory.find(request.host_storage))
+    require(rules::svm_backs_buffer(size, shared->bytes_left));
+  return hand_out(allocate(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(properties)));
+}
+
+cl_mem create_pipe(cl_context handle, cl_mem_flags flags, cl_uint packet_bytes, cl_uint capacity,
+                   const cl_pipe_properties* properties, cl_int* status) noexcept {
+  return create("clCreatePipe", handle, status, [&] {
+    auto& context = unwrap<runtime::Context>(handle);
+    require(rules::pipe_options_valid(flags, properties));
+    require(rules::pipe_valid(packet_bytes, capacity, abi::kMaxPacketBytes));
+    const abi::PipeHeader header{packet_bytes, capacity};
+    const runtime::Ref<Buffer> pipe =
+        allocate(context, flags ? flags : rules::kPipeFlags, {sizeof header + size_t{packet_bytes} * capacity}, {});
+    pipe->pipe = {packet_bytes, capacity};
+    for (const runtime::Device* device : context.devices())
+      std::memcpy(pipe->host_view(*device), &header, sizeof header);
+    return hand_out(pipe);
+  });
+}
+
+cl_int get_pipe_info(cl_mem handle, cl_pipe_info id, size_t size, void* value, size_t* size_out) noexcept {
+  return guard("clGetPipeInfo", handle, [&] {
+    const Buffer* pipe = try_unwrap<Buffer>(handle);
+    if (!pipe || !pipe->pipe) throw rules::invalid_handle(rules::ObjectType::pipe, facts_of(handle));
+    answer(kPipeQueries, *pipe, id, {size, value, size_out});
+  });
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) noexcept {
@@ -82,6 +122,8 @@ cl_int set_destructor_callback(cl_mem handle, void (*notify)(cl_mem, void*), voi
 void add_buffer_calls(cl_icd_dispatch& table) {
   table.clCreateBuffer = create_buffer;
   table.clCreateBufferWithProperties = create_buffer_with_properties;
+  table.clCreatePipe = create_pipe;
+  table.clGetPipeInfo = get_pipe_info;
   table.clCreateSubBuffer = create_sub_buffer;
   table.clRetainMemObject = [](cl_mem buffer) { return retain<Buffer>("clRetainMemObject", buffer); };
   table.clReleaseMemObject = [](cl_mem buffer) { return release<Buffer>("clReleaseMemObject", buffer); };

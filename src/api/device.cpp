@@ -1,3 +1,4 @@
+#include "abi/pipe.h"
 #include "api/dispatch.h"
 #include "api/guard.h"
 #include "api/platform.h"
@@ -124,6 +125,11 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, cl_uint, abi::kMaxAlignment),
     CLARO_ROW(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool, self.description().shares_host_memory),
     CLARO_ROW(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities, self.limits().svm),
+    CLARO_ROW(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 64),
+    CLARO_ROW(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 8),
+    CLARO_ROW(CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint, abi::kMaxPacketBytes),
 
     // Optional features that no device has
     CLARO_ROW(CL_DEVICE_IMAGE_SUPPORT, cl_bool, CL_FALSE),
@@ -140,11 +146,6 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint, 0),
     CLARO_ROW(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 0),
     CLARO_ROW(CL_DEVICE_MAX_SAMPLERS, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_FALSE),
-    CLARO_ROW(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities, 0),
     CLARO_ROW(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, cl_device_device_enqueue_capabilities, 0),
     CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES, cl_command_queue_properties, 0),
     CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, cl_uint, 0),

@@ -17,6 +17,7 @@ void add_build_calls(cl_icd_dispatch& table);
 void add_kernel_calls(cl_icd_dispatch& table);
 void add_launch_calls(cl_icd_dispatch& table);
 void add_sub_group_calls(cl_icd_dispatch& table);
+void add_shared_memory_calls(cl_icd_dispatch& table);
 void add_event_calls(cl_icd_dispatch& table);
 void add_absent_calls(cl_icd_dispatch& table);
 

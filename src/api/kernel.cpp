@@ -21,6 +21,7 @@ using Executables = std::vector<std::shared_ptr<runtime::Module>>;
 cl_kernel_arg_address_qualifier address_of(const ArgumentInfo& argument) {
   switch (argument.kind) {
     case ArgumentKind::global_pointer:
+    case ArgumentKind::pipe:
       return CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case ArgumentKind::constant_pointer:
       return CL_KERNEL_ARG_ADDRESS_CONSTANT;
@@ -33,7 +34,14 @@ cl_kernel_arg_address_qualifier address_of(const ArgumentInfo& argument) {
 
 cl_kernel_arg_type_qualifier qualifiers_of(const ArgumentInfo& argument) {
   return (argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) | (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
-         (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0);
+         (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
+         (argument.kind == ArgumentKind::pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0);
+}
+
+cl_kernel_arg_access_qualifier access_of(const ArgumentInfo& argument) {
+  if (argument.access == abi::ArgumentAccess::none) return CL_KERNEL_ARG_ACCESS_NONE;
+  return argument.access == abi::ArgumentAccess::read_only ? CL_KERNEL_ARG_ACCESS_READ_ONLY
+                                                           : CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 }
 
 constexpr QueryRow<Kernel> kKernelQueries[] = {
@@ -47,7 +55,7 @@ constexpr QueryRow<Kernel> kKernelQueries[] = {
 
 constexpr QueryRow<ArgumentInfo> kArgumentQueries[] = {
     CLARO_ROW(CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_kernel_arg_address_qualifier, address_of(self)),
-    CLARO_ROW(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_kernel_arg_access_qualifier, CL_KERNEL_ARG_ACCESS_NONE),
+    CLARO_ROW(CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_kernel_arg_access_qualifier, access_of(self)),
     CLARO_ROW(CL_KERNEL_ARG_TYPE_NAME, Text, self.type_name),
     CLARO_ROW(CL_KERNEL_ARG_TYPE_QUALIFIER, cl_kernel_arg_type_qualifier, qualifiers_of(self)),
     CLARO_ROW(CL_KERNEL_ARG_NAME, Text, self.name),
@@ -109,9 +117,15 @@ cl_kernel clone_kernel(cl_kernel kernel, cl_int* status) noexcept {
 runtime::WeakBuffer buffer_argument(const Kernel& kernel, const rules::ArgumentFacts& argument, const void* value) {
   cl_mem handle = nullptr;
   if (value) std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_mem));
-  if (!handle) return {};
+  const bool wants_pipe = kernel.info().arguments[argument.index].kind == ArgumentKind::pipe;
+  if (!handle && !wants_pipe) return {};
   const runtime::Ref<runtime::Buffer> buffer = runtime::Buffer::find(handle);
+  if (wants_pipe && !(buffer && buffer->pipe))
+    throw rules::argument_of_wrong_kind(argument, rules::ObjectType::pipe,
+                                        buffer ? facts_of(handle) : rules::HandleFacts{handle});
   if (!buffer) throw rules::argument_not_memory(argument, handle);
+  if (buffer->pipe && !wants_pipe)
+    throw rules::argument_of_wrong_kind(argument, rules::ObjectType::memory, {handle, rules::ObjectType::pipe});
   if (&buffer->context() != &kernel.context()) throw rules::argument_of_other_context(argument);
   return buffer->weak();
 }

@@ -123,6 +123,13 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"event-status-repeated", CL_INVALID_OPERATION, "A user event's status is set a second time."},
     {"profiling-unavailable", CL_PROFILING_INFO_NOT_AVAILABLE, "The event has no profiling times."},
 
+    // Pipes and shared virtual memory
+    {"pipe-size", CL_INVALID_PIPE_SIZE, "A pipe's packet size or count is zero, or too large."},
+    {"pipe-options", CL_INVALID_VALUE, "A pipe is given flags or properties that pipes do not have."},
+    {"svm-allocation", CL_SUCCESS, "The arguments of clSVMAlloc or clSVMFree are not allowed."},
+    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation."},
+    {"execution-info", CL_INVALID_VALUE, "The name or value given to clSetKernelExecInfo is not valid."},
+
     // Features that only other vendors' drivers have
     {"image-format-invalid", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "A channel order and type do not make a format.",
      Finder::layer},
@@ -133,8 +140,6 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"image-region", CL_INVALID_VALUE, "An origin and region reach outside an image.", Finder::layer},
     {"image-formats-differ", CL_IMAGE_FORMAT_MISMATCH, "A copy is between images of two formats.", Finder::layer},
     {"sampler-property", CL_INVALID_VALUE, "A sampler's modes are unknown, or do not go together.", Finder::layer},
-    {"pipe-size", CL_INVALID_PIPE_SIZE, "A pipe's packet size or count is zero, or too large.", Finder::layer},
-    {"svm-allocation", CL_SUCCESS, "The flags, size or alignment of clSVMAlloc are not allowed.", Finder::layer},
     {"device-queue-size", CL_INVALID_VALUE, "A device queue is larger than the device allows.", Finder::layer},
     {"argument-not-sampler", CL_INVALID_SAMPLER, "A sampler_t argument is not a live sampler.", Finder::layer},
     {"argument-not-device-queue", CL_INVALID_DEVICE_QUEUE, "A queue_t argument is not a device queue.", Finder::layer},

@@ -201,16 +201,22 @@ Verdict copy_valid(const BufferFacts& source, const Rectangle& from, const Buffe
                  "copy through a second buffer"};
 }
 
-Verdict fill_valid(const BufferFacts& buffer, const void* pattern, size_t pattern_size, size_t offset, size_t size) {
+Verdict pattern_valid(const void* pattern, size_t pattern_size, std::string_view start_name, size_t start,
+                      size_t size) {
   if (auto failure = pointer_given("pattern", pattern)) return failure;
   if (!std::has_single_bit(pattern_size) || pattern_size > kMaxPatternBytes)
     return Failure{"fill-pattern", cat("pattern_size is ", pattern_size),
                    cat("use a power of two up to ", kMaxPatternBytes, ", or fill with a kernel")};
-  if (offset % pattern_size != 0 || size % pattern_size != 0)
-    return Failure{
-        "fill-pattern",
-        cat("offset (", offset, ") and size (", size, ") are not both multiples of pattern_size (", pattern_size, ")"),
-        "count both in bytes, and cover whole patterns"};
+  if (start % pattern_size != 0 || size % pattern_size != 0)
+    return Failure{"fill-pattern",
+                   cat(start_name, " (", start, ") and size (", size, ") are not both multiples of pattern_size (",
+                       pattern_size, ")"),
+                   "count both in bytes, and cover whole patterns"};
+  return std::nullopt;
+}
+
+Verdict fill_valid(const BufferFacts& buffer, const void* pattern, size_t pattern_size, size_t offset, size_t size) {
+  if (auto failure = pattern_valid(pattern, pattern_size, "offset", offset, size)) return failure;
   return range_in_bounds("buffer", buffer, offset, size);
 }
 

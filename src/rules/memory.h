@@ -67,6 +67,8 @@ Verdict rectangle_valid(std::string_view side, const Rectangle& rectangle, const
 /// Both rectangles are valid.
 Verdict copy_valid(const BufferFacts& source, const Rectangle& from, const BufferFacts& destination,
                    const Rectangle& to);
+/// `start` is where the fill begins, and `start_name` the parameter that says so.
+Verdict pattern_valid(const void* pattern, size_t pattern_size, std::string_view start_name, size_t start, size_t size);
 Verdict fill_valid(const BufferFacts& buffer, const void* pattern, size_t pattern_size, size_t offset, size_t size);
 Verdict map_valid(const BufferFacts& buffer, cl_map_flags flags, size_t offset, size_t size);
 Failure not_mapped(const void* pointer, cl_uint map_count);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "rules/calls.h"
+#include "rules/memory.h"
 #include "support/text.h"
 
 namespace claro::rules {
@@ -18,6 +19,11 @@ Verdict pipe_valid(cl_uint packet_size, cl_uint packets, cl_uint max_packet_size
 Verdict svm_allocation_valid(const NewSvmFacts& allocation) {
   const auto& [flags, size, alignment, capabilities, max_size] = allocation;
   if (capabilities == 0) return feature_absent(Optional::shared_virtual_memory);
+  const cl_svm_mem_flags access = flags & ~(CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS);
+  if ((access & ~kKernelAccessFlags) || std::popcount(access) > 1)
+    return Failure{
+        "svm-allocation", cat("flags is ", hex(flags)),
+        "pass at most one of CL_MEM_READ_WRITE, CL_MEM_READ_ONLY and CL_MEM_WRITE_ONLY, and the CL_MEM_SVM_ flags"};
   if ((flags & CL_MEM_SVM_ATOMICS) && !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER))
     return Failure{"svm-allocation", "CL_MEM_SVM_ATOMICS is set without CL_MEM_SVM_FINE_GRAIN_BUFFER",
                    "set both or neither"};
@@ -40,6 +46,46 @@ Verdict svm_copy_valid(const void* source, const void* destination, size_t size)
   if (distance >= size) return std::nullopt;
   return Failure{"copy-overlap", cat("src_ptr and dst_ptr are ", distance, " bytes apart, and size is ", size),
                  "copy through a second allocation"};
+}
+
+Verdict pipe_options_valid(cl_mem_flags flags, const cl_pipe_properties* properties) {
+  if (!(flags & ~kPipeFlags) && !properties) return std::nullopt;
+  return Failure{"pipe-options", properties ? "properties is not NULL" : cat("flags is ", hex(flags)),
+                 "pass 0 as flags and NULL as properties: the kernel's declaration gives the direction"};
+}
+
+Verdict svm_range_valid(std::string_view pointer, size_t size, size_t bytes_left) {
+  if (size <= bytes_left) return std::nullopt;
+  return Failure{"svm-range", cat("size is ", size, ", and the allocation ends ", bytes_left, " bytes after ", pointer),
+                 "count in bytes, and stay inside one allocation"};
+}
+
+Verdict svm_backs_buffer(size_t size, size_t bytes_left) {
+  if (size <= bytes_left) return std::nullopt;
+  return Failure{"buffer-too-large",
+                 cat("size is ", size, ", and host_ptr's SVM allocation has only ", bytes_left, " bytes"),
+                 "make the buffer no larger than the memory that it uses"};
+}
+
+Failure svm_not_allocated(const void* pointer) {
+  return {"svm-allocation",
+          cat("svm_pointer (", hex(reinterpret_cast<uintptr_t>(pointer)), ") is no live allocation of this context"),
+          "pass the very pointer that clSVMAlloc returned, once"};
+}
+
+Failure argument_not_pointer(const ArgumentFacts& argument) {
+  return {"argument-value", cat(describe(argument), " is not a global or constant pointer"),
+          "set it with clSetKernelArg"};
+}
+
+Verdict execution_info_valid(cl_kernel_exec_info name, size_t size, const void* value) {
+  const bool is_list = name == CL_KERNEL_EXEC_INFO_SVM_PTRS,
+             is_flag = name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM;
+  if ((is_list && size % sizeof(void*) == 0 && (value || size == 0)) || (is_flag && size == sizeof(cl_bool) && value))
+    return std::nullopt;
+  return Failure{"execution-info", cat("param_name is ", hex(name), ", with ", size, " bytes", value ? "" : " at NULL"),
+                 "pass CL_KERNEL_EXEC_INFO_SVM_PTRS with an array of pointers, or "
+                 "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM with a cl_bool"};
 }
 
 }  // namespace claro::rules

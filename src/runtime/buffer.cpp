@@ -79,7 +79,7 @@ Ref<Buffer> Buffer::find(cl_mem handle) {
 }
 
 std::byte* Buffer::map(const Device& device, size_t offset) {
-  std::byte* pointer = allocation_on(device).host_view() + origin_ + offset;
+  std::byte* pointer = host_view(device) + offset;
   const std::scoped_lock lock(mappings_mutex_);
   mappings_.push_back(pointer);
   return pointer;

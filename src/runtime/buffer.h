@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct WeakBuffer {
 
   /// Null once the buffer is gone.
   [[nodiscard]] Ref<Buffer> lock() const;
+};
+
+struct PipeShape {
+  cl_uint packet_bytes, capacity;
 };
 
 /// A buffer has an allocation on each device of its context. A sub-buffer is a view of its parent's.
@@ -46,6 +51,8 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
 
   [[nodiscard]] uint64_t address_on(const Device& device) const { return allocation_on(device).address() + origin_; }
 
+  [[nodiscard]] std::byte* host_view(const Device& device) const { return allocation_on(device).host_view() + origin_; }
+
   /// Records a mapping, and returns where the host will see the byte at `offset`.
   std::byte* map(const Device& device, size_t offset);
   /// False if `pointer` is not mapped.
@@ -53,6 +60,7 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   [[nodiscard]] cl_uint map_count() const;
 
   DestructorCallbacks<cl_mem> destructor_callbacks;
+  std::optional<PipeShape> pipe;  ///< set, before the application sees the object, if it is a pipe
 
  private:
   [[nodiscard]] Allocation& allocation_on(const Device& device) const {

@@ -6,6 +6,7 @@
 
 #include "runtime/destructor_callbacks.h"
 #include "runtime/device.h"
+#include "runtime/shared_memory.h"
 
 namespace claro::runtime {
 
@@ -31,6 +32,7 @@ class Context final : public Object<_cl_context, Kind::context> {
   [[nodiscard]] ErrorListener listener() const { return listener_; }
 
   DestructorCallbacks<cl_context> destructor_callbacks;
+  SharedMemory shared_memory;
 
  private:
   std::vector<Device*> devices_;

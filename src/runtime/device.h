@@ -32,6 +32,7 @@ struct DeviceLimits {
   std::array<size_t, 3> item_sizes{};
   cl_ulong global_bytes = 0, allocation_bytes = 0, constant_bytes = 0, local_bytes = 0;
   size_t printf_bytes = 0;
+  cl_device_svm_capabilities svm = 0;
 };
 
 /// Only reported, and slow to find out.

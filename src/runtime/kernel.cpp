@@ -9,7 +9,8 @@ namespace claro::runtime {
 namespace {
 
 bool takes_buffer(const abi::ArgumentInfo& argument) {
-  return argument.kind == abi::ArgumentKind::global_pointer || argument.kind == abi::ArgumentKind::constant_pointer;
+  return argument.kind == abi::ArgumentKind::global_pointer || argument.kind == abi::ArgumentKind::constant_pointer ||
+         argument.kind == abi::ArgumentKind::pipe;
 }
 
 }  // namespace
@@ -45,7 +46,17 @@ const Kernel::OnDevice* Kernel::on(const Device& device) const {
 void Kernel::set_value(cl_uint index, const void* value) {
   const abi::ArgumentInfo& slot = info_->arguments[index];
   std::copy_n(static_cast<const std::byte*>(value), slot.size, values_.begin() + slot.offset);
-  arguments_[index].is_set = true;
+  arguments_[index] = {.is_set = true};
+}
+
+void Kernel::set_pointer(cl_uint index, const void* pointer, size_t reach) {
+  set_value(index, static_cast<const void*>(&pointer));
+  arguments_[index].reach = reach;
+}
+
+void Kernel::set_buffer(cl_uint index, WeakBuffer buffer) {
+  set_pointer(index, nullptr, 0);
+  arguments_[index].buffer = buffer;
 }
 
 std::optional<cl_uint> Kernel::first_unset_argument() const {
@@ -79,8 +90,10 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
     } else if (argument.buffer.handle) {
       *held = argument.buffer.lock();
       if (!*held) return index;
+      launch.widest_reach = std::max(launch.widest_reach, (*held)->size());
       address = (*held++)->address_on(device);
     } else {
+      launch.widest_reach = std::max(launch.widest_reach, argument.reach);
       continue;
     }
     std::memcpy(launch.arguments.data() + slot.offset, &address, sizeof address);

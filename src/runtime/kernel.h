@@ -31,7 +31,9 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   [[nodiscard]] const OnDevice* on(const Device& device) const;
 
   void set_value(cl_uint index, const void* value);
-  void set_buffer(cl_uint index, WeakBuffer buffer) { arguments_[index] = {.is_set = true, .buffer = buffer}; }
+  void set_buffer(cl_uint index, WeakBuffer buffer);
+  /// `reach` is as Launch::widest_reach.
+  void set_pointer(cl_uint index, const void* pointer, size_t reach);
   void set_local(cl_uint index, size_t bytes) { arguments_[index] = {.is_set = true, .local_bytes = bytes}; }
   void unset(cl_uint index) { arguments_[index] = {}; }
 
@@ -46,7 +48,7 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   struct Argument {
     bool is_set = false;
     WeakBuffer buffer;
-    size_t local_bytes = 0;
+    size_t local_bytes = 0, reach = 0;
   };
 
   Ref<Program> program_;

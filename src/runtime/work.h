@@ -3,6 +3,7 @@
 // What a command asks of its device. Each holds what it uses until it has run.
 
 #include <array>
+#include <functional>
 #include <memory>
 #include <variant>
 #include <vector>
@@ -31,8 +32,8 @@ struct Copy {
 };
 
 struct Fill {
-  Ref<Buffer> buffer;
-  size_t offset, bytes, pattern_bytes;
+  Place target;
+  size_t bytes, pattern_bytes;
   std::array<std::byte, abi::kMaxAlignment> pattern;
 };
 
@@ -53,6 +54,11 @@ struct Migrate {
   cl_mem_migration_flags flags;
 };
 
+/// Runs on the host, in the command's turn.
+struct HostCall {
+  std::function<void()> function;
+};
+
 /// Unused dimensions have size 1 and offset 0.
 struct NdRange {
   cl_uint dimensions = 1;
@@ -66,10 +72,11 @@ struct Launch {
   NdRange range;
   InlineArray<std::byte, 128> arguments;  ///< the argument block
   InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
-  uint64_t local_bytes = 0;               ///< variables, arguments and the gaps between them
-  uint64_t program_variables = 0;         ///< their address on the device
+  uint64_t widest_reach = 0;  ///< the most bytes behind a pointer argument; SIZE_MAX if one may point into the middle
+  uint64_t local_bytes = 0;   ///< variables, arguments and the gaps between them
+  uint64_t program_variables = 0;  ///< their address on the device
 };
 
-using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, Launch>;
+using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, HostCall, Launch>;
 
 }  // namespace claro::runtime

@@ -67,7 +67,25 @@ constexpr RuleCase kCases[] = {
     {"flags-conflict", [](Scene& s) { return s.new_buffer(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4); }},
     {"query-unknown", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_DEVICE_NAME, 0, nullptr, nullptr); }},
     {"query-too-small", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_MEM_SIZE, 4, s.host.data(), nullptr); }},
-    {"feature-absent", [](Scene& s) { return status_of(clCreatePipe, s.context(), 0, 4, 4, nullptr); }},
+    {"feature-absent", [](Scene& s) { return status_of(clCreateProgramWithIL, s.context(), s.host.data(), 4); }},
+    // Pipes, shared virtual memory and sub-groups
+    {"pipe-size", [](Scene& s) { return status_of(clCreatePipe, s.context(), 0, 0, 4, nullptr); }},
+    {"pipe-options", [](Scene& s) { return status_of(clCreatePipe, s.context(), CL_MEM_READ_ONLY, 4, 4, nullptr); }},
+    {"svm-allocation", [](Scene& s) { return clSVMAlloc(s.context(), 0, 64, 3) ? CL_INVALID_VALUE : CL_SUCCESS; }},
+    {"svm-range",
+     [](Scene& s) {
+       void* shared = clSVMAlloc(s.context(), CL_MEM_READ_WRITE, 64, 0);
+       const cl_int status = clEnqueueSVMMap(s.queue(), CL_TRUE, CL_MAP_READ, shared, 65, 0, nullptr, nullptr);
+       clSVMFree(s.context(), shared);
+       return status;
+     }},
+    {"execution-info",
+     [](Scene& s) { return clSetKernelExecInfo(s.plain, CL_KERNEL_EXEC_INFO_SVM_PTRS, 3, s.host.data()); }},
+    {"sub-group-input",
+     [](Scene& s) {
+       return clGetKernelSubGroupInfo(s.plain, s.device(), CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 0, nullptr,
+                                      sizeof(size_t), s.host.data(), nullptr);
+     }},
     // Devices, contexts and queues
     {"device-type-invalid",
      [](Scene& s) {

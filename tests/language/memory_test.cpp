@@ -76,5 +76,62 @@ TEST_P(Memory, AtomicsGiveEachWorkItemATicketAndALockExcludes) {
   EXPECT_EQ(read(total)[0], 5000);
 }
 
+TEST_P(Memory, APipeCarriesEachPacketOnceAsItWrapsAround) {
+  const Program program = build(R"(
+    typedef struct { int value; char tag; } Packet;
+    kernel void produce(write_only pipe Packet out, global int* refused) {
+      Packet packet = {get_global_id(0), 5};
+      if (write_pipe(out, &packet) != 0) atomic_inc(refused);
+    }
+    kernel void consume(read_only pipe Packet in, global int* seen) {
+      reserve_id_t id = CLK_NULL_RESERVE_ID;
+      if (!is_valid_reserve_id(id)) id = work_group_reserve_read_pipe(in, get_local_size(0));
+      if (!is_valid_reserve_id(id)) return;
+      Packet packet;
+      read_pipe(in, id, get_local_id(0), &packet);
+      work_group_commit_read_pipe(in, id);
+      atomic_add(&seen[packet.value], packet.tag);
+    })",
+                                GetParam());
+  const Owned<cl_mem> pipe(clCreatePipe(context(), 0, 8, 1500, nullptr, nullptr));
+  const auto refused = buffer<cl_int>(1), seen = buffer<cl_int>(1000);
+  for (int round = 0; round < 3; ++round) {
+    run(kernel(program, "produce"), {{1000}}, pipe, refused);
+    run(kernel(program, "consume"), {{1100}, {50}}, pipe, seen);
+  }
+  EXPECT_EQ(read(seen), std::vector<cl_int>(1000, 15));
+  run(kernel(program, "produce"), {{1600}}, pipe, refused);
+  EXPECT_EQ(read(refused)[0], 100);
+  EXPECT_THROW(set_argument(kernel(program, "produce"), 0, seen), OpenClError);
+  EXPECT_EQ(clEnqueueCopyBuffer(queue(), seen, pipe, 0, 0, 4, 0, nullptr, nullptr), CL_INVALID_MEM_OBJECT);
+}
+
+TEST_P(Memory, SharedPointersMayPointAnywhereAndToEachOther) {
+  const Kernel gather = kernel(R"(
+    kernel void gather(global int* middle, global int* global* sources) {
+      int i = get_global_id(0);
+      if (i % 5 != 0) middle[i * 7 % 64 - 32] += *sources[i] + middle[-33];
+    })",
+                               "gather", GetParam());
+  auto* shared = static_cast<cl_int*>(clSVMAlloc(context(), CL_MEM_SVM_FINE_GRAIN_BUFFER, 65 * sizeof(cl_int), 4096));
+  ASSERT_EQ(reinterpret_cast<uintptr_t>(shared) % 4096, 0);
+  const cl_int fill = 100;
+  check(clEnqueueSVMMemFill(queue(), shared, &fill, sizeof fill, 65 * sizeof fill, 0, nullptr, nullptr));
+  std::vector<cl_int> values(64), got(65), wanted(65, 100);
+  std::vector<cl_int*> sources;
+  for (int i = 0; i < 64; ++i) {
+    *sources.emplace_back(&values[63 - i]) = i;
+    if (i % 5 != 0) wanted[1 + i * 7 % 64] = 200 + i;
+  }
+  check(clSetKernelArgSVMPointer(gather, 0, shared + 33));
+  check(clSetKernelArgSVMPointer(gather, 1, sources.data()));
+  check(enqueue(gather, {{64}}));
+  check(clEnqueueSVMMemcpy(queue(), CL_FALSE, got.data(), shared, 65 * sizeof fill, 0, nullptr, nullptr));
+  void* freed = shared;
+  check(clEnqueueSVMFree(queue(), 1, &freed, nullptr, nullptr, 0, nullptr, nullptr));
+  check(clFinish(queue()));
+  EXPECT_EQ(got, wanted);
+}
+
 }  // namespace
 }  // namespace claro::test

@@ -59,7 +59,14 @@ ArgumentKind kind_of(const llvm::Argument& argument) {
   if (points_into(argument, AddressSpace::global)) return ArgumentKind::global_pointer;
   if (points_into(argument, AddressSpace::constant)) return ArgumentKind::constant_pointer;
   if (points_into(argument, AddressSpace::local)) return ArgumentKind::local_pointer;
-  return ArgumentKind::value;
+  const auto* special = llvm::dyn_cast<llvm::TargetExtType>(argument.getType());
+  return special && special->getName() == "spirv.Pipe" ? ArgumentKind::pipe : ArgumentKind::value;
+}
+
+abi::ArgumentAccess access_of(const llvm::Argument& argument) {
+  const llvm::StringRef access = metadata_text(argument, "kernel_arg_access_qual");
+  if (access == "read_only") return abi::ArgumentAccess::read_only;
+  return access == "write_only" ? abi::ArgumentAccess::write_only : abi::ArgumentAccess::none;
 }
 
 void describe_arguments(const llvm::Function& kernel, abi::KernelInfo& info, ErrorLog& errors) {
@@ -75,13 +82,14 @@ void describe_arguments(const llvm::Function& kernel, abi::KernelInfo& info, Err
         .name = metadata_text(argument, "kernel_arg_name").str(),
         .type_name = metadata_text(argument, "kernel_arg_type").str(),
         .kind = kind_of(argument),
+        .access = access_of(argument),
         .is_const = qualifiers.contains("const"),
         .is_restrict = qualifiers.contains("restrict"),
         .is_volatile = qualifiers.contains("volatile"),
         .offset = static_cast<uint32_t>(offset),
         .size = static_cast<uint32_t>(size),
     });
-    if (type->isTargetExtTy())
+    if (type->isTargetExtTy() && added.kind == ArgumentKind::value)
       errors.error(kernel, cat("argument '", added.name, "' of kernel '", info.name, "' has type ", added.type_name,
                                ", which this device does not support"));
     end = offset + size;

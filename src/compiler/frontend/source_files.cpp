@@ -4,8 +4,19 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "support/text.h"
+
 namespace claro::compiler {
 namespace {
+
+/// Clang's own definitions cast an integer to an opaque type, which is not valid IR. The built-in library has these.
+constexpr std::string_view kNullObjects = R"(
+#if __OPENCL_C_VERSION__ >= 200
+reserve_id_t __null_reserve_id(void);
+#undef CLK_NULL_RESERVE_ID
+#define CLK_NULL_RESERVE_ID __null_reserve_id()
+#endif
+)";
 
 namespace vfs = llvm::vfs;
 using llvm::ErrorOr;
@@ -93,7 +104,8 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> source_files(const abi::CompileJob& jo
   const auto add = [&](llvm::StringRef name, llvm::StringRef text) {
     memory->addFile(name, 0, MemoryBuffer::getMemBuffer(text, name));
   };
-  add(kBaseHeaderName, kBaseHeader);
+  static const std::string base_header = cat(kBaseHeader, kNullObjects);
+  add(kBaseHeaderName, base_header);
   add(kSourceName, job.source);
   // Of two headers with one name the first stays, as the specification asks.
   for (const abi::Header& header : job.headers)

@@ -25,6 +25,8 @@ runtime::DeviceLimits find_limits() {
       .constant_bytes = std::min(64 * kMiB, allocation_bytes),
       .local_bytes = kMiB,
       .printf_bytes = kPrintfBytes,
+      .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
+             CL_DEVICE_SVM_ATOMICS,
   };
 }
 

@@ -42,8 +42,9 @@ struct Performer {
     copy(crew, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
   }
   void operator()(const runtime::Fill& work) const {
-    fill(crew, {address_of(*work.buffer) + work.offset, work.bytes}, {work.pattern.data(), work.pattern_bytes});
+    fill(crew, {locate<std::byte>(work.target).start, work.bytes}, {work.pattern.data(), work.pattern_bytes});
   }
+  void operator()(const runtime::HostCall& work) const { work.function(); }
   // Buffers are host memory, so these have only to keep their place in the order.
   void operator()(const runtime::Map&) const {}
   void operator()(const runtime::Unmap&) const {}

@@ -15,8 +15,6 @@ abi::CpuCode decode_code(std::string_view bytes) {
   return std::move(*code);
 }
 
-bool is_large(const runtime::Ref<runtime::Buffer>& buffer) { return buffer && buffer->size() > abi::kSmallBufferBytes; }
-
 }  // namespace
 
 Code::Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code)
@@ -39,7 +37,7 @@ void Kernel::prepare(runtime::Launch& launch) {
                   : info_.uniform_groups_only ? choose_local_size(range.global, max_group_size_, threads_)
                                               : choose_uneven_local_size(range.global, max_group_size_, threads_);
   }
-  const bool large = std::ranges::any_of(launch.buffers, is_large);
+  const bool large = launch.widest_reach > abi::kSmallBufferBytes;
   const abi::CpuVariant wanted = info_.uses_sub_groups ? choose_sub_group_variant(range, large)
                                                        : choose_variant(range, info_.observes_groups, large, widest_);
   Code* code = find_loaded(wanted);
