@@ -53,6 +53,7 @@ struct CpuLaunch {
   void* printf_buffer;         ///< null unless the kernel uses printf
   uint64_t program_variables;  ///< the address of the program's VariableBlock
   uint64_t local_bytes;
+  void* outbox;  ///< an Outbox; null unless the kernel uses device-side enqueue
 };
 
 /// `count` work-groups of one size that follow each other along x. For a kernel that does not observe its groups,

@@ -27,6 +27,7 @@ constexpr std::string_view kBarrier = "__claro_barrier";             ///< void (
 constexpr std::string_view kPrintfBuffer = "__claro_printf_buffer";  ///< global void* ()
 
 constexpr std::string_view kProgramVariables = "__claro_program_variables";  ///< global void* ()
+constexpr std::string_view kOutbox = "__claro_outbox";                       ///< global Outbox* ()
 
 // bool (generic void*)
 constexpr std::string_view kIsLocal = "__claro_is_local";

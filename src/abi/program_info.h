@@ -17,6 +17,7 @@ enum class ArgumentKind : uint8_t {
   constant_pointer,  ///< a 64-bit device address
   local_pointer,     ///< a 64-bit offset into the group's local memory
   pipe,              ///< the 64-bit device address of a PipeHeader
+  queue,             ///< the 64-bit device address of a QueueHeader
 };
 
 /// Alignment of buffers, of argument blocks, of local memory and of each `local` pointer argument: sizeof(long16).
@@ -47,7 +48,8 @@ struct KernelInfo {
   uint64_t private_bytes = 0;                     ///< per work-item, before optimisation
   bool uniform_groups_only = true;
   bool uses_printf = false;
-  bool uses_sub_groups = false;  ///< by itself or through a work-group function
+  bool uses_device_enqueue = false;  ///< it calls enqueue_kernel, or another built-in of that feature
+  bool uses_sub_groups = false;      ///< by itself or through a work-group function
   /// It has local memory or a barrier, or asks about groups, local ids or local sizes. If not, its results cannot
   /// depend on the local size, and a device may cut the range as it likes.
   bool observes_groups = true;
@@ -55,7 +57,7 @@ struct KernelInfo {
   static auto fields(auto& self) {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
                     self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
-                    self.uses_sub_groups, self.observes_groups);
+                    self.uses_device_enqueue, self.uses_sub_groups, self.observes_groups);
   }
 };
 
@@ -86,8 +88,11 @@ struct VariableBlock {
 struct ProgramInfo {
   std::vector<KernelInfo> kernels;
   VariableBlock variables;
+  /// The kernels that run enqueued blocks, which the application cannot name. The first argument is the block literal,
+  /// by value, and the rest are `local` pointers.
+  std::vector<KernelInfo> blocks;
 
-  static auto fields(auto& self) { return std::tie(self.kernels, self.variables); }
+  static auto fields(auto& self) { return std::tie(self.kernels, self.variables, self.blocks); }
 };
 
 }  // namespace claro::abi
