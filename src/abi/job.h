@@ -38,8 +38,11 @@ struct CompileJob {
   std::vector<Header> headers;
   std::string options;
   ProgramKind output = ProgramKind::executable;
+  std::string file;  ///< if not empty, this file is compiled in place of `source`, and the answer has its interface
 
-  static auto fields(auto& self) { return std::tie(self.target, self.source, self.headers, self.options, self.output); }
+  static auto fields(auto& self) {
+    return std::tie(self.target, self.source, self.headers, self.options, self.output, self.file);
+  }
 };
 
 /// Portable bitcode to portable bitcode: clLinkProgram, and rebuilding a binary that another release wrote.
@@ -61,12 +64,16 @@ struct CodeKey {
   static auto fields(auto& self) { return std::tie(self.target, self.kernel, self.variant); }
 };
 
+/// A form of native code that people can read.
+enum class Listing : uint8_t { none, llvm, assembly };
+
 /// An executable's portable bitcode to native code for one kernel.
 struct CodeJob {
   Bytes bitcode;
   CodeKey key;
+  Listing listing = Listing::none;
 
-  static auto fields(auto& self) { return std::tie(self.bitcode, self.key); }
+  static auto fields(auto& self) { return std::tie(self.bitcode, self.key, self.listing); }
 };
 
 struct JobLimits {
@@ -106,9 +113,12 @@ struct Answer {
   std::vector<NativeCode> code;  ///< from a CodeJob; a small executable comes with its likeliest variants
   std::vector<FileDependency> dependencies;
   bool cacheable = true;  ///< false when the source uses __TIME__ or its kin
+  Bytes interface;        ///< an encoded Interface, from a CompileJob that names a file
+  std::string listing;    ///< from a CodeJob that asks for one
 
   static auto fields(auto& self) {
-    return std::tie(self.succeeded, self.log, self.bitcode, self.info, self.code, self.dependencies, self.cacheable);
+    return std::tie(self.succeeded, self.log, self.bitcode, self.info, self.code, self.dependencies, self.cacheable,
+                    self.interface, self.listing);
   }
 };
 

@@ -19,7 +19,7 @@ constexpr cl_device_atomic_capabilities kEveryOrderAndScope =
     CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
 bool has(const Device& device, std::string_view feature) {
-  return std::ranges::count(device.features(), feature, &runtime::Feature::name) > 0;
+  return std::ranges::count(device.features(), feature, &abi::Feature::name) > 0;
 }
 bool has_double(const Device& device) { return has(device, "cl_khr_fp64"); }
 
@@ -29,8 +29,8 @@ cl_uint native_width(const Device& device, size_t element_bytes) {
 
 std::vector<cl_name_version> language_versions() {
   std::vector<cl_name_version> versions;
-  versions.reserve(runtime::kLanguageVersions.size());
-  for (const cl_version version : runtime::kLanguageVersions) versions.push_back(name_version("OpenCL C", version));
+  versions.reserve(abi::kLanguageVersions.size());
+  for (const cl_version version : abi::kLanguageVersions) versions.push_back(name_version("OpenCL C", version));
   return versions;
 }
 

@@ -13,7 +13,7 @@ namespace claro::api {
 namespace {
 
 std::vector<cl_name_version> platform_extensions() {
-  std::vector<cl_name_version> extensions = versioned(runtime::kCommonFeatures, true);
+  std::vector<cl_name_version> extensions = versioned(abi::kCommonFeatures, true);
   extensions.push_back(name_version("cl_khr_icd", CL_MAKE_VERSION(1, 0, 0)));
   return extensions;
 }
@@ -122,9 +122,9 @@ cl_name_version name_version(std::string_view name, cl_version version) {
   return named;
 }
 
-std::vector<cl_name_version> versioned(std::span<const runtime::Feature> features, bool extensions) {
+std::vector<cl_name_version> versioned(std::span<const abi::Feature> features, bool extensions) {
   std::vector<cl_name_version> list;
-  for (const runtime::Feature& feature : features)
+  for (const abi::Feature& feature : features)
     if (feature.is_extension() == extensions) list.push_back(name_version(feature.name, feature.version()));
   return list;
 }

@@ -25,7 +25,7 @@ class Platform final : public runtime::Object<_cl_platform_id, runtime::Kind::pl
 
 cl_name_version name_version(std::string_view name, cl_version version);
 /// The extensions among `features`, or else the optional features.
-std::vector<cl_name_version> versioned(std::span<const runtime::Feature> features, bool extensions);
+std::vector<cl_name_version> versioned(std::span<const abi::Feature> features, bool extensions);
 /// As CL_DEVICE_EXTENSIONS lists them.
 std::string names_of(std::span<const cl_name_version> extensions);
 

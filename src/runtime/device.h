@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "abi/features.h"
 #include "abi/job.h"
-#include "runtime/features.h"
 #include "runtime/object.h"
 
 namespace claro::runtime {
@@ -83,11 +83,11 @@ class Device : public Object<_cl_device_id, Kind::device> {
  public:
   [[nodiscard]] cl_device_type type() const { return type_; }
   [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
-  [[nodiscard]] std::span<const Feature> features() const { return features_; }
+  [[nodiscard]] std::span<const abi::Feature> features() const { return features_; }
   [[nodiscard]] const std::string& target_name() const { return target_name_; }
   [[nodiscard]] abi::Target target() const {
     abi::Target target{target_name_};
-    for (const Feature& feature : features_) target.features.emplace_back(feature.name);
+    for (const abi::Feature& feature : features_) target.features.emplace_back(feature.name);
     return target;
   }
   [[nodiscard]] virtual const DeviceDescription& description() const = 0;
@@ -106,14 +106,15 @@ class Device : public Object<_cl_device_id, Kind::device> {
   virtual bool assist(Command& command) noexcept = 0;
 
  protected:
-  Device(cl_device_type type, const DeviceLimits& limits, std::string target_name, std::span<const Feature> features)
+  Device(cl_device_type type, const DeviceLimits& limits, std::string target_name,
+         std::span<const abi::Feature> features)
       : type_(type), limits_(limits), target_name_(std::move(target_name)), features_(features) {}
 
  private:
   cl_device_type type_;
   DeviceLimits limits_;
   std::string target_name_;
-  std::span<const Feature> features_;
+  std::span<const abi::Feature> features_;
 };
 
 }  // namespace claro::runtime

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include "abi/cpu_target.h"
 #include "devices/cpu/allocation.h"
 #include "devices/cpu/executor.h"
 #include "devices/cpu/kernel.h"
@@ -32,7 +33,7 @@ runtime::DeviceLimits find_limits() {
 
 class Device final : public runtime::Device {
  public:
-  Device() : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), best_target(), runtime::kCommonFeatures) {
+  Device() : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), abi::best_cpu_target(), abi::kCommonFeatures) {
     start_afresh();
     pthread_atfork(nullptr, nullptr, [] { static_cast<Device&>(device()).start_afresh(); });
   }

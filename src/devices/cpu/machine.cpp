@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "abi/cpu_target.h"
 #include "support/arithmetic.h"
 #include "support/files.h"
 #include "support/settings.h"
@@ -58,17 +59,6 @@ std::optional<uint64_t> processor_quota(const std::string& folder) {
   return divide_up(*quota, *period);
 }
 
-size_t supported_level() {
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("x86-64-v4")) return 3;
-  if (__builtin_cpu_supports("x86-64-v3")) return 2;
-  return __builtin_cpu_supports("x86-64-v2") ? 1 : 0;
-}
-
-size_t level_of(std::string_view target) {
-  return std::ranges::find(settings::kCpuTargets, target) - settings::kCpuTargets.begin();
-}
-
 }  // namespace
 
 unsigned usable_threads() {
@@ -89,11 +79,6 @@ uint64_t usable_memory_bytes() {
   return bytes;
 }
 
-std::string best_target() {
-  const size_t allowed = level_of(settings::kCpuTarget.get().value_or(""));
-  return std::string(settings::kCpuTargets[std::min(supported_level(), allowed)]);
-}
-
 runtime::DeviceDescription describe_processor(std::string_view target) {
   constexpr std::array<cl_uint, 4> kVectorBytes{16, 16, 32, 64};
   constexpr cl_uint kIntelId = 0x8086, kAmdId = 0x1022;
@@ -104,7 +89,7 @@ runtime::DeviceDescription describe_processor(std::string_view target) {
   const std::optional<uint64_t> top_khz = number_in_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   const uint64_t mhz =
       top_khz ? *top_khz / 1000 : leading_number(line_after(first_processor, "cpu MHz\t\t: ")).value_or(0);
-  const cl_uint vector_bytes = kVectorBytes[level_of(target)];
+  const cl_uint vector_bytes = kVectorBytes[abi::cpu_level(target)];
   return {
       .name = cat(model.empty() ? "CPU" : model, " (", target, ")"),
       .vendor = std::string(vendor.empty() ? "unknown" : vendor),

@@ -15,9 +15,6 @@ unsigned usable_threads();
 /// Physical memory, or the cgroup's limit if that is less.
 uint64_t usable_memory_bytes();
 
-/// The best instruction set that the processor has and CLARO_CPU_TARGET allows.
-std::string best_target();
-
 runtime::DeviceDescription describe_processor(std::string_view target);
 
 }  // namespace claro::cpu

@@ -7,7 +7,7 @@
 #include <array>
 #include <string_view>
 
-namespace claro::runtime {
+namespace claro::abi {
 
 struct Feature {
   std::string_view name;
@@ -48,4 +48,4 @@ inline constexpr auto kCommonFeatures = std::to_array<Feature>({
 inline constexpr auto kLanguageVersions = std::to_array<cl_version>(
     {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0), CL_MAKE_VERSION(3, 0, 0)});
 
-}  // namespace claro::runtime
+}  // namespace claro::abi

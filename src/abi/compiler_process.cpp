@@ -1,0 +1,66 @@
+#include "abi/compiler_process.h"
+
+#include <sys/wait.h>
+
+#include <cstring>
+#include <system_error>
+
+#include "support/arithmetic.h"
+#include "support/build_id.h"
+#include "support/channel.h"
+#include "support/child_process.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace claro::abi {
+namespace {
+
+/// The compiler watches its own time and can say more about it, so it gets this long to speak first.
+constexpr std::chrono::seconds kGrace{2};
+
+std::string compiler_path() { return install_prefix() + "/libexec/claro/claro-compiler"; }
+
+Answer failure(const auto&... parts) { return {.log = cat("error: ", parts..., "\n")}; }
+
+std::string describe_end(std::optional<int> status) {
+  if (status && WIFSIGNALED(*status))
+    return cat("was ended by signal ", WTERMSIG(*status), " (", strsignal(WTERMSIG(*status)), ")");
+  if (status) return cat("exited with status ", WEXITSTATUS(*status));
+  return "ended";
+}
+
+Answer ask(const Job& job) {
+  const auto [memory_bytes, seconds] = job.limits;
+  const Deadline deadline =
+      seconds ? std::chrono::steady_clock::now() + std::chrono::seconds(seconds) + kGrace : Deadline::max();
+  ChildProcess compiler(compiler_path());
+  if (send_message(compiler.socket(), encode(job), deadline))
+    if (const std::optional<Bytes> reply = receive_message(compiler.socket(), deadline))
+      if (std::optional<Answer> answer = decode<Answer>(*reply)) return std::move(*answer);
+
+  const bool late = std::chrono::steady_clock::now() >= deadline;
+  const std::string end = describe_end(compiler.stop());
+  if (late)
+    return failure("the compiler took longer than the limit of ", seconds, " s; ", settings::kCompileSeconds.name,
+                   " raises it");
+  return failure("the compiler ", end, " before it answered. It crashed, was killed, or passed a limit (",
+                 settings::kCompileMib.name, "=", memory_bytes / kMiB, ", ", settings::kCompileSeconds.name, "=",
+                 seconds, ").\n", compiler.output());
+}
+
+}  // namespace
+
+const Bytes& compiler_identity() {
+  static const auto& identity = *new Bytes(read_build_id(compiler_path()).value_or(""));
+  return identity;
+}
+
+Answer ask_compiler(CompilerWork work) {
+  try {
+    return ask({std::move(work), {settings::kCompileMib.get() * kMiB, settings::kCompileSeconds.get()}});
+  } catch (const std::system_error& error) {
+    return failure("cannot start ", compiler_path(), ": ", error.code().message());
+  }
+}
+
+}  // namespace claro::abi
