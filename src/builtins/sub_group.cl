@@ -31,23 +31,23 @@ BUILTIN int sub_group_elect(void) { return __claro_lane() == first_active_lane()
 // Ballots
 
 HELPER uint lanes_below(uint lane) { return (1UL << lane) - 1; }
-HELPER uint present_lanes(void) { return lanes_below(last_lane() + 1); }
+HELPER uint all_lanes(void) { return lanes_below(__claro_sub_group_width()); }
 HELPER uint4 as_ballot(uint lanes) { return (uint4)(lanes, 0, 0, 0); }
 
 BUILTIN uint4 sub_group_ballot(int predicate) { return as_ballot(__claro_ballot(predicate)); }
 BUILTIN int sub_group_inverse_ballot(uint4 ballot) { return ballot.x >> __claro_lane() & 1; }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ballot[index / 32 % 4] >> index & 1; }
-BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return __builtin_popcount(ballot.x & present_lanes()); }
+BUILTIN uint sub_group_ballot_bit_count(uint4 ballot) { return __builtin_popcount(ballot.x & all_lanes()); }
 BUILTIN uint sub_group_ballot_inclusive_scan(uint4 ballot) {
   return __builtin_popcount(ballot.x & lanes_below(__claro_lane() + 1));
 }
 BUILTIN uint sub_group_ballot_exclusive_scan(uint4 ballot) {
   return __builtin_popcount(ballot.x & lanes_below(__claro_lane()));
 }
-BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return __builtin_ctzg(ballot.x & present_lanes(), 32); }
-BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - __builtin_clzg(ballot.x & present_lanes(), 32); }
+BUILTIN uint sub_group_ballot_find_lsb(uint4 ballot) { return __builtin_ctzg(ballot.x & all_lanes(), 32); }
+BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) { return 31 - __builtin_clzg(ballot.x & all_lanes(), 32); }
 
-HELPER uint4 lanes_from(uint lane) { return as_ballot(lanes_below(__claro_sub_group_width()) & ~lanes_below(lane)); }
+HELPER uint4 lanes_from(uint lane) { return as_ballot(all_lanes() & ~lanes_below(lane)); }
 BUILTIN uint4 get_sub_group_eq_mask(void) { return as_ballot(1U << __claro_lane()); }
 BUILTIN uint4 get_sub_group_ge_mask(void) { return lanes_from(__claro_lane()); }
 BUILTIN uint4 get_sub_group_gt_mask(void) { return lanes_from(__claro_lane() + 1); }

@@ -94,5 +94,10 @@ TEST_P(Groups, ShufflesAndBallotsSeeTheActiveLanes) {
       });
 }
 
+TEST_P(Groups, BitsOfABallotCountUpToTheLargestSubGroupSize) {
+  expect("r = sub_group_ballot_find_msb(~0U) + sub_group_ballot_bit_count(~0U) - 2L * get_max_sub_group_size();", true,
+         [](const auto&, size_t) { return -1; });
+}
+
 }  // namespace
 }  // namespace claro::test

@@ -40,6 +40,10 @@ const std::map<std::string_view, std::string_view> kStandIns{
     {"wait-event-failed", "clEnqueueReadBuffer"},
     // It lacks the feature, or takes the format as merely unsupported.
     {"pipe-size", "clCreatePipe"},
+    {"pipe-options", "clCreatePipe"},
+    {"sub-group-input", "clGetKernelSubGroupInfo"},
+    {"execution-info", "clSetKernelExecInfo"},
+    {"feature-absent", "clCreateProgramWithIL"},
     {"argument-not-device-queue", "clSetKernelArg"},
     {"image-format-invalid", "clCreateImage"},
     // The call is valid, and only the code says what is wrong.
@@ -82,12 +86,6 @@ constexpr LayerCase kLayerCases[] = {
      }},
     {"sampler-property",
      [](Scene& s) { clCreateSampler(s.context(), CL_FALSE, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST, nullptr); }},
-    {"pipe-size",
-     [](Scene& s) {
-       rig().device_answers = {{CL_DEVICE_PIPE_SUPPORT, CL_TRUE}, {CL_DEVICE_PIPE_MAX_PACKET_SIZE, 1024}};
-       clCreatePipe(s.context(), 0, 2048, 1, nullptr, nullptr);
-     }},
-    {"svm-allocation", [](Scene& s) { clSVMAlloc(s.context(), CL_MEM_READ_WRITE, 64, 3); }},
     {"device-queue-size",
      [](Scene& s) {
        rig().device_answers = {{CL_DEVICE_MAX_ON_DEVICE_QUEUES, 1},
@@ -130,6 +128,8 @@ const rules::Rule& rule_named(std::string_view id) {
 }
 
 void arm(std::string_view rule) {
+  if (rule == "pipe-size")
+    rig().device_answers = {{CL_DEVICE_PIPE_SUPPORT, CL_TRUE}, {CL_DEVICE_PIPE_MAX_PACKET_SIZE, 1024}};
   if (const auto stand_in = kStandIns.find(rule); stand_in != kStandIns.end())
     rig().refuse(stand_in->second, rule_named(rule).code);
 }
@@ -143,6 +143,7 @@ TEST_P(OnPocl, BrokenRuleIsNamed) {
       shared ? rule_cases()[GetParam()].rule : kLayerCases[GetParam() - rule_cases().size()].rule;
   SCOPED_TRACE(rule);
   if (rule == "launch-kernel-group-limit") GTEST_SKIP() << "PoCL has no limit per kernel; OnQuirks has this rule";
+  if (rule == "svm-range") GTEST_SKIP() << "only the driver knows where an allocation ends; OnClaro has this rule";
   arm(rule);
   if (shared) {
     const cl_int status = rule_cases()[GetParam()].trigger(scene);

@@ -84,6 +84,8 @@ void unmap(Inquiry& call) {
 }
 
 void create_pipe(Inquiry& call) {
+  if (call.status == CL_INVALID_VALUE)
+    call.check(rules::pipe_options_valid(call.get("flags"), call.get<const cl_pipe_properties*>("properties")));
   if (const cl_uint most = call.most<cl_uint>(CL_DEVICE_PIPE_MAX_PACKET_SIZE).value_or(0);
       most && call.status != CL_INVALID_OPERATION)
     call.check(rules::pipe_valid(call.get("pipe_packet_size"), call.get("pipe_max_packets"), most));

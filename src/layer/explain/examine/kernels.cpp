@@ -6,6 +6,7 @@
 
 #include "layer/explain/workshop.h"
 #include "rules/program.h"
+#include "rules/sharing.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -115,7 +116,23 @@ bool allows_partial_groups(cl_kernel kernel, cl_device_id device) {
          ask_device<cl_bool>(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).value_or(CL_TRUE);
 }
 
+void set_execution_info(Inquiry& call) {
+  if (call.status == CL_INVALID_VALUE)
+    call.check(rules::execution_info_valid(call.get("param_name"), call.get("param_value_size"),
+                                           call.get<const void*>("param_value")));
+}
+
+void ask_about_sub_groups(Inquiry& call) {
+  const auto name = call.get<cl_kernel_sub_group_info>("param_name");
+  const bool takes_count = name == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT;
+  if (takes_count || name == CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE || name == CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)
+    call.check(rules::sub_group_input_valid(call.get("input_value_size"), call.get<const void*>("input_value"),
+                                            takes_count ? 1 : 3));
+}
+
 constexpr Examiner kExaminers[] = {
+    {"clSetKernelExecInfo", set_execution_info},
+    {"clGetKernelSubGroupInfo", ask_about_sub_groups},
     {"clSetKernelArg", set_argument},
     {"clGetKernelArgInfo",
      [](Inquiry& call) { check_index(call, NamedKernel(call.handle<cl_kernel>()), call.get("arg_indx")); }},
