@@ -60,10 +60,13 @@ std::optional<std::string> difference(const ExpectedBuffer& expected, const std:
 /// Lives until its process ends, so it releases nothing.
 class Launch {
  public:
-  explicit Launch(const Program& program) {
+  Launch(const Program& program, bool opencl_2) {
     cl_platform_id platform = nullptr;
     check(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
     check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device_, nullptr), "clGetDeviceIDs");
+    cl_device_svm_capabilities svm = 0;
+    clGetDeviceInfo(device_, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, nullptr);
+    opencl_2_ = opencl_2 && (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
     context_ = create("clCreateContext", clCreateContext, nullptr, 1, &device_, nullptr, nullptr);
     queue_ =
         create("clCreateCommandQueueWithProperties", clCreateCommandQueueWithProperties, context_, device_, nullptr);
@@ -90,7 +93,8 @@ class Launch {
   cl_program build(const std::string& source) {
     const char* text = source.c_str();
     cl_program program = create("clCreateProgramWithSource", clCreateProgramWithSource, context_, 1, &text, nullptr);
-    if (clBuildProgram(program, 1, &device_, "-w", nullptr, nullptr) == CL_SUCCESS) return program;
+    if (clBuildProgram(program, 1, &device_, opencl_2_ ? "-w -cl-std=CL2.0" : "-w", nullptr, nullptr) == CL_SUCCESS)
+      return program;
     size_t size = 0;
     clGetProgramBuildInfo(program, device_, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     std::vector<char> log(size + 1);
@@ -106,6 +110,13 @@ class Launch {
     }
     const std::string guard(kGuardSize, kGuardByte);
     std::string bytes = guard + parameter.contents + guard;
+    if (opencl_2_) {
+      auto* shared = static_cast<char*>(clSVMAlloc(context_, CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes.size(), 0));
+      if (!shared) throw std::runtime_error("clSVMAlloc failed");
+      bytes.copy(shared, bytes.size());
+      guarded_.push_back(create("clCreateBuffer", clCreateBuffer, context_, CL_MEM_USE_HOST_PTR, bytes.size(), shared));
+      return check(clSetKernelArgSVMPointer(kernel_, position, shared + kGuardSize), "clSetKernelArgSVMPointer");
+    }
     guarded_.push_back(
         create("clCreateBuffer", clCreateBuffer, context_, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data()));
     const cl_buffer_region inside{kGuardSize, size};
@@ -114,6 +125,7 @@ class Launch {
     check(clSetKernelArg(kernel_, position, sizeof(cl_mem), &buffer), "clSetKernelArg");
   }
 
+  bool opencl_2_ = false;
   cl_device_id device_ = nullptr;
   cl_context context_ = nullptr;
   cl_command_queue queue_ = nullptr;
@@ -121,11 +133,12 @@ class Launch {
   std::vector<cl_mem> guarded_;
 };
 
-std::optional<Failure> check_here(const TestCase& test, int width) {
+std::optional<Failure> check_here(const TestCase& test, const RunOptions& options) {
   constexpr const char* kSetting = settings::kVectorWidth.name;
-  width ? setenv(kSetting, cat(width).c_str(), 1) : unsetenv(kSetting);
+  options.width ? setenv(kSetting, cat(options.width).c_str(), 1) : unsetenv(kSetting);
   try {
-    if (auto found = Launch(*test.program).compare(test.expected)) return Failure{Failure::Cause::wrong_result, *found};
+    if (auto found = Launch(*test.program, options.opencl_2).compare(test.expected))
+      return Failure{Failure::Cause::wrong_result, *found};
     return std::nullopt;
   } catch (const std::exception& error) {
     return Failure{Failure::Cause::error, error.what()};
@@ -141,7 +154,7 @@ std::optional<Failure> check_on_device(const TestCase& test, const RunOptions& o
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   if (child == 0) {
-    send_message(sockets[1], encode(check_here(test, options.width)));
+    send_message(sockets[1], encode(check_here(test, options)));
     _exit(0);
   }
   close(sockets[1]);

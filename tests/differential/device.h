@@ -11,6 +11,7 @@ namespace claro::differential {
 struct RunOptions {
   int width = 0;  // of Claro's vectors; 0 leaves the choice to its compiler
   std::chrono::seconds time_limit{60};
+  bool opencl_2 = false;  // generic pointers, and arguments that point into the middle of shared virtual memory
 };
 
 struct Failure {

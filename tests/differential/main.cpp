@@ -67,7 +67,7 @@ std::vector<int> widths_for(uint64_t seed, const Options& options) {
 bool passes(uint64_t seed, const Options& options) {
   TestCase test = generate(seed);
   for (const int width : widths_for(seed, options)) {
-    const RunOptions run{width, options.time_limit};
+    const RunOptions run{width, options.time_limit, seed % 3 == 2};
     std::optional<Failure> failure = check_on_device(test, run);
     if (!failure) continue;
     std::cout << "seed " << seed << ", width " << width << ": " << failure->detail << '\n' << std::flush;

@@ -29,7 +29,7 @@ Value* Addresses::offset_of_base(Value* pointer) {
 Value* Addresses::first() {
   if (shape.is_exact() || !builder_.is_masked()) return forms_.base(pointer_);
   // An idle lane 0 may have wrapped, as in `if (i > 0) a[i - 1]` with unsigned i. Its low 32 bits are still right.
-  return builder_.CreatePtrAdd(object_base(), builder_.CreateSExt(offset_of_base(pointer_), builder_.getInt64Ty()));
+  return at(offset_of_base(pointer_));
 }
 
 Addresses::StrideTest Addresses::test_stride() {
@@ -37,8 +37,8 @@ Addresses::StrideTest Addresses::test_stride() {
   Value* start = builder_.CreateExtractElement(actual, uint64_t{0});
   Value* in_place = builder_.CreateICmpEQ(actual, builder_.series(start, shape.stride));
   Value* holds = builder_.all(builder_.CreateOr(in_place, builder_.CreateNot(builder_.mask())));
-  if (!small_object) return {holds, start};
-  return {holds, builder_.CreatePtrAdd(object_base(), builder_.CreateSExt(start, builder_.getInt64Ty()))};
+
+  return {holds, at(start)};
 }
 
 Value* Addresses::locators() { return small_object ? offsets(pointer_) : forms_.vector(pointer_); }
@@ -52,10 +52,8 @@ Value* Addresses::readable_locators() {
 
 Value* Addresses::at(Value* locator) {
   if (!small_object) return locator;
-  // Offsets are never negative. Gathers extend them by sign for free, and scalar code by zeros.
-  Type* type = locator->getType();
-  return builder_.CreatePtrAdd(object_base(),
-                               builder_.CreateIntCast(locator, type->getWithNewBitWidth(64), type->isVectorTy()));
+  // By sign, so that a kernel which reads just before a buffer and ignores the value gets away with it, as on a GPU.
+  return builder_.CreatePtrAdd(object_base(), builder_.CreateSExt(locator, locator->getType()->getWithNewBitWidth(64)));
 }
 
 /// Each lane's distance from the object, computed in 32 bits throughout so that it takes half the registers.

@@ -25,12 +25,14 @@ Explanation unexplained(const Inquiry& call, bool examined) {
           examined ? "; the call breaks no rule that Claro checks" : "; the call has a handle that cannot be checked",
           " (", join(values, ", "), ")");
   const bool may_be_fault = call.status == CL_OUT_OF_RESOURCES || call.status == CL_INVALID_COMMAND_QUEUE;
-  return {
-      .failure = {"driver-refused", what,
-                  may_be_fault
-                      ? "call clFinish after each launch to find a kernel that faults, and check its indices"
-                      : cat("compare these values with the errors that the specification lists for ", call.info.name)},
-      .kind = call.ask_size ? Kind::probe : Kind::error};
+  const char* const find_fault = "call clFinish after each launch to find a kernel that faults, and check its indices";
+  if (call.status == CL_OUT_OF_RESOURCES && call.info.name == "clFinish")
+    return {.failure = {"device-failed", "the device could not complete one of this queue's commands", find_fault}};
+  return {.failure = {"driver-refused", what,
+                      may_be_fault ? find_fault
+                                   : cat("compare these values with the errors that the specification lists for ",
+                                         call.info.name)},
+          .kind = call.ask_size ? Kind::probe : Kind::error};
 }
 
 Explanation investigate(Inquiry& call, bool& examined) {

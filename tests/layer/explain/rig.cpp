@@ -35,12 +35,21 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
   return CL_SUCCESS;
 }
 
+cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info name, size_t room, void* out,
+                  size_t* size) {
+  const cl_int status = driver.clGetProgramBuildInfo(program, device, name, room, out, size);
+  if (rig().programs_are_busy && name == CL_PROGRAM_BUILD_STATUS && out)
+    *static_cast<cl_build_status*>(out) = CL_BUILD_IN_PROGRESS;
+  return status;
+}
+
 const cl_icd_dispatch& start(const cl_icd_dispatch& target) {
   cl_icd_dispatch table = driver = target;
 #define CLARO_CALL(name, parameters) table.name = stand_in<&cl_icd_dispatch::name>;
 #include "layer/calls.def"
 #undef CLARO_CALL
   table.clGetDeviceInfo = device_info;
+  table.clGetProgramBuildInfo = build_info;
   return layer::explain_calls(table);
 }
 

@@ -22,6 +22,8 @@ struct Rig {
   cl_int refusal = CL_SUCCESS;
   /// Answers to clGetDeviceInfo that replace the driver's.
   std::map<cl_device_info, cl_ulong> device_answers;
+  /// Every program says that it is being built, which otherwise takes a race.
+  bool programs_are_busy = false;
 
   void refuse(std::string_view call, cl_int code) {
     refused_call = call;

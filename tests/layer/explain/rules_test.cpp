@@ -50,6 +50,8 @@ const std::map<std::string_view, std::string_view> kStandIns{
     {"platform-not-found", "clGetPlatformIDs"},
     {"kernel-definitions-differ", "clCreateKernel"},
     {"host-out-of-memory", "clFlush"},
+    {"device-failed", "clFinish"},
+    {"program-busy", "clBuildProgram"},
     {"buffer-allocation-failed", "clCreateBuffer"},
 };
 
@@ -120,6 +122,12 @@ constexpr LayerCase kLayerCases[] = {
      }},
     {"kernel-definitions-differ", [](Scene& s) { clCreateKernel(s.built, "plain", nullptr); }},
     {"host-out-of-memory", [](Scene& s) { clFlush(s.queue()); }},
+    {"device-failed", [](Scene& s) { clFinish(s.queue()); }},
+    {"program-busy",
+     [](Scene& s) {
+       rig().programs_are_busy = true;
+       clBuildProgram(s.program("kernel void k() {}"), 0, nullptr, "", nullptr, nullptr);
+     }},
     {"buffer-allocation-failed", [](Scene& s) { (void)s.new_buffer(0, 4); }},
 };
 
@@ -157,9 +165,8 @@ TEST_P(OnPocl, BrokenRuleIsNamed) {
 INSTANTIATE_TEST_SUITE_P(Rules, OnPocl, testing::Range<size_t>(0, rule_cases().size() + std::size(kLayerCases)));
 
 TEST(Catalogue, EveryRuleHasACase) {
-  // The first four have tests of their own. Only Claro's driver knows of a failed device; a busy program needs a race.
-  std::set<std::string_view> covered{"launch-limit-false", "used-after-release", "object-leaked",
-                                     "driver-refused",     "device-failed",      "program-busy"};
+  // These have tests of their own.
+  std::set<std::string_view> covered{"launch-limit-false", "used-after-release", "object-leaked", "driver-refused"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const LayerCase& broken : kLayerCases) covered.insert(broken.rule);
   for (const rules::Rule& rule : rules::kCatalogue) EXPECT_TRUE(covered.contains(rule.id)) << rule.id;
