@@ -41,6 +41,7 @@ inline constexpr auto kCommonFeatures = std::to_array<Feature>({
     {"__opencl_c_work_group_collective_functions"},
     {"__opencl_c_subgroups"},
     {"__opencl_c_pipes"},
+    {"__opencl_c_device_enqueue"},
     {"__opencl_c_fp64"},
     {"__opencl_c_int64"},
 });

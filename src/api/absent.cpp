@@ -135,7 +135,6 @@ void add_absent_calls(cl_icd_dispatch& table) {
   add_image_calls(table);
   add_graphics_calls(table);
   add_direct3d_calls(table);
-  REFUSE(clSetDefaultDeviceCommandQueue, Optional::device_queues);
   REFUSE(clCreateProgramWithIL, Optional::intermediate_language);
   REFUSE(clSetProgramSpecializationConstant, Optional::intermediate_language);
   REFUSE(clSetProgramReleaseCallback, Optional::program_destructors);

@@ -1,13 +1,20 @@
 #include "api/enqueue.h"
 
+#include "rules/device_enqueue.h"
 #include "rules/event.h"
 
 namespace claro::api {
 
 using runtime::Event;
 
+runtime::Queue& unwrap_host_queue(cl_command_queue handle) {
+  auto& queue = unwrap<runtime::Queue>(handle);
+  if (queue.on_device()) throw rules::queue_not_on_host();
+  return queue;
+}
+
 NewCommand::NewCommand(cl_command_queue queue, cl_command_type type, const Events& events)
-    : events_(events), command_(runtime::make<runtime::Command>(unwrap<runtime::Queue>(queue), type)) {
+    : events_(events), command_(runtime::make<runtime::Command>(unwrap_host_queue(queue), type)) {
   require(rules::wait_list_consistent(events.wait_count, events.wait_list));
   for (cl_uint index = 0; index < events.wait_count; ++index) {
     cl_event event = events.wait_list[index];

@@ -8,6 +8,9 @@
 
 namespace claro::api {
 
+/// Only kernels can use a device queue.
+runtime::Queue& unwrap_host_queue(cl_command_queue handle);
+
 /// The three parameters that end an enqueue call.
 struct Events {
   cl_uint wait_count;

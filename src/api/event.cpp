@@ -41,7 +41,7 @@ constexpr QueryRow<Event> kProfilingQueries[] = {
     CLARO_ROW(CL_PROFILING_COMMAND_SUBMIT, cl_ulong, time_of(self, Command::Moment::submitted)),
     CLARO_ROW(CL_PROFILING_COMMAND_START, cl_ulong, time_of(self, Command::Moment::started)),
     CLARO_ROW(CL_PROFILING_COMMAND_END, cl_ulong, time_of(self, Command::Moment::ended)),
-    CLARO_ROW(CL_PROFILING_COMMAND_COMPLETE, cl_ulong, time_of(self, Command::Moment::ended)),
+    CLARO_ROW(CL_PROFILING_COMMAND_COMPLETE, cl_ulong, time_of(self, Command::Moment::completed)),
 };
 
 cl_int wait_for_events(cl_uint count, const cl_event* list) noexcept {

@@ -7,6 +7,7 @@
 #include "api/program.h"
 #include "api/query.h"
 #include "rules/program.h"
+#include "runtime/queue.h"
 #include "support/arithmetic.h"
 
 namespace claro::api {
@@ -130,6 +131,16 @@ runtime::WeakBuffer buffer_argument(const Kernel& kernel, const rules::ArgumentF
   return buffer->weak();
 }
 
+std::shared_ptr<runtime::DeviceQueue> queue_argument(const Kernel& kernel, const rules::ArgumentFacts& argument,
+                                                     const void* value) {
+  cl_command_queue handle = nullptr;
+  std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_command_queue));
+  const runtime::Queue* queue = try_unwrap<runtime::Queue>(handle);
+  if (!queue || !queue->on_device() || &queue->context() != &kernel.context())
+    throw rules::argument_not_device_queue(argument);
+  return queue->on_device();
+}
+
 cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t size, const void* value) noexcept {
   return guard("clSetKernelArg", handle, [&] {
     auto& kernel = unwrap<Kernel>(handle);
@@ -137,7 +148,9 @@ cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t size, const v
     kernel.unset(index);  // if this call fails unnoticed, the launch must not go ahead with the old value
     const rules::ArgumentFacts argument = facts_of_argument(kernel, index);
     require(rules::argument_valid(argument, size, value));
-    if (argument.address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
+    if (kernel.info().arguments[index].kind == ArgumentKind::queue)
+      kernel.set_queue(index, queue_argument(kernel, argument, value));
+    else if (argument.address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
       kernel.set_value(index, value);
     else if (argument.address == CL_KERNEL_ARG_ADDRESS_LOCAL)
       kernel.set_local(index, size);

@@ -3,6 +3,7 @@
 #include "api/dispatch.h"
 #include "api/enqueue.h"
 #include "api/kernel.h"
+#include "api/nesting.h"
 #include "support/arithmetic.h"
 
 namespace claro::api {
@@ -52,6 +53,7 @@ void launch(const NewCommand& command, cl_kernel handle, const Sizes& sizes) {
   if (sizes.global && volume(facts.global) > 0) {  // an empty range only keeps its place in the order
     auto& work = command.work().emplace<runtime::Launch>();
     work.range = range_of(facts);
+    if (target.built.info->uses_device_enqueue) work.nesting = make_nesting(command.queue(), target.built.info->name);
     if (const auto released = kernel.capture(target.device, work))
       throw rules::argument_released(facts_of_argument(kernel, *released));
     target.built.kernel->prepare(work);

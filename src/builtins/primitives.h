@@ -12,6 +12,7 @@ __attribute__((const)) ulong __claro_group_id(uint dimension);
 __attribute__((const)) ulong __claro_group_count(uint dimension);
 __attribute__((const)) uint __claro_dimensions(void);
 __attribute__((const)) bool __claro_has_fma(void);
+__attribute__((const)) global void* __claro_outbox(void);
 __attribute__((convergent)) void __claro_barrier(void);
 
 __attribute__((const)) bool __claro_is_local(const void* pointer);

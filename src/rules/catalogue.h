@@ -130,6 +130,14 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation."},
     {"execution-info", CL_INVALID_VALUE, "The name or value given to clSetKernelExecInfo is not valid."},
 
+    // Device-side enqueue
+    {"queue-not-on-host", CL_INVALID_COMMAND_QUEUE, "The call needs a host queue."},
+    {"device-queue-size", CL_INVALID_VALUE, "A device queue is larger than the device allows."},
+    {"argument-not-device-queue", CL_INVALID_DEVICE_QUEUE, "A queue_t argument is not a device queue."},
+    {"default-queue-missing", CL_SUCCESS, "A kernel needs a default device queue, and there is none."},
+    {"device-queue-full", CL_SUCCESS, "A kernel has run out of room in a device queue, or of events."},
+    {"child-launch-invalid", CL_SUCCESS, "A kernel enqueues with a bad range, wait list or size of local memory."},
+
     // Features that only other vendors' drivers have
     {"image-format-invalid", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "A channel order and type do not make a format.",
      Finder::layer},
@@ -140,9 +148,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"image-region", CL_INVALID_VALUE, "An origin and region reach outside an image.", Finder::layer},
     {"image-formats-differ", CL_IMAGE_FORMAT_MISMATCH, "A copy is between images of two formats.", Finder::layer},
     {"sampler-property", CL_INVALID_VALUE, "A sampler's modes are unknown, or do not go together.", Finder::layer},
-    {"device-queue-size", CL_INVALID_VALUE, "A device queue is larger than the device allows.", Finder::layer},
     {"argument-not-sampler", CL_INVALID_SAMPLER, "A sampler_t argument is not a live sampler.", Finder::layer},
-    {"argument-not-device-queue", CL_INVALID_DEVICE_QUEUE, "A queue_t argument is not a device queue.", Finder::layer},
     {"argument-image-access", CL_INVALID_ARG_VALUE, "An image's flags forbid what the kernel does with it.",
      Finder::layer},
     {"argument-info-absent", CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "The driver has not kept the arguments' names.",

@@ -89,7 +89,8 @@ std::string_view code_meaning(cl_int code) {
 
 std::string explain(std::string_view call, const Failure& failure) {
   const std::string_view what = std::string_view(failure.what).substr(0, failure.what.find_last_not_of('\n') + 1);
-  return cat(call, ": ", code_name(failure.code), " [", failure.rule, "]: ", what, "\n  fix: ", failure.fix);
+  const std::string code = failure.code == CL_SUCCESS ? "" : cat(code_name(failure.code), " ");
+  return cat(call, ": ", code, "[", failure.rule, "]: ", what, "\n  fix: ", failure.fix);
 }
 
 }  // namespace claro::rules

@@ -11,6 +11,10 @@ enum class Caller : int { application, tool };
 /// Runs inside the call, on its thread. While there is one, the driver leaves printing to it.
 using RefusalListener = Caller (*)(const char* call, const char* rule, const char* what, const char* fix) noexcept;
 
+/// The `call` of what was refused to a kernel. No call of the host fails for it, and the listener may run on any
+/// thread.
+inline constexpr const char* kKernelSideCall = "enqueue_kernel";
+
 /// The extension function that sets the listener.
 inline constexpr const char* kListenFunction = "clListenToRefusalsCLARO";
 using ListenFunction = void (*)(RefusalListener) noexcept;

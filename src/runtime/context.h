@@ -10,6 +10,8 @@
 
 namespace claro::runtime {
 
+class Queue;
+
 /// Where the application wants to hear of errors.
 struct ErrorListener {
   void(CL_CALLBACK* function)(const char*, const void*, size_t, void*) = nullptr;
@@ -24,7 +26,10 @@ inline size_t position_of(const Device& device, std::span<Device* const> devices
 class Context final : public Object<_cl_context, Kind::context> {
  public:
   Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, ErrorListener listener)
-      : devices_(std::move(devices)), properties_(std::move(properties)), listener_(listener) {}
+      : devices_(std::move(devices)),
+        properties_(std::move(properties)),
+        listener_(listener),
+        default_queues_(devices_.size()) {}
   ~Context() override { destructor_callbacks.run(handle()); }
 
   [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
@@ -35,9 +40,12 @@ class Context final : public Object<_cl_context, Kind::context> {
   SharedMemory shared_memory;
 
  private:
+  friend class Queue;
+
   std::vector<Device*> devices_;
   std::vector<cl_context_properties> properties_;
   ErrorListener listener_;
+  std::vector<Queue*> default_queues_;  ///< for each device; guarded by the graph's lock
 };
 
 }  // namespace claro::runtime

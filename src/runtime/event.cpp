@@ -126,7 +126,8 @@ void Command::begin() noexcept {
 }
 
 void Command::end() noexcept {
-  record(Moment::ended);
+  record(Moment::completed);
+  if (cl_ulong& ended = times_[static_cast<size_t>(Moment::ended)]; ended == 0) ended = time(Moment::completed);
   work = NoWork{};  // first, so that whoever sees the event complete finds its buffers let go
   complete(CL_COMPLETE);
 }

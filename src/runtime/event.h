@@ -92,7 +92,7 @@ class UserEvent final : public Event {
 /// An event with work for a device. Its queue holds a reference until it has finished.
 class Command final : public Event {
  public:
-  enum class Moment { queued, submitted, started, ended };
+  enum class Moment { queued, submitted, started, ended, completed };
 
   Command(Queue& queue, cl_command_type type);
   ~Command() override;
@@ -106,7 +106,9 @@ class Command final : public Event {
 
   /// The device calls this, and then `end` or `fail`.
   void begin() noexcept;
-  /// The work has ended. The event completes when nothing that the work started is outstanding.
+  /// The command's own work has ended, and the children that it enqueued have yet to run.
+  void end_own_work() noexcept { record(Moment::ended); }
+  /// The work and all that it started have ended.
   void end() noexcept;
   /// `cause` is static text for the user.
   void fail(const char* cause) noexcept;
@@ -133,7 +135,7 @@ class Command final : public Event {
   bool follows_all_earlier_ = false;  ///< one of its dependencies is to become the oldest in its queue
   bool doomed_ = false;               ///< a dependency has failed
   InlineArray<Edge, 2> edges_;
-  std::array<cl_ulong, 4> times_{};
+  std::array<cl_ulong, 5> times_{};
 };
 
 /// Commands whose last dependency has finished.

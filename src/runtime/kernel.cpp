@@ -59,6 +59,12 @@ void Kernel::set_buffer(cl_uint index, WeakBuffer buffer) {
   arguments_[index].buffer = buffer;
 }
 
+void Kernel::set_queue(cl_uint index, std::shared_ptr<DeviceQueue> queue) {
+  const uint64_t address = queue->address();
+  set_value(index, &address);
+  arguments_[index].queue = std::move(queue);
+}
+
 std::optional<cl_uint> Kernel::first_unset_argument() const {
   const auto unset = std::ranges::find(arguments_, false, &Argument::is_set);
   if (unset == arguments_.end()) return std::nullopt;
@@ -94,6 +100,7 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
       address = (*held++)->address_on(device);
     } else {
       launch.widest_reach = std::max(launch.widest_reach, argument.reach);
+      if (argument.queue && launch.nesting) launch.nesting->queues.push_back(argument.queue);
       continue;
     }
     std::memcpy(launch.arguments.data() + slot.offset, &address, sizeof address);

@@ -34,6 +34,7 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   void set_buffer(cl_uint index, WeakBuffer buffer);
   /// `reach` is as Launch::widest_reach.
   void set_pointer(cl_uint index, const void* pointer, size_t reach);
+  void set_queue(cl_uint index, std::shared_ptr<DeviceQueue> queue);
   void set_local(cl_uint index, size_t bytes) { arguments_[index] = {.is_set = true, .local_bytes = bytes}; }
   void unset(cl_uint index) { arguments_[index] = {}; }
 
@@ -49,6 +50,7 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
     bool is_set = false;
     WeakBuffer buffer;
     size_t local_bytes = 0, reach = 0;
+    std::shared_ptr<DeviceQueue> queue;
   };
 
   Ref<Program> program_;

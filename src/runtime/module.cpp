@@ -10,6 +10,12 @@ namespace claro::runtime {
 
 Module::Module(Device& device, abi::ProgramBinary binary) : device_(device), binary_(std::move(binary)) {
   for (const abi::KernelInfo& info : kernels()) device_kernels_.push_back(device.make_kernel(*this, info));
+  for (const abi::KernelInfo& info : blocks()) device_kernels_.push_back(device.make_kernel(*this, info));
+}
+
+std::span<const abi::KernelInfo> Module::blocks() const {
+  if (!is_runnable()) return {};
+  return binary_.derived->info.blocks;
 }
 
 std::span<const abi::KernelInfo> Module::kernels() const {

@@ -30,6 +30,10 @@ class Module {
     return *device_kernels_[&info - kernels().data()];
   }
 
+  /// The kernels that run enqueued blocks, by the numbers that records give them.
+  [[nodiscard]] std::span<const abi::KernelInfo> blocks() const;
+  [[nodiscard]] DeviceKernel& block_kernel(size_t block) const { return *device_kernels_[kernels().size() + block]; }
+
   [[nodiscard]] uint64_t variable_bytes() const { return is_runnable() ? binary_.derived->info.variables.bytes : 0; }
   /// Where the program-scope variables are on the device, or 0. The first call sets them up, and may throw DeviceError.
   uint64_t variables_address();

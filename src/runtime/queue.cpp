@@ -16,8 +16,12 @@ constexpr std::chrono::milliseconds kBacklogPatience{20};
 constinit IntrusiveList<Queue, &Queue::link_> Queue::all_;
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
-             std::vector<cl_queue_properties> properties)
-    : context_(context), device_(device), flags_(flags), properties_(std::move(properties)) {
+             std::vector<cl_queue_properties> properties, std::shared_ptr<DeviceQueue> on_device)
+    : context_(context),
+      device_(device),
+      flags_(flags),
+      properties_(std::move(properties)),
+      on_device_(std::move(on_device)) {
   [[maybe_unused]] static const int registered =
       pthread_atfork([] { graph_lock().lock(); }, [] { graph_lock().unlock(); }, abandon_all_after_fork);
   const std::scoped_lock lock(graph_lock());
@@ -27,6 +31,29 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
 Queue::~Queue() {
   const std::scoped_lock lock(graph_lock());
   all_.remove(*this);
+  if (Queue*& slot = default_slot(*context_, device_); slot == this) slot = nullptr;
+}
+
+Queue*& Queue::default_slot(Context& context, const Device& device) {
+  return context.default_queues_[position_of(device, context.devices())];
+}
+
+Ref<Queue> Queue::held_by_application(Queue* queue) {
+  return Ref<Queue>::adopt(queue && queue->api_references() > 0 && queue->try_retain() ? queue : nullptr);
+}
+
+Ref<Queue> Queue::default_for(Context& context, const Device& device) {
+  const std::scoped_lock lock(graph_lock());
+  return held_by_application(default_slot(context, device));
+}
+
+Ref<Queue> Queue::become_default(bool replace) {
+  const std::scoped_lock lock(graph_lock());
+  Queue*& slot = default_slot(*context_, device_);
+  if (!replace)
+    if (Ref<Queue> existing = held_by_application(slot)) return existing;
+  slot = this;
+  return Ref(*this);
 }
 
 void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool awaited) {

@@ -15,7 +15,7 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
       CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
   Queue(Context& context, Device& device, cl_command_queue_properties flags,
-        std::vector<cl_queue_properties> properties);
+        std::vector<cl_queue_properties> properties, std::shared_ptr<DeviceQueue> on_device = nullptr);
   ~Queue() override;
 
   [[nodiscard]] Context& context() const { return *context_; }
@@ -24,6 +24,13 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   [[nodiscard]] std::span<const cl_queue_properties> properties() const { return properties_; }
   [[nodiscard]] bool profiles() const { return flags_ & CL_QUEUE_PROFILING_ENABLE; }
   [[nodiscard]] bool in_order() const { return !(flags_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }
+  /// Null for a host queue.
+  [[nodiscard]] const std::shared_ptr<DeviceQueue>& on_device() const { return on_device_; }
+
+  /// The default device queue, if the application still holds it.
+  static Ref<Queue> default_for(Context& context, const Device& device);
+  /// Makes this the default, unless there is one and it is not to be replaced. Returns the default.
+  Ref<Queue> become_default(bool replace);
 
   /// `wait_list` holds valid events. If the command is `awaited`, the caller must go on to wait for it.
   void enqueue(Command& command, std::span<const cl_event> wait_list, bool awaited);
@@ -44,12 +51,16 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   Ref<Command> next_towards(Command& target);
   Ref<Command> oldest();
   void work_off_backlog();
+  /// Needs the graph's lock.
+  static Queue*& default_slot(Context& context, const Device& device);
+  static Ref<Queue> held_by_application(Queue* queue);
   static void abandon_all_after_fork();
 
   Ref<Context> context_;
   Device& device_;
   cl_command_queue_properties flags_;
   std::vector<cl_queue_properties> properties_;
+  std::shared_ptr<DeviceQueue> on_device_;
   std::atomic<const char*> fault_ = nullptr;
 
   // Guarded by the graph's lock.

@@ -36,6 +36,13 @@ cl_int compile(cl_program program, const char* options) {
   return clCompileProgram(program, 0, nullptr, options, 0, nullptr, nullptr, nullptr, nullptr);
 }
 
+cl_int launch_children(Scene& s, size_t count, cl_int group_size) {
+  s.run(s.kernel("kernel void k(int n) { enqueue_kernel(get_default_queue(), 0, ndrange_1D(n, n), ^{}); }", "k",
+                 "-cl-std=CL2.0"),
+        {{count}}, group_size);
+  return CL_SUCCESS;
+}
+
 constexpr RuleCase kCases[] = {
     // Handles
     {"platform-invalid", [](Scene& s) { return clUnloadPlatformCompiler(mistyped<cl_platform_id>(s.device())); }},
@@ -110,9 +117,41 @@ constexpr RuleCase kCases[] = {
      }},
     {"queue-property-invalid", [](Scene& s) { return s.new_queue(CL_QUEUE_ON_DEVICE_DEFAULT); }},
     {"queue-property-unsupported",
-     [](Scene& s) { return s.new_queue(CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE); }},
+     [](Scene& s) {
+       return status_of(clCreateCommandQueue, s.context(), s.device(),
+                        CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+     }},
     {"queue-not-on-device",
      [](Scene& s) { return clGetCommandQueueInfo(s.queue(), CL_QUEUE_SIZE, 0, nullptr, nullptr); }},
+    // Device-side enqueue
+    {"queue-not-on-host", [](Scene& s) { return clFinish(s.device_queue(0)); }, Needs::device_queues},
+    {"device-queue-size",
+     [](Scene& s) {
+       const cl_queue_properties large[] = {
+           CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_SIZE, 1 << 30, 0};
+       return status_of(clCreateCommandQueueWithProperties, s.context(), s.device(), large);
+     },
+     Needs::device_queues},
+    {"argument-not-device-queue",
+     [](Scene& s) {
+       cl_command_queue host = s.queue();
+       return clSetKernelArg(s.kernel("kernel void k(queue_t q) {}", "k", "-cl-std=CL2.0"), 0, sizeof(cl_command_queue),
+                             &host);
+     },
+     Needs::device_queues},
+    {"default-queue-missing", [](Scene& s) { return launch_children(s, 1, 1); }, Needs::device_queues},
+    {"device-queue-full",
+     [](Scene& s) {
+       const auto tiny = s.device_queue(CL_QUEUE_ON_DEVICE_DEFAULT, 64);
+       return launch_children(s, 1000, 1);
+     },
+     Needs::device_queues},
+    {"child-launch-invalid",
+     [](Scene& s) {
+       const auto children = s.device_queue(CL_QUEUE_ON_DEVICE_DEFAULT);
+       return launch_children(s, 1, 1 << 20);
+     },
+     Needs::device_queues},
     // Buffers
     {"buffer-empty", [](Scene& s) { return s.new_buffer(0, 0); }},
     {"buffer-too-large", [](Scene& s) { return s.new_buffer(0, SIZE_MAX); }},

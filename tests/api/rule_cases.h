@@ -32,10 +32,13 @@ struct Scene : Session {
   std::array<char, 2048> host{};
 };
 
+enum class Needs { nothing, device_queues };
+
 struct RuleCase {
   std::string_view rule;
   /// Returns the status of the call that breaks the rule.
   cl_int (*trigger)(Scene&);
+  Needs needs = Needs::nothing;
 };
 
 std::span<const RuleCase> rule_cases();

@@ -53,6 +53,12 @@ Owned<cl_command_queue> Session::make_queue(cl_command_queue_properties properti
   return create(clCreateCommandQueueWithProperties, context(), device_, list.data());
 }
 
+Owned<cl_command_queue> Session::device_queue(cl_command_queue_properties flags, cl_uint size) const {
+  flags |= CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  const std::array<cl_queue_properties, 5> list{CL_QUEUE_PROPERTIES, flags, size > 0 ? CL_QUEUE_SIZE : 0U, size, 0};
+  return create(clCreateCommandQueueWithProperties, context(), device_, list.data());
+}
+
 Event Session::user_event() const { return create(clCreateUserEvent, context()); }
 
 Program Session::program(std::string_view source) const {

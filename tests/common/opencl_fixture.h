@@ -111,6 +111,8 @@ class Session {
   std::string take_messages();
 
   [[nodiscard]] Owned<cl_command_queue> make_queue(cl_command_queue_properties properties) const;
+  /// `flags` are those besides the two that every device queue has. A size of 0 is the device's preferred one.
+  [[nodiscard]] Owned<cl_command_queue> device_queue(cl_command_queue_properties flags, cl_uint size = 0) const;
   [[nodiscard]] Event user_event() const;
 
   /// A program that is not built yet.

@@ -92,6 +92,7 @@ class EntryBuilder {
     Type* global_pointer = builder_.getPtrTy(static_cast<unsigned>(abi::AddressSpace::global));
     value({Kind::printf_buffer}) = field(global_pointer, launch(), offsetof(CpuLaunch, printf_buffer));
     value({Kind::program_variables}) = field(global_pointer, launch(), offsetof(CpuLaunch, program_variables));
+    value({Kind::outbox}) = field(global_pointer, launch(), offsetof(CpuLaunch, outbox));
     value({Kind::local_bytes}) = field(long_word, launch(), offsetof(CpuLaunch, local_bytes));
     next_vector_ = builder_.variable(word);
     value({Kind::local_memory}) = entry_.getArg(2);

@@ -21,11 +21,13 @@ using namespace llvm;
 using Kind = Role::Kind;
 
 constexpr StringLiteral kRoleAttribute = "claro-role";
-constexpr auto kRoleNames = std::to_array<std::string_view>(
-    {"argument",      "argument_address",  "local_argument", "global_size",  "global_offset", "group_count",
-     "enqueued_size", "group_id",          "origin",         "local_size",   "local_id",      "dimensions",
-     "printf_buffer", "program_variables", "local_bytes",    "sub_group_id", "local_memory",  "private_memory",
-     "lane",          "carried_in",        "carried_out"});
+constexpr auto kRoleNames =
+    std::to_array<std::string_view>({"argument",      "argument_address",  "local_argument", "global_size",
+                                     "global_offset", "group_count",       "enqueued_size",  "group_id",
+                                     "origin",        "local_size",        "local_id",       "dimensions",
+                                     "printf_buffer", "program_variables", "outbox",         "local_bytes",
+                                     "sub_group_id",  "local_memory",      "private_memory", "lane",
+                                     "carried_in",    "carried_out"});
 
 std::string text_of(Role role) { return cat(kRoleNames[static_cast<size_t>(role.kind)], '.', role.index); }
 
@@ -64,6 +66,7 @@ void add_launch_parameters(SmallVectorImpl<Parameter>& all, LLVMContext& context
   all.append({{{Kind::dimensions}, word},
               {{Kind::printf_buffer}, pointer(abi::AddressSpace::global)},
               {{Kind::program_variables}, pointer(abi::AddressSpace::global), {kSmall}},
+              {{Kind::outbox}, pointer(abi::AddressSpace::global)},
               {{Kind::local_bytes}, size},
               {{Kind::sub_group_id}, word, {kPerVector}},
               {{Kind::local_memory}, pointer(abi::AddressSpace::local), {kSmall, kScratch}},
@@ -106,6 +109,7 @@ class PrimitiveLowering {
     for (const auto& [primitive, kind] : {std::pair{kDimensions, Kind::dimensions},
                                           {kPrintfBuffer, Kind::printf_buffer},
                                           {kProgramVariables, Kind::program_variables},
+                                          {kOutbox, Kind::outbox},
                                           {kSubGroupId, Kind::sub_group_id},
                                           {kLane, Kind::lane}})
       if (name == primitive) return parameter_for(item_, {kind});

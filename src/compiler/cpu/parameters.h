@@ -27,6 +27,7 @@ struct Role {
     dimensions,
     printf_buffer,
     program_variables,
+    outbox,
     local_bytes,
     sub_group_id,
     local_memory,

@@ -7,6 +7,7 @@
 
 #include "abi/program_info.h"
 #include "compiler/library/builtin_library.h"
+#include "compiler/lowering/blocks.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
@@ -87,8 +88,9 @@ void make_executable(llvm::Module& module, ErrorLog& errors) {
   for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
   std::vector<llvm::GlobalValue*> kernels;
   for (llvm::Function& function : module)
-    if (is_kernel(function)) kernels.push_back(&function);
+    if (is_kernel(function) && !is_block_wrapper(function)) kernels.push_back(&function);
   delete_unreachable(module, kernels);
+  lower_blocks(module);
 
   check_globals(module, errors);
   RecursionFinder recursion(errors);

@@ -4,6 +4,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/lowering/blocks.h"
 #include "compiler/lowering/local_layout.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
@@ -60,6 +61,7 @@ ArgumentKind kind_of(const llvm::Argument& argument) {
   if (points_into(argument, AddressSpace::constant)) return ArgumentKind::constant_pointer;
   if (points_into(argument, AddressSpace::local)) return ArgumentKind::local_pointer;
   const auto* special = llvm::dyn_cast<llvm::TargetExtType>(argument.getType());
+  if (special && special->getName() == "spirv.Queue") return ArgumentKind::queue;
   return special && special->getName() == "spirv.Pipe" ? ArgumentKind::pipe : ArgumentKind::value;
 }
 
@@ -126,6 +128,13 @@ bool is_work_group_function(llvm::StringRef builtin) {
   return builtin.ltrim('_').starts_with("work_group_") && builtin != "work_group_barrier";
 }
 
+bool is_of_device_enqueue(llvm::StringRef builtin) {
+  return takes_block(builtin) ||
+         llvm::is_contained({"get_default_queue", "enqueue_marker", "create_user_event", "set_user_event_status",
+                             "retain_event", "release_event", "is_valid_event", "capture_event_profiling_info"},
+                            builtin);
+}
+
 void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   std::vector<llvm::GlobalVariable*> local_variables;
   bool needs_scratch = false;
@@ -140,6 +149,7 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
       info.uses_printf |= is_printf(*function);
       const llvm::StringRef name = source_name(*function);
       info.observes_groups |= observes_groups(name);
+      info.uses_device_enqueue |= is_of_device_enqueue(name);
       needs_scratch |= is_work_group_function(name);
       info.uses_sub_groups |= needs_scratch || name.contains("sub_group");
     } else {
@@ -176,7 +186,8 @@ abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
   abi::ProgramInfo info{.variables = ProgramVariables(module).describe()};
   ReferenceGraph graph;
   for (llvm::Function& function : module)
-    if (is_kernel(function)) info.kernels.push_back(describe(function, graph, errors));
+    if (is_kernel(function))
+      (is_block_kernel(function) ? info.blocks : info.kernels).push_back(describe(function, graph, errors));
   return info;
 }
 

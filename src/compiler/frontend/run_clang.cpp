@@ -12,6 +12,7 @@
 
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/lowering/blocks.h"
 
 namespace claro::compiler {
 namespace {
@@ -123,7 +124,9 @@ std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::B
   EmitSpirAction action(context, answer, sources);
   if (!clang.ExecuteAction(action)) return nullptr;
   std::unique_ptr<llvm::Module> module = action.take_module();
-  if (module) adopt_inline_definitions(*module);
+  if (!module) return nullptr;
+  adopt_inline_definitions(*module);
+  make_linkable(*module);
   return module;
 }
 

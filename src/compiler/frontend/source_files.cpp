@@ -15,6 +15,14 @@ constexpr std::string_view kNullObjects = R"(
 reserve_id_t __null_reserve_id(void);
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID __null_reserve_id()
+#ifdef __opencl_c_device_enqueue
+clk_event_t __null_event(void);
+queue_t __null_queue(void);
+#undef CLK_NULL_EVENT
+#undef CLK_NULL_QUEUE
+#define CLK_NULL_EVENT __null_event()
+#define CLK_NULL_QUEUE __null_queue()
+#endif
 #endif
 )";
 

@@ -2,6 +2,7 @@
 
 #include <llvm/Passes/PassBuilder.h>
 
+#include "compiler/lowering/blocks.h"
 #include "compiler/lowering/define_poison.h"
 #include "compiler/lowering/erase_spir.h"
 #include "compiler/lowering/isolate_kernel.h"
@@ -37,6 +38,7 @@ struct IsolateKernelPass : llvm::PassInfoMixin<IsolateKernelPass> {
 void register_lowering_passes(llvm::PassBuilder& builder) {
   register_named_pass<llvm::Module>(builder, "claro-lower-variables",
                                     [](llvm::Module& module) { ProgramVariables(module).lower(); });
+  register_named_pass<llvm::Module>(builder, "claro-lower-blocks", [](llvm::Module& module) { lower_blocks(module); });
   register_pass<DefinePoisonPass, llvm::FunctionPassManager>(builder, "claro-define-poison");
   register_pass<SafeDivisionPass, llvm::FunctionPassManager>(builder, "claro-safe-division");
   register_pass<LowerPrintfPass, llvm::ModulePassManager>(builder, "claro-lower-printf");

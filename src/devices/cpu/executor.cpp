@@ -1,6 +1,7 @@
 #include "devices/cpu/executor.h"
 
 #include "devices/cpu/kernel.h"
+#include "devices/cpu/run_family.h"
 #include "devices/cpu/run_launch.h"
 #include "devices/cpu/transfers.h"
 #include "runtime/queue.h"
@@ -16,6 +17,7 @@ constexpr float kSmallNanoseconds = 20'000;
 
 bool is_small(const runtime::Work& work) {
   if (const auto* launch = std::get_if<runtime::Launch>(&work)) {
+    if (launch->nesting) return false;  // its size says nothing of its children's
     const uint64_t items = volume(launch->range.global);
     const float each = static_cast<const Code*>(launch->code)->item_nanoseconds.load(std::memory_order_relaxed);
     return each > 0 ? each * static_cast<float>(items) < kSmallNanoseconds : items < kSmallItems;
@@ -37,7 +39,10 @@ struct Performer {
     return {(place.buffer ? address_of(*place.buffer) : place.host) + place.offset, place.row_pitch, place.slice_pitch};
   }
 
-  void operator()(const runtime::Launch& work) const { run_launch(crew, work); }
+  void operator()(const runtime::Launch& work) const {
+    PrintfBuffer printed;
+    run_launch(crew, view_of(work), printed);
+  }
   void operator()(const runtime::Copy& work) const {
     copy(crew, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
   }
@@ -86,12 +91,21 @@ Command* Executor::claim(Command* wanted) {
 
 void Executor::execute(Command& command, unsigned home) {
   command.begin();
+  const Crew crew{board_, home, &command};
+  const char* fault = nullptr;
   try {
-    std::visit(Performer{command.queue().device(), {board_, home, &command}}, command.work);
+    const auto* launch = std::get_if<runtime::Launch>(&command.work);
+    if (launch && launch->nesting)
+      fault = run_family(crew, *launch, command);
+    else
+      std::visit(Performer{command.queue().device(), crew}, command.work);
   } catch (const std::bad_alloc&) {
-    return command.fail("there was not enough memory for a kernel's private variables or its printf output");
+    fault = "there was not enough memory for a kernel's private variables, its printf output or its children";
   }
-  command.end();
+  if (fault)
+    command.fail(fault);
+  else
+    command.end();
 }
 
 bool Executor::work(unsigned worker) noexcept {

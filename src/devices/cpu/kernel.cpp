@@ -30,18 +30,29 @@ Kernel::Kernel(runtime::Module& module, const abi::KernelInfo& info, unsigned th
       widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))) {}
 
 void Kernel::prepare(runtime::Launch& launch) {
-  runtime::NdRange& range = launch.range;
   launch.program_variables = module_.variables_address();
+  launch.code = &code_for(plan(launch.range, launch.widest_reach > abi::kSmallBufferBytes));
+}
+
+Code& Kernel::prepare_child(runtime::NdRange& range) {
+  const bool has_own_groups = info_.uses_sub_groups || (info_.observes_groups && range.local[0] != 0);
+  const abi::CpuVariant best = plan(range, false);  // no argument is a buffer: captured pointers are plain data
+  return code_for(has_own_groups ? best : coarsen(best, widest_));
+}
+
+abi::CpuVariant Kernel::plan(runtime::NdRange& range, bool large_buffers) const {
   if (range.local[0] == 0) {
     range.local = !info_.observes_groups      ? runtime::Size3{1, 1, 1}
                   : info_.uniform_groups_only ? choose_local_size(range.global, max_group_size_, threads_)
                                               : choose_uneven_local_size(range.global, max_group_size_, threads_);
   }
-  const bool large = launch.widest_reach > abi::kSmallBufferBytes;
-  const abi::CpuVariant wanted = info_.uses_sub_groups ? choose_sub_group_variant(range, large)
-                                                       : choose_variant(range, info_.observes_groups, large, widest_);
+  return info_.uses_sub_groups ? choose_sub_group_variant(range, large_buffers)
+                               : choose_variant(range, info_.observes_groups, large_buffers, widest_);
+}
+
+Code& Kernel::code_for(const abi::CpuVariant& wanted) {
   Code* code = find_loaded(wanted);
-  launch.code = code ? code : &load(wanted);
+  return code ? *code : load(wanted);
 }
 
 Code* Kernel::find_loaded(const abi::CpuVariant& wanted) const {

@@ -7,6 +7,7 @@
 #include "abi/cpu_kernel.h"
 #include "devices/cpu/code_image.h"
 #include "runtime/module.h"
+#include "runtime/work.h"
 
 namespace claro::cpu {
 
@@ -29,8 +30,13 @@ class Kernel final : public runtime::DeviceKernel {
 
   [[nodiscard]] size_t max_group_size() const override { return max_group_size_; }
   void prepare(runtime::Launch& launch) override;
+  /// The same for a child launch. It may compile too.
+  Code& prepare_child(runtime::NdRange& range);
 
  private:
+  /// Gives `range` a local size first, if it has none.
+  [[nodiscard]] abi::CpuVariant plan(runtime::NdRange& range, bool large_buffers) const;
+  Code& code_for(const abi::CpuVariant& wanted);
   [[nodiscard]] Code* find_loaded(const abi::CpuVariant& wanted) const;
   Code& load(const abi::CpuVariant& wanted);
   std::unique_ptr<Code> obtain(const abi::CpuVariant& wanted);

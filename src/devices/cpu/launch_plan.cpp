@@ -114,6 +114,13 @@ abi::CpuVariant choose_variant(const NdRange& range, bool observes_groups, bool 
   return variant;
 }
 
+abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest) {
+  if (variant.max_width == 1) return variant;
+  variant.max_width = std::min<uint64_t>(variant.max_width <= 2 * kShortestRow ? 2 * kShortestRow : kWidest, widest);
+  variant.partial_vectors = true;
+  return variant;
+}
+
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted) {
   abi::CpuVariant narrowed = made_for;
   narrowed.max_width = wanted.max_width;

@@ -29,6 +29,10 @@ abi::CpuVariant choose_sub_group_variant(const runtime::NdRange& range, bool lar
 abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_groups, bool large_buffers,
                                uint32_t widest);
 
+/// One of a few variants that between them run any launch. The sizes of child launches depend on the data, and to
+/// compile the best for each would take longer than it saves.
+abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest);
+
 /// Whether code that was made for `made_for`, and came out `width` wide, is what `wanted` would yield.
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted);
 

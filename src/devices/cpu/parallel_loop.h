@@ -76,6 +76,7 @@ class LoopBoard {
  public:
   explicit LoopBoard(WorkerPool& pool) : pool_(pool) {}
 
+  [[nodiscard]] WorkerPool& pool() const { return pool_; }
   [[nodiscard]] unsigned threads() const { return pool_.size(); }
   /// The home of threads that are not workers.
   [[nodiscard]] unsigned guest() const { return threads() - 1; }

@@ -1,47 +1,20 @@
 #include "devices/cpu/run_launch.h"
 
 #include <algorithm>
-#include <cstdio>
+#include <cmath>
 
-#include "abi/printf_buffer.h"
-#include "devices/cpu/kernel.h"
 #include "devices/cpu/workspace.h"
-#include "support/cancellation.h"
-#include "support/settings.h"
 
 namespace claro::cpu {
 namespace {
-
-class PrintfBuffer {
- public:
-  PrintfBuffer() : pages_(sizeof(abi::PrintfHeader) + kPrintfBytes) {
-    new (pages_.data()) abi::PrintfHeader{.used = 0, .capacity = kPrintfBytes};
-  }
-
-  [[nodiscard]] void* address() const { return pages_.data(); }
-
-  /// Through stdio, so that the text keeps its place among the application's own.
-  void print(const std::string& kernel) const {
-    const abi::PrintfOutput output = abi::format_printf_buffer({pages_.data(), pages_.size()});
-    const DeferCancellation deferred;
-    std::fwrite(output.text.data(), 1, output.text.size(), stdout);
-    std::fflush(stdout);
-    if (output.overflowed && settings::kExplain.get())
-      std::fprintf(stderr, "claro: kernel '%s' filled its printf buffer of %zu bytes, and some output is lost\n",
-                   kernel.c_str(), kPrintfBytes);
-  }
-
- private:
-  Pages pages_;
-};
 
 /// A launch while it runs. Each thread's scratch memory holds the argument block (the owner's only), the group's
 /// local memory and the arena, in that order, with margins around the last two.
 class RunningLaunch {
  public:
-  RunningLaunch(const runtime::Launch& launch, void* printf_buffer)
+  RunningLaunch(const LaunchView& launch, void* printf_buffer)
       : range_(launch.range),
-        code_(*static_cast<Code*>(launch.code)),
+        code_(launch.code),
         grid_(make_grid(range_, code_.kernel.observes_groups, code_.variant.lanes,
                         code_.layout.arena_bytes_per_vector > 0)),
         local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment) + abi::kScratchMargin),
@@ -55,7 +28,8 @@ class RunningLaunch {
                .arguments = scratch_,
                .printf_buffer = printf_buffer,
                .program_variables = launch.program_variables,
-               .local_bytes = launch.local_bytes};
+               .local_bytes = launch.local_bytes,
+               .outbox = launch.outbox};
     for (size_t axis = 0; axis < 3; ++axis) {
       shared_.global_size[axis] = range_.global[axis];
       shared_.global_offset[axis] = range_.offset[axis];
@@ -102,9 +76,11 @@ class RunningLaunch {
     const auto start = Clock::now();
     const uint64_t cells = run_share(share, first, workspace_, scratch_);
     const std::chrono::duration<double, std::nano> elapsed = Clock::now() - start;
-    if (cells > 0)
-      code_.item_nanoseconds.store(elapsed.count() / (static_cast<double>(cells) * cell_items()),
-                                   std::memory_order_relaxed);
+    if (cells == 0) return;
+    // Threads that run small children of one kernel would fight over this word, so small changes are not stored.
+    const double measured = elapsed.count() / (static_cast<double>(cells) * cell_items());
+    const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed);
+    if (std::abs(measured - forecast) > forecast / 4) code_.item_nanoseconds.store(measured, std::memory_order_relaxed);
   }
 
   void join(Share& share) const {
@@ -129,12 +105,18 @@ class RunningLaunch {
 
 }  // namespace
 
-void run_launch(const Crew& crew, const runtime::Launch& launch) {
-  const abi::KernelInfo& kernel = static_cast<Code*>(launch.code)->kernel;
-  std::optional<PrintfBuffer> printed;
-  if (kernel.uses_printf) printed.emplace();
-  RunningLaunch(launch, printed ? printed->address() : nullptr).run(crew);
-  if (printed) printed->print(kernel.name);
+LaunchView view_of(const runtime::Launch& launch) {
+  return {launch.range,
+          *static_cast<Code*>(launch.code),
+          {launch.arguments.data(), launch.arguments.size()},
+          launch.local_bytes,
+          launch.program_variables};
+}
+
+void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed) {
+  const abi::KernelInfo& kernel = launch.code.kernel;
+  RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr).run(crew);
+  if (kernel.uses_printf) printed.print(kernel.name);
 }
 
 }  // namespace claro::cpu

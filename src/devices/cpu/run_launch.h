@@ -1,15 +1,26 @@
 #pragma once
 
+#include <span>
+
+#include "devices/cpu/kernel.h"
 #include "devices/cpu/parallel_loop.h"
+#include "devices/cpu/printf_output.h"
 #include "runtime/work.h"
-#include "support/arithmetic.h"
 
 namespace claro::cpu {
 
-constexpr size_t kPrintfBytes = 16 * kMiB;
+/// A launch by the host or by a kernel, once cpu::Kernel has prepared it.
+struct LaunchView {
+  const runtime::NdRange& range;
+  Code& code;
+  std::span<const std::byte> arguments;
+  uint64_t local_bytes, program_variables;
+  abi::Outbox* outbox = nullptr;
+};
 
-/// Runs a launch that cpu::Kernel prepared. Throws std::bad_alloc if there is no room for its private memory, and
-/// has then run no work-item.
-void run_launch(const Crew& crew, const runtime::Launch& launch);
+LaunchView view_of(const runtime::Launch& launch);
+
+/// Throws std::bad_alloc if there is no room for its private memory, and has then run no work-item.
+void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed);
 
 }  // namespace claro::cpu

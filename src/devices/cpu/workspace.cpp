@@ -66,6 +66,18 @@ void Workspace::trim() {
   if (scratch_.size() > kKeptScratchBytes) scratch_ = {};
 }
 
+std::byte* Workspace::outbox(size_t bytes) {
+  if (bytes > outbox_.size()) {
+    outbox_ = {};
+    outbox_ = Pages(bytes);
+  }
+  return outbox_.data();
+}
+
+void Workspace::trim_outbox(size_t used) {
+  if (used > kKeptScratchBytes) outbox_ = {};
+}
+
 void Workspace::enter(void (*function)(void*), void* context) {
   const unsigned host_mode = _mm_getcsr();
   if ((host_mode & ~_MM_EXCEPT_MASK) != kKernelMode) _mm_setcsr(kKernelMode);

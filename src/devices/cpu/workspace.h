@@ -17,6 +17,11 @@ class Workspace {
   /// Gives back scratch memory that is too large to keep.
   void trim();
 
+  /// At least `bytes` for the outbox of the launch that this thread owns. Throws std::bad_alloc.
+  std::byte* outbox(size_t bytes);
+  /// Gives back the outbox's memory if a launch has `used` more of it than is worth keeping.
+  void trim_outbox(size_t used);
+
   /// Calls `function` on Claro's stack and in the floating-point mode that OpenCL specifies.
   template <class Function>
   void enter(Function function) {
@@ -27,7 +32,7 @@ class Workspace {
   Workspace();
   void enter(void (*function)(void*), void* context);
 
-  Pages stack_, scratch_;
+  Pages stack_, scratch_, outbox_;
 };
 
 }  // namespace claro::cpu

@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "layer/explain/device_enqueue.h"
 #include "layer/explain/failure.h"
 #include "layer/explain/lifetimes.h"
 
@@ -20,8 +21,10 @@ class Wrapper<Slot, Result (*)(Parameters...)> {
     ReleaseCheck check(kInfo);
     (check(values), ...);
     Arguments arguments{values...};
-    if constexpr (is("clEnqueueNDRangeKernel") || is("clEnqueueTask"))
+    if constexpr (is("clEnqueueNDRangeKernel") || is("clEnqueueTask")) {
       check_arguments_live(kInfo, std::get<1>(arguments));
+      check_default_queue(kInfo, std::get<0>(arguments), std::get<1>(arguments));
+    }
     if constexpr (is("clGetDeviceIDs") || is("clCreateContextFromType")) listen_to_claro();
     if constexpr (is("clSetEventCallback") || is("clBuildProgram") || is("clCompileProgram"))
       lend_to_callback(arguments);

@@ -7,6 +7,7 @@
 #include <array>
 #include <utility>
 
+#include "layer/explain/source_text.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -45,10 +46,6 @@ constexpr std::string_view kRawDirectives[] = {"warning", "error", "pragma"};
 
 bool is_among(std::string_view word, const auto& words) { return std::ranges::count(words, word) > 0; }
 
-bool is_word_character(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-}
-
 Obstacle judge_word(std::string_view word) {
   if (is_among(word, kIncluding)) return "it includes a file, which cannot be checked";
   if (is_among(word, kHarmlessWords)) return std::nullopt;
@@ -57,26 +54,6 @@ Obstacle judge_word(std::string_view word) {
       std::ranges::any_of(kSuspectPrefixes, [&](std::string_view prefix) { return word.starts_with(prefix); }))
     return cat("it uses '", word, "'");
   return std::nullopt;
-}
-
-/// Removes each backslash that ends a line, as compilers do even if blanks follow it.
-std::string splice_lines(std::string_view text) {
-  std::string spliced;
-  for (size_t at = 0; at < text.size(); ++at) {
-    const size_t end = text[at] == '\\' ? text.find_first_not_of(" \t\f\v", at + 1) : kNowhere;
-    if (end == kNowhere || (text[end] != '\n' && text[end] != '\r'))
-      spliced += text[at];
-    else
-      at = text.substr(end, 2) == "\r\n" || text.substr(end, 2) == "\n\r" ? end + 1 : end;
-  }
-  return spliced;
-}
-
-/// The length of the quoted literal that `text` starts with; kNowhere if its line ends first.
-size_t literal_length(std::string_view text) {
-  for (size_t at = 1; at < text.size() && text[at] != '\n' && text[at] != '\r'; at += text[at] == '\\' ? 2 : 1)
-    if (text[at] == text[0]) return at + 1;
-  return kNowhere;
 }
 
 Obstacle judge_text(std::string_view written) {

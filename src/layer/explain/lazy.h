@@ -14,6 +14,9 @@ class Lazy {
   Lazy(const Lazy&) = delete;
   ~Lazy() { delete value_.load(); }
 
+  /// Null until then.
+  [[nodiscard]] const T* peek() const { return value_.load(std::memory_order_acquire); }
+
   const T& get(const auto& work_out) {
     const T* known = value_.load(std::memory_order_acquire);
     if (known) return *known;

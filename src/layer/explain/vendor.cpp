@@ -3,6 +3,7 @@
 #include <claro/selector.hpp>
 #include <utility>
 
+#include "layer/explain/device_enqueue.h"
 #include "layer/explain/objects.h"
 #include "rules/listener.h"
 
@@ -23,7 +24,10 @@ rules::Caller hear(const char* call, const char* rule, const char* what, const c
   on_the_side([&] {
     delete std::exchange(claros_reason, nullptr);
     const auto* known = std::ranges::find(rules::kCatalogue, rule, &rules::Rule::id);
-    if (known != rules::kCatalogue.end())
+    if (known == rules::kCatalogue.end()) return;
+    if (std::string_view(call) == rules::kKernelSideCall)
+      report_kernel_side({*known, what, fix});
+    else
       claros_reason = std::make_unique<Reason>(Reason{call, {*known, what, fix}}).release();
   });
   return rules::Caller::application;

@@ -72,6 +72,10 @@ T ask_memory(cl_mem memory, cl_mem_info name) {
   return ask<T>(vendor.clGetMemObjectInfo, memory, name).value_or(T{});
 }
 
+inline cl_command_queue_properties flags_of(cl_command_queue queue) {
+  return ask<cl_command_queue_properties>(vendor.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES).value_or(0);
+}
+
 std::string device_name(cl_device_id device);
 std::string kernel_name(cl_kernel kernel);
 cl_program program_of(cl_kernel kernel);

@@ -34,7 +34,7 @@ const std::map<std::string_view, std::string_view> kStandIns{
     // It crashes, exits or hangs.
     {"queue-invalid", "clFinish"},
     {"kernel-invalid", "clEnqueueNDRangeKernel"},
-    {"queue-property-unsupported", "clCreateCommandQueueWithProperties"},
+    {"queue-property-unsupported", "clCreateCommandQueue"},
     {"argument-not-memory", "clSetKernelArg"},
     {"launch-argument-released", "clEnqueueNDRangeKernel"},
     {"wait-event-failed", "clEnqueueReadBuffer"},
@@ -152,6 +152,7 @@ TEST_P(OnPocl, BrokenRuleIsNamed) {
   SCOPED_TRACE(rule);
   if (rule == "launch-kernel-group-limit") GTEST_SKIP() << "PoCL has no limit per kernel; OnQuirks has this rule";
   if (rule == "svm-range") GTEST_SKIP() << "only the driver knows where an allocation ends; OnClaro has this rule";
+  if (shared && rule_cases()[GetParam()].needs == Needs::device_queues) GTEST_SKIP() << "PoCL has no device queues";
   arm(rule);
   if (shared) {
     const cl_int status = rule_cases()[GetParam()].trigger(scene);
@@ -183,7 +184,34 @@ TEST(Catalogue, TheManualListsIt) {
   EXPECT_EQ(listed, expected);
 }
 
+constexpr std::string_view kParentAndLoner = R"(
+  #define CHILDREN get_default_queue()
+  void spawn(void) { enqueue_kernel(CHILDREN, 0, ndrange_1D(1), ^{}); }
+  kernel __attribute__((vec_type_hint(int))) void parent() { spawn(); }
+  kernel void loner() { /* spawn(); */ printf("%.0s", "get_default_queue"); })";
+
+TEST_F(Explained, ABuildThatFailsForLackOfDeviceSideEnqueueSaysSo) {
+  const Scene scene;
+  EXPECT_NE(clBuildProgram(scene.program(kParentAndLoner), 0, nullptr, "-cl-std=CL2.0", nullptr, nullptr), CL_SUCCESS);
+  EXPECT_TRUE(found("build-failed", {"calls enqueue_kernel", "has no device-side enqueue", "--device claro"}));
+}
+
 using OnClaro = Explained;
+
+TEST_F(OnClaro, OnlyALaunchThatNeedsTheMissingDefaultQueueIsWarnedOf) {
+  Scene scene;
+  const Program program = scene.build(kParentAndLoner, "-cl-std=CL2.0");
+  scene.run(Scene::kernel(program, "loner"), {{1}});
+  auto children = scene.device_queue(CL_QUEUE_ON_DEVICE_DEFAULT);
+  scene.run(Scene::kernel(program, "parent"), {{1}});
+  EXPECT_TRUE(rig().findings.empty());
+  children.reset();
+  scene.run(Scene::kernel(program, "parent"), {{1}});
+  ASSERT_EQ(rig().findings.size(), 1);
+  EXPECT_TRUE(found("default-queue-missing", {"kernel 'parent'"}));
+  EXPECT_EQ(rig().findings[0].call, "clEnqueueNDRangeKernel");
+  EXPECT_EQ(rig().findings[0].kind, layer::Kind::warning);
+}
 
 TEST_F(OnClaro, EachRefusalIsExplainedOnce) {
   const ScopedVariable explain("CLARO_EXPLAIN", "1");

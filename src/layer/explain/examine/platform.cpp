@@ -6,6 +6,7 @@
 #include <claro/selector.hpp>
 
 #include "layer/explain/inquiry.h"
+#include "rules/device_enqueue.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -85,6 +86,19 @@ void create_queue_with_properties(Inquiry& call) {
         rules::find_property<cl_queue_properties>(properties, CL_QUEUE_SIZE).value_or(0), most));
 }
 
+void set_default_queue(Inquiry& call) {
+  if (call.status == CL_INVALID_OPERATION) return;
+  auto* queue = call.handle<cl_command_queue>();
+  const bool belongs =
+      context_of(queue, ObjectType::queue) == call.handle<cl_context>() &&
+      ask<cl_device_id>(vendor.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE) == call.handle<cl_device_id>();
+  call.check(rules::default_queue_valid(flags_of(queue), belongs));
+}
+
+void need_host_queue(Inquiry& call) {
+  if (flags_of(call.handle<cl_command_queue>()) & CL_QUEUE_ON_DEVICE) call.check(rules::queue_not_on_host());
+}
+
 void partition(Inquiry& call) {
   if (!call.require_pointer("properties")) return;
   const auto ways = ask_list<cl_device_partition_property>(vendor.clGetDeviceInfo, call.handle<cl_device_id>(),
@@ -99,6 +113,10 @@ constexpr Examiner kExaminers[] = {
     {"clCreateContext", create_context},
     {"clCreateCommandQueueWithProperties", create_queue_with_properties},
     {"clCreateCommandQueue", [](Inquiry& call) { check_queue_flags(call, call.get("properties")); }},
+    {"clSetDefaultDeviceCommandQueue", set_default_queue},
+    {"clEnqueue", need_host_queue},
+    {"clFlush", need_host_queue},
+    {"clFinish", need_host_queue},
     {"clCreateSubDevices", partition},
 };
 

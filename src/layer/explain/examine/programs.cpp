@@ -1,6 +1,8 @@
 // Creating and building programs, and taking kernels from them.
 
+#include "layer/explain/device_enqueue.h"
 #include "layer/explain/inquiry.h"
+#include "rules/device_enqueue.h"
 #include "rules/kernel.h"
 #include "rules/program.h"
 
@@ -50,8 +52,13 @@ void show_log(Inquiry& call, BuildStep step, cl_program program) {
                                   [&](cl_device_id device) { return build_status(program, device) == CL_BUILD_ERROR; });
   const std::string log =
       program ? ask_text(vendor.clGetProgramBuildInfo, program, devices[0], CL_PROGRAM_BUILD_LOG) : "";
-  call.presume({.failure = rules::options_refused(step, text(call, "options")), .build_log = log});
-  call.presume({.failure = rules::build_failed(step, device_name(devices[0]), ""),
+  // A driver without a feature may blame either the option that names the language or the source.
+  const std::string_view builtin = program ? unsupported_enqueue_builtin(program, devices[0]) : "";
+  const auto with_cause = [&](const rules::Failure& symptom) {
+    return builtin.empty() ? symptom : rules::device_enqueue_absent(symptom, builtin, device_name(devices[0]));
+  };
+  call.presume({.failure = with_cause(rules::options_refused(step, text(call, "options"))), .build_log = log});
+  call.presume({.failure = with_cause(rules::build_failed(step, device_name(devices[0]), "")),
                 .build_log = log.empty() ? "(the driver gives no log)" : log,
                 .beats_driver = !log.empty()});
 }

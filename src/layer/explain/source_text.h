@@ -1,0 +1,23 @@
+#pragma once
+
+// Reading OpenCL C without a compiler.
+
+#include <string>
+#include <string_view>
+
+namespace claro::layer {
+
+bool is_word_character(char c);
+
+/// Removes each backslash that ends a line, as compilers do even if blanks follow it.
+std::string splice_lines(std::string_view text);
+
+/// The length of the quoted literal that `text` starts with; npos if its line ends first.
+size_t literal_length(std::string_view text);
+
+// These two pass over comments and literals. They read every branch of an #if, and no included file.
+bool mentions(std::string_view source, std::string_view word);
+/// Whether `function` mentions `word`, by itself or through the functions, blocks and macros that it mentions.
+bool leads_to(std::string_view source, std::string_view function, std::string_view word);
+
+}  // namespace claro::layer
