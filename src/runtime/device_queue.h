@@ -15,6 +15,8 @@ class DeviceQueue {
  public:
   static constexpr cl_uint kPreferredSize = 16 * kMiB, kMaxSize = 64 * kMiB;
   static constexpr cl_uint kMaxQueues = 1024, kMaxEvents = 1 << 18;
+  /// Applications size their queues for devices that start children at once. Here all wait for their parent's end.
+  static constexpr uint64_t kOverprovision = 16, kMaxCapacity = kOverprovision * kMaxSize;
 
   /// Throws DeviceError.
   DeviceQueue(Device& device, cl_uint size) : size_(size) {
@@ -24,8 +26,7 @@ class DeviceQueue {
   }
 
   [[nodiscard]] cl_uint size() const { return size_; }
-  /// Applications size their queues for devices that start children at once. Here all wait for their parent's end.
-  [[nodiscard]] uint64_t capacity() const { return uint64_t{16} * size_; }
+  [[nodiscard]] uint64_t capacity() const { return kOverprovision * size_; }
   /// The value of a queue_t.
   [[nodiscard]] uint64_t address() const { return header_->address(); }
 

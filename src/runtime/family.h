@@ -95,7 +95,7 @@ class Family {
   const Nesting& nesting_;
   std::vector<abi::BlockLimits> blocks_;
   Pages events_;
-  uint64_t outbox_capacity_;
+  uint64_t outbox_capacity_ = 0;
   std::atomic<bool> abandoned_ = false;
   std::atomic<const char*> fault_ = nullptr;
 
