@@ -39,6 +39,7 @@ class VectorForm : public InstVisitor<VectorForm, Wide> {
  public:
   VectorForm(ValueForms& forms, WideBuilder& builder) : forms_(forms), builder_(builder) {}
 
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): that is how an InstVisitor dispatches.
   Wide visitInstruction(Instruction& instruction) { return lane_by_lane(instruction); }
 
   Wide visitUnaryOperator(UnaryOperator& operation) {
@@ -158,6 +159,7 @@ class VectorForm : public InstVisitor<VectorForm, Wide> {
     for (unsigned i = 0; i < type->getStructNumElements(); ++i) members.push_back(builder_.CreateExtractValue(wide, i));
     return members;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
  private:
   /// `operation` gets one component of each operand; an operand that has only one, such as a condition, serves all.
