@@ -5,6 +5,8 @@ option(CLARO_TESTS "Build the tests" ON)
 option(CLARO_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Conventions.cmake)
+include(cmake/ClaroKernels.cmake)
+configure_file(cmake/ClaroKernels.cmake lib/cmake/Claro/ClaroConfig.cmake COPYONLY)
 
 add_subdirectory(include)
 foreach(part support abi rules runtime devices api builtins compiler layer cli)

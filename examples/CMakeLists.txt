@@ -8,3 +8,7 @@ set_target_properties(fractal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURREN
 add_executable(portable_sum portable_sum.cpp)
 target_link_libraries(portable_sum PRIVATE Claro::host)
 set_target_properties(portable_sum PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_STANDARD 17)
+
+add_executable(bounce bounce.c)
+claro_add_kernels(bounce bounce.cl)
+set_target_properties(bounce PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

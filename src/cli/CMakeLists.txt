@@ -7,11 +7,20 @@ list(FILTER sources EXCLUDE REGEX /doctor/sighting/)
 add_executable(claro_cli ${sources})
 set_target_properties(claro_cli PROPERTIES OUTPUT_NAME claro)
 target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(claro_cli PRIVATE claro_rules claro_workloads CLI11::CLI11 fmt::fmt-header-only
-                                        nlohmann_json::nlohmann_json OpenCL)
+target_link_libraries(claro_cli PRIVATE claro_abi claro_rules claro_workloads CLI11::CLI11 fmt::fmt-header-only
+                                        nlohmann_json::nlohmann_json)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
 target_link_options(claro_cli PRIVATE -static-libstdc++)
 add_dependencies(claro_cli claro_fronts)
+
+# The C code in every generated wrapper becomes string literals. Its files are pasted together, not included.
+foreach(name calls.h launch.h launch.c)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compile/wrappers/embedded/${name})
+  file(READ compile/wrappers/embedded/${name} code)
+  string(REGEX REPLACE "^#include \"[a-z.]+\"\n\n" "" code "${code}")
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"code(@code@)code\"\n" @ONLY)
+endforeach()
+target_include_directories(claro_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(claro_loader_sighting MODULE doctor/sighting/module.cpp)
 set_target_properties(claro_loader_sighting PROPERTIES PREFIX "" OUTPUT_NAME loader-sighting

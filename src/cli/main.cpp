@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cli/command.h"
+#include "cli/compile/compile.h"
 
 namespace claro::cli {
 namespace {
@@ -12,10 +13,17 @@ struct Subcommand {
   Action (*define)(CLI::App&);
 };
 
+/// A compiler's options, such as -cl-std and -opt, are not of a form that CLI11 reads.
+Action define_compile(CLI::App& command) {
+  command.prefix_command()->set_help_flag();
+  return [&command] { return compile::run(command.remaining()); };
+}
+
 constexpr Subcommand kSubcommands[] = {
     {"run", "Run a program and explain each OpenCL call that fails", define_run},
     {"doctor", "Find what is wrong with this machine's OpenCL, and how to fix it", define_doctor},
     {"info", "Describe every OpenCL platform and device", define_info},
+    {"compile", "Compile OpenCL C ahead of time, to a binary or to C functions", define_compile},
     {"bench", "Compare the speed of every OpenCL platform on this machine", define_bench},
 };
 

@@ -70,7 +70,7 @@ class Session {
   }
 
   bool run(const abi::CodeJob& job, bool with_remarks = false) {
-    add_native_code(job.bitcode, job.key, with_remarks);
+    add_native_code(job.bitcode, job.key, with_remarks, job.listing);
     return true;
   }
 
@@ -95,13 +95,15 @@ class Session {
     return true;
   }
 
-  void add_native_code(const Bytes& bitcode, const abi::CodeKey& key, bool with_remarks) {
+  void add_native_code(const Bytes& bitcode, const abi::CodeKey& key, bool with_remarks,
+                       abi::Listing listing = abi::Listing::none) {
     const std::optional<abi::CpuVariant> variant = decode<abi::CpuVariant>(key.variant);
     if (!variant) throw std::runtime_error("the job names no valid variant of kernel '" + key.kernel + "'");
     std::unique_ptr<llvm::Module> module = read_bitcode_lazily(bitcode, context_);
     const abi::KernelInfo kernel = describe_kernel(find_kernel(*module, key.kernel), errors_);
     isolate_kernel(*module, key.kernel);
-    const CpuCompilation compiled = compile_for_cpu(std::move(module), kernel, key.target, *variant);
+    const CpuCompilation compiled = compile_for_cpu(std::move(module), kernel, key.target, *variant, listing);
+    answer_.listing = compiled.listing;
     if (with_remarks) answer_.log += compiled.remarks;
     answer_.code.push_back({key, encode(compiled.code)});
   }

@@ -21,3 +21,9 @@ claro_python_test(run CLARO=$<TARGET_FILE:claro_cli> SUBJECT=$<TARGET_FILE:run_s
                   FAULTY_LAYER=$<TARGET_FILE:faulty_layer> PLAIN_LOADER=$<TARGET_FILE:plain_loader>
                   QUIRK_DRIVER=$<TARGET_FILE:quirk_driver> CXX=${CMAKE_CXX_COMPILER})
 claro_python_test(run_signals CLARO=$<TARGET_FILE:claro_cli>)
+
+foreach(name compile wrappers)
+  claro_python_test(${name} CLARO=$<TARGET_FILE:claro_cli> QUIRK_DRIVER=$<TARGET_FILE:quirk_driver>
+                    CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND}
+                    BOUNCE=$<TARGET_FILE:bounce> PYTHONDONTWRITEBYTECODE=1)
+endforeach()

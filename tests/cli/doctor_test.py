@@ -44,7 +44,7 @@ class Doctor(Machine):
                 ("shallow-z", 1, "item-size-false", "[2] at most 64"),
                 ("short-local", 1, "local-memory-false", "at most 16384"),
                 ("big-buffers", 1, "allocation-exceeds-memory", "below"),
-                ("false-feature", 1, "feature-does-not-compile", "cl_khr_subgroup_ballot"),
+                ("false-feature", 1, "feature-does-not-compile", "cl_khr_fp16"),
                 ("launch-crash", 1, "probe-crash", "update"),
                 ("no-devices", 0, "platform-no-device", "quirk.icd"),
                 ("crash-on-load", 1, "driver-crash", "quirk.icd")):

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "bench/catalog.h"
+#include "cli/lazy_loader.h"
 #include "cli/run/environment.h"
 #include "layer/entry_points.h"
 #include "layer/libraries.h"
@@ -95,7 +96,7 @@ class Launcher {
 
 double time_added_per_call(const Task& task) {
   constexpr int kSamples = 10;
-  const cl_icd_dispatch loader = layer::exports_of(RTLD_DEFAULT);
+  const cl_icd_dispatch loader = layer::exports_of(open_loader());
   const Launcher plain(loader, task.address), watched(through_layer(loader), task.address);
   double best_plain = std::numeric_limits<double>::infinity(), best_watched = best_plain;
   const auto take_turn = [&] {

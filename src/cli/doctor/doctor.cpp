@@ -46,7 +46,10 @@ void consult_loader(Report& report, std::chrono::seconds time_limit) {
   const bool drivers_survive = std::ranges::none_of(report.drivers, [](const Examination& driver) {
     return !driver.registration.source.empty() && Reply{driver.load}.is_fault();
   });
-  if (drivers_survive) {
+  if (report.loader.path.empty()) {
+    report.findings.push_back({Severity::error, "loader-missing", kLoaderName,
+                               "it is missing or does not load, so no OpenCL program can start", kHowToGetLoader});
+  } else if (drivers_survive) {
     const Reply reply =
         DriverProcess(std::nullopt, time_limit).ask(AskLoader{report.loader.path, AskLoader::Topic::platforms});
     if (reply) {
@@ -91,7 +94,7 @@ Report examine(const Options& options) {
   const std::chrono::seconds time_limit(options.timeout_seconds);
   const std::filesystem::path device_folder = std::filesystem::absolute(options.device_folder);
   Report report;
-  Host host{path_of_loaded(kLoaderName), kCxxRuntime};
+  Host host{path_of_loader(), kCxxRuntime};
   if (!options.program.empty()) {
     if (const auto seen = observe_program(options.program, time_limit, report.findings)) {
       host = *seen;
@@ -99,7 +102,7 @@ Report examine(const Options& options) {
     }
   }
   report.loader = identify_loader(host.loader, time_limit);
-  check_variables(report.loader, report.findings);
+  if (!report.loader.path.empty()) check_variables(report.loader, report.findings);
   for (const std::string& complaint : settings::problems())
     report.findings.push_back(
         {Severity::warning, "setting-ignored", "Claro", complaint, "correct the value, or unset it"});

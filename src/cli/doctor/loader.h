@@ -11,6 +11,9 @@
 
 namespace claro::cli::doctor {
 
+inline constexpr const char* kHowToGetLoader =
+    "install a loader (on Debian, ocl-icd-libopencl1), and keep broken ones out of LD_LIBRARY_PATH";
+
 struct Variable {
   std::string name, purpose;
   std::string value;  ///< empty if it is not set

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/command.h"
+#include "cli/doctor/loader.h"
 #include "cli/inspect/driver_process.h"
 #include "cli/temporary_folder.h"
 #include "support/channel.h"
@@ -60,10 +61,11 @@ std::optional<Host> observe_program(const std::vector<std::string>& command, std
   const std::optional<uint64_t> status = parse_number(read_file(folder.path() / "status").value_or(""));
   const std::string output = inspect::printable(supervisor.output().substr(0, 400));
   if (output.find("libOpenCL.so") != std::string::npos && status.value_or(0) != 0) {
-    findings.push_back(
-        {Severity::error, "loader-missing", command.front(), output,
-         cat("it needs a loader that it cannot find; the one here is ", inspect::path_of_loaded(inspect::kLoaderName),
-             ", so link to that, or name it in LD_LIBRARY_PATH")});
+    const std::string loader = inspect::path_of_loader();
+    findings.push_back({Severity::error, "loader-missing", command.front(), output,
+                        loader.empty() ? kHowToGetLoader
+                                       : cat("it needs a loader that it cannot find; the one here is ", loader,
+                                             ", so link to that, or name it in LD_LIBRARY_PATH")});
     return std::nullopt;
   }
   if (status == kCannotExecute || status == kNotFound)

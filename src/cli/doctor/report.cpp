@@ -23,8 +23,9 @@ std::string counted(size_t count, const char* noun) { return cat(count, ' ', nou
 
 std::string describe_loader(const Report& report) {
   const Loader& loader = report.loader;
-  std::string text = line("Loader", report.program.empty() ? "" : " of " + report.program.front(), ": ", loader.path,
-                          " (", loader.kind, loader.version.empty() ? "" : " ", loader.version, ')') +
+  std::string text = line("Loader", report.program.empty() ? "" : " of " + report.program.front(), ": ",
+                          loader.path.empty() ? "none" : loader.path, " (", loader.kind,
+                          loader.version.empty() ? "" : " ", loader.version, ')') +
                      line("  looks in ", loader.vendors().native());
   std::vector<std::string> ignored;
   for (const Variable& variable : loader.variables) {

@@ -72,37 +72,8 @@ Listing list_driver(const std::string& library, std::chrono::seconds time_limit)
   return listing;
 }
 
-/// Numbered as the loader numbers them, so that P:D means here what it means to a program.
-std::vector<Platform> list_platforms(std::chrono::seconds time_limit) {
-  const std::vector<Driver> drivers = find_drivers();
-  const auto listings =
-      map_in_parallel(drivers, [&](const Driver& driver) { return list_driver(driver.library, time_limit); });
-  std::vector<Platform> platforms;
-  bool loader_survives = true;
-  for (size_t i = 0; i < drivers.size(); ++i) {
-    const Listing& listing = listings[i];
-    if (!listing.load)
-      std::cerr << printable(cat("claro: skipped ", drivers[i].library, ": ", listing.load.text))
-                << "; `claro doctor` says more\n";
-    loader_survives = loader_survives && !listing.load.is_fault();
-    platforms.insert(platforms.end(), listing.platforms.begin(), listing.platforms.end());
-  }
-  if (loader_survives && platforms.size() > 1)
-    if (const auto keys = ask_loader({kLoaderName, AskLoader::Topic::platforms}, time_limit))
-      sort_as_listed(platforms, *keys);
-  for (unsigned index = 0; Platform& platform : platforms) {
-    platform.index = index++;
-    for (Device& device : platform.devices) device.facts.platform_index = platform.index;
-  }
-  return platforms;
-}
-
 void keep_selected(std::vector<Platform>& platforms, const std::string& selector) {
-  std::vector<DeviceFacts> all;
-  for (const Platform& platform : platforms)
-    for (const Device& device : platform.devices) all.push_back(device.facts);
-  std::vector<DeviceFacts> chosen = select_devices(selector, all);
-  if (chosen.empty()) throw UsageError(describe_no_match(cat("the selector '", selector, '\''), all));
+  std::vector<DeviceFacts> chosen = find_selected(platforms, selector);
   if (lower_case(selector) == "best") chosen.resize(1);
   for (Platform& platform : platforms)
     std::erase_if(platform.devices, [&](const Device& device) {
@@ -144,6 +115,39 @@ std::string format(const Report& report, const Options& options) {
 }
 
 }  // namespace
+
+std::vector<Platform> list_platforms(std::chrono::seconds time_limit) {
+  const std::vector<Driver> drivers = find_drivers();
+  const auto listings =
+      map_in_parallel(drivers, [&](const Driver& driver) { return list_driver(driver.library, time_limit); });
+  std::vector<Platform> platforms;
+  bool loader_survives = true;
+  for (size_t i = 0; i < drivers.size(); ++i) {
+    const Listing& listing = listings[i];
+    if (!listing.load)
+      std::cerr << printable(cat("claro: skipped ", drivers[i].library, ": ", listing.load.text))
+                << "; `claro doctor` says more\n";
+    loader_survives = loader_survives && !listing.load.is_fault();
+    platforms.insert(platforms.end(), listing.platforms.begin(), listing.platforms.end());
+  }
+  if (loader_survives && platforms.size() > 1)
+    if (const auto keys = ask_loader({kLoaderName, AskLoader::Topic::platforms}, time_limit))
+      sort_as_listed(platforms, *keys);
+  for (unsigned index = 0; Platform& platform : platforms) {
+    platform.index = index++;
+    for (Device& device : platform.devices) device.facts.platform_index = platform.index;
+  }
+  return platforms;
+}
+
+std::vector<DeviceFacts> find_selected(const std::vector<Platform>& platforms, const std::string& selector) {
+  std::vector<DeviceFacts> all;
+  for (const Platform& platform : platforms)
+    for (const Device& device : platform.devices) all.push_back(device.facts);
+  std::vector<DeviceFacts> chosen = select_devices(selector, all);
+  if (chosen.empty()) throw UsageError(describe_no_match(cat("the selector '", selector, '\''), all));
+  return chosen;
+}
 
 int run(const Options& options) {
   std::vector<Platform> platforms = list_platforms(std::chrono::seconds(options.timeout_seconds));

@@ -54,6 +54,12 @@ inline std::string padded(std::string text, size_t width) {
   return text;
 }
 
+/// Numbered as the loader numbers them, so that P:D means here what it means to a program.
+std::vector<Platform> list_platforms(std::chrono::seconds time_limit);
+
+/// The devices that match, best first. Throws UsageError if there is none.
+std::vector<DeviceFacts> find_selected(const std::vector<Platform>& platforms, const std::string& selector);
+
 int run(const Options& options);
 
 }  // namespace claro::cli::info

@@ -44,6 +44,9 @@ std::optional<std::vector<std::string>> ask_loader(const AskLoader& question, st
 /// The file behind a library that this process has loaded. Empty if it has not.
 std::string path_of_loaded(const char* soname);
 
+/// The loader that a program would get here. Empty if there is none that loads.
+std::string path_of_loader();
+
 /// Empty if it is not set.
 std::string variable(const char* name);
 

@@ -144,6 +144,11 @@ std::string path_of_loaded(const char* soname) {
   return handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
 }
 
+std::string path_of_loader() {
+  dlopen(kLoaderName, RTLD_LAZY | RTLD_LOCAL);
+  return path_of_loaded(kLoaderName);
+}
+
 void serve_as_worker() {
   if (isatty(STDIN_FILENO)) throw UsageError(cat(kWorkerFlag, " is for claro's own use"));
   prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -101,7 +101,7 @@ RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& 
 }  // namespace
 
 CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, std::string_view target,
-                               const abi::CpuVariant& variant) {
+                               const abi::CpuVariant& variant, abi::Listing listing) {
   const std::unique_ptr<TargetMachine> machine = make_target_machine(target);
   retarget(*module, *machine);
   Optimizer optimizer(*machine);
@@ -130,10 +130,14 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   optimizer.run(entry, kFinishEntry);
   if (print_final_code) errs() << *module;
 
+  std::string text;
+  if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
+  if (listing == abi::Listing::assembly) text = make_assembly(*module, *machine);
+
   abi::CpuCode code = make_image(entry, *machine);
   code.width = choice.width;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
-  return {std::move(code), remarks.text(kernel.name, choice)};
+  return {std::move(code), remarks.text(kernel.name, choice), std::move(text)};
 }
 
 }  // namespace claro::compiler

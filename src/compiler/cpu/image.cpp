@@ -6,6 +6,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include <map>
 #include <stdexcept>
@@ -102,15 +103,25 @@ class Linker {
   abi::CpuCode code_;
 };
 
-}  // namespace
-
-abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
+SmallString<0> generate_code(Module& module, TargetMachine& machine, CodeGenFileType form) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
   legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, CodeGenFileType::ObjectFile))
+  if (machine.addPassesToEmitFile(passes, stream, nullptr, form))
     throw std::runtime_error("LLVM cannot emit code for this target");
-  passes.run(*entry.getParent());
+  passes.run(module);
+  return bytes;
+}
+
+}  // namespace
+
+std::string make_assembly(const Module& module, TargetMachine& machine) {
+  // Generating code changes the module.
+  return generate_code(*CloneModule(module), machine, CodeGenFileType::AssemblyFile).str().str();
+}
+
+abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
+  const SmallString<0> bytes = generate_code(*entry.getParent(), machine, CodeGenFileType::ObjectFile);
   const auto object = cantFail(ObjectFile::createELFObjectFile(MemoryBufferRef(bytes, "kernel")));
   return Linker(*object).link(entry.getName());
 }

@@ -67,7 +67,7 @@ Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& o
   arguments.insert(arguments.end(), options.language_flags.begin(), options.language_flags.end());
   for (const std::string& macro : options.macros) arguments.insert(arguments.end(), {"-D", macro});
   add_include_folders(arguments, job, options.include_folders);
-  arguments.insert(arguments.end(), {"-include", kBaseHeaderName, kSourceName});
+  arguments.insert(arguments.end(), {"-include", kBaseHeaderName, job.file.empty() ? kSourceName : job.file});
   return arguments;
 }
 

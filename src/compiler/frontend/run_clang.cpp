@@ -11,6 +11,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/interface_reader.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/blocks.h"
 
@@ -76,6 +77,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<InlineDefinitionKeeper>());
+    if (name != kSourceName) consumers.push_back(make_interface_reader(clang.getPreprocessor(), answer_.interface));
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }

@@ -11,10 +11,11 @@ namespace {
 
 /// Clang's own definitions cast an integer to an opaque type, which is not valid IR. The built-in library has these.
 constexpr std::string_view kNullObjects = R"(
-#if __OPENCL_C_VERSION__ >= 200
+#ifdef __opencl_c_pipes
 reserve_id_t __null_reserve_id(void);
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID __null_reserve_id()
+#endif
 #ifdef __opencl_c_device_enqueue
 clk_event_t __null_event(void);
 queue_t __null_queue(void);
@@ -22,7 +23,6 @@ queue_t __null_queue(void);
 #undef CLK_NULL_QUEUE
 #define CLK_NULL_EVENT __null_event()
 #define CLK_NULL_QUEUE __null_queue()
-#endif
 #endif
 )";
 

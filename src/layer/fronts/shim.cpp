@@ -6,6 +6,7 @@
 #include "layer/entry_points.h"
 #include "layer/libraries.h"
 #include "layer/report/supervisor.h"
+#include "support/jump.h"
 
 namespace claro::layer {
 namespace {
@@ -49,14 +50,8 @@ Result forward(Arguments... arguments) {
 
 }  // namespace
 
-// C++ cannot name a function after a template's instance, so each export is a jump to one.
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define CLARO_CALL(name, parameters)                                                                         \
-  extern const decltype(cl_icd_dispatch::name) entry_##name asm("claro_entry_" #name);                       \
-  constinit const decltype(cl_icd_dispatch::name) entry_##name = forward<&cl_icd_dispatch::name>;            \
-  asm(".pushsection .text\n.globl " #name "\n.type " #name ", @function\n" #name ": jmp *claro_entry_" #name \
-      "(%rip)\n.size " #name ", . - " #name "\n.popsection");
-// NOLINTEND(bugprone-macro-parentheses)
+#define CLARO_CALL(name, parameters) \
+  CLARO_DEFINE_JUMP(name, decltype(cl_icd_dispatch::name), forward<&cl_icd_dispatch::name>)
 #include "layer/calls.def"
 #undef CLARO_CALL
 

@@ -15,7 +15,7 @@
 //   launch-crash   aborts on a group of more than 512
 //   shallow-z      enforces 64 in the third dimension
 //   short-local    enforces 16 KiB of local memory
-//   false-feature  advertises sub-groups, whether or not they compile
+//   false-feature  advertises half precision, whether or not it compiles
 //   big-buffers    allows one buffer to be larger than its memory
 
 #include <CL/cl_icd.h>
@@ -79,7 +79,7 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
   if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE) return reply(device_limit());
   if (name == CL_DEVICE_NAME && quirk("odd-name")) return reply("a \"b\"\\\n\x1b[2J\xff");
   if (name == CL_DEVICE_PROFILE && quirk("query-crash")) std::abort();
-  if (name == CL_DEVICE_EXTENSIONS && quirk("false-feature")) return reply("cl_khr_fp64 cl_khr_subgroup_ballot");
+  if (name == CL_DEVICE_EXTENSIONS && quirk("false-feature")) return reply("cl_khr_fp64 cl_khr_fp16");
   if (name == CL_DEVICE_MAX_MEM_ALLOC_SIZE && quirk("big-buffers")) return reply(cl_ulong{1} << 60);
   if (quirk("amd-queries")) {
     if (name == CL_DEVICE_NAME) return reply("Ellesmere");

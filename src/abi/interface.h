@@ -1,0 +1,95 @@
+#pragma once
+
+// What a host program must know to call a file's kernels, as Clang's syntax tree has it.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace claro::abi {
+
+/// A pointer to, or an array of, what follows it in a DataType.
+struct TypeLayer {
+  std::optional<uint64_t> extent;  ///< empty for a pointer
+  bool points_to_const = false;
+
+  static auto fields(auto& self) { return std::tie(self.extent, self.points_to_const); }
+};
+
+/// A type without its typedefs. An enum or an atomic is the scalar that holds it.
+struct DataType {
+  std::vector<TypeLayer> layers;   ///< the outermost first
+  std::optional<uint32_t> record;  ///< what the layers end in: one of `Interface::records`,
+  std::string scalar;              ///< or "void", "bool", "uchar", "float" and so on
+  uint32_t lanes = 1;              ///< more for a vector of `scalar`
+  uint64_t bytes = 0, alignment = 1;
+
+  static auto fields(auto& self) {
+    return std::tie(self.layers, self.record, self.scalar, self.lanes, self.bytes, self.alignment);
+  }
+};
+
+struct Field {
+  std::string name;  ///< empty for an anonymous struct or union
+  DataType type;
+  uint64_t offset = 0;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.type, self.offset); }
+};
+
+struct RecordType {
+  std::string name;  ///< its typedef's, or else its tag; may be empty
+  bool is_union = false, is_defined = false, is_anonymous_member = false;
+  std::vector<Field> members;
+  uint64_t bytes = 0, alignment = 1;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.is_union, self.is_defined, self.is_anonymous_member, self.members, self.bytes,
+                    self.alignment);
+  }
+};
+
+enum class ParameterKind : uint8_t { value, pointer, local_pointer, pipe, queue, other };
+
+struct Parameter {
+  std::string name;
+  std::string declaration;  ///< in OpenCL C
+  ParameterKind kind = ParameterKind::other;
+  DataType type;  ///< for a local pointer, of what it points to
+
+  static auto fields(auto& self) { return std::tie(self.name, self.declaration, self.kind, self.type); }
+};
+
+/// A place where the source relies on something that not every device has.
+struct FeatureUse {
+  std::string feature;  ///< as in `Target::features`
+  std::string what;     ///< "'enqueue_kernel'", "a block"
+  std::string file;
+  uint32_t line = 0, column = 0;
+  std::string source_line;
+
+  static auto fields(auto& self) {
+    return std::tie(self.feature, self.what, self.file, self.line, self.column, self.source_line);
+  }
+};
+
+struct KernelSignature {
+  std::string name;
+  std::string place;  ///< "file:line:column"
+  std::vector<Parameter> parameters;
+  std::vector<FeatureUse> uses;  ///< in the kernel and in all that it calls; one per feature and line
+
+  static auto fields(auto& self) { return std::tie(self.name, self.place, self.parameters, self.uses); }
+};
+
+struct Interface {
+  std::vector<KernelSignature> kernels;
+  std::vector<RecordType> records;
+  std::string whole_source;  ///< the file, with each file that it included in place of the directive
+
+  static auto fields(auto& self) { return std::tie(self.kernels, self.records, self.whole_source); }
+};
+
+}  // namespace claro::abi

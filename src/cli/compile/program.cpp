@@ -1,0 +1,87 @@
+#include "cli/compile/program.h"
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+#include "abi/compiler_process.h"
+#include "abi/cpu_kernel.h"
+#include "abi/features.h"
+#include "cli/inspect/parallel.h"
+#include "support/text.h"
+
+namespace claro::cli::compile {
+namespace {
+
+/// Those for rows of any length and memory of any size, the likeliest first. The driver makes others on demand.
+std::vector<abi::CpuVariant> usual_variants(const abi::KernelInfo& kernel) {
+  const uint32_t width = kernel.uses_sub_groups ? abi::kCpuSubGroupSize : abi::kMaxVectorWidth;
+  std::vector<abi::CpuVariant> variants;
+  for (const bool large : {false, true})
+    for (const bool partial : {false, true}) variants.push_back({abi::Lanes::rows, width, partial, large});
+  return variants;
+}
+
+std::vector<abi::KernelInfo> kernels_and_blocks(const Program& program) {
+  std::vector<abi::KernelInfo> all = program.answer.info.kernels;
+  all.insert(all.end(), program.answer.info.blocks.begin(), program.answer.info.blocks.end());
+  return all;
+}
+
+abi::Answer run_back_end(const Program& program, const abi::CodeKey& key, abi::Listing form) {
+  abi::Answer answer = abi::ask_compiler(abi::CodeJob{program.answer.bitcode, key, form});
+  if (!answer.succeeded)
+    throw std::runtime_error(cat("native code for kernel '", key.kernel, "' could not be made:\n", answer.log));
+  return answer;
+}
+
+}  // namespace
+
+const abi::KernelInfo* Program::find_kernel(std::string_view name) const {
+  const auto found = std::ranges::find(answer.info.kernels, name, &abi::KernelInfo::name);
+  return answer.succeeded && found != answer.info.kernels.end() ? &*found : nullptr;
+}
+
+abi::Target claro_target(const std::string& name) {
+  abi::Target target{name};
+  for (const abi::Feature& feature : abi::kCommonFeatures) target.features.emplace_back(feature.name);
+  return target;
+}
+
+Program run_front_end(const std::string& file, const abi::Target& target, const std::string& build_options,
+                      abi::ProgramKind output) {
+  Program program{build_options, abi::ask_compiler(abi::CompileJob{
+                                     .target = target, .options = build_options, .output = output, .file = file})};
+  program.interface = decode<abi::Interface>(program.answer.interface);
+  return program;
+}
+
+std::vector<abi::NativeCode> make_native_code(const Program& program, const std::string& target) {
+  std::vector<abi::NativeCode> code;
+  for (const abi::KernelInfo& kernel : kernels_and_blocks(program)) {
+    const auto made = inspect::map_in_parallel(usual_variants(kernel), [&](const abi::CpuVariant& variant) {
+      return run_back_end(program, {target, kernel.name, encode(variant)}, abi::Listing::none).code.at(0);
+    });
+    code.insert(code.end(), made.begin(), made.end());
+  }
+  return code;
+}
+
+std::string make_listing(const Program& program, const Options& options, abi::Listing form) {
+  std::vector<std::string> parts;
+  for (const abi::KernelInfo& kernel : kernels_and_blocks(program)) {
+    abi::CpuVariant variant = usual_variants(kernel).front();
+    if (options.scalar_listings && !kernel.uses_sub_groups) variant.max_width = 1;
+    parts.push_back(cat(form == abi::Listing::llvm ? ';' : '#', " kernel '", kernel.name, "' for ", options.target,
+                        '\n', run_back_end(program, {options.target, kernel.name, encode(variant)}, form).listing));
+  }
+  return join(parts, "\n");
+}
+
+std::vector<std::string> needs_of(const abi::KernelSignature& kernel) {
+  std::set<std::string> features;
+  for (const abi::FeatureUse& use : kernel.uses) features.insert(use.feature);
+  return {features.begin(), features.end()};
+}
+
+}  // namespace claro::cli::compile

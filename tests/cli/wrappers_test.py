@@ -1,0 +1,138 @@
+"""Programs that call kernels through the code of `claro compile --wrappers`."""
+
+import os
+import unittest
+from pathlib import Path
+
+from machine import CLARO, POCL
+from sources import CHILD_LAUNCH, Sources
+
+STRICT = ("-Wall", "-Wextra", "-Wshadow", "-pedantic", "-Werror")
+C = (os.environ["CC"], "-std=c99", *STRICT)
+CXX = (os.environ["CXX"], "-std=c++11", "-xc++", *STRICT)
+
+
+class Wrappers(Sources):
+    def build(self, body: str, compiler: tuple[str, ...] = C, **kernels: str) -> None:
+        for name, text in kernels.items():
+            self.write(f"{name}.cl", text)
+            self.compile("--wrappers", f"{name}.cl")
+        includes = "".join(f'#include "{name}.cl.h"\n' for name in kernels)
+        self.write("main.c", "#include <stdio.h>\n#include <unistd.h>\n%sint main(void) {\n%s\n}\n" % (includes, body))
+        self.execute(*compiler, "main.c", *(f"{name}.cl.c" for name in kernels), "-lOpenCL", "-o", "main")
+
+    def test_kernels_that_enqueue_and_print(self) -> None:
+        self.build("""static uint64_t ids[1000];
+            puts("before");
+            if (parent(claro_1d(1), ids, 1000)) return 1;
+            for (uint64_t i = 0; i < 1000; i++) if (ids[i] != i) return 2;
+            puts("right");""", child=CHILD_LAUNCH)
+        self.assertEqual(self.execute("./main").stdout, "before\nchild 999\nright\n")
+        self.register(only=POCL)
+        self.assertIn("kernel 'parent' needs device-side enqueue", self.execute("./main", status=1).stderr)
+
+    def test_a_queue_argument_is_the_default_queue(self) -> None:
+        self.build("return k(claro_1d(1), 7);", k="""kernel void k(queue_t queue, int n) {
+            enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(2), ^{ printf("%d", n); }); }""")
+        self.assertEqual(self.execute("./main").stdout, "77")
+
+    def test_layouts_and_awkward_names(self) -> None:
+        source = """
+            typedef struct __attribute__((packed)) { char tag; long wide; } Packed;
+            struct node { global struct node* next; int value; };
+            typedef struct {
+              char class;
+              int far __attribute__((aligned(32)));
+              float3 place;
+              Packed packed[2][3];
+              union { int whole; uchar parts[4]; };
+              struct { short errno; } inner;
+              enum { OFF, ON } state;
+            } read;
+            kernel void new(read this, global read* template, global const float (*range)[2], uint2 claro_arguments) {
+              *template = this;
+              template->far += this.packed[1][2].wide + this.parts[1] + this.place.z + range[1][1] + claro_arguments.y;
+            }
+            kernel void write(global struct node* list) { list->value = list->next->value; }
+            kernel void new_(void) { printf("new_\\n"); }"""
+        body = """static read_ in, out;
+            const float table[2][2] = {{0, 0}, {0, 4000}};
+            const cl_uint2 pair = {{0, 50000}};
+            node last = {NULL, 7}, first = {&last, 0};
+            in.class_ = 'c', in.inner.errno_ = 9, in.packed[1][2].wide = 1, in.whole = 20 << 8, in.place.s[2] = 300;
+            if (new_(claro_1d(1), in, &out, table, pair) || write_(claro_1d(1), &first) || new__(claro_1d(1))) return 1;
+            printf("%c %d %d %d", out.class_, out.inner.errno_, out.far, first.value);"""
+        for compiler in (C, CXX):
+            self.build(body, compiler, k=source)
+            self.assertEqual(self.execute("./main").stdout, "new_\nc 9 54321 7")
+        self.assertIn("lays this type out differently",
+                      self.execute(*C, "-fpack-struct", "-fsyntax-only", "main.c", status=1).stderr)
+
+    def test_two_files_share_a_device_of_any_vendor(self) -> None:
+        self.write("pair.h", "#pragma once\ntypedef struct { int a, b; } Pair;")
+        self.build("""Pair* pairs = claro_alloc(8 * sizeof(Pair)), on_stack[8];
+            if (make(claro_1d(8), pairs) || mirror(claro_grouped(claro_1d(8), claro_1d(4)), pairs, 4)) return 1;
+            printf("%d %d", pairs[5].a, pairs[5].b);
+            claro_free(pairs);
+            return make(claro_1d(8), on_stack) ? 3 : 0;""",
+                   first='''#include "pair.h" /* a\n comment */\n#include "pair.h"
+                       __attribute__((reqd_work_group_size(2, 1, 1)))
+                       kernel void make(global Pair* p) { p[get_global_id(0)].a = get_group_id(0) * 10 + __LINE__; }''',
+                   second='''#include "pair.h"
+                       kernel void mirror(global Pair* p, local Pair* tile) {
+                         tile[get_local_id(0)] = p[get_global_id(0)];
+                         barrier(CLK_LOCAL_MEM_FENCE);
+                         p[get_global_id(0)].b = tile[3 - get_local_id(0)].a;
+                       }''')
+        Path("pair.h").unlink()
+        self.assertEqual(self.execute("./main").stdout, "25 35")
+        self.register(only=POCL)
+        result = self.execute("./main", status=3)
+        self.assertEqual(result.stdout, "25 35")
+        self.assertIn("argument 'p' of kernel 'make' is ordinary memory", result.stderr)
+
+    def test_pipes(self) -> None:
+        self.build("""claro_pipe numbers = claro_create_pipe(sizeof(int), 4);
+            if (put(claro_1d(1), numbers, 42) || take(claro_1d(1), numbers)) return 1;
+            claro_free_pipe(numbers);""", k="""
+            kernel void put(write_only pipe int out, int value) { write_pipe(out, &value); }
+            kernel void take(read_only pipe int in) { int value; read_pipe(in, &value); printf("%d", value); }""")
+        self.assertEqual(self.execute("./main").stdout, "42")
+
+    def test_failures_are_put_in_words(self) -> None:
+        self.build("""claro_on_error(NULL);
+            const int code = k(claro_grouped(claro_1d(1 << 20), claro_1d(1 << 20)));
+            printf("%d %s", code, claro_error());""", k="kernel void k(void) {}")
+        result = self.execute("./main")
+        self.assertRegex(result.stdout, r"^-5[45] k: .*1048576")
+        self.assertEqual(result.stderr, "")
+        (self.folder / "only.icd").unlink()
+        self.assertIn("there is no OpenCL device", self.execute("./main").stdout)
+
+    def test_a_destructor_may_call_a_kernel(self) -> None:
+        self.build("static struct Late { ~Late() { k(claro_1d(1), 2); } } late; return k(claro_1d(1), 1);", CXX,
+                   k='kernel void k(int n) { printf("%d", n); }')
+        self.assertEqual(self.execute("./main").stdout, "12")
+
+    def test_cmake_function_follows_headers(self) -> None:
+        self.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.25)
+            project(User CXX)
+            find_package(Claro REQUIRED)
+            add_executable(user user.cpp)
+            claro_add_kernels(user k.cl PREFIX gpu_ OPTIONS -DTENS=4)""")
+        self.write("k.cl", '#include "ones.h"\nkernel void k(void) { printf("%d%d", TENS, ONES); }')
+        self.write("user.cpp", '#include "k.cl.h"\nint main() { return gpu_k(claro_1d(1)); }')
+        self.execute(os.environ["CMAKE"], "-GNinja", "-Bbuild", f"-DCMAKE_PREFIX_PATH={Path(CLARO).parent.parent}")
+        for ones in (2, 3):
+            self.write("ones.h", f"#define ONES {ones}")
+            self.execute(os.environ["CMAKE"], "--build", "build")
+            self.assertEqual(self.execute("build/user").stdout, f"4{ones}")
+
+    def test_example(self) -> None:
+        result = self.execute(CLARO, "run", "--", os.environ["BOUNCE"])
+        self.assertIn("from 10 m: 3 bounces in 8 s\nfrom 100 m: 1 bounces", result.stdout)
+        self.assertNotIn("never released", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
