@@ -109,6 +109,9 @@ class Workload {
     launches_.push_back({std::move(kernel), std::move(global), std::move(local), {argument(arguments)...}});
   }
 
+  /// Its kernels are OpenCL C 2.0, and need a default device queue.
+  bool enqueues_on_device = false;
+
   [[nodiscard]] const std::deque<Buffer>& buffers() const { return buffers_; }
   [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
 

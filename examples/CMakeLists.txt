@@ -5,6 +5,10 @@ add_executable(fractal fractal.cpp)
 target_link_libraries(fractal PRIVATE OpenCL PNG::PNG)
 set_target_properties(fractal PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(integrate integrate.cpp)
+target_link_libraries(integrate PRIVATE OpenCL)
+set_target_properties(integrate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(portable_sum portable_sum.cpp)
 target_link_libraries(portable_sum PRIVATE Claro::host)
 set_target_properties(portable_sum PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_STANDARD 17)

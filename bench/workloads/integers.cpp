@@ -62,10 +62,18 @@ void monte_carlo(Workload& w) {
   w.launch("count_hits", {n}, {128}, w.in_out<uint32_t>({0}, {hits}), seeds, samples);
 }
 
+void quadtree(Workload& w) {
+  const int n = w.scaled(1024, 2), radius = n * 15 / 32;
+  const auto disc = Workload::tabulate_square<uint8_t>(
+      n, [&](int x, int y) { return (x - n / 2) * (x - n / 2) + (y - n / 2) * (y - n / 2) < radius * radius; });
+  w.enqueues_on_device = true;
+  w.launch("draw_disc", {1}, {}, w.output(disc), n, radius);
+}
+
 }  // namespace
 
 std::vector<Benchmark> integer_benchmarks() {
-  return {{"binary_search", binary_search}, {"sha1", sha1}, {"monte_carlo", monte_carlo}};
+  return {{"binary_search", binary_search}, {"sha1", sha1}, {"monte_carlo", monte_carlo}, {"quadtree", quadtree}};
 }
 
 }  // namespace claro::bench

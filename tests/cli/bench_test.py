@@ -44,6 +44,10 @@ class Bench(unittest.TestCase):
         self.assertEqual([row["results"]["pocl"]["ratio"] for row in report["kernels"]], ratios)
         self.assertAlmostEqual(report["platforms"][0]["geometric_mean"], math.sqrt(ratios[0] * ratios[1]))
 
+    def test_a_driver_without_the_feature_skips_the_kernel(self) -> None:
+        results = self.report("--kernel", "quadtree", OCL_ICD_VENDORS=POCL)["kernels"][0]["results"]
+        self.assertEqual((results["pocl"]["status"], results["claro"]["status"]), ("skipped", "ok"))
+
     def test_a_driver_that_does_not_load_is_named_once_and_skipped(self) -> None:
         with tempfile.TemporaryDirectory() as vendors:
             for name in ("a.icd", "b.icd"):

@@ -207,6 +207,25 @@ TEST_P(Enqueue, AFullQueueRefusesAndRecovers) {
   }
 }
 
+TEST_P(Enqueue, BadRequestsGetTheirCodes) {
+  const auto out = buffer<cl_int>(6);
+  run(parent(R"(
+    kernel void parent(global int* out) {
+      void (^nothing)(void) = ^{};
+      clk_event_t none = CLK_NULL_EVENT;
+      out[0] = enqueue_kernel(QUEUE, NOW, ndrange_1D(1 << 20, 2 * get_kernel_work_group_size(nothing)), nothing);
+      out[1] = enqueue_kernel(QUEUE, NOW, ndrange_1D(10, 4), nothing);
+      out[2] = enqueue_kernel(QUEUE, NOW, ONE, 1, &none, NULL, nothing);
+      out[3] = enqueue_kernel(QUEUE, NOW, ONE, ^(local void* p) {}, 0u);
+      out[4] = enqueue_kernel(QUEUE, NOW, ONE, ^(local void* p) {}, 1u << 30);
+      out[5] = enqueue_marker(QUEUE, 0, NULL, NULL);
+    })",
+             " -cl-uniform-work-group-size"),
+      {{1}}, out);
+  EXPECT_EQ(read(out), (Ints{kInvalidRange, kInvalidRange, CL_INVALID_EVENT_WAIT_LIST, CL_INVALID_ARG_SIZE,
+                             CL_OUT_OF_RESOURCES, CL_INVALID_EVENT_WAIT_LIST}));
+}
+
 TEST_P(Enqueue, TheDefaultQueueIsSharedReplacedAndMissed) {
   const auto current = [&] { return info<cl_command_queue>(clGetCommandQueueInfo, queue(), CL_QUEUE_DEVICE_DEFAULT); };
   EXPECT_EQ(device_queue(CL_QUEUE_ON_DEVICE_DEFAULT).get(), children.get());

@@ -59,7 +59,7 @@ bool report_failures(const Comparison& comparison) {
   bool failed = false;
   for (const Row& row : comparison.rows) {
     for (size_t i = 0; i < row.cells.size(); ++i) {
-      if (row.cells[i].ok()) continue;
+      if (row.cells[i].ok() || row.cells[i].status == Status::skipped) continue;
       std::cerr << "claro: " << row.measure.name << " on " << comparison.contenders[i].id << ": "
                 << name_of(row.cells[i].status) << ": " << row.cells[i].problem << '\n';
       failed = true;

@@ -45,7 +45,7 @@ struct Task {
   static auto fields(auto& self) { return std::tie(self.address, self.folder, self.measure, self.effort); }
 };
 
-enum class Status { ok, wrong_result, error, crash, timeout };
+enum class Status { ok, wrong_result, error, crash, timeout, skipped };
 
 struct Reply {
   Status status = Status::ok;

@@ -79,10 +79,25 @@ struct Session::State {
 
   cl::Device device;
   cl::Context context;
-  cl::CommandQueue queue;
+  cl::CommandQueue queue, device_queue;
   std::optional<bench::Workload> workload;
   std::vector<cl::Buffer> buffers;
   std::vector<ReadyLaunch> launches;
+
+  /// Returns the build option that the feature needs.
+  const char* enable_device_enqueue() {
+    cl_uint queues = 0, largest = 0;
+    device.getInfo(CL_DEVICE_MAX_ON_DEVICE_QUEUES, &queues);
+    if (queues == 0) throw Unsupported("the device has no device-side enqueue");
+    check(device.getInfo(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, &largest), "clGetDeviceInfo");
+    const cl_queue_properties properties[] = {
+        CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+        CL_QUEUE_SIZE, largest, 0};
+    cl_int status = CL_SUCCESS;
+    device_queue = cl::CommandQueue(clCreateCommandQueueWithProperties(context(), device(), properties, &status));
+    check(status, "clCreateCommandQueueWithProperties");
+    return device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
+  }
 
   void fill(size_t buffer) const {
     const std::vector<std::byte>& bytes = workload->buffers()[buffer].initial;
@@ -102,8 +117,9 @@ Session::~Session() = default;
 void Session::load(const std::string& source, bench::Workload workload) {
   State& s = *state_;
   s.workload = std::move(workload);
+  const char* options = s.workload->enqueues_on_device ? s.enable_device_enqueue() : nullptr;
   const auto program = create<cl::Program>("clCreateProgramWithSource", s.context, source, false);
-  if (const cl_int status = program.build(s.device); status != CL_SUCCESS)
+  if (const cl_int status = program.build(s.device, options); status != CL_SUCCESS)
     throw std::runtime_error(
         cat("clBuildProgram returned ", status, '\n', program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(s.device)));
 

@@ -16,6 +16,11 @@ struct WrongResult : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The device lacks an optional feature that the workload needs.
+struct Unsupported : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 std::vector<DeviceFacts> list_devices(const std::string& library);
 
 /// A context and a queue on one device, with at most one workload.

@@ -28,7 +28,7 @@ std::string line(const Comparison& comparison, std::string_view label, const std
 }  // namespace
 
 std::string_view name_of(Status status) {
-  constexpr std::string_view kNames[] = {"ok", "wrong_result", "error", "crash", "timeout"};
+  constexpr std::string_view kNames[] = {"ok", "wrong_result", "error", "crash", "timeout", "skipped"};
   return kNames[static_cast<int>(status)];
 }
 

@@ -42,6 +42,8 @@ Reply answer(const Task& task, Probe& probe) {
     return {.value = probe()};
   } catch (const WrongResult& wrong) {
     return {Status::wrong_result, wrong.what()};
+  } catch (const Unsupported& lack) {
+    return {Status::skipped, lack.what()};
   } catch (const std::exception& error) {
     return {Status::error, error.what()};
   }

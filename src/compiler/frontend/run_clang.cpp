@@ -128,7 +128,7 @@ std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::B
   std::unique_ptr<llvm::Module> module = action.take_module();
   if (!module) return nullptr;
   adopt_inline_definitions(*module);
-  make_linkable(*module);
+  make_linkable(*module, clang.getLangOpts().OffloadUniformBlock);
   return module;
 }
 

@@ -96,9 +96,12 @@ bool is_block_wrapper(const Function& function) {
 
 bool is_block_kernel(const Function& function) { return function.hasFnAttribute(kBlockAttribute); }
 
-void make_linkable(Module& module) {
+void make_linkable(Module& module, bool uniform_groups_only) {
   for (Function& function : module) {
-    if (is_block_wrapper(function)) function.setLinkage(Function::InternalLinkage);
+    if (is_block_wrapper(function)) {
+      function.setLinkage(Function::InternalLinkage);
+      if (uniform_groups_only) function.addFnAttr("uniform-work-group-size", "true");
+    }
     for (Instruction& instruction : instructions(function))
       if (auto* comparison = dyn_cast<ICmpInst>(&instruction))
         if (auto* type = dyn_cast<TargetExtType>(comparison->getOperand(0)->getType()))

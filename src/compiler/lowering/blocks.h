@@ -21,8 +21,9 @@ bool is_block_wrapper(const llvm::Function& function);
 bool is_block_kernel(const llvm::Function& function);
 
 /// Repairs Clang's output, so that it passes the verifier and links with other programs.
-/// Guarantees: wrappers are internal, and queues and events are compared by a built-in.
-void make_linkable(llvm::Module& module);
+/// Guarantees: wrappers are internal and have the program's rule on uneven groups, and queues and events are compared
+/// by a built-in.
+void make_linkable(llvm::Module& module, bool uniform_groups_only);
 
 /// Cuts the ties between an enqueuing function and its blocks, so that each is compiled alone and recursion through
 /// the queue is no cycle.
