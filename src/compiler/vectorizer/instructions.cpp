@@ -255,7 +255,7 @@ void emit_sub_group_operation(Instruction& call, ValueForms& forms, WideBuilder&
   if (calls_primitive(call, abi::primitive::kBallot)) {
     common = builder.CreateZExt(builder.bits(builder.CreateAnd(values, builder.mask())), call.getType());
   } else if (Value* lane = call.getOperand(1); forms.shape(lane).is_uniform()) {
-    common = from_lane(forms.base(lane));
+    common = from_lane(builder.CreateFreeze(forms.base(lane)));
   } else {
     // With constant lanes, this folds to one shuffle.
     forms.set_wide(&call, builder.unroll_over_lanes(builder.CreateFreeze(forms.vector(lane)), call.getType(),

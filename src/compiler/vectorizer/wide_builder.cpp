@@ -59,7 +59,8 @@ Value* WideBuilder::all(Value* lanes) {
 
 Value* WideBuilder::last_active_lane() {
   if (!is_masked()) return getInt64(width_ - 1);
-  Value* active = CreateZExt(bits(mask_), getInt64Ty());
+  // LLVM may hoist this to where no lane is active, and its code generator indexes the stack even with a poison lane.
+  Value* active = CreateOr(CreateFreeze(CreateZExt(bits(mask_), getInt64Ty())), 1);
   return CreateSub(getInt64(63), CreateBinaryIntrinsic(Intrinsic::ctlz, active, getTrue()));
 }
 

@@ -71,6 +71,16 @@ define void @pixels(ptr %in, ptr %out, i64 "claro-consecutive" %id) #0 {
   ret void
 }
 
+; The lane that writes last is a valid index even for an empty mask, since it may be computed ahead of the test for one.
+; MASKED-LABEL: @one_address.masked(
+; MASKED:       [[SOME:%.*]] = or i64 {{.*}}, 1
+; MASKED-NEXT:  @llvm.ctlz.i64(i64 [[SOME]],
+; MASKED:       extractelement <8 x float> %v, i64
+define void @one_address(ptr %out, float "claro-varying" %v) #0 {
+  store float %v, ptr %out
+  ret void
+}
+
 ; MASKED-LABEL: @scratch.masked(
 ; MASKED:       [[OLD:%.*]] = load <8 x float>
 ; MASKED:       select <8 x i1> {{.*}}, <8 x float> %v, <8 x float> [[OLD]]
