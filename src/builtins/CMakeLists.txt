@@ -26,11 +26,12 @@ set(flags --target=spir64 -cl-std=CL3.0 ${CLARO_BUILTIN_FEATURES} -cl-no-stdinc 
 set(tidy "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg")
 set(passes "always-inline,function(lower-expect,sroa,simplifycfg,loop(loop-rotate,loop-unroll-full),${tidy})")
 
+# opt has no target for SPIR and would warn of that; the compiler sets the triple again when it links a built-in.
 function(compile_builtins source name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${output}
     COMMAND ${CLARO_CLANG} ${flags} ${ARGN} -MD -MF ${output}.d -MT ${output} -c ${source} -o ${output}
-    COMMAND ${CLARO_OPT} -passes=${passes},globaldce ${output} -o ${output}
+    COMMAND ${CLARO_OPT} -mtriple=unknown -passes=${passes},globaldce ${output} -o ${output}
     DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling built-ins: ${name}" VERBATIM COMMAND_EXPAND_LISTS)
   set(bitcode ${bitcode} ${output} PARENT_SCOPE)
 endfunction()
