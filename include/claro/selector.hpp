@@ -55,6 +55,17 @@ std::vector<Handle> list_handles(const List& list) {
   return list(count, handles.data(), nullptr) == CL_SUCCESS ? handles : std::vector<Handle>();
 }
 
+/// Calls `read(property, member)` for each number that a choice is made on.
+template <class Read>
+void read_numbers(DeviceFacts& facts, const Read& read) {
+  read(CL_DEVICE_TYPE, facts.type);
+  read(CL_DEVICE_MAX_COMPUTE_UNITS, facts.compute_units);
+  read(CL_DEVICE_MAX_CLOCK_FREQUENCY, facts.clock_mhz);
+  read(CL_DEVICE_GLOBAL_MEM_SIZE, facts.global_bytes);
+  read(CL_DEVICE_AVAILABLE, facts.available);
+  read(CL_DEVICE_HOST_UNIFIED_MEMORY, facts.shares_host_memory);
+}
+
 inline bool contains_ignoring_case(std::string_view text, std::string_view part) {
   const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
   return std::search(text.begin(), text.end(), part.begin(), part.end(), same) != text.end();
@@ -87,12 +98,7 @@ std::vector<DeviceFacts> survey_devices(const Api& api) {
       const auto read = [&](cl_device_info property, auto& value) {
         api.clGetDeviceInfo(devices[d], property, sizeof value, &value, nullptr);
       };
-      read(CL_DEVICE_TYPE, facts.type);
-      read(CL_DEVICE_MAX_COMPUTE_UNITS, facts.compute_units);
-      read(CL_DEVICE_MAX_CLOCK_FREQUENCY, facts.clock_mhz);
-      read(CL_DEVICE_GLOBAL_MEM_SIZE, facts.global_bytes);
-      read(CL_DEVICE_AVAILABLE, facts.available);
-      read(CL_DEVICE_HOST_UNIFIED_MEMORY, facts.shares_host_memory);
+      detail::read_numbers(facts, read);
       all.push_back(std::move(facts));
     }
   }

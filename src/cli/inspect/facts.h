@@ -24,12 +24,7 @@ inline DeviceFacts read_facts(DriverProcess& driver, const Address& device) {
                     .name = driver.text(device, CL_DEVICE_NAME),
                     .vendor = driver.text(device, CL_DEVICE_VENDOR)};
   const auto read = [&](cl_uint property, auto& value) { value = driver.number(device, property).value_or(value); };
-  read(CL_DEVICE_TYPE, facts.type);
-  read(CL_DEVICE_MAX_COMPUTE_UNITS, facts.compute_units);
-  read(CL_DEVICE_MAX_CLOCK_FREQUENCY, facts.clock_mhz);
-  read(CL_DEVICE_GLOBAL_MEM_SIZE, facts.global_bytes);
-  read(CL_DEVICE_AVAILABLE, facts.available);
-  read(CL_DEVICE_HOST_UNIFIED_MEMORY, facts.shares_host_memory);
+  claro::detail::read_numbers(facts, read);
   return facts;
 }
 
