@@ -1,13 +1,18 @@
-#include "rules/launch.h"
+#include "api/launch.h"
+
+#include <atomic>
 
 #include "api/dispatch.h"
 #include "api/enqueue.h"
 #include "api/kernel.h"
 #include "api/nesting.h"
+#include "rules/launch.h"
 #include "support/arithmetic.h"
 
 namespace claro::api {
 namespace {
+
+constinit std::atomic<abi::LaunchObserver> launch_observer = nullptr;
 
 /// The range as the application passes it.
 struct Sizes {
@@ -56,7 +61,10 @@ void launch(const NewCommand& command, cl_kernel handle, const Sizes& sizes) {
     if (target.built.info->uses_device_enqueue) work.nesting = make_nesting(command.queue(), target.built.info->name);
     if (const auto released = kernel.capture(target.device, work))
       throw rules::argument_released(facts_of_argument(kernel, *released));
+    if (const abi::LaunchObserver observer = launch_observer.load(std::memory_order_relaxed))
+      work.observed = observer();
     target.built.kernel->prepare(work);
+    if (work.observed) std::ranges::copy(work.range.local, work.observed->facts.local_size);
   }
   command.submit();
 }
@@ -79,6 +87,8 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count
 }
 
 }  // namespace
+
+void observe_launches(abi::LaunchObserver observer) noexcept { launch_observer = observer; }
 
 void add_launch_calls(cl_icd_dispatch& table) {
   table.clEnqueueNDRangeKernel = enqueue_range;

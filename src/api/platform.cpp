@@ -2,6 +2,7 @@
 
 #include "api/dispatch.h"
 #include "api/guard.h"
+#include "api/launch.h"
 #include "api/query.h"
 #include "devices/cpu/device.h"
 #include "rules/platform.h"
@@ -72,6 +73,7 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platform_ids);
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(get_platform_info);  // some loaders ask
   if (wanted == rules::kListenFunction) return reinterpret_cast<void*>(listen_to_refusals);
+  if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   return nullptr;
 }
 

@@ -57,7 +57,7 @@ std::span<const std::byte> Family::Child::arguments() const {
 }
 
 Family::Family(const Launch& root, const Device& device)
-    : nesting_(*root.nesting), events_(sizeof(abi::EventSlot) * 2 * DeviceQueue::kMaxEvents) {
+    : root_(root), nesting_(*root.nesting), events_(sizeof(abi::EventSlot) * 2 * DeviceQueue::kMaxEvents) {
   for (const auto& queue : nesting_.queues) outbox_capacity_ += queue ? queue->capacity() : 0;
   // Beyond the commands, there is room for a status and a capture for each event.
   outbox_capacity_ =
@@ -105,10 +105,21 @@ void Family::begin(Child child) noexcept {
   if (slot.parent != kNoEvent) ++slot_of(slot.parent).open;
 }
 
-void Family::end(Child child, const abi::Outbox* outbox, Ready& ready) noexcept {
+uint64_t Family::report(Child child, abi::ChildFacts facts) noexcept {
+  const abi::ChildLaunch& launch = child.launch();
+  facts.kernel = root_.module->blocks()[launch.block].name.c_str();
+  facts.number = reported_.fetch_add(1, std::memory_order_relaxed) + 1;
+  facts.parent = child.brood_->parent;
+  facts.dimensions = launch.dimensions;
+  std::ranges::copy(launch.size, facts.global_size);
+  root_.observed->child_ended(root_.observed, &facts);
+  return facts.number;
+}
+
+void Family::end(Child child, const abi::Outbox* outbox, Ready& ready, uint64_t number) noexcept {
   const EventId own = child.record_->event;
   if (own != kNoEvent) slot_of(own).run_nanoseconds = timestamp() - slot_of(own).total_nanoseconds;
-  if (outbox) adopt(*outbox, own != kNoEvent ? own : child.brood_->scope, ready);
+  if (outbox) adopt(*outbox, own != kNoEvent ? own : child.brood_->scope, number, ready);
   const EventId vacated = release(*child.brood_);
   if (own == kNoEvent && vacated == kNoEvent) return;
   const std::scoped_lock lock(mutex_);
@@ -124,7 +135,7 @@ Family::EventId Family::release(Brood& brood) {
   return scope;
 }
 
-void Family::adopt(const abi::Outbox& outbox, EventId scope, Ready& ready) noexcept {
+void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Ready& ready) noexcept {
   const std::span appended(reinterpret_cast<const std::byte*>(&outbox + 1), std::min(outbox.used, outbox.capacity));
   if (appended.empty()) return;
   uint32_t commands = 0, waiters = 0, records = 0;
@@ -150,7 +161,7 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, Ready& ready) noexc
   if (scope != kNoEvent || waiters > 0 || records > commands) lock.lock();
   if (records > commands) for_each_record(appended, [&](const Record& record) { apply(record); });
   if (memory) {
-    auto* brood = new (memory) Brood{commands, scope};
+    auto* brood = new (memory) Brood{commands, scope, parent};
     if (scope != kNoEvent) ++slot_of(scope).open;
     const std::span copy(memory + sizeof(Brood), appended.size());
     std::ranges::copy(appended, copy.begin());

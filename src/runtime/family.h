@@ -47,8 +47,13 @@ class Family {
 
   void begin(Child child) noexcept;
   // These two add to `ready` the children that may now run. `outbox` is null if the child had none or did not run.
-  void end_root(const abi::Outbox& outbox, Ready& ready) noexcept { adopt(outbox, kNoEvent, ready); }
-  void end(Child child, const abi::Outbox* outbox, Ready& ready) noexcept;
+  void end_root(const abi::Outbox& outbox, Ready& ready) noexcept { adopt(outbox, kNoEvent, 0, ready); }
+  /// `number` is what `report` returned, if the root is observed.
+  void end(Child child, const abi::Outbox* outbox, Ready& ready, uint64_t number = 0) noexcept;
+
+  /// Tells the root's observer of a child that has run, between its `begin` and its `end`. The device gives the times
+  /// and the `launch` part of `facts`. Returns the child's number.
+  uint64_t report(Child child, abi::ChildFacts facts) noexcept;
 
   /// No more children should run, though each must still begin and end. `cause` is static text for the user.
   void abandon(const char* cause) noexcept;
@@ -74,9 +79,10 @@ class Family {
   struct Brood {
     std::atomic<uint32_t> open;  ///< commands that have not ended
     EventId scope;               ///< the nearest event that is not complete until they are
+    uint64_t parent;             ///< the number of the launch that made them
   };
 
-  void adopt(const abi::Outbox& outbox, EventId scope, Ready& ready) noexcept;
+  void adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Ready& ready) noexcept;
   void fail(const char* cause);
   /// Returns the brood's scope if that was its last command, which the caller must then `leave`.
   static EventId release(Brood& brood);
@@ -92,12 +98,14 @@ class Family {
   void drop_reference(EventId event);
 
   abi::FamilyHeader header_{};
+  const Launch& root_;
   const Nesting& nesting_;
   std::vector<abi::BlockLimits> blocks_;
   Pages events_;
   uint64_t outbox_capacity_ = 0;
   std::atomic<bool> abandoned_ = false;
   std::atomic<const char*> fault_ = nullptr;
+  std::atomic<uint64_t> reported_ = 0;
 
   alignas(kCacheLineBytes) std::mutex mutex_;  ///< guards the runtime's part of every event, and these lists
   IntrusiveList<Waiting, &Waiting::link> asleep_, woken_;

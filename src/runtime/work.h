@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "abi/launch_observer.h"
 #include "abi/program_info.h"
 #include "runtime/buffer.h"
 #include "runtime/device_queue.h"
@@ -75,8 +76,9 @@ struct Launch {
   InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
   uint64_t widest_reach = 0;  ///< the most bytes behind a pointer argument; SIZE_MAX if one may point into the middle
   uint64_t local_bytes = 0;   ///< variables, arguments and the gaps between them
-  uint64_t program_variables = 0;    ///< their address on the device
-  std::unique_ptr<Nesting> nesting;  ///< null unless the kernel uses device-side enqueue
+  uint64_t program_variables = 0;           ///< their address on the device
+  std::unique_ptr<Nesting> nesting;         ///< null unless the kernel uses device-side enqueue
+  abi::ObservedLaunch* observed = nullptr;  ///< if set, the device fills in its facts before the command ends
 };
 
 using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, HostCall, Launch>;

@@ -27,6 +27,17 @@ TEST(LaunchPlan, VariantSuitsTheGroup) {
   EXPECT_EQ(for_groups({2, 32, 1}).lanes, Lanes::flat);
 }
 
+TEST(LaunchPlan, LaneUseCountsTheLastVectorOfEachRow) {
+  const auto use = [](const Size3& global, const Size3& local, Lanes lanes) {
+    const NdRange range{3, {}, global, local};
+    return lane_use(range, make_grid(range, true, lanes, false), lanes, 16);
+  };
+  EXPECT_EQ(use({640, 1, 1}, {64, 1, 1}, Lanes::rows), 1.0);
+  EXPECT_EQ(use({200, 4, 1}, {20, 2, 1}, Lanes::rows), 20.0 / 32);
+  EXPECT_EQ(use({33, 1, 1}, {32, 1, 1}, Lanes::rows), 33.0 / 48);
+  EXPECT_EQ(use({30, 30, 1}, {3, 3, 1}, Lanes::flat), 9.0 / 16);
+}
+
 TEST(LaunchPlan, CodeServesOnlyWhatItWouldHaveBeenMadeFor) {
   EXPECT_TRUE(serves({}, 16, {.max_width = 16}));
   EXPECT_FALSE(serves({}, 16, {.max_width = 8}));

@@ -144,6 +144,14 @@ Grid make_grid(const NdRange& range, bool observes_groups, abi::Lanes lanes, boo
   return grid;
 }
 
+double lane_use(const NdRange& range, const Grid& grid, abi::Lanes lanes, uint32_t width) {
+  // Vectors end with each row of a cell, or with the cell. The last cell along x may be short.
+  const uint64_t rows = lanes == abi::Lanes::flat ? uint64_t{grid.cell[1]} * grid.cell[2] : 1;
+  const uint64_t whole = range.global[0] / grid.cell[0], rest = range.global[0] % grid.cell[0];
+  const uint64_t used = whole * round_up(grid.cell[0] * rows, uint64_t{width}) + round_up(rest * rows, uint64_t{width});
+  return static_cast<double>(range.global[0] * rows) / static_cast<double>(used);
+}
+
 Slice first_task(const NdRange& range, const Grid& grid, uint64_t begin, uint64_t end) {
   const uint64_t row_cells = grid.counts[0], available = std::min(end - begin, grid.max_cells_per_task);
   std::array<uint64_t, 3> at{begin, 0, 0};

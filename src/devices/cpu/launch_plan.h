@@ -50,6 +50,9 @@ struct Grid {
 /// `arena_grows` says that the code needs more arena for a larger box.
 Grid make_grid(const runtime::NdRange& range, bool observes_groups, abi::Lanes lanes, bool arena_grows);
 
+/// The share of the lanes that hold a work-item, when vectors of `width` run `grid`.
+double lane_use(const runtime::NdRange& range, const Grid& grid, abi::Lanes lanes, uint32_t width);
+
 struct Slice {
   abi::CpuTask task;
   uint64_t cells;  ///< that the task covers; at least 1

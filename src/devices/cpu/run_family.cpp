@@ -55,8 +55,9 @@ class Swarm {
       if (self.share.is_owners()) call_for_help(self.share);
       if (sleepers_.load(std::memory_order_relaxed) > 0 && stacks_[self.place].size > 0) wake_sleepers();
       family_.begin(*child);
-      const abi::Outbox* outbox = family_.is_abandoned() ? nullptr : try_to_run(*child, self);
-      family_.end(*child, outbox, self.released);
+      uint64_t number = 0;
+      const abi::Outbox* outbox = family_.is_abandoned() ? nullptr : try_to_run(*child, self, number);
+      family_.end(*child, outbox, self.released, number);
       if (outbox) Workspace::of_this_thread().trim_outbox(outbox->used);
     }
     stop_being_busy();
@@ -99,8 +100,8 @@ class Swarm {
     board_.pool().recruit(stacks_.size() - 1);
   }
 
-  /// Returns the child's outbox, if it has one.
-  const abi::Outbox* try_to_run(Family::Child child, Member& self) noexcept {
+  /// Returns the child's outbox, if it has one. An observed child gets a `number`.
+  const abi::Outbox* try_to_run(Family::Child child, Member& self, uint64_t& number) noexcept {
     try {
       runtime::NdRange range = child.range();
       const uint64_t items = volume(range.global);
@@ -112,7 +113,10 @@ class Swarm {
       if (sleepers_.load(std::memory_order_relaxed) > 0 && items > abi::kMaxVectorWidth &&
           choose_pace(items, code.item_nanoseconds, stacks_.size()).worth_sharing)
         wake_sleepers();
-      run_launch({board_, self.place, nullptr}, view, self.printed);
+      if (root_.observed)
+        number = run_observed(child, view, self);
+      else
+        run_launch({board_, self.place, nullptr}, view, self.printed);
       return view.outbox;
     } catch (const std::bad_alloc&) {
       family_.abandon("there was not enough memory to run a block that a kernel enqueued");
@@ -120,6 +124,15 @@ class Swarm {
       family_.abandon("native code could not be made for a block that a kernel enqueued");
     }
     return nullptr;
+  }
+
+  uint64_t run_observed(Family::Child child, LaunchView view, Member& self) {
+    abi::ChildFacts facts{.started = runtime::timestamp()};
+    std::ranges::copy(view.range.local, facts.launch.local_size);
+    view.facts = &facts.launch;
+    run_launch({board_, self.place, nullptr}, view, self.printed);
+    facts.ended = runtime::timestamp();
+    return family_.report(child, facts);
   }
 
   bool steal(Member& self) {

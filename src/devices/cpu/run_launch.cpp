@@ -15,6 +15,7 @@ class RunningLaunch {
   RunningLaunch(const LaunchView& launch, void* printf_buffer)
       : range_(launch.range),
         code_(launch.code),
+        facts_(launch.facts),
         grid_(make_grid(range_, code_.kernel.observes_groups, code_.variant.lanes,
                         code_.layout.arena_bytes_per_vector > 0)),
         local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment) + abi::kScratchMargin),
@@ -42,6 +43,7 @@ class RunningLaunch {
 
   void run(const Crew& crew) const {
     const uint64_t cells = grid_.cell_count();
+    if (facts_) describe(crew.board.threads());
     if (cells == 1) return workspace_.enter([this] { run_cells({0, 1}, scratch_); });
     const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed) * cell_items();
     crew.share(cells, choose_pace(cells, forecast, crew.board.threads()),
@@ -49,6 +51,14 @@ class RunningLaunch {
   }
 
  private:
+  void describe(unsigned workers) const {
+    facts_->vector_width = code_.layout.width;
+    facts_->lane_use = static_cast<float>(lane_use(range_, grid_, code_.variant.lanes, code_.layout.width));
+    facts_->busy_workers = grid_.cell_count() == 1 ? 1 : 0;  // otherwise the threads count themselves
+    facts_->workers = workers;
+    facts_->ignores_groups = !code_.kernel.observes_groups;
+  }
+
   [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
 
   void run_cells(Chunk chunk, std::byte* scratch) const {
@@ -68,6 +78,7 @@ class RunningLaunch {
         cells += chunk->end - chunk->begin;
       }
     });
+    if (facts_ && cells > 0) std::atomic_ref(facts_->busy_workers).fetch_add(1, std::memory_order_relaxed);
     return cells;
   }
 
@@ -96,6 +107,7 @@ class RunningLaunch {
 
   const runtime::NdRange& range_;
   Code& code_;
+  abi::LaunchFacts* facts_;
   Grid grid_;
   size_t local_offset_, arena_offset_, scratch_bytes_;
   Workspace& workspace_;
@@ -110,7 +122,9 @@ LaunchView view_of(const runtime::Launch& launch) {
           *static_cast<Code*>(launch.code),
           {launch.arguments.data(), launch.arguments.size()},
           launch.local_bytes,
-          launch.program_variables};
+          launch.program_variables,
+          nullptr,
+          launch.observed ? &launch.observed->facts : nullptr};
 }
 
 void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed) {

@@ -16,6 +16,7 @@ struct LaunchView {
   std::span<const std::byte> arguments;
   uint64_t local_bytes, program_variables;
   abi::Outbox* outbox = nullptr;
+  abi::LaunchFacts* facts = nullptr;  ///< to fill in, if the launch is observed
 };
 
 LaunchView view_of(const runtime::Launch& launch);
