@@ -51,7 +51,7 @@ struct RecordType {
   }
 };
 
-enum class ParameterKind : uint8_t { value, pointer, local_pointer, pipe, queue, other };
+enum class ParameterKind : uint8_t { value, pointer, local_pointer, pipe, queue, image, sampler, other };
 
 struct Parameter {
   std::string name;

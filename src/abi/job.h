@@ -59,9 +59,10 @@ struct LinkJob {
 struct CodeKey {
   std::string target, kernel;
   Bytes variant;  ///< for a CPU target, an encoded CpuVariant
+  Specialization specialization;
 
   bool operator==(const CodeKey&) const = default;
-  static auto fields(auto& self) { return std::tie(self.target, self.kernel, self.variant); }
+  static auto fields(auto& self) { return std::tie(self.target, self.kernel, self.variant, self.specialization); }
 };
 
 /// A form of native code that people can read.

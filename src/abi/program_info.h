@@ -18,12 +18,14 @@ enum class ArgumentKind : uint8_t {
   local_pointer,     ///< a 64-bit offset into the group's local memory
   pipe,              ///< the 64-bit device address of a PipeHeader
   queue,             ///< the 64-bit device address of a QueueHeader
+  image,             ///< the 64-bit device address of an ImageDescriptor
+  sampler,           ///< OpenCL C's CLK_ constants for its modes, in 64 bits
 };
 
 /// Alignment of buffers, of argument blocks, of local memory and of each `local` pointer argument: sizeof(long16).
 constexpr uint32_t kMaxAlignment = 128;
 
-enum class ArgumentAccess : uint8_t { none, read_only, write_only };
+enum class ArgumentAccess : uint8_t { none, read_only, write_only, read_write };
 
 struct ArgumentInfo {
   std::string name, type_name;
@@ -36,6 +38,22 @@ struct ArgumentInfo {
     return std::tie(self.name, self.type_name, self.kind, self.access, self.is_const, self.is_restrict,
                     self.is_volatile, self.offset, self.size);
   }
+};
+
+/// What native code may assume of a kernel's arguments. Empty for code that serves any.
+struct Specialization {
+  struct Known {
+    uint32_t argument = 0, value = 0;
+
+    bool operator==(const Known&) const = default;
+    static auto fields(auto& self) { return std::tie(self.argument, self.value); }
+  };
+
+  std::vector<Known> formats;  ///< each image's PixelFormat
+  std::vector<Known> samplers;
+
+  bool operator==(const Specialization&) const = default;
+  static auto fields(auto& self) { return std::tie(self.formats, self.samplers); }
 };
 
 struct KernelInfo {
@@ -53,6 +71,8 @@ struct KernelInfo {
   /// It has local memory or a barrier, or asks about groups, local ids or local sizes. If not, its results cannot
   /// depend on the local size, and a device may cut the range as it likes.
   bool observes_groups = true;
+  /// Set only in the runtime's copies, each of which a device takes for a kernel of its own.
+  Specialization specialization;
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,

@@ -74,7 +74,7 @@ cl_int enqueue_fill(cl_command_queue queue, void* target, const void* pattern, s
     const NewCommand command(queue, CL_COMMAND_SVM_MEMFILL, {wait_count, wait_list, event});
     if (size > 0) require_range(command, "svm_ptr", target, size);
     require(rules::pattern_valid(pattern, pattern_size, "svm_ptr", reinterpret_cast<uintptr_t>(target), size));
-    runtime::Fill fill{{.host = as_bytes(target)}, size, pattern_size};
+    runtime::Fill fill{{.host = as_bytes(target)}, {size, 1, 1}, pattern_size};
     std::memcpy(fill.pattern.data(), pattern, pattern_size);
     command.work() = std::move(fill);
     command.submit();

@@ -127,7 +127,7 @@ cl_int enqueue_fill(cl_command_queue queue, cl_mem handle, const void* pattern, 
     const NewCommand command(queue, CL_COMMAND_FILL_BUFFER, {wait_count, wait_list, event});
     auto& buffer = command.use<Buffer>(handle);
     require(rules::fill_valid(facts_of(buffer), pattern, pattern_size, offset, size));
-    runtime::Fill fill{{.buffer = Ref(buffer), .offset = offset}, size, pattern_size};
+    runtime::Fill fill{{.buffer = Ref(buffer), .offset = offset}, {size, 1, 1}, pattern_size};
     std::memcpy(fill.pattern.data(), pattern, pattern_size);
     command.work() = std::move(fill);
     command.submit();

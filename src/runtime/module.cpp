@@ -29,6 +29,24 @@ const abi::KernelInfo* Module::find_kernel(std::string_view name) const {
   return found == all.end() ? nullptr : &*found;
 }
 
+DeviceKernel& Module::specialized_kernel(const abi::KernelInfo& info, abi::Specialization specialization) {
+  // Each form costs a compilation, and a kernel with several images could meet thousands of combinations.
+  constexpr size_t kMaxForms = 16;
+  const std::scoped_lock lock(specialized_mutex_);
+  std::list<Specialized>& forms = specialized_[&info];
+  for (const Specialized& form : forms)
+    if (form.info.specialization == specialization) return *form.kernel;
+  if (forms.size() == kMaxForms) return device_kernel(info);
+
+  std::list<Specialized> added(1);
+  Specialized& form = added.front();
+  form.info = info;
+  form.info.specialization = std::move(specialization);
+  form.kernel = device_.make_kernel(*this, form.info);
+  forms.splice(forms.end(), added);
+  return *form.kernel;
+}
+
 uint64_t Module::variables_address() {
   const abi::VariableBlock& block = binary_.derived->info.variables;
   if (block.bytes == 0) return 0;
@@ -46,20 +64,22 @@ uint64_t Module::variables_address() {
   return variables_->address();
 }
 
-std::vector<abi::NativeCode> Module::code_at_hand(std::string_view kernel) const {
+std::vector<abi::NativeCode> Module::code_at_hand(const abi::KernelInfo& kernel) const {
   const std::scoped_lock lock(mutex_);
   std::vector<abi::NativeCode> found;
   for (const abi::NativeCode& native : binary_.derived->code)
-    if (native.key.kernel == kernel && native.key.target == device_.target_name()) found.push_back(native);
+    if (native.key.kernel == kernel.name && native.key.specialization == kernel.specialization &&
+        native.key.target == device_.target_name())
+      found.push_back(native);
   return found;
 }
 
-Bytes Module::make_code(const std::string& kernel, Bytes variant) {
-  const abi::CodeKey key{device_.target_name(), kernel, std::move(variant)};
+Bytes Module::make_code(const abi::KernelInfo& kernel, Bytes variant) {
+  const abi::CodeKey key{device_.target_name(), kernel.name, std::move(variant), kernel.specialization};
   abi::Answer answer = run_compiler(abi::CodeJob{binary_.bitcode, key});
   const auto made = std::ranges::find(answer.code, key, &abi::NativeCode::key);
   if (!answer.succeeded || made == answer.code.end())
-    throw DeviceError(cat("native code for kernel '", kernel, "' could not be made:\n", answer.log));
+    throw DeviceError(cat("native code for kernel '", kernel.name, "' could not be made:\n", answer.log));
   const std::scoped_lock lock(mutex_);
   binary_.derived->code.push_back(*made);
   return std::move(made->code);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <list>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -30,6 +32,9 @@ class Module {
     return *device_kernels_[&info - kernels().data()];
   }
 
+  /// The same kernel, with code that is made for such arguments. Once it has many forms, it is the general one.
+  DeviceKernel& specialized_kernel(const abi::KernelInfo& info, abi::Specialization specialization);
+
   /// The kernels that run enqueued blocks, by the numbers that records give them.
   [[nodiscard]] std::span<const abi::KernelInfo> blocks() const;
   [[nodiscard]] DeviceKernel& block_kernel(size_t block) const { return *device_kernels_[kernels().size() + block]; }
@@ -39,14 +44,19 @@ class Module {
   uint64_t variables_address();
 
   /// The code that the module already has for `kernel` on its device.
-  [[nodiscard]] std::vector<abi::NativeCode> code_at_hand(std::string_view kernel) const;
+  [[nodiscard]] std::vector<abi::NativeCode> code_at_hand(const abi::KernelInfo& kernel) const;
   /// Compiles one more variant, or finds it in the cache. Throws DeviceError.
-  Bytes make_code(const std::string& kernel, Bytes variant);
+  Bytes make_code(const abi::KernelInfo& kernel, Bytes variant);
 
   /// The program binary. It never changes once asked for, since its size and its bytes are fetched in separate calls.
   const Bytes& serialized();
 
  private:
+  struct Specialized {
+    abi::KernelInfo info;
+    std::unique_ptr<DeviceKernel> kernel;
+  };
+
   Device& device_;
   abi::ProgramBinary binary_;
   std::vector<std::unique_ptr<DeviceKernel>> device_kernels_;
@@ -54,6 +64,9 @@ class Module {
   std::unique_ptr<Allocation> variables_;
   mutable std::mutex mutex_;  ///< guards `variables_`, the binary's native code and `serialized_`
   std::optional<Bytes> serialized_;
+
+  std::mutex specialized_mutex_;
+  std::map<const abi::KernelInfo*, std::list<Specialized>> specialized_;
 };
 
 }  // namespace claro::runtime

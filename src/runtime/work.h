@@ -35,7 +35,8 @@ struct Copy {
 
 struct Fill {
   Place target;
-  size_t bytes, pattern_bytes;
+  Size3 region;  ///< bytes, rows, slices; each row starts the pattern afresh
+  size_t pattern_bytes;
   std::array<std::byte, abi::kMaxAlignment> pattern;
 };
 

@@ -23,7 +23,7 @@ bool is_small(const runtime::Work& work) {
     return each > 0 ? each * static_cast<float>(items) < kSmallNanoseconds : items < kSmallItems;
   }
   if (const auto* copy = std::get_if<runtime::Copy>(&work)) return volume(copy->region) < kSmallBytes;
-  if (const auto* fill = std::get_if<runtime::Fill>(&work)) return fill->bytes < kSmallBytes;
+  if (const auto* fill = std::get_if<runtime::Fill>(&work)) return volume(fill->region) < kSmallBytes;
   return true;
 }
 
@@ -47,7 +47,7 @@ struct Performer {
     copy(crew, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
   }
   void operator()(const runtime::Fill& work) const {
-    fill(crew, {locate<std::byte>(work.target).start, work.bytes}, {work.pattern.data(), work.pattern_bytes});
+    fill(crew, locate<std::byte>(work.target), work.region, {work.pattern.data(), work.pattern_bytes});
   }
   void operator()(const runtime::HostCall& work) const { work.function(); }
   // Buffers are host memory, so these have only to keep their place in the order.

@@ -72,13 +72,13 @@ Code& Kernel::load(const abi::CpuVariant& wanted) {
 }
 
 std::unique_ptr<Code> Kernel::obtain(const abi::CpuVariant& wanted) {
-  for (const abi::NativeCode& native : module_.code_at_hand(info_.name)) {
+  for (const abi::NativeCode& native : module_.code_at_hand(info_)) {
     const std::optional<abi::CpuVariant> variant = decode<abi::CpuVariant>(native.key.variant);
     abi::CpuCode code = decode_code(native.code);
     if (variant && serves(*variant, code.width, wanted))
       return std::make_unique<Code>(info_, *variant, std::move(code));
   }
-  return std::make_unique<Code>(info_, wanted, decode_code(module_.make_code(info_.name, encode(wanted))));
+  return std::make_unique<Code>(info_, wanted, decode_code(module_.make_code(info_, encode(wanted))));
 }
 
 }  // namespace claro::cpu

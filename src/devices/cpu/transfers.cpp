@@ -19,25 +19,23 @@ void in_blocks(const Crew& crew, size_t bytes, const auto& move) {
   });
 }
 
-}  // namespace
-
-void copy(const Crew& crew, Pitched<const std::byte> from, Pitched<std::byte> to, runtime::Size3 region) {
+/// Calls `move(place, bytes)` on pieces of rows that together cover `region`. Rows with no gaps on any of the `sides`
+/// count as one.
+void in_rows(const Crew& crew, runtime::Size3 region, const auto& move, const auto&... sides) {
   const size_t bytes = volume(region);
   if (bytes == 0) return;
   const auto is_dense = [&](const auto& side) {
     return (region[1] == 1 || side.row_pitch == region[0]) &&
            (region[2] == 1 || side.slice_pitch == region[0] * region[1]);
   };
-  if (is_dense(from) && is_dense(to)) region = {bytes, 1, 1};
+  if ((is_dense(sides) && ...)) region = {bytes, 1, 1};
 
   in_blocks(crew, bytes, [&](size_t begin, size_t end) {
     const size_t first_row = begin / region[0];
     size_t x = begin % region[0], y = first_row % region[1], z = first_row / region[1];
     while (begin < end) {
       const size_t count = std::min(region[0] - x, end - begin);
-      const auto at = [&](const auto& side) { return side.start + z * side.slice_pitch + y * side.row_pitch + x; };
-      // The two are the same when a buffer is read into the host memory that it uses.
-      if (at(to) != at(from)) std::memmove(at(to), at(from), count);
+      move(runtime::Size3{x, y, z}, count);
       begin += count;
       x = 0;
       if (++y == region[1]) {
@@ -48,18 +46,32 @@ void copy(const Crew& crew, Pitched<const std::byte> from, Pitched<std::byte> to
   });
 }
 
-void fill(const Crew& crew, std::span<std::byte> target, std::span<const std::byte> pattern) {
-  if (std::ranges::count(pattern, pattern.front()) == std::ssize(pattern))
-    return in_blocks(crew, target.size(), [&](size_t begin, size_t end) {
-      std::memset(target.data() + begin, std::to_integer<int>(pattern.front()), end - begin);
-    });
+}  // namespace
+
+void copy(const Crew& crew, Pitched<const std::byte> from, Pitched<std::byte> to, runtime::Size3 region) {
+  const auto move = [&](const runtime::Size3& place, size_t bytes) {
+    // The two are the same when a buffer is read into the host memory that it uses.
+    if (to.at(place) != from.at(place)) std::memmove(to.at(place), from.at(place), bytes);
+  };
+  in_rows(crew, region, move, from, to);
+}
+
+void fill(const Crew& crew, Pitched<std::byte> target, runtime::Size3 region, std::span<const std::byte> pattern) {
+  if (std::ranges::count(pattern, pattern.front()) == std::ssize(pattern)) {
+    const auto set = [&](const runtime::Size3& place, size_t bytes) {
+      std::memset(target.at(place), std::to_integer<int>(pattern.front()), bytes);
+    };
+    return in_rows(crew, region, set, target);
+  }
 
   std::array<std::byte, abi::kMaxAlignment> line{};
   for (size_t index = 0; index < line.size(); ++index) line[index] = pattern[index & (pattern.size() - 1)];
-  in_blocks(crew, target.size(), [line, start = target.data()](size_t begin, size_t end) {
-    for (; end - begin >= line.size(); begin += line.size()) std::memcpy(start + begin, line.data(), line.size());
-    std::memcpy(start + begin, line.data(), end - begin);
-  });
+  const auto repeat = [line, target](const runtime::Size3& place, size_t bytes) {
+    std::byte* next = target.at(place);
+    for (; bytes >= line.size(); bytes -= line.size(), next += line.size()) std::memcpy(next, line.data(), line.size());
+    std::memcpy(next, line.data(), bytes);
+  };
+  in_rows(crew, region, repeat, target);
 }
 
 }  // namespace claro::cpu

@@ -13,12 +13,16 @@ template <class Byte>
 struct Pitched {
   Byte* start;
   size_t row_pitch = 0, slice_pitch = 0;
+
+  [[nodiscard]] Byte* at(const runtime::Size3& place) const {
+    return start + place[2] * slice_pitch + place[1] * row_pitch + place[0];
+  }
 };
 
 /// `region` is bytes, rows and slices.
 void copy(const Crew& crew, Pitched<const std::byte> from, Pitched<std::byte> to, runtime::Size3 region);
 
-/// The pattern's size is a power of two that divides the target's, and at most abi::kMaxAlignment.
-void fill(const Crew& crew, std::span<std::byte> target, std::span<const std::byte> pattern);
+/// The pattern's size is a power of two that divides a row's, and at most abi::kMaxAlignment.
+void fill(const Crew& crew, Pitched<std::byte> target, runtime::Size3 region, std::span<const std::byte> pattern);
 
 }  // namespace claro::cpu

@@ -89,6 +89,8 @@ Function wrap(const abi::KernelSignature& kernel, const std::string& function_na
       case abi::ParameterKind::queue:
         pass("claro_device_queue", "NULL", "0");
         break;
+      case abi::ParameterKind::image:
+      case abi::ParameterKind::sampler:
       case abi::ParameterKind::other:
         throw std::runtime_error(
             cat("kernel '", kernel.name, "' takes ", parameter.declaration, ", which has no type in C"));
