@@ -138,7 +138,6 @@ void add_absent_calls(cl_icd_dispatch& table) {
   REFUSE(clCreateProgramWithIL, Optional::intermediate_language);
   REFUSE(clSetProgramSpecializationConstant, Optional::intermediate_language);
   REFUSE(clSetProgramReleaseCallback, Optional::program_destructors);
-  REFUSE(clEnqueueNativeKernel, Optional::native_kernels);
   REFUSE(clSetCommandQueueProperty, Optional::changing_queues);
 }
 

@@ -10,6 +10,8 @@ namespace claro::api {
 namespace {
 
 using runtime::Device;
+using Luid = std::array<cl_uchar, CL_LUID_SIZE_KHR>;
+using DotAcceleration = cl_device_integer_dot_product_acceleration_properties_khr;
 
 constexpr cl_device_fp_config kIeeeArithmetic =
     CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF | CL_FP_FMA;
@@ -48,6 +50,11 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, Text, "v0000-01-01-00"),  // none
     CLARO_ROW(CL_DEVICE_AVAILABLE, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_REFERENCE_COUNT, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_UUID_KHR, runtime::Uuid, self.description().uuid),
+    CLARO_ROW(CL_DRIVER_UUID_KHR, runtime::Uuid, runtime::uuid_from_name(kVersion)),
+    CLARO_ROW(CL_DEVICE_LUID_VALID_KHR, cl_bool, CL_FALSE),  // only Windows has them
+    CLARO_ROW(CL_DEVICE_LUID_KHR, Luid, {}),
+    CLARO_ROW(CL_DEVICE_NODE_MASK_KHR, cl_uint, 0),
 
     // Language
     CLARO_ROW(CL_DEVICE_COMPILER_AVAILABLE, cl_bool, CL_TRUE),
@@ -59,7 +66,11 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, versioned(self.features(), true)),
     CLARO_ROW(CL_DEVICE_SINGLE_FP_CONFIG, cl_device_fp_config, kIeeeArithmetic | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
     CLARO_ROW(CL_DEVICE_DOUBLE_FP_CONFIG, cl_device_fp_config, has_double(self) ? kIeeeArithmetic : 0),
-    CLARO_ROW(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, 0),
+    CLARO_ROW(CL_DEVICE_HALF_FP_CONFIG, cl_device_fp_config, kIeeeArithmetic),
+    CLARO_ROW(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, cl_device_integer_dot_product_capabilities_khr,
+              CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR | CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR),
+    CLARO_ROW(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR, DotAcceleration, {}),
+    CLARO_ROW(CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR, DotAcceleration, {}),
     CLARO_ROW(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_device_atomic_capabilities, kEveryOrderAndScope),
     CLARO_ROW(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_device_atomic_capabilities,
               kEveryOrderAndScope | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
@@ -81,7 +92,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG, cl_uint, 1),
     CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT, cl_uint, 1),
     CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE, cl_uint, has_double(self)),
-    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF, cl_uint, 1),
     CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR, cl_uint, native_width(self, sizeof(cl_char))),
     CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT, cl_uint, native_width(self, sizeof(cl_short))),
     CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_INT, cl_uint, native_width(self, sizeof(cl_int))),
@@ -89,7 +100,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, cl_uint, native_width(self, sizeof(cl_float))),
     CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE, cl_uint,
               has_double(self) ? native_width(self, sizeof(cl_double)) : 0),
-    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, cl_uint, 0),
+    CLARO_ROW(CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF, cl_uint, native_width(self, sizeof(cl_half))),
 
     // Execution
     CLARO_ROW(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint, self.limits().compute_units),
@@ -103,7 +114,8 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, has(self, "cl_khr_subgroups")),
     CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, 4096),
     CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
-    CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities, CL_EXEC_KERNEL),
+    CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities,
+              CL_EXEC_KERNEL | (self.runs_host_code() ? CL_EXEC_NATIVE_KERNEL : 0)),
     CLARO_ROW(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, cl_command_queue_properties, runtime::Queue::kSupportedFlags),
     CLARO_ROW(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, cl_device_device_enqueue_capabilities,
               CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT),

@@ -1,6 +1,7 @@
 #include "api/launch.h"
 
 #include <atomic>
+#include <cstring>
 
 #include "api/dispatch.h"
 #include "api/enqueue.h"
@@ -47,25 +48,29 @@ runtime::NdRange range_of(const rules::LaunchFacts& launch) {
   return range;
 }
 
-void launch(const NewCommand& command, cl_kernel handle, const Sizes& sizes) {
-  const auto& kernel = command.use<runtime::Kernel>(handle);
-  const BuiltKernel target(kernel, command.queue().device());
+/// Checks a launch and makes it `result`, ready to run. An empty range leaves that as it is.
+void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const Sizes& sizes,
+                    abi::LaunchObserver observer, runtime::Work& result) {
+  const BuiltKernel target(kernel, queue.device());
   require(rules::dimensions_valid(kernel.info().name, sizes.dimensions));
   if (const auto unset = kernel.first_unset_argument()) throw rules::argument_unset(facts_of_argument(kernel, *unset));
   const rules::LaunchFacts facts = facts_of_launch(target, sizes);
   require(rules::launch_valid(facts));
+  if (!sizes.global || volume(facts.global) == 0) return;
 
-  if (sizes.global && volume(facts.global) > 0) {  // an empty range only keeps its place in the order
-    auto& work = command.work().emplace<runtime::Launch>();
-    work.range = range_of(facts);
-    if (target.built.info->uses_device_enqueue) work.nesting = make_nesting(command.queue(), target.built.info->name);
-    if (const auto released = kernel.capture(target.device, work))
-      throw rules::argument_released(facts_of_argument(kernel, *released));
-    if (const abi::LaunchObserver observer = launch_observer.load(std::memory_order_relaxed))
-      work.observed = observer();
-    target.built.kernel->prepare(work);
-    if (work.observed) std::ranges::copy(work.range.local, work.observed->facts.local_size);
-  }
+  auto& work = result.emplace<runtime::Launch>();
+  work.range = range_of(facts);
+  if (target.built.info->uses_device_enqueue) work.nesting = make_nesting(queue, target.built.info->name);
+  if (const auto released = kernel.capture(target.device, work))
+    throw rules::argument_released(facts_of_argument(kernel, *released));
+  if (observer) work.observed = observer();
+  target.built.kernel->prepare(work);
+  if (work.observed) std::ranges::copy(work.range.local, work.observed->facts.local_size);
+}
+
+void launch(const NewCommand& command, cl_kernel kernel, const Sizes& sizes) {
+  prepare_launch(command.queue(), command.use<runtime::Kernel>(kernel), sizes,
+                 launch_observer.load(std::memory_order_relaxed), command.work());
   command.submit();
 }
 
@@ -86,13 +91,55 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count
   });
 }
 
+cl_int enqueue_native(cl_command_queue queue, void (*function)(void*), void* arguments, size_t bytes, cl_uint count,
+                      const cl_mem* buffers, const void** places, cl_uint wait_count, const cl_event* wait_list,
+                      cl_event* event) noexcept {
+  return guard("clEnqueueNativeKernel", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_NATIVE_KERNEL, {wait_count, wait_list, event});
+    const runtime::Device& device = command.queue().device();
+    if (!device.runs_host_code()) throw rules::feature_absent(rules::Optional::native_kernels);
+    require(rules::native_kernel_valid({function != nullptr, arguments, bytes, count, buffers, places}));
+
+    auto& work = command.work().emplace<runtime::HostCall>();
+    const auto* start = static_cast<const std::byte*>(arguments);
+    std::vector<std::byte> copy(start, start + bytes);
+    for (cl_uint index = 0; index < count; ++index) {
+      uint64_t address = 0;
+      if (buffers[index]) {
+        auto& buffer = command.use<runtime::Buffer>(buffers[index]);
+        static_cast<void>(facts_of(buffer));  // refuses what is not a plain buffer
+        work.buffers.emplace_back(buffer);
+        address = buffer.address_on(device);
+      }
+      std::memcpy(&copy[static_cast<const std::byte*>(places[index]) - start], &address, sizeof address);
+    }
+    work.function = [function, copy = std::move(copy)]() mutable { function(copy.data()); };
+    command.submit();
+  });
+}
+
 }  // namespace
 
 void observe_launches(abi::LaunchObserver observer) noexcept { launch_observer = observer; }
 
+cl_int get_suggested_local_size(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                                const size_t* global, size_t* local) noexcept {
+  return guard("clGetKernelSuggestedLocalWorkSizeKHR", queue, [&] {
+    // A launch that is prepared and never submitted gives the very size that the real one will have.
+    const NewCommand trial(queue, CL_COMMAND_NDRANGE_KERNEL, {});
+    const auto& subject = trial.use<runtime::Kernel>(kernel);
+    require(rules::pointer_given("suggested_local_work_size", local));
+    prepare_launch(trial.queue(), subject, {dimensions, offset, global, nullptr}, nullptr, trial.work());
+    const auto* prepared = std::get_if<runtime::Launch>(&trial.work());
+    if (!prepared) throw rules::range_empty(subject.info().name);
+    std::copy_n(prepared->range.local.begin(), dimensions, local);
+  });
+}
+
 void add_launch_calls(cl_icd_dispatch& table) {
   table.clEnqueueNDRangeKernel = enqueue_range;
   table.clEnqueueTask = enqueue_task;
+  table.clEnqueueNativeKernel = enqueue_native;
 }
 
 }  // namespace claro::api

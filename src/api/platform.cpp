@@ -72,6 +72,7 @@ void* get_extension_function(const char* name) noexcept {
   const std::string_view wanted = name ? name : "";
   if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platform_ids);
   if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(get_platform_info);  // some loaders ask
+  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(get_suggested_local_size);
   if (wanted == rules::kListenFunction) return reinterpret_cast<void*>(listen_to_refusals);
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   return nullptr;

@@ -5,7 +5,9 @@ find_program(CLARO_CLANG NAMES clang HINTS ${CLARO_LLVM_BIN_DIR} NO_DEFAULT_PATH
 find_program(CLARO_OPT NAMES opt HINTS ${CLARO_LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
 
 # The optional features whose built-ins the library defines.
-set(features cl_khr_fp64 __opencl_c_fp64 __opencl_c_int64 cl_khr_byte_addressable_store
+set(features cl_khr_fp16 cl_khr_extended_bit_ops cl_khr_integer_dot_product
+             __opencl_c_integer_dot_product_input_4x8bit __opencl_c_integer_dot_product_input_4x8bit_packed
+             cl_khr_fp64 __opencl_c_fp64 __opencl_c_int64 cl_khr_byte_addressable_store
              cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
              cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
              cl_khr_int64_base_atomics cl_khr_int64_extended_atomics __opencl_c_atomic_order_acq_rel

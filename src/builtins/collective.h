@@ -30,7 +30,7 @@ ALL_TYPES(FROM_LANE)
   HELPER T neutral_add(T x) { return 0; }                  \
   HELPER T neutral_min(T x) { return MAX_OF(T); }          \
   HELPER T neutral_max(T x) { return MIN_OF(T); }
-#define REAL_OPERATIONS(T)                              \
+#define REAL_OPERATIONS(T, ...)                         \
   HELPER T combine_add(T a, T b) { return a + b; }      \
   HELPER T combine_min(T a, T b) { return fmin(a, b); } \
   HELPER T combine_max(T a, T b) { return fmax(a, b); } \
@@ -38,8 +38,7 @@ ALL_TYPES(FROM_LANE)
   HELPER T neutral_min(T x) { return INFINITY; }        \
   HELPER T neutral_max(T x) { return -INFINITY; }
 INTEGER_TYPES(INTEGER_OPERATIONS)
-REAL_OPERATIONS(float)
-REAL_OPERATIONS(double)
+REAL_TYPES(REAL_OPERATIONS)
 
 #define OPERATIONS(M, T) M(add, T) M(min, T) M(max, T)
 

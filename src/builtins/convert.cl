@@ -50,8 +50,21 @@ TO_INTEGRAL(double)
     return as_##To(as_##Bits(nearest) + step);                                              \
   }
 
+#define HALF_TO_INTEGER(To)                                                                  \
+  HELPER To plain_##To(half x, Rounding rounding) { return plain_##To((float)x, rounding); } \
+  HELPER To saturated_##To(half x, Rounding rounding) { return saturated_##To((float)x, rounding); }
+
+// An integer that float does not hold exactly is far beyond the largest half.
+#define INTEGER_TO_HALF(From, ...) \
+  HELPER half plain_half(From x, Rounding rounding) { return to_half((float)x, rounding); }
+
+HELPER half plain_half(half x, Rounding rounding) { return x; }
+HELPER half plain_half(float x, Rounding rounding) { return to_half(x, rounding); }
+HELPER half plain_half(double x, Rounding rounding) { return to_half(x, rounding); }
+HELPER float plain_float(half x, Rounding rounding) { return x; }
 HELPER float plain_float(float x, Rounding rounding) { return x; }
 HELPER float plain_float(double x, Rounding rounding) { return narrow(x, rounding); }
+HELPER double plain_double(half x, Rounding rounding) { return x; }
 HELPER double plain_double(float x, Rounding rounding) { return x; }
 HELPER double plain_double(double x, Rounding rounding) { return x; }
 
@@ -61,7 +74,7 @@ HELPER double plain_double(double x, Rounding rounding) { return x; }
   M(char, __VA_ARGS__) M(uchar, __VA_ARGS__) M(short, __VA_ARGS__) M(ushort, __VA_ARGS__) \
   M(int, __VA_ARGS__) M(uint, __VA_ARGS__) M(long, __VA_ARGS__) M(ulong, __VA_ARGS__)
 #define FROM_REALS(M, ...) M(float, __VA_ARGS__) M(double, __VA_ARGS__)
-#define FROM_ALL(M, ...) FROM_INTEGERS(M, __VA_ARGS__) FROM_REALS(M, __VA_ARGS__)
+#define FROM_ALL(M, ...) FROM_INTEGERS(M, __VA_ARGS__) M(half, __VA_ARGS__) FROM_REALS(M, __VA_ARGS__)
 // clang-format on
 
 #define VECTOR_CAST(N, From, To) \
@@ -84,6 +97,7 @@ HELPER double plain_double(double x, Rounding rounding) { return x; }
 #define TO_INTEGER(To, ...)             \
   FROM_INTEGERS(INTEGER_TO_INTEGER, To) \
   FROM_REALS(REAL_TO_INTEGER, To)       \
+  HALF_TO_INTEGER(To)                   \
   FROM_ALL(CAST, To)                    \
   ROUNDINGS(PLAIN, To)                  \
   SATURATED(, kTowardZero, To)          \
@@ -97,3 +111,8 @@ HELPER double plain_double(double x, Rounding rounding) { return x; }
 INTEGER_TYPES(TO_INTEGER)
 TO_REAL(float, int)
 TO_REAL(double, long)
+
+// Few processors cast a double to half, so the default rounding is spelled out too.
+INTEGER_TYPES(INTEGER_TO_HALF)
+PLAIN(, kToNearest, half)
+ROUNDINGS(PLAIN, half)

@@ -78,3 +78,39 @@ BUILTIN long mad_sat(long x, long y, long z) {
 
 ALL_WIDTHS(MULTIPLY_24, int)
 ALL_WIDTHS(MULTIPLY_24, uint)
+
+// A field may be empty or the whole number, and a shift takes its count modulo the width.
+#define LOW_BITS(U, count) (count < BITS_OF(U) ? (U)(((U)1 << count) - 1) : MAX_OF(U))
+
+#define BIT_FIELDS(N, T, S, U)                                                                             \
+  BUILTIN T##N bitfield_insert(T##N base, T##N insert, uint offset, uint count) {                          \
+    const T field = LOW_BITS(U, count) << offset;                                                          \
+    return (base & (T)~field) | (insert << (T)offset & field);                                             \
+  }                                                                                                        \
+  BUILTIN U##N bitfield_extract_unsigned(T##N base, uint offset, uint count) {                             \
+    return __builtin_astype(base, U##N) >> (U)offset & (U)LOW_BITS(U, count);                              \
+  }                                                                                                        \
+  BUILTIN S##N bitfield_extract_signed(T##N base, uint offset, uint count) {                               \
+    const U sign = LOW_BITS(U, count) ^ LOW_BITS(U, count) >> 1;                                           \
+    return __builtin_astype((U##N)((bitfield_extract_unsigned(base, offset, count) ^ sign) - sign), S##N); \
+  }
+
+#define BIT_OPERATIONS(T, S, U)                                                 \
+  ALL_WIDTHS(BIT_FIELDS, T, S, U)                                               \
+  BUILTIN T bit_reverse(T x) { return __builtin_elementwise_bitreverse((U)x); } \
+  ELEMENTWISE_1(T, bit_reverse, T)
+
+INTEGER_TYPES(BIT_OPERATIONS)
+
+#define DOT_PRODUCTS(Result, X, Y, signs)                                                               \
+  BUILTIN Result dot(X p, Y q) { return p.x * q.x + p.y * q.y + p.z * q.z + p.w * q.w; }                \
+  BUILTIN Result dot_acc_sat(X p, Y q, Result sum) { return add_sat(dot(p, q), sum); }                  \
+  BUILTIN Result dot_4x8packed_##signs##_##Result(uint p, uint q) { return dot(as_##X(p), as_##Y(q)); } \
+  BUILTIN Result dot_acc_sat_4x8packed_##signs##_##Result(uint p, uint q, Result sum) {                 \
+    return dot_acc_sat(as_##X(p), as_##Y(q), sum);                                                      \
+  }
+
+DOT_PRODUCTS(uint, uchar4, uchar4, uu)
+DOT_PRODUCTS(int, char4, char4, ss)
+DOT_PRODUCTS(int, uchar4, char4, us)
+DOT_PRODUCTS(int, char4, uchar4, su)

@@ -2,6 +2,8 @@
 
 // Macros that spell out a built-in for every type, vector width and address space.
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline))
 
@@ -37,7 +39,8 @@
   M(short, short, ushort) M(ushort, short, ushort) \
   M(int, int, uint) M(uint, int, uint)           \
   M(long, long, ulong) M(ulong, long, ulong)
-#define ALL_TYPES(M) INTEGER_TYPES(M) M(float, int, uint) M(double, long, ulong)
+#define REAL_TYPES(M) M(half, short, ushort) M(float, int, uint) M(double, long, ulong)
+#define ALL_TYPES(M) INTEGER_TYPES(M) REAL_TYPES(M)
 // clang-format on
 
 #define BITS_OF(T) (8 * (int)sizeof(T))
@@ -77,6 +80,11 @@
 
 #define SCALAR_CLAMP(N, T) \
   BUILTIN T##N clamp(T##N x, T low, T high) { return clamp(x, (T##N)low, (T##N)high); }
+
+#define SCALAR_BLENDS(N, T)                                                    \
+  BUILTIN T##N mix(T##N x, T##N y, T share) { return mix(x, y, (T##N)share); } \
+  BUILTIN T##N step(T edge, T##N x) { return step((T##N)edge, x); }            \
+  BUILTIN T##N smoothstep(T low, T high, T##N x) { return smoothstep((T##N)low, (T##N)high, x); }
 
 /// min and max, and the vector overloads of them and of clamp that take scalar bounds.
 #define MIN_MAX(N, T)                                        \

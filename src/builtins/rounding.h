@@ -27,3 +27,17 @@ HELPER float narrow(double x, Rounding rounding) {
   const int bits = as_int(nearest);
   return as_float(bits + rounding_step(rounding, bits<0, nearest> x, nearest < x));
 }
+
+HELPER half to_half(float x, Rounding rounding) {
+  const half nearest = (half)x;
+  const short bits = as_short(nearest);
+  return as_half((short)(bits + rounding_step(rounding, bits < 0, x < nearest, nearest < x)));
+}
+
+/// Makes an inexact number odd, so that it is never a tie or a half: rounding it again to half then does no harm.
+HELPER float sticky(float truncated, bool inexact) { return as_float(as_int(truncated) | inexact); }
+
+HELPER half to_half(double x, Rounding rounding) {
+  const float truncated = narrow(x, kTowardZero);
+  return to_half(sticky(truncated, truncated != x), rounding);
+}

@@ -2,21 +2,6 @@
 
 #include "builtins/rounding.h"
 
-HELPER float from_half(ushort bits) { return __builtin_load_halff((const private half*)&bits); }
-
-HELPER ushort to_half(float x, Rounding rounding) {
-  short bits;
-  __builtin_store_halff(x, (private half*)&bits);
-  const float nearest = from_half(bits);
-  return bits + rounding_step(rounding, bits<0, nearest> x, nearest < x);
-}
-
-// An inexact intermediate is made odd, so that it is never a tie or a half: rounding twice then does no harm.
-HELPER ushort to_half(double x, Rounding rounding) {
-  const float truncated = narrow(x, kTowardZero);
-  return to_half(as_float(as_int(truncated) | (truncated != x)), rounding);
-}
-
 /// The elements between one aligned vector and the next.
 #define ALIGNED_STRIDE(N) (N == 3 ? 4 : N)
 
@@ -30,10 +15,8 @@ HELPER ushort to_half(double x, Rounding rounding) {
     return vload_half##N(0, from + ALIGNED_STRIDE(N) * offset);            \
   }
 
-#define LOADS(Space, ...)                                           \
-  BUILTIN float vload_half(size_t offset, const Space half* from) { \
-    return from_half(((const Space ushort*)from)[offset]);          \
-  }                                                                 \
+#define LOADS(Space, ...)                                                                  \
+  BUILTIN float vload_half(size_t offset, const Space half* from) { return from[offset]; } \
   VECTOR_WIDTHS(VECTOR_LOAD, Space)
 
 READABLE_SPACES(LOADS)
@@ -48,10 +31,8 @@ READABLE_SPACES(LOADS)
     vstore_half##N##suffix(value, 0, to + ALIGNED_STRIDE(N) * offset);              \
   }
 
-#define STORES(Space, T, suffix, rounding)                                   \
-  BUILTIN void vstore_half##suffix(T value, size_t offset, Space half* to) { \
-    ((Space ushort*)to)[offset] = to_half(value, rounding);                  \
-  }                                                                          \
+#define STORES(Space, T, suffix, rounding)                                                                            \
+  BUILTIN void vstore_half##suffix(T value, size_t offset, Space half* to) { to[offset] = to_half(value, rounding); } \
   VECTOR_WIDTHS(VECTOR_STORE, Space, T, suffix)
 
 #define ROUNDED_STORES(suffix, rounding, ...) \

@@ -57,6 +57,7 @@ FUNCTIONS(int)
 FUNCTIONS(uint)
 FUNCTIONS(long)
 FUNCTIONS(ulong)
+FUNCTIONS(half)
 FUNCTIONS(float)
 FUNCTIONS(double)
 

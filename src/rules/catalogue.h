@@ -11,7 +11,7 @@
 namespace claro::rules {
 
 /// Who can find that a rule is broken.
-enum class Finder { driver_or_layer, layer };
+enum class Finder { driver_or_layer, driver, layer };
 
 struct Rule {
   std::string_view id;
@@ -114,6 +114,10 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"launch-kernel-group-limit", CL_INVALID_WORK_GROUP_SIZE, "The work-group is over the kernel's own limit."},
     {"launch-not-divisible", CL_INVALID_WORK_GROUP_SIZE, "The local size does not divide the global size."},
     {"launch-local-memory", CL_OUT_OF_RESOURCES, "The kernel needs more local memory than the device has."},
+    {"range-empty", CL_INVALID_GLOBAL_WORK_SIZE, "A local size is asked for a range that has no work-items.",
+     Finder::driver},
+    {"native-kernel-place", CL_INVALID_VALUE, "A native kernel's buffer is said to lie outside its arguments.",
+     Finder::driver},
 
     // Events
     {"wait-list-invalid", CL_INVALID_EVENT_WAIT_LIST, "A wait list disagrees with its count, or holds a non-event."},
@@ -127,7 +131,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"pipe-size", CL_INVALID_PIPE_SIZE, "A pipe's packet size or count is zero, or too large."},
     {"pipe-options", CL_INVALID_VALUE, "A pipe is given flags or properties that pipes do not have."},
     {"svm-allocation", CL_SUCCESS, "The arguments of clSVMAlloc or clSVMFree are not allowed."},
-    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation."},
+    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation.", Finder::driver},
     {"execution-info", CL_INVALID_VALUE, "The name or value given to clSetKernelExecInfo is not valid."},
 
     // Device-side enqueue

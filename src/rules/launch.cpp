@@ -1,5 +1,6 @@
 #include "rules/launch.h"
 
+#include "rules/calls.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -157,6 +158,29 @@ Failure limit_false(const LaunchFacts& launch, std::optional<size_t> true_limit)
       "launch-limit-false", launch,
       cat(what, "; in a trial with an empty kernel, the largest group that ran had ", *true_limit, " work-items"),
       smaller_group(truth, launch.local));
+}
+
+Failure range_empty(std::string_view kernel) {
+  return {"range-empty", cat("kernel '", kernel, "': global_work_size is NULL or has a zero"),
+          "ask only about a range that has work-items"};
+}
+
+Verdict native_kernel_valid(const NativeKernelFacts& call) {
+  if (auto failure = pointer_given("user_func", call.has_function)) return failure;
+  if (auto failure = list_consistent({"cb_args", call.bytes, "args", call.arguments})) return failure;
+  if (auto failure = list_consistent({"num_mem_objects", call.buffer_count, "mem_list", call.buffers})) return failure;
+  if (auto failure = list_consistent({"num_mem_objects", call.buffer_count, "args_mem_loc", call.places}))
+    return failure;
+  for (cl_uint index = 0; index < call.buffer_count; ++index) {
+    const uintptr_t offset =
+        reinterpret_cast<uintptr_t>(call.places[index]) - reinterpret_cast<uintptr_t>(call.arguments);
+    if (saturating_add(offset, sizeof(cl_mem)) > call.bytes)
+      return Failure{
+          "native-kernel-place",
+          cat("args_mem_loc[", index, "] does not point at a handle within the ", call.bytes, " bytes of args"),
+          "pass the address of the member of args that holds the buffer"};
+  }
+  return std::nullopt;
 }
 
 }  // namespace claro::rules

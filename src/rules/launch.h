@@ -1,6 +1,6 @@
 #pragma once
 
-// Rules for clEnqueueNDRangeKernel.
+// Rules for clEnqueueNDRangeKernel and its kin.
 
 #include <array>
 #include <span>
@@ -38,5 +38,18 @@ Failure required_size_not_passed(const LaunchFacts& launch);
 
 /// For a launch that is valid, and was refused for its local size. `true_limit` is what a trial found for the device.
 Failure limit_false(const LaunchFacts& launch, std::optional<size_t> true_limit);
+
+/// For the query of a suggested local size; a launch may be empty.
+Failure range_empty(std::string_view kernel);
+
+struct NativeKernelFacts {
+  bool has_function;
+  const void* arguments;
+  size_t bytes;
+  cl_uint buffer_count;
+  const cl_mem* buffers;
+  const void* const* places;  ///< args_mem_loc
+};
+Verdict native_kernel_valid(const NativeKernelFacts& call);
 
 }  // namespace claro::rules

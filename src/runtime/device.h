@@ -13,6 +13,7 @@
 #include "abi/features.h"
 #include "abi/job.h"
 #include "runtime/object.h"
+#include "runtime/uuid.h"
 
 namespace claro::runtime {
 
@@ -43,6 +44,7 @@ struct DeviceDescription {
   cl_ulong cache_bytes = 0;
   cl_uint group_size_multiple = 1;
   bool shares_host_memory = false;
+  Uuid uuid{};
 };
 
 /// A buffer's storage on one device.
@@ -82,6 +84,7 @@ class DeviceKernel {
 class Device : public Object<_cl_device_id, Kind::device> {
  public:
   [[nodiscard]] cl_device_type type() const { return type_; }
+  [[nodiscard]] bool runs_host_code() const { return type_ == CL_DEVICE_TYPE_CPU; }
   [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
   [[nodiscard]] std::span<const abi::Feature> features() const { return features_; }
   [[nodiscard]] const std::string& target_name() const { return target_name_; }

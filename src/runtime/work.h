@@ -60,6 +60,7 @@ struct Migrate {
 /// Runs on the host, in the command's turn.
 struct HostCall {
   std::function<void()> function;
+  std::vector<Ref<Buffer>> buffers;  ///< those that a native kernel reads and writes
 };
 
 /// Unused dimensions have size 1 and offset 0.

@@ -1,5 +1,7 @@
 #include "api/rule_cases.h"
 
+#include <CL/cl_ext.h>
+
 namespace claro::test {
 namespace {
 
@@ -250,6 +252,19 @@ constexpr RuleCase kCases[] = {
        return s.enqueue(hungry, {{over}, {over}});
      }},
     {"launch-not-divisible", [](Scene& s) { return s.enqueue(s.plain, {{1000}, {64}}); }},
+    {"range-empty",
+     [](Scene& s) {
+       const auto suggest = reinterpret_cast<clGetKernelSuggestedLocalWorkSizeKHR_fn>(
+           clGetExtensionFunctionAddressForPlatform(s.platform(), "clGetKernelSuggestedLocalWorkSizeKHR"));
+       size_t size = 0;
+       return suggest(s.queue(), s.plain, 1, nullptr, &size, &size);
+     }},
+    {"native-kernel-place",
+     [](Scene& s) {
+       cl_mem data = s.data;
+       const void* place = &s.host[1];
+       return clEnqueueNativeKernel(s.queue(), [](void*) {}, s.host.data(), 8, 1, &data, &place, 0, nullptr, nullptr);
+     }},
     {"launch-local-memory",
      [](Scene& s) {
        set_argument(s.plain, 2, Local{SIZE_MAX});

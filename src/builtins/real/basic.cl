@@ -62,13 +62,13 @@ BUILTIN real fract(real x, private real* whole) {
   const real fraction = at_most(x - *whole, JUST_BELOW_ONE);
   return pick(x == 0 | magnitude(x) == INFINITE, with_sign(0, x), fraction);
 }
-OUTPUT_OVERLOADS(fract, real)
+OUTPUT_OVERLOADS(real, fract, real)
 
 BUILTIN real modf(real x, private real* whole) {
   *whole = truncated(x);
   return with_sign(pick(magnitude(x) == INFINITE, 0, x - *whole), x);
 }
-OUTPUT_OVERLOADS(modf, real)
+OUTPUT_OVERLOADS(real, modf, real)
 
 BUILTIN real frexp(real x, private int* exponent) {
   const bool subnormal = magnitude(x) < SMALLEST_NORMAL;
@@ -80,7 +80,7 @@ BUILTIN real frexp(real x, private int* exponent) {
   *exponent = ordinary ? unbiased : 0;
   return pick(ordinary, from_bits((bits & ~exponent_mask) | to_bits(R(0.5))), x);
 }
-OUTPUT_OVERLOADS(frexp, int)
+OUTPUT_OVERLOADS(real, frexp, int)
 
 BUILTIN real ldexp(real x, int exponent) {
   if (RARELY(exponent<1 - EXPONENT_BIAS | exponent> EXPONENT_BIAS)) {

@@ -17,13 +17,8 @@ ORDERING(real)
     return t * t * mad(t, (T##N)(-2), (T##N)3);                                      \
   }
 
-#define SCALAR_ARGUMENTS(N, T)                                                 \
-  BUILTIN T##N mix(T##N x, T##N y, T share) { return mix(x, y, (T##N)share); } \
-  BUILTIN T##N step(T edge, T##N x) { return step((T##N)edge, x); }            \
-  BUILTIN T##N smoothstep(T low, T high, T##N x) { return smoothstep((T##N)low, (T##N)high, x); }
-
 ALL_WIDTHS(COMMON, real)
-VECTOR_WIDTHS(SCALAR_ARGUMENTS, real)
+VECTOR_WIDTHS(SCALAR_BLENDS, real)
 
 BUILTIN real sign(real x) { return pick(is_nan(x), 0, with_sign(x == 0 ? 0 : 1, x)); }
 UNARY_VECTORS(sign)

@@ -2,7 +2,7 @@
 
 // The sources of this folder are compiled twice, with `real` as float and as double.
 
-#include "builtins/overloads.h"
+#include "builtins/outputs.h"
 #include "builtins/primitives.h"
 
 #if REAL_BITS == 32
@@ -33,27 +33,6 @@
 
 #define UNARY_VECTORS(name) ELEMENTWISE_1(real, name, real)
 #define BINARY_VECTORS(name) ELEMENTWISE_2(real, name, real, real)
-
-// A function with a second result has one overload per address space, all made from the scalar, private one.
-#define OUTPUT_LANE(lane, name, ...) name(x[lane], &outputs[lane])
-#define OUTPUT_ELEMENT(lane, ...) outputs[lane]
-#define SCALAR_OUTPUT(Space, T, name, Out) \
-  BUILTIN T name(T x, Space Out* output) { \
-    Out value;                             \
-    const T result = name(x, &value);      \
-    *output = value;                       \
-    return result;                         \
-  }
-#define VECTOR_OUTPUT(N, Space, T, name, Out)                 \
-  BUILTIN T##N name(T##N x, Space Out##N* output) {           \
-    Out outputs[N];                                           \
-    const T##N result = (T##N)(LANES_##N(OUTPUT_LANE, name)); \
-    *output = (Out##N)(LANES_##N(OUTPUT_ELEMENT));            \
-    return result;                                            \
-  }
-#define VECTOR_OUTPUTS(...) VECTOR_WIDTHS(VECTOR_OUTPUT, __VA_ARGS__)
-#define OUTPUT_OVERLOADS(name, Out) \
-  SHARED_OR_GENERIC(SCALAR_OUTPUT, real, name, Out) WRITABLE_SPACES(VECTOR_OUTPUTS, real, name, Out)
 
 // The helpers below repeat some built-ins so that a function is whole in itself, with nothing more to link.
 

@@ -44,26 +44,7 @@ BUILTIN real remquo(real x, real y, private int* quotient_bits) {
   *quotient_bits = (to_bits(x) ^ to_bits(y)) < 0 ? -bits : bits;
   return flip_sign(pick(round_up, rest - divisor, rest), to_bits(x));
 }
-
-#define REMQUO_LANE(lane, ...) remquo(x[lane], y[lane], &outputs[lane])
-#define VECTOR_REMQUO(N, Space, T)                                   \
-  BUILTIN T##N remquo(T##N x, T##N y, Space int##N* quotient_bits) { \
-    int outputs[N];                                                  \
-    const T##N rest = (T##N)(LANES_##N(REMQUO_LANE));                \
-    *quotient_bits = (int##N)(LANES_##N(OUTPUT_ELEMENT));            \
-    return rest;                                                     \
-  }
-#define VECTOR_REMQUOS(...) VECTOR_WIDTHS(VECTOR_REMQUO, __VA_ARGS__)
-#define SCALAR_REMQUO(Space, ...)                                 \
-  BUILTIN real remquo(real x, real y, Space int* quotient_bits) { \
-    int bits;                                                     \
-    const real rest = remquo(x, y, &bits);                        \
-    *quotient_bits = bits;                                        \
-    return rest;                                                  \
-  }
-
-SHARED_OR_GENERIC(SCALAR_REMQUO)
-WRITABLE_SPACES(VECTOR_REMQUOS, real)
+REMQUO_OVERLOADS(real)
 
 BUILTIN real remainder(real x, real y) {
   int quotient_bits;

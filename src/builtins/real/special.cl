@@ -21,7 +21,7 @@ BUILTIN real lgamma_r(real x, private int* sign) {
   *sign = is_pole(x) ? 0 : between_poles;
   return lgamma(x);
 }
-OUTPUT_OVERLOADS(lgamma_r, int)
+OUTPUT_OVERLOADS(real, lgamma_r, int)
 
 DECLARE_SLOW_PATH(double, gamma, double x);
 

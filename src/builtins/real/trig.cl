@@ -70,7 +70,7 @@ BUILTIN real sincos(real x, private real* cosine_of_x) {
   *cosine_of_x = cosine(angle);
   return flip_sign(sine(angle), to_bits(x));
 }
-OUTPUT_OVERLOADS(sincos, real)
+OUTPUT_OVERLOADS(real, sincos, real)
 
 /// The specification wants the zeros at whole and half arguments positive.
 HELPER real without_negative_zero(real x) { return x + 0; }

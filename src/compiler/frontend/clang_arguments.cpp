@@ -43,8 +43,9 @@ void add_features(Arguments& arguments, const abi::Target& target) {
   std::string extensions = "-cl-ext=-all";
   for (const std::string& feature : target.features) {
     extensions += ",+" + feature;
-    // Clang defines a macro only for the extensions that it knows.
-    if (feature.starts_with("cl_")) arguments.push_back("-D" + feature);
+    // Clang defines a macro only for the extensions that it knows, and some of those only from OpenCL C 2.0 on.
+    if (feature.starts_with("cl_") || feature.starts_with("__opencl_c_integer_dot_product"))
+      arguments.push_back("-D" + feature);
   }
   arguments.push_back(extensions);
   if (!contains(target.features, "__opencl_c_images")) arguments.emplace_back("-U__IMAGE_SUPPORT__");

@@ -27,6 +27,8 @@ const Family kFamilies[] = {
     {"__opencl_c_subgroups",
      {"sub_group_", "get_sub_group_", "get_max_sub_group_size", "get_num_sub_groups", "get_enqueued_num_sub_groups",
       "memory_scope_sub_group"}},
+    {"cl_khr_extended_bit_ops", {"bitfield_", "bit_reverse"}},
+    {"cl_khr_integer_dot_product", {"dot_acc_sat", "dot_4x8packed_"}},
     {"__opencl_c_generic_address_space", {"to_global", "to_local", "to_private", "get_fence"}},
     {"__opencl_c_atomic_order_acq_rel", {"memory_order_acq", "memory_order_release"}},
     {"__opencl_c_atomic_order_seq_cst", {"memory_order_seq_cst"}},

@@ -101,6 +101,7 @@ runtime::DeviceDescription describe_processor(std::string_view target) {
           static_cast<cl_ulong>(std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L})),
       .group_size_multiple = static_cast<cl_uint>(std::max<size_t>(vector_bytes / sizeof(float), 8)),
       .shares_host_memory = true,
+      .uuid = runtime::uuid_from_name(cat(vendor, " ", model)),
   };
 }
 

@@ -26,12 +26,13 @@ respell_types() {
     s/unsigned /u/g
     s/_Atomic\((\w+)\)/atomic_\1/g
     s/\) __attribute__[^"]*"/)"/
-    s/(char|short|int|long|float|double)([a-z_ *]*) __attribute__\(\(ext_vector_type\(([0-9]+)\)\)\)/\1\3\2/g
+    s/(char|short|int|long|half|float|double)([a-z_ *]*) __attribute__\(\(ext_vector_type\(([0-9]+)\)\)\)/\1\3\2/g
   }'
 }
 
 good_calls() {
   awk -F'"' '
+    BEGIN { print "#pragma OPENCL EXTENSION cl_khr_fp16 : enable" }
     $2 == "kind" { kind = $4 }
     $2 == "name" { name = $4; if (name ~ /^bad_/) started = 1 }
     $2 == "qualType" && started && kind == "FunctionDecl" && name !~ /^bad_/ {

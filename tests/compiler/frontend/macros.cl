@@ -6,7 +6,7 @@
 #if __OPENCL_VERSION__ != 300 || __OPENCL_C_VERSION__ != VERSION || !__ENDIAN_LITTLE__ || !cl_khr_fp64
 #error a macro is missing
 #endif
-#if defined(__SPIR__) || defined(cl_khr_fp16) || defined(cl_intel_subgroups) || defined(cl_amd_media_ops) || \
+#if defined(__SPIR__) || defined(cl_khr_mipmap_image) || defined(cl_intel_subgroups) || defined(cl_amd_media_ops) || \
     defined(__opencl_c_pipes) || defined(__opencl_c_generic_address_space) || defined(__opencl_c_atomic_order_seq_cst)
 #error a macro promises too much
 #endif

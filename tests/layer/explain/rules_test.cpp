@@ -151,7 +151,7 @@ TEST_P(OnPocl, BrokenRuleIsNamed) {
       shared ? rule_cases()[GetParam()].rule : kLayerCases[GetParam() - rule_cases().size()].rule;
   SCOPED_TRACE(rule);
   if (rule == "launch-kernel-group-limit") GTEST_SKIP() << "PoCL has no limit per kernel; OnQuirks has this rule";
-  if (rule == "svm-range") GTEST_SKIP() << "only the driver knows where an allocation ends; OnClaro has this rule";
+  if (rule_named(rule).finder == rules::Finder::driver) GTEST_SKIP() << "OnClaro has this rule";
   if (shared && rule_cases()[GetParam()].needs == Needs::device_queues) GTEST_SKIP() << "PoCL has no device queues";
   arm(rule);
   if (shared) {

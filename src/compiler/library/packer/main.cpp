@@ -22,9 +22,10 @@ namespace {
 /// The intrinsics that every back end turns into instructions. Others, such as llvm.sin, would call the C library.
 bool is_portable_intrinsic(llvm::StringRef symbol) {
   static const llvm::StringSet<> portable = {
-      "abs",  "assume", "bswap",   "ceil", "copysign", "ctlz", "ctpop",  "cttz",       "fabs",   "floor",      "fma",
-      "fshl", "fshr",   "fmuladd", "is",   "lifetime", "rint", "maxnum", "maximumnum", "minnum", "minimumnum", "sadd",
-      "smax", "smin",   "sqrt",    "ssub", "trunc",    "uadd", "umax",   "umin",       "usub"};
+      "abs",      "assume", "bitreverse", "bswap",      "ceil",   "copysign",   "ctlz",    "ctpop",
+      "cttz",     "fabs",   "floor",      "fma",        "fshl",   "fshr",       "fmuladd", "is",
+      "lifetime", "rint",   "maxnum",     "maximumnum", "minnum", "minimumnum", "sadd",    "smax",
+      "smin",     "sqrt",   "ssub",       "trunc",      "uadd",   "umax",       "umin",    "usub"};
   return symbol.consume_front("llvm.") && portable.contains(symbol.split('.').first);
 }
 
