@@ -1,6 +1,7 @@
 #include "abi/build_options.h"
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
 #include <utility>
 
@@ -64,7 +65,7 @@ std::variant<Words, BadOption> split(std::string_view text) {
 }
 
 enum class Stage { compiling, linking, both };
-enum class Effect { none, language_flag, kernel_argument_info, create_library, remarks };
+enum class Effect { none, language_flag, kernel_argument_info, create_library, remarks, resources };
 
 struct Flag {
   std::string_view name;
@@ -91,6 +92,11 @@ constexpr Flag kFlags[] = {
     {"-cl-no-subgroup-ifp", Stage::both, Effect::none},
     {"-cl-kernel-arg-info", Stage::both, Effect::kernel_argument_info},
     {"-claro-remarks", Stage::both, Effect::remarks},
+    {"-cl-nv-verbose", Stage::both, Effect::resources},
+    {"-nv-verbose", Stage::both, Effect::resources},
+    {"-cl-nv-allow-expensive-optimizations", Stage::both, Effect::none},
+    {"-nv-line-info", Stage::both, Effect::none},
+    {"-nv-m64", Stage::both, Effect::none},
     {"-g", Stage::both, Effect::none},
     {"-O0", Stage::both, Effect::none},
     {"-O1", Stage::both, Effect::none},
@@ -119,6 +125,7 @@ void apply_flag(const Flag& flag, BuildOptions& options) {
   options.kernel_argument_info |= flag.effect == Effect::kernel_argument_info;
   options.create_library |= flag.effect == Effect::create_library;
   options.remarks |= flag.effect == Effect::remarks;
+  options.reports_resources |= flag.effect == Effect::resources;
 }
 
 Problem apply_language_version(std::string_view name, BuildOptions& options) {
@@ -155,12 +162,27 @@ Problem apply_preprocessor_option(char letter, const std::string& value, BuildOp
   return std::nullopt;
 }
 
+constexpr std::string_view kRegisterOption = "-cl-nv-maxrregcount";
+/// NVIDIA's options with a value, which follows an equals sign or a space.
+constexpr std::string_view kNvidiaOptions[] = {kRegisterOption, "-cl-nv-opt-level", "-cl-nv-arch", "-cl-nv-cstd"};
+
+Problem apply_nvidia_option(std::string_view name, std::string_view value, BuildOptions& options) {
+  if (name != kRegisterOption) return std::nullopt;
+  const auto [end, error] = std::from_chars(value.begin(), value.end(), options.max_registers);
+  return error == std::errc() && end == value.end() ? Problem() : "needs a whole number of registers";
+}
+
 /// Applies the option at `words[index]`, and moves `index` to its value if that is the next word.
 Problem apply_option(const Words& words, size_t& index, OptionsFor call, BuildOptions& options) {
   const std::string& word = words[index];
   if (const auto* flag = std::ranges::find(kFlags, word, &Flag::name); flag != std::end(kFlags)) {
     apply_flag(*flag, options);
     return check_stage(flag->stage, call);
+  }
+  const std::string name = word.substr(0, word.find('='));
+  if (std::ranges::count(kNvidiaOptions, name) > 0) {
+    if (name == word && index + 1 == words.size()) return "needs a value after it";
+    return apply_nvidia_option(name, name == word ? words[++index] : word.substr(name.size() + 1), options);
   }
   const bool takes_value = word.starts_with("-D") || word.starts_with("-U") || word.starts_with("-I");
   const bool is_warning = word.starts_with("-W") && word.size() > 2 && word.find(',') == std::string::npos;

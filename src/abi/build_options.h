@@ -17,7 +17,9 @@ struct BuildOptions {
   int language_version = 120;               ///< as __OPENCL_C_VERSION__
   bool kernel_argument_info = false;
   bool create_library = false;
-  bool remarks = false;  ///< -claro-remarks: say in the log how each kernel was vectorised
+  bool remarks = false;            ///< -claro-remarks: say in the log how each kernel was vectorised
+  bool reports_resources = false;  ///< -cl-nv-verbose
+  unsigned max_registers = 0;      ///< -cl-nv-maxrregcount
 };
 
 struct BadOption {

@@ -6,7 +6,9 @@
 // work-items append records, and the runtime reads those when the launch has ended.
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace claro::abi {
 
@@ -53,17 +55,20 @@ struct FamilyHeader {
   uint32_t refusals;  ///< a bit for each Refusal that has occurred
   alignas(64) uint32_t live_events;
   uint32_t event_cursor;
+  uint32_t slots_in_play;  ///< no later slot has been touched
 };
 
 /// Records follow it, up to the smaller of `used` and `capacity`.
 struct Outbox {
   uint64_t used, capacity;
-  uint64_t family;  ///< the address of the FamilyHeader
+  uint64_t family;    ///< the address of the FamilyHeader
+  uint64_t receiver;  ///< the address of the outbox that takes the records: this one, or one that launches share
+  uint64_t sender;    ///< marks this launch's records there
 };
 
 /// `wait_count` events of 64 bits follow it. A record holds a reference to each event that it names.
 struct Record {
-  enum class Kind : uint32_t {
+  enum class Kind : uint16_t {
     launch,   ///< the operand is the queue; a ChildLaunch follows the wait list, and then the argument block
     marker,   ///< the operand is the queue
     status,   ///< sets a user event's status to the operand
@@ -72,10 +77,21 @@ struct Record {
 
   uint32_t bytes;  ///< with all that follows; a multiple of 8
   Kind kind;
+  uint16_t sender;
   uint32_t event;  ///< 0 for none
   uint32_t wait_count;
   uint64_t operand;
+
+  [[nodiscard]] bool is_command() const { return kind == Kind::launch || kind == Kind::marker; }
 };
+
+void for_each_record(std::span<const std::byte> records, const auto& visit) {
+  while (!records.empty()) {
+    const auto& record = *reinterpret_cast<const Record*>(records.data());
+    records = records.subspan(record.bytes);
+    visit(record);
+  }
+}
 
 /// Unused dimensions have size 1 and offset 0. A group size of zeros leaves the choice to the device.
 struct ChildLaunch {

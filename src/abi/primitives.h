@@ -49,5 +49,10 @@ constexpr uint64_t kGroupScratchBytes = 2048;
 /// bool (): whether llvm.fma is one instruction. It folds to a constant.
 constexpr std::string_view kHasFma = "__claro_has_fma";
 
+/// bool (), which folds to a constant. Only where it holds may code call kEstimate.
+constexpr std::string_view kOnGpu = "__claro_on_gpu";
+/// The names that start so are float (float): the instructions that give a function to about 22 bits.
+constexpr std::string_view kEstimate = "__claro_estimate_";
+
 }  // namespace primitive
 }  // namespace claro::abi

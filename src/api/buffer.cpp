@@ -1,4 +1,4 @@
-#include <cstring>
+
 
 #include "abi/pipe.h"
 #include "api/dispatch.h"
@@ -17,7 +17,7 @@ constexpr QueryRow<Buffer> kBufferQueries[] = {
     CLARO_ROW(CL_MEM_FLAGS, cl_mem_flags, self.flags()),
     CLARO_ROW(CL_MEM_SIZE, size_t, self.size()),
     CLARO_ROW(CL_MEM_HOST_PTR, void*, self.host_storage()),
-    CLARO_ROW(CL_MEM_MAP_COUNT, cl_uint, self.map_count()),
+    CLARO_ROW(CL_MEM_MAP_COUNT, cl_uint, self.mappings.count()),
     CLARO_ROW(CL_MEM_REFERENCE_COUNT, cl_uint, self.api_references()),
     CLARO_ROW(CL_MEM_CONTEXT, cl_context, self.context().handle()),
     CLARO_ROW(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, self.parent()),
@@ -32,15 +32,6 @@ constexpr QueryRow<Buffer> kPipeQueries[] = {
     CLARO_ROW(CL_PIPE_PROPERTIES, ArrayOf<cl_pipe_properties>, {}),
 };
 
-runtime::Ref<Buffer> allocate(runtime::Context& context, cl_mem_flags flags, const runtime::AllocationRequest& request,
-                              std::vector<cl_mem_properties> properties) {
-  std::vector<std::unique_ptr<runtime::Allocation>> allocations;
-  for (runtime::Device* device : context.devices())
-    if (request.bytes > device->limits().global_bytes || !allocations.emplace_back(device->allocate(request)))
-      throw rules::allocation_failed(request.bytes, device->description().name);
-  return runtime::make<Buffer>(context, flags, request, std::move(allocations), std::move(properties));
-}
-
 cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, size_t size, void* host) {
   auto& context = unwrap<runtime::Context>(handle);
   std::vector<cl_mem_properties> properties = copy_properties(list);
@@ -51,11 +42,14 @@ cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flag
   require(rules::buffer_valid({flags, size, host, max_size}));
 
   auto* bytes = static_cast<std::byte*>(host);
-  const runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
-                                           flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
-  if (const auto shared = context.shared_memory.find(request.host_storage))
+  runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
+                                     flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
+  request.is_for_transfers = flags & CL_MEM_ALLOC_HOST_PTR;
+  if (const auto shared = context.shared_memory.find(request.host_storage)) {
     require(rules::svm_backs_buffer(size, shared->bytes_left));
-  return hand_out(allocate(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(properties)));
+    request.is_shared = true;
+  }
+  return hand_out(runtime::make<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(properties)));
 }
 
 cl_mem create_pipe(cl_context handle, cl_mem_flags flags, cl_uint packet_bytes, cl_uint capacity,
@@ -65,11 +59,13 @@ cl_mem create_pipe(cl_context handle, cl_mem_flags flags, cl_uint packet_bytes, 
     require(rules::pipe_options_valid(flags, properties));
     require(rules::pipe_valid(packet_bytes, capacity, abi::kMaxPacketBytes));
     const abi::PipeHeader header{packet_bytes, capacity};
-    const runtime::Ref<Buffer> pipe =
-        allocate(context, flags ? flags : rules::kPipeFlags, {sizeof header + size_t{packet_bytes} * capacity}, {});
+    const runtime::AllocationRequest request{sizeof header + size_t{packet_bytes} * capacity};
+    const auto pipe =
+        runtime::make<Buffer>(context, flags ? flags : rules::kPipeFlags, request, std::vector<cl_mem_properties>{});
     pipe->pipe = {packet_bytes, capacity};
-    for (const runtime::Device* device : context.devices())
-      std::memcpy(pipe->host_view(*device), &header, sizeof header);
+    const runtime::Device& home = *context.devices().front();
+    pipe->storage().acquire(home, {0, sizeof header}, runtime::Access::overwrite);
+    pipe->storage().on(home).write(0, std::as_bytes(std::span(&header, 1)));
     return hand_out(pipe);
   });
 }

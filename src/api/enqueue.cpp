@@ -7,6 +7,19 @@ namespace claro::api {
 
 using runtime::Event;
 
+namespace {
+
+void locate_shared_memory(runtime::Work& work, const runtime::SharedMemory& memory) {
+  const auto locate = [&](runtime::Place& place) { place.on_device = place.host && memory.is_on_device(place.host); };
+  if (auto* fill = std::get_if<runtime::Fill>(&work)) locate(fill->target);
+  if (auto* copy = std::get_if<runtime::Copy>(&work)) {
+    locate(copy->from);
+    locate(copy->to);
+  }
+}
+
+}  // namespace
+
 runtime::Queue& unwrap_host_queue(cl_command_queue handle) {
   auto& queue = unwrap<runtime::Queue>(handle);
   if (queue.on_device()) throw rules::queue_not_on_host();
@@ -24,6 +37,8 @@ NewCommand::NewCommand(cl_command_queue queue, cl_command_type type, const Event
 }
 
 void NewCommand::submit(bool blocking) const {
+  command_->is_handed_out = events_.result;
+  locate_shared_memory(work(), queue().context().shared_memory);
   queue().enqueue(*command_, {events_.wait_list, events_.wait_count}, blocking);
   if (blocking) {
     command_->wait();

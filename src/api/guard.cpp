@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdio>
 
+#include "rules/memory.h"
 #include "support/cancellation.h"
 #include "support/settings.h"
 
@@ -16,6 +17,8 @@ rules::Failure current_failure() {
     throw;
   } catch (rules::Failure& failure) {
     return std::move(failure);
+  } catch (const runtime::OutOfMemory& lack) {
+    return rules::allocation_failed(lack.bytes, lack.device);
   } catch (const std::bad_alloc&) {
     return rules::host_out_of_memory();
   } catch (const std::length_error&) {

@@ -26,10 +26,7 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
     for (const runtime::Device* device : context.devices())
       require(rules::svm_allocation_valid(
           {flags, size, alignment, device->limits().svm, device->limits().allocation_bytes}));
-    runtime::Device& owner = *context.devices().front();
-    void* pointer = context.shared_memory.allocate(owner, size, alignment);
-    if (!pointer) throw rules::allocation_failed(size, owner.description().name);
-    return pointer;
+    return context.shared_memory.allocate(context.memories(), size, alignment);
   });
 }
 
@@ -81,7 +78,7 @@ cl_int enqueue_fill(cl_command_queue queue, void* target, const void* pattern, s
   });
 }
 
-// Shared memory is the host's, so these three only keep their place in the order.
+// Unless the memory is mirrored, these three only keep their place in the order.
 
 cl_int enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t size,
                    cl_uint wait_count, const cl_event* wait_list, cl_event* event) noexcept {
@@ -89,6 +86,12 @@ cl_int enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags,
     const NewCommand command(queue, CL_COMMAND_SVM_MAP, {wait_count, wait_list, event});
     require_range(command, "svm_ptr", pointer, size);
     require(rules::map_valid({.size = size}, flags, 0, size));
+    runtime::SharedMemory& memory = command.queue().context().shared_memory;
+    if (const auto place = memory.find(pointer); place && place->is_mirrored) {
+      const runtime::Mapping mapping{&command.queue().device(), flags, 0, {size, 1, 1}, 0, 0, as_bytes(pointer)};
+      memory.mappings.open(mapping);
+      command.work() = runtime::Map{{}, mapping};
+    }
     command.submit(blocking);
   });
 }
@@ -98,6 +101,8 @@ cl_int enqueue_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count, 
   return guard("clEnqueueSVMUnmap", queue, [&] {
     const NewCommand command(queue, CL_COMMAND_SVM_UNMAP, {wait_count, wait_list, event});
     require(rules::pointer_given("svm_ptr", pointer));
+    if (const auto mapping = command.queue().context().shared_memory.mappings.close(pointer))
+      command.work() = runtime::Unmap{{}, *mapping};
     command.submit();
   });
 }

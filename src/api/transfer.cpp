@@ -141,12 +141,13 @@ void* enqueue_map(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_ma
     const NewCommand command(queue, CL_COMMAND_MAP_BUFFER, {wait_count, wait_list, event});
     auto& buffer = command.use<Buffer>(handle);
     require(rules::map_valid(facts_of(buffer), flags, offset, size));
-    command.work() = runtime::Map{Ref(buffer), offset, size, flags};
-    void* pointer = buffer.map(command.queue().device(), offset);
+    const runtime::Mapping mapping = buffer.map({&command.queue().device(), flags, offset, {size, 1, 1}});
+    command.work() = runtime::Map{Ref(buffer), mapping};
+    void* pointer = mapping.pointer;
     try {
       command.submit(blocking);
     } catch (...) {
-      buffer.unmap(pointer);
+      buffer.mappings.close(pointer);
       throw;
     }
     return pointer;
@@ -158,8 +159,9 @@ cl_int enqueue_unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_ui
   return guard("clEnqueueUnmapMemObject", queue, [&] {
     const NewCommand command(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {wait_count, wait_list, event});
     auto& buffer = command.use<Buffer>(handle);
-    if (!buffer.unmap(pointer)) throw rules::not_mapped(pointer, buffer.map_count());
-    command.work() = runtime::Unmap{Ref(buffer), pointer};
+    const std::optional<runtime::Mapping> mapping = buffer.mappings.close(pointer);
+    if (!mapping) throw rules::not_mapped(pointer, buffer.mappings.count());
+    command.work() = runtime::Unmap{Ref(buffer), *mapping};
     command.submit();
   });
 }

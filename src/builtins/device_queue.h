@@ -29,18 +29,22 @@ typedef struct {
   ulong local_bytes;
   uint max_events, sub_group_size, refusals;
   uint live_events __attribute__((aligned(64)));
-  uint event_cursor;
+  uint event_cursor, slots_in_play;
 } FamilyHeader;
 
-typedef struct {
+typedef struct Outbox {
   ulong used, capacity;
   global FamilyHeader* family;
+  global struct Outbox* receiver;
+  ulong sender;
 } Outbox;
 
 enum { RECORD_LAUNCH, RECORD_MARKER, RECORD_STATUS, RECORD_CAPTURE };
 
 typedef struct {
-  uint bytes, kind, event, wait_count;
+  uint bytes;
+  ushort kind, sender;
+  uint event, wait_count;
   ulong operand;
 } Record;
 

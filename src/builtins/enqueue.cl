@@ -35,6 +35,7 @@ PER_ITEM Event new_event(Family family, uint references, ulong marks) {
     // The search keeps to twice as many slots as are in use, so it is short and touches little memory.
     const uint window = 2 * min(max(LOAD(family->live_events), 64U), family->max_events);
     const ulong index = ADD(family->event_cursor, 1) * 0x9e3779b9U * (ulong)window >> 32;
+    if (window > LOAD(family->slots_in_play)) __atomic_fetch_max(&family->slots_in_play, window, __ATOMIC_RELAXED);
     global EventSlot* slot = family->events + index;
     uint unused = 0;
     if (!__atomic_compare_exchange_n(&slot->references, &unused, references, false, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED))
@@ -52,15 +53,17 @@ PER_ITEM void add_references(Family family, Event event, int count) {
 }
 
 /// Null if there is no room. The first call that fails closes the outbox where its record would have begun.
-HELPER global Record* append(global Outbox* box, uint kind, uint bytes, ulong operand) {
+HELPER global Record* append(global Outbox* own, uint kind, uint bytes, ulong operand) {
+  global Outbox* box = own->receiver;
   const ulong start = ADD(box->used, bytes);
-  if (start + bytes > LOAD(box->capacity)) {
+  if (start + bytes > __atomic_load_n(&box->capacity, __ATOMIC_RELAXED)) {
     __atomic_fetch_min(&box->capacity, start, __ATOMIC_RELAXED);
     return NULL;
   }
   global Record* record = (global Record*)((global char*)(box + 1) + start);
   record->bytes = bytes;
   record->kind = kind;
+  record->sender = own->sender;
   record->event = record->wait_count = 0;
   record->operand = operand;
   return record;

@@ -12,6 +12,7 @@ __attribute__((const)) ulong __claro_group_id(uint dimension);
 __attribute__((const)) ulong __claro_group_count(uint dimension);
 __attribute__((const)) uint __claro_dimensions(void);
 __attribute__((const)) bool __claro_has_fma(void);
+__attribute__((const)) bool __claro_on_gpu(void);
 __attribute__((const)) global void* __claro_outbox(void);
 __attribute__((convergent)) void __claro_barrier(void);
 
@@ -25,3 +26,14 @@ __attribute__((const)) uint __claro_lane(void);
 __attribute__((const, convergent)) uint __claro_shuffle(uint value, uint lane);
 __attribute__((const, convergent)) uint __claro_ballot(bool vote);
 __attribute__((convergent)) void __claro_sub_group_barrier(void);
+
+// Only on a GPU. Those that say so take subnormal numbers for zero, and are faster for it.
+__attribute__((const)) float __claro_estimate_exp2(float x);
+__attribute__((const)) float __claro_estimate_exp2_flushing(float x);
+__attribute__((const)) float __claro_estimate_log2(float x);
+__attribute__((const)) float __claro_estimate_sin(float x);
+__attribute__((const)) float __claro_estimate_cos(float x);
+__attribute__((const)) float __claro_estimate_sqrt(float x);
+__attribute__((const)) float __claro_estimate_rsqrt(float x);
+__attribute__((const)) float __claro_estimate_rsqrt_flushing(float x);
+__attribute__((const)) float __claro_estimate_reciprocal_flushing(float x);

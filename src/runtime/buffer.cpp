@@ -34,12 +34,12 @@ Ref<Buffer> WeakBuffer::lock() const {
 }
 
 Buffer::Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& request,
-               std::vector<std::unique_ptr<Allocation>> allocations, std::vector<cl_mem_properties> properties)
+               std::vector<cl_mem_properties> properties)
     : context_(context),
       flags_(flags),
       size_(request.bytes),
       host_storage_(request.host_storage),
-      allocations_(std::move(allocations)),
+      storage_(std::in_place, context.memories(), request),
       properties_(std::move(properties)) {
   join_live_buffers();
 }
@@ -78,24 +78,10 @@ Ref<Buffer> Buffer::find(cl_mem handle) {
   return Ref<Buffer>::adopt(buffer->try_retain() ? buffer : nullptr);
 }
 
-std::byte* Buffer::map(const Device& device, size_t offset) {
-  std::byte* pointer = host_view(device) + offset;
-  const std::scoped_lock lock(mappings_mutex_);
-  mappings_.push_back(pointer);
-  return pointer;
-}
-
-bool Buffer::unmap(const void* pointer) {
-  const std::scoped_lock lock(mappings_mutex_);
-  const auto mapping = std::ranges::find(mappings_, pointer);
-  if (mapping == mappings_.end()) return false;
-  mappings_.erase(mapping);
-  return true;
-}
-
-cl_uint Buffer::map_count() const {
-  const std::scoped_lock lock(mappings_mutex_);
-  return mappings_.size();
+Mapping Buffer::map(Mapping mapping) {
+  mapping.pointer = storage().on(*mapping.device).host_view() + origin_ + mapping.offset;
+  mappings.open(mapping);
+  return mapping;
 }
 
 }  // namespace claro::runtime

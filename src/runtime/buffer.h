@@ -1,12 +1,13 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
+
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "runtime/context.h"
+#include "runtime/storage.h"
 
 namespace claro::runtime {
 
@@ -25,12 +26,12 @@ struct PipeShape {
   cl_uint packet_bytes, capacity;
 };
 
-/// A buffer has an allocation on each device of its context. A sub-buffer is a view of its parent's.
+/// A sub-buffer is a view of its parent's storage.
 class Buffer final : public Object<_cl_mem, Kind::buffer> {
  public:
-  /// `allocations` are in the order of the context's devices.
+  /// Throws OutOfMemory.
   Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& request,
-         std::vector<std::unique_ptr<Allocation>> allocations, std::vector<cl_mem_properties> properties);
+         std::vector<cl_mem_properties> properties);
   Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region);
   ~Buffer() override;
 
@@ -49,23 +50,19 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   /// Null without CL_MEM_USE_HOST_PTR.
   [[nodiscard]] std::byte* host_storage() const { return host_storage_; }
 
-  [[nodiscard]] uint64_t address_on(const Device& device) const { return allocation_on(device).address() + origin_; }
+  [[nodiscard]] Storage& storage() const { return *root().storage_; }
+  /// It may allocate, and throw OutOfMemory.
+  [[nodiscard]] uint64_t address_on(const Device& device) const { return storage().on(device).address() + origin_; }
 
-  [[nodiscard]] std::byte* host_view(const Device& device) const { return allocation_on(device).host_view() + origin_; }
+  /// Records `mapping`, and returns it with its pointer.
+  Mapping map(Mapping mapping);
 
-  /// Records a mapping, and returns where the host will see the byte at `offset`.
-  std::byte* map(const Device& device, size_t offset);
-  /// False if `pointer` is not mapped.
-  bool unmap(const void* pointer);
-  [[nodiscard]] cl_uint map_count() const;
+  Mappings mappings;
 
   DestructorCallbacks<cl_mem> destructor_callbacks;
   std::optional<PipeShape> pipe;  ///< set, before the application sees the object, if it is a pipe
 
  private:
-  [[nodiscard]] Allocation& allocation_on(const Device& device) const {
-    return *root().allocations_[position_of(device, context_->devices())];
-  }
   void join_live_buffers();
 
   Ref<Context> context_;
@@ -74,10 +71,8 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   size_t size_, origin_ = 0;
   uint64_t serial_ = 0;
   std::byte* host_storage_;
-  std::vector<std::unique_ptr<Allocation>> allocations_;
+  mutable std::optional<Storage> storage_;  ///< empty in a view
   std::vector<cl_mem_properties> properties_;
-  mutable std::mutex mappings_mutex_;
-  std::vector<const void*> mappings_;
 };
 
 }  // namespace claro::runtime

@@ -29,10 +29,16 @@ class Context final : public Object<_cl_context, Kind::context> {
       : devices_(std::move(devices)),
         properties_(std::move(properties)),
         listener_(listener),
-        default_queues_(devices_.size()) {}
+        default_queues_(devices_.size()) {
+    for (const Device* device : devices_)
+      if (position_of(device->memory_owner(), memories_) == memories_.size())
+        memories_.push_back(&device->memory_owner());
+  }
   ~Context() override { destructor_callbacks.run(handle()); }
 
   [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
+  /// The owners of the devices' memories, each once.
+  [[nodiscard]] std::span<Device* const> memories() const { return memories_; }
   [[nodiscard]] std::span<const cl_context_properties> properties() const { return properties_; }
   [[nodiscard]] ErrorListener listener() const { return listener_; }
 
@@ -42,7 +48,7 @@ class Context final : public Object<_cl_context, Kind::context> {
  private:
   friend class Queue;
 
-  std::vector<Device*> devices_;
+  std::vector<Device*> devices_, memories_;
   std::vector<cl_context_properties> properties_;
   ErrorListener listener_;
   std::vector<Queue*> default_queues_;  ///< for each device; guarded by the graph's lock

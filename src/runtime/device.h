@@ -4,7 +4,9 @@
 
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -26,6 +28,16 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct OutOfMemory : DeviceError {
+  OutOfMemory(size_t wanted, const std::string& device_name)
+      : DeviceError("'" + device_name + "' has no room for " + std::to_string(wanted) + " more bytes"),
+        bytes(wanted),
+        device(device_name) {}
+
+  size_t bytes;
+  std::string device;
+};
+
 /// Known from the start, since calls are checked against them.
 struct DeviceLimits {
   cl_uint compute_units = 0;
@@ -36,6 +48,13 @@ struct DeviceLimits {
   cl_device_svm_capabilities svm = 0;
 };
 
+/// What cl_nv_device_attribute_query reports.
+struct NvidiaAttributes {
+  cl_uint major = 0, minor = 0, registers_per_block = 0, copy_engines = 0;
+  cl_uint pci_domain = 0, pci_bus = 0, pci_slot = 0;
+  bool has_time_limit = false;
+};
+
 /// Only reported, and slow to find out.
 struct DeviceDescription {
   std::string name, vendor;
@@ -43,8 +62,9 @@ struct DeviceDescription {
   cl_uint vector_bytes = 0, cache_line_bytes = 0;
   cl_ulong cache_bytes = 0;
   cl_uint group_size_multiple = 1;
-  bool shares_host_memory = false;
+  bool shares_host_memory = false, corrects_errors = false;
   Uuid uuid{};
+  std::optional<NvidiaAttributes> nvidia;
 };
 
 /// A buffer's storage on one device.
@@ -56,29 +76,52 @@ class Allocation {
   [[nodiscard]] uint64_t address() const { return address_; }
   /// Where the host sees a mapped buffer.
   [[nodiscard]] virtual std::byte* host_view() = 0;
+  /// Shared memory whose one address means different bytes to the host and the device, so that mapping copies.
+  [[nodiscard]] virtual bool is_mirrored() const { return false; }
+
+  // These two take effect at once, outside any queue, and may throw DeviceError.
+  virtual void read(size_t offset, std::span<std::byte> bytes) {
+    std::memcpy(bytes.data(), host_view() + offset, bytes.size());
+  }
+  virtual void write(size_t offset, std::span<const std::byte> bytes) {
+    std::memcpy(host_view() + offset, bytes.data(), bytes.size());
+  }
 
  protected:
   uint64_t address_ = 0;
 };
 
+/// Who else must find the bytes at the device's address.
+enum class Sharing : uint8_t { none, with_host, with_all };
+
 struct AllocationRequest {
   size_t bytes = 0;
   std::byte* host_storage = nullptr;    ///< from CL_MEM_USE_HOST_PTR
   const std::byte* contents = nullptr;  ///< from CL_MEM_COPY_HOST_PTR
+  bool is_shared = false;               ///< `host_storage` is SVM, which the device must use in place
+  bool is_for_transfers = false;        ///< from CL_MEM_ALLOC_HOST_PTR
+  Sharing sharing = Sharing::none;
 };
 
 /// Native code that is ready to run. Only the device that made it knows more.
 struct LoadedCode {};
+
+/// What a device keeps for one host queue.
+struct QueueState {
+  virtual ~QueueState() = default;
+};
 
 /// One kernel of a module, on one device. Any thread may use it.
 class DeviceKernel {
  public:
   virtual ~DeviceKernel() = default;
 
-  /// The largest work-group that really launches.
+  /// The largest work-group that really launches. It may compile, and may throw DeviceError.
   [[nodiscard]] virtual size_t max_group_size() const = 0;
   /// Chooses the local size if the launch has none, and its code. It may compile, and may throw DeviceError.
   virtual void prepare(Launch& launch) = 0;
+  /// What its machine code takes of the device, in lines for a build log. It may compile too.
+  [[nodiscard]] virtual std::string resource_report() const { return {}; }
 };
 
 class Device : public Object<_cl_device_id, Kind::device> {
@@ -95,16 +138,33 @@ class Device : public Object<_cl_device_id, Kind::device> {
   }
   [[nodiscard]] virtual const DeviceDescription& description() const = 0;
 
+  /// False once it can run nothing more.
+  [[nodiscard]] virtual bool is_available() const { return true; }
+
+  /// Devices with the same owner share a buffer's one allocation.
+  [[nodiscard]] virtual Device& memory_owner() const { return const_cast<Device&>(*this); }
+  [[nodiscard]] bool uses_host_memory() const { return type_ == CL_DEVICE_TYPE_CPU; }
+
+  std::unique_ptr<Allocation> allocate_or_throw(const AllocationRequest& request) {
+    std::unique_ptr<Allocation> allocation = request.bytes <= limits_.global_bytes ? allocate(request) : nullptr;
+    if (!allocation) throw OutOfMemory(request.bytes, description().name);
+    return allocation;
+  }
   /// Null if there is not enough memory.
   virtual std::unique_ptr<Allocation> allocate(const AllocationRequest& request) = 0;
   /// `module` owns the result.
   virtual std::unique_ptr<DeviceKernel> make_kernel(Module& module, const abi::KernelInfo& info) = 0;
+
+  /// May throw DeviceError.
+  virtual std::unique_ptr<QueueState> open_queue() { return nullptr; }
 
   /// Takes a command whose dependencies are met; in time the device calls its `begin` and `end`. If it is `awaited`,
   /// the caller goes on to wait for it.
   virtual void submit(Command& command, bool awaited) noexcept = 0;
   /// Starts whatever `submit` has held back.
   virtual void flush() noexcept = 0;
+  /// A callback or a command now waits for the end of `command`, which the device should not be slow to notice.
+  virtual void watch([[maybe_unused]] const Command& command) noexcept {}
   /// Lends the device a thread that is waiting for `command`. False if that thread had better sleep.
   virtual bool assist(Command& command) noexcept = 0;
 

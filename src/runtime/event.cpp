@@ -19,6 +19,7 @@ void Event::add_callback(const Callback& callback) {
     has_callbacks_.store(true, std::memory_order_relaxed);
   }
   const Ref<Event> alive(*this);
+  if (const Command* command = as_command()) command->queue().device().watch(*command);
   run_due_callbacks();
 }
 
@@ -110,13 +111,41 @@ void Command::depend_on(Event& event, Edge& edge) {
 
 void Command::meet_dependency(cl_int status, Released& released) {
   doomed_ |= status < 0;
-  if (--unmet_dependencies_ > 0 || finished()) return;  // it has finished already if a fork cut it off
+  if ((--unmet_dependencies_ > 0 && !joins_pipeline()) || finished())
+    return;  // it has finished already if a fork cut it off
   (doomed_ ? released.doomed : released.ready).push_back(*this);
 }
 
-void Command::submit(bool awaited) noexcept {
+// A doomed command keeps waiting, or it would finish before the commands ahead of it.
+bool Command::joins_pipeline() {
+  const Command* previous = queue_link_.previous;
+  if (!previous || !previous->pipelined_ || !follows_all_earlier_ || unmet_dependencies_ != 1 || doomed_ ||
+      !queue_->in_order())
+    return false;
+  follows_all_earlier_ = false;
+  unmet_dependencies_ = 0;
+  return true;
+}
+
+Command* Command::pipeline() noexcept {
+  const std::scoped_lock lock(graph_lock());
+  pipelined_ = true;
+  Command* next = queue_link_.next;
+  return next && next->joins_pipeline() ? next : nullptr;
+}
+
+bool Command::is_watched() const {
+  const std::scoped_lock lock(graph_lock());
+  return has_callbacks() || has_sleepers_ || first_dependant_;
+}
+
+void Command::mark_submitted() noexcept {
   record(Moment::submitted);
   advance(CL_SUBMITTED);
+}
+
+void Command::submit(bool awaited) noexcept {
+  mark_submitted();
   queue_->device().submit(*this, awaited);
 }
 
@@ -129,6 +158,16 @@ void Command::end() noexcept {
   record(Moment::completed);
   if (cl_ulong& ended = times_[static_cast<size_t>(Moment::ended)]; ended == 0) ended = time(Moment::completed);
   work = NoWork{};  // first, so that whoever sees the event complete finds its buffers let go
+  complete(CL_COMPLETE);
+}
+
+void Command::end(cl_ulong started, cl_ulong ended, cl_ulong completed) noexcept {
+  advance(CL_RUNNING);
+  // The device's clock is only nearly in step with the host's.
+  const cl_ulong lag = time(Moment::submitted) - std::min(time(Moment::submitted), started);
+  std::ranges::copy(std::array{started + lag, ended + lag, completed + lag},
+                    times_.begin() + static_cast<size_t>(Moment::started));
+  work = NoWork{};
   complete(CL_COMPLETE);
 }
 

@@ -110,10 +110,19 @@ class Command final : public Event {
   void end_own_work() noexcept { record(Moment::ended); }
   /// The work and all that it started have ended.
   void end() noexcept;
+  /// As `end`, for a device that learns afterwards when the work ran.
+  void end(cl_ulong started, cl_ulong ended, cl_ulong completed) noexcept;
+  /// The device will run the queue's later commands after this one, and end them after it. Returns the next, if that
+  /// was all that it waited for; the device then marks it as submitted.
+  [[nodiscard]] Command* pipeline() noexcept;
+  void mark_submitted() noexcept;
+  /// Whether a callback, a command or a sleeping thread waits for its end.
+  [[nodiscard]] bool is_watched() const;
   /// `cause` is static text for the user.
   void fail(const char* cause) noexcept;
 
   Work work;
+  bool is_handed_out = false;  ///< the application has asked for its event
   /// For the device's own list, from `submit` to `begin`.
   ListLink<Command> device_link;
   std::atomic<bool> listed_by_device = false;
@@ -123,8 +132,10 @@ class Command final : public Event {
   friend class Queue;
 
   void record(Moment moment);
+
   void submit(bool awaited) noexcept;
-  /// These two need the graph's lock.
+  /// These need the graph's lock.
+  bool joins_pipeline();
   void depend_on(Event& event, Edge& edge);
   void meet_dependency(cl_int status, Released& released);
 
@@ -134,6 +145,7 @@ class Command final : public Event {
   uint32_t unmet_dependencies_ = 0;
   bool follows_all_earlier_ = false;  ///< one of its dependencies is to become the oldest in its queue
   bool doomed_ = false;               ///< a dependency has failed
+  bool pipelined_ = false;
   InlineArray<Edge, 2> edges_;
   std::array<cl_ulong, 5> times_{};
 };

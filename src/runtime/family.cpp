@@ -10,35 +10,14 @@
 namespace claro::runtime {
 namespace {
 
+using abi::for_each_record;
 using abi::Record;
 
 std::span<const uint64_t> wait_list_of(const Record& record) {
   return {reinterpret_cast<const uint64_t*>(&record + 1), record.wait_count};
 }
 
-bool is_command(const Record& record) {
-  return record.kind == Record::Kind::launch || record.kind == Record::Kind::marker;
-}
-
-void for_each_record(std::span<const std::byte> records, const auto& visit) {
-  while (!records.empty()) {
-    const auto& record = *reinterpret_cast<const Record*>(records.data());
-    records = records.subspan(record.bytes);
-    visit(record);
-  }
-}
-
-void leave_queue(const Record& command) {
-  auto& queue = *reinterpret_cast<abi::QueueHeader*>(command.operand);
-  std::atomic_ref(queue.pending).fetch_sub(command.bytes, std::memory_order_relaxed);
-}
-
 int32_t status_of(abi::EventSlot& slot) { return std::atomic_ref(slot.status).load(std::memory_order_relaxed); }
-
-void write_times(const abi::EventSlot& slot) {
-  const std::array times{slot.run_nanoseconds, slot.total_nanoseconds};
-  if (slot.capture) std::memcpy(reinterpret_cast<void*>(slot.capture), times.data(), sizeof times);
-}
 
 }  // namespace
 
@@ -56,8 +35,11 @@ std::span<const std::byte> Family::Child::arguments() const {
           reinterpret_cast<const std::byte*>(record_) + record_->bytes};
 }
 
-Family::Family(const Launch& root, const Device& device)
-    : root_(root), nesting_(*root.nesting), events_(sizeof(abi::EventSlot) * 2 * DeviceQueue::kMaxEvents) {
+Family::Family(const Launch& root, const Device& device, Relay* relay)
+    : root_(root),
+      nesting_(*root.nesting),
+      relay_(relay),
+      events_(sizeof(abi::EventSlot) * 2 * DeviceQueue::kMaxEvents) {
   for (const auto& queue : nesting_.queues) outbox_capacity_ += queue ? queue->capacity() : 0;
   // Beyond the commands, there is room for a status and a capture for each event.
   outbox_capacity_ =
@@ -76,7 +58,8 @@ Family::Family(const Launch& root, const Device& device)
 }
 
 abi::Outbox& Family::open_outbox(std::byte* memory) const {
-  return *new (memory) abi::Outbox{0, outbox_capacity_, reinterpret_cast<uint64_t>(&header_)};
+  return *new (memory)
+      abi::Outbox{0, outbox_capacity_, reinterpret_cast<uint64_t>(&header_), reinterpret_cast<uint64_t>(memory)};
 }
 
 abi::EventSlot& Family::slot_of(EventId event) const {
@@ -86,6 +69,19 @@ abi::EventSlot& Family::slot_of(EventId event) const {
 void Family::fail(const char* cause) {
   const char* none = nullptr;
   fault_.compare_exchange_strong(none, cause);
+}
+
+void Family::leave_queue(const Record& command) const {
+  if (relay_) return relay_->leave_queue(command.operand, command.bytes);
+  auto& queue = *reinterpret_cast<abi::QueueHeader*>(command.operand);
+  std::atomic_ref(queue.pending).fetch_sub(command.bytes, std::memory_order_relaxed);
+}
+
+void Family::write_times(const abi::EventSlot& slot) const {
+  if (!slot.capture) return;
+  const std::array times{slot.run_nanoseconds, slot.total_nanoseconds};
+  if (relay_) return relay_->write(slot.capture, std::as_bytes(std::span(times)));
+  std::memcpy(reinterpret_cast<void*>(slot.capture), times.data(), sizeof times);
 }
 
 void Family::abandon(const char* cause) noexcept {
@@ -141,7 +137,7 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Re
   uint32_t commands = 0, waiters = 0, records = 0;
   for_each_record(appended, [&](const Record& record) {
     ++records;
-    commands += is_command(record);
+    commands += record.is_command();
     waiters += record.wait_count > 0;
   });
 
@@ -151,8 +147,8 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Re
     if (commands > 0)
       memory = static_cast<std::byte*>(::operator new(sizeof(Brood) + appended.size() + waiters * sizeof(Waiting)));
   } catch (const std::bad_alloc&) {
-    for_each_record(appended, [](const Record& record) {
-      if (is_command(record)) leave_queue(record);
+    for_each_record(appended, [&](const Record& record) {
+      if (record.is_command()) leave_queue(record);
     });
     return abandon("there was not enough memory for the children that a kernel enqueued");
   }
@@ -170,7 +166,7 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Re
     for_each_record(copy, [&](const Record& record) {
       if (record.wait_count > 0)
         woken_.push_back(*new (next_waiting++) Waiting{{brood, &record}});
-      else if (is_command(record))
+      else if (record.is_command())
         ready.push_back({brood, &record});
     });
     std::reverse(ready.begin() + older, ready.end());

@@ -37,13 +37,27 @@ class Family {
   /// The child that is best run next is the last.
   using Ready = std::vector<Child>;
 
-  Family(const Launch& root, const Device& device);
+  /// Does for the family what it cannot do itself where the host cannot address the device's memory.
+  class Relay {
+   public:
+    virtual ~Relay() = default;
+    virtual void leave_queue(uint64_t queue, uint32_t bytes) noexcept = 0;
+    virtual void write(uint64_t address, std::span<const std::byte> bytes) noexcept = 0;
+  };
+
+  Family(const Launch& root, const Device& device, Relay* relay = nullptr);
   Family(const Family&) = delete;
 
   /// Enough for all that one launch can append.
   [[nodiscard]] size_t outbox_bytes() const { return sizeof(abi::Outbox) + outbox_capacity_; }
   /// Makes an empty outbox in `memory`.
   abi::Outbox& open_outbox(std::byte* memory) const;
+
+  // What kernels share with the runtime. A device with a relay keeps copies, and brings them in step whenever it passes
+  // from running kernels to calling the family, and back.
+  [[nodiscard]] abi::FamilyHeader& header() { return header_; }
+  [[nodiscard]] std::span<const abi::BlockLimits> block_limits() const { return blocks_; }
+  [[nodiscard]] std::span<std::byte> event_slots() const { return {events_.data(), events_.size()}; }
 
   void begin(Child child) noexcept;
   // These two add to `ready` the children that may now run. `outbox` is null if the child had none or did not run.
@@ -84,6 +98,8 @@ class Family {
 
   void adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Ready& ready) noexcept;
   void fail(const char* cause);
+  void leave_queue(const abi::Record& command) const;
+  void write_times(const abi::EventSlot& slot) const;
   /// Returns the brood's scope if that was its last command, which the caller must then `leave`.
   static EventId release(Brood& brood);
   [[nodiscard]] abi::EventSlot& slot_of(EventId event) const;
@@ -100,6 +116,7 @@ class Family {
   abi::FamilyHeader header_{};
   const Launch& root_;
   const Nesting& nesting_;
+  Relay* relay_;
   std::vector<abi::BlockLimits> blocks_;
   Pages events_;
   uint64_t outbox_capacity_ = 0;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "runtime/compiler.h"
+#include "support/pages.h"
 #include "support/text.h"
 
 namespace claro::runtime {
@@ -52,15 +53,15 @@ uint64_t Module::variables_address() {
   if (block.bytes == 0) return 0;
   const std::scoped_lock lock(mutex_);
   if (variables_) return variables_->address();
-  variables_ = device_.allocate({block.bytes});
-  if (!variables_) throw DeviceError(cat("there is no memory for the program's ", block.bytes, " bytes of variables"));
-  std::byte* bytes = variables_->host_view();
-  std::memset(bytes, 0, block.bytes);
-  for (const auto& run : block.contents) std::memcpy(bytes + run.offset, run.bytes.data(), run.bytes.size());
+  std::unique_ptr<Allocation> made = device_.allocate_or_throw({block.bytes});
+  const Pages image(block.bytes);
+  for (const auto& run : block.contents) std::memcpy(image.data() + run.offset, run.bytes.data(), run.bytes.size());
   for (const auto& pointer : block.pointers) {
-    const uint64_t address = variables_->address() + pointer.target;
-    std::memcpy(bytes + pointer.offset, &address, sizeof address);
+    const uint64_t address = made->address() + pointer.target;
+    std::memcpy(image.data() + pointer.offset, &address, sizeof address);
   }
+  made->write(0, {image.data(), block.bytes});
+  variables_ = std::move(made);
   return variables_->address();
 }
 

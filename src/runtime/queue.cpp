@@ -21,7 +21,8 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
       device_(device),
       flags_(flags),
       properties_(std::move(properties)),
-      on_device_(std::move(on_device)) {
+      on_device_(std::move(on_device)),
+      state_(on_device_ ? nullptr : device.open_queue()) {
   [[maybe_unused]] static const int registered =
       pthread_atfork([] { graph_lock().lock(); }, [] { graph_lock().unlock(); }, abandon_all_after_fork);
   const std::scoped_lock lock(graph_lock());
@@ -64,10 +65,12 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
   command.retain();
 
   bool unblocked = false, crowded = false;
+  Ref<Command> blocker;
   {
     const std::scoped_lock lock(graph_lock());
     Event::Edge* edge = command.edges_.data();
-    for (cl_event event : wait_list) command.depend_on(*static_cast<Event*>(event), *edge++);
+    for (cl_event event : wait_list)
+      if (!orders_already(*static_cast<Event*>(event))) command.depend_on(*static_cast<Event*>(event), *edge++);
     if (follows_all && !unfinished_.empty()) {
       command.follows_all_earlier_ = true;
       ++command.unmet_dependencies_;
@@ -78,7 +81,14 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
     command.sequence_ = ++last_sequence_;
     unfinished_.push_back(command);
     crowded = ++backlog_ > kMaxBacklog;
-    unblocked = command.unmet_dependencies_ == 0;
+    unblocked = command.unmet_dependencies_ == 0 || command.joins_pipeline();
+    if (!unblocked && !in_order()) blocker = Ref(command.queue_link_.previous);
+  }
+  if (blocker) device_.watch(*blocker);
+  if (!unblocked) {
+    for (cl_event event : wait_list)
+      if (const Command* awaited_command = static_cast<Event*>(event)->as_command())
+        awaited_command->queue().device().watch(*awaited_command);
   }
 
   if (unblocked && command.doomed_) {
@@ -88,6 +98,11 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
     command.submit(awaited);
   }
   if (crowded && !awaited) work_off_backlog();
+}
+
+bool Queue::orders_already(const Event& event) const {
+  const Command* earlier = event.as_command();
+  return earlier && &earlier->queue() == this && !earlier->finished() && (in_order() || earlier->pipelined_);
 }
 
 Command* Queue::retire(Command& command) {

@@ -27,6 +27,9 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   /// Null for a host queue.
   [[nodiscard]] const std::shared_ptr<DeviceQueue>& on_device() const { return on_device_; }
 
+  /// What `Device::open_queue` returned.
+  [[nodiscard]] QueueState* state() const { return state_.get(); }
+
   /// The default device queue, if the application still holds it.
   static Ref<Queue> default_for(Context& context, const Device& device);
   /// Makes this the default, unless there is one and it is not to be replaced. Returns the default.
@@ -45,6 +48,8 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   friend class Command;
   friend class Event;
 
+  /// Whether a new command would follow `event` even without waiting for it. Needs the graph's lock.
+  [[nodiscard]] bool orders_already(const Event& event) const;
   /// Takes a finished command off the list, under the graph's lock. Returns the command that was waiting for that.
   Command* retire(Command& command);
   /// The command that a thread waiting for `target` should work on.
@@ -61,6 +66,7 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   cl_command_queue_properties flags_;
   std::vector<cl_queue_properties> properties_;
   std::shared_ptr<DeviceQueue> on_device_;
+  std::unique_ptr<QueueState> state_;
   std::atomic<const char*> fault_ = nullptr;
 
   // Guarded by the graph's lock.

@@ -4,10 +4,14 @@
 
 namespace claro::runtime {
 
-void* SharedMemory::allocate(Device& device, size_t bytes, size_t alignment) {
+void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, size_t alignment) {
+  // Any memory will do for a CPU, so another device chooses.
+  const auto choosy = std::ranges::find_if_not(memories, &Device::uses_host_memory);
+  Device& device = choosy == memories.end() ? *memories.front() : **choosy;
   const size_t slack = alignment > abi::kMaxAlignment ? alignment : 0;
-  std::unique_ptr<Allocation> allocation = device.allocate({bytes + slack});
-  if (!allocation) return nullptr;
+  std::unique_ptr<Allocation> allocation = device.allocate_or_throw(
+      {.bytes = bytes + slack, .sharing = memories.size() == 1 ? Sharing::with_host : Sharing::with_all});
+  if (allocation->is_mirrored()) has_had_mirror_ = true;
   const uintptr_t address = round_up(allocation->address(), std::max<size_t>(alignment, 1));
   const std::scoped_lock lock(mutex_);
   blocks_.emplace(address, Block{std::move(allocation), bytes});
@@ -18,7 +22,9 @@ bool SharedMemory::free(void* pointer) {
   decltype(blocks_)::node_type freed_after_unlocking;
   const std::scoped_lock lock(mutex_);
   freed_after_unlocking = blocks_.extract(reinterpret_cast<uintptr_t>(pointer));
-  return !freed_after_unlocking.empty();
+  if (freed_after_unlocking.empty()) return false;
+  mappings.drop(static_cast<std::byte*>(pointer), freed_after_unlocking.mapped().bytes);
+  return true;
 }
 
 std::optional<SharedMemory::Place> SharedMemory::find(const void* pointer) const {
@@ -28,7 +34,14 @@ std::optional<SharedMemory::Place> SharedMemory::find(const void* pointer) const
   if (after == blocks_.begin()) return std::nullopt;
   const auto& [start, block] = *std::prev(after);
   const size_t offset = address - start;
-  return offset < block.bytes ? std::optional(Place{offset, block.bytes - offset}) : std::nullopt;
+  if (offset >= block.bytes) return std::nullopt;
+  return Place{offset, block.bytes - offset, block.allocation->is_mirrored()};
+}
+
+bool SharedMemory::is_on_device(const std::byte* pointer) const {
+  if (!has_had_mirror_.load(std::memory_order_relaxed)) return false;
+  const std::optional<Place> place = find(pointer);
+  return place && place->is_mirrored && !mappings.covers(pointer);
 }
 
 }  // namespace claro::runtime

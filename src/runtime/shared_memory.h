@@ -1,11 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <span>
 
-#include "runtime/device.h"
+#include "runtime/mappings.h"
 
 namespace claro::runtime {
 
@@ -14,14 +16,20 @@ class SharedMemory {
  public:
   struct Place {
     size_t offset, bytes_left;
+    bool is_mirrored;  ///< as Allocation::is_mirrored
   };
 
-  /// Null if there is not enough memory. `alignment` is a power of two, or 0.
-  void* allocate(Device& device, size_t bytes, size_t alignment);
+  /// `memories` are the context's, and `alignment` is a power of two, or 0. Throws OutOfMemory.
+  void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment);
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
   /// Where `pointer` lies in its allocation, if it is in one.
   [[nodiscard]] std::optional<Place> find(const void* pointer) const;
+
+  /// Whether `pointer` now stands for the device's side of a mirrored allocation.
+  [[nodiscard]] bool is_on_device(const std::byte* pointer) const;
+
+  Mappings mappings;  ///< of mirrored allocations only
 
  private:
   struct Block {
@@ -31,6 +39,7 @@ class SharedMemory {
 
   mutable std::mutex mutex_;
   std::map<uintptr_t, Block> blocks_;
+  std::atomic<bool> has_had_mirror_ = false;
 };
 
 }  // namespace claro::runtime

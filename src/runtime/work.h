@@ -16,8 +16,6 @@
 
 namespace claro::runtime {
 
-using Size3 = std::array<size_t, 3>;
-
 /// A marker or a barrier.
 struct NoWork {};
 
@@ -26,6 +24,7 @@ struct Place {
   Ref<Buffer> buffer;
   std::byte* host = nullptr;
   size_t offset = 0, row_pitch = 0, slice_pitch = 0;
+  bool on_device = false;  ///< `host` is SVM, and means the device's side of a mirrored allocation
 };
 
 struct Copy {
@@ -42,14 +41,13 @@ struct Fill {
 
 /// Makes a region visible to the host.
 struct Map {
-  Ref<Buffer> buffer;
-  size_t offset, bytes;
-  cl_map_flags flags;
+  Ref<Buffer> buffer;  ///< null for mirrored SVM
+  Mapping mapping;
 };
 
 struct Unmap {
-  Ref<Buffer> buffer;
-  void* pointer;
+  Ref<Buffer> buffer;  ///< null for mirrored SVM
+  Mapping mapping;
 };
 
 struct Migrate {

@@ -43,13 +43,15 @@ inline constexpr Text kCpuTarget{{"CLARO_CPU_TARGET", "highest instruction set f
 inline constexpr Text kDevice{{"CLARO_DEVICE", "selector of the one device that `claro run` shows a program"}};
 inline constexpr Number kExplain{{"CLARO_EXPLAIN", "1 prints why each call fails to standard error"}, 0, 0, 1};
 inline constexpr Number kFix{{"CLARO_FIX", "1 is the same as `claro run --fix`"}, 0, 0, 1};
+inline constexpr Number kGpuTuning{
+    {"CLARO_GPU_TUNING", "GPU kernels are tuned to their launches: 0 never, 1 once hot, 2 at once"}, 1, 0, 2};
 inline constexpr Number kSourceMib{{"CLARO_SOURCE_MIB", "size of a program's source"}, 64, 1, 2048};
 inline constexpr Number kThreads{
     {"CLARO_THREADS", "threads that run CPU kernels; 0 for one per processor"}, 0, 0, 4096};
 inline constexpr Number kVectorWidth{{"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 64, 1, 64};
 
-inline constexpr std::array kNumbers{&kCacheMib, &kCompileMib, &kCompileSeconds, &kExplain,
-                                     &kFix,      &kSourceMib,  &kThreads,        &kVectorWidth};
+inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain,    &kFix,
+                                     &kGpuTuning, &kSourceMib,  &kThreads,        &kVectorWidth};
 inline constexpr std::array kTexts{&kCacheDir, &kCpuTarget, &kDevice};
 
 /// `claro run` sets this for the layer. It is not for users.

@@ -54,6 +54,7 @@ void retarget(Module& module, const TargetMachine& machine) {
   const bool has_fma = machine.getTargetFeatureString().contains("+fma");
   LLVMContext& context = module.getContext();
   replace_calls(module.getFunction(abi::primitive::kHasFma), ConstantInt::getBool(context, has_fma));
+  replace_calls(module.getFunction(abi::primitive::kOnGpu), ConstantInt::getFalse(context));
   replace_calls(module.getFunction(abi::primitive::kSubGroupWidth),
                 ConstantInt::get(Type::getInt32Ty(context), abi::kCpuSubGroupSize));
   for (Function& function : module) {

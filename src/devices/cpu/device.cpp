@@ -25,7 +25,7 @@ runtime::DeviceLimits find_limits() {
       .allocation_bytes = allocation_bytes,
       .constant_bytes = std::min(64 * kMiB, allocation_bytes),
       .local_bytes = kMiB,
-      .printf_bytes = kPrintfBytes,
+      .printf_bytes = runtime::kPrintfBytes,
       .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
              CL_DEVICE_SVM_ATOMICS,
   };

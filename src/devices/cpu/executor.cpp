@@ -5,6 +5,8 @@
 #include "devices/cpu/run_launch.h"
 #include "devices/cpu/transfers.h"
 #include "runtime/queue.h"
+#include "runtime/residency.h"
+#include "support/lasting_text.h"
 
 namespace claro::cpu {
 namespace {
@@ -60,7 +62,7 @@ struct Performer {
 }  // namespace
 
 void Executor::submit(Command& command, bool awaited) noexcept {
-  const bool can_wait = is_small(command.work) && !command.has_callbacks();
+  const bool can_wait = is_small(command.work) && !command.has_callbacks() && runtime::has_buffers_at_hand(command);
   {
     const std::scoped_lock lock(lock_);
     ready_.push_back(command);
@@ -94,11 +96,14 @@ void Executor::execute(Command& command, unsigned home) {
   const Crew crew{board_, home, &command};
   const char* fault = nullptr;
   try {
+    runtime::gather_buffers(command);
     const auto* launch = std::get_if<runtime::Launch>(&command.work);
     if (launch && launch->nesting)
       fault = run_family(crew, *launch, command);
     else
       std::visit(Performer{command.queue().device(), crew}, command.work);
+  } catch (const runtime::DeviceError& error) {
+    fault = lasting(error.what());
   } catch (const std::bad_alloc&) {
     fault = "there was not enough memory for a kernel's private variables, its printf output or its children";
   }

@@ -2,20 +2,21 @@
 
 #include <string>
 
-#include "support/arithmetic.h"
+#include "abi/printf_buffer.h"
+#include "runtime/printf_output.h"
 #include "support/pages.h"
 
 namespace claro::cpu {
-
-constexpr size_t kPrintfBytes = 16 * kMiB;
 
 /// Serves one launch after another, and has no memory until the first.
 class PrintfBuffer {
  public:
   /// Empties the buffer and returns its address. Throws std::bad_alloc.
-  void* open();
-  /// Through stdio, so that the text keeps its place among the application's own.
-  void print(const std::string& kernel) const;
+  void* open() {
+    if (!pages_.data()) pages_ = Pages(sizeof(abi::PrintfHeader) + runtime::kPrintfBytes);
+    return new (pages_.data()) abi::PrintfHeader{.used = 0, .capacity = runtime::kPrintfBytes};
+  }
+  void print(const std::string& kernel) const { runtime::print_output(kernel, {pages_.data(), pages_.size()}); }
 
  private:
   Pages pages_;

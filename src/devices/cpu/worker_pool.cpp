@@ -1,11 +1,8 @@
 #include "devices/cpu/worker_pool.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <csignal>
+
+#include "support/threads.h"
 
 namespace claro::cpu {
 namespace {
@@ -13,20 +10,6 @@ namespace {
 constexpr std::chrono::microseconds kWatchPeriod{500};
 /// The watch ends after this many periods without new work, so an idle process has no timer running.
 constexpr int kWatches = 40;
-
-/// Signals sent to the process are for the application's threads. Faults can only go to the thread that causes them.
-sigset_t worker_signal_mask() {
-  sigset_t blocked;
-  sigfillset(&blocked);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF}) sigdelset(&blocked, fault);
-  return blocked;
-}
-
-/// The thread that started this one may have been pinned to a single processor.
-void take_affinity_of_process() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
-}
 
 }  // namespace
 
@@ -61,24 +44,13 @@ void WorkerPool::start_thread() noexcept {
     if (started >= wanted_) return;
   } while (!started_.compare_exchange_weak(started, started + 1));
 
-  const sigset_t blocked = worker_signal_mask();
-  sigset_t own;
-  pthread_sigmask(SIG_SETMASK, &blocked, &own);
-  pthread_t thread{};
-  const auto body = [](void* pool) -> void* { static_cast<WorkerPool*>(pool)->serve(); };
-  if (pthread_create(&thread, nullptr, body, this) == 0) {
-    pthread_detach(thread);
-  } else {
-    --started_;
-    summoned_ = false;
-  }
-  pthread_sigmask(SIG_SETMASK, &own, nullptr);
+  if (claro::start_thread("claro-worker", [this] { serve(); })) return;
+  --started_;
+  summoned_ = false;
 }
 
 void WorkerPool::serve() noexcept {
   const unsigned index = next_index_++;
-  pthread_setname_np(pthread_self(), "claro-worker");
-  take_affinity_of_process();
   start_thread();  // new threads start the rest, so that whoever wanted them can get on with the work
   start_thread();
 

@@ -1,0 +1,82 @@
+#pragma once
+
+// How the NVIDIA device calls the code that the compiler makes for it.
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "abi/program_info.h"
+
+namespace claro::abi {
+
+/// From the oldest. A newer GPU runs the code for the last.
+inline constexpr std::array<std::string_view, 6> kGpuTargets{"sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"};
+
+constexpr bool is_gpu_target(std::string_view name) { return name.starts_with("sm_"); }
+
+constexpr uint32_t kWarpSize = 32, kMaxGpuGroupSize = 1024;
+
+/// Local memory starts this far into shared memory, so that no variable has the null address.
+constexpr uint32_t kGpuLocalStart = kMaxAlignment;
+
+/// A piece spans at most this many work-items in each dimension, so that 32 bits count them.
+constexpr uint32_t kMaxPieceItems = (uint32_t{1} << 31) - kMaxGpuGroupSize;
+
+/// A launch is cut into pieces whose groups have one size, and which fit CUDA's grid. This is one piece, and the
+/// kernel's argument block follows it. Unused dimensions have size 1 and offset 0.
+///
+/// A kernel's only parameter is such a pair. The only parameter of an enqueued block is a GpuTable.
+struct alignas(16) GpuPiece {
+  std::array<uint64_t, 3> origin;  ///< the first work-item's global id
+  std::array<uint32_t, 3> items;   ///< the last group is only partly used if the kernel does not observe its groups
+  uint32_t zero;                   ///< 0, but no compiler can tell
+  std::array<uint32_t, 3> groups;
+  uint32_t dimensions;
+  std::array<uint64_t, 3> global_size, global_offset, group_count, first_group;
+  std::array<uint32_t, 3> enqueued_local_size;
+  uint64_t printf_buffer, program_variables, outbox;
+};
+
+/// Pieces that run in one grid: y picks the row, and x counts through its groups, with some to spare.
+struct GpuTable {
+  uint64_t rows;  ///< the address of the first, which is a piece and its arguments
+  uint64_t row_bytes;
+};
+
+/// What the code may assume of its launches. The default serves any.
+struct GpuVariant {
+  struct Constant {
+    uint32_t argument = 0;
+    uint64_t value = 0;
+
+    bool operator==(const Constant&) const = default;
+    static auto fields(auto& self) { return std::tie(self.argument, self.value); }
+  };
+
+  uint32_t max_group_size = 0;            ///< the code must be able to run groups this large; 0 for no demand
+  std::array<uint32_t, 3> local_size{};   ///< of every group; zeros if it is not known
+  bool is_whole = false;                  ///< there is one piece and no offset
+  std::array<uint32_t, 3> global_size{};  ///< zeros if it is not known; needs the two above
+  bool has_separate_buffers = false;      ///< pointer arguments are aligned to kMaxAlignment, and no two overlap
+  std::vector<Constant> constants;        ///< integer arguments
+
+  bool operator==(const GpuVariant&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.max_group_size, self.local_size, self.is_whole, self.global_size, self.has_separate_buffers,
+                    self.constants);
+  }
+};
+
+struct GpuCode {
+  std::string ptx;
+  std::string entry;              ///< the kernel's name, as far as PTX can spell it
+  uint32_t groups_per_block = 1;  ///< along x; above 1 only for a variant whose global size is known
+
+  static auto fields(auto& self) { return std::tie(self.ptx, self.entry, self.groups_per_block); }
+};
+
+}  // namespace claro::abi

@@ -1,0 +1,99 @@
+#include "runtime/residency.h"
+
+#include "runtime/queue.h"
+#include "support/arithmetic.h"
+
+namespace claro::runtime {
+namespace {
+
+/// From a region's first byte to its last.
+size_t extent(const Size3& region, size_t row_pitch, size_t slice_pitch) {
+  return volume(region) == 0 ? 0 : (region[2] - 1) * slice_pitch + (region[1] - 1) * row_pitch + region[0];
+}
+
+/// Calls `use(storage, range, access)` for each buffer of some work.
+template <class Use>
+struct Uses {
+  Use use;
+
+  void part(const Buffer* buffer, size_t offset, size_t bytes, Access access) const {
+    if (buffer) use(buffer->storage(), {buffer->origin() + offset, buffer->origin() + offset + bytes}, access);
+  }
+  void whole(const Buffer* buffer, Access access) const { part(buffer, 0, buffer ? buffer->size() : 0, access); }
+  void box(const Place& place, const Size3& region, Access access) const {
+    const size_t bytes = extent(region, place.row_pitch, place.slice_pitch);
+    const bool keeps_gaps = access == Access::overwrite && bytes != volume(region);
+    part(place.buffer.get(), place.offset, bytes, keeps_gaps ? Access::update : access);
+  }
+
+  void operator()(const Copy& work) const {
+    box(work.from, work.region, Access::read);
+    box(work.to, work.region, Access::overwrite);
+  }
+  void operator()(const Fill& work) const { box(work.target, work.region, Access::overwrite); }
+  void operator()(const Map& work) const {
+    const Mapping& mapping = work.mapping;
+    box({work.buffer, nullptr, mapping.offset, mapping.row_pitch, mapping.slice_pitch}, mapping.region,
+        !mapping.may_write()       ? Access::read
+        : mapping.needs_contents() ? Access::update
+                                   : Access::overwrite);
+  }
+  void operator()(const Migrate& work) const {
+    if (work.flags & CL_MIGRATE_MEM_OBJECT_HOST) return;
+    for (const Ref<Buffer>& buffer : work.buffers)
+      whole(buffer.get(), work.flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? Access::overwrite : Access::read);
+  }
+  void operator()(const Launch& work) const {
+    for (const Ref<Buffer>& buffer : work.buffers)
+      whole(buffer.get(), buffer && (buffer->flags() & CL_MEM_READ_ONLY) ? Access::read : Access::update);
+  }
+  void operator()(const HostCall& work) const {
+    for (const Ref<Buffer>& buffer : work.buffers) whole(buffer.get(), Access::update);
+  }
+  void operator()(const Unmap&) const {}
+  void operator()(const NoWork&) const {}
+};
+
+template <class Use>
+void for_each_use(const Work& work, const Use& use) {
+  std::visit(Uses<const Use&>{use}, work);
+}
+
+/// What the host wrote goes back to the memory that it was mapped from, even if another device's queue unmaps it.
+const Unmap* unmap_for_other_memory(const Command& command) {
+  const auto* unmap = std::get_if<Unmap>(&command.work);
+  if (!unmap || !unmap->buffer || !unmap->mapping.may_write()) return nullptr;
+  const Device& mapper = unmap->mapping.device->memory_owner();
+  return !mapper.uses_host_memory() && &mapper != &command.queue().device().memory_owner() ? unmap : nullptr;
+}
+
+void write_back(const Buffer& buffer, const Mapping& mapping) {
+  Allocation& allocation = buffer.storage().on(*mapping.device);
+  for (size_t slice = 0; slice < mapping.region[2]; ++slice) {
+    for (size_t row = 0; row < mapping.region[1]; ++row) {
+      const size_t start = slice * mapping.slice_pitch + row * mapping.row_pitch;
+      allocation.write(buffer.origin() + mapping.offset + start, {mapping.pointer + start, mapping.region[0]});
+    }
+  }
+}
+
+}  // namespace
+
+bool has_buffers_at_hand(const Command& command) {
+  if (command.context().memories().size() == 1) return true;
+  bool at_hand = !unmap_for_other_memory(command);
+  for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
+    at_hand = at_hand && storage.is_current(command.queue().device(), range, access);
+  });
+  return at_hand;
+}
+
+void gather_buffers(const Command& command) {
+  if (command.context().memories().size() == 1) return;
+  if (const Unmap* unmap = unmap_for_other_memory(command)) write_back(*unmap->buffer, unmap->mapping);
+  for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
+    storage.acquire(command.queue().device(), range, access);
+  });
+}
+
+}  // namespace claro::runtime

@@ -1,0 +1,15 @@
+#pragma once
+
+// In a context with several memories, a command's buffers move to its device just before it runs.
+
+#include "runtime/event.h"
+
+namespace claro::runtime {
+
+/// Whether `gather_buffers` would copy nothing.
+bool has_buffers_at_hand(const Command& command);
+
+/// Throws DeviceError.
+void gather_buffers(const Command& command);
+
+}  // namespace claro::runtime

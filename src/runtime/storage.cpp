@@ -1,0 +1,93 @@
+#include "runtime/storage.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "support/arithmetic.h"
+#include "support/pages.h"
+
+namespace claro::runtime {
+namespace {
+
+std::unique_ptr<Allocation> allocate_filled(Device& device, AllocationRequest request) {
+  if (request.host_storage && !request.is_shared && !device.uses_host_memory()) request.contents = request.host_storage;
+  return device.allocate_or_throw(request);
+}
+
+}  // namespace
+
+Storage::Storage(std::span<Device* const> memories, const AllocationRequest& request)
+    : memories_(memories), request_(request) {
+  request_.contents = nullptr;
+  if (memories.size() == 1 || request.is_shared) {
+    only_ = allocate_filled(*memories.front(), request);
+    return;
+  }
+  replicas_.resize(memories.size());
+  runs_ = {{0, 0}, {request.bytes, 0}};
+  if (!request.contents && !request.host_storage) return;
+  const auto host = std::ranges::find_if(memories, &Device::uses_host_memory);
+  const size_t home = request.host_storage && host != memories.end() ? host - memories.begin() : 0;
+  replicas_[home] = allocate_filled(*memories[home], request);
+  runs_[0] = Holders{1} << home;
+}
+
+size_t Storage::index_of(const Device& device) const {
+  return std::ranges::find(memories_, &device.memory_owner()) - memories_.begin();
+}
+
+Allocation& Storage::replica_on(const Device& device) {
+  const std::scoped_lock lock(mutex_);
+  return replica(index_of(device));
+}
+
+Allocation& Storage::replica(size_t index) {
+  if (!replicas_[index]) replicas_[index] = memories_[index]->allocate_or_throw(request_);
+  return *replicas_[index];
+}
+
+bool Storage::is_current(const Device& device, ByteRange range, Access access) const {
+  if (only_ || access == Access::overwrite) return true;
+  const Holders own = Holders{1} << index_of(device);
+  const std::scoped_lock lock(mutex_);
+  return std::all_of(std::prev(runs_.upper_bound(range.begin)), runs_.lower_bound(std::max(range.end, range.begin + 1)),
+                     [&](const auto& run) { return run.second == 0 || (run.second & own) != 0; });
+}
+
+void Storage::acquire(const Device& device, ByteRange range, Access access) {
+  if (only_ || range.begin == range.end) return;
+  const size_t index = index_of(device);
+  const Holders own = Holders{1} << index;
+  const std::scoped_lock lock(mutex_);
+  replica(index);
+  const auto first = split_at(range.begin), last = split_at(range.end);
+  for (auto run = first; run != last; ++run) {
+    Holders& holders = run->second;
+    if (access != Access::overwrite && holders != 0 && (holders & own) == 0)
+      copy(std::countr_zero(holders), index, {run->first, std::next(run)->first});
+    holders = access == Access::read ? holders | own : own;
+  }
+  for (auto run = first == runs_.begin() ? std::next(first) : first; run->first <= range.end;) {
+    if (run->first == request_.bytes) break;
+    run = run->second == std::prev(run)->second ? runs_.erase(run) : std::next(run);
+  }
+}
+
+std::map<size_t, Storage::Holders>::iterator Storage::split_at(size_t offset) {
+  return runs_.try_emplace(offset, std::prev(runs_.upper_bound(offset))->second).first;
+}
+
+void Storage::copy(size_t from, size_t to, ByteRange range) {
+  Allocation &source = *replicas_[from], &target = *replicas_[to];
+  const size_t bytes = range.end - range.begin;
+  if (memories_[from]->uses_host_memory()) return target.write(range.begin, {source.host_view() + range.begin, bytes});
+  if (memories_[to]->uses_host_memory()) return source.read(range.begin, {target.host_view() + range.begin, bytes});
+  const Pages bounce(std::min<size_t>(bytes, 256 * kMiB));
+  for (size_t offset = range.begin; offset < range.end; offset += bounce.size()) {
+    const std::span part(bounce.data(), std::min(bounce.size(), range.end - offset));
+    source.read(offset, part);
+    target.write(offset, part);
+  }
+}
+
+}  // namespace claro::runtime
