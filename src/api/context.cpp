@@ -35,7 +35,12 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
   return create("clCreateContext", listener, status, [&] {
     return make_context(properties, listener, [&] {
       require(rules::list_given({"num_devices", count, "devices", devices}));
-      return select_devices(count, devices, Platform::devices(), rules::ObjectType::platform);
+      std::vector<runtime::Device*> distinct;
+      for (cl_device_id handle : std::span(devices, count)) {
+        auto& device = unwrap<runtime::Device>(handle);
+        if (position_of(device, distinct) == distinct.size()) distinct.push_back(&device);
+      }
+      return distinct;
     });
   });
 }

@@ -3,7 +3,6 @@
 #include "api/guard.h"
 #include "api/platform.h"
 #include "api/query.h"
-#include "rules/platform.h"
 #include "runtime/queue.h"
 
 namespace claro::api {
@@ -36,6 +35,13 @@ std::vector<cl_name_version> language_versions() {
   return versions;
 }
 
+std::vector<cl_device_partition_property> ways_to_divide(const Device& device) {
+  if (device.max_parts() == 0) return {0};
+  std::vector<cl_device_partition_property> ways{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
+  if (device.affinity_domains()) ways.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
+  return ways;
+}
+
 constexpr QueryRow<Device> kDeviceQueries[] = {
     // Identity
     CLARO_ROW(CL_DEVICE_TYPE, cl_device_type, self.type()),
@@ -49,7 +55,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_NUMERIC_VERSION, cl_version, kNumericVersion),
     CLARO_ROW(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, Text, "v0000-01-01-00"),  // none
     CLARO_ROW(CL_DEVICE_AVAILABLE, cl_bool, CL_TRUE),
-    CLARO_ROW(CL_DEVICE_REFERENCE_COUNT, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_REFERENCE_COUNT, cl_uint, self.parent() ? self.api_references() : 1),
     CLARO_ROW(CL_DEVICE_UUID_KHR, runtime::Uuid, self.description().uuid),
     CLARO_ROW(CL_DRIVER_UUID_KHR, runtime::Uuid, runtime::uuid_from_name(kVersion)),
     CLARO_ROW(CL_DEVICE_LUID_VALID_KHR, cl_bool, CL_FALSE),  // only Windows has them
@@ -115,7 +121,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, 4096),
     CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
     CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities,
-              CL_EXEC_KERNEL | (self.runs_host_code() ? CL_EXEC_NATIVE_KERNEL : 0)),
+              CL_EXEC_KERNEL | (self.uses_host_memory() ? CL_EXEC_NATIVE_KERNEL : 0)),
     CLARO_ROW(CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, cl_command_queue_properties, runtime::Queue::kSupportedFlags),
     CLARO_ROW(CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES, cl_device_device_enqueue_capabilities,
               CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT),
@@ -169,32 +175,18 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_ILS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS, Text, ""),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
-    CLARO_ROW(CL_DEVICE_PARENT_DEVICE, cl_device_id, nullptr),
-    CLARO_ROW(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint, 0),
-    CLARO_ROW(CL_DEVICE_PARTITION_PROPERTIES, cl_device_partition_property, 0),
-    CLARO_ROW(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, cl_device_affinity_domain, 0),
-    CLARO_ROW(CL_DEVICE_PARTITION_TYPE, ArrayOf<cl_device_partition_property>, {}),
+
+    // Sub-devices
+    CLARO_ROW(CL_DEVICE_PARENT_DEVICE, cl_device_id, self.parent()),
+    CLARO_ROW(CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint, self.max_parts()),
+    CLARO_ROW(CL_DEVICE_PARTITION_PROPERTIES, ArrayOf<cl_device_partition_property>, ways_to_divide(self)),
+    CLARO_ROW(CL_DEVICE_PARTITION_AFFINITY_DOMAIN, cl_device_affinity_domain, self.affinity_domains()),
+    CLARO_ROW(CL_DEVICE_PARTITION_TYPE, ArrayOf<cl_device_partition_property>, self.partition_type),
 };
 
 cl_int get_device_info(cl_device_id device, cl_device_info id, size_t size, void* value, size_t* size_out) noexcept {
   return guard("clGetDeviceInfo", device,
                [&] { answer(kDeviceQueries, unwrap<Device>(device), id, {size, value, size_out}); });
-}
-
-// Root devices are not counted.
-cl_int retain_device(cl_device_id device) noexcept {
-  return guard("clRetainDevice", device, [&] { unwrap<Device>(device); });
-}
-cl_int release_device(cl_device_id device) noexcept {
-  return guard("clReleaseDevice", device, [&] { unwrap<Device>(device); });
-}
-
-template <class Property>
-cl_int create_sub_devices(cl_device_id device, const Property*, cl_uint, cl_device_id*, cl_uint*) noexcept {
-  return guard("clCreateSubDevices", device, [&] {
-    unwrap<Device>(device);
-    throw rules::device_not_divisible();
-  });
 }
 
 cl_int get_device_and_host_timer(cl_device_id device, cl_ulong* device_time, cl_ulong* host_time) noexcept {
@@ -218,10 +210,6 @@ cl_int get_host_timer(cl_device_id device, cl_ulong* host_time) noexcept {
 
 void add_device_calls(cl_icd_dispatch& table) {
   table.clGetDeviceInfo = get_device_info;
-  table.clRetainDevice = table.clRetainDeviceEXT = retain_device;
-  table.clReleaseDevice = table.clReleaseDeviceEXT = release_device;
-  table.clCreateSubDevices = create_sub_devices;
-  table.clCreateSubDevicesEXT = create_sub_devices;
   table.clGetDeviceAndHostTimer = get_device_and_host_timer;
   table.clGetHostTimer = get_host_timer;
 }

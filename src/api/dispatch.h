@@ -8,6 +8,7 @@ namespace claro::api {
 
 void add_platform_calls(cl_icd_dispatch& table);
 void add_device_calls(cl_icd_dispatch& table);
+void add_partition_calls(cl_icd_dispatch& table);
 void add_context_calls(cl_icd_dispatch& table);
 void add_queue_calls(cl_icd_dispatch& table);
 void add_buffer_calls(cl_icd_dispatch& table);

@@ -97,7 +97,7 @@ cl_int enqueue_native(cl_command_queue queue, void (*function)(void*), void* arg
   return guard("clEnqueueNativeKernel", queue, [&] {
     const NewCommand command(queue, CL_COMMAND_NATIVE_KERNEL, {wait_count, wait_list, event});
     const runtime::Device& device = command.queue().device();
-    if (!device.runs_host_code()) throw rules::feature_absent(rules::Optional::native_kernels);
+    if (!device.uses_host_memory()) throw rules::feature_absent(rules::Optional::native_kernels);
     require(rules::native_kernel_valid({function != nullptr, arguments, bytes, count, buffers, places}));
 
     auto& work = command.work().emplace<runtime::HostCall>();

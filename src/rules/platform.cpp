@@ -1,8 +1,11 @@
 #include "rules/platform.h"
 
+#include <bit>
 #include <initializer_list>
+#include <utility>
 
 #include "rules/flags.h"
+#include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::rules {
@@ -42,6 +45,17 @@ Verdict needs_flag(cl_command_queue_properties flags, cl_command_queue_propertie
                  "set both or neither"};
 }
 
+Verdict counts_fit(std::span<const cl_device_partition_property> counts, const Divisibility& device) {
+  uint64_t total = 0;
+  for (const cl_device_partition_property count : counts) total = saturating_add(total, static_cast<uint64_t>(count));
+  if (total <= device.compute_units && (counts.size() <= device.max_sub_devices || device.max_sub_devices == 0))
+    return std::nullopt;
+  return Failure{"partition-count",
+                 cat("the counts are {", join(counts, ", "), "}, and the device has ", device.compute_units,
+                     " compute units for at most ", device.max_sub_devices, " sub-devices"),
+                 "pass positive counts that add up to no more than CL_DEVICE_MAX_COMPUTE_UNITS"};
+}
+
 }  // namespace
 
 Verdict device_type_valid(cl_device_type type) {
@@ -76,7 +90,40 @@ Failure platform_not_found(const std::optional<std::string>& selector) {
 
 Failure device_not_divisible() {
   return {"device-not-divisible", "the device cannot be partitioned in that way",
-          "check CL_DEVICE_PARTITION_PROPERTIES first, and use the whole device where it is empty"};
+          "check CL_DEVICE_PARTITION_PROPERTIES and CL_DEVICE_PARTITION_AFFINITY_DOMAIN first, and name one way that "
+          "they list"};
+}
+
+std::span<const cl_device_partition_property> partition_counts(const cl_device_partition_property* properties) {
+  const cl_device_partition_property* end = properties + 1;
+  while (*end != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END) ++end;
+  return {properties + 1, end};
+}
+
+Verdict partition_valid(const cl_device_partition_property* properties, const Divisibility& device) {
+  bool offered = device.max_sub_devices > 0;
+  switch (properties[0]) {
+    case CL_DEVICE_PARTITION_EQUALLY:
+      if (std::cmp_greater(properties[1], device.compute_units))
+        return Failure{"partition-too-coarse",
+                       cat("each sub-device is to have ", properties[1], " compute units, and the device has ",
+                           device.compute_units),
+                       "ask for no more than CL_DEVICE_MAX_COMPUTE_UNITS"};
+      offered = offered && properties[1] > 0 && properties[2] == 0;
+      break;
+    case CL_DEVICE_PARTITION_BY_COUNTS:
+      if (auto failure = counts_fit(partition_counts(properties), device)) return failure;
+      offered = offered && properties[1] != CL_DEVICE_PARTITION_BY_COUNTS_LIST_END;
+      break;
+    case CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: {
+      const auto domain = static_cast<cl_device_affinity_domain>(properties[1]);
+      offered = offered && std::has_single_bit(domain) && (domain & device.domains) && properties[2] == 0;
+      break;
+    }
+    default:
+      offered = false;
+  }
+  return offered ? Verdict() : device_not_divisible();
 }
 
 Verdict context_properties_valid(std::span<const cl_context_properties> properties) {

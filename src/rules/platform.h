@@ -18,6 +18,15 @@ Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::s
 Failure platform_not_found(const std::optional<std::string>& selector);
 Failure device_not_divisible();
 
+struct Divisibility {
+  cl_uint compute_units, max_sub_devices;
+  cl_device_affinity_domain domains;
+};
+/// `properties` is not NULL.
+Verdict partition_valid(const cl_device_partition_property* properties, const Divisibility& device);
+/// The counts that follow CL_DEVICE_PARTITION_BY_COUNTS.
+std::span<const cl_device_partition_property> partition_counts(const cl_device_partition_property* properties);
+
 // A property list is its names and values in turn, without the zero that ends it.
 Verdict context_properties_valid(std::span<const cl_context_properties> properties);
 Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties);

@@ -27,6 +27,7 @@ class Context final : public Object<_cl_context, Kind::context> {
  public:
   Context(std::vector<Device*> devices, std::vector<cl_context_properties> properties, ErrorListener listener)
       : devices_(std::move(devices)),
+        held_devices_(devices_.begin(), devices_.end()),
         properties_(std::move(properties)),
         listener_(listener),
         default_queues_(devices_.size()) {
@@ -49,6 +50,7 @@ class Context final : public Object<_cl_context, Kind::context> {
   friend class Queue;
 
   std::vector<Device*> devices_, memories_;
+  std::vector<Ref<Device>> held_devices_;
   std::vector<cl_context_properties> properties_;
   ErrorListener listener_;
   std::vector<Queue*> default_queues_;  ///< for each device; guarded by the graph's lock

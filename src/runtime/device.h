@@ -127,7 +127,6 @@ class DeviceKernel {
 class Device : public Object<_cl_device_id, Kind::device> {
  public:
   [[nodiscard]] cl_device_type type() const { return type_; }
-  [[nodiscard]] bool runs_host_code() const { return type_ == CL_DEVICE_TYPE_CPU; }
   [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
   [[nodiscard]] std::span<const abi::Feature> features() const { return features_; }
   [[nodiscard]] const std::string& target_name() const { return target_name_; }
@@ -142,7 +141,7 @@ class Device : public Object<_cl_device_id, Kind::device> {
   [[nodiscard]] virtual bool is_available() const { return true; }
 
   /// Devices with the same owner share a buffer's one allocation.
-  [[nodiscard]] virtual Device& memory_owner() const { return const_cast<Device&>(*this); }
+  [[nodiscard]] Device& memory_owner() const { return parent_ ? parent_->memory_owner() : const_cast<Device&>(*this); }
   [[nodiscard]] bool uses_host_memory() const { return type_ == CL_DEVICE_TYPE_CPU; }
 
   std::unique_ptr<Allocation> allocate_or_throw(const AllocationRequest& request) {
@@ -168,12 +167,30 @@ class Device : public Object<_cl_device_id, Kind::device> {
   /// Lends the device a thread that is waiting for `command`. False if that thread had better sleep.
   virtual bool assist(Command& command) noexcept = 0;
 
+  /// Null unless this is a sub-device.
+  [[nodiscard]] Device* parent() const { return parent_.get(); }
+  /// How many sub-devices it can be divided into; 0 if it cannot be.
+  [[nodiscard]] virtual cl_uint max_parts() const { return 0; }
+  virtual Ref<Device> make_part(cl_uint /*compute_units*/) { return {}; }
+  /// Those along which `split` gives two sub-devices or more.
+  [[nodiscard]] virtual cl_device_affinity_domain affinity_domains() const { return 0; }
+  virtual std::vector<Ref<Device>> split(cl_device_affinity_domain) { return {}; }
+
+  std::vector<cl_device_partition_property> partition_type;  ///< set before the application sees a sub-device
+
  protected:
   Device(cl_device_type type, const DeviceLimits& limits, std::string target_name,
          std::span<const abi::Feature> features)
       : type_(type), limits_(limits), target_name_(std::move(target_name)), features_(features) {}
+  /// A sub-device.
+  Device(Device& whole, cl_uint compute_units)
+      : Device(whole.type_, whole.limits_, whole.target_name_, whole.features_) {
+    limits_.compute_units = compute_units;
+    parent_ = Ref(whole);
+  }
 
  private:
+  Ref<Device> parent_;
   cl_device_type type_;
   DeviceLimits limits_;
   std::string target_name_;

@@ -40,7 +40,8 @@ Kernel::Kernel(const Kernel& other)  // NOLINT(bugprone-copy-constructor-init): 
 
 const Kernel::OnDevice* Kernel::on(const Device& device) const {
   const size_t index = position_of(device, program_->devices());
-  return index < on_devices_.size() && on_devices_[index].kernel ? &on_devices_[index] : nullptr;
+  if (index < on_devices_.size() && on_devices_[index].kernel) return &on_devices_[index];
+  return device.parent() ? on(*device.parent()) : nullptr;  // what is built for a device serves its parts
 }
 
 void Kernel::set_value(cl_uint index, const void* value) {

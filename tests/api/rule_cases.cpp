@@ -112,6 +112,18 @@ constexpr RuleCase kCases[] = {
                                                         CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, 0};
        return clCreateSubDevices(s.device(), by_cache, 0, nullptr, nullptr);
      }},
+    {"partition-count",
+     [](Scene& s) {
+       const cl_device_partition_property too_many[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 1 << 20, 0, 0};
+       cl_uint count = 0;
+       return clCreateSubDevices(s.device(), too_many, 0, nullptr, &count);
+     }},
+    {"partition-too-coarse",
+     [](Scene& s) {
+       const cl_device_partition_property too_large[] = {CL_DEVICE_PARTITION_EQUALLY, 1 << 20, 0};
+       cl_uint count = 0;
+       return clCreateSubDevices(s.device(), too_large, 0, nullptr, &count);
+     }},
     {"property-invalid",
      [](Scene& s) {
        const cl_mem_properties unknown[] = {1, 1, 0};

@@ -24,6 +24,7 @@ struct OpenClError : std::runtime_error {
 void check(cl_int code, std::string_view detail = {}, std::source_location where = std::source_location::current());
 
 struct Releaser {
+  void operator()(cl_device_id handle) const { clReleaseDevice(handle); }
   void operator()(cl_context handle) const { clReleaseContext(handle); }
   void operator()(cl_command_queue handle) const { clReleaseCommandQueue(handle); }
   void operator()(cl_mem handle) const { clReleaseMemObject(handle); }

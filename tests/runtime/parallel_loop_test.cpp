@@ -5,6 +5,10 @@
 
 #include "devices/cpu/executor.h"
 
+#include "common/environment.h"
+#include "devices/cpu/machine.h"
+#include "support/text.h"
+
 namespace claro::cpu {
 namespace {
 
@@ -34,6 +38,27 @@ TEST(ParallelLoop, ALoopThatWasExpectedToBeShortStillGetsEveryThread) {
       for (++arrived; arrived < 5;) std::this_thread::yield();
   });
   EXPECT_EQ(arrived, 5);
+}
+
+TEST(Machine, ProcessorsAreGroupedByWhatTheyShare) {
+  const test::ScratchFolder system;
+  cpu_set_t all{};
+  for (unsigned processor = 0; processor < 8; ++processor) {
+    CPU_SET(processor, &all);
+    const std::string folder = cat("cpu/cpu", processor);
+    system.write(cat(folder, "/node", processor / 4, "/cpulist"), "");
+    for (const auto [index, level] : {std::pair{0, 1}, {1, 1}, {2, 2}}) {
+      system.write(cat(folder, "/cache/index", index, "/level"), cat(level, "\n"));
+      system.write(cat(folder, "/cache/index", index, "/shared_cpu_list"), cat(processor / level));
+    }
+  }
+  const auto groups = [&](cl_device_affinity_domain domain) { return group_by_domain(all, domain, system.path()); };
+  EXPECT_EQ(groups(CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE).size(), 8);
+  EXPECT_EQ(groups(CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE).size(), 4);
+  EXPECT_TRUE(groups(CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE).empty());
+  const std::vector<cpu_set_t> nodes = groups(CL_DEVICE_AFFINITY_DOMAIN_NUMA);
+  ASSERT_EQ(nodes.size(), 2);
+  EXPECT_TRUE(CPU_COUNT(&nodes[1]) == 4 && CPU_ISSET(4, &nodes[1]));
 }
 
 }  // namespace

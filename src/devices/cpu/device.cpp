@@ -1,13 +1,13 @@
 #include "devices/cpu/device.h"
 
-#include <pthread.h>
+#include <utility>
 
 #include "abi/cpu_target.h"
 #include "devices/cpu/allocation.h"
-#include "devices/cpu/executor.h"
 #include "devices/cpu/kernel.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/run_launch.h"
+#include "devices/cpu/team.h"
 #include "devices/cpu/transfers.h"
 
 namespace claro::cpu {
@@ -33,10 +33,11 @@ runtime::DeviceLimits find_limits() {
 
 class Device final : public runtime::Device {
  public:
-  Device() : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), abi::best_cpu_target(), abi::kCommonFeatures) {
-    start_afresh();
-    pthread_atfork(nullptr, nullptr, [] { static_cast<Device&>(device()).start_afresh(); });
-  }
+  Device()
+      : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), abi::best_cpu_target(), abi::kCommonFeatures),
+        team_(Team::hire({.threads = limits().compute_units, .admits_guests = true})) {}
+  Device(Device& whole, const Allotment& allotment)
+      : runtime::Device(whole, allotment.threads), team_(Team::hire(allotment)) {}
 
   [[nodiscard]] const runtime::DeviceDescription& description() const override {
     static const auto& description = *new runtime::DeviceDescription(describe_processor(target_name()));
@@ -47,7 +48,7 @@ class Device final : public runtime::Device {
     try {
       auto allocation = std::make_unique<HostAllocation>(request);
       if (request.contents)
-        copy(executor_->guest_crew(), {request.contents}, {allocation->host_view()}, {request.bytes, 1, 1});
+        copy(team_->executor().guest_crew(), {request.contents}, {allocation->host_view()}, {request.bytes, 1, 1});
       return allocation;
     } catch (const std::bad_alloc&) {
       return nullptr;
@@ -58,15 +59,45 @@ class Device final : public runtime::Device {
     return std::make_unique<Kernel>(module, info, limits().compute_units);
   }
 
-  void submit(runtime::Command& command, bool awaited) noexcept override { executor_->submit(command, awaited); }
-  void flush() noexcept override { executor_->flush(); }
-  bool assist(runtime::Command& command) noexcept override { return executor_->assist(command); }
+  void submit(runtime::Command& command, bool awaited) noexcept override { team_->executor().submit(command, awaited); }
+  void flush() noexcept override { team_->executor().flush(); }
+  bool assist(runtime::Command& command) noexcept override { return team_->executor().assist(command); }
+
+  [[nodiscard]] cl_uint max_parts() const override { return limits().compute_units > 1 ? limits().compute_units : 0; }
+
+  runtime::Ref<runtime::Device> make_part(cl_uint compute_units) override {
+    return part_with({compute_units, team_->allotment().processors});
+  }
+
+  [[nodiscard]] cl_device_affinity_domain affinity_domains() const override {
+    cl_device_affinity_domain found = 0;
+    for (cl_device_affinity_domain domain = CL_DEVICE_AFFINITY_DOMAIN_NUMA;
+         domain <= CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE; domain *= 2)
+      if (processors_by(domain).size() > 1) found |= domain | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
+    return found;
+  }
+
+  std::vector<runtime::Ref<runtime::Device>> split(cl_device_affinity_domain domain) override {
+    std::vector<runtime::Ref<runtime::Device>> parts;
+    for (const cpu_set_t& processors : processors_by(domain))
+      parts.push_back(part_with({static_cast<unsigned>(CPU_COUNT(&processors)), processors}));
+    return parts;
+  }
 
  private:
-  /// A forked child has none of the parent's workers, and abandons their executor in whatever state they left it.
-  void start_afresh() { executor_ = new Executor(limits().compute_units); }
+  runtime::Ref<runtime::Device> part_with(const Allotment& allotment) {
+    return runtime::Ref<runtime::Device>::adopt(new Device(*this, allotment));
+  }
 
-  Executor* executor_ = nullptr;
+  /// Empty unless each compute unit stands for one processor.
+  [[nodiscard]] std::vector<cpu_set_t> processors_by(cl_device_affinity_domain domain) const {
+    const Allotment& own = team_->allotment();
+    const std::optional<cpu_set_t> processors = own.processors ? own.processors : allowed_processors();
+    if (!processors || std::cmp_not_equal(CPU_COUNT(&*processors), own.threads)) return {};
+    return group_by_domain(*processors, domain);
+  }
+
+  Team::Hired team_;
 };
 
 }  // namespace

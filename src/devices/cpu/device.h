@@ -4,7 +4,7 @@
 
 namespace claro::cpu {
 
-/// The one CPU device. It is never destroyed.
+/// The root CPU device. It is never destroyed.
 runtime::Device& device();
 
 }  // namespace claro::cpu

@@ -125,19 +125,23 @@ bool Executor::work(unsigned worker) noexcept {
   return true;
 }
 
-bool Executor::assist(Command& command) noexcept {
+bool Executor::take_part(Command& command) {
   // Callbacks are left to the workers: the waiting thread may hold a lock that they take.
-  const auto take_part = [&] {
+  const auto join_in = [&] {
     if (command.has_callbacks() || !claim(&command)) return command.finished() || board_.help(board_.guest(), &command);
     execute(command, board_.guest());
     return true;
   };
-  if (take_part()) return true;
+  if (join_in()) return true;
 
   if (command.status() != CL_RUNNING) flush();
   bool took_part = false;
-  spin_until([&] { return (took_part = take_part()) || board_.is_saturated(); });
-  if (took_part) return true;
+  spin_until([&] { return (took_part = join_in()) || board_.is_saturated(); });
+  return took_part;
+}
+
+bool Executor::assist(Command& command) noexcept {
+  if (admits_guests_ && take_part(command)) return true;
 
   flush();
   if (pool_.has_threads()) return false;

@@ -11,7 +11,9 @@ namespace claro::cpu {
 /// Runs ready commands, each on whichever thread claims it first: a worker, or a thread that is waiting for it.
 class Executor final : private WorkerPool::Source {
  public:
-  explicit Executor(unsigned threads) : pool_(*this, threads), board_(pool_) {}
+  /// `processors` is as for WorkerPool. Without `admits_guests`, only the workers run commands.
+  Executor(unsigned threads, const cpu_set_t* processors, bool admits_guests)
+      : pool_(*this, threads, processors), board_(pool_), admits_guests_(admits_guests) {}
 
   // As in runtime::Device.
   void submit(runtime::Command& command, bool awaited) noexcept;
@@ -29,8 +31,12 @@ class Executor final : private WorkerPool::Source {
   runtime::Command* claim(runtime::Command* wanted);
   void execute(runtime::Command& command, unsigned home);
 
+  /// Runs `command`, or a share of it, on the calling thread. False if there was no chance to.
+  bool take_part(runtime::Command& command);
+
   WorkerPool pool_;
   LoopBoard board_;
+  bool admits_guests_;
   alignas(kCacheLineBytes) SpinLock lock_;
   IntrusiveList<runtime::Command, &runtime::Command::device_link> ready_;
   std::atomic<bool> has_ready_ = false;

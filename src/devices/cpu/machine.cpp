@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <filesystem>
+#include <map>
 #include <vector>
 
 #include "abi/cpu_target.h"
@@ -59,13 +62,49 @@ std::optional<uint64_t> processor_quota(const std::string& folder) {
   return divide_up(*quota, *period);
 }
 
+/// A text that is the same for the processors of one domain. `folder` describes the processor.
+std::optional<std::string> domain_name(const std::string& folder, cl_device_affinity_domain domain) {
+  if (domain == CL_DEVICE_AFFINITY_DOMAIN_NUMA) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
+      if (const std::string name = entry.path().filename(); name.starts_with("node")) return name;
+    return std::nullopt;
+  }
+  const uint64_t wanted = std::bit_width(CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE / domain);
+  for (unsigned index = 0;; ++index) {
+    const std::string cache = cat(folder, "/cache/index", index);
+    const std::optional<uint64_t> level = number_in_file(cache + "/level");
+    if (!level) return std::nullopt;
+    if (level == wanted) return read_file(cache + "/shared_cpu_list");
+  }
+}
+
 }  // namespace
+
+std::optional<cpu_set_t> allowed_processors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? std::optional(allowed) : std::nullopt;
+}
+
+std::vector<cpu_set_t> group_by_domain(const cpu_set_t& processors, cl_device_affinity_domain domain,
+                                       const std::string& system_folder) {
+  std::vector<cpu_set_t> groups;
+  std::map<std::string, size_t> group_of;
+  for (unsigned processor = 0; processor < CPU_SETSIZE; ++processor) {
+    if (!CPU_ISSET(processor, &processors)) continue;
+    const std::optional<std::string> name = domain_name(cat(system_folder, "/cpu/cpu", processor), domain);
+    if (!name) return {};
+    const auto [group, is_new] = group_of.try_emplace(*name, groups.size());
+    if (is_new) groups.emplace_back();
+    CPU_SET(processor, &groups[group->second]);
+  }
+  return groups;
+}
 
 unsigned usable_threads() {
   if (const uint64_t chosen = settings::kThreads.get()) return chosen;
-  cpu_set_t allowed;
-  uint64_t threads =
-      sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  const std::optional<cpu_set_t> allowed = allowed_processors();
+  uint64_t threads = allowed ? CPU_COUNT(&*allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   for (const std::string& folder : cgroup_folders("cpu"))
     threads = std::min(threads, processor_quota(folder).value_or(threads));
   return std::max<uint64_t>(threads, 1);

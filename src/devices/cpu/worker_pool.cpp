@@ -51,6 +51,7 @@ void WorkerPool::start_thread() noexcept {
 
 void WorkerPool::serve() noexcept {
   const unsigned index = next_index_++;
+  if (processors_) sched_setaffinity(0, sizeof *processors_, processors_);
   start_thread();  // new threads start the rest, so that whoever wanted them can get on with the work
   start_thread();
 

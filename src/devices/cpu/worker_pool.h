@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sched.h>
+
 #include <atomic>
 
 #include "support/waiting.h"
@@ -23,7 +25,9 @@ class WorkerPool {
   };
 
   /// The pool and `source` must never be destroyed: the threads run until the process ends.
-  WorkerPool(Source& source, unsigned size) : source_(source), size_(size) {}
+  /// They run on `processors`, or on those of the process if that is null.
+  WorkerPool(Source& source, unsigned size, const cpu_set_t* processors = nullptr)
+      : source_(source), size_(size), processors_(processors) {}
 
   [[nodiscard]] unsigned size() const { return size_; }
   /// False if no thread is running or can be started.
@@ -47,6 +51,7 @@ class WorkerPool {
 
   Source& source_;
   const unsigned size_;
+  const cpu_set_t* const processors_;
   alignas(kCacheLineBytes) FutexWord epoch_ = 0;  ///< changes to call the idle workers
   alignas(kCacheLineBytes) std::atomic<unsigned> spinning_ = 0;
   std::atomic<unsigned> sleeping_ = 0;

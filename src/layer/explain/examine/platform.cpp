@@ -103,8 +103,14 @@ void partition(Inquiry& call) {
   if (!call.require_pointer("properties")) return;
   const auto ways = ask_list<cl_device_partition_property>(vendor.clGetDeviceInfo, call.handle<cl_device_id>(),
                                                            CL_DEVICE_PARTITION_PROPERTIES);
-  if (std::ranges::count(ways, *call.get<const cl_device_partition_property*>("properties")) == 0)
-    call.presume(rules::device_not_divisible());
+  const auto* properties = call.get<const cl_device_partition_property*>("properties");
+  if (std::ranges::count(ways, *properties) == 0) return call.presume(rules::device_not_divisible());
+  auto* device = call.handle<cl_device_id>();
+  call.check(rules::partition_valid(
+      properties,
+      {ask_device<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS).value_or(UINT32_MAX),
+       ask_device<cl_uint>(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES).value_or(UINT32_MAX),
+       ask_device<cl_device_affinity_domain>(device, CL_DEVICE_PARTITION_AFFINITY_DOMAIN).value_or(UINT64_MAX)}));
 }
 
 constexpr Examiner kExaminers[] = {
