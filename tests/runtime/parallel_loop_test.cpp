@@ -13,7 +13,7 @@ namespace claro::cpu {
 namespace {
 
 Crew crew() {
-  static auto* const executor = new Executor(5);
+  static auto* const executor = new Executor(5, nullptr, true);
   return executor->guest_crew();
 }
 
