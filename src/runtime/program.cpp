@@ -18,9 +18,13 @@ Program::Program(Context& context, std::vector<Device*> devices, std::span<const
 Program::Program(Context& context, std::vector<Device*> devices) : Program(context, Origin::link, std::move(devices)) {}
 
 Build Program::build_for(const Device& device) const {
-  const size_t index = position_of(device, devices_);
   const std::scoped_lock lock(state_mutex_);
-  return index < builds_.size() ? builds_[index] : Build{};
+  for (const Device* whole = &device; whole; whole = whole->parent()) {
+    const size_t index = position_of(*whole, devices_);
+    if (index < builds_.size() && (builds_[index].status != CL_BUILD_NONE || builds_[index].module))
+      return builds_[index];
+  }
+  return {};
 }
 
 std::vector<std::shared_ptr<Module>> Program::executables() const {

@@ -40,6 +40,7 @@ class Program final : public Object<_cl_program, Kind::program> {
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] std::span<Device* const> devices() const { return devices_; }
   /// A copy, since another thread may be building. `device` need not be one of the program's.
+  /// A sub-device that has no build of its own has its parent's.
   [[nodiscard]] Build build_for(const Device& device) const;
   /// The modules that kernels can be made from, in the order of `devices()`; null where there is none.
   [[nodiscard]] std::vector<std::shared_ptr<Module>> executables() const;

@@ -149,6 +149,8 @@ TEST_F(SubDevices, ShareBuffersAndTheirParentsCodeAndOutliveTheirHandles) {
   const char* source = "kernel void bump(global int* count) { atomic_inc(count); }";
   const Program program(clCreateProgramWithSource(context, 1, &source, nullptr, nullptr));
   check(clBuildProgram(program, 1, &root_, "", nullptr, nullptr));
+  EXPECT_EQ(info<cl_build_status>(clGetProgramBuildInfo, program.get(), devices[0], CL_PROGRAM_BUILD_STATUS),
+            CL_BUILD_SUCCESS);
   const Kernel kernel = Session::kernel(program, "bump");
   cl_int count = 0;
   const Owned buffer(clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof count, &count, nullptr));
