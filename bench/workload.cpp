@@ -19,7 +19,8 @@ std::optional<std::string> mismatch_of(const Buffer& buffer, std::span<const std
   size_t wrong = 0, first = 0;
   for (size_t i = 0; i < count; ++i) {
     const double expected = wanted[i];
-    const bool close = std::abs(got[i] - expected) <= buffer.tolerance.error * std::max(1.0, std::abs(expected));
+    const bool close = std::abs(got[i] - expected) <=
+                       buffer.tolerance.steps + buffer.tolerance.error * std::max(1.0, std::abs(expected));
     if (!close && wrong++ == 0) first = i;
   }
   if (static_cast<double>(wrong) <= buffer.tolerance.outliers * static_cast<double>(count)) return std::nullopt;

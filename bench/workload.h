@@ -16,11 +16,13 @@ namespace claro::bench {
 struct Tolerance {
   double error = 0;     // relative to the expected value, and absolute where that is below 1
   double outliers = 0;  // the share of elements that may be further off, where rounding can change a decision
+  double steps = 0;     // an absolute error on top, where rounding can give the next integer
 };
 
 struct Buffer {
   std::vector<std::byte> initial, expected;
   bool reset_each_run = false;
+  size_t image_side = 0;  ///< if not 0, it is a square image of 8-bit normalised RGBA
   Tolerance tolerance;
   /// Says what is wrong with the contents after a run. Null unless this is a result.
   std::optional<std::string> (*mismatch)(const Buffer&, std::span<const std::byte> actual) = nullptr;
@@ -103,6 +105,12 @@ class Workload {
   template <class T>
   Array<T> in_out(const std::vector<T>& initial, const std::vector<T>& expected) {
     return expect(add<T>({.initial = bytes_of(initial), .reset_each_run = true}), expected, {});
+  }
+
+  /// Makes an image of an array, which has four elements to each pixel.
+  Array<uint8_t> image(Array<uint8_t> pixels, int side) {
+    buffers_[pixels.buffer].image_side = side;
+    return pixels;
   }
 
   void launch(std::string kernel, std::vector<int> global, std::vector<int> local, const auto&... arguments) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "bench/catalog.h"
 
@@ -63,10 +64,53 @@ void median(Workload& w) {
   w.launch("median", {n, n}, {16, 16}, w.output(medians), image, n);
 }
 
+/// One channel of an RGBA image.
+float nearest_texel(const Array<uint8_t>& image, int n, int x, int y, int channel) {
+  return image[4 * (std::clamp(y, 0, n - 1) * n + std::clamp(x, 0, n - 1)) + channel];
+}
+
+/// An image that is to hold value(x, y, channel), on a scale of 255.
+Array<uint8_t> output_image(Workload& w, int n, auto value) {
+  const auto pixels = Workload::tabulate<uint8_t>(size_t{4} * n * n, [&](size_t i) {
+    const int pixel = static_cast<int>(i / 4);
+    return std::lround(std::clamp<float>(value(pixel % n, pixel / n, static_cast<int>(i % 4)), 0, 255));
+  });
+  return w.image(w.output(pixels, {.steps = 1}), n);
+}
+
+void resample(Workload& w) {
+  const int n = w.scaled(1024, 2), from = n / 4 * 3;
+  const auto image = w.image(w.random_input<uint8_t>(size_t{4} * from * from, 0, 256), from);
+  const auto out = output_image(w, n, [&](int x, int y, int channel) {
+    const auto place = [](int pixel) { return (static_cast<float>(pixel) + 0.5f) * 0.75f - 0.5f; };
+    const float u = place(x), v = place(y);
+    const int left = static_cast<int>(std::floor(u)), top = static_cast<int>(std::floor(v));
+    const auto along = [&](int row) {
+      return std::lerp(nearest_texel(image, from, left, row, channel),
+                       nearest_texel(image, from, left + 1, row, channel), u - std::floor(u));
+    };
+    return std::lerp(along(top), along(top + 1), v - std::floor(v));
+  });
+  w.launch("resample", {n, n}, {16, 16}, out, image);
+}
+
+void sharpen(Workload& w) {
+  const int n = w.scaled(1024, 2);
+  const auto image = w.image(w.random_input<uint8_t>(size_t{4} * n * n, 0, 256), n);
+  const auto filter = w.input<float>({-0.05f, -0.1f, -0.05f, -0.1f, 1.6f, -0.1f, -0.05f, -0.1f, -0.05f});
+  const auto out = output_image(w, n, [&](int x, int y, int channel) {
+    float sum = 0;
+    for (int i = 0; i < 9; ++i) sum += filter[i] * nearest_texel(image, n, x + i % 3 - 1, y + i / 3 - 1, channel);
+    return sum;
+  });
+  w.launch("sharpen", {n, n}, {16, 16}, out, image, filter);
+}
+
 }  // namespace
 
 std::vector<Benchmark> stencil_benchmarks() {
-  return {{"stencil_2d", stencil_2d}, {"stencil_3d", stencil_3d}, {"convolution", convolution}, {"median", median}};
+  return {{"stencil_2d", stencil_2d}, {"stencil_3d", stencil_3d}, {"convolution", convolution},
+          {"median", median},         {"resample", resample},     {"sharpen", sharpen}};
 }
 
 }  // namespace claro::bench

@@ -20,7 +20,9 @@ struct Feature {
 
 /// Every device has these.
 inline constexpr auto kCommonFeatures = std::to_array<Feature>({
+    {"cl_khr_3d_image_writes"},
     {"cl_khr_byte_addressable_store"},
+    {"cl_khr_depth_images"},
     {"cl_khr_device_uuid"},
     {"cl_khr_extended_bit_ops"},
     {"cl_khr_fp16"},
@@ -29,9 +31,11 @@ inline constexpr auto kCommonFeatures = std::to_array<Feature>({
     {"cl_khr_global_int32_extended_atomics"},
     {"cl_khr_local_int32_base_atomics"},
     {"cl_khr_local_int32_extended_atomics"},
+    {"cl_khr_image2d_from_buffer"},
     {"cl_khr_int64_base_atomics"},
     {"cl_khr_int64_extended_atomics"},
     {"cl_khr_integer_dot_product", 2},
+    {"cl_khr_srgb_image_writes"},
     {"cl_khr_subgroup_ballot"},
     {"cl_khr_subgroup_extended_types"},
     {"cl_khr_subgroup_non_uniform_vote"},
@@ -46,6 +50,9 @@ inline constexpr auto kCommonFeatures = std::to_array<Feature>({
     {"__opencl_c_program_scope_global_variables"},
     {"__opencl_c_work_group_collective_functions"},
     {"__opencl_c_subgroups"},
+    {"__opencl_c_images"},
+    {"__opencl_c_read_write_images"},
+    {"__opencl_c_3d_image_writes"},
     {"__opencl_c_pipes"},
     {"__opencl_c_device_enqueue"},
     {"__opencl_c_fp64"},

@@ -5,14 +5,12 @@
 
 #include "api/dispatch.h"
 #include "api/guard.h"
-#include "rules/memory.h"
 #include "runtime/kernel.h"
 #include "runtime/queue.h"
 
 namespace claro::api {
 namespace {
 
-using rules::ObjectType;
 using rules::Optional;
 
 template <size_t Size>
@@ -35,16 +33,11 @@ const runtime::Handle* as_handle(First first) {
     return reinterpret_cast<const runtime::Handle*>(first);
 }
 
-/// `Reason` is the Optional feature that is missing, or the ObjectType that `first` would have to be.
-template <Name Call, auto Reason, class Result, class First, class... Rest>
+template <Name Call, Optional Reason, class Result, class First, class... Rest>
 Result refuse(First first, [[maybe_unused]] Rest... rest) noexcept {
   const cl_int status = guard(Call.text, as_handle(first), [&] {
-    if constexpr (std::is_same_v<decltype(Reason), ObjectType>) {
-      throw rules::invalid_handle(Reason, facts_of(as_handle(first)));
-    } else {
-      check(first);
-      throw rules::feature_absent(Reason);
-    }
+    check(first);
+    throw rules::feature_absent(Reason);
   });
   if constexpr (std::is_pointer_v<Result>) {
     const auto last = std::get<sizeof...(Rest) - 1>(std::tuple(rest...));
@@ -56,38 +49,7 @@ Result refuse(First first, [[maybe_unused]] Rest... rest) noexcept {
   }
 }
 
-cl_int get_supported_image_formats(cl_context context, cl_mem_flags flags, cl_mem_object_type type, cl_uint capacity,
-                                   cl_image_format* formats, cl_uint* count) noexcept {
-  return guard("clGetSupportedImageFormats", context, [&] {
-    check(context);
-    require(rules::image_format_query_valid(flags, type));
-    require(rules::output_has_room({"num_entries", capacity, "image_formats", formats}, 1));
-    if (count) *count = 0;
-  });
-}
-
 #define REFUSE(call, reason) table.call = refuse<#call, reason>
-
-void add_image_calls(cl_icd_dispatch& table) {
-  table.clGetSupportedImageFormats = get_supported_image_formats;
-  REFUSE(clCreateImage, Optional::images);
-  REFUSE(clCreateImage2D, Optional::images);
-  REFUSE(clCreateImage3D, Optional::images);
-  REFUSE(clCreateImageWithProperties, Optional::images);
-  REFUSE(clEnqueueReadImage, Optional::images);
-  REFUSE(clEnqueueWriteImage, Optional::images);
-  REFUSE(clEnqueueFillImage, Optional::images);
-  REFUSE(clEnqueueCopyImage, Optional::images);
-  REFUSE(clEnqueueCopyImageToBuffer, Optional::images);
-  REFUSE(clEnqueueCopyBufferToImage, Optional::images);
-  REFUSE(clEnqueueMapImage, Optional::images);
-  REFUSE(clGetImageInfo, ObjectType::image);
-  REFUSE(clCreateSampler, Optional::images);
-  REFUSE(clCreateSamplerWithProperties, Optional::images);
-  REFUSE(clRetainSampler, ObjectType::sampler);
-  REFUSE(clReleaseSampler, ObjectType::sampler);
-  REFUSE(clGetSamplerInfo, ObjectType::sampler);
-}
 
 void add_graphics_calls(cl_icd_dispatch& table) {
   REFUSE(clCreateFromGLBuffer, Optional::graphics_sharing);
@@ -132,7 +94,6 @@ void add_direct3d_calls(cl_icd_dispatch& table) {
 }  // namespace
 
 void add_absent_calls(cl_icd_dispatch& table) {
-  add_image_calls(table);
   add_graphics_calls(table);
   add_direct3d_calls(table);
   REFUSE(clCreateProgramWithIL, Optional::intermediate_language);

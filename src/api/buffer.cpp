@@ -1,4 +1,4 @@
-
+#include "api/buffer.h"
 
 #include "abi/pipe.h"
 #include "api/dispatch.h"
@@ -6,6 +6,7 @@
 #include "api/query.h"
 #include "rules/platform.h"
 #include "rules/sharing.h"
+#include "runtime/image.h"
 
 namespace claro::api {
 namespace {
@@ -13,15 +14,18 @@ namespace {
 using runtime::Buffer;
 
 constexpr QueryRow<Buffer> kBufferQueries[] = {
-    CLARO_ROW(CL_MEM_TYPE, cl_mem_object_type, self.pipe ? CL_MEM_OBJECT_PIPE : CL_MEM_OBJECT_BUFFER),
+    CLARO_ROW(CL_MEM_TYPE, cl_mem_object_type,
+              self.image  ? self.image->shape.type
+              : self.pipe ? CL_MEM_OBJECT_PIPE
+                          : CL_MEM_OBJECT_BUFFER),
     CLARO_ROW(CL_MEM_FLAGS, cl_mem_flags, self.flags()),
     CLARO_ROW(CL_MEM_SIZE, size_t, self.size()),
     CLARO_ROW(CL_MEM_HOST_PTR, void*, self.host_storage()),
     CLARO_ROW(CL_MEM_MAP_COUNT, cl_uint, self.mappings.count()),
     CLARO_ROW(CL_MEM_REFERENCE_COUNT, cl_uint, self.api_references()),
     CLARO_ROW(CL_MEM_CONTEXT, cl_context, self.context().handle()),
-    CLARO_ROW(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, self.parent()),
-    CLARO_ROW(CL_MEM_OFFSET, size_t, self.origin()),
+    CLARO_ROW(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, self.image ? self.image->source() : self.parent()),
+    CLARO_ROW(CL_MEM_OFFSET, size_t, self.image ? 0 : self.origin()),
     CLARO_ROW(CL_MEM_USES_SVM_POINTER, cl_bool, self.context().shared_memory.find(self.host_storage()).has_value()),
     CLARO_ROW(CL_MEM_PROPERTIES, ArrayOf<cl_mem_properties>, self.properties()),
 };
@@ -36,20 +40,8 @@ cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flag
   auto& context = unwrap<runtime::Context>(handle);
   std::vector<cl_mem_properties> properties = copy_properties(list);
   require(rules::buffer_properties_valid(names_and_values(properties)));
-  cl_ulong max_size = 0;
-  for (const runtime::Device* device : context.devices())
-    max_size = std::max(max_size, device->limits().allocation_bytes);
-  require(rules::buffer_valid({flags, size, host, max_size}));
-
-  auto* bytes = static_cast<std::byte*>(host);
-  runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
-                                     flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
-  request.is_for_transfers = flags & CL_MEM_ALLOC_HOST_PTR;
-  if (const auto shared = context.shared_memory.find(request.host_storage)) {
-    require(rules::svm_backs_buffer(size, shared->bytes_left));
-    request.is_shared = true;
-  }
-  return hand_out(runtime::make<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(properties)));
+  require(rules::buffer_valid({flags, size, host, largest_allocation(context)}));
+  return hand_out(allocate_for_host(context, std::move(properties), flags, size, host));
 }
 
 cl_mem create_pipe(cl_context handle, cl_mem_flags flags, cl_uint packet_bytes, cl_uint capacity,
@@ -94,9 +86,7 @@ cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
     auto& parent = unwrap<Buffer>(handle);
     const auto* region = static_cast<const cl_buffer_region*>(info);
     require(rules::sub_buffer_valid({facts_of(parent), flags, type, region, abi::kMaxAlignment}));
-    for (const cl_mem_flags group : {rules::kKernelAccessFlags, rules::kHostAccessFlags, rules::kHostPointerFlags})
-      if (!(flags & group)) flags |= parent.flags() & group;
-    return hand_out(runtime::make<Buffer>(parent, flags, *region));
+    return hand_out(runtime::make<Buffer>(parent, inherit_flags(flags, parent), *region));
   });
 }
 
@@ -114,6 +104,32 @@ cl_int set_destructor_callback(cl_mem handle, void (*notify)(cl_mem, void*), voi
 }
 
 }  // namespace
+
+cl_ulong largest_allocation(const runtime::Context& context) {
+  cl_ulong largest = 0;
+  for (const runtime::Device* device : context.devices())
+    largest = std::max(largest, device->limits().allocation_bytes);
+  return largest;
+}
+
+runtime::Ref<Buffer> allocate_for_host(runtime::Context& context, std::vector<cl_mem_properties> properties,
+                                       cl_mem_flags flags, size_t size, void* host) {
+  auto* bytes = static_cast<std::byte*>(host);
+  runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
+                                     flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
+  request.is_for_transfers = flags & CL_MEM_ALLOC_HOST_PTR;
+  if (const auto shared = context.shared_memory.find(request.host_storage)) {
+    require(rules::svm_backs_buffer(size, shared->bytes_left));
+    request.is_shared = true;
+  }
+  return runtime::make<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(properties));
+}
+
+cl_mem_flags inherit_flags(cl_mem_flags flags, const Buffer& parent) {
+  for (const cl_mem_flags group : {rules::kKernelAccessFlags, rules::kHostAccessFlags, rules::kHostPointerFlags})
+    if (!(flags & group)) flags |= parent.flags() & group;
+  return flags;
+}
 
 void add_buffer_calls(cl_icd_dispatch& table) {
   table.clCreateBuffer = create_buffer;

@@ -9,8 +9,8 @@ const cl_icd_dispatch& dispatch_table() {
     cl_icd_dispatch table{};
     for (const auto add :
          {add_platform_calls, add_device_calls, add_partition_calls, add_context_calls, add_queue_calls,
-          add_buffer_calls, add_transfer_calls, add_program_calls, add_build_calls, add_kernel_calls, add_launch_calls,
-          add_sub_group_calls, add_shared_memory_calls, add_event_calls, add_absent_calls})
+          add_buffer_calls, add_image_calls, add_transfer_calls, add_program_calls, add_build_calls, add_kernel_calls,
+          add_launch_calls, add_sub_group_calls, add_shared_memory_calls, add_event_calls, add_absent_calls})
       add(table);
     return table;
   }();

@@ -12,6 +12,7 @@ void add_partition_calls(cl_icd_dispatch& table);
 void add_context_calls(cl_icd_dispatch& table);
 void add_queue_calls(cl_icd_dispatch& table);
 void add_buffer_calls(cl_icd_dispatch& table);
+void add_image_calls(cl_icd_dispatch& table);
 void add_transfer_calls(cl_icd_dispatch& table);
 void add_program_calls(cl_icd_dispatch& table);
 void add_build_calls(cl_icd_dispatch& table);

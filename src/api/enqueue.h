@@ -48,10 +48,15 @@ void require_no_fault(runtime::Queue& queue);
 /// Throws if `event`, which has finished, has failed. `index` is as for rules::event_succeeded.
 void require_success(runtime::Event& event, std::optional<size_t> index);
 
-/// Refuses a pipe, whose bytes are not the host's to see.
+inline rules::BufferFacts facts_of_storage(const runtime::Buffer& memory) {
+  return {memory.flags(), memory.size(), memory.handle(), memory.root().handle(), memory.origin()};
+}
+
+/// Refuses a pipe, whose bytes are not the host's to see, and an image, which has calls of its own.
 inline rules::BufferFacts facts_of(const runtime::Buffer& buffer) {
+  if (buffer.image) throw rules::invalid_handle(rules::ObjectType::memory, {buffer.handle(), rules::ObjectType::image});
   if (buffer.pipe) throw rules::invalid_handle(rules::ObjectType::memory, {buffer.handle(), rules::ObjectType::pipe});
-  return {buffer.flags(), buffer.size(), buffer.handle(), buffer.root().handle(), buffer.origin()};
+  return facts_of_storage(buffer);
 }
 
 }  // namespace claro::api

@@ -1,5 +1,6 @@
 #include "api/handles.h"
 
+#include "runtime/image.h"
 #include "runtime/kernel.h"
 #include "runtime/queue.h"
 
@@ -21,6 +22,8 @@ const runtime::Context* context_of(const runtime::Handle* handle) {
       return &as<runtime::Queue>(handle).context();
     case Kind::buffer:
       return &as<runtime::Buffer>(handle).context();
+    case Kind::sampler:
+      return &as<runtime::Sampler>(handle).context();
     case Kind::program:
       return &as<runtime::Program>(handle).context();
     case Kind::kernel:
@@ -36,13 +39,15 @@ const runtime::Context* context_of(const runtime::Handle* handle) {
 
 rules::ObjectType type_of(Kind kind) {
   using enum rules::ObjectType;
-  constexpr std::array kTypes{platform, device, context, queue, memory, program, kernel, event};  // in Kind's order
+  // In Kind's order.
+  constexpr std::array kTypes{platform, device, context, queue, memory, sampler, program, kernel, event};
   return kTypes[static_cast<size_t>(kind) - static_cast<size_t>(Kind::platform)];
 }
 
 rules::HandleFacts facts_of(const runtime::Handle* handle) {
   if (!is_ours(handle) || handle->kind > Kind::event) return {handle};
   if (handle->kind == Kind::destroyed) return {.address = handle, .released = true};
+  if (handle->kind == Kind::buffer && as<runtime::Buffer>(handle).image) return {handle, rules::ObjectType::image};
   return {handle, type_of(handle->kind)};
 }
 

@@ -7,6 +7,7 @@
 #include "api/program.h"
 #include "api/query.h"
 #include "rules/program.h"
+#include "runtime/image.h"
 #include "runtime/queue.h"
 #include "support/arithmetic.h"
 
@@ -23,6 +24,7 @@ cl_kernel_arg_address_qualifier address_of(const ArgumentInfo& argument) {
   switch (argument.kind) {
     case ArgumentKind::global_pointer:
     case ArgumentKind::pipe:
+    case ArgumentKind::image:
       return CL_KERNEL_ARG_ADDRESS_GLOBAL;
     case ArgumentKind::constant_pointer:
       return CL_KERNEL_ARG_ADDRESS_CONSTANT;
@@ -41,6 +43,7 @@ cl_kernel_arg_type_qualifier qualifiers_of(const ArgumentInfo& argument) {
 
 cl_kernel_arg_access_qualifier access_of(const ArgumentInfo& argument) {
   if (argument.access == abi::ArgumentAccess::none) return CL_KERNEL_ARG_ACCESS_NONE;
+  if (argument.access == abi::ArgumentAccess::read_write) return CL_KERNEL_ARG_ACCESS_READ_WRITE;
   return argument.access == abi::ArgumentAccess::read_only ? CL_KERNEL_ARG_ACCESS_READ_ONLY
                                                            : CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 }
@@ -115,20 +118,37 @@ cl_kernel clone_kernel(cl_kernel kernel, cl_int* status) noexcept {
                 [&] { return hand_out(runtime::make<Kernel>(unwrap<Kernel>(kernel))); });
 }
 
-runtime::WeakBuffer buffer_argument(const Kernel& kernel, const rules::ArgumentFacts& argument, const void* value) {
+void set_memory_argument(Kernel& kernel, const rules::ArgumentFacts& argument, const void* value) {
+  using rules::ObjectType;
   cl_mem handle = nullptr;
   if (value) std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_mem));
-  const bool wants_pipe = kernel.info().arguments[argument.index].kind == ArgumentKind::pipe;
-  if (!handle && !wants_pipe) return {};
+  const ArgumentInfo& declared = kernel.info().arguments[argument.index];
+  const ObjectType wanted = declared.kind == ArgumentKind::pipe    ? ObjectType::pipe
+                            : declared.kind == ArgumentKind::image ? ObjectType::image
+                                                                   : ObjectType::memory;
+  if (!handle && wanted == ObjectType::memory) return kernel.set_buffer(argument.index, {});
   const runtime::Ref<runtime::Buffer> buffer = runtime::Buffer::find(handle);
-  if (wants_pipe && !(buffer && buffer->pipe))
-    throw rules::argument_of_wrong_kind(argument, rules::ObjectType::pipe,
-                                        buffer ? facts_of(handle) : rules::HandleFacts{handle});
-  if (!buffer) throw rules::argument_not_memory(argument, handle);
-  if (buffer->pipe && !wants_pipe)
-    throw rules::argument_of_wrong_kind(argument, rules::ObjectType::memory, {handle, rules::ObjectType::pipe});
+  if (!buffer && wanted == ObjectType::memory) throw rules::argument_not_memory(argument, handle);
+  if (!buffer) throw rules::argument_of_wrong_kind(argument, wanted, {handle});
+  if (const ObjectType given = buffer->pipe    ? ObjectType::pipe
+                               : buffer->image ? ObjectType::image
+                                               : ObjectType::memory;
+      given != wanted)
+    throw rules::argument_of_wrong_kind(argument, wanted, {handle, given});
   if (&buffer->context() != &kernel.context()) throw rules::argument_of_other_context(argument);
-  return buffer->weak();
+  if (wanted != ObjectType::image) return kernel.set_buffer(argument.index, buffer->weak());
+  require(rules::image_access_valid(argument, access_of(declared), buffer->flags()));
+  kernel.set_image(argument.index, *buffer);
+}
+
+uint32_t sampler_argument(const Kernel& kernel, const rules::ArgumentFacts& argument, const void* value) {
+  cl_sampler handle = nullptr;
+  std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_sampler));
+  const runtime::Sampler* sampler = try_unwrap<runtime::Sampler>(handle);
+  if (!sampler) throw rules::argument_not_sampler(argument, facts_of(handle));
+  require(rules::same_context(rules::ObjectType::kernel, kernel.context().handle(), rules::ObjectType::sampler,
+                              sampler->context().handle()));
+  return sampler->kernel_value();
 }
 
 std::shared_ptr<runtime::DeviceQueue> queue_argument(const Kernel& kernel, const rules::ArgumentFacts& argument,
@@ -150,12 +170,14 @@ cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t size, const v
     require(rules::argument_valid(argument, size, value));
     if (kernel.info().arguments[index].kind == ArgumentKind::queue)
       kernel.set_queue(index, queue_argument(kernel, argument, value));
+    else if (kernel.info().arguments[index].kind == ArgumentKind::sampler)
+      kernel.set_sampler(index, sampler_argument(kernel, argument, value));
     else if (argument.address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
       kernel.set_value(index, value);
     else if (argument.address == CL_KERNEL_ARG_ADDRESS_LOCAL)
       kernel.set_local(index, size);
     else
-      kernel.set_buffer(index, buffer_argument(kernel, argument, value));
+      set_memory_argument(kernel, argument, value);
   });
 }
 

@@ -64,7 +64,7 @@ void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const 
   if (const auto released = kernel.capture(target.device, work))
     throw rules::argument_released(facts_of_argument(kernel, *released));
   if (observer) work.observed = observer();
-  target.built.kernel->prepare(work);
+  kernel.best_form(target.device).prepare(work);
   if (work.observed) std::ranges::copy(work.range.local, work.observed->facts.local_size);
 }
 

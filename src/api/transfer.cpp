@@ -1,9 +1,12 @@
-// Commands on buffers: read, write, copy, fill, map and migrate.
+// Commands on buffers and images: read, write, copy, fill, map and migrate.
 
 #include <cstring>
 
 #include "api/dispatch.h"
 #include "api/enqueue.h"
+#include "api/image.h"
+#include "rules/image.h"
+#include "support/arithmetic.h"
 
 namespace claro::api {
 namespace {
@@ -49,7 +52,7 @@ void transfer(const NewCommand& command, bool blocking, Buffer& buffer, const Re
               const Rectangle& in_host) {
   constexpr bool kWrites = std::is_const_v<Host>;
   require(rules::pointer_given("ptr", host));
-  require(kWrites ? rules::host_may_write(facts_of(buffer)) : rules::host_may_read(facts_of(buffer)));
+  require(kWrites ? rules::host_may_write(facts_of_storage(buffer)) : rules::host_may_read(facts_of_storage(buffer)));
   runtime::Copy copy{place_of(&buffer, nullptr, in_buffer), place_of(nullptr, host, in_host), in_buffer.region};
   if (kWrites) std::swap(copy.from, copy.to);
   command.work() = std::move(copy);
@@ -88,7 +91,7 @@ cl_int enqueue_transfer_rect(cl_command_queue queue, cl_mem handle, cl_bool bloc
 }
 
 void copy(const NewCommand& command, Buffer& source, const Rectangle& from, Buffer& destination, const Rectangle& to) {
-  require(rules::copy_valid(facts_of(source), from, facts_of(destination), to));
+  require(rules::copy_valid(facts_of_storage(source), from, facts_of_storage(destination), to));
   command.work() = runtime::Copy{place_of(&source, nullptr, from), place_of(&destination, nullptr, to), from.region};
   command.submit();
 }
@@ -134,6 +137,19 @@ cl_int enqueue_fill(cl_command_queue queue, cl_mem handle, const void* pattern, 
   });
 }
 
+void* map(const NewCommand& command, bool blocking, Buffer& buffer, cl_map_flags flags, const Rectangle& bytes) {
+  const runtime::Mapping mapping = buffer.map(
+      {&command.queue().device(), flags, bytes.first_byte(), bytes.region, bytes.row_step(), bytes.slice_step()});
+  command.work() = runtime::Map{Ref(buffer), mapping};
+  try {
+    command.submit(blocking);
+  } catch (...) {
+    buffer.mappings.close(mapping.pointer);
+    throw;
+  }
+  return mapping.pointer;
+}
+
 void* enqueue_map(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags, size_t offset,
                   size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event,
                   cl_int* status) noexcept {
@@ -141,16 +157,7 @@ void* enqueue_map(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_ma
     const NewCommand command(queue, CL_COMMAND_MAP_BUFFER, {wait_count, wait_list, event});
     auto& buffer = command.use<Buffer>(handle);
     require(rules::map_valid(facts_of(buffer), flags, offset, size));
-    const runtime::Mapping mapping = buffer.map({&command.queue().device(), flags, offset, {size, 1, 1}});
-    command.work() = runtime::Map{Ref(buffer), mapping};
-    void* pointer = mapping.pointer;
-    try {
-      command.submit(blocking);
-    } catch (...) {
-      buffer.mappings.close(pointer);
-      throw;
-    }
-    return pointer;
+    return map(command, blocking, buffer, flags, Rectangle::linear(offset, size));
   });
 }
 
@@ -179,6 +186,109 @@ cl_int enqueue_migrate(cl_command_queue queue, cl_uint count, const cl_mem* hand
   });
 }
 
+/// A box of an image's pixels.
+struct Box {
+  Box(const NewCommand& command, cl_mem handle, std::string_view origin_name, const size_t* origin, const size_t* size)
+      : buffer(command.use<Buffer>(unwrap_image(handle).handle())), image(*buffer.image) {
+    require(rules::pointer_given(origin_name, origin));
+    require(rules::pointer_given("region", size));
+    const rules::Extent corner{origin[0], origin[1], origin[2]};
+    region = {size[0], size[1], size[2]};
+    require(rules::image_region_valid(origin_name, corner, region, image.shape.extent));
+    bytes = rectangle_in(image, corner, region);
+  }
+
+  /// The same pixels with no gaps, from `offset` in `other`.
+  [[nodiscard]] Rectangle packed_in(const Buffer& other, size_t offset) const {
+    require(rules::range_in_bounds("buffer", facts_of(other), offset, volume(bytes.region)));
+    return {{offset, 0, 0}, bytes.region};
+  }
+
+  Buffer& buffer;
+  const runtime::Image& image;
+  rules::Extent region;
+  Rectangle bytes;
+};
+
+template <class Host>
+cl_int enqueue_transfer_image(cl_command_queue queue, cl_mem handle, cl_bool blocking, const size_t* origin,
+                              const size_t* region, size_t row_pitch, size_t slice_pitch, Host* host,
+                              cl_uint wait_count, const cl_event* wait_list, cl_event* event) noexcept {
+  constexpr bool kWrites = std::is_const_v<Host>;
+  return guard(kWrites ? "clEnqueueWriteImage" : "clEnqueueReadImage", queue, [&] {
+    const NewCommand command(queue, kWrites ? CL_COMMAND_WRITE_IMAGE : CL_COMMAND_READ_IMAGE,
+                             {wait_count, wait_list, event});
+    const Box box(command, handle, "origin", origin, region);
+    const cl_mem_object_type type = box.image.shape.type;
+    require(rules::host_pitches_valid(type, box.region, box.image.pixel.bytes(), row_pitch, slice_pitch));
+    transfer(command, blocking, box.buffer, box.bytes, host,
+             rules::pixels_in_memory(type, box.region, box.image.pixel.bytes(), row_pitch, slice_pitch));
+  });
+}
+
+cl_int enqueue_copy_image(cl_command_queue queue, cl_mem source, cl_mem destination, const size_t* source_origin,
+                          const size_t* destination_origin, const size_t* region, cl_uint wait_count,
+                          const cl_event* wait_list, cl_event* event) noexcept {
+  return guard("clEnqueueCopyImage", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_COPY_IMAGE, {wait_count, wait_list, event});
+    const Box from(command, source, "src_origin", source_origin, region);
+    const Box to(command, destination, "dst_origin", destination_origin, region);
+    require(rules::image_formats_match(from.image.shape.format, to.image.shape.format));
+    copy(command, from.buffer, from.bytes, to.buffer, to.bytes);
+  });
+}
+
+cl_int enqueue_copy_from_image(cl_command_queue queue, cl_mem source, cl_mem destination, const size_t* origin,
+                               const size_t* region, size_t offset, cl_uint wait_count, const cl_event* wait_list,
+                               cl_event* event) noexcept {
+  return guard("clEnqueueCopyImageToBuffer", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, {wait_count, wait_list, event});
+    const Box from(command, source, "src_origin", origin, region);
+    auto& buffer = command.use<Buffer>(destination);
+    copy(command, from.buffer, from.bytes, buffer, from.packed_in(buffer, offset));
+  });
+}
+
+cl_int enqueue_copy_to_image(cl_command_queue queue, cl_mem source, cl_mem destination, size_t offset,
+                             const size_t* origin, const size_t* region, cl_uint wait_count, const cl_event* wait_list,
+                             cl_event* event) noexcept {
+  return guard("clEnqueueCopyBufferToImage", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, {wait_count, wait_list, event});
+    auto& buffer = command.use<Buffer>(source);
+    const Box to(command, destination, "dst_origin", origin, region);
+    copy(command, buffer, to.packed_in(buffer, offset), to.buffer, to.bytes);
+  });
+}
+
+cl_int enqueue_fill_image(cl_command_queue queue, cl_mem handle, const void* color, const size_t* origin,
+                          const size_t* region, cl_uint wait_count, const cl_event* wait_list,
+                          cl_event* event) noexcept {
+  return guard("clEnqueueFillImage", queue, [&] {
+    const NewCommand command(queue, CL_COMMAND_FILL_IMAGE, {wait_count, wait_list, event});
+    const Box box(command, handle, "origin", origin, region);
+    require(rules::pointer_given("fill_color", color));
+    runtime::Fill fill{place_of(&box.buffer, nullptr, box.bytes), box.bytes.region, box.image.pixel.bytes()};
+    runtime::encode_pixel(box.image.pixel, color, fill.pattern.data());
+    command.work() = std::move(fill);
+    command.submit();
+  });
+}
+
+void* enqueue_map_image(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags,
+                        const size_t* origin, const size_t* region, size_t* row_pitch, size_t* slice_pitch,
+                        cl_uint wait_count, const cl_event* wait_list, cl_event* event, cl_int* status) noexcept {
+  return create("clEnqueueMapImage", queue, status, [&] {
+    const NewCommand command(queue, CL_COMMAND_MAP_IMAGE, {wait_count, wait_list, event});
+    const Box box(command, handle, "origin", origin, region);
+    require(rules::pointer_given("image_row_pitch", row_pitch));
+    require(rules::pointer_given("image_slice_pitch", slice_pitch || !rules::has_slices(box.image.shape.type)));
+    require(rules::map_valid(facts_of_storage(box.buffer), flags, box.bytes.first_byte(), box.bytes.span()));
+    *row_pitch = box.image.shape.row_pitch;
+    if (slice_pitch) *slice_pitch = slice_pitch_of(box.image.shape);
+    return map(command, blocking, box.buffer, flags, box.bytes);
+  });
+}
+
 }  // namespace
 
 void add_transfer_calls(cl_icd_dispatch& table) {
@@ -192,6 +302,13 @@ void add_transfer_calls(cl_icd_dispatch& table) {
   table.clEnqueueMapBuffer = enqueue_map;
   table.clEnqueueUnmapMemObject = enqueue_unmap;
   table.clEnqueueMigrateMemObjects = enqueue_migrate;
+  table.clEnqueueReadImage = enqueue_transfer_image<void>;
+  table.clEnqueueWriteImage = enqueue_transfer_image<const void>;
+  table.clEnqueueCopyImage = enqueue_copy_image;
+  table.clEnqueueCopyImageToBuffer = enqueue_copy_from_image;
+  table.clEnqueueCopyBufferToImage = enqueue_copy_to_image;
+  table.clEnqueueFillImage = enqueue_fill_image;
+  table.clEnqueueMapImage = enqueue_map_image;
 }
 
 }  // namespace claro::api

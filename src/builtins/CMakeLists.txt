@@ -12,10 +12,11 @@ set(features cl_khr_fp16 cl_khr_extended_bit_ops cl_khr_integer_dot_product
              cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
              cl_khr_int64_base_atomics cl_khr_int64_extended_atomics __opencl_c_atomic_order_acq_rel
              __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices
-             __opencl_c_generic_address_space __opencl_c_work_group_collective_functions __opencl_c_subgroups)
+             __opencl_c_generic_address_space __opencl_c_work_group_collective_functions __opencl_c_subgroups
+             __opencl_c_images __opencl_c_read_write_images __opencl_c_3d_image_writes cl_khr_3d_image_writes
+             cl_khr_depth_images)
 list(JOIN features ",+" features)
-# opencl-c.h does not parse without images.
-set(CLARO_BUILTIN_FEATURES -Xclang -cl-ext=-all,+__opencl_c_images,+${features} CACHE INTERNAL "")
+set(CLARO_BUILTIN_FEATURES -Xclang -cl-ext=-all,+${features} CACHE INTERNAL "")
 
 set(flags --target=spir64 -cl-std=CL3.0 ${CLARO_BUILTIN_FEATURES} -cl-no-stdinc -include opencl-c.h
           -I${PROJECT_SOURCE_DIR}/src -Wall -Wshadow -Wno-parentheses -Wno-bitwise-instead-of-logical
@@ -33,7 +34,8 @@ function(compile_builtins source name)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
   add_custom_command(OUTPUT ${output}
     COMMAND ${CLARO_CLANG} ${flags} ${ARGN} -MD -MF ${output}.d -MT ${output} -c ${source} -o ${output}
-    COMMAND ${CLARO_OPT} -mtriple=unknown -passes=${passes},globaldce ${output} -o ${output}
+    COMMAND ${CLARO_OPT} -mtriple=unknown -enable-noalias-to-md-conversion=false -passes=${passes},globaldce
+            ${output} -o ${output}
     DEPENDS ${source} DEPFILE ${output}.d COMMENT "Compiling built-ins: ${name}" VERBATIM COMMAND_EXPAND_LISTS)
   set(bitcode ${bitcode} ${output} PARENT_SCOPE)
 endfunction()

@@ -41,6 +41,13 @@ void log_llvm_error(const llvm::DiagnosticInfo* diagnostic, void* errors) {
   static_cast<ErrorLog*>(errors)->error(message);
 }
 
+/// Its code depends on what its first launch passes.
+bool awaits_specialization(const abi::KernelInfo& kernel) {
+  return llvm::any_of(kernel.arguments, [](const abi::ArgumentInfo& argument) {
+    return argument.kind == abi::ArgumentKind::image || argument.kind == abi::ArgumentKind::sampler;
+  });
+}
+
 /// The state of one job.
 class Session {
  public:
@@ -89,7 +96,8 @@ class Session {
     const bool is_small = kernels.size() <= kMaxEagerKernels && module->getInstructionCount() <= kMaxEagerInstructions;
     if (eager_ == EagerCode::if_worthwhile && (is_small || options.remarks))
       for (const abi::KernelInfo& kernel : kernels)
-        add_native_code(answer_.bitcode, {target.name, kernel.name, encode(abi::CpuVariant{})}, options.remarks);
+        if (options.remarks || !awaits_specialization(kernel))
+          add_native_code(answer_.bitcode, {target.name, kernel.name, encode(abi::CpuVariant{})}, options.remarks);
     // The context owns it now.
     std::ignore = module.release();
     return true;
@@ -101,7 +109,7 @@ class Session {
     if (!variant) throw std::runtime_error("the job names no valid variant of kernel '" + key.kernel + "'");
     std::unique_ptr<llvm::Module> module = read_bitcode_lazily(bitcode, context_);
     const abi::KernelInfo kernel = describe_kernel(find_kernel(*module, key.kernel), errors_);
-    isolate_kernel(*module, key.kernel);
+    isolate_kernel(*module, key.kernel, key.specialization);
     const CpuCompilation compiled = compile_for_cpu(std::move(module), kernel, key.target, *variant, listing);
     answer_.listing = compiled.listing;
     if (with_remarks) answer_.log += compiled.remarks;

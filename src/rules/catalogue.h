@@ -145,19 +145,18 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"device-queue-full", CL_SUCCESS, "A kernel has run out of room in a device queue, or of events."},
     {"child-launch-invalid", CL_SUCCESS, "A kernel enqueues with a bad range, wait list or size of local memory."},
 
-    // Features that only other vendors' drivers have
-    {"image-format-invalid", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "A channel order and type do not make a format.",
-     Finder::layer},
-    {"image-format-unsupported", CL_IMAGE_FORMAT_NOT_SUPPORTED, "The device lacks that format for that use.",
-     Finder::layer},
-    {"image-descriptor", CL_INVALID_IMAGE_DESCRIPTOR, "An image's type or pitches are not valid.", Finder::layer},
-    {"image-size", CL_INVALID_IMAGE_SIZE, "An image's extent is zero, or over the device's limit.", Finder::layer},
-    {"image-region", CL_INVALID_VALUE, "An origin and region reach outside an image.", Finder::layer},
-    {"image-formats-differ", CL_IMAGE_FORMAT_MISMATCH, "A copy is between images of two formats.", Finder::layer},
-    {"sampler-property", CL_INVALID_VALUE, "A sampler's modes are unknown, or do not go together.", Finder::layer},
-    {"argument-not-sampler", CL_INVALID_SAMPLER, "A sampler_t argument is not a live sampler.", Finder::layer},
-    {"argument-image-access", CL_INVALID_ARG_VALUE, "An image's flags forbid what the kernel does with it.",
-     Finder::layer},
+    // Images and samplers
+    {"image-format-invalid", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "A channel order and type do not make a format."},
+    {"image-format-unsupported", CL_IMAGE_FORMAT_NOT_SUPPORTED, "The device lacks that format for that use."},
+    {"image-descriptor", CL_INVALID_IMAGE_DESCRIPTOR, "An image's type or pitches are not valid."},
+    {"image-size", CL_INVALID_IMAGE_SIZE, "An image's extent is zero, or over the device's limit."},
+    {"image-region", CL_INVALID_VALUE, "An origin and region reach outside an image."},
+    {"image-formats-differ", CL_IMAGE_FORMAT_MISMATCH, "A copy is between images of two formats."},
+    {"sampler-property", CL_INVALID_VALUE, "A sampler's modes are unknown, or do not go together."},
+    {"argument-not-sampler", CL_INVALID_SAMPLER, "A sampler_t argument is not a live sampler."},
+    {"argument-image-access", CL_INVALID_ARG_VALUE, "An image's flags forbid what the kernel does with it."},
+
+    // What only other vendors' drivers refuse
     {"argument-info-absent", CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "The driver has not kept the arguments' names.",
      Finder::layer},
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "rules/flags.h"
+#include "rules/platform.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -70,6 +71,28 @@ size_t pixel_bytes(const cl_image_format& format) {
   return order && type ? order->size * type->size : 0;
 }
 
+/// The least that holds a slice, or a layer of a 1-D array.
+size_t least_slice_pitch(cl_mem_object_type type, const Extent& extent, size_t row_step) {
+  return saturating_multiply(row_step, type == CL_MEM_OBJECT_IMAGE1D_ARRAY ? 1 : extent[1]);
+}
+
+Verdict image_source_allowed(const cl_image_desc& image) {
+  const bool needed = image.image_type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
+  if (needed && !image.buffer)
+    return Failure{"image-descriptor", "image_type is CL_MEM_OBJECT_IMAGE1D_BUFFER, but mem_object is NULL",
+                   "give the buffer that holds the pixels, or use CL_MEM_OBJECT_IMAGE1D"};
+  if (!image.buffer || needed || image.image_type == CL_MEM_OBJECT_IMAGE2D) return std::nullopt;
+  return Failure{"image-descriptor", "mem_object is set, but this type of image cannot share other memory",
+                 "zero the whole cl_image_desc first, and copy a buffer in with clEnqueueCopyBufferToImage"};
+}
+
+bool orders_compatible(cl_channel_order view, cl_channel_order source) {
+  constexpr std::pair<cl_channel_order, cl_channel_order> kTwins[] = {
+      {CL_RGBA, CL_sRGBA}, {CL_BGRA, CL_sBGRA}, {CL_RGB, CL_sRGB}, {CL_RGBx, CL_sRGBx}, {CL_R, CL_DEPTH}};
+  return view == source || std::ranges::count(kTwins, std::pair{view, source}) > 0 ||
+         std::ranges::count(kTwins, std::pair{source, view}) > 0;
+}
+
 }  // namespace
 
 Extent extent_of(const cl_image_desc& image) {
@@ -85,6 +108,23 @@ Extent extent_of(const cl_image_desc& image) {
     default:
       return {image.image_width, 1, 1};
   }
+}
+
+bool has_slices(cl_mem_object_type type) {
+  return type == CL_MEM_OBJECT_IMAGE3D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY || type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+}
+
+Rectangle pixels_in_memory(cl_mem_object_type type, const Extent& extent, size_t pixel_bytes, size_t row_pitch,
+                           size_t slice_pitch) {
+  const Extent region{saturating_multiply(extent[0], pixel_bytes), extent[1], extent[2]};
+  if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) return {{}, region, slice_pitch ? slice_pitch : row_pitch};
+  return {{}, region, row_pitch, has_slices(type) ? slice_pitch : 0};
+}
+
+Verdict image_described(const cl_image_format* format, const cl_image_desc* image) {
+  if (!format) return Failure{"image-format-invalid", "image_format is NULL", "pass the address of a cl_image_format"};
+  if (!image) return Failure{"image-descriptor", "image_desc is NULL", "pass the address of a cl_image_desc"};
+  return std::nullopt;
 }
 
 Verdict image_format_valid(const cl_image_format& format) {
@@ -125,18 +165,58 @@ Verdict image_descriptor_valid(const cl_image_desc& image, const cl_image_format
   if (image_limits(image.image_type).empty())
     return Failure{"image-descriptor", cat("image_type is ", hex(image.image_type)),
                    "zero the whole cl_image_desc, and then set one of the CL_MEM_OBJECT_IMAGE* types"};
+  if (image.num_samples != 0 || image.num_mip_levels > 1)
+    return Failure{"image-descriptor",
+                   cat("num_mip_levels is ", image.num_mip_levels, " and num_samples is ", image.num_samples),
+                   "zero the whole cl_image_desc first; mipmaps need cl_khr_mipmap_image"};
+  if (auto failure = image_source_allowed(image)) return failure;
   if (!has_host_pointer && !image.buffer && (image.image_row_pitch || image.image_slice_pitch))
     return Failure{"image-descriptor",
                    cat("the row and slice pitches are ", image.image_row_pitch, " and ", image.image_slice_pitch,
                        ", but host_ptr is NULL"),
                    "set both to 0: they describe the host's data"};
   const size_t pixel = pixel_bytes(format), row = saturating_multiply(image.image_width, pixel);
-  if (pixel == 0 || image.image_row_pitch == 0 || (image.image_row_pitch >= row && image.image_row_pitch % pixel == 0))
+  if (row == 0) return std::nullopt;
+  const size_t row_step = image.image_row_pitch ? image.image_row_pitch : row, slice = image.image_slice_pitch;
+  if (image.image_row_pitch && (row_step < row || row_step % pixel != 0))
+    return Failure{
+        "image-descriptor",
+        cat("image_row_pitch is ", row_step, ", for rows of ", image.image_width, " pixels of ", pixel, " bytes"),
+        cat("use a multiple of ", pixel, " that is at least ", row, ", or 0 for packed rows")};
+  const size_t least = least_slice_pitch(image.image_type, extent_of(image), row_step);
+  if (!has_slices(image.image_type) || slice == 0 || (slice >= least && slice % pixel == 0)) return std::nullopt;
+  return Failure{"image-descriptor", cat("image_slice_pitch is ", slice, ", for slices of ", least, " bytes"),
+                 cat("use a multiple of ", row_step, " that is at least ", least, ", or 0 for packed slices")};
+}
+
+Failure image_source_unknown(const void* handle) {
+  return {"image-descriptor",
+          cat("mem_object (", hex(reinterpret_cast<uintptr_t>(handle)), ") is no buffer or image of this context"),
+          "give one that has not been released, or zero the whole cl_image_desc first"};
+}
+
+Verdict image_fits_buffer(size_t image_bytes, size_t buffer_bytes) {
+  if (image_bytes <= buffer_bytes) return std::nullopt;
+  return Failure{"image-descriptor", cat("the image needs ", image_bytes, " bytes, but mem_object has ", buffer_bytes),
+                 "count the image's width in pixels and its pitch in bytes, or use a larger buffer"};
+}
+
+Verdict image_view_valid(const cl_image_desc& view, const cl_image_format& view_format, const cl_image_desc& source,
+                         const cl_image_format& source_format) {
+  if (view.image_type != CL_MEM_OBJECT_IMAGE2D || source.image_type != CL_MEM_OBJECT_IMAGE2D)
+    return Failure{"image-descriptor", "mem_object is an image, and only a 2-D image can share a 2-D image's memory",
+                   "give a buffer, or copy with clEnqueueCopyImage"};
+  if (extent_of(view) != extent_of(source) || (view.image_row_pitch && view.image_row_pitch != source.image_row_pitch))
+    return Failure{"image-format-invalid",
+                   cat("the image is ", braced(extent_of(view)), " with a row pitch of ", view.image_row_pitch,
+                       ", but mem_object is ", braced(extent_of(source)), " with one of ", source.image_row_pitch),
+                   "describe both images alike"};
+  if (view_format.image_channel_data_type == source_format.image_channel_data_type &&
+      orders_compatible(view_format.image_channel_order, source_format.image_channel_order))
     return std::nullopt;
-  return Failure{"image-descriptor",
-                 cat("image_row_pitch is ", image.image_row_pitch, ", for rows of ", image.image_width, " pixels of ",
-                     pixel, " bytes"),
-                 cat("use a multiple of ", pixel, " that is at least ", row, ", or 0 for packed rows")};
+  return Failure{"image-format-invalid",
+                 cat("image_format is ", name_of(view_format), ", but mem_object has ", name_of(source_format)),
+                 "keep the channel type, and change the order only to or from its sRGB or depth form"};
 }
 
 std::span<const ImageLimit> image_limits(cl_mem_object_type type) {
@@ -174,6 +254,30 @@ Verdict image_region_valid(std::string_view origin_name, const Extent& origin, c
                          braced(extent)),
                      "count in pixels and not in bytes; on an axis that the image lacks, use origin 0 and region 1"};
   return std::nullopt;
+}
+
+Verdict host_pitches_valid(cl_mem_object_type type, const Extent& region, size_t pixel_bytes, size_t row_pitch,
+                           size_t slice_pitch) {
+  const size_t row = saturating_multiply(region[0], pixel_bytes);
+  if (row_pitch && row_pitch < row)
+    return Failure{"region-pitch", cat("the row pitch is ", row_pitch, ", but a row has ", row, " bytes"),
+                   "give the pitch in bytes, or 0 for packed rows"};
+  if (slice_pitch && !has_slices(type))
+    return Failure{"region-pitch", cat("the slice pitch is ", slice_pitch, ", but the image has no slices"), "pass 0"};
+  const size_t least = least_slice_pitch(type, region, row_pitch ? row_pitch : row);
+  if (slice_pitch && slice_pitch < least)
+    return Failure{"region-pitch", cat("the slice pitch is ", slice_pitch, ", but a slice has ", least, " bytes"),
+                   "give the pitch in bytes, or 0 for packed slices"};
+  return range_in_bounds("address space", {.size = PTRDIFF_MAX}, 0,
+                         pixels_in_memory(type, region, pixel_bytes, row_pitch, slice_pitch).span());
+}
+
+std::array<cl_uint, 3> sampler_modes(std::span<const cl_sampler_properties> properties) {
+  const auto mode = [&](cl_sampler_properties name, cl_uint fallback) -> cl_uint {
+    return find_property(properties, name).value_or(fallback);
+  };
+  return {mode(CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE), mode(CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
+          mode(CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST)};
 }
 
 Verdict sampler_valid(cl_bool normalized, cl_addressing_mode addressing, cl_filter_mode filter) {

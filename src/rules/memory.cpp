@@ -31,21 +31,6 @@ Verdict size_not_zero(size_t size) {
   return Failure{"buffer-empty", "size is 0", "allocate at least one byte, or pass NULL as the kernel's argument"};
 }
 
-Verdict sub_buffer_flags_valid(cl_mem_flags parent, cl_mem_flags flags) {
-  if (auto failure = memory_flags_valid(flags)) return failure;
-  if (flags & kHostPointerFlags)
-    return Failure{"sub-buffer-flags", cat("a sub-buffer cannot have ", names(flags & kHostPointerFlags)),
-                   "leave that out: it is inherited from the parent"};
-  const auto widens = [&](cl_mem_flags restrictions, cl_mem_flags asked) {
-    return (parent & restrictions) && asked && asked != (parent & restrictions);
-  };
-  if (!widens(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, flags & kKernelAccessFlags) &&
-      !widens(kHostAccessFlags, flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)))
-    return std::nullopt;
-  return Failure{"sub-buffer-flags", cat(names(flags), " allows more than the parent's ", names(parent)),
-                 "pass 0 to inherit the parent's access"};
-}
-
 Verdict host_may(std::string_view verb, const BufferFacts& buffer, cl_mem_flags forbidding) {
   if (!(buffer.flags & forbidding)) return std::nullopt;
   return Failure{"host-access-denied",
@@ -126,12 +111,27 @@ Failure allocation_failed(size_t size, std::string_view device_name) {
           "release buffers that are no longer needed, or work on the data in parts"};
 }
 
+Verdict view_flags_valid(std::string_view view, cl_mem_flags parent, cl_mem_flags flags) {
+  if (auto failure = memory_flags_valid(flags)) return failure;
+  if (flags & kHostPointerFlags)
+    return Failure{"sub-buffer-flags", cat(view, " cannot have ", names(flags & kHostPointerFlags)),
+                   "leave that out: it is inherited from the parent"};
+  const auto widens = [&](cl_mem_flags restrictions, cl_mem_flags asked) {
+    return (parent & restrictions) && asked && asked != (parent & restrictions);
+  };
+  if (!widens(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, flags & kKernelAccessFlags) &&
+      !widens(kHostAccessFlags, flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_WRITE_ONLY)))
+    return std::nullopt;
+  return Failure{"sub-buffer-flags", cat(names(flags), " allows more than the parent's ", names(parent)),
+                 "pass 0 to inherit the parent's access"};
+}
+
 Verdict sub_buffer_valid(const NewSubBufferFacts& sub_buffer) {
   const auto& [parent, flags, type, region, alignment] = sub_buffer;
   if (parent.storage != parent.handle)
     return Failure{"sub-buffer-nested", "buffer is itself a sub-buffer",
                    cat("make the new one from its parent, and add ", parent.origin, " to the origin")};
-  if (auto failure = sub_buffer_flags_valid(parent.flags, flags)) return failure;
+  if (auto failure = view_flags_valid("a sub-buffer", parent.flags, flags)) return failure;
   if (type != CL_BUFFER_CREATE_TYPE_REGION)
     return Failure{"sub-buffer-type", cat("buffer_create_type is ", hex(type)), "pass CL_BUFFER_CREATE_TYPE_REGION"};
   if (auto failure = pointer_given("buffer_create_info", region)) return failure;

@@ -32,6 +32,9 @@ struct BufferFacts {
   size_t origin;        ///< CL_MEM_OFFSET
 };
 
+/// For an object that shares its parent's memory. `view` names it in the message: "a sub-buffer".
+Verdict view_flags_valid(std::string_view view, cl_mem_flags parent, cl_mem_flags flags);
+
 struct NewSubBufferFacts {
   BufferFacts parent;
   cl_mem_flags flags;

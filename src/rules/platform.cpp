@@ -139,6 +139,12 @@ Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties) {
   return names_valid<cl_mem_properties>("property-invalid", properties, {});
 }
 
+Verdict sampler_properties_valid(std::span<const cl_sampler_properties> properties) {
+  return names_valid<cl_sampler_properties>(
+      "sampler-property", properties,
+      {CL_SAMPLER_NORMALIZED_COORDS, CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE});
+}
+
 Verdict queue_properties_valid(std::span<const cl_queue_properties> properties) {
   if (auto failure =
           names_valid<cl_queue_properties>("queue-property-invalid", properties, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}))

@@ -4,6 +4,7 @@
 
 #include <unordered_set>
 
+#include "runtime/image.h"
 #include "support/waiting.h"
 
 namespace claro::runtime {
@@ -44,13 +45,15 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& re
   join_live_buffers();
 }
 
-Buffer::Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region)
+Buffer::Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region,
+               std::vector<cl_mem_properties> properties)
     : context_(parent.context_),
       parent_(parent),
       flags_(flags),
       size_(region.size),
       origin_(region.origin),
-      host_storage_(parent.host_storage_ ? parent.host_storage_ + region.origin : nullptr) {
+      host_storage_(parent.host_storage_ ? parent.host_storage_ + region.origin : nullptr),
+      properties_(std::move(properties)) {
   join_live_buffers();
 }
 

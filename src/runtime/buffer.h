@@ -12,6 +12,7 @@
 namespace claro::runtime {
 
 class Buffer;
+class Image;
 
 /// Names a buffer without keeping it alive, as a kernel's argument does.
 struct WeakBuffer {
@@ -32,7 +33,8 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   /// Throws OutOfMemory.
   Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& request,
          std::vector<cl_mem_properties> properties);
-  Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region);
+  Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region,
+         std::vector<cl_mem_properties> properties = {});
   ~Buffer() override;
 
   /// The live buffer that `handle` names, or null. Any value is safe, since it is never dereferenced.
@@ -61,6 +63,7 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
 
   DestructorCallbacks<cl_mem> destructor_callbacks;
   std::optional<PipeShape> pipe;  ///< set, before the application sees the object, if it is a pipe
+  std::unique_ptr<Image> image;   ///< likewise
 
  private:
   void join_live_buffers();

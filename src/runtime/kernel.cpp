@@ -1,8 +1,10 @@
 #include "runtime/kernel.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
+#include "runtime/image.h"
 #include "support/arithmetic.h"
 
 namespace claro::runtime {
@@ -10,7 +12,7 @@ namespace {
 
 bool takes_buffer(const abi::ArgumentInfo& argument) {
   return argument.kind == abi::ArgumentKind::global_pointer || argument.kind == abi::ArgumentKind::constant_pointer ||
-         argument.kind == abi::ArgumentKind::pipe;
+         argument.kind == abi::ArgumentKind::pipe || argument.kind == abi::ArgumentKind::image;
 }
 
 }  // namespace
@@ -33,6 +35,7 @@ Kernel::Kernel(const Kernel& other)  // NOLINT(bugprone-copy-constructor-init): 
       on_devices_(other.on_devices_),
       info_(other.info_),
       buffer_count_(other.buffer_count_),
+      is_specializable_(other.is_specializable_),
       arguments_(other.arguments_),
       values_(other.values_) {
   ++program_->attached_kernels;
@@ -58,6 +61,19 @@ void Kernel::set_pointer(cl_uint index, const void* pointer, size_t reach) {
 void Kernel::set_buffer(cl_uint index, WeakBuffer buffer) {
   set_pointer(index, nullptr, 0);
   arguments_[index].buffer = buffer;
+}
+
+void Kernel::set_image(cl_uint index, const Buffer& image) {
+  set_buffer(index, image.weak());
+  arguments_[index].trait = std::bit_cast<uint32_t>(image.image->pixel);
+  is_specializable_ = true;
+}
+
+void Kernel::set_sampler(cl_uint index, uint32_t modes) {
+  const uint64_t value = modes;
+  set_value(index, &value);
+  arguments_[index].trait = modes;
+  is_specializable_ = true;
 }
 
 void Kernel::set_queue(cl_uint index, std::shared_ptr<DeviceQueue> queue) {
@@ -98,7 +114,8 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
       *held = argument.buffer.lock();
       if (!*held) return index;
       launch.widest_reach = std::max(launch.widest_reach, (*held)->size());
-      address = (*held++)->address_on(device);
+      const Buffer& buffer = **held++;
+      address = buffer.image ? buffer.image->descriptor_on(device) : buffer.address_on(device);
     } else {
       launch.widest_reach = std::max(launch.widest_reach, argument.reach);
       if (argument.queue && launch.nesting) launch.nesting->queues.push_back(argument.queue);
@@ -107,6 +124,18 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
     std::memcpy(launch.arguments.data() + slot.offset, &address, sizeof address);
   }
   return std::nullopt;
+}
+
+DeviceKernel& Kernel::best_form(const Device& device) const {
+  const OnDevice& built = *on(device);
+  if (!is_specializable_) return *built.kernel;
+  abi::Specialization known;
+  for (uint32_t index = 0; index < arguments_.size(); ++index) {
+    const abi::ArgumentKind slot = info_->arguments[index].kind;
+    if (slot == abi::ArgumentKind::image) known.formats.push_back({index, arguments_[index].trait});
+    if (slot == abi::ArgumentKind::sampler) known.samplers.push_back({index, arguments_[index].trait});
+  }
+  return built.module->specialized_kernel(*built.info, std::move(known));
 }
 
 }  // namespace claro::runtime

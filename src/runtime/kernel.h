@@ -32,6 +32,8 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
 
   void set_value(cl_uint index, const void* value);
   void set_buffer(cl_uint index, WeakBuffer buffer);
+  void set_image(cl_uint index, const Buffer& image);
+  void set_sampler(cl_uint index, uint32_t modes);
   /// `reach` is as Launch::widest_reach.
   void set_pointer(cl_uint index, const void* pointer, size_t reach);
   void set_queue(cl_uint index, std::shared_ptr<DeviceQueue> queue);
@@ -44,6 +46,8 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
 
   /// Copies the arguments into `launch`. Returns the index of one whose buffer has been released, if any.
   [[nodiscard]] std::optional<cl_uint> capture(const Device& device, Launch& launch) const;
+  /// The form of the kernel that suits the images and samplers that are set.
+  [[nodiscard]] DeviceKernel& best_form(const Device& device) const;
 
  private:
   struct Argument {
@@ -51,12 +55,14 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
     WeakBuffer buffer;
     size_t local_bytes = 0, reach = 0;
     std::shared_ptr<DeviceQueue> queue;
+    uint32_t trait = 0;  ///< an image's format or a sampler's modes
   };
 
   Ref<Program> program_;
   std::vector<OnDevice> on_devices_;
   const abi::KernelInfo* info_ = nullptr;
   size_t buffer_count_ = 0;
+  bool is_specializable_ = false;
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;  ///< an argument block with only the by-value slots filled
 };

@@ -10,7 +10,7 @@
 
 namespace claro::runtime {
 
-enum class Kind : uint32_t { destroyed, platform, device, context, queue, buffer, program, kernel, event };
+enum class Kind : uint32_t { destroyed, platform, device, context, queue, buffer, sampler, program, kernel, event };
 
 struct Handle {
   /// The table that new handles point to. It is set before the first object is made.
@@ -28,6 +28,7 @@ struct _cl_device_id : claro::runtime::Handle {};
 struct _cl_context : claro::runtime::Handle {};
 struct _cl_command_queue : claro::runtime::Handle {};
 struct _cl_mem : claro::runtime::Handle {};
+struct _cl_sampler : claro::runtime::Handle {};
 struct _cl_program : claro::runtime::Handle {};
 struct _cl_kernel : claro::runtime::Handle {};
 struct _cl_event : claro::runtime::Handle {};

@@ -30,6 +30,18 @@ cl_int new_sub_buffer(cl_mem parent, cl_mem_flags flags, const cl_buffer_region&
   return status_of(clCreateSubBuffer, parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &region);
 }
 
+constexpr cl_image_format kBytes{CL_RGBA, CL_UNORM_INT8}, kFloats{CL_RGBA, CL_FLOAT};
+constexpr cl_image_desc kSquare{CL_MEM_OBJECT_IMAGE2D, 4, 4};
+constexpr size_t kCorner[] = {0, 0, 0}, kWhole[] = {4, 4, 1};
+
+cl_int new_image(const Scene& s, cl_image_format format, cl_image_desc shape) {
+  return status_of(clCreateImage, s.context(), 0, &format, &shape, nullptr);
+}
+
+Owned<cl_mem> square_image(const Scene& s, cl_image_format format, cl_mem_flags flags = 0) {
+  return Owned(clCreateImage(s.context(), flags, &format, &kSquare, nullptr, nullptr));
+}
+
 cl_int build(cl_program program, const char* options) {
   return clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
 }
@@ -77,6 +89,32 @@ constexpr RuleCase kCases[] = {
     {"query-unknown", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_DEVICE_NAME, 0, nullptr, nullptr); }},
     {"query-too-small", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_MEM_SIZE, 4, s.host.data(), nullptr); }},
     {"feature-absent", [](Scene& s) { return status_of(clCreateProgramWithIL, s.context(), s.host.data(), 4); }},
+    // Images and samplers
+    {"image-format-invalid", [](Scene& s) { return new_image(s, {CL_RGB, CL_FLOAT}, kSquare); }},
+    {"image-format-unsupported", [](Scene& s) { return new_image(s, {CL_RGBx, CL_UNORM_SHORT_555}, kSquare); }},
+    {"image-descriptor", [](Scene& s) { return new_image(s, kBytes, {CL_MEM_OBJECT_IMAGE2D, 4, 4, 0, 0, 16}); }},
+    {"image-size", [](Scene& s) { return new_image(s, kBytes, {CL_MEM_OBJECT_IMAGE2D, 1 << 24, 1}); }},
+    {"image-region",
+     [](Scene& s) {
+       const size_t in_bytes[] = {16, 4, 1};
+       return clEnqueueReadImage(s.queue(), square_image(s, kBytes), CL_TRUE, kCorner, in_bytes, 0, 0, s.host.data(), 0,
+                                 nullptr, nullptr);
+     }},
+    {"image-formats-differ",
+     [](Scene& s) {
+       return clEnqueueCopyImage(s.queue(), square_image(s, kBytes), square_image(s, kFloats), kCorner, kCorner, kWhole,
+                                 0, nullptr, nullptr);
+     }},
+    {"sampler-property",
+     [](Scene& s) { return status_of(clCreateSampler, s.context(), CL_FALSE, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST); }},
+    {"argument-not-sampler",
+     [](Scene& s) { return clSetKernelArg(s.image_kernel(), 1, sizeof(cl_sampler), s.host.data()); }},
+    {"argument-image-access",
+     [](Scene& s) {
+       const auto image = square_image(s, kBytes, CL_MEM_WRITE_ONLY);
+       cl_mem handle = image;
+       return clSetKernelArg(s.image_kernel(), 0, sizeof(cl_mem), &handle);
+     }},
     // Pipes, shared virtual memory and sub-groups
     {"pipe-size", [](Scene& s) { return status_of(clCreatePipe, s.context(), 0, 0, 4, nullptr); }},
     {"pipe-options", [](Scene& s) { return status_of(clCreatePipe, s.context(), CL_MEM_READ_ONLY, 4, 4, nullptr); }},

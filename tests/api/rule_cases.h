@@ -15,6 +15,8 @@ struct Scene : Session {
   Scene();
 
   [[nodiscard]] Kernel kernel_named(const std::string& name) const { return kernel(built, name); }
+  /// It takes an image to read and a sampler.
+  [[nodiscard]] Kernel image_kernel() const { return kernel("kernel void k(image2d_t in, sampler_t how) {}", "k"); }
   [[nodiscard]] Owned<cl_mem> buffer_with(cl_mem_flags flags) const;
   [[nodiscard]] Event marker() const;
   [[nodiscard]] std::pair<Program, cl_int> link(cl_program input, const char* options) const;

@@ -36,6 +36,22 @@ class Wrappers(Sources):
             enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(2), ^{ printf("%d", n); }); }""")
         self.assertEqual(self.execute("./main").stdout, "77")
 
+    def test_images_and_samplers(self) -> None:
+        self.build("""const cl_image_format format = {CL_R, CL_FLOAT};
+            static cl_image_desc shape;
+            float pixels[] = {1, 3, 10, 30};
+            shape.image_type = CL_MEM_OBJECT_IMAGE1D_ARRAY, shape.image_width = shape.image_array_size = 2;
+            claro_image in = claro_create_image(&format, &shape, NULL);
+            claro_image out = claro_create_image(&format, &shape, pixels);
+            claro_sampler how = claro_create_sampler(false, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR);
+            if (claro_write_image(in, pixels) || k(claro_1d(2), in, out, how) || claro_read_image(out, pixels)) return 1;
+            claro_free_image(in), claro_free_image(out), claro_free_sampler(how);
+            printf("%g %g %g %g", pixels[0], pixels[1], pixels[2], pixels[3]);""", (*C, "-include", "CL/cl.h",
+                   "-DCL_TARGET_OPENCL_VERSION=300"),
+                   k="""kernel void k(image1d_array_t in, write_only image1d_array_t out, sampler_t how) {
+            write_imagef(out, (int2)(0, get_global_id(0)), read_imagef(in, how, (float2)(1, get_global_id(0)))); }""")
+        self.assertEqual(self.execute("./main").stdout, "2 3 20 30")
+
     def test_layouts_and_awkward_names(self) -> None:
         source = """
             typedef struct __attribute__((packed)) { char tag; long wide; } Packed;

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "abi/cpu_kernel.h"
+#include "abi/image.h"
 #include "compiler/ask_compiler.h"
 #include "support/channel.h"
 #include "support/child_process.h"
@@ -167,6 +168,26 @@ TEST(NativeCode, ComesWithSmallProgramsAndOnRequest) {
   EXPECT_FALSE(decode<abi::CpuCode>(requested.code.at(0).code).value().image.empty());
   expect_failure(ask({abi::CodeJob{large.bitcode, {key.target, "fourth", key.variant}}}), "no kernel named 'fourth'");
   EXPECT_THAT(build(three, "-claro-remarks").log, HasSubstr("third"));
+}
+
+TEST(NativeCode, ForKnownImagesHasVectorAccessesAndNoOtherFormat) {
+  const abi::Answer program = ask({abi::CompileJob{.target = {"x86-64-v3", {"__opencl_c_images"}}, .source = R"(
+    float4 pixel(image2d_t in, sampler_t how, int2 at) { return read_imagef(in, how, at); }
+    kernel void k(image2d_t in, write_only image2d_t out, sampler_t how) {
+      int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(out, at, pixel(in, how, at));
+    })"}});
+  EXPECT_TRUE(program.code.empty()) << "the formats are not known yet";
+  const auto listing = [&](const abi::Specialization& known) {
+    const abi::CodeKey key{"x86-64-v3", "k", encode(abi::CpuVariant{.max_width = 8}), known};
+    return ask({abi::CodeJob{program.bitcode, key, abi::Listing::llvm}}).listing;
+  };
+  const auto floats = std::bit_cast<uint32_t>(abi::PixelFormat{1, 4, abi::ChannelEncoding::floating});
+  const std::string general = listing({}), special = listing({{{0, floats}, {1, floats}}, {{2, 0x10}}});
+  EXPECT_THAT(general, HasSubstr("<8 x half>"));
+  EXPECT_THAT(special,
+              testing::AllOf(HasSubstr("masked.load"), HasSubstr("store <8 x "), testing::Not(HasSubstr("x half>"))));
+  EXPECT_LT(special.size(), general.size() / 4);
 }
 
 /// Defines MANY, which stands for 2^doublings copies of `text`.

@@ -3,6 +3,7 @@
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
+#include <algorithm>
 #include <optional>
 
 #include "support/text.h"
@@ -44,7 +45,7 @@ cl::NDRange range_of(const std::vector<int>& sizes) {
 struct ArgumentSetter {
   cl::Kernel& kernel;
   cl_uint position;
-  const std::vector<cl::Buffer>& buffers;
+  const std::vector<cl::Memory>& buffers;
 
   cl_int operator()(bench::Launch::BufferIndex index) const { return kernel.setArg(position, buffers[index.value]); }
   cl_int operator()(bench::LocalMemory memory) const { return kernel.setArg(position, cl::Local(memory.bytes)); }
@@ -81,7 +82,7 @@ struct Session::State {
   cl::Context context;
   cl::CommandQueue queue, device_queue;
   std::optional<bench::Workload> workload;
-  std::vector<cl::Buffer> buffers;
+  std::vector<cl::Memory> buffers;
   std::vector<ReadyLaunch> launches;
 
   /// Returns the build option that the feature needs.
@@ -99,9 +100,26 @@ struct Session::State {
     return device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
   }
 
+  [[nodiscard]] cl::Memory allocate(const bench::Buffer& buffer) const {
+    constexpr cl_mem_flags kFlags = CL_MEM_READ_WRITE;
+    const size_t side = buffer.image_side;
+    if (side == 0) return create<cl::Buffer>("clCreateBuffer", context, kFlags, buffer.initial.size(), nullptr);
+    return create<cl::Image2D>("clCreateImage", context, kFlags, cl::ImageFormat(CL_RGBA, CL_UNORM_INT8), side, side,
+                               size_t{0}, nullptr);
+  }
+
+  /// Copies all of a buffer or an image, with the calls that read or with those that write.
+  void transfer(size_t buffer, auto* host, auto on_buffer, auto on_image) const {
+    const bench::Buffer& about = workload->buffers()[buffer];
+    cl_mem memory = buffers[buffer]();
+    const size_t origin[] = {0, 0, 0}, region[] = {about.image_side, about.image_side, 1};
+    check(about.image_side ? on_image(queue(), memory, CL_TRUE, origin, region, 0, 0, host, 0, nullptr, nullptr)
+                           : on_buffer(queue(), memory, CL_TRUE, 0, about.initial.size(), host, 0, nullptr, nullptr),
+          "a transfer");
+  }
+
   void fill(size_t buffer) const {
-    const std::vector<std::byte>& bytes = workload->buffers()[buffer].initial;
-    check(queue.enqueueWriteBuffer(buffers[buffer], CL_TRUE, 0, bytes.size(), bytes.data()), "clEnqueueWriteBuffer");
+    transfer(buffer, workload->buffers()[buffer].initial.data(), clEnqueueWriteBuffer, clEnqueueWriteImage);
   }
 };
 
@@ -117,6 +135,9 @@ Session::~Session() = default;
 void Session::load(const std::string& source, bench::Workload workload) {
   State& s = *state_;
   s.workload = std::move(workload);
+  if (std::ranges::any_of(s.workload->buffers(), &bench::Buffer::image_side) &&
+      !s.device.getInfo<CL_DEVICE_IMAGE_SUPPORT>())
+    throw Unsupported("the device has no images");
   const char* options = s.workload->enqueues_on_device ? s.enable_device_enqueue() : nullptr;
   const auto program = create<cl::Program>("clCreateProgramWithSource", s.context, source, false);
   if (const cl_int status = program.build(s.device, options); status != CL_SUCCESS)
@@ -124,8 +145,7 @@ void Session::load(const std::string& source, bench::Workload workload) {
         cat("clBuildProgram returned ", status, '\n', program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(s.device)));
 
   for (const bench::Buffer& buffer : s.workload->buffers()) {
-    s.buffers.push_back(create<cl::Buffer>("clCreateBuffer", s.context, cl_mem_flags{CL_MEM_READ_WRITE},
-                                           buffer.initial.size(), nullptr));
+    s.buffers.push_back(s.allocate(buffer));
     s.fill(s.buffers.size() - 1);
   }
   for (const bench::Launch& launch : s.workload->launches()) {
@@ -153,8 +173,7 @@ void Session::verify() {
     const bench::Buffer& buffer = state_->workload->buffers()[i];
     if (!buffer.mismatch) continue;
     std::vector<std::byte> actual(buffer.expected.size());
-    check(state_->queue.enqueueReadBuffer(state_->buffers[i], CL_TRUE, 0, actual.size(), actual.data()),
-          "clEnqueueReadBuffer");
+    state_->transfer(i, actual.data(), clEnqueueReadBuffer, clEnqueueReadImage);
     if (const auto problem = buffer.mismatch(buffer, actual)) throw WrongResult(*problem);
   }
 }

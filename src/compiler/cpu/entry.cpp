@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "abi/image.h"
 #include "abi/primitives.h"
 #include "compiler/cpu/counted_loop.h"
 #include "compiler/cpu/parameters.h"
@@ -108,6 +109,9 @@ class EntryBuilder {
     for (const Argument& parameter : item_.args()) {
       const Role role = Role::of(parameter);
       if (role.kind == Kind::argument) value(role) = field(parameter.getType(), block, role.index);
+      if (role.kind == Kind::image_pixels)
+        value(role) = field(parameter.getType(), field(parameter.getType(), block, role.index),
+                            offsetof(abi::ImageDescriptor, pixels));
       if (role.kind == Kind::argument_address) value(role) = plus(block, role.index);
       if (role.kind == Kind::local_argument)
         value(role) =

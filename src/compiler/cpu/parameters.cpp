@@ -8,6 +8,7 @@
 
 #include <stdexcept>
 
+#include "abi/image.h"
 #include "abi/primitives.h"
 #include "compiler/lowering/local_layout.h"
 #include "compiler/vectorizer/annotations.h"
@@ -21,13 +22,12 @@ using namespace llvm;
 using Kind = Role::Kind;
 
 constexpr StringLiteral kRoleAttribute = "claro-role";
-constexpr auto kRoleNames =
-    std::to_array<std::string_view>({"argument",      "argument_address",  "local_argument", "global_size",
-                                     "global_offset", "group_count",       "enqueued_size",  "group_id",
-                                     "origin",        "local_size",        "local_id",       "dimensions",
-                                     "printf_buffer", "program_variables", "outbox",         "local_bytes",
-                                     "sub_group_id",  "local_memory",      "private_memory", "lane",
-                                     "carried_in",    "carried_out"});
+constexpr auto kRoleNames = std::to_array<std::string_view>(
+    {"argument",      "argument_address", "local_argument", "image_pixels",  "global_size",
+     "global_offset", "group_count",      "enqueued_size",  "group_id",      "origin",
+     "local_size",    "local_id",         "dimensions",     "printf_buffer", "program_variables",
+     "outbox",        "local_bytes",      "sub_group_id",   "local_memory",  "private_memory",
+     "lane",          "carried_in",       "carried_out"});
 
 std::string text_of(Role role) { return cat(kRoleNames[static_cast<size_t>(role.kind)], '.', role.index); }
 
@@ -44,6 +44,27 @@ Parameter for_argument(const Argument& argument, const abi::ArgumentInfo& info, 
     return {{Kind::local_argument, info.offset}, type, {annotation::kSmall, annotation::kScratch}};
   if (type->isPointerTy() && !variant.large_buffers) return {{Kind::argument, info.offset}, type, {annotation::kSmall}};
   return {{Kind::argument, info.offset}, type, {}};
+}
+
+/// As a parameter, an image's pixels are an object like any buffer, with 32-bit offsets and certain strides.
+void add_pixel_parameters(SmallVectorImpl<Parameter>& all, const Function& kernel, const abi::KernelInfo& info,
+                          const abi::CpuVariant& variant) {
+  for (const auto& [argument, about] : zip_equal(kernel.args(), info.arguments)) {
+    if (about.kind != abi::ArgumentKind::image) continue;
+    all.push_back(for_argument(argument, about, variant));
+    all.back().role.kind = Kind::image_pixels;
+  }
+}
+
+void use_pixel_parameter(Function& item, const abi::ArgumentInfo& image) {
+  const Argument* descriptor = parameter_for(item, {Kind::argument, image.offset});
+  for (Instruction& instruction : instructions(item)) {
+    auto* load = dyn_cast<LoadInst>(&instruction);
+    if (!load || !load->getType()->isPointerTy()) continue;
+    if (load->getPointerOperand()->getPointerOffsetFrom(descriptor, item.getDataLayout()) ==
+        int64_t{offsetof(abi::ImageDescriptor, pixels)})
+      load->replaceAllUsesWith(parameter_for(item, {Kind::image_pixels, image.offset}));
+  }
 }
 
 void add_launch_parameters(SmallVectorImpl<Parameter>& all, LLVMContext& context, const abi::CpuVariant& variant) {
@@ -167,6 +188,7 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
   SmallVector<Parameter, 48> parameters;
   for (const auto& [argument, about] : zip_equal(kernel.args(), info.arguments))
     parameters.push_back(for_argument(argument, about, variant));
+  add_pixel_parameters(parameters, kernel, info, variant);
   add_launch_parameters(parameters, kernel.getContext(), variant);
   Function* item = declare_item(kernel, parameters);
   item->splice(item->begin(), &kernel);
@@ -193,6 +215,15 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
     }
   }
   kernel.eraseFromParent();
+  for (const abi::ArgumentInfo& argument : info.arguments) {
+    if (argument.kind != abi::ArgumentKind::image) continue;
+    use_pixel_parameter(*item, argument);
+    // So that loads of its sizes can leave loops and branches.
+    Argument* descriptor = parameter_for(*item, {Kind::argument, argument.offset});
+    descriptor->addAttrs(AttrBuilder(item->getContext())
+                             .addDereferenceableAttr(sizeof(abi::ImageDescriptor))
+                             .addAlignmentAttr(alignof(abi::ImageDescriptor)));
+  }
 
   PrimitiveLowering lowering(*item, info);
   for (Instruction& instruction : make_early_inc_range(instructions(*item))) {

@@ -14,6 +14,7 @@ struct Role {
     argument,
     argument_address,
     local_argument,
+    image_pixels,  ///< from the descriptor that is there
     // The index is a dimension.
     global_size,
     global_offset,

@@ -119,6 +119,13 @@ class UseFinder {
     if (element->isSpecificBuiltinType(clang::BuiltinType::Double)) add("cl_khr_fp64", "double precision", where);
     if (element->isPipeType()) add("__opencl_c_pipes", "a pipe", where);
     if (element->isImageType()) add("__opencl_c_images", "an image", where);
+    if (element->isSamplerT()) add("__opencl_c_images", "a sampler", where);
+    if (element->isOCLImage3dWOType() || element->isOCLImage3dRWType())
+      add("__opencl_c_3d_image_writes", "a 3-D image that is written", where);
+    if (element->isOCLImage1dRWType() || element->isOCLImage1dArrayRWType() || element->isOCLImage1dBufferRWType() ||
+        element->isOCLImage2dRWType() || element->isOCLImage2dArrayRWType() || element->isOCLImage2dDepthRWType() ||
+        element->isOCLImage2dArrayDepthRWType() || element->isOCLImage3dRWType())
+      add("__opencl_c_read_write_images", "a read_write image", where);
     if (element->isQueueT()) add("__opencl_c_device_enqueue", "a device queue", where);
   }
 
@@ -252,6 +259,8 @@ abi::ParameterKind kind_of(QualType type) {
     return type->getPointeeType().getAddressSpace() == LangAS::opencl_local ? local_pointer : pointer;
   if (type->isPipeType()) return pipe;
   if (type->isQueueT()) return queue;
+  if (type->isImageType()) return image;
+  if (type->isSamplerT()) return sampler;
   return type->isOpenCLSpecificType() ? other : value;
 }
 

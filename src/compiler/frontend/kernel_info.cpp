@@ -62,12 +62,15 @@ ArgumentKind kind_of(const llvm::Argument& argument) {
   if (points_into(argument, AddressSpace::local)) return ArgumentKind::local_pointer;
   const auto* special = llvm::dyn_cast<llvm::TargetExtType>(argument.getType());
   if (special && special->getName() == "spirv.Queue") return ArgumentKind::queue;
+  if (special && special->getName() == "spirv.Image") return ArgumentKind::image;
+  if (special && special->getName() == "spirv.Sampler") return ArgumentKind::sampler;
   return special && special->getName() == "spirv.Pipe" ? ArgumentKind::pipe : ArgumentKind::value;
 }
 
 abi::ArgumentAccess access_of(const llvm::Argument& argument) {
   const llvm::StringRef access = metadata_text(argument, "kernel_arg_access_qual");
   if (access == "read_only") return abi::ArgumentAccess::read_only;
+  if (access == "read_write") return abi::ArgumentAccess::read_write;
   return access == "write_only" ? abi::ArgumentAccess::write_only : abi::ArgumentAccess::none;
 }
 

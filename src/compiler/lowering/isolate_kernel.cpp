@@ -14,6 +14,7 @@
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/safe_division.h"
+#include "compiler/lowering/specialize_images.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
@@ -55,7 +56,7 @@ llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name) {
   return *kernel;
 }
 
-void isolate_kernel(llvm::Module& module, llvm::StringRef name) {
+void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization) {
   llvm::Function& kernel = find_kernel(module, name);
   ProgramVariables variables(module);
   llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
@@ -77,6 +78,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name) {
   link_builtins(module);
   define_group_scratch(module);
   EraseSpirPass().run(module, module_analyses);
+  specialize_images(*module.getFunction(name), specialization);
 }
 
 }  // namespace claro::compiler

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include "abi/program_info.h"
+
 namespace llvm {
 class Function;
 class Module;
@@ -17,6 +19,7 @@ llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name);
 /// Guarantees: the kernel keeps its name and is the only external definition; only LLVM's intrinsics and the primitives
 /// of abi/primitives.h are undefined; nothing is inlined yet, and only built-ins may be `noinline`; SPIR's address
 /// spaces remain, its calling conventions and opaque types do not; the program's integer divisions cannot trap.
-void isolate_kernel(llvm::Module& module, llvm::StringRef name);
+/// The result serves only arguments like those in `specialization`.
+void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization = {});
 
 }  // namespace claro::compiler

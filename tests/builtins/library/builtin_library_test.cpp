@@ -56,7 +56,9 @@ TEST_P(BuiltinLibrary, DefinesEveryOverloadThatClangDeclares) {
     if (name.starts_with("call_")) continue;
     const bool supplied_later = function.isIntrinsic() || name.starts_with("__claro_");
     EXPECT_TRUE(supplied_later || function.hasInternalLinkage()) << name.str();
-    EXPECT_TRUE(calls_match(function)) << name.str();
+    // These take images and samplers, which are pointers only once SPIR's types are erased.
+    const bool converts = name == "__image.descriptor_of" || name == "__image.modes_of";
+    EXPECT_TRUE(converts || calls_match(function)) << name.str();
     EXPECT_FALSE(function.hasFnAttribute("target-features")) << name.str();
   }
   for (const llvm::GlobalVariable& table : module->globals()) EXPECT_EQ(table.getAddressSpace(), 2U);

@@ -1,6 +1,5 @@
 #!/bin/bash
-# call_every_builtin.sh OUTPUT CLANG [FLAG...]: writes bitcode that calls every overload of every built-in function,
-# other than those on images.
+# call_every_builtin.sh OUTPUT CLANG [FLAG...]: writes bitcode that calls every overload of every built-in function.
 #
 # The names come from opencl-c.h. The overloads come from the table inside Clang, which is what programs see: a call
 # that matches none of them leaves them all listed in the syntax tree.
@@ -11,7 +10,7 @@ shift
 
 names() {
   "$@" -cl-no-stdinc -include opencl-c.h -E -P -x cl /dev/null |
-    grep -oP '\w+(?= ?\([^()]*\) *;)' | grep -vE 'image|^printf$' | sort -u
+    grep -oP '\w+(?= ?\([^()]*\) *;)' | grep -vE '^printf$' | sort -u
 }
 
 syntax_tree_of_bad_calls() {

@@ -16,12 +16,9 @@ kernel void faulty(global int* out) {
   __asm__ volatile("nop");
 }
 
-kernel void sampled(sampler_t sampler) {}
-
 //      CHECK:<source>:14:12: error: function 'missing' is called but not defined
 // CHECK-NEXT:{{^}}   14 |   out[0] = missing(1);
 // CHECK-NEXT:{{^}}      |            ^
 //      CHECK:<source>:15:12: error: variable 'absent' is used but not defined
 //      CHECK:<source>:8:35: error: OpenCL C does not allow recursion, and this call re-enters 'even'
 //      CHECK:<source>:16:3: error: this device does not support inline assembly
-//      CHECK:<source>:19: error: argument 'sampler' of kernel 'sampled' has type sampler_t

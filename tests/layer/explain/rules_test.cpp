@@ -55,15 +55,6 @@ const std::map<std::string_view, std::string_view> kStandIns{
     {"buffer-allocation-failed", "clCreateBuffer"},
 };
 
-Owned<cl_mem> new_image(const Scene& s, cl_image_format format, cl_image_desc shape, cl_mem_flags flags = 0) {
-  return Owned(clCreateImage(s.context(), flags, &format, &shape, nullptr, nullptr));
-}
-constexpr cl_image_format kBytes{CL_RGBA, CL_UNORM_INT8}, kFloats{CL_RGBA, CL_FLOAT};
-constexpr cl_image_desc kSquare{CL_MEM_OBJECT_IMAGE2D, 4, 4};
-constexpr size_t kCorner[] = {0, 0, 0}, kWhole[] = {4, 4, 1};
-
-Kernel image_kernel(const Scene& s) { return s.kernel("kernel void k(read_only image2d_t in, sampler_t how) {}", "k"); }
-
 struct LayerCase {
   std::string_view rule;
   void (*trigger)(Scene&);
@@ -71,23 +62,6 @@ struct LayerCase {
 
 /// What Claro's driver cannot be made to refuse.
 constexpr LayerCase kLayerCases[] = {
-    {"image-format-invalid", [](Scene& s) { new_image(s, {CL_RGB, CL_FLOAT}, kSquare); }},
-    {"image-format-unsupported", [](Scene& s) { new_image(s, {CL_RGBx, CL_UNORM_SHORT_555}, kSquare); }},
-    {"image-descriptor", [](Scene& s) { new_image(s, kBytes, {CL_MEM_OBJECT_IMAGE2D, 4, 4, 0, 0, 16}); }},
-    {"image-size", [](Scene& s) { new_image(s, kBytes, {CL_MEM_OBJECT_IMAGE2D, 1 << 24, 1}); }},
-    {"image-region",
-     [](Scene& s) {
-       const size_t in_bytes[] = {16, 4, 1};
-       clEnqueueReadImage(s.queue(), new_image(s, kBytes, kSquare), CL_TRUE, kCorner, in_bytes, 0, 0, s.host.data(), 0,
-                          nullptr, nullptr);
-     }},
-    {"image-formats-differ",
-     [](Scene& s) {
-       clEnqueueCopyImage(s.queue(), new_image(s, kBytes, kSquare), new_image(s, kFloats, kSquare), kCorner, kCorner,
-                          kWhole, 0, nullptr, nullptr);
-     }},
-    {"sampler-property",
-     [](Scene& s) { clCreateSampler(s.context(), CL_FALSE, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST, nullptr); }},
     {"device-queue-size",
      [](Scene& s) {
        rig().device_answers = {{CL_DEVICE_MAX_ON_DEVICE_QUEUES, 1},
@@ -97,15 +71,8 @@ constexpr LayerCase kLayerCases[] = {
            CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_SIZE, 2048, 0};
        clCreateCommandQueueWithProperties(s.context(), s.device(), large, nullptr);
      }},
-    {"argument-not-sampler", [](Scene& s) { clSetKernelArg(image_kernel(s), 1, sizeof(cl_sampler), s.host.data()); }},
     {"argument-not-device-queue",
-     [](Scene& s) { clSetKernelArg(image_kernel(s), 1, sizeof(cl_command_queue), s.host.data()); }},
-    {"argument-image-access",
-     [](Scene& s) {
-       const auto image = new_image(s, kBytes, kSquare, CL_MEM_WRITE_ONLY);
-       cl_mem handle = image;
-       clSetKernelArg(image_kernel(s), 0, sizeof(cl_mem), &handle);
-     }},
+     [](Scene& s) { clSetKernelArg(s.image_kernel(), 1, sizeof(cl_command_queue), s.host.data()); }},
     {"argument-info-absent", [](Scene& s) { clGetKernelArgInfo(s.plain, 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr); }},
     {"platform-not-found",
      [](Scene&) {

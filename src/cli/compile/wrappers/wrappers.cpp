@@ -69,6 +69,10 @@ Function wrap(const abi::KernelSignature& kernel, const std::string& function_na
         names.take(cat(parameter.name.empty() ? "argument" : parameter.name, !is_local  ? ""
                                                                              : is_sized ? "_count"
                                                                                         : "_bytes"));
+    const auto pass_handle = [&](const char* type) {
+      parameters.push_back(cat(type, ' ', name));
+      pass("claro_by_value", '&' + name, cat("sizeof(", type, ')'));
+    };
     switch (parameter.kind) {
       case abi::ParameterKind::value:
         parameters.push_back(types.declare(parameter.type, name));
@@ -83,14 +87,17 @@ Function wrap(const abi::KernelSignature& kernel, const std::string& function_na
         pass("claro_by_value", "NULL", cat("claro_array_bytes(", name, ", ", is_sized ? parameter.type.bytes : 1, ')'));
         break;
       case abi::ParameterKind::pipe:
-        parameters.push_back("claro_pipe " + name);
-        pass("claro_by_value", '&' + name, "sizeof(claro_pipe)");
+        pass_handle("claro_pipe");
+        break;
+      case abi::ParameterKind::image:
+        pass_handle("claro_image");
+        break;
+      case abi::ParameterKind::sampler:
+        pass_handle("claro_sampler");
         break;
       case abi::ParameterKind::queue:
         pass("claro_device_queue", "NULL", "0");
         break;
-      case abi::ParameterKind::image:
-      case abi::ParameterKind::sampler:
       case abi::ParameterKind::other:
         throw std::runtime_error(
             cat("kernel '", kernel.name, "' takes ", parameter.declaration, ", which has no type in C"));

@@ -89,12 +89,9 @@ void copy_image(Inquiry& call) {
 
 void create_sampler_with_properties(Inquiry& call) {
   const auto properties = property_list(call.get<const cl_sampler_properties*>("sampler_properties"));
-  const auto mode = [&](cl_sampler_properties name, cl_uint fallback) -> cl_uint {
-    return rules::find_property(properties, name).value_or(fallback);
-  };
-  call.check(rules::sampler_valid(mode(CL_SAMPLER_NORMALIZED_COORDS, CL_TRUE),
-                                  mode(CL_SAMPLER_ADDRESSING_MODE, CL_ADDRESS_CLAMP),
-                                  mode(CL_SAMPLER_FILTER_MODE, CL_FILTER_NEAREST)));
+  const auto [normalized, addressing, filter] = rules::sampler_modes(properties);
+  call.check(rules::sampler_valid(normalized, addressing, filter));
+  call.check(rules::sampler_properties_valid(properties));
 }
 
 void create_sampler(Inquiry& call) {

@@ -42,7 +42,13 @@ static inline claro_range claro_grouped(claro_range range, claro_range group) {
   return range;
 }
 
-typedef struct _cl_mem* claro_pipe; /* NOLINT(bugprone-reserved-identifier) */
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are CL/cl.h's */
+typedef struct _cl_mem* claro_pipe;
+typedef struct _cl_mem* claro_image;
+typedef struct _cl_sampler* claro_sampler;
+struct _cl_image_format;
+struct _cl_image_desc;
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 #pragma GCC visibility push(default)
 
@@ -53,6 +59,18 @@ void claro_free(void* memory);
 /* NULL on failure. */
 claro_pipe claro_create_pipe(uint32_t packet_bytes, uint32_t packets);
 void claro_free_pipe(claro_pipe handle);
+
+/* As clCreateImage and clCreateSampler, with the types and constants of CL/cl.h; NULL on failure. `pixels` is copied,
+   and may be NULL. */
+claro_image claro_create_image(const struct _cl_image_format* format, const struct _cl_image_desc* shape,
+                               const void* pixels);
+claro_sampler claro_create_sampler(bool normalized, uint32_t addressing, uint32_t filter);
+void claro_free_image(claro_image image);
+void claro_free_sampler(claro_sampler sampler);
+
+/* These copy a whole image, with no gaps between its rows. They return 0 or an OpenCL error code. */
+int claro_read_image(claro_image image, void* pixels);
+int claro_write_image(claro_image image, const void* pixels);
 
 /* Why this thread's latest call failed; empty if it did not. */
 const char* claro_error(void);
