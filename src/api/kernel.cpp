@@ -167,10 +167,12 @@ cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t size, const v
     require(rules::argument_exists(kernel.info().name, index, kernel.info().arguments.size()));
     kernel.unset(index);  // if this call fails unnoticed, the launch must not go ahead with the old value
     const rules::ArgumentFacts argument = facts_of_argument(kernel, index);
+    const ArgumentKind kind = kernel.info().arguments[index].kind;
+    if (kind == ArgumentKind::sampler && !value) throw rules::argument_not_sampler(argument, {nullptr});
     require(rules::argument_valid(argument, size, value));
-    if (kernel.info().arguments[index].kind == ArgumentKind::queue)
+    if (kind == ArgumentKind::queue)
       kernel.set_queue(index, queue_argument(kernel, argument, value));
-    else if (kernel.info().arguments[index].kind == ArgumentKind::sampler)
+    else if (kind == ArgumentKind::sampler)
       kernel.set_sampler(index, sampler_argument(kernel, argument, value));
     else if (argument.address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
       kernel.set_value(index, value);

@@ -103,11 +103,9 @@ void encode_pixel(abi::PixelFormat format, const void* color, std::byte* pixel) 
 }
 
 uint64_t Image::descriptor_on(const Device& device) {
-  const auto devices = pixels_.context().devices();
-  const size_t position = position_of(device, devices);
+  Device& memory = device.memory_owner();
   const std::scoped_lock lock(descriptors_mutex_);
-  descriptors_.resize(devices.size());
-  std::unique_ptr<Allocation>& allocation = descriptors_[position];
+  std::unique_ptr<Allocation>& allocation = descriptors_[&memory];
   if (!allocation) {
     abi::ImageDescriptor descriptor{.pixels = pixels_.address_on(device),
                                     .pitch = shape.pitch,
@@ -115,7 +113,7 @@ uint64_t Image::descriptor_on(const Device& device) {
                                     .channel_order = shape.format.image_channel_order,
                                     .channel_type = shape.format.image_channel_data_type};
     std::ranges::copy(shape.extent, descriptor.size.begin());
-    allocation = devices[position]->allocate_or_throw(
+    allocation = memory.allocate_or_throw(
         {.bytes = sizeof descriptor, .contents = reinterpret_cast<const std::byte*>(&descriptor)});
   }
   return allocation->address();

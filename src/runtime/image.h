@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -46,7 +47,7 @@ class Image {
   const Buffer& pixels_;
   Ref<Buffer> source_;
   std::mutex descriptors_mutex_;
-  std::vector<std::unique_ptr<Allocation>> descriptors_;  ///< in the order of the context's devices
+  std::map<const Device*, std::unique_ptr<Allocation>> descriptors_;  ///< by the owner of the memory
 };
 
 class Sampler final : public Object<_cl_sampler, Kind::sampler> {

@@ -109,6 +109,7 @@ constexpr RuleCase kCases[] = {
      [](Scene& s) { return status_of(clCreateSampler, s.context(), CL_FALSE, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST); }},
     {"argument-not-sampler",
      [](Scene& s) { return clSetKernelArg(s.image_kernel(), 1, sizeof(cl_sampler), s.host.data()); }},
+    {"argument-not-sampler", [](Scene& s) { return clSetKernelArg(s.image_kernel(), 1, sizeof(cl_sampler), nullptr); }},
     {"argument-image-access",
      [](Scene& s) {
        const auto image = square_image(s, kBytes, CL_MEM_WRITE_ONLY);
