@@ -73,7 +73,7 @@ class Session {
 
   bool run(const abi::LinkJob& job) {
     const auto options = parse_options(job.options, abi::OptionsFor::link);
-    return finish(link_bitcode(job.inputs, context_, errors_), job.output, job.target, options);
+    return finish(link_bitcode(job.inputs, job.output, context_, errors_), job.output, job.target, options);
   }
 
   bool run(const abi::CodeJob& job, bool with_remarks = false) {
@@ -93,7 +93,8 @@ class Session {
     answer_.bitcode = write_bitcode(*module);
 
     const std::vector<abi::KernelInfo>& kernels = answer_.info.kernels;
-    const bool is_small = kernels.size() <= kMaxEagerKernels && module->getInstructionCount() <= kMaxEagerInstructions;
+    const bool is_small = !kernels.empty() && kernels.size() <= kMaxEagerKernels &&
+                          module->getInstructionCount() <= kMaxEagerInstructions;
     if (eager_ == EagerCode::if_worthwhile && (is_small || options.remarks))
       for (const abi::KernelInfo& kernel : kernels)
         if (options.remarks || !awaits_specialization(kernel))

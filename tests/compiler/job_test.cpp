@@ -150,6 +150,17 @@ TEST(Link, NamesWhatDoesNotFit) {
                  "does not match the definition of 'twice'");
 }
 
+TEST(Link, KeepsWhatOnlyAnotherInputNeeds) {
+  const Bytes kernel =
+      object("int outer(void); int inner(void) { return 1; } kernel void k(global int* o) { *o = outer(); }");
+  const Bytes helpers = object(
+      "int inner(void), absent(void); int outer(void) { return inner(); } int unused(void) { return absent(); }");
+  expect_clean(link({kernel, helpers}));
+  expect_clean(link({helpers, kernel}));
+  expect_failure(link({kernel, helpers, object("int unused(void) { return 0; }")}),
+                 "'unused' is defined in more than one");
+}
+
 TEST(Link, DamagedBitcodeIsAnError) {
   const Bytes intact = object(kFill);
   for (const Bytes& damaged : {Bytes(), Bytes("not bitcode"), intact.substr(0, intact.size() / 8 * 4)})

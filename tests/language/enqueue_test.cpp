@@ -113,6 +113,7 @@ TEST_P(Enqueue, AnEventCompletesOnlyAfterItsDescendants) {
     kernel void parent(global int* out, global ulong* times) {
       clk_event_t gate = create_user_event(), tree, marker = CLK_NULL_EVENT;
       out[2] = !is_valid_event(marker) + (marker == CLK_NULL_EVENT) + (gate != marker) + (QUEUE != CLK_NULL_QUEUE);
+      out[2] += (QUEUE != 0) + (0 == CLK_NULL_QUEUE);
       enqueue_kernel(QUEUE, NOW, ONE, 1, &gate, &tree, ^{ count_down(out, 10); });
       capture_event_profiling_info(tree, CLK_PROFILING_COMMAND_EXEC_TIME, times);
       enqueue_marker(QUEUE, 1, &tree, &marker);
@@ -122,7 +123,7 @@ TEST_P(Enqueue, AnEventCompletesOnlyAfterItsDescendants) {
       release_event(marker);
     })"),
       {{1}}, out, times);
-  EXPECT_EQ(read(out), (Ints{2047, 2047, 4}));
+  EXPECT_EQ(read(out), (Ints{2047, 2047, 6}));
   EXPECT_LT(read(times)[0], read(times)[1]);
 }
 

@@ -9,6 +9,7 @@
 
 #include <stdexcept>
 
+#include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
 
@@ -19,12 +20,26 @@ namespace {
   throw std::runtime_error("the program's bitcode is damaged: " + reason);
 }
 
-std::unique_ptr<llvm::Module> read_and_verify(const Bytes& bitcode, llvm::LLVMContext& context) {
-  std::unique_ptr<llvm::Module> module = read_bitcode_lazily(bitcode, context);
-  if (llvm::Error error = module->materializeAll()) refuse(llvm::toString(std::move(error)));
+using Modules = std::span<const std::unique_ptr<llvm::Module>>;
+
+void read_and_verify(llvm::Module& module) {
+  if (llvm::Error error = module.materializeAll()) refuse(llvm::toString(std::move(error)));
   std::string faults;
-  if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(*module, &stream)) refuse(faults);
-  return module;
+  if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(module, &stream)) refuse(faults);
+}
+
+/// Programs include large libraries as source, and reading what they never call would take most of the time.
+void keep_only_what_may_run(llvm::Module& module, Modules all) {
+  std::vector<llvm::GlobalValue*> roots;
+  for (llvm::GlobalValue& global : module.global_values()) {
+    const auto mentions = [&](const auto& other) {
+      return other.get() != &module && other->getNamedValue(global.getName());
+    };
+    const auto* function = llvm::dyn_cast<llvm::Function>(&global);
+    if ((function && is_kernel(*function)) || (!global.isDeclaration() && llvm::any_of(all, mentions)))
+      roots.push_back(&global);
+  }
+  delete_unreachable(module, roots);
 }
 
 bool is_exported(const llvm::GlobalValue* global) {
@@ -62,18 +77,22 @@ std::unique_ptr<llvm::Module> read_bitcode_lazily(const Bytes& bitcode, llvm::LL
   return std::move(*module);
 }
 
-std::unique_ptr<llvm::Module> link_bitcode(std::span<const Bytes> inputs, llvm::LLVMContext& context,
-                                           ErrorLog& errors) {
+std::unique_ptr<llvm::Module> link_bitcode(std::span<const Bytes> inputs, abi::ProgramKind output,
+                                           llvm::LLVMContext& context, ErrorLog& errors) {
   if (inputs.empty()) throw std::runtime_error("there is nothing to link");
-  std::unique_ptr<llvm::Module> linked = read_and_verify(inputs.front(), context);
-  llvm::Linker linker(*linked);
-  for (const Bytes& input : inputs.subspan(1)) {
-    std::unique_ptr<llvm::Module> next = read_and_verify(input, context);
-    report_duplicates(*linked, *next, errors);
+  std::vector<std::unique_ptr<llvm::Module>> modules;
+  for (const Bytes& input : inputs) modules.push_back(read_bitcode_lazily(input, context));
+  for (const std::unique_ptr<llvm::Module>& module : modules) {
+    if (output == abi::ProgramKind::executable) keep_only_what_may_run(*module, modules);
+    read_and_verify(*module);
+  }
+  llvm::Linker linker(*modules.front());
+  for (std::unique_ptr<llvm::Module>& next : llvm::drop_begin(modules)) {
+    report_duplicates(*modules.front(), *next, errors);
     if (!errors.empty()) return nullptr;
     if (linker.linkInModule(std::move(next))) throw std::runtime_error("the programs cannot be linked");
   }
-  return linked;
+  return std::move(modules.front());
 }
 
 }  // namespace claro::compiler

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "abi/job.h"
 #include "compiler/frontend/error_log.h"
 #include "support/encoding.h"
 
@@ -21,6 +22,8 @@ Bytes write_bitcode(const llvm::Module& module);
 std::unique_ptr<llvm::Module> read_bitcode_lazily(const Bytes& bitcode, llvm::LLVMContext& context);
 
 /// Joins objects and libraries. Null, with errors, if two of them define the same name.
-std::unique_ptr<llvm::Module> link_bitcode(std::span<const Bytes> inputs, llvm::LLVMContext& context, ErrorLog& errors);
+/// For an executable, functions that no kernel can reach may be left unread.
+std::unique_ptr<llvm::Module> link_bitcode(std::span<const Bytes> inputs, abi::ProgramKind output,
+                                           llvm::LLVMContext& context, ErrorLog& errors);
 
 }  // namespace claro::compiler

@@ -2,6 +2,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclGroup.h>
+#include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -52,6 +53,30 @@ void adopt_inline_definitions(llvm::Module& module) {
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
 }
 
+/// Clang reads the 0 in `queue == 0` as a null pointer, and crashes on finding that a queue_t is no pointer in SPIR.
+/// This gives it the meaning that it has in `queue_t queue = 0`.
+class NullQueueRewriter : public clang::ASTConsumer {
+ public:
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    std::vector<clang::Stmt*> pending;
+    for (clang::Decl* declaration : group) {
+      auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      pending.push_back(variable ? variable->getInit() : declaration->getBody());
+    }
+    while (!pending.empty()) {
+      clang::Stmt* statement = pending.back();
+      pending.pop_back();
+      if (!statement) continue;
+      auto* cast = llvm::dyn_cast<clang::CastExpr>(statement);
+      if (cast && cast->getCastKind() == clang::CK_NullToPointer && cast->getType()->isQueueT())
+        cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
+      if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) pending.push_back(block->getBody());
+      llvm::append_range(pending, statement->children());
+    }
+    return true;
+  }
+};
+
 /// A file with #line directives is left out, since its locations no longer index its text.
 void collect_sources(const clang::SourceManager& manager, SourceTexts& sources) {
   for (unsigned index = 0; index < manager.local_sloc_entry_size(); ++index) {
@@ -77,6 +102,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<InlineDefinitionKeeper>());
+    if (clang.getLangOpts().Blocks) consumers.push_back(std::make_unique<NullQueueRewriter>());
     if (name != kSourceName) consumers.push_back(make_interface_reader(clang.getPreprocessor(), answer_.interface));
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
