@@ -9,7 +9,7 @@ include(cmake/ClaroKernels.cmake)
 configure_file(cmake/ClaroKernels.cmake lib/cmake/Claro/ClaroConfig.cmake COPYONLY)
 
 add_subdirectory(include)
-foreach(part support abi rules runtime devices api builtins compiler layer cli)
+foreach(part support abi rules runtime devices api builtins compiler trace layer cli)
   add_subdirectory(src/${part})
 endforeach()
 add_subdirectory(bench)

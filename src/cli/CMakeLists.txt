@@ -1,14 +1,15 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /doctor/sighting/)
 add_executable(claro_cli ${sources})
 set_target_properties(claro_cli PROPERTIES OUTPUT_NAME claro)
 target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(claro_cli PRIVATE claro_abi claro_rules claro_workloads CLI11::CLI11 fmt::fmt-header-only
-                                        nlohmann_json::nlohmann_json)
+target_link_libraries(claro_cli PRIVATE claro_abi claro_rules claro_trace claro_workloads CLI11::CLI11
+                                        fmt::fmt-header-only nlohmann_json::nlohmann_json ZLIB::ZLIB)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
 target_link_options(claro_cli PRIVATE -static-libstdc++)
 add_dependencies(claro_cli claro_fronts)
@@ -20,6 +21,16 @@ foreach(name calls.h launch.h launch.c)
   string(REGEX REPLACE "^#include \"[a-z.]+\"\n\n" "" code "${code}")
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"code(@code@)code\"\n" @ONLY)
 endforeach()
+
+# So does the page of `claro report`, with its style and scripts put where page.html names them.
+file(GLOB parts CONFIGURE_DEPENDS report/page/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${parts})
+foreach(part ${parts})
+  cmake_path(GET part FILENAME name)
+  file(READ ${part} ${name})
+endforeach()
+string(CONFIGURE "${page.html}" page @ONLY)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 target_include_directories(claro_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(claro_loader_sighting MODULE doctor/sighting/module.cpp)

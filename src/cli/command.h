@@ -22,6 +22,8 @@ using Action = std::function<int()>;
 /// Each declares its options on its own subcommand.
 Action define_bench(CLI::App& command);
 Action define_run(CLI::App& command);
+Action define_trace(CLI::App& command);
+Action define_report(CLI::App& command);
 Action define_doctor(CLI::App& command);
 Action define_info(CLI::App& command);
 

@@ -21,6 +21,8 @@ Action define_compile(CLI::App& command) {
 
 constexpr Subcommand kSubcommands[] = {
     {"run", "Run a program and explain each OpenCL call that fails", define_run},
+    {"trace", "Run a program and record its OpenCL calls and commands", define_trace},
+    {"report", "Summarize traces, in the terminal or as a page", define_report},
     {"doctor", "Find what is wrong with this machine's OpenCL, and how to fix it", define_doctor},
     {"info", "Describe every OpenCL platform and device", define_info},
     {"compile", "Compile OpenCL C ahead of time, to a binary or to C functions", define_compile},

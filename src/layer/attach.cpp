@@ -7,6 +7,7 @@
 
 #include "layer/explain/explain.h"
 #include "layer/findings.h"
+#include "layer/record/record.h"
 #include "layer/report/supervisor.h"
 #include "layer/select.h"
 #include "support/settings.h"
@@ -33,7 +34,7 @@ const cl_icd_dispatch& attach(const cl_icd_dispatch& loader, Ending ending) {
   // From the loader towards the program. Each stage takes the table below it and returns its own.
   const cl_icd_dispatch* table = &loader;
   if (const auto selector = settings::kDevice.get()) table = &show_one_device(*table, *selector);
-  return explain_calls(*table);
+  return explain_calls(record_calls(*table));
 }
 
 void finish() {

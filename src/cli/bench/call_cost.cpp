@@ -7,18 +7,20 @@
 #include <claro/selector.hpp>
 #include <limits>
 #include <stdexcept>
+#include <thread>
 
 #include "bench/catalog.h"
 #include "cli/lazy_loader.h"
 #include "cli/run/environment.h"
+#include "cli/trace/collector.h"
 #include "layer/entry_points.h"
 #include "layer/libraries.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 constexpr int kLaunchesPerBatch = 100, kCallsPerLaunch = 4;
@@ -74,6 +76,13 @@ class Launcher {
     return taken.count() / (kLaunchesPerBatch * kCallsPerLaunch);
   }
 
+  void run(int launches) const {
+    const size_t items = 64;
+    for (int i = 0; i < launches; ++i)
+      check(api_.clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &items, &items, 0, nullptr, nullptr));
+    check(api_.clFinish(queue_));
+  }
+
  private:
   void launch() const {
     const size_t one = 1;
@@ -92,9 +101,23 @@ class Launcher {
   cl_kernel kernel_;
 };
 
-}  // namespace
+/// What `claro trace` does beside the program. Make it before the layer starts.
+struct Tracing {
+  explicit Tracing(const std::filesystem::path& folder)
+      : file(folder / "trace.json"), collector(folder, file, {}, true) {
+    setenv(settings::kRunFolder.name, folder.c_str(), 1);
+  }
 
-double time_added_per_call(const Task& task) {
+  void catch_up() {
+    while (collector.collect().count() == 0) {
+    }
+  }
+
+  TraceFile file;
+  Collector collector;
+};
+
+double time_added_per_call(const Task& task, const std::function<void()>& between_batches) {
   constexpr int kSamples = 10;
   const cl_icd_dispatch loader = layer::exports_of(open_loader());
   const Launcher plain(loader, task.address), watched(through_layer(loader), task.address);
@@ -102,12 +125,58 @@ double time_added_per_call(const Task& task) {
   const auto take_turn = [&] {
     best_plain = std::min(best_plain, plain.seconds_per_call());
     best_watched = std::min(best_watched, watched.seconds_per_call());
+    between_batches();
   };
   take_turn();  // drivers compile during the first
   const auto end = Clock::now() + kSamples * Seconds(task.effort.sample_seconds);
   do take_turn();
   while (Clock::now() < end);
   return best_watched - best_plain;
+}
+
+double seconds_of(const std::function<void()>& work) {
+  const Clock::time_point start = Clock::now();
+  work();
+  return Seconds(Clock::now() - start).count();
+}
+
+}  // namespace
+
+double time_added_by_run(const Task& task) {
+  return time_added_per_call(task, [] {});
+}
+
+double time_added_by_trace(const Task& task) {
+  Tracing tracing(task.folder);
+  return time_added_per_call(task, [&] { tracing.catch_up(); });
+}
+
+double slowdown_by_trace(const Task& task) {
+  constexpr int kTurns = 9;
+  const int launches = task.effort.endurance_launches / 10;
+  Tracing tracing(task.folder);
+  const cl_icd_dispatch loader = layer::exports_of(open_loader());
+  const Launcher plain(loader, task.address), watched(through_layer(loader), task.address);
+  const auto run_traced = [&] {
+    FutexWord done = 0;
+    const std::jthread beside([&](const std::stop_token& stop) {
+      const std::stop_callback wake(stop, [&] {
+        done = 1;
+        futex_wake(done);
+      });
+      yield_to_program();
+      while (done == 0) futex_wait(done, 0, tracing.collector.collect());
+      tracing.catch_up();
+    });
+    watched.run(launches);
+  };
+  plain.run(1);
+  watched.run(1);
+  // Drivers' threads fall into faster and slower rhythms, so the best of each would compare two strokes of luck.
+  std::array<double, kTurns> ratios{};
+  for (double& ratio : ratios) ratio = seconds_of(run_traced) / seconds_of([&] { plain.run(launches); });
+  std::ranges::sort(ratios);
+  return ratios[kTurns / 2] - 1;
 }
 
 }  // namespace claro::cli

@@ -1,12 +1,16 @@
 #pragma once
 
-// What the layer of `claro run` costs a program whose calls succeed.
+// What `claro run` and `claro trace` cost a program whose calls succeed. A process may call one of these, once.
 
 #include "cli/bench/protocol.h"
 
 namespace claro::cli {
 
-/// Seconds that the layer adds to a call, on average over those of a typical launch. Call it once in a process.
-double time_added_per_call(const Task& task);
+/// Seconds that the layer adds to a call, on average over those of a typical launch.
+double time_added_by_run(const Task& task);
+double time_added_by_trace(const Task& task);
+
+/// The share by which many small launches take longer, up to the moment when their trace is in its file.
+double slowdown_by_trace(const Task& task);
 
 }  // namespace claro::cli

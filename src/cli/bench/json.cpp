@@ -33,7 +33,7 @@ Json describe_row(const Comparison& comparison, const Row& row) {
                                             {"problem", cell.ok() ? Json() : Json(cell.problem)}};
   }
   return {{"name", row.measure.name},
-          {"unit", row.measure.unit == Measure::Unit::seconds ? "seconds" : "bytes"},
+          {"unit", std::array{"seconds", "bytes", "share"}.at(static_cast<size_t>(row.measure.unit))},
           {"results", results}};
 }
 

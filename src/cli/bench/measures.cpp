@@ -148,7 +148,11 @@ std::vector<Measure> all_measures() {
                    {"resident_memory", overhead, bytes, warm, footprint},
                    {"memory_growth", overhead, bytes, once, memory_growth},
                    {"run_per_call", overhead, seconds, once,
-                    [](const Task& task) { return std::bind_front(time_added_per_call, task); }}});
+                    [](const Task& task) { return std::bind_front(time_added_by_run, task); }},
+                   {"trace_per_call", overhead, seconds, once,
+                    [](const Task& task) { return std::bind_front(time_added_by_trace, task); }},
+                   {"trace_launches", overhead, share, once,
+                    [](const Task& task) { return std::bind_front(slowdown_by_trace, task); }}});
   return measures;
 }
 

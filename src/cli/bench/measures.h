@@ -15,7 +15,7 @@ using Probe = std::function<double()>;
 
 struct Measure {
   enum class Group { kernel, overhead };
-  enum class Unit { seconds, bytes };
+  enum class Unit { seconds, bytes, share };
   enum class Process {
     kept,  // one process takes every sample
     once,  // a single sample, which may be zero and so has no ratio

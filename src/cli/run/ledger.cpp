@@ -31,6 +31,7 @@ void Recorder::notice(const std::string& text) {
 }
 
 FindingId Recorder::record(const layer::Found& found, int process) {
+  if (manner_ == Manner::quiet && found.finding.kind == Kind::leak) return layer::kMostFindings;
   layer::Found once = found;
   once.finding.count = 1;
   const Bytes key = encode(once);
@@ -52,7 +53,7 @@ void Recorder::show(Entry& entry) {
   if (entry.kind == Kind::probe) entry.kind = Kind::error;  // the program went on as if the answer had been yes
   if (Entry* cause = ledger_.find(entry.cause)) show(*cause);
   entry.caller = symbols_.caller(entry.stack);
-  if (entry.kind != Kind::leak) print_finding(entry);
+  if (entry.kind != Kind::leak && manner_ == Manner::aloud) print_finding(entry);
 }
 
 Ledger Recorder::close(const std::vector<uint64_t>& counts, bool locate_probes) && {

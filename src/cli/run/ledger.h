@@ -37,6 +37,12 @@ struct Ledger {
 /// Fills a ledger, and shows each finding on standard error the first time that it arrives.
 class Recorder {
  public:
+  /// A quiet one shows only notices, and ignores leaks.
+  enum class Manner { aloud, quiet };
+
+  explicit Recorder(Manner manner = Manner::aloud) : manner_(manner) {}
+
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   layer::FindingId hear(const layer::Message& message);
   void notice(const std::string& text);
 
@@ -47,6 +53,7 @@ class Recorder {
   layer::FindingId record(const layer::Found& found, int process);
   void show(Entry& entry);
 
+  Manner manner_;
   Ledger ledger_;
   std::map<Bytes, layer::FindingId> ids_;
   Symbols symbols_;

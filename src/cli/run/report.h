@@ -7,6 +7,9 @@
 
 namespace claro::cli {
 
+/// "main (a.c:7)".
+std::string place_of(const Caller& caller);
+
 void print_notice(const std::string& text);
 void print_finding(const Entry& entry);
 void print_summary(const Ledger& ledger, const Outcome& outcome);

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "cli/run/report.h"
+#include "cli/run/supervision.h"
 #include "rules/failure.h"
 
 namespace claro::cli {
@@ -37,13 +38,6 @@ std::string block(std::string_view text, std::string_view indent = "    ") {
 
 std::string counted(uint64_t count, std::string_view one, std::string_view many) {
   return cat(count, ' ', count == 1 ? one : many);
-}
-
-std::string place_of(const Caller& caller) {
-  const auto name = [](const std::string& path) { return std::filesystem::path(path).filename().native(); };
-  const std::string place = caller.line != 0 ? cat(name(caller.source), ':', caller.line)
-                                             : cat(name(caller.address.file), '+', hex(caller.address.offset));
-  return printable(caller.function.empty() ? place : cat(caller.function, " (", place, ')'));
 }
 
 /// "#3 clFinish: CL_INVALID_COMMAND_QUEUE in main (a.c:7)".
@@ -110,6 +104,13 @@ std::string findings_summary(const Ledger& ledger) {
 
 }  // namespace
 
+std::string place_of(const Caller& caller) {
+  const auto name = [](const std::string& path) { return std::filesystem::path(path).filename().native(); };
+  const std::string place = caller.line != 0 ? cat(name(caller.source), ':', caller.line)
+                                             : cat(name(caller.address.file), '+', hex(caller.address.offset));
+  return printable(caller.function.empty() ? place : cat(caller.function, " (", place, ')'));
+}
+
 void print_notice(const std::string& text) { print(cat("claro: ", printable(text), '\n')); }
 
 void print_finding(const Entry& entry) {
@@ -125,9 +126,7 @@ void print_summary(const Ledger& ledger, const Outcome& outcome) {
   else if (!ledger.processes.empty())
     print_notice("no findings");
   else
-    print_notice(
-        "never attached: no process called OpenCL through a loader. A program is out of reach if it is linked straight "
-        "to a driver, is set-user-ID, or is started with a cleared environment");
+    print_notice(kNeverAttached);
 
   if (outcome.signal != 0)
     print_notice(cat("the program was killed by signal ", outcome.signal, " (", strsignal(outcome.signal), ')'));

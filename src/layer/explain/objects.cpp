@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include <new>
+#include <array>
 
 namespace claro::layer {
 namespace objects {
@@ -13,19 +13,9 @@ constexpr auto kRelaxed = std::memory_order_relaxed;
 uint32_t forks = 0;
 [[maybe_unused]] const int kCountingForks = pthread_atfork(nullptr, nullptr, [] { ++forks; });
 
-/// No two threads add the same handle at once: the driver has just given it to this one.
-Object* insert(const void* handle) {
-  auto* object = new (std::nothrow) Object{handle};
-  if (!object) return nullptr;
-  std::atomic<Object*>& bucket = bucket_of(handle);
-  while (!bucket.compare_exchange_weak(object->next_in_bucket, object)) {
-  }
-  return object;
-}
-
 }  // namespace
 
-constinit std::array<std::atomic<Object*>, size_t{1} << kBucketBits> buckets{};
+constinit HandleMap<Object, 18> all;
 constinit std::atomic<bool> incomplete = false;
 constinit std::atomic<cl_uint> platforms_taken = 0;
 
@@ -35,8 +25,9 @@ Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept
     ++object->references;  // asking for a second default device queue retains the first
     return object;
   }
-  if (!object) object = insert(handle);
+  if (!object) object = all.find_or_add(handle);
   if (!object) return nullptr;
+  object->handle = handle;
   object->type.store(type, kRelaxed);
   object->generation.store(object->generation.load(kRelaxed) + 1, kRelaxed);
   object->lent.store(false, kRelaxed);
@@ -51,9 +42,9 @@ Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept
 }
 
 void for_each_held(const std::function<void(const Object&)>& visit) {
-  for (const std::atomic<Object*>& bucket : buckets)
-    for (const Object* object = bucket.load(); object; object = object->next_in_bucket)
-      if (object->references > 0 && object->process == forks) visit(*object);
+  all.for_each([&](const Object& object) {
+    if (object.references > 0 && object.process == forks) visit(object);
+  });
 }
 
 std::atomic<FindingId>& failed_creation(ObjectType type) {

@@ -3,12 +3,12 @@
 // What the layer knows of the application's objects. Looking one up takes no lock, and an address costs an allocation
 // only the first time that an object has it.
 
-#include <array>
 #include <atomic>
 #include <functional>
 #include <vector>
 
 #include "layer/call.h"
+#include "layer/explain/handle_map.h"
 #include "layer/explain/lazy.h"
 #include "layer/findings.h"
 
@@ -43,9 +43,7 @@ struct KernelState {
 
 /// The last object that had an address. The record outlives it, which is how a use after release is noticed.
 struct Object {
-  const void* const handle;
-  Object* next_in_bucket = nullptr;
-
+  const void* handle = nullptr;
   std::atomic<ObjectType> type{};
   std::atomic<int32_t> references = 0;   ///< the application's
   std::atomic<uint32_t> generation = 0;  ///< counts the objects that have had this address
@@ -70,19 +68,9 @@ inline bool SetArgument::dangles() const {
 
 namespace objects {
 
-inline constexpr int kBucketBits = 18;
-extern std::array<std::atomic<Object*>, size_t{1} << kBucketBits> buckets;
+extern HandleMap<Object, 18> all;
 
-inline std::atomic<Object*>& bucket_of(const void* handle) {
-  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return buckets[reinterpret_cast<uintptr_t>(handle) * kGoldenRatio >> (64 - kBucketBits)];
-}
-
-inline Object* find(const void* handle) {
-  Object* object = bucket_of(handle).load(std::memory_order_acquire);
-  while (object && object->handle != handle) object = object->next_in_bucket;
-  return object;
-}
+inline Object* find(const void* handle) { return all.find(handle); }
 
 inline Object* find(const void* handle, ObjectType type) {
   Object* object = find(handle);

@@ -15,12 +15,11 @@ struct Reason {
   rules::Failure failure;
 };
 
-// Neither has a destructor, since exit handlers make calls after a thread's objects are gone.
-thread_local int own_call_depth = 0;
+// It has no destructor, since exit handlers make calls after a thread's objects are gone.
 thread_local Reason* claros_reason = nullptr;
 
 rules::Caller hear(const char* call, const char* rule, const char* what, const char* fix) noexcept {
-  if (own_call_depth > 0) return rules::Caller::tool;
+  if (OwnCalls::active()) return rules::Caller::tool;
   on_the_side([&] {
     delete std::exchange(claros_reason, nullptr);
     const auto* known = std::ranges::find(rules::kCatalogue, rule, &rules::Rule::id);
@@ -37,10 +36,10 @@ rules::Caller hear(const char* call, const char* rule, const char* what, const c
 
 cl_icd_dispatch vendor;
 
-OwnCalls::OwnCalls() { ++own_call_depth; }
+OwnCalls::OwnCalls() { ++depth_; }
 
 OwnCalls::~OwnCalls() {
-  --own_call_depth;
+  --depth_;
   errno = errno_;
 }
 

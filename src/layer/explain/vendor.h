@@ -21,7 +21,10 @@ class OwnCalls {
   ~OwnCalls();
   OwnCalls(const OwnCalls&) = delete;
 
+  static bool active() { return depth_ > 0; }
+
  private:
+  static constinit inline thread_local int depth_ = 0;
   DeferCancellation deferred_;
   int errno_ = errno;
 };

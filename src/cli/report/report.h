@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace claro::cli::report {
+
+struct Options {
+  std::vector<std::string> files;
+  bool json = false, csv = false;
+  std::optional<std::string> table, html_file, atp_file;
+};
+
+/// Returns the exit status.
+int run(const Options& options);
+
+/// What `claro report FILE` prints.
+std::string summary_of(const std::string& file);
+
+}  // namespace claro::cli::report

@@ -1,0 +1,359 @@
+#include "cli/report/summary.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "rules/failure.h"
+#include "support/text.h"
+
+namespace claro::cli::report {
+namespace {
+
+using enum Unit;
+
+struct Totals {
+  uint64_t count = 0, timed = 0, errors = 0;
+  double time = 0, least = 0, most = 0, waited = 0, moved = 0, moved_in_time = 0;
+
+  void add(const Event& event, uint64_t bytes_moved) {
+    ++count;
+    errors += event.error != 0;
+    moved += static_cast<double>(bytes_moved);
+    if (event.is_on_device() && !event.timed) return;
+    const auto duration = static_cast<double>(event.duration);
+    least = timed++ == 0 ? duration : std::min(least, duration);
+    most = std::max(most, duration);
+    time += duration;
+    waited += static_cast<double>(event.start - event.queued);
+    moved_in_time += static_cast<double>(bytes_moved);
+  }
+  [[nodiscard]] Cell if_timed(double value) const { return timed == 0 ? Cell() : value; }
+  [[nodiscard]] Cell mean(double sum) const {
+    return timed == 0 ? Cell() : std::round(sum / static_cast<double>(timed));
+  }
+};
+
+struct Named : Totals {
+  std::string_view name, device;
+  bool child = false;
+};
+
+/// By name and device, the costliest first.
+std::vector<Named> totals_of(const Timeline& timeline, std::initializer_list<Category> categories) {
+  Texts device_names;
+  std::vector<Index> devices;
+  for (const trace::Device& device : timeline.devices)
+    devices.push_back(device_names.add(cat(device.name, '\0', device.platform)));
+  std::map<std::pair<Index, Index>, Named> totals;
+  for (const Event& event : timeline.events) {
+    if (std::ranges::find(categories, event.category) == categories.end()) continue;
+    const Index device = event.is_on_device() ? timeline.device_of(event) : kNone;
+    Named& named = totals[{event.name, device == kNone ? kNone : devices[device]}];
+    if (named.count == 0) {
+      named.name = timeline.names[event.name];
+      if (device != kNone) named.device = timeline.devices[device].name;
+      named.child = event.category == Category::child;
+    }
+    named.add(event, device == kNone ? 0 : timeline.works[event.detail].bytes);
+  }
+  std::vector<Named> list;
+  for (const auto& [key, named] : totals) list.push_back(named);
+  std::ranges::sort(list, {}, [](const Named& each) { return std::tuple(-each.time, each.name, each.device); });
+  return list;
+}
+
+Cell share_of(const Named& part, const std::vector<Named>& all, double& whole) {
+  if (whole == 0)
+    for (const Named& each : all) whole += each.time;
+  return whole > 0 ? part.time / whole : Cell();
+}
+
+Table kernels_table(const Timeline& timeline) {
+  Table table{"kernels",
+              "Kernels",
+              {{"name", "Kernel"},
+               {"device", "Device"},
+               {"launched_by", ""},
+               {"count", "Launches", count},
+               {"total_ns", "Total", nanoseconds},
+               {"share", "Share", share},
+               {"mean_ns", "Mean", nanoseconds},
+               {"min_ns", "Min", nanoseconds},
+               {"max_ns", "Max", nanoseconds},
+               {"mean_wait_ns", "In queue", nanoseconds}}};
+  const std::vector<Named> all = totals_of(timeline, {Category::kernel, Category::child});
+  double whole = 0;
+  for (const Named& each : all)
+    table.rows.push_back({each.name, each.device, each.child ? "kernel" : "host", each.count, each.if_timed(each.time),
+                          share_of(each, all, whole), each.mean(each.time), each.if_timed(each.least),
+                          each.if_timed(each.most), each.child ? Cell() : each.mean(each.waited)});
+  return table;
+}
+
+Table transfers_table(const Timeline& timeline) {
+  Table table{"transfers",
+              "Transfers",
+              {{"name", "Command"},
+               {"device", "Device"},
+               {"count", "Count", count},
+               {"bytes", "Bytes", bytes},
+               {"mean_bytes", "Mean size", bytes},
+               {"total_ns", "Total", nanoseconds},
+               {"bytes_per_second", "Bandwidth", bytes_per_second}}};
+  for (const Named& each : totals_of(timeline, {Category::transfer})) {
+    const bool has_rate = each.time > 0 && each.name.find("Map") == std::string_view::npos;  // a map may move nothing
+    table.rows.push_back({each.name, each.device, each.count, each.moved, each.moved / static_cast<double>(each.count),
+                          each.if_timed(each.time),
+                          has_rate ? std::round(each.moved_in_time / each.time * 1e9) : Cell()});
+  }
+  return table;
+}
+
+Table calls_table(const Timeline& timeline) {
+  Table table{"calls",
+              "Calls",
+              {{"name", "Call"},
+               {"count", "Count", count},
+               {"total_ns", "Total", nanoseconds},
+               {"share", "Share", share},
+               {"mean_ns", "Mean", nanoseconds},
+               {"max_ns", "Max", nanoseconds},
+               {"errors", "Errors", count}}};
+  const std::vector<Named> all = totals_of(timeline, {Category::call});
+  double whole = 0;
+  for (const Named& each : all)
+    table.rows.push_back(
+        {each.name, each.count, each.time, share_of(each, all, whole), each.mean(each.time), each.most, each.errors});
+  return table;
+}
+
+std::vector<BuildGroup> group_builds(const Timeline& timeline) {
+  std::vector<BuildGroup> groups;
+  Texts seen;
+  for (const Event& event : timeline.events) {
+    if (event.category != Category::build) continue;
+    const trace::Build& build = timeline.builds[event.detail];
+    const Index place = seen.add(cat(timeline.process_of(event), ' ', event.name, ' ',
+                                     build.content.empty() ? cat(event.detail) : build.content, ' ', build.options));
+    if (place == groups.size())
+      groups.push_back({.build = &build, .step = event.name, .first_time = static_cast<double>(event.duration)});
+    ++groups[place].count;
+    groups[place].failures += event.error != 0;
+    groups[place].time += static_cast<double>(event.duration);
+  }
+  std::ranges::sort(groups, std::greater(), &BuildGroup::time);
+  return groups;
+}
+
+Table builds_table(const Timeline& timeline, const std::vector<BuildGroup>& groups) {
+  Table table{"builds",
+              "Builds",
+              {{"name", "Step"},
+               {"program", "Program"},
+               {"origin", "From"},
+               {"count", "Count", count},
+               {"total_ns", "Total", nanoseconds},
+               {"errors", "Errors", count},
+               {"options", "Options"}}};
+  for (const BuildGroup& each : groups)
+    table.rows.push_back({timeline.names[each.step], each.build->content.substr(0, 8), each.build->origin, each.count,
+                          each.time, each.failures, each.build->options});
+  return table;
+}
+
+std::vector<DeviceUse> device_use(const Timeline& timeline) {
+  std::map<std::pair<Index, Index>, std::vector<std::pair<int64_t, int64_t>>> spans;
+  for (const Event& event : timeline.events)
+    if (event.timed && event.category != Category::command)  // a marker lasts as long as what it waits for
+      spans[{timeline.process_of(event), timeline.device_of(event)}].emplace_back(event.start, event.end());
+  std::vector<DeviceUse> uses;
+  for (auto& [user, list] : spans) {
+    std::ranges::sort(list);
+    DeviceUse& use = uses.emplace_back(DeviceUse{user.first, user.second, list.size()});
+    int64_t reached = list.front().first;
+    for (const auto& [start, end] : list) {
+      use.busy += static_cast<double>(std::max<int64_t>(end - std::max(start, reached), 0));
+      reached = std::max(reached, end);
+    }
+    use.span = static_cast<double>(reached - list.front().first);
+  }
+  return uses;
+}
+
+Table devices_table(const Timeline& timeline, const std::vector<DeviceUse>& uses) {
+  Table table{"devices",
+              "Devices",
+              {{"name", "Device"},
+               {"platform", "Platform"},
+               {"pid", "Process"},
+               {"count", "Commands", count},
+               {"span_ns", "In use", nanoseconds},
+               {"busy_ns", "Busy", nanoseconds},
+               {"idle_ns", "Idle", nanoseconds},
+               {"idle_share", "Idle share", share}}};
+  for (const DeviceUse& use : uses) {
+    const trace::Device& device = timeline.devices[use.device];
+    table.rows.push_back({device.name, device.platform, timeline.processes[use.process].id, use.commands, use.span,
+                          use.busy, use.span - use.busy, use.idle_share()});
+  }
+  return table;
+}
+
+Table occupancy_table(const Launches& launches) {
+  Table table{"occupancy",
+              "Occupancy",
+              {{"name", "Kernel"},
+               {"device", "Device"},
+               {"global", "Global"},
+               {"local", "Local"},
+               {"local_chosen_by", ""},
+               {"count", "Launches", count},
+               {"total_ns", "Total", nanoseconds},
+               {"occupancy", "Occupancy", share},
+               {"limit", "Limited by"},
+               {"better_local", "Better local"},
+               {"better_occupancy", "", share},
+               {"registers", "Registers", count},
+               {"scalar_registers", "SGPRs", count},
+               {"local_bytes", "Local memory", bytes},
+               {"vector_width", "Width", count},
+               {"lane_use", "Lane use", share},
+               {"busy_workers", "Busy workers", decimal},
+               {"workers", "", count},
+               {"unknown_because", "Unknown because", prose}}};
+  for (size_t index = 0; index < launches.occupancy.size(); ++index) {
+    const LaunchGroup& group = launches.groups[index];
+    const trace::Occupancy& found = launches.occupancy[index];
+    const trace::LaunchShape& shape = *group.shape;
+    const auto known = [](auto value) { return value != 0 ? Cell(value) : Cell(); };
+    const char* free_size = shape.ignores_groups ? "any" : "unknown";
+    const bool has_local = shape.local[0] != 0 && !(shape.ignores_groups && shape.driver_chose_local);
+    table.rows.push_back({group.kernel->name, group.device->name, format(shape.global, shape.dimensions),
+                          has_local ? format(shape.local, shape.dimensions) : free_size,
+                          shape.driver_chose_local ? "driver" : "program", group.count, group.time, found.share,
+                          found.limit, found.better_local ? format(*found.better_local, shape.dimensions) : "",
+                          found.better_local ? found.better_share : Cell(), known(found.demand.registers),
+                          known(found.demand.scalar_registers), found.gpu ? found.demand.local_bytes : Cell(),
+                          known(shape.vector_width), known(shape.lane_use), known(group.inputs().busy_workers),
+                          known(shape.workers), found.reason});
+  }
+  return table;
+}
+
+/// A row for each explanation. Its count is that of all failures of the same call with the same code.
+Table errors_table(const Timeline& timeline) {
+  Table table{"errors",
+              "Errors",
+              {{"name", "Call"},
+               {"code", "", count},
+               {"code_name", "Result"},
+               {"count", "Count", count},
+               {"rule", "Rule"},
+               {"caller", "Caller"},
+               {"what", "Cause", prose},
+               {"fix", "Fix", prose},
+               {"build_log", "Build log", prose}}};
+  std::map<std::pair<std::string_view, int32_t>, uint64_t> counts;
+  for (const Event& event : timeline.events)
+    if (event.error != 0 && event.category != Category::build) ++counts[{timeline.names[event.name], event.error}];
+  auto unexplained = counts;
+  Texts seen;
+  for (const bool probes : {false, true}) {
+    for (const trace::Finding& finding : timeline.findings) {
+      if (finding.probe != probes) continue;
+      const size_t known = seen.all().size();
+      if (seen.add(cat(finding.call, finding.code, finding.what, finding.caller)) < known) continue;
+      const auto counted = counts.find({finding.call, finding.code});
+      table.rows.push_back({finding.call, finding.code, rules::code_name(finding.code),
+                            counted == counts.end() ? Cell() : counted->second, finding.rule, finding.caller,
+                            finding.what, finding.fix, finding.build_log});
+      unexplained.erase({finding.call, finding.code});
+    }
+  }
+  for (const auto& [failure, times] : unexplained)
+    table.rows.push_back({failure.first,
+                          failure.second,
+                          rules::code_name(failure.second),
+                          times,
+                          {},
+                          {},
+                          rules::code_meaning(failure.second),
+                          {},
+                          {}});
+  return table;
+}
+
+Table processes_table(const Timeline& timeline) {
+  Table table{"processes",
+              "Processes",
+              {{"name", "Program"},
+               {"pid", "Process"},
+               {"rank", "Rank"},
+               {"host", "Host"},
+               {"calls", "Calls", count},
+               {"commands", "Commands", count},
+               {"file", "Trace"}}};
+  std::vector<uint64_t> calls(timeline.processes.size()), commands(calls);
+  for (const Event& event : timeline.events)
+    if (event.category != Category::build) ++(event.is_on_device() ? commands : calls)[timeline.process_of(event)];
+  for (size_t index = 0; index < calls.size(); ++index) {
+    const Process& process = timeline.processes[index];
+    const TraceInfo& file = timeline.files[process.file];
+    table.rows.push_back(
+        {process.name, process.id, process.rank, file.header.host, calls[index], commands[index], file.path});
+  }
+  return table;
+}
+
+void add_notes(const TraceInfo& file, const std::string& prefix, std::vector<std::string>& notes) {
+  const auto note = [&](bool applies, const std::string& sentence) {
+    if (applies) notes.push_back(prefix + sentence);
+  };
+  const trace::Ending ending = file.ending.value_or(trace::Ending{});
+  note(!file.ending, "the trace is incomplete: its writer was killed, ran out of room, or is still running");
+  note(ending.signal.has_value(), cat("the program was killed by signal ", ending.signal.value_or(0)));
+  note(ending.exit_status.value_or(0) != 0, cat("the program exited with status ", ending.exit_status.value_or(0)));
+  note(ending.lost_records != 0, cat("records lost for want of room in the temporary folder: ", ending.lost_records));
+  note(file.damaged_lines != 0, cat("damaged lines that were skipped: ", file.damaged_lines));
+  note(file.unfinished_commands != 0,
+       cat("commands that were enqueued and not seen to finish: ", file.unfinished_commands));
+  note(!file.header.skipped_calls.empty(),
+       cat("kinds of call that a filter left out: ", file.header.skipped_calls.size()));
+  note(!file.header.kernel_filter.empty(), cat("only kernels that match ", join(file.header.kernel_filter, ", "),
+                                               " were kept, so the others count as idle time"));
+}
+
+}  // namespace
+
+Summary summarize(const Timeline& timeline, const Launches& launches) {
+  Summary summary{join(timeline.files.front().header.command, " ")};
+  int64_t first = INT64_MAX, last = 0;
+  uint64_t untimed = 0;
+  for (const Event& event : timeline.events) {
+    first = std::min(first, event.start);
+    last = std::max(last, event.end());
+    untimed += event.is_on_device() && !event.timed && event.error == 0 && event.category != Category::command;
+    if (event.category != Category::build)
+      ++(event.category == Category::call    ? summary.calls
+         : event.category == Category::child ? summary.children
+                                             : summary.commands);
+  }
+  summary.duration = timeline.events.empty() ? 0 : static_cast<double>(last - first);
+  for (const TraceInfo& file : timeline.files)
+    add_notes(file, timeline.files.size() > 1 ? file.path + ": " : "", summary.notes);
+  if (untimed != 0) summary.notes.push_back(cat("commands whose times the driver did not give: ", untimed));
+  if (launches.occupancy.size() < launches.groups.size())
+    summary.notes.push_back(cat("occupancy is for the ", launches.occupancy.size(), " costliest of ",
+                                launches.groups.size(), " launch shapes"));
+
+  const std::vector<DeviceUse> devices = device_use(timeline);
+  const std::vector<BuildGroup> builds = group_builds(timeline);
+  summary.tables = {
+      kernels_table(timeline),        transfers_table(timeline),        calls_table(timeline),
+      builds_table(timeline, builds), devices_table(timeline, devices), occupancy_table(launches),
+      processes_table(timeline),      errors_table(timeline),           advise(timeline, launches, devices, builds)};
+  return summary;
+}
+
+}  // namespace claro::cli::report

@@ -1,0 +1,145 @@
+#include "cli/trace/trace.h"
+
+#include <poll.h>
+#include <sys/utsname.h>
+
+#include <iostream>
+
+#include "cli/command.h"
+#include "cli/report/report.h"
+#include "cli/run/report.h"
+#include "cli/run/supervision.h"
+#include "cli/temporary_folder.h"
+#include "cli/trace/collector.h"
+#include "layer/call_schema.h"
+#include "trace/ranks.h"
+
+namespace claro::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Ranks that each run `claro trace` would otherwise write one file.
+fs::path output_path(const std::string& given) {
+  fs::path path = fs::absolute(given);
+  const std::optional<int> rank = trace::mpi_rank();
+  std::error_code ignored;
+  if (rank && !fs::is_other(path, ignored)) path.replace_extension(cat(".rank", *rank, path.extension().native()));
+  return path;
+}
+
+std::vector<std::string> skipped_calls(const TraceOptions& options) {
+  for (const auto* patterns : {&options.calls, &options.skipped_calls})
+    for (const std::string& pattern : *patterns)
+      if (std::ranges::none_of(layer::kCallSchemas, [&](auto* call) { return matches_any(call->name, {pattern}); }))
+        throw UsageError(cat("no OpenCL call matches '", pattern, "'"));
+  std::vector<std::string> skipped;
+  for (const layer::CallSchema* call : layer::kCallSchemas)
+    if (matches_any(call->name, options.skipped_calls) || matches_any(call->name, options.listed_calls) ||
+        (!options.calls.empty() && !matches_any(call->name, options.calls)))
+      skipped.emplace_back(call->name);
+  return skipped;
+}
+
+/// Returns the command, with a path that still leads to the program.
+std::vector<std::string> enter_surroundings(const TraceOptions& options) {
+  for (const std::string& variable : options.variables) {
+    const size_t equals = variable.find('=');
+    if (equals == 0 || equals == std::string::npos) throw UsageError(cat("'", variable, "' is not NAME=VALUE"));
+    setenv(variable.substr(0, equals).c_str(), variable.c_str() + equals + 1, 1);
+  }
+  std::vector<std::string> command = options.command;
+  if (options.directory.empty()) return command;
+  std::error_code error;
+  if (command[0].find('/') != std::string::npos && fs::exists(command[0], error)) command[0] = fs::absolute(command[0]);
+  fs::current_path(options.directory, error);
+  if (error) throw UsageError(cat("cannot work in ", options.directory, ": ", error.message()));
+  setenv("PWD", fs::current_path().c_str(), 1);
+  return command;
+}
+
+trace::Header header_for(const TraceOptions& options) {
+  utsname machine{};
+  uname(&machine);
+  std::error_code ignored;
+  return {.command = options.command,
+          .directory = fs::current_path(ignored),
+          .host = machine.nodename,
+          .system = cat(machine.sysname, ' ', machine.release),
+          .skipped_calls = skipped_calls(options),
+          .kernel_filter = options.kernels};
+}
+
+trace::Finding finding_of(const Entry& entry) {
+  return {entry.call, entry.code,      entry.kind == layer::Kind::probe,           entry.rule, entry.what,
+          entry.fix,  entry.build_log, entry.caller ? place_of(*entry.caller) : ""};
+}
+
+/// Everything that takes room in the temporary folder.
+struct Recording {
+  Recording(TraceFile& file, const trace::Header& header, bool occupancy)
+      : listener(folder.path()), collector(folder.path(), file, header, occupancy) {}
+
+  TemporaryFolder folder;
+  Listener listener;
+  Collector collector;
+};
+
+Outcome run_untraced(const std::vector<std::string>& command) {
+  for (Program program(command);;) {
+    pollfd source{program.events(), POLLIN, 0};
+    poll(&source, 1, -1);
+    if (const std::optional<Outcome> outcome = program.attend()) return *outcome;
+  }
+}
+
+Outcome record(Recording& recording, const Attachment& attachment, const std::vector<std::string>& command) {
+  Recorder recorder(Recorder::Manner::quiet);
+  prepare_attachment(attachment, command.front(), recording.folder.path(), recorder);
+  Program program(command);
+  yield_to_program();
+
+  size_t findings = 0;
+  const auto collect = [&] {
+    for (const auto& entries = recorder.ledger().entries; findings < entries.size(); ++findings)
+      recording.collector.add(finding_of(entries[findings]));
+    return static_cast<int>(recording.collector.collect().count());
+  };
+  const Outcome outcome = supervise(program, recording.listener, recorder, collect);
+  collect();
+  recording.collector.finish(outcome.signal != 0 ? trace::Ending{.signal = outcome.signal}
+                                                 : trace::Ending{outcome.exit_status});
+  if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
+  return outcome;
+}
+
+Outcome trace_program(const TraceOptions& options) {
+  skipped_calls(options);  // a mistake should not cost the last trace
+  const fs::path path = output_path(options.output);
+  const std::vector<std::string> command = enter_surroundings(options);
+  TraceFile file(path);
+
+  std::optional<Recording> recording;
+  const auto programs_handler = std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    recording.emplace(file, header_for(options), options.occupancy);
+  } catch (const std::system_error& error) {
+    print_notice(cat(error.what(), "; the program runs without a trace"));
+  }
+  std::signal(SIGXFSZ, programs_handler);
+  if (!recording) return run_untraced(command);
+
+  const Outcome outcome = record(*recording, options.attachment, command);
+  if (!file.is_regular() || file.events() == 0) return outcome;
+  if (options.summary) std::cerr << report::summary_of(path);
+  print_notice(cat("wrote ", file.events(), " events to ", path.native(), "; read them with `claro report`"));
+  return outcome;
+}
+
+}  // namespace
+
+int run_traced(const TraceOptions& options) {
+  return end_like_program([&] { return trace_program(options); });
+}
+
+}  // namespace claro::cli

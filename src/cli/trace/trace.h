@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/run/environment.h"
+
+namespace claro::cli {
+
+struct TraceOptions {
+  std::vector<std::string> command, variables;
+  std::string output = "claro-trace.json", directory;
+  Attachment attachment;
+  std::vector<std::string> calls, skipped_calls, kernels;  ///< patterns, as a shell has them
+  std::vector<std::string> listed_calls;                   ///< to skip too; rcprof's lists name calls that Claro lacks
+  bool occupancy = true, summary = false;
+};
+
+/// Returns the exit status, or dies of the signal that killed the program.
+int run_traced(const TraceOptions& options);
+
+}  // namespace claro::cli

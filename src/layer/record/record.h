@@ -1,0 +1,13 @@
+#pragma once
+
+// The part of the layer that records calls and commands for `claro trace`.
+
+#include <CL/cl_icd.h>
+
+namespace claro::layer {
+
+/// A table that passes every call on to `next` and records it, or `next` itself if no trace is being taken. It belongs
+/// beneath the explainer, whose own calls it leaves out. Call it once.
+const cl_icd_dispatch& record_calls(const cl_icd_dispatch& next);
+
+}  // namespace claro::layer

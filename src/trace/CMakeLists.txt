@@ -1,0 +1,20 @@
+find_package(nlohmann_json REQUIRED)
+
+claro_library(claro_trace DEPENDS claro_support)
+target_link_libraries(claro_trace PRIVATE nlohmann_json::nlohmann_json)
+
+# The names of OpenCL's constants come from the installed headers.
+find_path(CLARO_OPENCL_HEADERS CL/cl.h REQUIRED)
+set(rows "")
+foreach(header cl.h cl_gl.h cl_egl.h cl_ext.h)
+  set(definition "^#define (CL_[A-Z0-9_a-z]+) +(0x[0-9A-Fa-f]+|\\(1 << [0-9]+\\))")
+  file(STRINGS ${CLARO_OPENCL_HEADERS}/CL/${header} lines REGEX "${definition} *(/.*)?$")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "${definition}")
+      string(REPLACE "(1 " "(1ULL " value "${CMAKE_MATCH_2}")
+      string(APPEND rows "{${value}, \"${CMAKE_MATCH_1}\"},\n")
+    endif()
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT constants.inc CONTENT "${rows}" @ONLY)
+target_include_directories(claro_trace PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
