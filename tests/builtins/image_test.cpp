@@ -68,7 +68,7 @@ std::vector<T> counting(size_t count) {
   return values;
 }
 
-enum Family : cl_int { kReal, kSigned, kUnsigned };
+enum class Family : uint8_t { real, signed_integer, unsigned_integer };
 
 struct Channel {
   cl_channel_type type;
@@ -78,10 +78,18 @@ struct Channel {
 };
 
 constexpr Channel kChannels[] = {
-    {CL_UNORM_INT8, 1, kReal, 255},     {CL_UNORM_INT16, 2, kReal, 65535}, {CL_SNORM_INT8, 1, kReal, -127},
-    {CL_SNORM_INT16, 2, kReal, -32767}, {CL_HALF_FLOAT, 2, kReal},         {CL_FLOAT, 4, kReal},
-    {CL_SIGNED_INT8, 1, kSigned},       {CL_SIGNED_INT16, 2, kSigned},     {CL_SIGNED_INT32, 4, kSigned},
-    {CL_UNSIGNED_INT8, 1, kUnsigned},   {CL_UNSIGNED_INT16, 2, kUnsigned}, {CL_UNSIGNED_INT32, 4, kUnsigned},
+    {CL_UNORM_INT8, 1, Family::real, 255},
+    {CL_UNORM_INT16, 2, Family::real, 65535},
+    {CL_SNORM_INT8, 1, Family::real, -127},
+    {CL_SNORM_INT16, 2, Family::real, -32767},
+    {CL_HALF_FLOAT, 2, Family::real},
+    {CL_FLOAT, 4, Family::real},
+    {CL_SIGNED_INT8, 1, Family::signed_integer},
+    {CL_SIGNED_INT16, 2, Family::signed_integer},
+    {CL_SIGNED_INT32, 4, Family::signed_integer},
+    {CL_UNSIGNED_INT8, 1, Family::unsigned_integer},
+    {CL_UNSIGNED_INT16, 2, Family::unsigned_integer},
+    {CL_UNSIGNED_INT32, 4, Family::unsigned_integer},
 };
 
 /// Component `index` of the colour of `pixel`.
@@ -93,8 +101,9 @@ double decoded(cl_channel_order order, const Channel& channel, const uint8_t* pi
   if (channel.type == CL_FLOAT) return std::bit_cast<float>(bits);
   if (channel.type == CL_HALF_FLOAT) return cl_half_to_float(bits);
   const double range = std::ldexp(1, 8 * static_cast<int>(channel.bytes));
-  const double integer = (channel.family == kSigned || channel.scale < 0) && bits >= range / 2 ? bits - range : bits;
-  if (channel.family != kReal) return integer;
+  const double integer =
+      (channel.family == Family::signed_integer || channel.scale < 0) && bits >= range / 2 ? bits - range : bits;
+  if (channel.family != Family::real) return integer;
   const double value = std::max(integer / std::abs(channel.scale), -1.0);
   if (index == 3 || (order != CL_sRGBA && order != CL_sBGRA)) return value;
   return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
@@ -103,7 +112,7 @@ double decoded(cl_channel_order order, const Channel& channel, const uint8_t* pi
 // A kernel has code of its own for its first 16 combinations of formats, so each format meets both kinds of code.
 TEST_F(Images, EveryFormatIsReadWrittenAndFilled) {
   constexpr std::string_view kSource = R"(
-    kernel void k(read_only image1d_t in, write_only image1d_t out, int family, global uint4* seen, uint4 extreme) {
+    kernel void k(read_only image1d_t in, write_only image1d_t out, uchar family, global uint4* seen, uint4 extreme) {
       int x = get_global_id(0);
       uint4 color = family == 0 ? as_uint4(read_imagef(in, x)) : family == 1 ? as_uint4(read_imagei(in, x)) : read_imageui(in, x);
       seen[x] = color;
@@ -133,8 +142,8 @@ TEST_F(Images, EveryFormatIsReadWrittenAndFilled) {
       std::fill_n(bytes.begin(), size, 0xff);
       const Image in = image(format, kLine, bytes.data());
       const auto seen = buffer<cl_uint>(4 * kWidth);
-      const auto extreme = channel.family == kReal ? std::bit_cast<cl_uint4>(Color{7, -3, 0.3f, 0.5f})
-                                                   : cl_uint4{{70000, -70000U, 200, 5}};
+      const auto extreme = channel.family == Family::real ? std::bit_cast<cl_uint4>(Color{7, -3, 0.3f, 0.5f})
+                                                          : cl_uint4{{70000, -70000U, 200, 5}};
       run(k, {{kWidth}}, in, out, channel.family, seen, extreme);
 
       const std::vector<cl_uint> colors = read(seen);
@@ -145,9 +154,9 @@ TEST_F(Images, EveryFormatIsReadWrittenAndFilled) {
         };
         const double wanted = value_in(bytes);
         if (std::isnan(wanted)) continue;
-        const double got = channel.family == kReal     ? double{std::bit_cast<float>(colors[i])}
-                           : channel.family == kSigned ? static_cast<cl_int>(colors[i])
-                                                       : static_cast<double>(colors[i]);
+        const double got = channel.family == Family::real             ? double{std::bit_cast<float>(colors[i])}
+                           : channel.family == Family::signed_integer ? static_cast<cl_int>(colors[i])
+                                                                      : static_cast<double>(colors[i]);
         if (channel.scale == 0 || std::abs(wanted) == 1)
           ASSERT_EQ(got, wanted) << i;
         else

@@ -41,6 +41,8 @@ std::set<std::string> read_features(DriverProcess& driver, const Address& addres
     features.insert(std::begin(kFeaturesOfVersion2), std::end(kFeaturesOfVersion2));
   }
   if (driver.number(address, CL_DEVICE_IMAGE_SUPPORT).value_or(0) != 0) features.insert("__opencl_c_images");
+  if (features.contains("__opencl_c_images") && version.starts_with("2."))
+    features.insert("__opencl_c_read_write_images");
   if (features.contains("cl_khr_subgroups")) features.insert("__opencl_c_subgroups");
   // Clang wants both of each pair or neither.
   for (const char* name : {"fp64", "3d_image_writes"}) {
