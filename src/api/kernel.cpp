@@ -168,7 +168,6 @@ cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t size, const v
     kernel.unset(index);  // if this call fails unnoticed, the launch must not go ahead with the old value
     const rules::ArgumentFacts argument = facts_of_argument(kernel, index);
     const ArgumentKind kind = kernel.info().arguments[index].kind;
-    if (kind == ArgumentKind::sampler && !value) throw rules::argument_not_sampler(argument, {nullptr});
     require(rules::argument_valid(argument, size, value));
     if (kind == ArgumentKind::queue)
       kernel.set_queue(index, queue_argument(kernel, argument, value));

@@ -42,6 +42,7 @@ Verdict argument_valid(const ArgumentFacts& argument, size_t size, const void* v
                        "pass the number of bytes that each work-group needs, at least 1"};
       return std::nullopt;
     case CL_KERNEL_ARG_ADDRESS_PRIVATE:
+      if (!value && argument.type_name == "sampler_t") return argument_not_sampler(argument, {nullptr});
       if (!value)
         return Failure{"argument-value", cat(describe(argument), " is passed by value, but arg_value is NULL"),
                        "pass the address of the value"};
