@@ -91,6 +91,29 @@ TEST_F(Kernels, APrivateArrayTooLargeForEveryLaneStillBuilds) {
   EXPECT_EQ(read(out)[0], 6);
 }
 
+TEST_F(Kernels, CallsThatWouldInlineToMillionsOfInstructionsStayCalls) {
+  constexpr cl_uint kItems = 16, kSteps = 1 << 20;
+  const auto out = buffer<cl_uint>(kItems);
+  run(kernel(R"(
+    #define FOUR(call) call; call; call; call
+    #define LEVEL(name, below) void name(uint* x) { FOUR(FOUR(below(x))); }
+    void a(uint* x) { *x = (*x ^ *x >> 7) * 5 + 1; }
+    LEVEL(b, a) LEVEL(c, b) LEVEL(d, c) LEVEL(e, d) LEVEL(f, e)
+    kernel void stir(global uint* out) {
+      uint x = get_global_id(0);
+      f(&x);
+      out[get_global_id(0)] = x;
+    })",
+             "stir"),
+      {{kItems}}, out);
+
+  std::vector<cl_uint> wanted(kItems);
+  std::iota(wanted.begin(), wanted.end(), 0);
+  for (cl_uint& x : wanted)
+    for (cl_uint step = 0; step < kSteps; ++step) x = (x ^ x >> 7) * 5 + 1;
+  EXPECT_EQ(read(out), wanted);
+}
+
 TEST_F(Kernels, HostMemoryNeedNotBeAlignedForWideVectors) {
   const Kernel twice = kernel("kernel void twice(global float8* v) { v[get_global_id(0)] *= 2; }", "twice");
   alignas(32) std::array<float, 9> storage{0, 1, 2, 3, 4, 5, 6, 7, 8};

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueHandle.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
 
@@ -14,6 +15,7 @@
 #include "compiler/cpu/parameters.h"
 #include "compiler/cpu/processor.h"
 #include "compiler/cpu/remarks.h"
+#include "compiler/cpu/size_budget.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/widen.h"
@@ -70,12 +72,27 @@ void forget_doubtful_facts(Function& item) {
   }
 }
 
-WidthChoice optimize_item(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
+/// Returns whether the kernel was too large to have all its calls inlined.
+bool flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimizer) {
+  SmallVector<WeakVH> kept;
+  if (!kernel.uses_sub_groups) append_range(kept, keep_within_size_budget(source));
+  inline_calls(source, optimizer);
+  erase_if(kept, [](const Value* function) { return !function; });  // its calls have proved dead
+  for (Value* function : kept) {
+    optimizer.run(*cast<Function>(function), cat(kSimplify, ',', kFinishItem));
+    forget_doubtful_facts(*cast<Function>(function));
+  }
+  return !kept.empty();
+}
+
+WidthChoice optimize_item(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant, bool has_calls,
                           Optimizer& optimizer) {
   optimizer.run(item, kSimplify);
   WidthChoice choice{variant.max_width, ""};
   if (kernel.uses_sub_groups)
     choice = {abi::kCpuSubGroupSize, "that is the size of a sub-group"};
+  else if (has_calls)
+    choice = {1, "it would be too large with its calls inlined"};
   else if (may_spin(item, optimizer.analyses()))
     choice = {1, "a loop waits on an atomic or volatile value"};
   optimizer.run(item, choice.width > 1 ? cat(kPrepareLanes, ',', kFinishItem) : std::string(kFinishItem));
@@ -106,9 +123,9 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   retarget(*module, *machine);
   Optimizer optimizer(*machine);
   Function& source = *module->getFunction(kernel.name);
-  inline_calls(source, optimizer);
+  const bool has_calls = flatten(source, kernel, optimizer);
   Function& item = *make_item_function(source, kernel, variant);
-  const WidthChoice choice = optimize_item(item, kernel, variant, optimizer);
+  const WidthChoice choice = optimize_item(item, kernel, variant, has_calls, optimizer);
   Remarks::keep_lines(item);
   optimizer.run(item, choice.width > 1 ? cat(kPlaceMemory, ',', kMergeAccesses) : std::string(kPlaceMemory));
   forget_doubtful_facts(item);
