@@ -98,7 +98,9 @@ void Transcriber::add(const layer::StreamHeader& stream, std::string_view record
       case RecordKind::device:
         return keep(json.as<trace::Device>(), devices_);
       case RecordKind::queue:
-        return keep(json.as<trace::Queue>(), queues_);
+        keep(json.as<trace::Queue>(), queues_);
+        tracks_of(stream.process, json.as<trace::Queue>().id);  // queues are numbered in the order of their making
+        return;
       case RecordKind::kernel:
         return add_kernel(stream.process, json.as<trace::Kernel>());
     }

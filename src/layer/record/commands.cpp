@@ -112,6 +112,8 @@ void harvest(TracedQueue& queue, bool whole, bool wait) {
   if (const Turn turn(queue, wait); turn) harvest_in_turn(queue, whole);
 }
 
+bool is_cheap_to_search(const TracedQueue& queue) { return queue.left_waiting.load(kRelaxed) < kBatch; }
+
 /// Records what finishes while the program sleeps or hangs. It ends when idle, so it keeps no process alive.
 void* watch(void*) {
   pthread_setname_np(pthread_self(), "claro-trace");
@@ -245,11 +247,11 @@ void follow_command(TracedQueue& queue, PendingCommand& command, cl_event event,
 }
 
 void harvest(TracedQueue* queue) noexcept {
-  if (queue) harvest(*queue, queue->left_waiting.load(kRelaxed) < kBatch, false);
+  if (queue) harvest(*queue, is_cheap_to_search(*queue), true);
 }
 
 void harvest_all(bool surely) noexcept {
-  queues.for_each([&](TracedQueue& queue) { surely ? harvest(queue, true, true) : harvest(&queue); });
+  queues.for_each([&](TracedQueue& queue) { harvest(queue, surely || is_cheap_to_search(queue), surely); });
 }
 
 void with_reference_fixed(cl_event event, const std::function<void(bool)>& ask) {

@@ -60,9 +60,10 @@ PendingCommand* begin_command(TracedQueue* queue, uint16_t call) noexcept;
 void abandon_command(TracedQueue& queue, PendingCommand& command) noexcept;
 void follow_command(TracedQueue& queue, PendingCommand& command, cl_event event, bool event_is_shared) noexcept;
 
-/// Records the commands that have finished, and lets go of their events.
+/// Records the commands that have finished, and lets go of their events. It waits for another thread that is doing
+/// the same, so that commands cannot pile up behind one that has lost its processor.
 void harvest(TracedQueue* queue) noexcept;
-/// `surely` waits for another thread that is doing the same.
+/// The same for every queue. It waits only with `surely`.
 void harvest_all(bool surely) noexcept;
 
 /// Calls `ask(held)`, while the tracer keeps its reference to `event` or stays without one.
