@@ -46,8 +46,8 @@ class Report(Tracing):
         self.execute(CLARO, "report", "--atp", str(self.folder / "out.atp"), STORED)
         lines = (self.folder / "out.atp").read_text().splitlines()
         self.assertEqual(lines[0], "TraceFileVersion=3.2")
-        calls,
-        times = (lines[lines.index(f"=====ocl {name} Output=====") + 1:][:8] for name in ["API Trace", "Timestamp"])
+        calls = lines[lines.index("=====ocl API Trace Output=====") + 1:]
+        times = lines[lines.index("=====ocl Timestamp Output=====") + 1:]
         self.assertEqual((calls[:2], times[:2]), (["7", "6"], ["7", "6"]))
         self.assertEqual(calls[2], "CL_SUCCESS = clBuildProgram ( 0x30;0;NULL;-DN=4;NULL;NULL )")
         self.assertEqual(times[5].split(), ["66", "clEnqueueNDRangeKernel", "1200000", "1210000", "4592",

@@ -78,6 +78,7 @@ class Launcher {
 
   void run(int launches) const {
     const size_t items = 64;
+    check(api_.clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_));
     for (int i = 0; i < launches; ++i)
       check(api_.clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &items, &items, 0, nullptr, nullptr));
     check(api_.clFinish(queue_));
