@@ -18,7 +18,8 @@ struct Benchmark {
 std::vector<Benchmark> all_benchmarks();
 
 /// Small programs that overheads are measured with.
-extern const Benchmark kFirstResult, kEmptyKernel;
+extern const Benchmark kFirstResult, kEmptyKernel, kChildren, kLargeBuffer;
+constexpr int kChildCount = 4096;
 
 std::vector<Benchmark> streaming_benchmarks();
 std::vector<Benchmark> algebra_benchmarks();

@@ -23,8 +23,21 @@ void first_result(Workload& w) {
 
 void empty_kernel(Workload& w) { w.launch("empty", {1}, {1}, w.scratch<int>(1)); }
 
+void children(Workload& w) {
+  const int size = 32;
+  const auto firsts = Workload::tabulate<int>(size_t{kChildCount} * size, [](int i) { return i - i % size; });
+  w.enqueues_on_device = true;
+  w.launch("parent", {kChildCount}, {64}, w.output(firsts), size);
+}
+
+void large_buffer(Workload& w) {
+  const std::vector<uint32_t> words = w.random<uint32_t>(w.scaled(1 << 22), 0, 0x1p32);
+  w.launch("empty", {1}, {1}, w.in_out(words, words));
+}
+
 }  // namespace
 
-const Benchmark kFirstResult{"first_result", first_result}, kEmptyKernel{"empty", empty_kernel};
+const Benchmark kFirstResult{"first_result", first_result}, kEmptyKernel{"empty", empty_kernel},
+    kChildren{"children", children}, kLargeBuffer{"empty", large_buffer};
 
 }  // namespace claro::bench

@@ -33,10 +33,16 @@ struct ArgumentInfo {
   ArgumentAccess access = ArgumentAccess::none;
   bool is_const = false, is_restrict = false, is_volatile = false;
   uint32_t offset = 0, size = 0;  ///< of the slot in the argument block
+  bool is_integer = false;        ///< a scalar one, by value
+
+  [[nodiscard]] bool takes_buffer() const {
+    using enum ArgumentKind;
+    return kind == global_pointer || kind == constant_pointer || kind == pipe || kind == image;
+  }
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.type_name, self.kind, self.access, self.is_const, self.is_restrict,
-                    self.is_volatile, self.offset, self.size);
+                    self.is_volatile, self.offset, self.size, self.is_integer);
   }
 };
 

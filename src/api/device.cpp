@@ -1,3 +1,4 @@
+#include "abi/gpu_kernel.h"
 #include "abi/pipe.h"
 #include "api/dispatch.h"
 #include "api/guard.h"
@@ -55,7 +56,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_VERSION, Text, kVersion),
     CLARO_ROW(CL_DEVICE_NUMERIC_VERSION, cl_version, kNumericVersion),
     CLARO_ROW(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, Text, "v0000-01-01-00"),  // none
-    CLARO_ROW(CL_DEVICE_AVAILABLE, cl_bool, CL_TRUE),
+    CLARO_ROW(CL_DEVICE_AVAILABLE, cl_bool, self.is_available()),
     CLARO_ROW(CL_DEVICE_REFERENCE_COUNT, cl_uint, self.parent() ? self.api_references() : 1),
     CLARO_ROW(CL_DEVICE_UUID_KHR, runtime::Uuid, self.description().uuid),
     CLARO_ROW(CL_DRIVER_UUID_KHR, runtime::Uuid, runtime::uuid_from_name(kVersion)),
@@ -150,7 +151,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_MEM_BASE_ADDR_ALIGN, cl_uint, 8 * abi::kMaxAlignment),
     CLARO_ROW(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, cl_uint, abi::kMaxAlignment),
     CLARO_ROW(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool, self.description().shares_host_memory),
-    CLARO_ROW(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, self.description().corrects_errors),
     CLARO_ROW(CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities, self.limits().svm),
     CLARO_ROW(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 64),
@@ -185,9 +186,34 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_PARTITION_TYPE, ArrayOf<cl_device_partition_property>, self.partition_type),
 };
 
+// NVIDIA's driver answers these too, though no header names them.
+constexpr cl_device_info CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV = 0x4007, CL_DEVICE_PCI_BUS_ID_NV = 0x4008,
+                         CL_DEVICE_PCI_SLOT_ID_NV = 0x4009, CL_DEVICE_PCI_DOMAIN_ID_NV = 0x400A;
+
+constexpr QueryRow<runtime::NvidiaAttributes> kNvidiaQueries[] = {
+    CLARO_ROW(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, cl_uint, self.major),
+    CLARO_ROW(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, cl_uint, self.minor),
+    CLARO_ROW(CL_DEVICE_REGISTERS_PER_BLOCK_NV, cl_uint, self.registers_per_block),
+    CLARO_ROW(CL_DEVICE_WARP_SIZE_NV, cl_uint, abi::kWarpSize),
+    CLARO_ROW(CL_DEVICE_GPU_OVERLAP_NV, cl_bool, self.copy_engines > 0),
+    CLARO_ROW(CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, cl_bool, self.has_time_limit),
+    CLARO_ROW(CL_DEVICE_INTEGRATED_MEMORY_NV, cl_bool, self.is_integrated),
+    CLARO_ROW(CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV, cl_uint, self.copy_engines),
+    CLARO_ROW(CL_DEVICE_PCI_BUS_ID_NV, cl_uint, self.pci_bus),
+    CLARO_ROW(CL_DEVICE_PCI_SLOT_ID_NV, cl_uint, self.pci_slot << 3),  // with the function, which is 0
+    CLARO_ROW(CL_DEVICE_PCI_DOMAIN_ID_NV, cl_uint, self.pci_domain),
+    CLARO_ROW(CL_DEVICE_PCI_BUS_INFO_KHR, cl_device_pci_bus_info_khr,
+              {self.pci_domain, self.pci_bus, self.pci_slot, 0}),
+};
+
 cl_int get_device_info(cl_device_id device, cl_device_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetDeviceInfo", device,
-               [&] { answer(kDeviceQueries, unwrap<Device>(device), id, {size, value, size_out}); });
+  return guard("clGetDeviceInfo", device, [&] {
+    const auto& self = unwrap<Device>(device);
+    if (std::ranges::count(kNvidiaQueries, id, &QueryRow<runtime::NvidiaAttributes>::id) > 0)
+      if (const auto& nvidia = self.description().nvidia)
+        return answer(kNvidiaQueries, *nvidia, id, {size, value, size_out});
+    answer(kDeviceQueries, self, id, {size, value, size_out});
+  });
 }
 
 cl_int get_device_and_host_timer(cl_device_id device, cl_ulong* device_time, cl_ulong* host_time) noexcept {

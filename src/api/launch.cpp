@@ -133,6 +133,9 @@ cl_int get_suggested_local_size(cl_command_queue queue, cl_kernel kernel, cl_uin
     const auto* prepared = std::get_if<runtime::Launch>(&trial.work());
     if (!prepared) throw rules::range_empty(subject.info().name);
     std::copy_n(prepared->range.local.begin(), dimensions, local);
+    // A device may round up the range of a kernel that cannot tell, but the application may not.
+    for (cl_uint d = 0; d < dimensions && subject.info().uniform_groups_only; ++d)
+      while (global[d] % local[d] != 0) --local[d];
   });
 }
 

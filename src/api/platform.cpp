@@ -1,10 +1,12 @@
 #include "api/platform.h"
 
+#include "abi/gpu_features.h"
 #include "api/dispatch.h"
 #include "api/guard.h"
 #include "api/launch.h"
 #include "api/query.h"
 #include "devices/cpu/device.h"
+#include "devices/cuda/device.h"
 #include "rules/platform.h"
 #include "support/files.h"
 #include "support/settings.h"
@@ -29,6 +31,7 @@ constexpr QueryRow<Platform> kPlatformQueries[] = {
     CLARO_ROW(CL_PLATFORM_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, platform_extensions()),
     CLARO_ROW(CL_PLATFORM_HOST_TIMER_RESOLUTION, cl_ulong, 1),
     CLARO_ROW(CL_PLATFORM_ICD_SUFFIX_KHR, Text, "CLARO"),
+    CLARO_ROW(abi::CL_PLATFORM_GPU_ABSENCE_CLARO, Text, cuda::survey().absence),
 };
 
 Platform& platform_or_default(cl_platform_id handle) {
@@ -101,22 +104,20 @@ Platform& Platform::get() {
   return platform;
 }
 
-std::span<runtime::Device* const> Platform::devices() {
-  static const std::array<runtime::Device*, 1> all{&cpu::device()};
-  return all;
-}
-
 std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
   require(rules::device_type_valid(type));
-  std::vector<runtime::Device*> found;
+  if (type == CL_DEVICE_TYPE_CPU) return {&cpu::device()};  // without starting CUDA
+  std::vector<runtime::Device*> all = cuda::survey().devices, found;
+  all.push_back(&cpu::device());
   cl_device_type available = 0;
-  for (runtime::Device* device : devices()) {
+  for (runtime::Device* device : all) {
     available |= device->type();
-    if ((type & device->type()) || ((type & CL_DEVICE_TYPE_DEFAULT) && device == devices().front()))
-      found.push_back(device);
+    if ((type & device->type()) || ((type & CL_DEVICE_TYPE_DEFAULT) && device == all.front())) found.push_back(device);
   }
-  if (found.empty()) throw rules::device_not_found(type, available);
-  return found;
+  if (!found.empty()) return found;
+  rules::Failure failure = rules::device_not_found(type, available);
+  if (type & CL_DEVICE_TYPE_GPU) failure.what += ", because " + cuda::survey().absence;
+  throw std::move(failure);
 }
 
 cl_name_version name_version(std::string_view name, cl_version version) {

@@ -1,9 +1,10 @@
 // The atomic functions of OpenCL C 1.2 and of its extensions.
 //
 // The specification makes them all relaxed. Programs build locks from the two exchanges and count on the order that
-// other drivers happen to give, so those two acquire and release.
+// other CPU drivers happen to give, so there those two acquire and release.
 
 #include "builtins/overloads.h"
+#include "builtins/primitives.h"
 
 #define UPDATE(Space, T, name, operation)                                     \
   BUILTIN T name(volatile Space T* object, T operand) {                       \
@@ -21,10 +22,14 @@
   BUILTIN T prefix##_inc(volatile Space T* object) { return prefix##_add(object, (T)1); }                       \
   BUILTIN T prefix##_dec(volatile Space T* object) { return prefix##_sub(object, (T)1); }                       \
   BUILTIN T prefix##_xchg(volatile Space T* object, T value) {                                                  \
+    if (__claro_on_gpu()) return __atomic_exchange_n((Space T*)object, value, __ATOMIC_RELAXED); \
     return __atomic_exchange_n((Space T*)object, value, __ATOMIC_ACQ_REL);                                      \
   }                                                                                                             \
   BUILTIN T prefix##_cmpxchg(volatile Space T* object, T expected, T value) {                                   \
-    __atomic_compare_exchange_n((Space T*)object, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE); \
+    if (__claro_on_gpu()) \
+      __atomic_compare_exchange_n((Space T*)object, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
+    else \
+      __atomic_compare_exchange_n((Space T*)object, &expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE); \
     return expected;                                                                                            \
   }
 

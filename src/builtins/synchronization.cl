@@ -13,10 +13,16 @@ BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
   if (beyond_group) __atomic_thread_fence(__ATOMIC_ACQUIRE);
 }
 
-BUILTIN void mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQ_REL); }
-BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
-BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { __atomic_thread_fence(__ATOMIC_RELEASE); }
+#define FENCE(flags, order, beyond_group)                       \
+  if ((beyond_group) && ((flags) & ~CLK_LOCAL_MEM_FENCE) != 0) \
+    __atomic_thread_fence(order);                               \
+  else                                                          \
+    __scoped_atomic_thread_fence(order, __MEMORY_SCOPE_WRKGRP)
+
+BUILTIN void mem_fence(cl_mem_fence_flags flags) { FENCE(flags, __ATOMIC_ACQ_REL, true); }
+BUILTIN void read_mem_fence(cl_mem_fence_flags flags) { FENCE(flags, __ATOMIC_ACQUIRE, true); }
+BUILTIN void write_mem_fence(cl_mem_fence_flags flags) { FENCE(flags, __ATOMIC_RELEASE, true); }
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) {
-  __atomic_thread_fence(order);
+  FENCE(flags, order, scope == memory_scope_device || scope == memory_scope_all_devices);
 }

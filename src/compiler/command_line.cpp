@@ -14,6 +14,7 @@
 #include <stdexcept>
 
 #include "abi/cpu_kernel.h"
+#include "abi/gpu_kernel.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/jobs.h"
 #include "compiler/lowering/isolate_kernel.h"
@@ -23,14 +24,17 @@ namespace claro::compiler {
 namespace {
 
 constexpr const char* kUsage = R"(usage: claro-compiler FILE.cl [FLAG...] [-- BUILD-OPTION...]
-Builds FILE.cl, makes native code, and prints the build log and the remarks.
+Builds FILE.cl, makes native code, and prints the build log and the remarks, or for a GPU the PTX.
   --kernel NAME    only this kernel
-  --target NAME    x86-64, x86-64-v2, x86-64-v3 (the default) or x86-64-v4
+  --target NAME    x86-64, x86-64-v2, x86-64-v3 (the default), x86-64-v4, or sm_70 to sm_90
   --feature NAME   offer this extension or optional feature, besides double precision and 32-bit atomics
   --width N        at most N work-items per vector; 1 is scalar code
   --flat           lanes over the flattened local id
   --partial        the last vector may be partly empty
   --large          buffers may exceed 2 GiB
+  --local X,Y,Z    on a GPU: tuned to this local size and to separate buffers
+  --global X,Y,Z   on a GPU: and to this global size
+  --argument I,N   on a GPU: and to this value of integer argument I
   --print WHAT     instead of remarks: 'portable' or 'isolated' IR, or the raw native 'image'
   --llvm FLAG      pass a flag to LLVM, such as -print-after-all or -time-passes
 )";
@@ -44,17 +48,35 @@ struct Request {
                                     "cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics"}}};
   std::string file, kernel, print;
   abi::CpuVariant variant;
+  abi::GpuVariant gpu_variant;
   std::vector<const char*> llvm_flags{"claro-compiler"};
 };
 
-constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
-                             {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
-                             {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
-                             {"large", no_argument, nullptr, 'l'},         {"print", required_argument, nullptr, 'o'},
-                             {"llvm", required_argument, nullptr, 'm'},    {}};
+constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},
+                             {"target", required_argument, nullptr, 't'},
+                             {"feature", required_argument, nullptr, 'e'},
+                             {"width", required_argument, nullptr, 'w'},
+                             {"flat", no_argument, nullptr, 'f'},
+                             {"partial", no_argument, nullptr, 'p'},
+                             {"large", no_argument, nullptr, 'l'},
+                             {"print", required_argument, nullptr, 'o'},
+                             {"local", required_argument, nullptr, 'L'},
+                             {"global", required_argument, nullptr, 'G'},
+                             {"argument", required_argument, nullptr, 'A'},
+                             {"llvm", required_argument, nullptr, 'm'},
+                             {}};
 
 /// What getopt returns for a word that is no flag.
 constexpr int kOperand = 1;
+
+template <size_t Count>
+bool parse_numbers(llvm::StringRef text, std::array<uint32_t, Count>& numbers) {
+  for (uint32_t& number : numbers) {
+    if (text.consumeInteger(10, number)) return false;
+    text.consume_front(",");
+  }
+  return text.empty();
+}
 
 bool apply_flag(int flag, const char* value, Request& request) {
   abi::CpuVariant& variant = request.variant;
@@ -82,6 +104,18 @@ bool apply_flag(int flag, const char* value, Request& request) {
     case 'l':
       variant.large_buffers = true;
       return true;
+    case 'L':
+      request.gpu_variant.has_separate_buffers = true;
+      return parse_numbers(value, request.gpu_variant.local_size);
+    case 'G':
+      request.gpu_variant.is_whole = true;
+      return parse_numbers(value, request.gpu_variant.global_size) && request.gpu_variant.local_size[0] != 0;
+    case 'A': {
+      std::array<uint32_t, 2> pair{};
+      if (!parse_numbers(value, pair)) return false;
+      request.gpu_variant.constants.push_back({pair[0], pair[1]});
+      return true;
+    }
     case 'o':
       request.print = value;
       return llvm::is_contained({"portable", "isolated", "image"}, request.print);
@@ -112,7 +146,14 @@ void print_ir(const Bytes& bitcode, const std::string& kernel) {
 }
 
 bool print_native(const Request& request, const Bytes& bitcode, const std::string& kernel) {
-  const abi::Answer answer = run_with_remarks({bitcode, {request.build.target.name, kernel, encode(request.variant)}});
+  const std::string& target = request.build.target.name;
+  if (abi::is_gpu_target(target)) {
+    const abi::Answer answer =
+        run_with_remarks({bitcode, {target, kernel, encode(request.gpu_variant)}, abi::Listing::assembly});
+    llvm::outs() << answer.log << answer.listing;
+    return answer.succeeded;
+  }
+  const abi::Answer answer = run_with_remarks({bitcode, {target, kernel, encode(request.variant)}});
   const bool wants_image = answer.succeeded && request.print == "image";
   llvm::outs() << (wants_image ? decode<abi::CpuCode>(answer.code.front().code)->image : answer.log);
   return answer.succeeded;

@@ -15,6 +15,7 @@
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/run_clang.h"
 #include "compiler/lowering/isolate_kernel.h"
+#include "compiler/nvptx/backend.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -46,6 +47,13 @@ bool awaits_specialization(const abi::KernelInfo& kernel) {
   return llvm::any_of(kernel.arguments, [](const abi::ArgumentInfo& argument) {
     return argument.kind == abi::ArgumentKind::image || argument.kind == abi::ArgumentKind::sampler;
   });
+}
+
+template <class Variant>
+Variant variant_of(const abi::CodeKey& key) {
+  std::optional<Variant> variant = decode<Variant>(key.variant);
+  if (!variant) throw std::runtime_error("the job names no valid variant of kernel '" + key.kernel + "'");
+  return std::move(*variant);
 }
 
 /// The state of one job.
@@ -85,8 +93,9 @@ class Session {
   bool finish(std::unique_ptr<llvm::Module> module, abi::ProgramKind kind, const abi::Target& target,
               const abi::BuildOptions& options) {
     if (!module) return false;
+    const bool for_gpu = abi::is_gpu_target(target.name);
     if (kind == abi::ProgramKind::executable) {
-      make_executable(*module, errors_);
+      make_executable(*module, for_gpu ? InlineAssembly::allowed : InlineAssembly::refused, errors_);
       answer_.info = describe_program(*module, errors_);
     }
     if (!errors_.empty()) return false;
@@ -97,8 +106,10 @@ class Session {
                           module->getInstructionCount() <= kMaxEagerInstructions;
     if (eager_ == EagerCode::if_worthwhile && (is_small || options.remarks))
       for (const abi::KernelInfo& kernel : kernels)
-        if (options.remarks || !awaits_specialization(kernel))
-          add_native_code(answer_.bitcode, {target.name, kernel.name, encode(abi::CpuVariant{})}, options.remarks);
+        if (for_gpu || options.remarks || !awaits_specialization(kernel))
+          add_native_code(answer_.bitcode,
+                          {target.name, kernel.name, for_gpu ? encode(abi::GpuVariant{}) : encode(abi::CpuVariant{})},
+                          options.remarks);
     // The context owns it now.
     std::ignore = module.release();
     return true;
@@ -106,12 +117,18 @@ class Session {
 
   void add_native_code(const Bytes& bitcode, const abi::CodeKey& key, bool with_remarks,
                        abi::Listing listing = abi::Listing::none) {
-    const std::optional<abi::CpuVariant> variant = decode<abi::CpuVariant>(key.variant);
-    if (!variant) throw std::runtime_error("the job names no valid variant of kernel '" + key.kernel + "'");
     std::unique_ptr<llvm::Module> module = read_bitcode_lazily(bitcode, context_);
     const abi::KernelInfo kernel = describe_kernel(find_kernel(*module, key.kernel), errors_);
+    if (abi::is_gpu_target(key.target)) {
+      const GpuCompilation compiled =
+          compile_for_gpu(std::move(module), kernel, key, variant_of<abi::GpuVariant>(key), listing);
+      answer_.listing = compiled.listing;
+      answer_.code.push_back({key, encode(compiled.code)});
+      return;
+    }
     isolate_kernel(*module, key.kernel, key.specialization);
-    const CpuCompilation compiled = compile_for_cpu(std::move(module), kernel, key.target, *variant, listing);
+    const CpuCompilation compiled =
+        compile_for_cpu(std::move(module), kernel, key.target, variant_of<abi::CpuVariant>(key), listing);
     answer_.listing = compiled.listing;
     if (with_remarks) answer_.log += compiled.remarks;
     answer_.code.push_back({key, encode(compiled.code)});

@@ -52,7 +52,7 @@ struct DeviceLimits {
 struct NvidiaAttributes {
   cl_uint major = 0, minor = 0, registers_per_block = 0, copy_engines = 0;
   cl_uint pci_domain = 0, pci_bus = 0, pci_slot = 0;
-  bool has_time_limit = false;
+  bool has_time_limit = false, is_integrated = false;
 };
 
 /// Only reported, and slow to find out.

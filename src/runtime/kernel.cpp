@@ -8,14 +8,6 @@
 #include "support/arithmetic.h"
 
 namespace claro::runtime {
-namespace {
-
-bool takes_buffer(const abi::ArgumentInfo& argument) {
-  return argument.kind == abi::ArgumentKind::global_pointer || argument.kind == abi::ArgumentKind::constant_pointer ||
-         argument.kind == abi::ArgumentKind::pipe || argument.kind == abi::ArgumentKind::image;
-}
-
-}  // namespace
 
 Kernel::Kernel(Program& program, std::string_view name, const std::vector<std::shared_ptr<Module>>& executables)
     : program_(program) {
@@ -24,7 +16,7 @@ Kernel::Kernel(Program& program, std::string_view name, const std::vector<std::s
     on_devices_.push_back(info ? OnDevice{module, info, &module->device_kernel(*info)} : OnDevice{});
     if (info) info_ = info;
   }
-  buffer_count_ = std::ranges::count_if(info_->arguments, takes_buffer);
+  buffer_count_ = std::ranges::count_if(info_->arguments, &abi::ArgumentInfo::takes_buffer);
   arguments_.resize(info_->arguments.size());
   values_.resize(info_->argument_bytes);
   ++program_->attached_kernels;

@@ -1,6 +1,19 @@
 #include "runtime/program.h"
 
+#include "abi/build_options.h"
+
 namespace claro::runtime {
+namespace {
+
+std::string resource_report(const Module& module, const std::string& options) {
+  const auto parsed = abi::parse_build_options(options, abi::OptionsFor::build);
+  std::string report;
+  if (const auto* valid = std::get_if<abi::BuildOptions>(&parsed); valid && valid->reports_resources)
+    for (const abi::KernelInfo& kernel : module.kernels()) report += module.device_kernel(kernel).resource_report();
+  return report;
+}
+
+}  // namespace
 
 Program::Program(Context& context, Origin origin, std::vector<Device*> devices)
     : context_(context), origin_(origin), devices_(std::move(devices)), builds_(devices_.size()) {}
@@ -44,7 +57,7 @@ bool Program::build(Device& device, const std::string& options) {
   // The options that shaped a binary are already in its bitcode.
   if (!loaded->is_runnable())
     return run(device, options, kOutput, abi::LinkJob{device.target(), {loaded->bitcode()}, "", kOutput});
-  record(device, {CL_BUILD_SUCCESS, options, "", std::move(loaded)});
+  record(device, {CL_BUILD_SUCCESS, options, resource_report(*loaded, options), loaded});
   return true;
 }
 
@@ -71,8 +84,8 @@ bool Program::run(Device& device, const std::string& options, abi::ProgramKind o
     }
     abi::ProgramBinary binary{output, options, std::move(answer.bitcode),
                               abi::Derived{std::move(answer.info), std::move(answer.code)}};
-    record(device,
-           {CL_BUILD_SUCCESS, options, std::move(answer.log), std::make_shared<Module>(device, std::move(binary))});
+    auto module = std::make_shared<Module>(device, std::move(binary));
+    record(device, {CL_BUILD_SUCCESS, options, answer.log + resource_report(*module, options), module});
     return true;
   } catch (...) {
     record(device, {CL_BUILD_ERROR});

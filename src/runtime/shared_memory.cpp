@@ -38,10 +38,10 @@ std::optional<SharedMemory::Place> SharedMemory::find(const void* pointer) const
   return Place{offset, block.bytes - offset, block.allocation->is_mirrored()};
 }
 
-bool SharedMemory::is_on_device(const std::byte* pointer) const {
+bool SharedMemory::is_mirrored(const std::byte* pointer) const {
   if (!has_had_mirror_.load(std::memory_order_relaxed)) return false;
   const std::optional<Place> place = find(pointer);
-  return place && place->is_mirrored && !mappings.covers(pointer);
+  return place && place->is_mirrored;
 }
 
 }  // namespace claro::runtime

@@ -26,8 +26,11 @@ class SharedMemory {
   /// Where `pointer` lies in its allocation, if it is in one.
   [[nodiscard]] std::optional<Place> find(const void* pointer) const;
 
+  [[nodiscard]] bool is_mirrored(const std::byte* pointer) const;
   /// Whether `pointer` now stands for the device's side of a mirrored allocation.
-  [[nodiscard]] bool is_on_device(const std::byte* pointer) const;
+  [[nodiscard]] bool is_on_device(const std::byte* pointer) const {
+    return is_mirrored(pointer) && !mappings.covers(pointer);
+  }
 
   Mappings mappings;  ///< of mirrored allocations only
 

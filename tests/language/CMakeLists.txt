@@ -1,1 +1,1 @@
-claro_test(language_tests DEPENDS claro_test_common)
+claro_test(language_tests DEVICES cpu gpu DEPENDS claro_test_common)

@@ -2,10 +2,20 @@
 
 #include "builtins/real/exp.h"
 
-BUILTIN real exp(real x) { return exponential(x); }
+/// 2^(x * factor), where the factor is `head + tail` and its tail is positive. The estimate sees a small argument, and
+/// only beyond the range of normal results one large enough to overflow or underflow.
+HELPER real estimated_power(real x, real head, real tail) {
+  const real rounder = ROUNDER + EXPONENT_BIAS;
+  const real sum = fmin(fmax(fused(x, head, rounder), ROUNDER + 1), ROUNDER + 2 * EXPONENT_BIAS);
+  return estimate(exp2_flushing, fused(x, tail, fused(x, head, rounder - sum))) * from_bits(to_bits(sum) << FRACTION_BITS);
+}
+#define ESTIMATED_POWER(x, factor) estimated_power(x, R(factor), (factor) - R(factor))
+
+BUILTIN real exp(real x) { return HAS_ESTIMATES ? ESTIMATED_POWER(x, M_LOG2E) : exponential(x); }
 UNARY_VECTORS(exp)
 
 BUILTIN real exp2(real x) {
+  if (HAS_ESTIMATES) return estimate(exp2, x);
   x = bounded(x, 1);
   const Octave n = nearest_octave(x, 1);
   return scale(small_exp((x - n.value) * R(M_LN2)), n);
@@ -13,6 +23,7 @@ BUILTIN real exp2(real x) {
 UNARY_VECTORS(exp2)
 
 BUILTIN real exp10(real x) {
+  if (HAS_ESTIMATES) return ESTIMATED_POWER(x, M_LN10 / M_LN2);
   x = bounded(x, M_LN2 / M_LN10);
   const Octave n = nearest_octave(x, R(M_LN10 / M_LN2));
   const real r = mul_add(n.value, -LOG10_2_TAIL, mul_add(n.value, -LOG10_2_HEAD, x));

@@ -43,7 +43,7 @@ HELPER real rescaling(bool enlarge) {
   BUILTIN V normalize(V p) {                                                                              \
     const real squares = dot(p, p);                                                                       \
     if (RARELY(out_of_range(squares))) return normalize_extreme(p, squares < 1);                          \
-    return p * (1 / square_root(squares));                                                                \
+    return p * inverse_square_root(squares);                                                                \
   }                                                                                                       \
   BUILTIN real distance(V p, V q) { return length(p - q); }
 
@@ -62,11 +62,11 @@ BINARY_VECTORS(hypot)
 
 #if REAL_BITS == 32
 #define FAST_LENGTHS(V)                                                \
-  BUILTIN float fast_length(V p) { return square_root(dot(p, p)); }    \
+  BUILTIN float fast_length(V p) { return half_sqrt(dot(p, p)); }    \
   BUILTIN float fast_distance(V p, V q) { return fast_length(p - q); } \
   BUILTIN V fast_normalize(V p) {                                      \
     const float squares = dot(p, p);                                   \
-    return p * pick(squares == 0, 1, 1 / square_root(squares));        \
+    return p * pick(squares == 0, 1, inverse_square_root(squares));        \
   }
 
 FAST_LENGTHS(float)

@@ -42,7 +42,7 @@ BUILTIN real rootn(real x, int n) {
 }
 ELEMENTWISE_2(real, rootn, real, int)
 
-BUILTIN real rsqrt(real x) { return 1 / square_root(x); }
+BUILTIN real rsqrt(real x) { return inverse_square_root(x); }
 UNARY_VECTORS(rsqrt)
 
 /// Within 3.5% of a^(-1/3). The bits of a number are nearly its logarithm, and those of 1 must give nearly 1.

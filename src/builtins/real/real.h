@@ -47,6 +47,13 @@ HELPER real truncated(real x) { return __builtin_elementwise_trunc(x); }
 HELPER bool is_finite(real x) { return magnitude(x) < INFINITE; }
 HELPER bool is_nan(real x) { return x != x; }
 
+/// Whether `estimate` may be called. A GPU has an instruction for several functions of a float.
+#define HAS_ESTIMATES (REAL_BITS == 32 && __claro_on_gpu())
+#define estimate(name, x) ((real)__claro_estimate_##name(x))
+
+/// Within 2 units in the last place.
+HELPER real inverse_square_root(real x) { return HAS_ESTIMATES ? estimate(rsqrt, x) : 1 / square_root(x); }
+
 /// A choice between values that are both computed, which never becomes a branch.
 HELPER real pick(bool condition, real if_true, real if_false) { return condition ? if_true : if_false; }
 

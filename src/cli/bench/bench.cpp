@@ -82,7 +82,11 @@ int run_bench(const BenchOptions& options) {
   Comparison comparison{plan_for(options)};
   comparison.find_contenders();
   const bool claro_is_broken = report_skipped(comparison);
-  if (comparison.contenders.empty()) throw std::runtime_error("no OpenCL device was found");
+  if (!options.device.empty())
+    std::erase_if(comparison.contenders,
+                  [&](const Contender& each) { return each.facts.is_gpu != (options.device == "gpu"); });
+  if (comparison.contenders.empty())
+    throw std::runtime_error(cat("no ", options.device.empty() ? "OpenCL" : options.device, " device was found"));
   if (!options.platforms.empty())
     comparison.contenders = select<Contender>(
         comparison.contenders, options.platforms, "platform",

@@ -8,6 +8,7 @@ namespace claro::cli {
 
 struct BenchOptions {
   std::vector<std::string> kernels, overheads, platforms;
+  std::string device;  // "cpu", "gpu", or empty for both
   std::optional<int> rounds;
   unsigned scale = 1;
   int timeout_seconds = 60;

@@ -66,19 +66,21 @@ Probe fastest(const Task& task, const Probe& attempt) {
   };
 }
 
-Probe kernel_time(const bench::Benchmark& benchmark, const Task& task) {
-  const auto session = warmed_up(benchmark, task);
-  const Probe sample = fastest(task, [session] {
-    session->reset();
-    const Stopwatch watch;
-    run_back_to_back(*session, 1);
-    return watch.seconds();
-  });
-  return [session, sample] {
+Probe timed_and_verified(const std::shared_ptr<Session>& session, const Task& task, const auto& attempt) {
+  return [session, sample = fastest(task, [session, attempt] { return attempt(*session); })] {
     const double seconds = sample();
     session->verify();
     return seconds;
   };
+}
+
+Probe kernel_time(const bench::Benchmark& benchmark, const Task& task) {
+  return timed_and_verified(warmed_up(benchmark, task), task, [](Session& session) {
+    session.reset();
+    const Stopwatch watch;
+    run_back_to_back(session, 1);
+    return watch.seconds();
+  });
 }
 
 /// Averages within a batch, because a single launch can be lucky enough to find the driver's threads awake.
@@ -88,6 +90,19 @@ Probe launch_time(const Task& task, int launches_per_wait) {
     for (int done = 0; done < kLaunchesPerBatch; done += launches_per_wait)
       run_back_to_back(*session, launches_per_wait);
     return watch.seconds() / kLaunchesPerBatch;
+  });
+}
+
+Probe child_launch_time(const Task& task) {
+  return [sample = kernel_time(bench::kChildren, task)] { return sample() / bench::kChildCount; };
+}
+
+/// `transfer` moves a large buffer from or to ordinary host memory, and blocks.
+Probe transfer_time(const Task& task, void (Session::*transfer)()) {
+  return timed_and_verified(warmed_up(bench::kLargeBuffer, task), task, [transfer](Session& session) {
+    const Stopwatch watch;
+    (session.*transfer)();
+    return watch.seconds();
   });
 }
 
@@ -138,21 +153,25 @@ std::vector<Measure> all_measures() {
   std::vector<Measure> measures;
   for (const bench::Benchmark& benchmark : bench::all_benchmarks())
     measures.push_back({benchmark.name, kernel, seconds, kept, std::bind_front(kernel_time, benchmark)});
-  measures.insert(measures.end(),
-                  {{"startup", overhead, seconds, warm, startup_time},
-                   {"launch_and_wait", overhead, seconds, kept, [](const Task& task) { return launch_time(task, 1); }},
-                   {"launch_queued", overhead, seconds, kept,
-                    [](const Task& task) { return launch_time(task, kLaunchesPerBatch); }},
-                   {"cold_build", overhead, seconds, cold, build_time},
-                   {"warm_build", overhead, seconds, warm, build_time},
-                   {"resident_memory", overhead, bytes, warm, footprint},
-                   {"memory_growth", overhead, bytes, once, memory_growth},
-                   {"run_per_call", overhead, seconds, once,
-                    [](const Task& task) { return std::bind_front(time_added_by_run, task); }},
-                   {"trace_per_call", overhead, seconds, once,
-                    [](const Task& task) { return std::bind_front(time_added_by_trace, task); }},
-                   {"trace_launches", overhead, share, once,
-                    [](const Task& task) { return std::bind_front(slowdown_by_trace, task); }}});
+  measures.insert(
+      measures.end(),
+      {{"startup", overhead, seconds, warm, startup_time},
+       {"launch_and_wait", overhead, seconds, kept, [](const Task& task) { return launch_time(task, 1); }},
+       {"launch_queued", overhead, seconds, kept,
+        [](const Task& task) { return launch_time(task, kLaunchesPerBatch); }},
+       {"child_launch", overhead, seconds, kept, child_launch_time},
+       {"large_write", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::reset); }},
+       {"large_read", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::fetch); }},
+       {"cold_build", overhead, seconds, cold, build_time},
+       {"warm_build", overhead, seconds, warm, build_time},
+       {"resident_memory", overhead, bytes, warm, footprint},
+       {"memory_growth", overhead, bytes, once, memory_growth},
+       {"run_per_call", overhead, seconds, once,
+        [](const Task& task) { return std::bind_front(time_added_by_run, task); }},
+       {"trace_per_call", overhead, seconds, once,
+        [](const Task& task) { return std::bind_front(time_added_by_trace, task); }},
+       {"trace_launches", overhead, share, once,
+        [](const Task& task) { return std::bind_front(slowdown_by_trace, task); }}});
   return measures;
 }
 

@@ -15,6 +15,8 @@ Action define_bench(CLI::App& command) {
   add_filter("--kernel", options->kernels, "kernels");
   add_filter("--overhead", options->overheads, "overheads");
   add_filter("--platform", options->platforms, "platforms");
+  command.add_option("--device", options->device, "Only the devices of this type")
+      ->check(CLI::IsMember({"cpu", "gpu"}));
   CLI::Option* quick =
       command.add_flag("--quick", options->quick, "Small problems: checks results, but times them poorly");
   command.add_option("--scale", options->scale, "Multiply each kernel's work by this power of two")

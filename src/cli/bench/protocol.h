@@ -21,9 +21,10 @@ struct DeviceFacts {
   DeviceAddress address;
   std::string suffix, platform, version, name;
   uint32_t compute_units = 0;
+  bool is_gpu = false;
 
   static auto fields(auto& self) {
-    return std::tie(self.address, self.suffix, self.platform, self.version, self.name, self.compute_units);
+    return std::tie(self.address, self.suffix, self.platform, self.version, self.name, self.compute_units, self.is_gpu);
   }
 };
 

@@ -65,7 +65,8 @@ std::vector<DeviceFacts> list_devices(const std::string& library) {
                        platform.getInfo<CL_PLATFORM_NAME>(),
                        device.getInfo<CL_DRIVER_VERSION>(),
                        device.getInfo<CL_DEVICE_NAME>(),
-                       device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()});
+                       device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                       (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0});
     ++p;
   }
   if (facts.empty()) throw std::runtime_error("it has no device");
@@ -84,6 +85,7 @@ struct Session::State {
   std::optional<bench::Workload> workload;
   std::vector<cl::Memory> buffers;
   std::vector<ReadyLaunch> launches;
+  std::vector<std::vector<std::byte>> results;
 
   /// Returns the build option that the feature needs.
   const char* enable_device_enqueue() {
@@ -168,14 +170,22 @@ void Session::enqueue() {
 
 void Session::finish() { check(state_->queue.finish(), "clFinish"); }
 
-void Session::verify() {
-  for (size_t i = 0; i < state_->buffers.size(); ++i) {
-    const bench::Buffer& buffer = state_->workload->buffers()[i];
-    if (!buffer.mismatch) continue;
-    std::vector<std::byte> actual(buffer.expected.size());
-    state_->transfer(i, actual.data(), clEnqueueReadBuffer, clEnqueueReadImage);
-    if (const auto problem = buffer.mismatch(buffer, actual)) throw WrongResult(*problem);
+void Session::fetch() {
+  State& s = *state_;
+  s.results.resize(s.buffers.size());
+  for (size_t i = 0; i < s.buffers.size(); ++i) {
+    s.results[i].resize(s.workload->buffers()[i].expected.size());
+    if (s.results[i].empty()) continue;
+    s.transfer(i, s.results[i].data(), clEnqueueReadBuffer, clEnqueueReadImage);
   }
+}
+
+void Session::verify() {
+  for (std::vector<std::byte>& stale : state_->results) std::ranges::fill(stale, std::byte{0xff});
+  fetch();
+  for (size_t i = 0; const bench::Buffer& buffer : state_->workload->buffers())
+    if (const auto& actual = state_->results[i++]; buffer.mismatch)
+      if (const auto problem = buffer.mismatch(buffer, actual)) throw WrongResult(*problem);
 }
 
 }  // namespace claro::cli

@@ -35,7 +35,9 @@ class Session {
   void reset();
   void enqueue();
   void finish();
-  /// Reads the results. Throws WrongResult.
+  /// Reads the results.
+  void fetch();
+  /// Reads and checks them. Throws WrongResult.
   void verify();
 
  private:

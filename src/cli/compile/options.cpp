@@ -4,6 +4,7 @@
 
 #include "abi/build_options.h"
 #include "abi/cpu_target.h"
+#include "abi/gpu_kernel.h"
 #include "cli/command.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -64,8 +65,9 @@ void set_emit(Options& options, Value form) {
 }
 
 void set_target(Options& options, Value name) {
-  if (abi::cpu_level(name) == settings::kCpuTargets.size())
-    throw UsageError(cat("there is no target '", name, "'; the targets are ", join(settings::kCpuTargets, ", ")));
+  if (abi::cpu_level(name) == settings::kCpuTargets.size() && std::ranges::count(abi::kGpuTargets, name) == 0)
+    throw UsageError(cat("there is no target '", name, "'; the targets are ", join(settings::kCpuTargets, ", "), ", ",
+                         join(abi::kGpuTargets, ", ")));
   options.target = name;
 }
 

@@ -6,7 +6,8 @@
 
 #include "abi/compiler_process.h"
 #include "abi/cpu_kernel.h"
-#include "abi/features.h"
+#include "abi/gpu_features.h"
+#include "abi/gpu_kernel.h"
 #include "cli/inspect/parallel.h"
 #include "support/text.h"
 
@@ -14,11 +15,13 @@ namespace claro::cli::compile {
 namespace {
 
 /// Those for rows of any length and memory of any size, the likeliest first. The driver makes others on demand.
-std::vector<abi::CpuVariant> usual_variants(const abi::KernelInfo& kernel) {
-  const uint32_t width = kernel.uses_sub_groups ? abi::kCpuSubGroupSize : abi::kMaxVectorWidth;
-  std::vector<abi::CpuVariant> variants;
+std::vector<Bytes> usual_variants(const abi::KernelInfo& kernel, const std::string& target, bool scalar = false) {
+  if (abi::is_gpu_target(target)) return {encode(abi::GpuVariant{})};
+  const uint32_t width = kernel.uses_sub_groups ? abi::kCpuSubGroupSize : scalar ? 1 : abi::kMaxVectorWidth;
+  std::vector<Bytes> variants;
   for (const bool large : {false, true})
-    for (const bool partial : {false, true}) variants.push_back({abi::Lanes::rows, width, partial, large});
+    for (const bool partial : {false, true})
+      variants.push_back(encode(abi::CpuVariant{abi::Lanes::rows, width, partial, large}));
   return variants;
 }
 
@@ -44,7 +47,9 @@ const abi::KernelInfo* Program::find_kernel(std::string_view name) const {
 
 abi::Target claro_target(const std::string& name) {
   abi::Target target{name};
-  for (const abi::Feature& feature : abi::kCommonFeatures) target.features.emplace_back(feature.name);
+  using Features = std::span<const abi::Feature>;
+  for (const abi::Feature& feature : abi::is_gpu_target(name) ? Features(abi::kGpuFeatures) : abi::kCommonFeatures)
+    target.features.emplace_back(feature.name);
   return target;
 }
 
@@ -59,8 +64,8 @@ Program run_front_end(const std::string& file, const abi::Target& target, const 
 std::vector<abi::NativeCode> make_native_code(const Program& program, const std::string& target) {
   std::vector<abi::NativeCode> code;
   for (const abi::KernelInfo& kernel : kernels_and_blocks(program)) {
-    const auto made = inspect::map_in_parallel(usual_variants(kernel), [&](const abi::CpuVariant& variant) {
-      return run_back_end(program, {target, kernel.name, encode(variant)}, abi::Listing::none).code.at(0);
+    const auto made = inspect::map_in_parallel(usual_variants(kernel, target), [&](const Bytes& variant) {
+      return run_back_end(program, {target, kernel.name, variant}, abi::Listing::none).code.at(0);
     });
     code.insert(code.end(), made.begin(), made.end());
   }
@@ -70,10 +75,10 @@ std::vector<abi::NativeCode> make_native_code(const Program& program, const std:
 std::string make_listing(const Program& program, const Options& options, abi::Listing form) {
   std::vector<std::string> parts;
   for (const abi::KernelInfo& kernel : kernels_and_blocks(program)) {
-    abi::CpuVariant variant = usual_variants(kernel).front();
-    if (options.scalar_listings && !kernel.uses_sub_groups) variant.max_width = 1;
-    parts.push_back(cat(form == abi::Listing::llvm ? ';' : '#', " kernel '", kernel.name, "' for ", options.target,
-                        '\n', run_back_end(program, {options.target, kernel.name, encode(variant)}, form).listing));
+    const Bytes variant = usual_variants(kernel, options.target, options.scalar_listings).front();
+    const char* comment = form == abi::Listing::llvm ? ";" : abi::is_gpu_target(options.target) ? "//" : "#";
+    parts.push_back(cat(comment, " kernel '", kernel.name, "' for ", options.target, '\n',
+                        run_back_end(program, {options.target, kernel.name, variant}, form).listing));
   }
   return join(parts, "\n");
 }

@@ -1,5 +1,7 @@
 #include "cli/doctor/driver.h"
 
+#include "abi/gpu_features.h"
+
 #include "cli/inspect/facts.h"
 #include "support/text.h"
 
@@ -100,6 +102,10 @@ Examination examine_driver(const Registration& registration, const std::string& 
     if (loaded.device_counts[p] == 0)
       findings.push_back({Severity::warning, "platform-no-device", platform.name,
                           "it has no device, so a program that picks it gets CL_DEVICE_NOT_FOUND", remedy});
+    if (platform.name == "Claro")
+      if (const std::string why = driver.text({p}, abi::CL_PLATFORM_GPU_ABSENCE_CLARO); !why.empty())
+        findings.push_back({Severity::note, "claro-no-gpu", platform.name, "it has no GPU device, because " + why,
+                            "if this machine has an NVIDIA GPU, make `nvidia-smi` show it"});
     for (uint32_t d = 0; d < loaded.device_counts[p]; ++d) {
       const DeviceFacts facts = read_facts(driver, {p, d});
       platform.devices.push_back({facts, check_claims(driver, {p, d}, facts.label(), findings)});

@@ -4,7 +4,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueHandle.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
 
 #include <stdexcept>
@@ -16,6 +15,7 @@
 #include "compiler/cpu/processor.h"
 #include "compiler/cpu/remarks.h"
 #include "compiler/cpu/size_budget.h"
+#include "compiler/generate_code.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/widen.h"
@@ -52,12 +52,6 @@ constexpr std::string_view kFinishEntry =
 constexpr uint64_t kMaxDuplicatedInstructions = 1000;
 
 cl::opt<bool> print_final_code("claro-print-entry", cl::desc("Print the module that goes to the code generator"));
-
-void verify(const Module& module, std::string_view stage) {
-  std::string problems;
-  raw_string_ostream stream(problems);
-  if (verifyModule(module, &stream)) throw std::runtime_error(cat("invalid code after ", stage, ": ", problems));
-}
 
 /// What Clang and the inliner say about aliasing holds within one work-item's run, not between work-items. And programs
 /// hand over host memory that is less aligned than a float8, which costs nothing to allow.

@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include <llvm/ADT/StringMap.h>
-#include <llvm/IR/LegacyPassManager.h>
+
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -11,6 +11,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "compiler/generate_code.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -102,16 +103,6 @@ class Linker {
   StringMap<uint64_t> stubs_;
   abi::CpuCode code_;
 };
-
-SmallString<0> generate_code(Module& module, TargetMachine& machine, CodeGenFileType form) {
-  SmallString<0> bytes;
-  raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, form))
-    throw std::runtime_error("LLVM cannot emit code for this target");
-  passes.run(module);
-  return bytes;
-}
 
 }  // namespace
 

@@ -11,7 +11,7 @@
 #include "compiler/cpu/parameters.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/regions.h"
-#include "compiler/cpu/unroll_hints.h"
+#include "compiler/lowering/unroll_hints.h"
 #include "compiler/named_pass.h"
 
 namespace claro::compiler {

@@ -64,10 +64,7 @@ void retarget(Module& module, const TargetMachine& machine) {
     function.setUWTableKind(UWTableKind::None);
     for (const char* name : {"frame-pointer", "min-legal-vector-width", "denormal-fp-math", "denormal-fp-math-f32"})
       function.removeFnAttr(name);
-    // The program's instructions carry their own fast-math flags. As attributes they would also cover the inlined
-    // built-ins, which pass through infinities and NaNs on the way to finite results.
-    for (const char* name : {"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"})
-      function.removeFnAttr(name);
+    forget_fast_math_attributes(function);
     function.addFnAttr("target-cpu", machine.getTargetCPU());
     function.addFnAttr("target-features", machine.getTargetFeatureString());
     function.addFnAttr("tune-cpu", sys::getHostCPUName());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "abi/gpu_kernel.h"
 #include "compiler/frontend/source_files.h"
 #include "support/text.h"
 
@@ -63,6 +64,7 @@ Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& o
   Arguments arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   add_language_version(arguments, job.target, options.language_version);
   add_features(arguments, job.target);
+  if (abi::is_gpu_target(job.target.name)) arguments.emplace_back("-fgnu-keywords");  // for a plain `asm`
   if (!contains(options.language_flags, "-Werror"))
     for (const char* warning : kToleratedErrors) arguments.push_back(cat("-Wno-error=", warning));
   arguments.insert(arguments.end(), options.language_flags.begin(), options.language_flags.end());

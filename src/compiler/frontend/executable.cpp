@@ -42,8 +42,9 @@ void check_globals(const llvm::Module& module, ErrorLog& errors) {
   if (!module.getModuleInlineAsm().empty()) errors.error("this device does not support file-scope assembly");
 }
 
-void check_instruction(const llvm::Instruction& instruction, ErrorLog& errors) {
+void check_instruction(const llvm::Instruction& instruction, InlineAssembly assembly, ErrorLog& errors) {
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
+    if (call->isInlineAsm() && assembly == InlineAssembly::allowed) return;
     const llvm::Value* callee = call->getCalledOperand();
     if (call->isInlineAsm())
       errors.error(*call, "this device does not support inline assembly");
@@ -84,7 +85,7 @@ class RecursionFinder {
 
 }  // namespace
 
-void make_executable(llvm::Module& module, ErrorLog& errors) {
+void make_executable(llvm::Module& module, InlineAssembly assembly, ErrorLog& errors) {
   for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
   std::vector<llvm::GlobalValue*> kernels;
   for (llvm::Function& function : module)
@@ -95,7 +96,8 @@ void make_executable(llvm::Module& module, ErrorLog& errors) {
   check_globals(module, errors);
   RecursionFinder recursion(errors);
   for (const llvm::Function& function : module) {
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) check_instruction(instruction, errors);
+    for (const llvm::Instruction& instruction : llvm::instructions(function))
+      check_instruction(instruction, assembly, errors);
     recursion.visit(function);
   }
 }

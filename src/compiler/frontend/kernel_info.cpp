@@ -1,6 +1,7 @@
 #include "compiler/frontend/kernel_info.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -93,6 +94,7 @@ void describe_arguments(const llvm::Function& kernel, abi::KernelInfo& info, Err
         .is_volatile = qualifiers.contains("volatile"),
         .offset = static_cast<uint32_t>(offset),
         .size = static_cast<uint32_t>(size),
+        .is_integer = argument.getType()->isIntegerTy(),
     });
     if (type->isTargetExtTy() && added.kind == ArgumentKind::value)
       errors.error(kernel, cat("argument '", added.name, "' of kernel '", info.name, "' has type ", added.type_name,
@@ -113,6 +115,13 @@ uint64_t private_bytes(const llvm::Function& function) {
       bytes = llvm::SaturatingAdd(bytes, size->getFixedValue());
   }
   return bytes;
+}
+
+bool has_inline_assembly(const llvm::Function& function) {
+  return llvm::any_of(llvm::instructions(function), [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    return call && call->isInlineAsm();
+  });
 }
 
 llvm::StringRef source_name(const llvm::Function& builtin) {
@@ -157,6 +166,7 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
       info.uses_sub_groups |= needs_scratch || name.contains("sub_group");
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
+      info.observes_groups |= has_inline_assembly(*function);
     }
   }
   info.local_bytes = lay_out_local_variables(local_variables).bytes;

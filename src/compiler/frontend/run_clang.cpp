@@ -11,7 +11,9 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
 
+#include "abi/gpu_kernel.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/inline_ptx.h"
 #include "compiler/frontend/interface_reader.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/blocks.h"
@@ -90,14 +92,15 @@ void collect_sources(const clang::SourceManager& manager, SourceTexts& sources) 
 /// Uses Clang's code generator alone: its usual actions would link in every optimisation pipeline and sanitizer.
 class EmitSpirAction : public clang::ASTFrontendAction {
  public:
-  EmitSpirAction(llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources)
-      : context_(context), answer_(answer), sources_(sources) {}
+  EmitSpirAction(llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources, bool for_gpu)
+      : context_(context), answer_(answer), sources_(sources), for_gpu_(for_gpu) {}
 
   std::unique_ptr<llvm::Module> take_module() { return std::move(module_); }
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef name) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(answer_));
+    if (for_gpu_) accept_ptx_constraints(clang.getPreprocessor());
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
@@ -116,6 +119,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
   llvm::LLVMContext& context_;
   abi::Answer& answer_;
   SourceTexts& sources_;
+  bool for_gpu_;
   clang::CodeGenerator* generator_ = nullptr;
   std::unique_ptr<llvm::Module> module_;
 };
@@ -149,11 +153,13 @@ std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::B
   clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
   clang.setVerboseOutputStream(log);
 
-  EmitSpirAction action(context, answer, sources);
+  EmitSpirAction action(context, answer, sources, abi::is_gpu_target(job.target.name));
   if (!clang.ExecuteAction(action)) return nullptr;
   std::unique_ptr<llvm::Module> module = action.take_module();
   if (!module) return nullptr;
   adopt_inline_definitions(*module);
+  if (options.max_registers != 0)
+    for (llvm::Function& function : *module) function.addFnAttr("nvvm.maxnreg", std::to_string(options.max_registers));
   make_linkable(*module, clang.getLangOpts().OffloadUniformBlock);
   return module;
 }

@@ -56,7 +56,8 @@ llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name) {
   return *kernel;
 }
 
-void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization) {
+void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization,
+                    void (*before_linking)(llvm::Module&)) {
   llvm::Function& kernel = find_kernel(module, name);
   ProgramVariables variables(module);
   llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
@@ -75,6 +76,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
     SafeDivisionPass().run(function, function_analyses);
   }
   LowerPrintfPass().run(module, module_analyses);
+  if (before_linking) before_linking(module);
   link_builtins(module);
   define_group_scratch(module);
   EraseSpirPass().run(module, module_analyses);

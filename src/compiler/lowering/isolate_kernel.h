@@ -20,6 +20,7 @@ llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name);
 /// of abi/primitives.h are undefined; nothing is inlined yet, and only built-ins may be `noinline`; SPIR's address
 /// spaces remain, its calling conventions and opaque types do not; the program's integer divisions cannot trap.
 /// The result serves only arguments like those in `specialization`.
-void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization = {});
+void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization = {},
+                    void (*before_linking)(llvm::Module&) = nullptr);
 
 }  // namespace claro::compiler

@@ -23,6 +23,13 @@ inline bool points_into(const llvm::Value& value, abi::AddressSpace space) {
   return value.getType()->isPointerTy() && value.getType()->getPointerAddressSpace() == static_cast<unsigned>(space);
 }
 
+/// The program's instructions carry their own fast-math flags. As attributes they would also cover the inlined
+/// built-ins, which pass through infinities and NaNs on the way to finite results.
+inline void forget_fast_math_attributes(llvm::Function& function) {
+  for (const char* name : {"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"})
+    function.removeFnAttr(name);
+}
+
 /// Answers every call of `query`, which may be null, with `value`.
 inline void replace_calls(llvm::Function* query, llvm::Constant* value) {
   if (!query) return;

@@ -13,6 +13,7 @@
 
 #include "compiler/cpu/passes.h"
 #include "compiler/lowering/passes.h"
+#include "compiler/nvptx/backend.h"
 #include "compiler/vectorizer/passes.h"
 
 namespace claro::compiler {
@@ -37,6 +38,7 @@ void run_pipeline(llvm::Module& module) {
   register_lowering_passes(builder);
   register_vectorizer_passes(builder);
   register_cpu_passes(builder);
+  register_gpu_passes(builder);
   builder.registerLoopAnalyses(loops);
   builder.registerFunctionAnalyses(functions);
   builder.registerCGSCCAnalyses(call_graph);

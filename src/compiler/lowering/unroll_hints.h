@@ -5,8 +5,9 @@
 namespace claro::compiler {
 
 /// GPU code keeps tiles in small private arrays and counts on unrolling to turn them into registers.
-/// Marks short loops, and those that index such arrays, for full unrolling; and others that hold a barrier against it,
-/// since each copy of a barrier is one more region to compile. Order: after loop rotation, before loop-unroll-full.
+/// Marks short loops, and those that index such arrays, for full unrolling; and others that still call the barrier
+/// primitive against it, since each copy of a barrier is one more region to compile. Order: after loop rotation, before
+/// loop-unroll-full.
 void hint_unrolling(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace claro::compiler

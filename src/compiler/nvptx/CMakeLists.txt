@@ -1,0 +1,1 @@
+claro_library(claro_nvptx_backend DEPENDS claro_lowering)

@@ -1,0 +1,198 @@
+#include "compiler/nvptx/instructions.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+
+#include "abi/gpu_kernel.h"
+#include "compiler/lowering/spir.h"
+
+namespace claro::compiler::nvptx {
+namespace {
+
+using namespace llvm;
+namespace primitive = abi::primitive;
+
+constexpr StringLiteral kVariableOperand = "claro-variable";
+
+constexpr std::pair<StringLiteral, Intrinsic::ID> kEstimates[] = {
+    {"exp2", Intrinsic::nvvm_ex2_approx},
+    {"exp2_flushing", Intrinsic::nvvm_ex2_approx_ftz},
+    {"log2", Intrinsic::nvvm_lg2_approx_f},
+    {"sin", Intrinsic::nvvm_sin_approx_f},
+    {"cos", Intrinsic::nvvm_cos_approx_f},
+    {"sqrt", Intrinsic::nvvm_sqrt_approx_f},
+    {"rsqrt", Intrinsic::nvvm_rsqrt_approx_f},
+    {"rsqrt_flushing", Intrinsic::nvvm_rsqrt_approx_ftz_f},
+    {"reciprocal_flushing", Intrinsic::nvvm_rcp_approx_ftz_f},
+};
+
+bool is_approximate(Intrinsic::ID id) {
+  return id == Intrinsic::nvvm_div_full || id == Intrinsic::nvvm_div_approx_f ||
+         is_contained(make_second_range(kEstimates), id);
+}
+
+bool may_be_native(const CallInst& call, StringRef name) {
+  if (!call.getType()->getScalarType()->isFloatTy()) return false;
+  if (name == "sqrt") return cast<FPMathOperator>(call).getFPAccuracy() >= 3;
+  return call.hasApproxFunc() && is_contained({"sin", "cos", "exp", "exp2", "exp10", "log", "log2"}, name);
+}
+
+void lower_calls(Module& module, const Twine& name, function_ref<Value*(IRBuilder<>&, CallInst&)> lower) {
+  Function* function = module.getFunction(name.str());
+  if (!function) return;
+  for (User* user : make_early_inc_range(function->users())) {
+    auto* call = cast<CallInst>(user);
+    IRBuilder<> builder(call);
+    call->replaceAllUsesWith(lower(builder, *call));
+    call->eraseFromParent();
+  }
+  function->eraseFromParent();
+}
+
+/// The lanes of a warp need not run together. Those of a built-in that the whole sub-group must reach wait for one
+/// another, and those of any other make do with the lanes that are there.
+Value* members(IRBuilder<>& builder, const CallInst& call) {
+  const StringRef builtin = call.getFunction()->getName();
+  const auto is_named = [&](StringRef word) { return builtin.contains(word); };
+  const bool is_for_some =
+      any_of(ArrayRef<StringRef>{"non_uniform", "ballot", "elect", "shuffle", "broadcast_first"}, is_named);
+  if (is_for_some) return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
+  return builder.getInt32(UINT32_MAX);
+}
+
+void lower_group_operations(Module& module) {
+  lower_calls(module, primitive::kBarrier, [](IRBuilder<>& builder, CallInst&) {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  });
+  lower_calls(module, primitive::kSubGroupBarrier, [](IRBuilder<>& builder, CallInst& call) {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {members(builder, call)});
+  });
+  lower_calls(module, primitive::kShuffle, [](IRBuilder<>& builder, CallInst& call) {
+    return builder.CreateIntrinsic(
+        Intrinsic::nvvm_shfl_sync_idx_i32,
+        {members(builder, call), call.getArgOperand(0), call.getArgOperand(1), builder.getInt32(abi::kWarpSize - 1)});
+  });
+  lower_calls(module, primitive::kBallot, [](IRBuilder<>& builder, CallInst& call) {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_vote_ballot_sync, {members(builder, call), call.getArgOperand(0)});
+  });
+  lower_calls(module, primitive::kLane, [](IRBuilder<>& builder, CallInst&) {
+    return builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_laneid, {});
+  });
+}
+
+/// The front end has turned every register class into `r`.
+char register_class(const Type& type, const DataLayout& layout) {
+  if (type.isIntegerTy(1)) return 'b';
+  const uint64_t bits = layout.getTypeSizeInBits(const_cast<Type*>(&type));
+  return bits <= 16 ? 'h' : bits <= 32 ? 'r' : 'l';
+}
+
+void restore_register_classes(CallInst& call) {
+  const auto& old = cast<InlineAsm>(*call.getCalledOperand());
+  const ArrayRef<Type*> results = call.getType()->isStructTy() ? call.getType()->subtypes() : ArrayRef<Type*>();
+  unsigned result = 0, argument = 0;
+  std::vector<std::string> constraints;
+  for (const StringRef text : split(old.getConstraintString(), ',')) {
+    std::string& constraint = constraints.emplace_back(text);
+    if (text.empty() || text.starts_with('~')) continue;
+    const bool is_result = text.starts_with('=') && !text.contains('*');
+    const Type* type = !is_result        ? call.getArgOperand(argument++)->getType()
+                       : results.empty() ? call.getType()
+                                         : results[result++];
+    replace(constraint, 'r', register_class(*type, call.getDataLayout()));
+  }
+  call.setCalledOperand(
+      InlineAsm::get(call.getFunctionType(), old.getAsmString(), join(constraints, ","), old.hasSideEffects()));
+}
+
+Value* approximate_quotient(IRBuilder<>& builder, Intrinsic::ID form, Value* dividend, Value* divisor) {
+  const auto* vector = dyn_cast<FixedVectorType>(dividend->getType());
+  if (!vector) return builder.CreateIntrinsic(form, {dividend, divisor});
+  Value* quotient = PoisonValue::get(dividend->getType());
+  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
+    quotient =
+        builder.CreateInsertElement(quotient,
+                                    approximate_quotient(builder, form, builder.CreateExtractElement(dividend, lane),
+                                                         builder.CreateExtractElement(divisor, lane)),
+                                    lane);
+  return quotient;
+}
+
+}  // namespace
+
+void use_native_functions(Module& module) {
+  for (Function* builtin : to_vector(make_pointer_range(module))) {
+    StringRef parameters = builtin->getName();
+    size_t length = 0;
+    if (!builtin->isDeclaration() || !parameters.consume_front("_Z") || parameters.consumeInteger(10, length)) continue;
+    const StringRef name = parameters.take_front(length);
+    const std::string native = ("native_" + name).str();
+    const std::string symbol = ("_Z" + Twine(native.size()) + native + parameters.substr(length)).str();
+    for (User* user : make_early_inc_range(builtin->users())) {
+      auto* call = dyn_cast<CallInst>(user);
+      if (call && may_be_native(*call, name))
+        call->setCalledFunction(
+            module.getOrInsertFunction(symbol, builtin->getFunctionType(), builtin->getAttributes()));
+    }
+  }
+}
+
+void lower_primitives(Module& module) {
+  LLVMContext& context = module.getContext();
+  replace_calls(module.getFunction(primitive::kHasFma), ConstantInt::getTrue(context));
+  replace_calls(module.getFunction(primitive::kOnGpu), ConstantInt::getTrue(context));
+  replace_calls(module.getFunction(primitive::kSubGroupWidth),
+                ConstantInt::get(Type::getInt32Ty(context), abi::kWarpSize));
+  lower_group_operations(module);
+
+  const auto lower_to = [&](const Twine& name, Intrinsic::ID id) {
+    lower_calls(module, name, [&](IRBuilder<>& builder, CallInst& call) {
+      return builder.CreateIntrinsic(call.getType(), id, {call.getArgOperand(0)});
+    });
+  };
+  lower_to(primitive::kIsLocal, Intrinsic::nvvm_isspacep_shared);
+  lower_to(primitive::kIsPrivate, Intrinsic::nvvm_isspacep_local);
+  for (const auto& [name, id] : kEstimates) lower_to(Twine(primitive::kEstimate) + name, id);
+
+  for (Function& function : module)
+    for (Instruction& instruction : instructions(function))
+      if (auto* call = dyn_cast<CallInst>(&instruction); call && call->isInlineAsm()) restore_register_classes(*call);
+}
+
+void approximate_divisions(Function& function) {
+  for (Instruction& division : make_early_inc_range(instructions(function))) {
+    if (division.getOpcode() != Instruction::FDiv || !division.getType()->getScalarType()->isFloatTy()) continue;
+    if (cast<FPMathOperator>(division).getFPAccuracy() < 2 && !division.hasApproxFunc()) continue;
+    IRBuilder<> builder(&division);
+    const Intrinsic::ID form = division.hasApproxFunc() ? Intrinsic::nvvm_div_approx_f : Intrinsic::nvvm_div_full;
+    division.replaceAllUsesWith(approximate_quotient(builder, form, division.getOperand(0), division.getOperand(1)));
+    division.eraseFromParent();
+  }
+  for (Instruction& instruction : instructions(function)) {
+    auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call || !is_approximate(call->getIntrinsicID())) continue;
+    for (const Use& operand : call->args())
+      if (!isa<Constant>(operand))
+        call->addParamAttr(operand.getOperandNo(), Attribute::get(function.getContext(), kVariableOperand));
+  }
+}
+
+void hide_late_constants(Function& function, function_ref<Value*()> zero) {
+  for (Instruction& instruction : instructions(function)) {
+    auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call) continue;
+    for (Use& operand : call->args()) {
+      if (!isa<Constant>(operand) || !call->getAttributes().hasParamAttr(operand.getOperandNo(), kVariableOperand))
+        continue;
+      IRBuilder<> builder(call);
+      Value* bits = builder.CreateOr(zero(), builder.CreateBitCast(operand, builder.getInt32Ty()));
+      operand = builder.CreateBitCast(bits, operand->getType());
+    }
+  }
+}
+
+}  // namespace claro::compiler::nvptx

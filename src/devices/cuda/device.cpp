@@ -1,0 +1,128 @@
+#include "devices/cuda/device.h"
+
+#include "abi/gpu_features.h"
+#include "devices/cuda/kernel.h"
+#include "devices/cuda/stream.h"
+#include "runtime/printf_output.h"
+#include "support/text.h"
+
+namespace claro::cuda {
+namespace {
+
+using enum DeviceAttribute;
+
+constexpr cl_uint kNvidiaVendorId = 0x10de;
+
+std::string name_of(const Gpu& gpu) {
+  std::array<char, 256> name{};
+  cu.DeviceGetName(name.data(), name.size() - 1, gpu.ordinal());
+  return name.data();
+}
+
+/// The newest that the GPU runs; empty if it is too old for all.
+std::string_view target_for(const Gpu& gpu) {
+  std::string_view best;
+  for (const std::string_view target : abi::kGpuTargets)
+    if (std::stoi(std::string(target.substr(3))) <= 10 * gpu.attribute(major) + gpu.attribute(minor)) best = target;
+  return best;
+}
+
+runtime::DeviceLimits limits_of(const Gpu& gpu) {
+  size_t bytes = 0;
+  cu.DeviceTotalMem(&bytes, gpu.ordinal());
+  // CUDA keeps some of the memory for itself, and a display takes more.
+  const cl_ulong allocation_bytes = bytes / 4 * 3 / kMiB * kMiB;
+  return {
+      .compute_units = static_cast<cl_uint>(gpu.attribute(multiprocessors)),
+      .group_size = abi::kMaxGpuGroupSize,
+      .sub_group_size = abi::kWarpSize,
+      .item_sizes = kMaxGroupSizes,
+      .global_bytes = bytes,
+      .allocation_bytes = allocation_bytes,
+      .constant_bytes = std::min<cl_ulong>(64 * kMiB, allocation_bytes),
+      .local_bytes = static_cast<cl_ulong>(gpu.attribute(most_shared_bytes)) - abi::kGpuLocalStart,
+      .printf_bytes = runtime::kPrintfBytes,
+      .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
+  };
+}
+
+runtime::DeviceDescription description_of(const Gpu& gpu) {
+  const auto count = [&](DeviceAttribute name) { return static_cast<cl_uint>(gpu.attribute(name)); };
+  runtime::DeviceDescription description{
+      .name = name_of(gpu),
+      .vendor = "NVIDIA Corporation",
+      .vendor_id = kNvidiaVendorId,
+      .clock_mhz = count(clock_khz) / 1000,
+      .vector_bytes = 1,
+      .cache_line_bytes = 128,
+      .cache_bytes = count(cache_bytes),
+      .group_size_multiple = abi::kWarpSize,
+      .corrects_errors = count(corrects_errors) != 0,
+      .nvidia = runtime::NvidiaAttributes{count(major), count(minor), count(registers_per_block), count(copy_engines),
+                                          count(pci_domain), count(pci_bus), count(pci_slot),
+                                          count(has_time_limit) != 0, count(is_integrated) != 0},
+  };
+  cu.DeviceGetUuid(description.uuid.data(), gpu.ordinal());
+  return description;
+}
+
+class Device final : public runtime::Device {
+ public:
+  explicit Device(const Gpu& gpu)
+      : runtime::Device(CL_DEVICE_TYPE_GPU, limits_of(gpu), std::string(target_for(gpu)), abi::kGpuFeatures),
+        description_(description_of(gpu)),
+        machine_(*this, gpu.ordinal()) {}
+
+  [[nodiscard]] const runtime::DeviceDescription& description() const override { return description_; }
+  [[nodiscard]] bool is_available() const override { return machine_.gpu.is_usable(); }
+
+  std::unique_ptr<runtime::Allocation> allocate(const runtime::AllocationRequest& request) override {
+    return machine_.memory.allocate(request);
+  }
+  std::unique_ptr<runtime::DeviceKernel> make_kernel(runtime::Module& module, const abi::KernelInfo& info) override {
+    return std::make_unique<Kernel>(*this, machine_.gpu, module, info);
+  }
+
+  std::unique_ptr<runtime::QueueState> open_queue() override { return streams_.lease(); }
+  void submit(runtime::Command& command, bool awaited) noexcept override {
+    Streams::of(command).submit(command, awaited);
+  }
+  void flush() noexcept override {}  // nothing is held back
+  void watch(const runtime::Command& command) noexcept override { Streams::of(command).hurry(); }
+  bool assist(runtime::Command& command) noexcept override { return Streams::of(command).assist(command); }
+
+ private:
+  runtime::DeviceDescription description_;
+  Machine machine_;
+  Streams streams_{machine_};
+};
+
+Survey take_survey() {
+  Survey found{.absence = load_driver()};
+  if (!found.absence.empty()) return found;
+  BackgroundWork::watch_process();
+  found.absence = "NVIDIA's driver finds no GPU";
+  int count = 0;
+  cu.DeviceGetCount(&count);
+  for (int index = 0; index < count; ++index) {
+    Ordinal ordinal = 0;
+    if (cu.DeviceGet(&ordinal, index) != Result::success) continue;
+    const Gpu gpu(ordinal);
+    if (target_for(gpu).empty())
+      found.absence = cat("the ", name_of(gpu), " has compute capability ", gpu.attribute(major), '.',
+                          gpu.attribute(minor), ", and Claro needs 7.0 or later");
+    else
+      found.devices.push_back(new Device(gpu));
+  }
+  if (!found.devices.empty()) found.absence.clear();
+  return found;
+}
+
+}  // namespace
+
+const Survey& survey() {
+  static const Survey& found = *new Survey(take_survey());
+  return found;
+}
+
+}  // namespace claro::cuda

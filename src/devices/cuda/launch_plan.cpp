@@ -1,0 +1,52 @@
+#include "devices/cuda/launch_plan.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace claro::cuda {
+namespace {
+
+constexpr size_t kUsualGroupSize = 256;
+/// A range with more dimensions gets rows this long, so that neighbours in y share the cache.
+constexpr size_t kUsualRow = 64;
+
+size_t largest_divisor(size_t number, size_t most, size_t step) {
+  size_t divisor = most / step * step;
+  while (divisor > 0 && number % divisor != 0) divisor -= step;
+  return divisor;
+}
+
+size_t choose_side(size_t global, size_t most, size_t step, bool must_divide) {
+  if (global <= most) return global;
+  const size_t in_steps = largest_divisor(global, most, step);
+  if (2 * in_steps >= most) return in_steps;
+  if (!must_divide) return most;
+  return in_steps > 0 ? in_steps : largest_divisor(global, most, 1);
+}
+
+}  // namespace
+
+Size3 choose_local_size(const Size3& global, const abi::KernelInfo& kernel, size_t group_limit,
+                        size_t multiprocessors) {
+  const bool must_divide = kernel.observes_groups && kernel.uniform_groups_only;
+  // A small range gets small groups, so that every multiprocessor has some.
+  const size_t share = std::bit_floor(volume(global) / (2 * multiprocessors));
+  const size_t room = std::min(std::clamp<size_t>(share, abi::kWarpSize, kUsualGroupSize), group_limit);
+  Size3 local{choose_side(global[0], std::min(room, kUsualRow), abi::kWarpSize, must_divide), 1, 1};
+  for (size_t d = 1; d < 3; ++d)
+    local[d] = choose_side(global[d], std::min(room / volume(local), kMaxGroupSizes[d]), 1, must_divide);
+  local[0] = choose_side(global[0], room / (local[1] * local[2]), abi::kWarpSize, must_divide);
+  return local;
+}
+
+bool is_whole(const NdRange& range, bool observes_groups) {
+  for (size_t d = 0; d < 3; ++d) {
+    const size_t global = range.global[d], local = range.local[d];
+    if (range.offset[d] != 0 || (observes_groups && global % local != 0) ||
+        divide_up(global, local) > std::min(kGridGroups[d], abi::kMaxPieceItems / local))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace claro::cuda

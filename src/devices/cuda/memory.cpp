@@ -1,0 +1,161 @@
+#include "devices/cuda/memory.h"
+
+#include <sys/mman.h>
+
+#include "support/arithmetic.h"
+#include "support/pages.h"
+
+namespace claro::cuda {
+namespace {
+
+/// Released memory beyond this goes back to the system.
+constexpr uint64_t kPoolReserve = 512 * kMiB;
+
+struct NoRoom {};
+
+/// Bytes that the GPU addresses. On its own it stands for shared memory that something else owns.
+class OnGpu : public runtime::Allocation {
+ public:
+  OnGpu(Memory& memory, const void* address) : memory_(memory) { address_ = reinterpret_cast<uint64_t>(address); }
+
+  [[nodiscard]] std::byte* host_view() override { return reinterpret_cast<std::byte*>(address_); }
+  void read(size_t offset, std::span<std::byte> bytes) override {
+    copy({address_ + offset}, Side::pageable(bytes.data()), bytes.size());
+  }
+  void write(size_t offset, std::span<const std::byte> bytes) override {
+    copy(Side::pageable(bytes.data()), {address_ + offset}, bytes.size());
+  }
+
+ protected:
+  Memory& memory_;
+
+ private:
+  void copy(const Side& from, const Side& to, size_t bytes) {
+    const Gpu::Scope scope(memory_.gpu);
+    memory_.transfers.copy(nullptr, from, to, {bytes, 1, 1});
+  }
+};
+
+/// A buffer. The host has a copy only once it maps it.
+class DeviceMemory final : public OnGpu {
+ public:
+  DeviceMemory(Memory& memory, const runtime::AllocationRequest& request)
+      : OnGpu(memory, nullptr),
+        bytes_(request.bytes),
+        wants_pinned_(request.is_for_transfers),
+        view_(request.host_storage) {
+    address_ = memory.take(bytes_);
+    if (address_ == 0) throw NoRoom();
+  }
+  ~DeviceMemory() override {
+    memory_.gpu.clean_up([&] {
+      memory_.give_back(address_);
+      if (pinned_) cu.MemFreeHost(pinned_);
+    });
+  }
+
+  [[nodiscard]] std::byte* host_view() override {
+    const std::scoped_lock lock(mutex_);
+    if (view_) return view_;
+    const Gpu::Scope scope(memory_.gpu);
+    if (wants_pinned_ && cu.MemHostAlloc(&pinned_, bytes_, kHostPortable) == Result::success)
+      return view_ = static_cast<std::byte*>(pinned_);
+    pages_ = Pages(bytes_);
+    madvise(pages_.data(), bytes_, MADV_HUGEPAGE);
+    return view_ = pages_.data();
+  }
+
+ private:
+  size_t bytes_;
+  bool wants_pinned_;
+  std::mutex mutex_;
+  std::byte* view_;
+  void* pinned_ = nullptr;
+  Pages pages_;
+};
+
+/// Coarse-grained SVM at the speed of a buffer. CUDA keeps a device address unused in the host's address space, so the
+/// host's copy can lie at that same address.
+class MirroredMemory final : public OnGpu {
+ public:
+  MirroredMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr), bytes_(round_up(bytes, kPageBytes)) {
+    const Result result = cu.MemAlloc(&block_, bytes_ + kPageBytes);
+    if (result == Result::out_of_memory) throw NoRoom();
+    memory.gpu.check(result, "allocating shared memory");
+    address_ = round_up(block_, kPageBytes);
+    if (map_host_pages(PROT_READ | PROT_WRITE)) return;
+    cu.MemFree(block_);
+    throw NoRoom();
+  }
+  ~MirroredMemory() override {
+    map_host_pages(PROT_NONE);
+    memory_.gpu.clean_up([&] { cu.MemFree(block_); });
+  }
+
+  [[nodiscard]] bool is_mirrored() const override { return true; }
+
+ private:
+  bool map_host_pages(int access) {
+    return mmap(host_view(), bytes_, access, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) !=
+           MAP_FAILED;
+  }
+
+  size_t bytes_;
+  Address block_ = 0;
+};
+
+/// SVM for several devices is host memory, which GPUs reach over the bus.
+class PinnedMemory final : public OnGpu {
+ public:
+  PinnedMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr) {
+    void* start = nullptr;
+    const Result result = cu.MemHostAlloc(&start, bytes, kHostPortable | kHostMapped);
+    if (result == Result::out_of_memory) throw NoRoom();
+    memory.gpu.check(result, "allocating shared memory");
+    address_ = reinterpret_cast<uint64_t>(start);
+  }
+  ~PinnedMemory() override {
+    memory_.gpu.clean_up([&] { cu.MemFreeHost(host_view()); });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Allocation> Memory::allocate(const runtime::AllocationRequest& request) {
+  const Gpu::Scope scope(gpu);
+  try {
+    if (request.is_shared) return std::make_unique<OnGpu>(*this, request.host_storage);
+    if (request.sharing == runtime::Sharing::with_host) return std::make_unique<MirroredMemory>(*this, request.bytes);
+    if (request.sharing == runtime::Sharing::with_all) return std::make_unique<PinnedMemory>(*this, request.bytes);
+    auto allocation = std::make_unique<DeviceMemory>(*this, request);
+    if (request.contents) allocation->write(0, {request.contents, request.bytes});
+    return allocation;
+  } catch (const NoRoom&) {
+    return nullptr;
+  }
+}
+
+Address Memory::take(size_t bytes) {
+  std::call_once(pool_made_, [&] {
+    stream_ = gpu.new_stream();
+    const PoolProperties properties{.location = gpu.ordinal()};
+    uint64_t reserve = kPoolReserve;
+    if (gpu.attribute(DeviceAttribute::has_pools) != 0 && cu.MemPoolCreate(&pool_, &properties) == Result::success)
+      cu.MemPoolSetAttribute(pool_, PoolAttribute::release_threshold, &reserve);
+  });
+  Address address = 0;
+  const Result result =
+      pool_ ? cu.MemAllocFromPoolAsync(&address, bytes, pool_, stream_) : cu.MemAlloc(&address, bytes);
+  if (result == Result::out_of_memory) return 0;
+  gpu.check(result, "an allocation");
+  if (pool_) gpu.check(cu.StreamSynchronize(stream_), "an allocation");
+  return address;
+}
+
+void Memory::give_back(Address address) {
+  if (!pool_) return void(cu.MemFree(address));
+  cu.MemFreeAsync(address, stream_);
+  cu.StreamSynchronize(stream_);  // the pool shrinks only then
+}
+
+}  // namespace claro::cuda

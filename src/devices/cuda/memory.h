@@ -1,0 +1,29 @@
+#pragma once
+
+#include "devices/cuda/transfers.h"
+#include "runtime/device.h"
+
+namespace claro::cuda {
+
+/// Makes a GPU's allocations. Any thread may use it.
+class Memory {
+ public:
+  Memory(Gpu& owner, Transfers& copier) : gpu(owner), transfers(copier) {}
+
+  /// Null if there is not enough memory.
+  std::unique_ptr<runtime::Allocation> allocate(const runtime::AllocationRequest& request);
+
+  /// 0 if there is not enough memory. These two need a Gpu::Scope.
+  Address take(size_t bytes);
+  void give_back(Address address);
+
+  Gpu& gpu;
+  Transfers& transfers;
+
+ private:
+  std::once_flag pool_made_;
+  PoolHandle pool_ = nullptr;  ///< null if the GPU has none; without one, each release waits until the GPU is idle
+  StreamHandle stream_ = nullptr;
+};
+
+}  // namespace claro::cuda

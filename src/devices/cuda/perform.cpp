@@ -1,0 +1,102 @@
+#include "devices/cuda/perform.h"
+
+#include "abi/printf_buffer.h"
+#include "devices/cuda/kernel.h"
+#include "devices/cuda/run_family.h"
+#include "runtime/printf_output.h"
+#include "runtime/residency.h"
+
+namespace claro::cuda {
+namespace {
+
+bool prints(const runtime::Launch& launch) {
+  return static_cast<const Code*>(launch.code)->kernel.uses_printf ||
+         (launch.nesting && std::ranges::any_of(launch.module->blocks(), &abi::KernelInfo::uses_printf));
+}
+
+Side host_side(const std::byte* pointer, size_t row_pitch, size_t slice_pitch, const runtime::Context& context) {
+  return {reinterpret_cast<uint64_t>(pointer), Transfers::is_pageable(pointer), row_pitch, slice_pitch,
+          context.shared_memory.is_mirrored(pointer)};
+}
+
+}  // namespace
+
+Side Performer::side_of(const runtime::Place& place, const runtime::Context& context) const {
+  if (!place.buffer && !place.on_device)
+    return host_side(place.host + place.offset, place.row_pitch, place.slice_pitch, context);
+  const uint64_t start =
+      place.buffer ? place.buffer->address_on(machine_.device) : reinterpret_cast<uint64_t>(place.host);
+  return {start + place.offset, false, place.row_pitch, place.slice_pitch};
+}
+
+std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command& command) const {
+  const runtime::Context& context = command.context();
+  if (const auto* copy = std::get_if<runtime::Copy>(&command.work))
+    return Transfer{side_of(copy->from, context), side_of(copy->to, context), copy->region};
+
+  const auto to_host = [&](const runtime::Ref<runtime::Buffer>& buffer, const runtime::Mapping& mapping) {
+    return Transfer{
+        side_of({buffer, mapping.pointer, mapping.offset, mapping.row_pitch, mapping.slice_pitch, true}, context),
+        host_side(mapping.pointer, mapping.row_pitch, mapping.slice_pitch, context), mapping.region};
+  };
+  if (const auto* map = std::get_if<runtime::Map>(&command.work); map && map->mapping.needs_contents())
+    return to_host(map->buffer, map->mapping);
+  const auto* unmap = std::get_if<runtime::Unmap>(&command.work);
+  if (!unmap || !unmap->mapping.may_write() || unmap->mapping.device != &machine_.device) return std::nullopt;
+  Transfer back = to_host(unmap->buffer, unmap->mapping);
+  std::swap(back.from, back.to);
+  return back;
+}
+
+bool Performer::blocks(const runtime::Command& command) const {
+  if (!runtime::has_buffers_at_hand(command)) return true;
+  if (const auto* launch = std::get_if<runtime::Launch>(&command.work)) return launch->nesting || prints(*launch);
+  if (const auto* fill = std::get_if<runtime::Fill>(&command.work))
+    return side_of(fill->target, command.context()).is_pageable;
+  if (const auto transfer = transfer_of(command))
+    return Transfers::blocks(transfer->from, transfer->to, transfer->region);
+  return std::holds_alternative<runtime::HostCall>(command.work);
+}
+
+cl_ulong Performer::perform(const runtime::Command& command) {
+  runtime::gather_buffers(command);
+  if (const auto* work = std::get_if<runtime::Launch>(&command.work)) return launch(*work);
+  if (const auto transfer = transfer_of(command)) {
+    machine_.transfers.copy(stream_, transfer->from, transfer->to, transfer->region);
+  } else if (const auto* fill = std::get_if<runtime::Fill>(&command.work)) {
+    machine_.transfers.fill(stream_, side_of(fill->target, command.context()), fill->region,
+                            {fill->pattern.data(), fill->pattern_bytes});
+  } else if (const auto* call = std::get_if<runtime::HostCall>(&command.work)) {
+    machine_.gpu.await(stream_);
+    call->function();
+  }
+  return 0;
+}
+
+cl_ulong Performer::launch(const runtime::Launch& work) {
+  abi::GpuPiece addresses{.program_variables = work.program_variables};
+  if (prints(work)) {
+    const abi::PrintfHeader empty{0, runtime::kPrintfBytes};
+    addresses.printf_buffer = printf_buffer_.reserve(machine_.device, sizeof empty + empty.capacity);
+    machine_.transfers.copy(stream_, Side::pageable(&empty), {addresses.printf_buffer}, {sizeof empty, 1, 1});
+  }
+  FamilyOutcome family;
+  if (work.nesting)
+    family = run_family(machine_, stream_, work, addresses);
+  else
+    static_cast<Code*>(work.code)->launch(stream_, work, addresses);
+  if (addresses.printf_buffer != 0) print(work, addresses.printf_buffer);
+  if (family.fault) throw runtime::DeviceError(family.fault);
+  return family.descendant_nanoseconds;
+}
+
+void Performer::print(const runtime::Launch& work, uint64_t buffer) {
+  abi::PrintfHeader header{};
+  machine_.transfers.copy(stream_, {buffer}, Side::pageable(&header), {sizeof header, 1, 1});
+  if (header.used == 0) return;
+  std::vector<std::byte> records(sizeof header + std::min<uint64_t>(header.used, runtime::kPrintfBytes));
+  machine_.transfers.copy(stream_, {buffer}, Side::pageable(records.data()), {records.size(), 1, 1});
+  runtime::print_output(static_cast<const Code*>(work.code)->kernel.name, records);
+}
+
+}  // namespace claro::cuda

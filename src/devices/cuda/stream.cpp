@@ -1,0 +1,299 @@
+#include "devices/cuda/stream.h"
+
+#include "devices/cuda/kernel.h"
+#include "runtime/queue.h"
+#include "support/lasting_text.h"
+#include "support/text.h"
+#include "support/threads.h"
+
+namespace claro::cuda {
+namespace {
+
+using namespace std::chrono_literals;
+using runtime::Command;
+
+/// A mark costs half a launch, so a command gets one only if its event is held, and else this often.
+constexpr uint64_t kFlightsPerMark = 64;
+/// While nothing waits, the stream's thread looks this often, so that submitting need not wake it.
+constexpr auto kTick = 1ms;
+constexpr int kIdleTicks = 50;
+constexpr auto kOwnThreadSpin = 200us;
+
+StreamHandle open_stream(Gpu& gpu) {
+  const Gpu::Scope scope(gpu);
+  return gpu.new_stream();
+}
+
+}  // namespace
+
+Stream::Stream(Machine& machine, Streams& siblings)
+    : machine_(machine), siblings_(siblings), handle_(open_stream(machine.gpu)), performer_(machine, handle_) {
+  has_thread_ = start_thread("claro-gpu", [this] { serve(); });
+}
+
+void Stream::submit(Command& command, bool awaited) noexcept {
+  if (Gpu::is_forked()) return command.fail(machine_.gpu.loss());
+  const Gpu::Scope scope(machine_.gpu);
+  for (Command* next = &command; next; awaited = false) {
+    bool blocks = true;
+    try {
+      blocks = performer_.blocks(*next);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): performing it will fail in the same way
+    }
+    std::unique_lock lock(mutex_);
+    if (blocks) {
+      attended_.push_back({next, launched_});
+      has_attended_ = true;
+      const bool is_for_waiter = awaited && !next->has_callbacks();
+      lock.unlock();
+      if (!is_for_waiter) ring();
+      return;
+    }
+    // Or the thread that waits for the newest command would have to wait for this one too.
+    if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after) {
+      try {
+        flights_.back().after = machine_.gpu.mark(handle_);
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it merely waits longer
+      }
+    }
+    next = add_flight(perform(*next), awaited);
+    lock.unlock();
+    if (next) next->mark_submitted();
+  }
+}
+
+Stream::Flight Stream::perform(Command& command) noexcept {
+  Flight flight{&command};
+  const bool timed = command.queue().profiles();
+  try {
+    if (timed) flight.before = machine_.gpu.mark(handle_, timed);
+    flight.descendant_nanoseconds = performer_.perform(command);
+    if (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0)
+      flight.after = machine_.gpu.mark(handle_, timed);
+  } catch (const std::bad_alloc&) {
+    flight.fault = "the host had not enough memory";
+  } catch (const std::exception& error) {
+    flight.fault = lasting(error.what());
+  }
+  return flight;
+}
+
+Command* Stream::add_flight(Flight flight, bool awaited) noexcept {
+  Command& command = *flight.command;
+  const bool has_failed = flight.fault;
+  flights_.push_back(std::move(flight));
+  ++launched_;
+  is_newest_awaited_ = awaited;
+  if (has_failed || command.is_watched())
+    hurry();
+  else if (is_parked_)
+    ring();
+  return has_failed ? nullptr : command.pipeline();
+}
+
+void Stream::hurry() noexcept {
+  watched_ = launched_.load();
+  if (retired_ < watched_) ring();
+}
+
+void Stream::ring() noexcept {
+  ++bell_;
+  futex_wake(bell_);
+}
+
+bool Stream::assist(Command& command) noexcept {
+  if (Gpu::is_forked()) return false;
+  const bool is_alone = !has_thread_ || !BackgroundWork::is_allowed();
+  if (command.status() == CL_QUEUED && !is_alone) return false;
+  const Gpu::Scope scope(machine_.gpu);
+  {
+    const std::scoped_lock lock(mutex_);
+    is_newest_awaited_ |= !flights_.empty() && flights_.back().command == &command;
+  }
+  for (Backoff backoff; !command.finished();) {
+    if (is_alone) siblings_.step_all();
+    if (!step(Role::waiter)) backoff.pause();
+  }
+  return true;
+}
+
+bool Stream::step(Role role) noexcept {
+  const bool attended = attend(role);
+  poll();
+  return retire(role) || attended;
+}
+
+bool Stream::attend(Role role) noexcept {
+  if (!has_attended_) return false;
+  std::unique_lock lock(mutex_);
+  if (attending_ || attended_.empty()) return false;
+  const auto [command, flights_ahead] = attended_.front();
+  // Callbacks are left to the stream's thread, which therefore must not be tied up while earlier commands end.
+  if (role == Role::waiter ? command->has_callbacks() : retired_ < flights_ahead) return false;
+  attended_.pop_front();
+  has_attended_ = !attended_.empty();
+  attending_ = command;
+  lock.unlock();
+
+  Flight flight = perform(*command);
+  lock.lock();
+  attending_ = nullptr;
+  Command* next = add_flight(std::move(flight), false);
+  lock.unlock();
+  if (has_attended_) ring();
+  if (next) {
+    next->mark_submitted();
+    submit(*next, false);
+  }
+  return true;
+}
+
+void Stream::poll() noexcept {
+  std::unique_lock lock(mutex_);
+  while (landed_ < flights_.size()) {
+    const auto marked = std::find_if(flights_.begin() + static_cast<ptrdiff_t>(landed_), flights_.end(),
+                                     [](const Flight& flight) { return flight.after != nullptr; });
+    const Result result = marked != flights_.end() ? cu.EventQuery(marked->after.get()) : cu.StreamQuery(handle_);
+    if (result == Result::not_ready) return;
+    if (result == Result::success) {
+      landed_ = std::min<size_t>(marked - flights_.begin() + 1, flights_.size());
+      continue;
+    }
+    lock.unlock();
+    const char* cause = siblings_.blame(result);
+    lock.lock();
+    for (; landed_ < flights_.size(); ++landed_) flights_[landed_].fault = cause;
+  }
+}
+
+bool Stream::retire(Role role) noexcept {
+  std::unique_lock lock(mutex_);
+  if (is_retiring_) return false;
+  const uint64_t before = retired_;
+  while (landed_ > 0) {
+    // The waiting thread may hold a lock that a callback takes.
+    if (role == Role::waiter && flights_.front().command->has_callbacks()) {
+      if (watched_ <= retired_) hurry();
+      break;
+    }
+    Flight flight = std::move(flights_.front());
+    flights_.pop_front();
+    --landed_;
+    is_retiring_ = true;
+    lock.unlock();
+    finish(flight);
+    lock.lock();
+    is_retiring_ = false;
+    ++retired_;
+  }
+  return retired_ != before;
+}
+
+void Stream::finish(Flight& flight) noexcept {
+  Command& command = *flight.command;
+  if (flight.fault) return command.fail(flight.fault);
+  if (!flight.before) {
+    command.begin();
+    return command.end();
+  }
+  try {
+    const cl_ulong taken = std::max<int64_t>(siblings_.clock.nanoseconds_between(flight.before, flight.after), 0);
+    // The two clocks are only nearly in step, which must not upset the order of times.
+    const cl_ulong earliest = std::max(last_end_, command.time(Command::Moment::submitted));
+    const cl_ulong started =
+        std::max(std::min(siblings_.clock.time_of(flight.before), runtime::timestamp() - taken), earliest);
+    last_end_ = started + taken;
+    command.end(started, last_end_ - std::min(flight.descendant_nanoseconds, taken), last_end_);
+  } catch (const std::exception& error) {
+    command.fail(lasting(error.what()));
+  }
+}
+
+void Stream::name_suspects(std::set<std::string>& kernels) {
+  const auto add = [&](const Command* command) {
+    if (const auto* launch = command ? std::get_if<runtime::Launch>(&command->work) : nullptr)
+      kernels.insert(
+          cat('\'', static_cast<const Code*>(launch->code)->kernel.name, launch->nesting ? "' or its children" : "'"));
+  };
+  const std::scoped_lock lock(mutex_);
+  for (size_t i = landed_; i < flights_.size(); ++i) add(flights_[i].command);
+  add(attending_);
+}
+
+void Stream::serve() noexcept {
+  Backoff backoff(kOwnThreadSpin);
+  uint64_t seen_launched = 0;
+  for (int idle_ticks = 0;;) {
+    const int32_t bell = bell_;
+    bool progressed = false;
+    if (has_attended_ || retired_ < launched_) {
+      const BackgroundWork at_work;
+      const Gpu::Scope scope(machine_.gpu);
+      progressed = step(Role::own_thread);
+    }
+    if (has_attended_ || retired_ < watched_) {
+      if (progressed) backoff.restart();
+      backoff.pause(bell_, bell);
+      continue;
+    }
+    const bool is_idle = std::exchange(seen_launched, launched_.load()) == launched_ && retired_ == launched_;
+    idle_ticks = is_idle ? idle_ticks + 1 : 0;
+    is_parked_ = idle_ticks > kIdleTicks;
+    const bool parks = is_parked_ && retired_ == launched_;
+    futex_wait(bell_, bell, parks ? std::nullopt : std::optional<Clock::duration>(kTick));
+    is_parked_ = false;
+    backoff.restart();
+  }
+}
+
+class Streams::Lease final : public runtime::QueueState {
+ public:
+  Lease(Streams& owner, Stream& leased) : stream(leased), owner_(owner) {}
+  ~Lease() override {
+    if (Gpu::is_forked()) return;
+    const std::scoped_lock lock(owner_.mutex_);
+    owner_.idle_.push_back(&stream);
+  }
+
+  Stream& stream;
+
+ private:
+  Streams& owner_;
+};
+
+std::unique_ptr<runtime::QueueState> Streams::lease() {
+  if (const char* loss = machine_.gpu.loss()) throw runtime::DeviceError(loss);
+  const std::scoped_lock lock(mutex_);
+  idle_.reserve(all_.size() + 1);  // so that a lease can end without allocating
+  if (idle_.empty()) idle_.push_back(&all_.emplace_back(machine_, *this));
+  auto lease = std::make_unique<Lease>(*this, *idle_.back());
+  idle_.pop_back();
+  return lease;
+}
+
+Stream& Streams::of(const Command& command) { return static_cast<Lease*>(command.queue().state())->stream; }
+
+const char* Streams::blame(Result fault) noexcept {
+  const std::scoped_lock lock(mutex_);
+  if (const char* loss = machine_.gpu.loss()) return loss;
+  std::set<std::string> kernels;
+  for (Stream& stream : all_) stream.name_suspects(kernels);
+  const std::string culprit =
+      kernels.empty()       ? "a transfer"
+      : kernels.size() == 1 ? "kernel " + *kernels.begin()
+                            : cat("one of the kernels ", join(kernels, ", "), " (CUDA_LAUNCH_BLOCKING=1 tells which)");
+  return machine_.gpu.lose(
+      lasting(cat("the GPU faulted in ", culprit, ": ", describe(fault), "; it cannot be used again in this process")));
+}
+
+void Streams::step_all() noexcept {
+  for (size_t i = 0;; ++i) {
+    std::unique_lock lock(mutex_);
+    if (i == all_.size()) return;
+    Stream& stream = all_[i];
+    lock.unlock();
+    stream.step(Stream::Role::own_thread);
+  }
+}
+
+}  // namespace claro::cuda

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "devices/cuda/clock.h"
+#include "devices/cuda/perform.h"
+
+namespace claro::cuda {
+
+class Streams;
+
+/// Serves one queue at a time. The thread that submits a command puts it in the CUDA stream, and the queue's next may
+/// follow at once. A command that needs a thread's attention, and noticing what has ended, are for whoever waits, or
+/// else for the stream's own thread.
+class Stream {
+ public:
+  /// Throws runtime::DeviceError.
+  Stream(Machine& machine, Streams& siblings);
+
+  void submit(runtime::Command& command, bool awaited) noexcept;
+  /// As runtime::Device::assist.
+  bool assist(runtime::Command& command) noexcept;
+  /// Something waits for a command that is in the stream.
+  void hurry() noexcept;
+
+  enum class Role { waiter, own_thread };
+  /// Does what can be done without waiting for anything new. False if that was nothing.
+  bool step(Role role) noexcept;
+  /// Adds the names of the kernels that may have been running.
+  void name_suspects(std::set<std::string>& kernels);
+
+ private:
+  /// A command that is in the CUDA stream.
+  struct Flight {
+    runtime::Command* command;
+    const char* fault = nullptr;
+    Mark before, after;  ///< without `after`, it has landed when a later one has, or when the stream is idle
+    cl_ulong descendant_nanoseconds = 0;
+  };
+  struct Attended {
+    runtime::Command* command;
+    uint64_t flights_ahead;  ///< as `launched_` was
+  };
+
+  Flight perform(runtime::Command& command) noexcept;
+  /// Returns the queue's next command, if it may now be submitted. Needs the mutex.
+  runtime::Command* add_flight(Flight flight, bool awaited) noexcept;
+  bool attend(Role role) noexcept;
+  void poll() noexcept;
+  bool retire(Role role) noexcept;
+  void finish(Flight& flight) noexcept;
+  void ring() noexcept;
+  [[noreturn]] void serve() noexcept;
+
+  Machine& machine_;
+  Streams& siblings_;
+  StreamHandle handle_;
+  Performer performer_;
+
+  std::mutex mutex_;
+  std::deque<Flight> flights_;
+  size_t landed_ = 0;  ///< how many of them
+  std::deque<Attended> attended_;
+  const runtime::Command* attending_ = nullptr;
+  bool is_retiring_ = false, is_newest_awaited_ = false;
+  cl_ulong last_end_ = 0;  ///< for the thread that retires
+
+  std::atomic<uint64_t> launched_ = 0, retired_ = 0, watched_ = 0;  ///< counts of flights; the first `watched_` are
+  std::atomic<bool> has_attended_ = false, is_parked_ = false;
+  bool has_thread_ = false;
+  FutexWord bell_ = 0;
+};
+
+/// A GPU's streams. They and their threads are used again, and never destroyed.
+class Streams {
+ public:
+  explicit Streams(Machine& machine) : clock(machine.gpu), machine_(machine) {}
+
+  /// Throws runtime::DeviceError.
+  std::unique_ptr<runtime::QueueState> lease();
+  static Stream& of(const runtime::Command& command);
+
+  /// Marks the GPU as lost, and returns why, in words that name the kernels that may be at fault.
+  const char* blame(Result fault) noexcept;
+  /// For when the streams' own threads cannot.
+  void step_all() noexcept;
+
+  GpuClock clock;
+
+ private:
+  class Lease;
+
+  Machine& machine_;
+  std::mutex mutex_;
+  std::deque<Stream> all_;
+  std::vector<Stream*> idle_;
+};
+
+}  // namespace claro::cuda

@@ -1,0 +1,237 @@
+#include "devices/cuda/transfers.h"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "support/arithmetic.h"
+#include "support/threads.h"
+
+namespace claro::cuda {
+namespace {
+
+/// CUDA puts a write of up to this size in the stream itself, at once.
+constexpr size_t kInlineBytes = 64 * kKiB;
+constexpr size_t kSmallestCell = 256 * kKiB, kLargestCell = 2 * kMiB;
+constexpr size_t kBytesPerThread = 2 * kMiB;
+constexpr unsigned kMostThreads = 8;
+
+bool is_dense(const Side& side, const Size3& region) {
+  return (region[1] == 1 || side.row_pitch == region[0]) &&
+         (region[2] == 1 || side.slice_pitch == region[0] * region[1]);
+}
+
+Size3 merge_rows(const Side& from, const Side& to, const Size3& region) {
+  return is_dense(from, region) && is_dense(to, region) ? Size3{volume(region), 1, 1} : region;
+}
+
+void copy_on_host(const Side& from, const Side& to, const Size3& region) {
+  for (size_t z = 0; z < region[2]; ++z)
+    for (size_t y = 0; y < region[1]; ++y)
+      std::memmove(reinterpret_cast<void*>(to.from({0, y, z}).address),
+                   reinterpret_cast<const void*>(from.from({0, y, z}).address), region[0]);
+}
+
+}  // namespace
+
+/// What one thread needs to keep the bus busy: it fills or empties one buffer while the other is on its way.
+struct Transfers::Lane {
+  StreamHandle stream;
+  std::byte* buffers;
+  Lane* next_idle = nullptr;
+
+  [[nodiscard]] Side buffer(size_t turn, const Size3& size) const {
+    return {reinterpret_cast<uint64_t>(buffers + turn % 2 * kLargestCell), false, size[0], size[0] * size[1]};
+  }
+};
+
+/// One copy to or from pageable memory, cut into cells that fit a buffer.
+class Transfers::Staging {
+ public:
+  Staging(Transfers& owner, const Side& from, const Side& to, const Size3& region)
+      : owner_(owner), gpu_(owner.gpu_), from_(from), to_(to), region_(region) {
+    size_t room = std::clamp<size_t>(volume(region) / 8, kSmallestCell, kLargestCell);
+    for (size_t d = 0; d < 3; ++d) {
+      cell_[d] = std::clamp<size_t>(room, 1, region[d]);
+      room /= region[d];
+      counts_[d] = divide_up(region[d], cell_[d]);
+    }
+  }
+
+  void run(StreamHandle stream) {
+    // A single cell can follow the earlier commands in their own stream, which saves a round trip.
+    if (volume(counts_) == 1) return move_cells(stream);
+    if (stream) gpu_.await(stream);
+    const size_t cores = std::max(std::thread::hardware_concurrency() / 2, 1U);
+    const auto helpers = std::make_shared<FutexWord>(0);  // a helper still wakes it after this call is over
+    for (size_t i = 1; i < std::min({volume(region_) / kBytesPerThread, cores, size_t{kMostThreads}}); ++i) {
+      ++*helpers;
+      const auto help = [this, helpers] {
+        take_part();
+        if (--*helpers == 0) futex_wake(*helpers);
+      };
+      if (!start_thread("claro-copy", help)) --*helpers;
+    }
+    take_part();
+    spin_until([&] { return *helpers == 0; });
+    for (int32_t left = *helpers; left > 0; left = *helpers) futex_wait(*helpers, left);
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  struct Cell {
+    Size3 place, size;
+    Mark crossed;  ///< the bus is done with its buffer
+  };
+
+  void take_part() noexcept {
+    try {
+      const Gpu::Scope scope(gpu_);
+      move_cells(nullptr);
+    } catch (...) {
+      if (!has_failed_.exchange(true)) failure_ = std::current_exception();
+    }
+  }
+
+  std::optional<Cell> next_cell() {
+    size_t index = next_++;
+    if (index >= volume(counts_)) return std::nullopt;
+    Cell cell{};
+    for (size_t d = 0; d < 3; index /= counts_[d++]) {
+      cell.place[d] = index % counts_[d] * cell_[d];
+      cell.size[d] = std::min(cell_[d], region_[d] - cell.place[d]);
+    }
+    return cell;
+  }
+
+  void move_cells(StreamHandle shared_stream) {
+    if (next_ >= volume(counts_)) return;
+    const BorrowedLane lane = owner_.borrow_lane();
+    StreamHandle stream = shared_stream ? shared_stream : lane->stream;
+    std::optional<Cell> crossing;
+    for (size_t turn = 0; turn == 0 || crossing; ++turn) {
+      std::optional<Cell> cell = next_cell();
+      if (cell) {
+        const Side buffer = lane->buffer(turn, cell->size), source = from_.from(cell->place);
+        if (from_.is_pageable) copy_on_host(source, buffer, cell->size);
+        owner_.copy_directly(stream, from_.is_pageable ? buffer : source,
+                             from_.is_pageable ? to_.from(cell->place) : buffer, cell->size);
+        cell->crossed = gpu_.mark(stream);
+      }
+      if (crossing) {
+        gpu_.await(crossing->crossed);
+        if (to_.is_pageable)
+          copy_on_host(lane->buffer(turn - 1, crossing->size), to_.from(crossing->place), crossing->size);
+      }
+      crossing = std::move(cell);
+    }
+  }
+
+  Transfers& owner_;
+  Gpu& gpu_;
+  Side from_, to_;
+  Size3 region_, cell_{}, counts_{};
+  std::atomic<size_t> next_ = 0;
+  std::atomic<bool> has_failed_ = false;
+  std::exception_ptr failure_;
+};
+
+void Transfers::ReturnLane::operator()(Lane* lane) const noexcept {
+  const std::scoped_lock lock(owner->lanes_lock_);
+  lane->next_idle = std::exchange(owner->idle_lanes_, lane);
+}
+
+Transfers::BorrowedLane Transfers::borrow_lane() {
+  if (const std::scoped_lock lock(lanes_lock_); idle_lanes_)
+    return {std::exchange(idle_lanes_, idle_lanes_->next_idle), {this}};
+  void* buffers = nullptr;
+  gpu_.check(cu.MemHostAlloc(&buffers, 2 * kLargestCell, 0), "pinning host memory for a transfer");
+  return {new Lane{gpu_.new_stream(), static_cast<std::byte*>(buffers)}, {this}};
+}
+
+bool Transfers::is_pageable(const void* pointer) {
+  PointerAttribute question = PointerAttribute::memory_type;
+  MemoryType type = MemoryType::unknown;
+  void* answer = &type;
+  cu.PointerGetAttributes(1, &question, &answer, reinterpret_cast<Address>(pointer));
+  return type != MemoryType::host;
+}
+
+bool Transfers::blocks(const Side& from, const Side& to, const Size3& region) {
+  if (to.is_pageable || !from.is_pageable) return to.is_pageable;
+  return from.is_mirror || merge_rows(from, to, region)[0] != volume(region) || volume(region) > kInlineBytes;
+}
+
+void Transfers::copy(StreamHandle stream, Side from, Side to, Size3 region) {
+  if (volume(region) == 0) return;
+  region = merge_rows(from, to, region);
+  if (from.is_pageable && to.is_pageable) {
+    if (stream) gpu_.await(stream);
+    copy_on_host(from, to, region);
+  } else if (!stream || blocks(from, to, region)) {
+    Staging(*this, from, to, region).run(stream);
+  } else if (from.is_pageable) {
+    gpu_.check(cu.MemcpyHtoDAsync(to.address, reinterpret_cast<const void*>(from.address), region[0], stream),
+               "a write");
+  } else if (from.address != to.address) {
+    copy_directly(stream, from, to, region);
+  }
+}
+
+void Transfers::copy_directly(StreamHandle stream, const Side& from, const Side& to, const Size3& region) const {
+  if (merge_rows(from, to, region)[0] == volume(region))
+    return gpu_.check(cu.MemcpyAsync(to.address, from.address, volume(region), stream), "a copy");
+
+  // CUDA counts a slice in rows, and a row's pitch in 31 bits. Anything else goes a slice or a row at a time.
+  const auto fits = [&](const Side& side) {
+    return side.row_pitch >= region[0] && side.row_pitch <= INT32_MAX &&
+           (region[2] == 1 ||
+            (side.slice_pitch % side.row_pitch == 0 && side.slice_pitch / side.row_pitch <= INT32_MAX));
+  };
+  if (fits(from) && fits(to)) {
+    const auto describe = [&](const Side& side) {
+      return BoxCopy::Side{.device = side.address,
+                           .pitch = side.row_pitch,
+                           .height = region[2] == 1 ? region[1] : side.slice_pitch / side.row_pitch};
+    };
+    const BoxCopy box{describe(from), describe(to), region};
+    return gpu_.check(cu.Memcpy3DAsync(&box, stream), "a rectangular copy");
+  }
+  const size_t axis = region[2] > 1 ? 2 : 1;
+  Size3 part = region, place{};
+  for (part[axis] = 1; place[axis] < region[axis]; ++place[axis])
+    copy_directly(stream, from.from(place), to.from(place), part);
+}
+
+void Transfers::fill(StreamHandle stream, const Side& target, const Size3& region, std::span<const std::byte> pattern) {
+  if (volume(region) == 0) return;
+  const Size3 merged = merge_rows(target, target, region);
+  const auto repeats_every = [&](size_t bytes) {
+    return pattern.size() >= bytes && std::equal(pattern.begin() + bytes, pattern.end(), pattern.begin());
+  };
+  Size3 done{merged[0], 1, 1};
+  if (!target.is_pageable && repeats_every(1)) {
+    gpu_.check(cu.MemsetD8Async(target.address, std::to_integer<uint8_t>(pattern[0]), done[0], stream), "a fill");
+  } else if (uint32_t word = 0;
+             !target.is_pageable && repeats_every(sizeof word) && target.address % sizeof word == 0) {
+    std::memcpy(&word, pattern.data(), sizeof word);
+    gpu_.check(cu.MemsetD32Async(target.address, word, done[0] / sizeof word, stream), "a fill");
+  } else {
+    std::array<std::byte, 16 * kKiB> seed{};
+    done[0] = std::min(done[0], seed.size());
+    for (size_t i = 0; i < done[0]; ++i) seed[i] = pattern[i & (pattern.size() - 1)];
+    copy(stream, Side::pageable(seed.data()), target, done);
+  }
+  // What is filled doubles along each axis in turn.
+  for (size_t d = 0; d < 3; ++d) {
+    while (done[d] < merged[d]) {
+      Size3 part = done, place{};
+      part[d] = std::min(done[d], merged[d] - done[d]);
+      place[d] = done[d];
+      copy(stream, target, target.from(place), part);
+      done[d] += part[d];
+    }
+  }
+}
+
+}  // namespace claro::cuda

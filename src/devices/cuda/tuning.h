@@ -1,0 +1,21 @@
+#pragma once
+
+// What a kernel's launches have in common, so that its code can count on it. Nothing here touches a GPU.
+
+#include "abi/gpu_kernel.h"
+#include "runtime/work.h"
+
+namespace claro::cuda {
+
+/// All that code made for this one launch could assume.
+abi::GpuVariant variant_for(const runtime::Launch& launch, const abi::KernelInfo& kernel,
+                            const runtime::Device& device);
+
+/// Whether code that assumes `variant` can run `launch`.
+bool serves(const abi::GpuVariant& variant, const runtime::Launch& launch, const abi::KernelInfo& kernel,
+            const runtime::Device& device);
+
+/// Drops from `variant` what does not hold for `other`.
+void weaken(abi::GpuVariant& variant, const abi::GpuVariant& other);
+
+}  // namespace claro::cuda

@@ -1,0 +1,263 @@
+// What the NVIDIA device does around its kernels. These also run on the mock, so none looks at a GPU kernel's result.
+
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <numeric>
+#include <thread>
+
+#include "common/opencl_fixture.h"
+#include "devices/cuda/launch_plan.h"
+#include "devices/cuda/tuning.h"
+
+namespace claro::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Words = std::vector<cl_uint>;
+
+Words counting(size_t count, cl_uint first = 0) {
+  Words words(count);
+  std::iota(words.begin(), words.end(), first);
+  return words;
+}
+
+template <class T>
+T made(auto create, auto... arguments) {
+  cl_int status = CL_SUCCESS;
+  T object(create(arguments..., &status));
+  check(status);
+  return object;
+}
+
+class GpuHost : public testing::Test, protected Session {
+ protected:
+  GpuHost() : Session(CL_DEVICE_TYPE_GPU) {}
+
+  cl_uint* map(cl_mem buffer, cl_map_flags flags, size_t first, size_t count) const {
+    return static_cast<cl_uint*>(
+        made<void*>(clEnqueueMapBuffer, queue(), buffer, CL_TRUE, flags, 4 * first, 4 * count, 0, nullptr, nullptr));
+  }
+};
+
+TEST_F(GpuHost, ComesBeforeTheCpuAndAnswersNvidiasQueries) {
+  std::array<cl_device_id, 16> all{};
+  cl_uint count = 0;
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, all.size(), all.data(), &count));
+  EXPECT_EQ(all[0], device());
+  EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), 0x4003), 32U);
+  EXPECT_EQ(info<cl_device_type>(clGetDeviceInfo, all.at(count - 1), CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
+  EXPECT_EQ(clGetDeviceInfo(all.at(count - 1), 0x4003, sizeof count, &count, nullptr), CL_INVALID_VALUE);
+}
+
+TEST_F(GpuHost, PageableMemoryOfAnySizeMakesTheRoundTrip) {
+  for (const size_t count : {1, 16'384, 16'385, 70'001, 5'000'011}) {
+    const Words words = counting(count, count);
+    const auto target = buffer<cl_uint>(count);
+    check(clEnqueueWriteBuffer(queue(), target, CL_FALSE, 0, 4 * count, words.data(), 0, nullptr, nullptr));
+    EXPECT_TRUE(read(target) == words) << count;
+  }
+}
+
+TEST_F(GpuHost, RectanglesOfManyCellsKeepTheirGaps) {
+  constexpr size_t kRow = 301, kRows = 300, kSlices = 9;
+  const Words source = counting(kRow * kRows * kSlices, 1);
+  const auto target = buffer<cl_uint>(source.size());
+  const size_t origin[] = {4, 2, 1}, region[] = {4 * (kRow - 3), kRows - 5, kSlices - 2};
+  check(clEnqueueWriteBufferRect(queue(), target, CL_FALSE, origin, origin, region, 4 * kRow, 4 * kRow * kRows,
+                                 4 * kRow, 4 * kRow * kRows, source.data(), 0, nullptr, nullptr));
+  Words expected(source.size()), back(source.size());
+  for (size_t i = 0; i < source.size(); ++i)
+    if (i % kRow - 1 < kRow - 3 && i / kRow % kRows - 2 < region[1] && i / kRow / kRows - 1 < region[2])
+      expected[i] = source[i];
+  EXPECT_TRUE(read(target) == expected);
+  check(clEnqueueReadBufferRect(queue(), target, CL_TRUE, origin, origin, region, 4 * kRow, 4 * kRow * kRows, 4 * kRow,
+                                4 * kRow * kRows, back.data(), 0, nullptr, nullptr));
+  EXPECT_TRUE(back == expected);
+}
+
+TEST_F(GpuHost, FillsRepeatPatternsOfEverySize) {
+  for (size_t bytes = 1; bytes <= 128; bytes *= 2) {
+    std::vector<cl_uchar> pattern(bytes), expected(bytes * 5003);
+    std::iota(pattern.begin(), pattern.end(), 1);
+    const auto target = buffer(expected);
+    check(clEnqueueFillBuffer(queue(), target, pattern.data(), bytes, bytes, 5001 * bytes, 0, nullptr, nullptr));
+    for (size_t i = bytes; i < 5002 * bytes; ++i) expected[i] = pattern[i % bytes];
+    EXPECT_TRUE(read(target) == expected) << bytes;
+  }
+}
+
+TEST_F(GpuHost, MappingCopiesOnlyWhatItsFlagsAsk) {
+  for (const cl_mem_flags host : {0, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR}) {
+    Words contents = counting(8);
+    const Buffer<cl_uint> target{
+        made<Owned<cl_mem>>(clCreateBuffer, context(), host == CL_MEM_USE_HOST_PTR ? host : host | CL_MEM_COPY_HOST_PTR,
+                            32, contents.data()),
+        8};
+    cl_uint *looked_at = map(target, CL_MAP_READ, 0, 2), *changed = map(target, CL_MAP_WRITE, 4, 2);
+    EXPECT_EQ(looked_at[1], 1U);
+    looked_at[1] = changed[1] = 99;
+    for (cl_uint* pointer : {changed, looked_at})
+      check(clEnqueueUnmapMemObject(queue(), target, pointer, 0, nullptr, nullptr));
+    EXPECT_THAT(read(target), ElementsAre(0, 1, 2, 3, 4, 99, 6, 7));
+  }
+}
+
+TEST_F(GpuHost, SharedMemoryHasOneAddressAndMovesWhenMapped) {
+  auto* shared = static_cast<cl_uint*>(clSVMAlloc(context(), CL_MEM_READ_WRITE, 16, 0));
+  ASSERT_NE(shared, nullptr);
+  const cl_uint seven = 7;
+  check(clEnqueueSVMMemFill(queue(), shared, &seven, 4, 16, 0, nullptr, nullptr));
+  check(clEnqueueSVMMap(queue(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, shared, 16, 0, nullptr, nullptr));
+  shared[2] += shared[0];
+  const auto copy = buffer<cl_uint>(4);
+  check(clEnqueueWriteBuffer(queue(), copy, CL_TRUE, 0, 16, shared, 0, nullptr, nullptr));
+  check(clEnqueueSVMUnmap(queue(), shared, 0, nullptr, nullptr));
+  Buffer<cl_uint> view{made<Owned<cl_mem>>(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, 16, shared), 4};
+  EXPECT_THAT(read(copy), ElementsAre(7, 7, 14, 7));
+  EXPECT_THAT(read(view), ElementsAre(7, 7, 14, 7));
+  view.reset();
+  clSVMFree(context(), shared);
+}
+
+TEST_F(GpuHost, BuffersFollowTheirCommandsBetweenGpuAndCpu) {
+  std::array<cl_device_id, 2> devices{device()};
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 1, &devices[1], nullptr));
+  const auto both = made<Owned<cl_context>>(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
+  const auto gpu = made<Owned<cl_command_queue>>(clCreateCommandQueueWithProperties, both.get(), devices[0], nullptr);
+  const auto cpu = made<Owned<cl_command_queue>>(clCreateCommandQueueWithProperties, both.get(), devices[1], nullptr);
+  const char* source = "kernel void twice(global uint* p) { p[get_global_id(0)] *= 2; }";
+  const auto program = made<Program>(clCreateProgramWithSource, both.get(), 1, &source, nullptr);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  const Kernel twice = kernel(program, "twice");
+
+  Words words = counting(96), expected = words;
+  const auto whole =
+      made<Owned<cl_mem>>(clCreateBuffer, both.get(), CL_MEM_COPY_HOST_PTR, 4 * words.size(), words.data());
+  const cl_buffer_region region{128, 128};
+  const auto middle = made<Owned<cl_mem>>(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  // The two devices write to different parts, in no order.
+  const size_t count = 32;
+  const cl_uint five = 5;
+  cl_event doubled = nullptr;
+  set_arguments(twice, middle);
+  check(clEnqueueNDRangeKernel(cpu, twice, 1, nullptr, &count, nullptr, 0, nullptr, &doubled));
+  const Event owner(doubled);
+  check(clEnqueueFillBuffer(gpu, whole, &five, 4, 0, 128, 0, nullptr, nullptr));
+  for (size_t i = 0; i < 64; ++i) expected[i] = i < 32 ? 5 : 2 * i;
+  auto* mapped = static_cast<cl_uint*>(made<void*>(clEnqueueMapBuffer, gpu.get(), whole.get(), CL_TRUE, CL_MAP_WRITE, 0,
+                                                   4 * words.size(), 1, &doubled, nullptr));
+  EXPECT_EQ(Words(mapped, mapped + words.size()), expected);
+
+  mapped[95] = expected[95] = 1000;
+  check(clEnqueueUnmapMemObject(cpu, whole, mapped, 0, nullptr, nullptr));
+  check(clEnqueueReadBuffer(cpu, whole, CL_TRUE, 0, 4 * words.size(), words.data(), 0, nullptr, nullptr));
+  EXPECT_EQ(words, expected);
+}
+
+TEST_F(GpuHost, CommandsEndInOrderThoughTheyAreSubmittedEarly) {
+  const Kernel idle = kernel("kernel void idle() {}", "idle");
+  const Event gate = user_event(), failing = user_event();
+  const cl_event gates[] = {gate, failing};
+  check(clEnqueueMarkerWithWaitList(queue(), 1, &gates[0], nullptr));
+  std::vector<Event> launches;
+  for (int i = 0; i < 200; ++i) {
+    cl_event event = nullptr;
+    check(enqueue(idle, {{1}}, i % 50 == 49 ? &event : nullptr));
+    if (event) launches.emplace_back(event);
+  }
+  cl_event last = nullptr;
+  check(clEnqueueMarkerWithWaitList(queue(), 1, &gates[1], &last));
+  const Event owner(last);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clSetUserEventStatus(failing, -1));
+  EXPECT_EQ(clWaitForEvents(1, &last), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  for (const Event& launch : launches)
+    EXPECT_EQ(info<cl_int>(clGetEventInfo, launch.get(), CL_EVENT_COMMAND_EXECUTION_STATUS), CL_COMPLETE);
+}
+
+TEST_F(GpuHost, ExhaustedMemoryNamesTheAllocationAndPasses) {
+  const auto most = info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  std::vector<Owned<cl_mem>> held;
+  cl_int status = CL_SUCCESS;
+  while (status == CL_SUCCESS && held.size() < 3)
+    held.emplace_back(clCreateBuffer(context(), 0, most, nullptr, &status));
+  EXPECT_EQ(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
+  EXPECT_THAT(take_messages(), HasSubstr(std::to_string(most)));
+  held.clear();
+  EXPECT_THAT(read(buffer(counting(2))), ElementsAre(0, 1));
+}
+
+TEST_F(GpuHost, AForkedChildIsToldThatTheGpuIsGone) {
+  const auto words = buffer(counting(2));
+  const pid_t child = fork();
+  if (child == 0) {
+    cl_uint word = 0;
+    const bool refused = clEnqueueReadBuffer(queue(), words, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr) != CL_SUCCESS;
+    _exit(refused && !info<cl_bool>(clGetDeviceInfo, device(), CL_DEVICE_AVAILABLE) &&
+                  take_messages().find("fork") != std::string::npos
+              ? 0
+              : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+  EXPECT_THAT(read(words), ElementsAre(0, 1));
+}
+
+[[noreturn]] void fault_and_tell() {
+  Session session(CL_DEVICE_TYPE_GPU);
+  const Kernel faulty = session.kernel("kernel void faulty(ulong address) { *(global int*)address = 1; }", "faulty");
+  set_arguments(faulty, cl_ulong{8});
+  check(session.enqueue(faulty, {{1}}));
+  const bool has_failed = clFinish(session.queue()) != CL_SUCCESS && session.enqueue(faulty, {{1}}) != CL_SUCCESS;
+  std::cerr << session.take_messages();
+  std::exit(has_failed && !info<cl_bool>(clGetDeviceInfo, session.device(), CL_DEVICE_AVAILABLE) ? 0 : 1);
+}
+
+TEST(GpuFault, NamesTheKernelAndLeavesTheProcessAlive) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(fault_and_tell(), testing::ExitedWithCode(0), "the GPU faulted in kernel 'faulty': an illegal");
+}
+
+TEST(GpuPlan, PiecesCoverARangeOnceWithinTheGridsLimits) {
+  const cuda::NdRange range{3, {5, 6, 7}, {23, 9, 4}, {4, 2, 3}};
+  for (const bool observes_groups : {false, true}) {
+    std::vector<int> visits(volume(range.global));
+    cuda::for_each_piece(
+        range, observes_groups, {3, 2, 1}, {}, [&](const abi::GpuPiece& piece, const cuda::Shape& threads) {
+          for (size_t d = 0; d < 3; ++d) {
+            EXPECT_LE(piece.groups[d], 3 - d);
+            EXPECT_EQ(piece.origin[d], range.offset[d] + piece.first_group[d] * range.local[d]);
+            EXPECT_EQ(observes_groups ? piece.items[d] : round_up(piece.items[d], threads[d]),
+                      piece.groups[d] * threads[d]);
+          }
+          for (size_t i = 0; i < volume(piece.items); ++i) {
+            const auto [width, height, depth] = piece.items;
+            ++visits.at(((piece.origin[2] - 7 + i / width / height) * 9 + piece.origin[1] - 6 + i / width % height) *
+                            23 +
+                        piece.origin[0] - 5 + i % width);
+          }
+        });
+    EXPECT_THAT(visits, testing::Each(1));
+  }
+}
+
+TEST(GpuPlan, ALocalSizeDividesOnlyWhereItMust) {
+  const abi::KernelInfo strict{}, blind{.observes_groups = false};
+  EXPECT_THAT(cuda::choose_local_size({1 << 20, 1, 1}, strict, 1024, 100), ElementsAre(256, 1, 1));
+  EXPECT_THAT(cuda::choose_local_size({1'000'003, 1, 1}, strict, 1024, 100), ElementsAre(1, 1, 1));
+  EXPECT_THAT(cuda::choose_local_size({1'000'003, 1, 1}, blind, 128, 100), ElementsAre(128, 1, 1));
+  EXPECT_THAT(cuda::choose_local_size({1024, 1024, 1}, strict, 1024, 100), ElementsAre(64, 4, 1));
+  EXPECT_THAT(cuda::choose_local_size({1, 1, 1 << 20}, strict, 1024, 100), ElementsAre(1, 1, 64));
+}
+
+TEST(GpuPlan, TuningKeepsOnlyWhatLaunchesShare) {
+  abi::GpuVariant common{0, {64, 1, 1}, true, {640, 1, 1}, true, {{0, 5}, {1, 6}}};
+  cuda::weaken(common, {0, {32, 1, 1}, true, {640, 1, 1}, false, {{0, 5}, {1, 7}}});
+  EXPECT_EQ(common, (abi::GpuVariant{.is_whole = true, .constants = {{0, 5}}}));
+}
+
+}  // namespace
+}  // namespace claro::test

@@ -1,0 +1,114 @@
+// What only a real GPU can show, beyond the tests that both devices share.
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "common/environment.h"
+#include "common/opencl_fixture.h"
+
+namespace claro::test {
+namespace {
+
+using testing::Each;
+using testing::ElementsAre;
+
+class GpuKernels : public testing::Test, protected Session {
+ protected:
+  GpuKernels() : Session(CL_DEVICE_TYPE_GPU) {}
+
+  [[nodiscard]] Kernel kernel_with_tuning(const char* setting, std::string_view source) const {
+    const ScopedVariable tuning("CLARO_GPU_TUNING", setting);
+    return kernel(source, "k");
+  }
+};
+
+TEST_F(GpuKernels, InlinePtxTakesEveryRegisterClass) {
+  const auto out = buffer<cl_double>(4);
+  run(kernel(R"(kernel void k(global double* out, float x) {
+        float f; double d; ulong l; ushort h = 3; uint lane;
+        asm("add.f32 %0, %1, %1;" : "=f"(f) : "f"(x));
+        asm volatile("cvt.f64.f32 %0, %2; mul.wide.u32 %1, %3, %3;" : "=d"(d), "=l"(l) : "f"(f), "r"(1u << 20));
+        __asm__("add.u16 %0, %0, %1;" : "+h"(h) : "n"(4));
+        asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+        if (get_global_id(0) == 37) vstore4((double4)(d, l, h, lane), 0, out);
+      })",
+             "k"),
+      {{64}, {64}}, out, 1.5F);
+  EXPECT_THAT(read(out), ElementsAre(3, 0x1p40, 7, 5));
+}
+
+TEST_F(GpuKernels, NvidiasOptionsLimitRegistersAndReportThem) {
+  const Program program = build("kernel void k(global float16* p) { p[0] = p[1] * p[2] / p[3] + sin(p[4]); }",
+                                "-cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-opt-level 3");
+  EXPECT_THAT(build_log(program), testing::ContainsRegex("'k' for 'sm_.*Used (2[0-9]|3[0-2]) registers"));
+}
+
+TEST_F(GpuKernels, LocalVariablesMayTakeAllThatTheDeviceReports) {
+  const auto words = info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_LOCAL_MEM_SIZE) / 4;
+  const auto out = buffer<cl_uint>(2);
+  run(kernel(R"(kernel void k(global uint* out) {
+        local uint all[N];
+        for (uint i = get_local_id(0); i < N; i += 256) all[i] = i;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (uint i = get_local_id(0); i < N; i += 256) atomic_add(out, all[N - 1 - i] == N - 1 - i);
+        local uint* volatile first = all;
+        out[1] = first != 0;
+      })",
+             "k", "-DN=" + std::to_string(words)),
+      {{256}, {256}}, out);
+  EXPECT_THAT(read(out), ElementsAre(words, 1));
+}
+
+TEST_F(GpuKernels, RangesBeyondCudasGridRunWhole) {
+  const Kernel corners = kernel(R"(kernel void k(global ulong* out, uint d) {
+      if (get_global_id(d) % 65521 == 0) atom_inc(out);
+      if (get_global_id(d) == get_global_size(d) - 1) vstore2((ulong2)(get_group_id(d), get_num_groups(d)), 0, out + 1);
+    })",
+                                "k");
+  for (const auto& [d, items, local] :
+       {std::array<size_t, 3>{0, size_t{5} << 30, 1024}, {1, 200'000, 1}, {2, 400'000, 2}}) {
+    Range range{{1, 1, 1}, {1, 1, 1}};
+    range.global[d] = items;
+    range.local[d] = local;
+    const auto out = buffer<cl_ulong>(3);
+    run(corners, range, out, static_cast<cl_uint>(d));
+    EXPECT_THAT(read(out), ElementsAre((items + 65520) / 65521, items / local - 1, items / local));
+  }
+}
+
+TEST_F(GpuKernels, TunedCodeGivesTheSameBits) {
+  constexpr std::string_view kSource = R"(kernel void k(global float* out, global const float* in, int n, int terms) {
+      float x = in[get_global_id(0)], sum = x / n + rsqrt((float)n) * x;
+      for (int i = 1; i <= terms; ++i) sum += x / i + sqrt((float)i) + exp(1.0f / (i + get_local_size(0)));
+      out[get_global_id(0)] = sum;
+    })";
+  std::vector<float> values(4096);
+  std::iota(values.begin(), values.end(), 0.37F);
+  const auto in = buffer(values), general = buffer(values), tuned = buffer(values);
+  run(kernel_with_tuning("0", kSource), {{in.count}, {64}}, general, in, 1237, 7);
+  run(kernel_with_tuning("2", kSource), {{in.count}, {64}}, tuned, in, 1237, 7);
+  EXPECT_TRUE(read(general) == read(tuned));
+}
+
+TEST_F(GpuKernels, TunedCodeIsLeftWhenALaunchBreaksWhatItAssumes) {
+  const Kernel chain = kernel_with_tuning("2", R"(kernel void k(global int* out, global const int* in, int step) {
+      const size_t i = get_global_id(0);
+      out[i] = in[i] + step;
+      out[i] = in[i] + step;
+    })");
+  constexpr size_t kItems = 1 << 22;
+  const auto a = buffer<cl_int>(kItems), b = buffer<cl_int>(kItems);
+  run(chain, {{kItems}, {256}}, a, b, 1);
+  EXPECT_THAT(read(a), Each(1));
+  run(chain, {{kItems}, {256}}, a, b, 2);
+  EXPECT_THAT(read(a), Each(2));
+  run(chain, {{kItems}, {256}}, a, a, 2);
+  EXPECT_THAT(read(a), Each(6));
+  run(chain, {{1}, {1}, {kItems - 1}}, a, b, 9);
+  const std::vector<cl_int> last = read(a);
+  EXPECT_THAT((std::array{last.front(), last.back()}), ElementsAre(6, 9));
+}
+
+}  // namespace
+}  // namespace claro::test
