@@ -49,7 +49,7 @@ std::vector<std::vector<float>> evaluate_halves(std::vector<std::string> express
 class Halves : public testing::Test {
  protected:
   static constexpr size_t kCount = 8192;
-  std::mt19937 random_{1};
+  std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): runs must repeat
   std::vector<float> x_ = random_halves(kCount, random_), y_ = random_halves(kCount, random_),
                      z_ = random_halves(kCount, random_);
 };
@@ -136,7 +136,7 @@ TEST_F(Halves, TheRestOfTheLibraryTakesThem) {
 template <class T>
 void expect_bit_fields() {
   constexpr unsigned kBits = 8 * sizeof(T);
-  std::mt19937_64 random(2);
+  std::mt19937_64 random(2);  // NOLINT(bugprone-random-generator-seed): runs must repeat
   std::vector<T> numbers, offsets, counts;
   for (unsigned offset = 0; offset <= kBits; ++offset) {
     for (unsigned count = 0; offset + count <= kBits; ++count) {

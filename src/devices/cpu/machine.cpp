@@ -67,7 +67,7 @@ std::optional<std::string> domain_name(const std::string& folder, cl_device_affi
   if (domain == CL_DEVICE_AFFINITY_DOMAIN_NUMA) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
-      if (const std::string name = entry.path().filename(); name.starts_with("node")) return name;
+      if (std::string name = entry.path().filename(); name.starts_with("node")) return name;
     return std::nullopt;
   }
   const uint64_t wanted = std::bit_width(CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE / domain);
