@@ -34,6 +34,8 @@ uint32_t take_code_unit(std::string_view& rest) {
 
 }  // namespace
 
+void JsonWriter::grow(size_t bytes) { buffer_.resize(2 * (size_ + bytes)); }
+
 JsonWriter& JsonWriter::text(std::string_view text) {
   constexpr size_t kLongestEscape = 6;
   char* const start = room(kLongestEscape * text.size() + 2);
@@ -64,12 +66,12 @@ JsonWriter& JsonWriter::microseconds(int64_t nanoseconds) {
   const uint64_t size = nanoseconds < 0 ? -static_cast<uint64_t>(nanoseconds) : nanoseconds;
   const auto digit = [&](uint64_t place) { return static_cast<char>('0' + size / place % 10); };
   const char fraction[] = {'.', digit(100), digit(10), digit(1)};
-  return digits(size / 1000, 10).raw({fraction, sizeof fraction});
+  return digits(size / 1000).raw({fraction, sizeof fraction});
 }
 
 JsonWriter& JsonWriter::real(double number) {
   if (!std::isfinite(number)) return raw("null");
-  if (std::abs(number) < 1e18 && number == std::trunc(number)) return digits(static_cast<int64_t>(number), 10);
+  if (std::abs(number) < 1e18 && number == std::trunc(number)) return digits(static_cast<int64_t>(number));
   char* start = room(kLongestNumber);
   size_ += std::to_chars(start, start + kLongestNumber, number).ptr - start;
   return *this;

@@ -19,7 +19,7 @@ concept JsonObject = requires(T& object) { T::members(object, [](std::string_vie
 class JsonWriter {
  public:
   /// What is JSON already.
-  JsonWriter& raw(std::string_view json) {
+  [[gnu::always_inline]] JsonWriter& raw(std::string_view json) {
     std::memcpy(room(json.size()), json.data(), json.size());
     size_ += json.size();
     return *this;
@@ -27,7 +27,7 @@ class JsonWriter {
   /// Bytes that are not UTF-8 become U+FFFD.
   JsonWriter& text(std::string_view text);
   /// "0x1f", or null.
-  JsonWriter& address(uint64_t bits) { return bits == 0 ? raw("null") : raw("\"0x").digits(bits, 16).raw("\""); }
+  JsonWriter& address(uint64_t bits) { return bits == 0 ? raw("null") : raw("\"0x").digits<16>(bits).raw("\""); }
   /// The unit of the trace-event format, without loss.
   JsonWriter& microseconds(int64_t nanoseconds);
 
@@ -36,7 +36,7 @@ class JsonWriter {
     if constexpr (std::same_as<T, bool>) {
       return raw(value ? "true" : "false");
     } else if constexpr (std::integral<T>) {
-      return digits(value, 10);
+      return digits(value);
     } else if constexpr (std::floating_point<T>) {
       return real(value);
     } else if constexpr (std::convertible_to<T, std::string_view>) {
@@ -55,7 +55,7 @@ class JsonWriter {
   /// A comma, unless a list or an object has just begun.
   JsonWriter& separate() { return buffer_[size_ - 1] == '{' || buffer_[size_ - 1] == '[' ? *this : raw(","); }
   /// `name` needs no escapes.
-  JsonWriter& key(std::string_view name) { return separate().raw("\"").raw(name).raw("\":"); }
+  [[gnu::always_inline]] JsonWriter& key(std::string_view name) { return separate().raw("\"").raw(name).raw("\":"); }
   JsonWriter& member(std::string_view name, const auto& content) { return key(name).value(content); }
   template <class T>
   JsonWriter& member(std::string_view name, const std::optional<T>& content) {
@@ -70,14 +70,16 @@ class JsonWriter {
 
   char* room(size_t bytes) {
     if (buffer_.size() - size_ < bytes) [[unlikely]]
-      buffer_.resize(2 * (size_ + bytes));
+      grow(bytes);
     return buffer_.data() + size_;
   }
-  JsonWriter& digits(std::integral auto number, int base) {
+  template <int Base = 10>
+  JsonWriter& digits(std::integral auto number) {
     char* start = room(kLongestNumber);
-    size_ += std::to_chars(start, start + kLongestNumber, number, base).ptr - start;
+    size_ += std::to_chars(start, start + kLongestNumber, number, Base).ptr - start;
     return *this;
   }
+  [[gnu::cold]] void grow(size_t bytes);
   JsonWriter& real(double number);
 
   std::string buffer_;

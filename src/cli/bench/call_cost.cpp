@@ -169,13 +169,13 @@ double slowdown_by_trace(const Task& task) {
       while (done == 0) futex_wait(done, 0, tracing.collector.collect());
       tracing.catch_up();
     });
-    watched.run(launches);
+    return seconds_of([&] { watched.run(launches); });
   };
   plain.run(1);
   watched.run(1);
   // Drivers' threads fall into faster and slower rhythms, so the best of each would compare two strokes of luck.
   std::array<double, kTurns> ratios{};
-  for (double& ratio : ratios) ratio = seconds_of(run_traced) / seconds_of([&] { plain.run(launches); });
+  for (double& ratio : ratios) ratio = run_traced() / seconds_of([&] { plain.run(launches); });
   std::ranges::sort(ratios);
   return ratios[kTurns / 2] - 1;
 }

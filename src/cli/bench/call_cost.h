@@ -10,7 +10,7 @@ namespace claro::cli {
 double time_added_by_run(const Task& task);
 double time_added_by_trace(const Task& task);
 
-/// The share by which many small launches take longer, up to the moment when their trace is in its file.
+/// The share by which many small launches take longer, while their trace is being written beside them.
 double slowdown_by_trace(const Task& task);
 
 }  // namespace claro::cli

@@ -19,7 +19,10 @@ struct Target {
 /// The first eight bytes at most, as a number.
 uint64_t word_of(std::string_view bytes) {
   uint64_t word = 0;
-  bytes.copy(reinterpret_cast<char*>(&word), sizeof word);
+  if (bytes.size() >= sizeof word) [[likely]]
+    std::memcpy(&word, bytes.data(), sizeof word);
+  else
+    bytes.copy(reinterpret_cast<char*>(&word), sizeof word);
   return word;
 }
 

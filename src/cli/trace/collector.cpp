@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "cli/run/report.h"
 #include "cli/run/system_call.h"
@@ -35,8 +37,10 @@ std::shared_ptr<layer::SessionPage> open_session(const fs::path& folder, const t
 }  // namespace
 
 void yield_to_program() {
+  constexpr int kNiceness = 10;  // about a tenth of a processor that the program wants too
   const sched_param none{};
   sched_setscheduler(0, SCHED_BATCH, &none);
+  setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) + kNiceness);
 }
 
 Collector::Collector(const fs::path& folder, TraceFile& file, trace::Header header, bool occupancy)

@@ -8,7 +8,7 @@
 
 namespace claro::cli {
 
-/// For the thread that collects, so that its waking up does not push the program off a processor.
+/// For the thread that collects, so that it lives mostly on the time that the program leaves.
 void yield_to_program();
 
 /// The end of layer/trace_protocol.h that `claro trace` holds.
