@@ -26,7 +26,7 @@ void append_utf8(std::string& out, uint32_t code) {
 
 uint32_t take_code_unit(std::string_view& rest) {
   uint32_t unit = 0;
-  if (rest.size() < 4 || std::from_chars(rest.data(), rest.data() + 4, unit, 16).ptr != rest.data() + 4)
+  if (rest.size() < 4 || std::from_chars(rest.begin(), rest.begin() + 4, unit, 16).ptr != rest.begin() + 4)
     throw MalformedJson();
   rest.remove_prefix(4);
   return unit;

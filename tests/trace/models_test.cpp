@@ -54,8 +54,8 @@ TEST(AmdModel, AgreesWithLlc) {
        {"gfx700", "gfx803", "gfx900", "gfx90a", "gfx950", "gfx1010", "gfx1030", "gfx1030 -mattr=+cumode",
         "gfx1030 -mattr=+wavefrontsize64", "gfx1100", "gfx1100 -mattr=+wavefrontsize64", "gfx1102", "gfx1200"}) {
     const std::string llc = cat("llc-22 -O0 -mtriple=amdgcn-amd-amdhsa -mcpu=", target, " '", base, ".ll' -o '", base);
-    ASSERT_EQ(std::system(cat(llc, ".s' && ", llc, ".o' -filetype=obj").c_str()),
-              0);  // NOLINT(bugprone-command-processor)
+    const std::string both = cat(llc, ".s' && ", llc, ".o' -filetype=obj");
+    ASSERT_EQ(std::system(both.c_str()), 0);  // NOLINT(bugprone-command-processor)
     const std::string assembly = *read_file(base + ".s"), binary = *read_file(base + ".o");
     size_t at = 0;
     for (size_t index = 0; index < kernels.size(); ++index) {
@@ -127,7 +127,7 @@ TEST(NvidiaModel, AgreesWithTheToolkitsCalculator) {
 #endif
 }
 
-Occupancy on_h100(LaunchShape shape, Kernel kernel = {.max_group_size = 1024}) {
+Occupancy on_h100(LaunchShape shape, const Kernel& kernel = {.max_group_size = 1024}) {
   return assess({{.compute_units = 132, .model = "nvidia", .architecture = "sm_90"}, kernel, nullptr, shape, 0});
 }
 

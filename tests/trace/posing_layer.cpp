@@ -110,7 +110,7 @@ extern "C" {
                                                   const cl_icd_dispatch** own) {
   static cl_icd_dispatch table{};
   driver = target;
-#define QUERY(name) table.name = query<&cl_icd_dispatch::name>
+#define QUERY(name) (table.name = query<&cl_icd_dispatch::name>)
   QUERY(clGetPlatformInfo), QUERY(clGetDeviceInfo), QUERY(clGetContextInfo), QUERY(clGetCommandQueueInfo);
   QUERY(clGetMemObjectInfo), QUERY(clGetImageInfo), QUERY(clGetProgramInfo), QUERY(clGetProgramBuildInfo);
   QUERY(clGetKernelInfo), QUERY(clGetKernelWorkGroupInfo), QUERY(clGetEventInfo), QUERY(clGetEventProfilingInfo);

@@ -159,8 +159,8 @@ void bad_habits(size_t count) {
 }
 
 void in_threads(size_t count) {
-  std::vector<std::jthread> threads;
-  for (size_t index = 0; index < count; ++index) threads.emplace_back(launches, 500);
+  std::vector<std::jthread> threads(count);
+  for (std::jthread& thread : threads) thread = std::jthread(launches, 500);
 }
 
 void in_child(size_t count) {

@@ -1,6 +1,7 @@
 // The .atp and .occupancy files that rcprof 5.6 wrote for CodeXL.
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <ostream>
 #include <span>
@@ -231,8 +232,8 @@ std::string occupancy_row(const LaunchGroup& group, const trace::Occupancy& foun
                            limits.by_scalar_registers,
                            limits.by_local_memory,
                            limits.by_groups};
-  return cat(start, join(figures, ","), ',', trace::to_json(static_cast<int>(*found.share * 1e4 + 0.5) / 100.0), ',',
-             generation, ',', gpu.simds);
+  return cat(start, join(figures, ","), ',', trace::to_json(std::round(*found.share * 1e4) / 100), ',', generation, ',',
+             gpu.simds);
 }
 
 }  // namespace

@@ -27,6 +27,7 @@ void write_file(const fs::path& path, const Options& options, const std::functio
 
 void keep_only(Summary& summary, const std::string& key) {
   std::vector<std::string_view> keys;
+  keys.reserve(summary.tables.size());
   for (const Table& table : summary.tables) keys.push_back(table.key);
   std::erase_if(summary.tables, [&](const Table& table) { return table.key != key; });
   if (summary.tables.empty()) throw UsageError(cat("there is no table '", key, "'; there are: ", join(keys, ", ")));

@@ -43,6 +43,7 @@ struct Named : Totals {
 std::vector<Named> totals_of(const Timeline& timeline, std::initializer_list<Category> categories) {
   Texts device_names;
   std::vector<Index> devices;
+  devices.reserve(timeline.devices.size());
   for (const trace::Device& device : timeline.devices)
     devices.push_back(device_names.add(cat(device.name, '\0', device.platform)));
   std::map<std::pair<Index, Index>, Named> totals;
@@ -58,6 +59,7 @@ std::vector<Named> totals_of(const Timeline& timeline, std::initializer_list<Cat
     named.add(event, device == kNone ? 0 : timeline.works[event.detail].bytes);
   }
   std::vector<Named> list;
+  list.reserve(totals.size());
   for (const auto& [key, named] : totals) list.push_back(named);
   std::ranges::sort(list, {}, [](const Named& each) { return std::tuple(-each.time, each.name, each.device); });
   return list;

@@ -19,7 +19,7 @@ inline constexpr Index kNone = UINT32_MAX;
 class Texts {
  public:
   Texts() = default;
-  Texts(Texts&&) = default;
+  Texts(Texts&&) noexcept = default;
 
   Index add(std::string_view text);
   const std::string& operator[](Index index) const { return texts_[index]; }

@@ -2,6 +2,8 @@
 
 #include <fnmatch.h>
 
+#include <cmath>
+
 #include "cli/trace/arguments.h"
 #include "support/text.h"
 #include "trace/json_reader.h"
@@ -42,8 +44,7 @@ void write_range(JsonWriter& json, size_t dimensions, const uint64_t* global, co
   else if (facts.local_size[0] != 0)
     json.member("chosen_local", sizes(facts.local_size));
   if (facts.vector_width != 0) {
-    json.member("vector_width", facts.vector_width)
-        .member("lane_use", static_cast<int>(facts.lane_use * 1e4F + 0.5F) / 1e4);
+    json.member("vector_width", facts.vector_width).member("lane_use", std::round(facts.lane_use * 1e4) / 1e4);
     json.member("busy_workers", facts.busy_workers).member("workers", facts.workers);
     if (facts.ignores_groups) json.member("ignores_groups", true);
   }
@@ -81,7 +82,7 @@ void Transcriber::add(const layer::StreamHeader& stream, std::string_view record
   const auto header = head_of<layer::RecordHeader>(record);
   if (header.call >= kCallSchemas.size()) return;
   const trace::Json json(tail_of<layer::RecordHeader>(record));
-  const auto keep = [&](auto definition, auto& known) {
+  const auto keep = [&](const auto& definition, auto& known) {
     file_.add_metadata(definition, stream.process);
     known[definition.id] = definition;
   };

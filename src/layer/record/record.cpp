@@ -201,9 +201,9 @@ class Tracer<Slot, Result (*)(Parameters...)> {
 
 const cl_icd_dispatch& record_calls(const cl_icd_dispatch& next) {
   static_assert(kCallSchemas.size() <= std::tuple_size_v<decltype(SessionPage::skipped_calls)>);
-  if (!join_session()) return next;
   static cl_icd_dispatch table;
   table = disguised = untraced = next;
+  if (!join_session()) return table;
   profile_in_secret(disguised);
   uint16_t calls = 0;
 #define CLARO_CALL(name, parameters)                \

@@ -6,8 +6,8 @@
 
 namespace claro::layer {
 
-/// A table that passes every call on to `next` and records it, or `next` itself if no trace is being taken. It belongs
-/// beneath the explainer, whose own calls it leaves out. Call it once.
+/// A table that passes every call on to `next` and records it, or a copy of `next` if no trace is being taken. It
+/// belongs beneath the explainer, whose own calls it leaves out. Call it once.
 const cl_icd_dispatch& record_calls(const cl_icd_dispatch& next);
 
 }  // namespace claro::layer
