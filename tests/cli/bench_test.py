@@ -29,7 +29,7 @@ class Bench(unittest.TestCase):
         self.assertGreaterEqual(len(report["kernels"]), 20)
         self.assertEqual([row["name"] for row in report["overheads"]],
                          ["startup", "launch_and_wait", "launch_queued", "cold_build", "warm_build",
-                          "resident_memory", "memory_growth", "run_per_call"])
+                          "resident_memory", "memory_growth", "run_per_call", "trace_per_call", "trace_launches"])
         for row in report["kernels"] + report["overheads"][:-2]:
             result = row["results"]["claro"]
             self.assertEqual((result["status"], len(result["samples"])), ("ok", report["rounds"]), row["name"])
