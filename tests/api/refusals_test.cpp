@@ -18,6 +18,7 @@ TEST(Refusals, EachGivesItsCodeItsIdAndAFix) {
     const auto* rule = std::ranges::find(rules::kCatalogue, broken.rule, &rules::Rule::id);
     ASSERT_NE(rule, rules::kCatalogue.end());
     Scene scene;
+    if (broken.needs == Needs::cpu && scene.is_gpu()) continue;
     testing::internal::CaptureStderr();
     EXPECT_NO_THROW(EXPECT_EQ(broken.trigger(scene), rule->code));
     const std::string said = testing::internal::GetCapturedStderr();

@@ -301,7 +301,8 @@ constexpr RuleCase kCases[] = {
        const size_t over =
            2 * info<size_t>(clGetKernelWorkGroupInfo, hungry.get(), s.device(), CL_KERNEL_WORK_GROUP_SIZE);
        return s.enqueue(hungry, {{over}, {over}});
-     }},
+     },
+     Needs::cpu},
     {"launch-not-divisible", [](Scene& s) { return s.enqueue(s.plain, {{1000}, {64}}); }},
     {"range-empty",
      [](Scene& s) {
@@ -315,7 +316,8 @@ constexpr RuleCase kCases[] = {
        cl_mem data = s.data;
        const void* place = &s.host[1];
        return clEnqueueNativeKernel(s.queue(), [](void*) {}, s.host.data(), 8, 1, &data, &place, 0, nullptr, nullptr);
-     }},
+     },
+     Needs::cpu},
     {"launch-local-memory",
      [](Scene& s) {
        set_argument(s.plain, 2, Local{SIZE_MAX});

@@ -34,7 +34,7 @@ struct Scene : Session {
   std::array<char, 2048> host{};
 };
 
-enum class Needs { nothing, device_queues };
+enum class Needs { nothing, device_queues, cpu };
 
 struct RuleCase {
   std::string_view rule;

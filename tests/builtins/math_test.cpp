@@ -19,8 +19,11 @@ TYPED_TEST_SUITE(Maths, Reals);
 template <class Real>
 void expect_accurate(const MathFunction& function, const MathInputs<Real>& inputs, bool finite_only) {
   const auto& [x, y] = inputs;
-  const auto actual = evaluate<Real, Real>({function.call}, {x, y}, "T whole; int bits, n = convert_int_sat(y);",
-                                           finite_only ? "-cl-fast-relaxed-math" : "")[0];
+  const auto actual =
+      evaluate<Real, Real>({function.call}, {x, y}, "T whole; int bits, n = convert_int_sat(y);",
+                           finite_only                                 ? "-cl-fast-relaxed-math"
+                           : std::string_view(function.name) == "sqrt" ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                                                       : "")[0];
   for (size_t i = 0; i < x.size(); ++i) {
     const long double exact = function.reference(x[i], y[i]);
     if (finite_only && !(std::isfinite(x[i]) && std::isfinite(y[i]) && std::isfinite(static_cast<Real>(exact))))

@@ -68,8 +68,9 @@ void compute(Session& session, cl_uint salt) {
   for (cl_uint id = 0; id < got.size(); ++id) ASSERT_EQ(got[id], id ^ salt);
 }
 
+/// On the CPU, since a GPU is gone after a fork, and once CUDA's own exit handler has run.
 void compute_afresh(cl_uint salt) {
-  Session session;
+  Session session(CL_DEVICE_TYPE_CPU);
   compute(session, salt);
 }
 
@@ -117,7 +118,7 @@ TEST_IN_NEW_PROCESS(ExitHandlersMayStillCompute) {
 }
 
 TEST_IN_NEW_PROCESS(ForkedChildComputesAndTheParentCarriesOn) {
-  Session session;
+  Session session(CL_DEVICE_TYPE_CPU);
   compute(session, 1);
   expect_clean_exit(fork_to([&] {
     compute(session, 2);
@@ -127,7 +128,7 @@ TEST_IN_NEW_PROCESS(ForkedChildComputesAndTheParentCarriesOn) {
 }
 
 TEST_IN_NEW_PROCESS(ForkWithWorkInFlightFailsThatWorkInTheChildOnly) {
-  Session session;
+  Session session(CL_DEVICE_TYPE_CPU);
   const auto out = start_long_work(session);
   const Event gate = session.user_event();
   cl_event gates[] = {gate};
@@ -172,13 +173,13 @@ TEST_IN_NEW_PROCESS(BuildsWithTheStandardStreamsClosed) {
 }
 
 TEST_IN_NEW_PROCESS(NoThreadStartsUntilOneIsNeeded) {
-  const Session session;
+  const Session session(CL_DEVICE_TYPE_CPU);
   EXPECT_EQ(session.read(session.buffer<cl_int>(std::vector{7}))[0], 7);
   EXPECT_EQ(process_figure("Threads"), 1);
 }
 
 TEST_IN_NEW_PROCESS(AMillionLaunchesFitInLittleMemory) {
-  const Session session;
+  const Session session(CL_DEVICE_TYPE_CPU);
   const Kernel count = session.kernel("kernel void count(global uint* total) { ++*total; }", "count");
   const auto total = session.buffer<cl_uint>(1);
   set_arguments(count, total);
@@ -195,7 +196,7 @@ TEST_IN_NEW_PROCESS(AMillionLaunchesFitInLittleMemory) {
 }
 
 TEST_IN_NEW_PROCESS(RunningOutOfMemoryIsAnErrorAndNotAnEnd) {
-  Session session;
+  Session session(CL_DEVICE_TYPE_CPU);
   const Kernel hungry = session.kernel(R"(
     kernel void hungry(global int* data) {
       int table[1 << 24];

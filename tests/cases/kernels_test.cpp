@@ -87,6 +87,12 @@ TEST_F(Kernels, APrivateArrayTooLargeForEveryLaneStillBuilds) {
     })",
                              "pick");
   const auto out = buffer(std::vector<cl_uint>{1});
+  if (is_gpu()) {
+    set_arguments(pick, out, cl_uint{1000});
+    EXPECT_EQ(enqueue(pick, {{1}}), CL_OUT_OF_RESOURCES);
+    EXPECT_NE(take_messages().find("bytes of private memory"), std::string::npos);
+    return;
+  }
   run(pick, {{1}}, out, cl_uint{1000});
   EXPECT_EQ(read(out)[0], 6);
 }
@@ -119,6 +125,7 @@ TEST_F(Kernels, HostMemoryNeedNotBeAlignedForWideVectors) {
   alignas(32) std::array<float, 9> storage{0, 1, 2, 3, 4, 5, 6, 7, 8};
   const Owned<cl_mem> floats(clCreateBuffer(context(), CL_MEM_USE_HOST_PTR, 32, &storage[1], nullptr));
   run(twice, {{1}}, floats);
+  check(clEnqueueReadBuffer(queue(), floats, CL_TRUE, 0, 32, &storage[1], 0, nullptr, nullptr));
   EXPECT_EQ(storage, (std::array<float, 9>{0, 2, 4, 6, 8, 10, 12, 14, 16}));
 }
 

@@ -77,6 +77,21 @@ TEST_F(GpuKernels, RangesBeyondCudasGridRunWhole) {
   }
 }
 
+TEST_F(GpuKernels, FaultsOfNvidiasAssemblerAreAvoided) {
+  const auto out = buffer<cl_ushort>(8);
+  run(kernel(R"(kernel void k(global ushort* out, float x, ushort3 v, int turns) {
+        *(global uchar*)out = as_uint(x + 0x1.8p23f);
+        out[1] = as_uint(x * x + 0x1.8p23f);
+        ((global uint*)out)[1] = as_ulong(x + 0x1.8p52);
+        ushort3 sum = 32767;
+        for (int i = 0; i < turns; ++i) sum = v * sum;
+        vstore3(sum - (ushort3)3, 0, out + 4);
+      })",
+             "k"),
+      {{1}}, out, 7.0F, cl_ushort3{}, 0);
+  EXPECT_THAT(read(out), ElementsAre(7, 49, 7, 0, 32764, 32764, 32764, 0));
+}
+
 TEST_F(GpuKernels, TunedCodeGivesTheSameBits) {
   constexpr std::string_view kSource = R"(kernel void k(global float* out, global const float* in, int n, int terms) {
       float x = in[get_global_id(0)], sum = x / n + rsqrt((float)n) * x;
@@ -89,6 +104,21 @@ TEST_F(GpuKernels, TunedCodeGivesTheSameBits) {
   run(kernel_with_tuning("0", kSource), {{in.count}, {64}}, general, in, 1237, 7);
   run(kernel_with_tuning("2", kSource), {{in.count}, {64}}, tuned, in, 1237, 7);
   EXPECT_TRUE(read(general) == read(tuned));
+}
+
+TEST_F(GpuKernels, GroupsThatShareABlockKeepTheirOwnIdsAndLocalMemory) {
+  const Kernel mirror = kernel_with_tuning("2", R"(kernel void k(global uint* out, global const uint* in) {
+      local uint tile[128];
+      tile[get_local_id(0)] = in[get_global_id(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = tile[127 - get_local_id(0)] + get_group_id(0) * get_num_groups(0);
+    })");
+  std::vector<cl_uint> values(1 << 22);
+  std::iota(values.begin(), values.end(), 0);
+  const auto in = buffer(values), out = buffer(values);
+  run(mirror, {{in.count}, {128}}, out, in);
+  for (cl_uint& value : values) value = (value ^ 127) + value / 128 * (in.count / 128);
+  EXPECT_TRUE(read(out) == values);
 }
 
 TEST_F(GpuKernels, TunedCodeIsLeftWhenALaunchBreaksWhatItAssumes) {

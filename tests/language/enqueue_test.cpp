@@ -186,8 +186,9 @@ TEST_P(Enqueue, AMillionChildrenNeedMemoryOnlyWhilePending) {
   const long before = peak_kibibytes();
   run(tree, {{1}}, count, 19, 2, 0);
   run(tree, {{1}}, count, 19, 2, 1);
-  run(tree, {{1}}, count, (1 << 20) - 1, 1, 0);
-  EXPECT_EQ(read(count), Ints{3 << 20});
+  const int chain = is_gpu() ? 1 << 14 : 1 << 20;  // there, each link is a round trip
+  run(tree, {{1}}, count, chain - 1, 1, 0);
+  EXPECT_EQ(read(count), Ints{(2 << 20) + chain});
   EXPECT_LT(peak_kibibytes() - before, 16 * 1024);
 }
 

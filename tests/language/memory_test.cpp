@@ -113,16 +113,23 @@ TEST_P(Memory, SharedPointersMayPointAnywhereAndToEachOther) {
       if (i % 5 != 0) middle[i * 7 % 64 - 32] += *sources[i] + middle[-33];
     })",
                                "gather", GetParam());
-  auto* shared = static_cast<cl_int*>(clSVMAlloc(context(), CL_MEM_SVM_FINE_GRAIN_BUFFER, 65 * sizeof(cl_int), 4096));
+  auto* shared = static_cast<cl_int*>(clSVMAlloc(context(), is_gpu() ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER, 65 * sizeof(cl_int), 4096));
   ASSERT_EQ(reinterpret_cast<uintptr_t>(shared) % 4096, 0);
   const cl_int fill = 100;
   check(clEnqueueSVMMemFill(queue(), shared, &fill, sizeof fill, 65 * sizeof fill, 0, nullptr, nullptr));
-  std::vector<cl_int> values(64), got(65), wanted(65, 100);
-  std::vector<cl_int*> sources;
+  struct Links {
+    std::array<cl_int, 64> values;
+    std::array<cl_int*, 64> sources;
+  } on_stack{};
+  auto* links = is_gpu() ? static_cast<Links*>(clSVMAlloc(context(), 0, sizeof(Links), 0)) : &on_stack;
+  check(clEnqueueSVMMap(queue(), CL_TRUE, CL_MAP_WRITE, links, sizeof(Links), 0, nullptr, nullptr));
+  auto& [values, sources] = *links;
+  std::vector<cl_int> got(65), wanted(65, 100);
   for (int i = 0; i < 64; ++i) {
-    *sources.emplace_back(&values[63 - i]) = i;
+    *(sources[i] = &values[63 - i]) = i;
     if (i % 5 != 0) wanted[1 + i * 7 % 64] = 200 + i;
   }
+  check(clEnqueueSVMUnmap(queue(), links, 0, nullptr, nullptr));
   check(clSetKernelArgSVMPointer(gather, 0, shared + 33));
   check(clSetKernelArgSVMPointer(gather, 1, sources.data()));
   check(enqueue(gather, {{64}}));

@@ -66,4 +66,24 @@ void hint_unrolling(Function& function, FunctionAnalysisManager& analyses) {
   for (Loop* loop : loops) hint(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
 }
 
+void hint_partial_unrolling(Function& function, FunctionAnalysisManager& analyses) {
+  constexpr uint64_t kMaxUnrolled = 224;
+  const auto stays_rolled = [](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    return instruction.isVolatile() || isa<AtomicCmpXchgInst>(instruction) || (call && call->isConvergent());
+  };
+  ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified ||
+        any_instruction(*loop, stays_rolled) || isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop)))
+      continue;
+    uint64_t size = 0;
+    for (const BasicBlock* block : loop->blocks()) size += block->size();
+    // A loop of unknown length may be short, and then runs mostly in its remainder.
+    const uint64_t most = evolution.getSmallConstantTripCount(loop) > 0 ? 8 : 4;
+    const uint64_t count = std::min(most, bit_floor(kMaxUnrolled / size));
+    if (count > 1) addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+  }
+}
+
 }  // namespace claro::compiler

@@ -1,11 +1,12 @@
 #include "compiler/nvptx/backend.h"
 
 #include <llvm-c/Target.h>
-#include <llvm/Analysis/CFG.h>
+
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Transforms/Scalar/Scalarizer.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/generate_code.h"
 #include "compiler/lowering/blocks.h"
@@ -13,6 +14,8 @@
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/named_pass.h"
+#include "compiler/nvptx/assembler_faults.h"
+#include "compiler/nvptx/coarsening.h"
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/instructions.h"
 #include "compiler/nvptx/memory.h"
@@ -30,9 +33,10 @@ constexpr StringLiteral kFlatten =
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,simplifycfg,claro-gpu-divisions)";
 
 constexpr StringLiteral kOptimize =
-    "function(sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(loop-rotate,licm),"
-    "claro-gpu-unroll-hints),default<O3>,"
-    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomics)";
+    "function(sroa<modify-cfg>,claro-gpu-scalars,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm),claro-gpu-unroll-hints),default<O3>,"
+    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomics,"
+    "claro-gpu-unpack)";
 
 std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
   if (!is_contained(abi::kGpuTargets, target)) throw std::runtime_error(cat("unknown GPU target '", target, "'"));
@@ -56,7 +60,11 @@ void optimize(Module& module, TargetMachine& machine, StringRef pipeline) {
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager call_graphs;
   ModuleAnalysisManager modules;
-  PassBuilder builder(&machine, tuning);
+  // It would cut up vector loads, and forget that they are invariant.
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback(
+      [](StringRef pass, const Any&) { return pass != "VectorCombinePass"; });
+  PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graphs);
   builder.registerFunctionAnalyses(functions);
@@ -91,32 +99,21 @@ void mark_for_inlining(Module& module, const abi::KernelInfo& kernel) {
   }
 }
 
-/// A short kernel that only streams through memory has too few loads in flight to use all the bandwidth, unless each
-/// thread runs several work-items and their loads go out together.
-uint32_t choose_groups_per_block(const Function& kernel, const EntryPlan& plan) {
-  constexpr uint64_t kMaxInstructions = 160, kBytesInFlight = 64, kMostGroups = 8, kFewestThreads = 1 << 19;
-  const abi::GpuVariant& variant = plan.variant;
-  if (plan.kernel.observes_groups || variant.global_size[0] == 0 || kernel.getInstructionCount() > kMaxInstructions)
-    return 1;
-  for (unsigned d = 0; d < 3; ++d)
-    if (variant.global_size[d] % variant.local_size[d] != 0) return 1;
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-  FindFunctionBackedges(kernel, back_edges);
-  if (!back_edges.empty()) return 1;
+/// Only `half` has vector arithmetic on the GPU. Loads and stores stay whole.
+void split_vectors(Function& function, FunctionAnalysisManager& analyses) {
+  const auto is_half_vector = [](const Instruction& instruction) {
+    return instruction.getType()->isVectorTy() && instruction.getType()->getScalarType()->isHalfTy();
+  };
+  if (none_of(instructions(function), is_half_vector)) ScalarizerPass().run(function, analyses);
+}
 
-  uint64_t bytes = 0;
-  for (const Instruction& instruction : instructions(kernel)) {
-    if (instruction.isAtomic() || instruction.isVolatile()) return 1;
-    if (isa<LoadInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_invariant_load))
-      bytes += kernel.getDataLayout().getTypeStoreSize(instruction.getType());
-  }
-  if (const char* forced = getenv("CLARO_X_BYTES")) bytes = bytes * 64 / atoi(forced);  // EXPERIMENT
-  uint32_t groups = 1;
-  while (groups < kMostGroups && 2 * groups * bytes <= kBytesInFlight &&
-         variant.global_size[0] % (2 * groups * variant.local_size[0]) == 0 &&
-         volume(variant.global_size) / groups / 2 >= kFewestThreads)
-    groups *= 2;
-  return groups;
+/// Returns the entry.
+Function& specialize(Module& module, const EntryPlan& plan, TargetMachine& machine) {
+  SharedLayout shared(module);
+  Function& entry = make_entry(*module.getFunction(plan.kernel.name), plan, shared);
+  optimize(module, machine, kOptimize);
+  shared.place();
+  return entry;
 }
 
 /// What the kernel's own attribute promises.
@@ -146,19 +143,25 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   optimize(*module, *machine, kFlatten);
 
   Function& flat = *module->getFunction(kernel.name);
+  for (Argument& parameter : flat.args())
+    if (kernel.arguments[parameter.getArgNo()].kind == abi::ArgumentKind::image)
+      parameter.addAttr(Attribute::get(module->getContext(), kImageAttribute));
   if (variant.has_separate_buffers) mark_read_only_loads(flat);
-  plan.groups_per_block = choose_groups_per_block(flat, plan);
-  SharedLayout shared(*module);
-  Function& entry = make_entry(flat, plan, shared);
-  optimize(*module, *machine, kOptimize);
-  shared.place();
+  std::unique_ptr<Module> spare = variant.global_size[0] != 0 ? CloneModule(*module) : nullptr;
+  Function* entry = &specialize(*module, plan, *machine);
+  if (spare) plan.groups_per_block = choose_groups_per_block(*entry, plan.variant);
+  if (plan.groups_per_block > 1) {
+    module = std::move(spare);
+    entry = &specialize(*module, plan, *machine);
+    hoist_read_only_loads(*entry);
+  }
   Value* zero = nullptr;
-  hide_late_constants(entry, [&] { return zero ? zero : zero = load_zero(entry, plan); });
+  hide_late_constants(*entry, [&] { return zero ? zero : zero = load_zero(*entry, plan); });
   verify(*module, "optimisation");
 
-  GpuCompilation result{{.entry = entry.getName().str(), .groups_per_block = plan.groups_per_block}};
+  GpuCompilation result{{.entry = entry->getName().str(), .groups_per_block = plan.groups_per_block}};
   if (listing == abi::Listing::llvm) raw_string_ostream(result.listing) << *module;
-  result.code.ptx = generate_code(*module, *machine, CodeGenFileType::AssemblyFile).str();
+  result.code.ptx = make_narrowing_explicit(generate_code(*module, *machine, CodeGenFileType::AssemblyFile));
   if (listing == abi::Listing::assembly) result.listing = result.code.ptx;
   return result;
 }
@@ -167,9 +170,15 @@ void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Module>(builder, "claro-gpu-spaces", renumber_address_spaces);
   register_named_pass<Function>(builder, "claro-gpu-divisions", approximate_divisions);
   register_named_pass<Function>(builder, "claro-gpu-read-only", mark_read_only_loads);
-  register_named_pass<Function>(builder, "claro-gpu-unroll-hints", hint_unrolling);
+  register_named_pass<Function>(builder, "claro-gpu-unroll-hints",
+                                [](Function& function, FunctionAnalysisManager& analyses) {
+                                  hint_unrolling(function, analyses);
+                                  hint_partial_unrolling(function, analyses);
+                                });
+  register_named_pass<Function>(builder, "claro-gpu-scalars", split_vectors);
   register_named_pass<Function>(builder, "claro-gpu-null-pointers", preserve_null_pointers);
   register_named_pass<Function>(builder, "claro-gpu-atomics", scope_atomics);
+  register_named_pass<Function>(builder, "claro-gpu-unpack", avoid_packed_integers);
 }
 
 }  // namespace claro::compiler

@@ -260,13 +260,14 @@ Constant* SharedLayout::new_base() {
 }
 
 void SharedLayout::place() {
-  if (offsets_.empty()) return;
+  if (!is_used()) return;
   GlobalVariable* block = declare("$local_memory");
   Type* index = Type::getInt64Ty(module_.getContext());
   for (const auto& [name, offset] : offsets_) {
     GlobalVariable* variable = module_.getNamedGlobal(name);
     if (!variable) continue;
-    variable->replaceAllUsesWith(ConstantExpr::getGetElementPtr(Type::getInt8Ty(module_.getContext()), block, ConstantInt::get(index, abi::kGpuLocalStart + offset)));
+    variable->replaceAllUsesWith(ConstantExpr::getGetElementPtr(Type::getInt8Ty(module_.getContext()), block,
+                                                                ConstantInt::get(index, abi::kGpuLocalStart + offset)));
     variable->eraseFromParent();
   }
 }
@@ -288,6 +289,8 @@ Function& make_entry(Function& kernel, const EntryPlan& plan, SharedLayout& shar
   Instruction* end = BranchInst::Create(done, work);
   for (; thread.turn < plan.groups_per_block; ++thread.turn) {
     builder.SetInsertPoint(end);
+    if (thread.turn > 0 && shared.is_used())
+      builder.CreateIntrinsic(Intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
     InlineFunctionInfo info;
     const InlineResult result = InlineFunction(*builder.CreateCall(&kernel, arguments[thread.turn]), info);
     if (!result.isSuccess()) throw std::runtime_error(cat("cannot inline the kernel: ", result.getFailureReason()));

@@ -14,6 +14,7 @@ class SharedLayout {
 
   /// A name for the block's start that is taken to overlap nothing else.
   llvm::Constant* new_base();
+  [[nodiscard]] bool is_used() const { return !offsets_.empty(); }
   void place();
 
  private:

@@ -111,6 +111,11 @@ class Renumbering final : ValueMaterializer {
 SmallVector<const Value*> objects_of(const Value* pointer) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(pointer, objects, nullptr, /*MaxLookup=*/0);
+  for (const Value*& object : objects) {
+    const auto* load = dyn_cast<LoadInst>(object);
+    const auto* image = load ? dyn_cast<Argument>(getUnderlyingObject(load->getPointerOperand())) : nullptr;
+    if (image && image->getAttributes().hasAttribute(kImageAttribute)) object = image;
+  }
   return objects;
 }
 

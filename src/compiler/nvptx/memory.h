@@ -13,6 +13,9 @@ constexpr unsigned kGeneric = 0, kGlobal = 1, kShared = 3;
 /// Guarantees: only the three above.
 void renumber_address_spaces(llvm::Module& module);
 
+/// On a parameter that points to an image's descriptor, and so stands for its pixels.
+constexpr llvm::StringLiteral kImageAttribute = "claro-image";
+
 /// A load that nothing in the launch can change may pass stores and barriers, and goes through the read-only cache.
 /// Expects: `kernel` has no calls left to inline, and its pointer arguments do not overlap.
 /// Guarantees: if every write can be traced, the plain loads through the other arguments are invariant.

@@ -13,10 +13,12 @@ namespace {
 /// A kernel is hot after this many launches over this much time. Anything briefer would be over before its code came.
 constexpr unsigned kHotLaunches = 8;
 constexpr std::chrono::milliseconds kHotTime{50};
-constexpr size_t kMostTunedVariants = 4;
+constexpr size_t kMostVariantsPerSeries = 3, kMostLargeSeries = 4;
+constexpr uint64_t kLargeItems = 1 << 20;
 
 /// A kernel must ask for any more.
 constexpr uint64_t kUsualSharedBytes = 48 * kKiB;
+constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
 
 }  // namespace
 
@@ -37,6 +39,10 @@ Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, cons
   gpu.check(cu.FuncGetAttribute(&max_threads, FunctionAttribute::max_threads, function_), what.c_str());
   cu.FuncGetAttribute(&registers, FunctionAttribute::registers, function_);
   cu.FuncGetAttribute(&private_bytes, FunctionAttribute::private_bytes, function_);
+  if (static_cast<uint64_t>(private_bytes) > kMostPrivateBytes)
+    throw runtime::DeviceError(cat("kernel '", info.name, "' needs ", private_bytes,
+                                   " bytes of private memory for each work-item, and the GPU allows ",
+                                   kMostPrivateBytes));
 }
 
 void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes,
@@ -110,57 +116,61 @@ void Kernel::prepare(runtime::Launch& launch) {
   launch.observed->facts.shared_bytes = Code::shared_bytes(launch.local_bytes);
 }
 
-Code* Kernel::tuned_for(const runtime::Launch& launch) {
-  std::unique_lock lock(tuning_mutex_);
-  for (const std::unique_ptr<Code>& code : tuned_)
-    if (serves(code->variant, launch, info_, device_)) return code.get();
-  const std::optional<abi::GpuVariant> variant = note_untuned(launch);
-  if (!variant) return nullptr;
-  const bool at_once = tuning_ == Tuning::at_once;
-  lock.unlock();
-  if (at_once) return tune(*variant);
+Kernel::Series& Kernel::series_of(const NdRange& range) {
+  if (volume(range.global) < kLargeItems) return rest_;
+  for (Series& series : large_)
+    if (series.global == range.global && series.local == range.local) return series;
+  return large_.size() < kMostLargeSeries ? large_.emplace_back(Series{range.global, range.local}) : rest_;
+}
 
-  const auto in_background = [this, variant, alive = std::weak_ptr(launch.module)] {
+Code* Kernel::tuned_for(const runtime::Launch& launch) {
+  if (tuning_ == Tuning::never) return nullptr;
+  std::unique_lock lock(tuning_mutex_);
+  Series& series = series_of(launch.range);
+  for (const std::unique_ptr<Code>& code : series.tuned)
+    if (serves(code->variant, launch, info_, device_)) return code.get();
+  const std::optional<abi::GpuVariant> variant = note_untuned(series, launch);
+  if (!variant) return nullptr;
+  lock.unlock();
+  if (tuning_ == Tuning::at_once) return tune(series, *variant);
+
+  start_thread("claro-tune", [this, &series, variant, alive = std::weak_ptr(launch.module)] {
     static std::mutex one_at_a_time;
     const std::scoped_lock turn(one_at_a_time);
     const BackgroundWork at_work;
-    if (const std::shared_ptr<runtime::Module> module = alive.lock()) tune(*variant);
-  };
-  start_thread("claro-tune", in_background);
+    if (const std::shared_ptr<runtime::Module> module = alive.lock()) tune(series, *variant);
+  });
   return nullptr;
 }
 
-std::optional<abi::GpuVariant> Kernel::note_untuned(const runtime::Launch& launch) {
-  if (tuning_ == Tuning::never) return std::nullopt;
+std::optional<abi::GpuVariant> Kernel::note_untuned(Series& series, const runtime::Launch& launch) const {
+  if (series.tuned.size() == kMostVariantsPerSeries) return std::nullopt;
   abi::GpuVariant own = variant_for(launch, info_, device_);
-  if (common_)
-    weaken(*common_, own);
+  if (series.common)
+    weaken(*series.common, own);
   else
-    common_ = std::move(own);
-  if (is_being_tuned_) return std::nullopt;
-  if (untuned_launches_++ == 0) untuned_since_ = Clock::now();
-  if (tuning_ == Tuning::when_hot && (untuned_launches_ < kHotLaunches || Clock::now() - untuned_since_ < kHotTime))
+    series.common = std::move(own);
+  if (!series.may_tune) return std::nullopt;
+  if (series.untuned_launches++ == 0) series.untuned_since = Clock::now();
+  if (tuning_ == Tuning::when_hot &&
+      (series.untuned_launches < kHotLaunches || Clock::now() - series.untuned_since < kHotTime))
     return std::nullopt;
-  is_being_tuned_ = true;
-  abi::GpuVariant variant = *common_;
+  series.may_tune = false;
+  abi::GpuVariant variant = *series.common;
   variant.max_group_size = max_group_size();
   return variant;
 }
 
-Code* Kernel::tune(const abi::GpuVariant& variant) noexcept {
+Code* Kernel::tune(Series& series, const abi::GpuVariant& variant) noexcept {
   try {
     std::unique_ptr<Code> code = load(variant);
     const std::scoped_lock lock(tuning_mutex_);
-    tuned_.push_back(std::move(code));
-    if (tuned_.size() == kMostTunedVariants) tuning_ = Tuning::never;
-    is_being_tuned_ = false;
-    untuned_launches_ = 0;
-    return tuned_.back().get();
+    series.may_tune = true;
+    series.untuned_launches = 0;
+    return series.tuned.emplace_back(std::move(code)).get();
   } catch (const std::exception& error) {
     if (settings::kExplain.get())
       std::fprintf(stderr, "claro: kernel '%s' keeps its general code: %s\n", info_.name.c_str(), error.what());
-    const std::scoped_lock lock(tuning_mutex_);
-    tuning_ = Tuning::never;
     return nullptr;
   }
 }

@@ -60,13 +60,25 @@ class Kernel final : public runtime::DeviceKernel {
  private:
   enum class Tuning { never, when_hot, at_once };
 
+  /// Launches that are tuned together: the large ones of one shape, or all the rest.
+  struct Series {
+    Size3 global{}, local{};
+    std::vector<std::unique_ptr<Code>> tuned;  ///< each assumes less than the one before
+    std::optional<abi::GpuVariant> common;     ///< to the launches so far
+    unsigned untuned_launches = 0;
+    Clock::time_point untuned_since;
+    bool may_tune = true;
+  };
+
   [[nodiscard]] Code& general() const;
   [[nodiscard]] std::unique_ptr<Code> load(const abi::GpuVariant& variant) const;
+  /// These two need `tuning_mutex_`.
+  Series& series_of(const NdRange& range);
+  /// Returns the variant to make, if it is time for one.
+  std::optional<abi::GpuVariant> note_untuned(Series& series, const runtime::Launch& launch) const;
   /// Null if none serves the launch yet.
   Code* tuned_for(const runtime::Launch& launch);
-  /// Returns the variant to make, if it is time for one. Needs `tuning_mutex_`.
-  std::optional<abi::GpuVariant> note_untuned(const runtime::Launch& launch);
-  Code* tune(const abi::GpuVariant& variant) noexcept;
+  Code* tune(Series& series, const abi::GpuVariant& variant) noexcept;
 
   const runtime::Device& device_;
   Gpu& gpu_;
@@ -78,12 +90,9 @@ class Kernel final : public runtime::DeviceKernel {
   mutable std::atomic<Code*> loaded_general_ = nullptr;
 
   std::mutex tuning_mutex_;
-  Tuning tuning_;
-  std::vector<std::unique_ptr<Code>> tuned_;  ///< each assumes less than the one before
-  std::optional<abi::GpuVariant> common_;     ///< to the launches so far
-  unsigned untuned_launches_ = 0;
-  Clock::time_point untuned_since_;
-  bool is_being_tuned_ = false;
+  const Tuning tuning_;
+  Series rest_;
+  std::list<Series> large_;
 };
 
 }  // namespace claro::cuda

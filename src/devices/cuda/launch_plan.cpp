@@ -17,7 +17,7 @@ size_t largest_divisor(size_t number, size_t most, size_t step) {
 }
 
 size_t choose_side(size_t global, size_t most, size_t step, bool must_divide) {
-  if (global <= most) return global;
+  if (global <= most) return std::max<size_t>(global, 1);
   const size_t in_steps = largest_divisor(global, most, step);
   if (2 * in_steps >= most) return in_steps;
   if (!must_divide) return most;

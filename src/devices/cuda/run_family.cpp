@@ -14,8 +14,11 @@ namespace {
 
 using runtime::Family;
 
-/// Fits a record's sender. Taking the newest first keeps a deep recursion from filling the queue.
+/// Fits a record's sender.
 constexpr size_t kMostPerRound = 1 << 15;
+/// A round takes the newest children, and only as many parents as the queue has this room for, so that a deep recursion
+/// does not fill it.
+constexpr size_t kRoomPerParent = 8 * kKiB;
 constexpr size_t kMostRowsPerGrid = UINT16_MAX;
 /// Records up to here come back in the same copy as their count.
 constexpr size_t kFirstRecordBytes = 16 * kKiB;
@@ -106,9 +109,11 @@ class Rounds final : public Family::Relay {
     machine_.transfers.fill(stream_, {header.events},
                             {std::min(nursery.used_event_bytes, family.event_slots().size()), 1, 1},
                             std::array{std::byte{0}});
-    // An earlier family may have left a count behind.
-    for (const auto& queue : root_.nesting->queues)
-      if (queue) pending_[queue->address()] = 0;
+    for (const auto& queue : root_.nesting->queues) {
+      if (!queue) continue;
+      pending_[queue->address()] = 0;  // an earlier family may have left a count behind
+      most_parents_ = std::clamp<size_t>(queue->capacity() / kRoomPerParent, 1, most_parents_);
+    }
 
     send_mail();
     abi::GpuPiece addresses = addresses_;
@@ -119,7 +124,10 @@ class Rounds final : public Family::Relay {
   }
 
   void run_round() {
-    const auto first = ready_.end() - static_cast<ptrdiff_t>(std::min(ready_.size(), kMostPerRound));
+    auto first = ready_.end();
+    for (size_t parents = 0;
+         first != ready_.begin() && parents < most_parents_ && size_t(ready_.end() - first) < kMostPerRound;)
+      parents += root_.module->blocks()[(--first)->launch().block].uses_device_enqueue;
     const Family::Ready round(first, ready_.end());
     ready_.erase(first, ready_.end());
     for (const Family::Child child : round) family.begin(child);
@@ -148,6 +156,7 @@ class Rounds final : public Family::Relay {
   }
 
   void add_rows(Family::Child child, size_t sender, std::map<Batch, Rows>& batches) const {
+    if (volume(child.launch().size) == 0) return;
     NdRange range;
     Code& code = prepare(child, range);
     const auto add = [&](const abi::GpuPiece& piece, const Shape& threads) {
@@ -258,6 +267,7 @@ class Rounds final : public Family::Relay {
   const runtime::Launch& root_;
   abi::GpuPiece addresses_;
   uint64_t mail_ = 0;
+  size_t most_parents_ = kMostPerRound;
   Family::Ready ready_;
   std::map<uint64_t, uint64_t> pending_;  ///< bytes, by the queue's address
   std::vector<std::byte> table_, received_, outboxes_;

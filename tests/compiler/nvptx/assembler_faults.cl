@@ -1,0 +1,16 @@
+// RUN: claro-compiler %s --target sm_90 | FileCheck %s
+
+// CHECK-LABEL: .entry low_bits(
+// CHECK: cvt.u16.u32 %narrow0, %r{{[0-9]+}}; st.global.b8 [%rd{{[0-9]+}}], %narrow0;
+// CHECK: cvt.u32.u64 %narrow0, %rd{{[0-9]+}}; st.global.b32 [%rd{{[0-9]+}}], %narrow0;
+kernel void low_bits(global uchar* byte, global uint* word, float x, double y) {
+  *byte = as_uint(x + 1);
+  *word = as_ulong(y + 1);
+}
+
+// CHECK-LABEL: .entry packed(
+// CHECK-NOT: 16x2
+kernel void packed(global ushort4* shorts, global char2* chars) {
+  shorts[0] = max(shorts[1] - (ushort4)3, shorts[2]);
+  chars[0] += chars[1];
+}
