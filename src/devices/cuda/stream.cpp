@@ -18,6 +18,21 @@ constexpr uint64_t kFlightsPerMark = 64;
 constexpr auto kTick = 1ms;
 constexpr int kIdleTicks = 50;
 constexpr auto kOwnThreadSpin = 200us;
+/// How long a waiter lets a callback hold it up. The callback may be its own caller, or want a lock that it holds.
+constexpr auto kCallbackPatience = 20ms;
+constexpr const char* kNoHostMemory = "the host had not enough memory";
+
+/// Returns why `action` failed, or null.
+const char* fault_of(const auto& action) noexcept {
+  try {
+    action();
+    return nullptr;
+  } catch (const std::bad_alloc&) {
+    return kNoHostMemory;
+  } catch (const std::exception& error) {
+    return lasting(error.what());
+  }
+}
 
 StreamHandle open_stream(Gpu& gpu) {
   const Gpu::Scope scope(gpu);
@@ -36,64 +51,93 @@ void Stream::submit(Command& command, bool awaited) noexcept {
   const Gpu::Scope scope(machine_.gpu);
   for (Command* next = &command; next; awaited = false) {
     bool blocks = true;
-    try {
-      blocks = performer_.blocks(*next);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): performing it will fail in the same way
-    }
+    fault_of([&] { blocks = performer_.blocks(*next); });  // performing it will fail in the same way
     std::unique_lock lock(mutex_);
     if (blocks) {
-      attended_.push_back({next, launched_});
-      has_attended_ = true;
       const bool is_for_waiter = awaited && !next->has_callbacks();
+      const bool is_listed = !fault_of([&] { attended_.push_back({next, launched_}); });
+      has_attended_ = !attended_.empty();
       lock.unlock();
+      if (!is_listed) return drop(*next);
       if (!is_for_waiter) ring();
       return;
     }
     // Or the thread that waits for the newest command would have to wait for this one too.
-    if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after) {
-      try {
-        flights_.back().after = machine_.gpu.mark(handle_);
-      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it merely waits longer
-      }
-    }
-    next = add_flight(perform(*next), awaited);
-    lock.unlock();
+    if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after)
+      fault_of([&] { flights_.back().after = machine_.gpu.mark(handle_); });
+    next = add_flight(perform(*next), awaited, lock);
     if (next) next->mark_submitted();
   }
 }
 
 Stream::Flight Stream::perform(Command& command) noexcept {
   Flight flight{&command};
-  const bool timed = command.queue().profiles();
-  try {
-    if (timed) flight.before = machine_.gpu.mark(handle_, timed);
+  flight.fault = fault_of([&] {
+    if (command.queue().profiles()) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
     flight.descendant_nanoseconds = performer_.perform(command);
-    if (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0)
-      flight.after = machine_.gpu.mark(handle_, timed);
-  } catch (const std::bad_alloc&) {
-    flight.fault = "the host had not enough memory";
-  } catch (const std::exception& error) {
-    flight.fault = lasting(error.what());
-  }
+  });
   return flight;
 }
 
-Command* Stream::add_flight(Flight flight, bool awaited) noexcept {
+Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<std::mutex>& lock) noexcept {
   Command& command = *flight.command;
+  // Under the lock, because a mark vouches for every flight before it in the list.
+  const bool timed = command.queue().profiles();
+  if (!flight.fault && (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0))
+    flight.fault = fault_of([&] { flight.after = machine_.gpu.mark(handle_, timed); });
   const bool has_failed = flight.fault;
-  flights_.push_back(std::move(flight));
+  if (fault_of([&] { flights_.push_back(std::move(flight)); })) {
+    lock.unlock();
+    drop(command);
+    return nullptr;
+  }
   ++launched_;
   is_newest_awaited_ = awaited;
   if (has_failed || command.is_watched())
     hurry();
   else if (is_parked_)
     ring();
-  return has_failed ? nullptr : command.pipeline();
+  Command* next = has_failed ? nullptr : command.pipeline();
+  lock.unlock();
+  return next;
+}
+
+bool Stream::work_until(const auto& done, bool is_alone) noexcept {
+  Clock::time_point free_at = Clock::now();
+  for (Backoff backoff; !done();) {
+    if (is_alone) siblings_.step_all();
+    if (step(Role::waiter)) continue;
+    if (const Clock::time_point now = Clock::now(); !is_held_up()) {
+      free_at = now;
+    } else if (!is_alone && now - free_at > kCallbackPatience) {
+      hurry();
+      return false;
+    }
+    backoff.pause();
+  }
+  return true;
+}
+
+bool Stream::is_held_up() {
+  const std::scoped_lock lock(mutex_);
+  return landed_ > 0 || (!attended_.empty() && !attending_);
+}
+
+void Stream::drop(Command& command) noexcept {
+  cu.StreamSynchronize(handle_);
+  const uint64_t ahead = launched_;
+  const auto is_next = [&] {
+    const std::scoped_lock lock(mutex_);
+    return launched_ - flights_.size() >= ahead && (!retiring_ || retiring_->finished());
+  };
+  work_until(is_next, /*is_alone=*/false);
+  command.fail(kNoHostMemory);
 }
 
 void Stream::hurry() noexcept {
-  watched_ = launched_.load();
-  if (retired_ < watched_) ring();
+  const uint64_t launched = launched_;
+  for (uint64_t watched = watched_; watched < launched && !watched_.compare_exchange_weak(watched, launched););
+  if (retired_ < launched) ring();
 }
 
 void Stream::ring() noexcept {
@@ -110,11 +154,7 @@ bool Stream::assist(Command& command) noexcept {
     const std::scoped_lock lock(mutex_);
     is_newest_awaited_ |= !flights_.empty() && flights_.back().command == &command;
   }
-  for (Backoff backoff; !command.finished();) {
-    if (is_alone) siblings_.step_all();
-    if (!step(Role::waiter)) backoff.pause();
-  }
-  return true;
+  return work_until([&] { return command.finished(); }, is_alone);
 }
 
 bool Stream::step(Role role) noexcept {
@@ -138,8 +178,7 @@ bool Stream::attend(Role role) noexcept {
   Flight flight = perform(*command);
   lock.lock();
   attending_ = nullptr;
-  Command* next = add_flight(std::move(flight), false);
-  lock.unlock();
+  Command* next = add_flight(std::move(flight), false, lock);
   if (has_attended_) ring();
   if (next) {
     next->mark_submitted();
@@ -167,26 +206,25 @@ void Stream::poll() noexcept {
 }
 
 bool Stream::retire(Role role) noexcept {
-  std::unique_lock lock(mutex_);
-  if (is_retiring_) return false;
-  const uint64_t before = retired_;
-  while (landed_ > 0) {
+  for (bool progressed = false;; progressed = true) {
+    std::unique_lock lock(mutex_);
+    if (landed_ == 0 || (retiring_ && !retiring_->finished())) return progressed;
     // The waiting thread may hold a lock that a callback takes.
     if (role == Role::waiter && flights_.front().command->has_callbacks()) {
       if (watched_ <= retired_) hurry();
-      break;
+      return progressed;
     }
     Flight flight = std::move(flights_.front());
     flights_.pop_front();
     --landed_;
-    is_retiring_ = true;
+    const runtime::Ref<Command> alive(flight.command);
+    retiring_ = flight.command;
     lock.unlock();
     finish(flight);
-    lock.lock();
-    is_retiring_ = false;
+    const std::scoped_lock again(mutex_);
+    if (retiring_ == flight.command) retiring_ = nullptr;
     ++retired_;
   }
-  return retired_ != before;
 }
 
 void Stream::finish(Flight& flight) noexcept {
@@ -276,14 +314,18 @@ Stream& Streams::of(const Command& command) { return static_cast<Lease*>(command
 const char* Streams::blame(Result fault) noexcept {
   const std::scoped_lock lock(mutex_);
   if (const char* loss = machine_.gpu.loss()) return loss;
-  std::set<std::string> kernels;
-  for (Stream& stream : all_) stream.name_suspects(kernels);
-  const std::string culprit =
-      kernels.empty()       ? "a transfer"
-      : kernels.size() == 1 ? "kernel " + *kernels.begin()
-                            : cat("one of the kernels ", join(kernels, ", "), " (CUDA_LAUNCH_BLOCKING=1 tells which)");
-  return machine_.gpu.lose(
-      lasting(cat("the GPU faulted in ", culprit, ": ", describe(fault), "; it cannot be used again in this process")));
+  const char* cause = "the GPU faulted; it cannot be used again in this process";
+  fault_of([&] {
+    std::set<std::string> kernels;
+    for (Stream& stream : all_) stream.name_suspects(kernels);
+    const std::string culprit = kernels.empty()       ? "a transfer"
+                                : kernels.size() == 1 ? "kernel " + *kernels.begin()
+                                                      : cat("one of the kernels ", join(kernels, ", "),
+                                                            " (CUDA_LAUNCH_BLOCKING=1 tells which)");
+    cause = lasting(
+        cat("the GPU faulted in ", culprit, ": ", describe(fault), "; it cannot be used again in this process"));
+  });
+  return machine_.gpu.lose(cause);
 }
 
 void Streams::step_all() noexcept {

@@ -44,8 +44,13 @@ class Stream {
   };
 
   Flight perform(runtime::Command& command) noexcept;
-  /// Returns the queue's next command, if it may now be submitted. Needs the mutex.
-  runtime::Command* add_flight(Flight flight, bool awaited) noexcept;
+  /// Lets go of the lock. Returns the queue's next command, if it may now be submitted.
+  runtime::Command* add_flight(Flight flight, bool awaited, std::unique_lock<std::mutex>& lock) noexcept;
+  /// Fails a command that there is no memory to keep track of, after those ahead of it.
+  void drop(runtime::Command& command) noexcept;
+  /// False if the thread gave up, because only another can go on and that one does not.
+  bool work_until(const auto& done, bool is_alone) noexcept;
+  bool is_held_up();
   bool attend(Role role) noexcept;
   void poll() noexcept;
   bool retire(Role role) noexcept;
@@ -63,7 +68,8 @@ class Stream {
   size_t landed_ = 0;  ///< how many of them
   std::deque<Attended> attended_;
   const runtime::Command* attending_ = nullptr;
-  bool is_retiring_ = false, is_newest_awaited_ = false;
+  const runtime::Command* retiring_ = nullptr;  ///< the next may follow once it has finished, while its callbacks run
+  bool is_newest_awaited_ = false;
   cl_ulong last_end_ = 0;  ///< for the thread that retires
 
   std::atomic<uint64_t> launched_ = 0, retired_ = 0, watched_ = 0;  ///< counts of flights; the first `watched_` are
