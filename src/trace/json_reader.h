@@ -2,6 +2,7 @@
 
 // Reads JSON in place and on demand. A report skips most of each event, and keeps parts of it as text.
 
+#include <cmath>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -45,6 +46,8 @@ class Json {
     } else if constexpr (std::is_arithmetic_v<T>) {
       const auto [end, error] = std::from_chars(source_.begin(), source_.end(), out);
       if (error != std::errc() || end != source_.end()) throw MalformedJson();
+      if constexpr (std::is_floating_point_v<T>)
+        if (!std::isfinite(out)) throw MalformedJson();
     } else if constexpr (std::same_as<T, std::string>) {
       out = text();
     } else if constexpr (JsonObject<T>) {

@@ -84,8 +84,8 @@ std::string limit_of(const GpuModel& gpu, const Demand& demand) {
 std::vector<std::string> gather_gpu(const OccupancyInputs& inputs, Occupancy& result) {
   const auto& [device, kernel, found, shape, busy_workers] = inputs;
   const Resources resources = shape.registers != 0 ? Resources{.registers = shape.registers}
-                              : found ? *found
-                                      : Resources{.problem = "the trace has no register count for the kernel"};
+                              : found              ? *found
+                                                   : Resources{};
   std::optional<uint64_t> local_bytes = shape.registers != 0 ? shape.shared_bytes : kernel.local_bytes;
   if (local_bytes) local_bytes = std::max(*local_bytes, resources.static_local_bytes.value_or(0));
   const auto gpu = device.model == kNvidiaModel
@@ -96,7 +96,8 @@ std::vector<std::string> gather_gpu(const OccupancyInputs& inputs, Occupancy& re
   if (!gpu)
     missing.push_back(device.architecture.empty() ? "the device's architecture is unknown"
                                                   : "there is no model of " + device.architecture);
-  if (!resources.registers) missing.push_back(resources.problem);
+  if (!resources.registers)
+    missing.push_back(resources.problem.empty() ? "the trace has no register count for the kernel" : resources.problem);
   if (!local_bytes) missing.emplace_back("the kernel's use of local memory is unknown");
   if (missing.empty()) {
     result.gpu = gpu;

@@ -78,6 +78,10 @@ class Report(Tracing):
                                   str(self.file))
             self.assertIn("damaged lines that were skipped: 1", report.stdout)
 
+    def test_a_missing_register_count_needs_no_reason(self) -> None:
+        self.file.write_text(self.file.read_text().replace('"registers":', '"other":'))
+        self.assertIn("no register count", self.execute(CLARO, "report", str(self.file)).stdout)
+
     def test_other_files_are_named_as_such(self) -> None:
         newer = self.file.read_text().replace('"version":1,', '"version":2,', 1)
         others = ["", "\x7fELF", '{"traceEvents":[\n{"ph":"X"}\n]}']
