@@ -37,6 +37,13 @@ class Bench(unittest.TestCase):
             self.assertEqual(result["value"], min(result["samples"]))
             self.assertGreater(result["value"], 0)
 
+    def test_growth_is_measured_on_request(self) -> None:
+        rows = {row["name"]: row for row in self.report("--scaling", "memory")["scaling"]}
+        self.assertEqual(list(rows), ["kernels_memory", "lines_memory", "commands_memory", "buffers_memory"])
+        for name in ("commands_memory", "buffers_memory"):
+            self.assertEqual(rows[name]["unit"], "factor")
+            self.assertTrue(1.1 < rows[name]["results"]["claro"]["value"] < 10, rows[name])
+
     def test_other_drivers_come_first_and_are_set_against_claro(self) -> None:
         report = self.report("--kernel", "triad,transpose", OCL_ICD_VENDORS=POCL)
         self.assertEqual([platform["id"] for platform in report["platforms"]], ["pocl", "claro"])

@@ -34,9 +34,12 @@ std::vector<T> select(std::vector<T> candidates, const std::vector<std::string>&
 std::vector<Measure> select_measures(const BenchOptions& options, Measure::Group group) {
   std::vector<Measure> measures = all_measures();
   std::erase_if(measures, [&](const Measure& measure) { return measure.group != group; });
-  if (options.kernels.empty() && options.overheads.empty()) return measures;
-  const bool kernels = group == Measure::Group::kernel;
-  return select<Measure>(measures, kernels ? options.kernels : options.overheads, kernels ? "kernel" : "overhead",
+  if (options.kernels.empty() && options.overheads.empty() && options.scaling.empty() &&
+      (group != Measure::Group::scaling || options.list))
+    return measures;
+  const auto index = static_cast<size_t>(group);
+  return select<Measure>(measures, *std::array{&options.kernels, &options.overheads, &options.scaling}.at(index),
+                         std::array{"kernel", "overhead", "scaling measure"}.at(index),
                          [](const Measure& measure) { return std::string(measure.name); });
 }
 
@@ -73,9 +76,11 @@ bool report_failures(const Comparison& comparison) {
 int run_bench(const BenchOptions& options) {
   const std::vector<Measure> kernels = select_measures(options, Measure::Group::kernel);
   const std::vector<Measure> overheads = select_measures(options, Measure::Group::overhead);
+  const std::vector<Measure> scaling = select_measures(options, Measure::Group::scaling);
   if (options.list) {
     for (const Measure& measure : kernels) std::cout << "kernel " << measure.name << '\n';
     for (const Measure& measure : overheads) std::cout << "overhead " << measure.name << '\n';
+    for (const Measure& measure : scaling) std::cout << "scaling " << measure.name << '\n';
     return kFine;
   }
 
@@ -99,6 +104,7 @@ int run_bench(const BenchOptions& options) {
   for (const Measure& measure : kernels) show(table_row(comparison, comparison.add_row(measure)));
   if (!kernels.empty()) show(table_mean(comparison) + (overheads.empty() ? "" : "\n"));
   for (const Measure& measure : overheads) show(table_row(comparison, comparison.add_row(measure)));
+  for (const Measure& measure : scaling) show(table_row(comparison, comparison.add_row(measure)));
   if (options.json) std::cout << to_json(comparison);
   return report_failures(comparison) || claro_is_broken ? kProblemFound : kFine;
 }

@@ -7,7 +7,7 @@
 namespace claro::cli {
 
 struct BenchOptions {
-  std::vector<std::string> kernels, overheads, platforms;
+  std::vector<std::string> kernels, overheads, scaling, platforms;
   std::string device;  // "cpu", "gpu", or empty for both
   std::optional<int> rounds;
   unsigned scale = 1;

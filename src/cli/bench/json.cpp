@@ -33,7 +33,7 @@ Json describe_row(const Comparison& comparison, const Row& row) {
                                             {"problem", cell.ok() ? Json() : Json(cell.problem)}};
   }
   return {{"name", row.measure.name},
-          {"unit", std::array{"seconds", "bytes", "share"}.at(static_cast<size_t>(row.measure.unit))},
+          {"unit", std::array{"seconds", "bytes", "share", "factor"}.at(static_cast<size_t>(row.measure.unit))},
           {"results", results}};
 }
 
@@ -44,13 +44,14 @@ std::string to_json(const Comparison& comparison) {
                  {"scale", std::exp2(comparison.plan.effort.doublings)},
                  {"rounds", comparison.plan.rounds},
                  {"reference", comparison.contenders[comparison.reference()].id}};
-  for (const char* list : {"platforms", "skipped_drivers", "kernels", "overheads"}) report[list] = Json::array();
+  for (const char* list : {"platforms", "skipped_drivers", "kernels", "overheads", "scaling"})
+    report[list] = Json::array();
   for (size_t i = 0; i < comparison.contenders.size(); ++i)
     report["platforms"].push_back(describe_platform(comparison, i));
   for (const SkippedDriver& driver : comparison.skipped)
     report["skipped_drivers"].push_back({{"library", driver.library}, {"problem", driver.problem}});
   for (const Row& row : comparison.rows)
-    report[row.measure.group == Measure::Group::kernel ? "kernels" : "overheads"].push_back(
+    report[std::array{"kernels", "overheads", "scaling"}.at(static_cast<size_t>(row.measure.group))].push_back(
         describe_row(comparison, row));
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -10,6 +10,7 @@
 
 #include "bench/catalog.h"
 #include "cli/bench/call_cost.h"
+#include "cli/bench/scaling.h"
 #include "cli/bench/session.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -172,6 +173,7 @@ std::vector<Measure> all_measures() {
         [](const Task& task) { return std::bind_front(time_added_by_trace, task); }},
        {"trace_launches", overhead, share, once,
         [](const Task& task) { return std::bind_front(slowdown_by_trace, task); }}});
+  std::ranges::move(scaling_measures(), std::back_inserter(measures));
   return measures;
 }
 

@@ -14,8 +14,8 @@ namespace claro::cli {
 using Probe = std::function<double()>;
 
 struct Measure {
-  enum class Group { kernel, overhead };
-  enum class Unit { seconds, bytes, share };
+  enum class Group { kernel, overhead, scaling };
+  enum class Unit { seconds, bytes, share, factor };
   enum class Process {
     kept,  // one process takes every sample
     once,  // a single sample, which may be zero and so has no ratio

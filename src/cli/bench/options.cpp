@@ -14,6 +14,7 @@ Action define_bench(CLI::App& command) {
   };
   add_filter("--kernel", options->kernels, "kernels");
   add_filter("--overhead", options->overheads, "overheads");
+  add_filter("--scaling", options->scaling, "measures of growth at ten times the size");
   add_filter("--platform", options->platforms, "platforms");
   command.add_option("--device", options->device, "Only the devices of this type")
       ->check(CLI::IsMember({"cpu", "gpu"}));
@@ -28,7 +29,7 @@ Action define_bench(CLI::App& command) {
       ->check(CLI::Range(1, 86400))
       ->capture_default_str();
   CLI::Option* json = command.add_flag("--json", options->json, "Print JSON instead of a table");
-  command.add_flag("--list", options->list, "Name the kernels and overheads, and measure nothing")->excludes(json);
+  command.add_flag("--list", options->list, "Name the measures, and take none")->excludes(json);
   const CLI::Option* worker = command.add_flag(kWorkerFlag)->group("");
 
   return [options, worker] {

@@ -33,8 +33,11 @@ struct Effort {
   int doublings = 0;  // of each kernel's standard problem
   double sample_seconds = 0.08;
   int endurance_launches = 1'000'000;
+  int count = 0;  // of what a scaling measure varies; 0 to compare two counts
 
-  static auto fields(auto& self) { return std::tie(self.doublings, self.sample_seconds, self.endurance_launches); }
+  static auto fields(auto& self) {
+    return std::tie(self.doublings, self.sample_seconds, self.endurance_launches, self.count);
+  }
 };
 
 struct Task {

@@ -168,6 +168,25 @@ void Session::enqueue() {
     check(state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local), "clEnqueueNDRangeKernel");
 }
 
+void Session::enqueue_held_back(int runs) {
+  auto gate = create<cl::UserEvent>("clCreateUserEvent", state_->context);
+  const std::vector<cl::Event> gates{gate};
+  check(state_->queue.enqueueMarkerWithWaitList(&gates), "clEnqueueMarkerWithWaitList");
+  for (int run = 0; run < runs; ++run) enqueue();
+  check(gate.setStatus(CL_COMPLETE), "clSetUserEventStatus");
+}
+
+void Session::hold_buffers(int count) {
+  const bench::Buffer small{.initial = std::vector<std::byte>(256)};
+  std::vector<cl::Memory> alive(count);
+  for (cl::Memory& buffer : alive) {
+    buffer = state_->allocate(small);
+    check(clEnqueueWriteBuffer(state_->queue(), buffer(), CL_TRUE, 0, small.initial.size(), small.initial.data(), 0,
+                               nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  }
+}
+
 void Session::finish() { check(state_->queue.finish(), "clFinish"); }
 
 void Session::fetch() {

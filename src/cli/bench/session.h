@@ -34,6 +34,10 @@ class Session {
   /// Refills the buffers that launches update in place.
   void reset();
   void enqueue();
+  /// Enqueues `runs` times behind a user event, so that all are queued at once, and then lets them go.
+  void enqueue_held_back(int runs);
+  /// Makes and writes `count` small buffers, and releases them once all are alive.
+  void hold_buffers(int count);
   void finish();
   /// Reads the results.
   void fetch();
