@@ -5,6 +5,7 @@ option(CLARO_TESTS "Build the tests" ON)
 option(CLARO_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Conventions.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/ClaroKernels.cmake)
 configure_file(cmake/ClaroKernels.cmake lib/cmake/Claro/ClaroConfig.cmake COPYONLY)
 

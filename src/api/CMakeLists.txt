@@ -6,7 +6,7 @@ target_compile_definitions(claro_driver PRIVATE CLARO_VERSION="${PROJECT_VERSION
 
 # The driver brings its own libstdc++, since the host may have loaded an older one. It is never unloaded, because its
 # threads and fork handlers live as long as the process.
-target_link_options(claro_driver PRIVATE -static-libstdc++
+target_link_options(claro_driver PRIVATE ${CLARO_OWN_LIBSTDCXX}
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,defs,-z,nodelete")
 
 file(GENERATE OUTPUT ${CLARO_VENDORS_DIR}/claro.icd CONTENT "$<TARGET_FILE:claro_driver>\n")

@@ -4,14 +4,19 @@ find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /doctor/sighting/)
+list(FILTER sources EXCLUDE REGEX "/src/cli/(doctor/sighting|report)/")
+file(GLOB report_sources CONFIGURE_DEPENDS report/*.cpp)
+add_library(claro_report STATIC ${report_sources})
+target_compile_definitions(claro_report PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
+target_include_directories(claro_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(claro_report PUBLIC claro_rules claro_trace fmt::fmt-header-only nlohmann_json::nlohmann_json ZLIB::ZLIB)
+
 add_executable(claro_cli ${sources})
 set_target_properties(claro_cli PROPERTIES OUTPUT_NAME claro)
 target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
-target_link_libraries(claro_cli PRIVATE claro_abi claro_rules claro_trace claro_workloads CLI11::CLI11
-                                        fmt::fmt-header-only nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(claro_cli PRIVATE claro_report claro_abi claro_workloads CLI11::CLI11)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
-target_link_options(claro_cli PRIVATE -static-libstdc++)
+target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX})
 add_dependencies(claro_cli claro_fronts)
 
 # The C code in every generated wrapper becomes string literals. Its files are pasted together, not included.
@@ -34,7 +39,7 @@ file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"\n" @ONLY)
 target_include_directories(claro_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(claro_loader_sighting MODULE doctor/sighting/module.cpp)
-set_target_properties(claro_loader_sighting PROPERTIES PREFIX "" OUTPUT_NAME loader-sighting
+set_target_properties(claro_loader_sighting PROPERTIES PREFIX "" OUTPUT_NAME loader-sighting CLARO_UNSANITIZED ON
                                                        LIBRARY_OUTPUT_DIRECTORY ${CLARO_LIBEXEC_DIR})
 target_link_options(claro_loader_sighting PRIVATE -Wl,--as-needed)
 add_dependencies(claro_cli claro_loader_sighting)

@@ -14,6 +14,7 @@
 
 #include "compiler/jobs.h"
 #include "support/channel.h"
+#include "support/sanitizer.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -33,6 +34,7 @@ struct Server {
   int socket = -1;
   abi::Job job;
   std::byte* stack_guard = nullptr;
+  StackVisit visit;
   Bytes crashed, out_of_stack, out_of_memory, out_of_time;
 } server;
 
@@ -110,7 +112,7 @@ void lower_limit(int resource, rlim_t value) {
 
 void apply_limits(const abi::JobLimits& limits) {
   lower_limit(RLIMIT_CORE, 0);
-  if (limits.memory_bytes != 0)
+  if (limits.memory_bytes != 0 && !kHasAddressSanitizer)  // which has reserved terabytes
     lower_limit(RLIMIT_AS, std::min<uint64_t>(limits.memory_bytes, INT64_MAX) + kStackBytes + kProgramBytes);
   alarm(std::min<uint64_t>(limits.seconds, INT32_MAX));
 }
@@ -126,7 +128,8 @@ void apply_limits(const abi::JobLimits& limits) {
     server.stack_guard = static_cast<std::byte*>(stack);
     context.uc_stack = {.ss_sp = stack, .ss_flags = 0, .ss_size = kStackBytes};
     context.uc_link = nullptr;
-    makecontext(&context, work, 0);
+    makecontext(&context, [] { server.visit.arrive(), work(); }, 0);
+    server.visit.depart({server.stack_guard, kStackBytes});
     setcontext(&context);
   }
   work();

@@ -16,12 +16,12 @@ foreach(front layer shim)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/fronts/${front}.map)
   set_target_properties(claro_${front} PROPERTIES LINK_DEPENDS ${exports})
   target_link_libraries(claro_${front} PRIVATE claro_stages)
-  target_link_options(claro_${front} PRIVATE -static-libstdc++
+  target_link_options(claro_${front} PRIVATE ${CLARO_OWN_LIBSTDCXX}
                       "LINKER:--version-script=${exports},-Bsymbolic,-z,defs,-z,nodelete")
 endforeach()
 
 add_library(claro_audit MODULE fronts/audit.cpp)
-set_target_properties(claro_audit PROPERTIES OUTPUT_NAME claro-audit LINKER_LANGUAGE C)
+set_target_properties(claro_audit PROPERTIES OUTPUT_NAME claro-audit LINKER_LANGUAGE C CLARO_UNSANITIZED ON)
 target_include_directories(claro_audit PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(claro_audit PRIVATE -fno-exceptions)
 target_link_options(claro_audit PRIVATE "LINKER:--as-needed,-z,defs")

@@ -3,50 +3,18 @@
 #include <gtest/gtest.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 #include <csignal>
-#include <iostream>
 #include <thread>
 
 #include "common/environment.h"
+#include "common/new_process.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr unsigned kPatienceSeconds = 60;
-
-/// Calls `body`, and ends the process with whether it passed.
-[[noreturn]] void run_and_exit(const auto& body) {
-  alarm(kPatienceSeconds);
-  EXPECT_NO_THROW(body());
-  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
-  for (int part = 0; part < result.total_part_count(); ++part) std::cerr << result.GetTestPartResult(part);
-  std::exit(result.Failed());
-}
-
-#define TEST_IN_NEW_PROCESS(name)                                          \
-  void name##Body();                                                       \
-  TEST(Guest, name) {                                                      \
-    GTEST_FLAG_SET(death_test_style, "threadsafe");                        \
-    EXPECT_EXIT(run_and_exit(name##Body), testing::ExitedWithCode(0), ""); \
-  }                                                                        \
-  void name##Body()
-
-pid_t fork_to(const auto& body) {
-  const pid_t child = fork();
-  if (child == 0) run_and_exit(body);
-  return child;
-}
-
-void expect_clean_exit(pid_t child) {
-  int status = -1;
-  EXPECT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0);
-}
 
 /// A number from /proc/self/status.
 size_t process_figure(const std::string& name) {

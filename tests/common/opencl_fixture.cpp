@@ -6,15 +6,6 @@
 namespace claro::test {
 namespace {
 
-/// Calls a clCreate* function, whose last parameter is the status.
-template <class Create, class... Arguments>
-auto create(Create function, Arguments... arguments) {
-  cl_int code = CL_SUCCESS;
-  Owned object(function(arguments..., &code));
-  check(code);
-  return object;
-}
-
 const size_t* or_null(const std::vector<size_t>& sizes) { return sizes.empty() ? nullptr : sizes.data(); }
 
 }  // namespace

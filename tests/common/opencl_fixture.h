@@ -47,6 +47,15 @@ class Owned {
   std::unique_ptr<std::remove_pointer_t<Handle>, Releaser> handle_;
 };
 
+/// Calls a clCreate* function, whose last parameter is the status.
+template <class Create, class... Arguments>
+auto create(Create function, Arguments... arguments) {
+  cl_int code = CL_SUCCESS;
+  Owned object(function(arguments..., &code));
+  check(code);
+  return object;
+}
+
 using Program = Owned<cl_program>;
 using Kernel = Owned<cl_kernel>;
 using Event = Owned<cl_event>;

@@ -7,7 +7,7 @@ target_link_libraries(claro_differential PUBLIC claro_support OpenCL)
 add_executable(claro-differential main.cpp)
 target_link_libraries(claro-differential PRIVATE claro_differential)
 # Static, so that it can also be checked against drivers that bring a newer libstdc++.
-target_link_options(claro-differential PRIVATE -static-libstdc++)
+target_link_options(claro-differential PRIVATE ${CLARO_OWN_LIBSTDCXX})
 set_target_properties(claro-differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 
 claro_test(differential_tests DEPENDS claro_differential)

@@ -11,6 +11,10 @@ add_custom_command(OUTPUT ${archive}
   COMMAND claro-pack-builtins ${archive} ${CLARO_LIBCLC} ${CLARO_BUILTIN_BITCODE}
   DEPENDS claro-pack-builtins claro_builtin_bitcode ${CLARO_LIBCLC} ${CLARO_BUILTIN_BITCODE}
   COMMENT "Packing the built-ins" VERBATIM)
+if(CLARO_PLAIN_TREE)
+  string(REPLACE ${PROJECT_BINARY_DIR} ${CLARO_PLAIN_TREE} archive ${archive})
+  set_target_properties(claro-pack-builtins PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 add_library(claro_builtin_library STATIC builtin_library.cpp embedded_archive.cpp)
 target_include_directories(claro_builtin_library PUBLIC ${PROJECT_SOURCE_DIR}/src)

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "support/arithmetic.h"
+#include "support/sanitizer.h"
 
 namespace claro::cpu {
 namespace {
@@ -81,7 +82,15 @@ void Workspace::trim_outbox(size_t used) {
 void Workspace::enter(void (*function)(void*), void* context) {
   const unsigned host_mode = _mm_getcsr();
   if ((host_mode & ~_MM_EXCEPT_MASK) != kKernelMode) _mm_setcsr(kKernelMode);
-  call_on_stack(context, function, stack_.data() + stack_.size());
+  StackVisit visit;
+  auto call = [&] {
+    visit.arrive();
+    function(context);
+    visit.depart_for_home();
+  };
+  visit.depart({stack_.data(), stack_.size()});
+  call_on_stack(&call, [](void* inner) { (*static_cast<decltype(call)*>(inner))(); }, stack_.data() + stack_.size());
+  visit.arrive();
   if (_mm_getcsr() != host_mode) _mm_setcsr(host_mode);
 }
 

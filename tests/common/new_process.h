@@ -1,0 +1,46 @@
+#pragma once
+
+// Tests that need a process which has not yet touched OpenCL.
+
+#include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <iostream>
+
+namespace claro::test {
+
+/// Calls `body`, and ends the process with whether it passed.
+[[noreturn]] void run_and_exit(const auto& body) {
+  constexpr unsigned kPatienceSeconds = 60;
+  alarm(kPatienceSeconds);
+  EXPECT_NO_THROW(body());
+  const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+  for (int part = 0; part < result.total_part_count(); ++part) std::cerr << result.GetTestPartResult(part);
+  std::exit(result.Failed());
+}
+
+#define TEST_IN_NEW_PROCESS(name)                                          \
+  void name##Body();                                                       \
+  TEST(Guest, name) {                                                      \
+    GTEST_FLAG_SET(death_test_style, "threadsafe");                        \
+    EXPECT_EXIT(run_and_exit(name##Body), testing::ExitedWithCode(0), ""); \
+  }                                                                        \
+  void name##Body()
+
+pid_t fork_to(const auto& body) {
+  const pid_t child = fork();
+  if (child == 0) run_and_exit(body);
+  return child;
+}
+
+/// As waitpid gives it.
+inline int end_of(pid_t child) {
+  int status = -1;
+  EXPECT_EQ(waitpid(child, &status, 0), child);
+  return status;
+}
+
+inline void expect_clean_exit(pid_t child) { EXPECT_EQ(end_of(child), 0); }
+
+}  // namespace claro::test

@@ -1,0 +1,18 @@
+add_library(claro_parsers STATIC parsers.cpp)
+target_include_directories(claro_parsers PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(claro_parsers PUBLIC CLARO_SAMPLE_TRACE="${PROJECT_SOURCE_DIR}/tests/trace/version-1.json")
+target_link_libraries(claro_parsers PUBLIC claro_runtime claro_report)
+
+claro_test(parser_tests DEPENDS claro_parsers)
+
+# The parsers are compiled again for libFuzzer, whose counters would slow the other tests.
+if(CLARO_SANITIZE MATCHES address)
+  set(parsers abi/build_options abi/printf_buffer abi/printf_format abi/program_binary runtime/cache trace/json
+              cli/report/load cli/report/launches)
+  list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
+  add_executable(claro-fuzz fuzzer.cpp parsers.cpp ${parsers})
+  target_compile_options(claro-fuzz PRIVATE -fsanitize=fuzzer -D_GLIBCXX_ASSERTIONS)
+  target_link_options(claro-fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
+  target_link_libraries(claro-fuzz PRIVATE claro_parsers)
+  set_target_properties(claro-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
+endif()
