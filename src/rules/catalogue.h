@@ -57,7 +57,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"device-not-divisible", CL_INVALID_VALUE, "The device cannot be partitioned in that way."},
     {"partition-count", CL_INVALID_DEVICE_PARTITION_COUNT,
      "Sub-devices are to have more compute units than there are."},
-    {"partition-too-coarse", CL_DEVICE_PARTITION_FAILED, "One equal part would be larger than the device."},
+    {"partition-too-coarse", CL_DEVICE_PARTITION_FAILED, "One equal part would be the whole device."},
     {"property-invalid", CL_INVALID_PROPERTY, "A property is unknown, is repeated or has a bad value."},
     {"queue-property-invalid", CL_INVALID_VALUE, "A queue property is unknown, is repeated or lacks another."},
     {"queue-property-unsupported", CL_INVALID_QUEUE_PROPERTIES, "The device does not offer that kind of queue."},

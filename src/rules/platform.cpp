@@ -104,11 +104,12 @@ Verdict partition_valid(const cl_device_partition_property* properties, const Di
   bool offered = device.max_sub_devices > 0;
   switch (properties[0]) {
     case CL_DEVICE_PARTITION_EQUALLY:
-      if (std::cmp_greater(properties[1], device.compute_units))
+      if (auto failure = counts_fit({properties + 1, 1}, device); failure && properties[1] > 0) return failure;
+      if (offered && std::cmp_equal(properties[1], device.compute_units))
         return Failure{"partition-too-coarse",
                        cat("each sub-device is to have ", properties[1], " compute units, and the device has ",
                            device.compute_units),
-                       "ask for no more than CL_DEVICE_MAX_COMPUTE_UNITS"};
+                       "ask for fewer than CL_DEVICE_MAX_COMPUTE_UNITS"};
       offered = offered && properties[1] > 0 && properties[2] == 0;
       break;
     case CL_DEVICE_PARTITION_BY_COUNTS:

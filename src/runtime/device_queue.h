@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <vector>
@@ -18,20 +19,27 @@ class DeviceQueue {
   /// Applications size their queues for devices that start children at once. Here all wait for their parent's end.
   static constexpr uint64_t kOverprovision = 16, kMaxCapacity = kOverprovision * kMaxSize;
 
+  /// A GPU sets the memory for pending children aside in advance.
+  static uint64_t most_pending(const Device& device) {
+    return std::clamp<uint64_t>(device.limits().global_bytes / 16, kMaxSize, kMaxCapacity);
+  }
+
   /// Throws DeviceError.
-  DeviceQueue(Device& device, cl_uint size) : size_(size) {
+  DeviceQueue(Device& device, cl_uint size)
+      : size_(size), capacity_(std::clamp<uint64_t>(most_pending(device), size, kOverprovision * size)) {
     const abi::QueueHeader header{.pending = 0, .capacity = capacity()};
     header_ = device.allocate({.bytes = sizeof header, .contents = reinterpret_cast<const std::byte*>(&header)});
     if (!header_) throw DeviceError("there is no memory for a device queue");
   }
 
   [[nodiscard]] cl_uint size() const { return size_; }
-  [[nodiscard]] uint64_t capacity() const { return kOverprovision * size_; }
+  [[nodiscard]] uint64_t capacity() const { return capacity_; }
   /// The value of a queue_t.
   [[nodiscard]] uint64_t address() const { return header_->address(); }
 
  private:
   cl_uint size_;
+  uint64_t capacity_;
   std::unique_ptr<Allocation> header_;
 };
 

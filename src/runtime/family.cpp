@@ -43,7 +43,7 @@ Family::Family(const Launch& root, const Device& device, Relay* relay)
   for (const auto& queue : nesting_.queues) outbox_capacity_ += queue ? queue->capacity() : 0;
   // Beyond the commands, there is room for a status and a capture for each event.
   outbox_capacity_ =
-      std::min(outbox_capacity_, DeviceQueue::kMaxCapacity) + sizeof(Record) * 2 * DeviceQueue::kMaxEvents;
+      std::min(outbox_capacity_, DeviceQueue::most_pending(device)) + sizeof(Record) * 2 * DeviceQueue::kMaxEvents;
   for (const abi::KernelInfo& block : root.module->blocks()) {
     const uint32_t group_size = root.module->block_kernel(blocks_.size()).max_group_size();
     blocks_.push_back({block.local_bytes, group_size, std::min(device.description().group_size_multiple, group_size),

@@ -45,13 +45,15 @@ inline constexpr Number kExplain{{"CLARO_EXPLAIN", "1 prints why each call fails
 inline constexpr Number kFix{{"CLARO_FIX", "1 is the same as `claro run --fix`"}, 0, 0, 1};
 inline constexpr Number kGpuTuning{
     {"CLARO_GPU_TUNING", "GPU kernels are tuned to their launches: 0 never, 1 once hot, 2 at once"}, 1, 0, 2};
+inline constexpr Number kMemoryMib{
+    {"CLARO_MEMORY_MIB", "most global memory that a device offers; 0 for all"}, 0, 0, 1 << 30};
 inline constexpr Number kSourceMib{{"CLARO_SOURCE_MIB", "size of a program's source"}, 64, 1, 2048};
 inline constexpr Number kThreads{
     {"CLARO_THREADS", "threads that run CPU kernels; 0 for one per processor"}, 0, 0, 4096};
 inline constexpr Number kVectorWidth{{"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 64, 1, 64};
 
-inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain,    &kFix,
-                                     &kGpuTuning, &kSourceMib,  &kThreads,        &kVectorWidth};
+inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain, &kFix,
+                                     &kGpuTuning, &kMemoryMib,  &kSourceMib,      &kThreads, &kVectorWidth};
 inline constexpr std::array kTexts{&kCacheDir, &kCpuTarget, &kDevice};
 
 /// `claro run` sets this for the layer. It is not for users.
@@ -59,6 +61,12 @@ inline constexpr Text kRunFolder{{"CLARO_RUN_FOLDER", "where `claro run` listens
 
 /// A sentence for each variable whose value is ignored.
 std::vector<std::string> problems();
+
+/// `available` bytes, or fewer if CLARO_MEMORY_MIB says so.
+inline uint64_t offered_memory(uint64_t available) {
+  const uint64_t most = kMemoryMib.get() << 20;
+  return most != 0 && most < available ? most : available;
+}
 
 /// CLARO_CACHE_DIR, or else `claro` in the user's cache folder. Empty if the user has none.
 std::optional<std::string> cache_folder();

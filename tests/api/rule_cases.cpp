@@ -159,10 +159,12 @@ constexpr RuleCase kCases[] = {
      }},
     {"partition-too-coarse",
      [](Scene& s) {
-       const cl_device_partition_property too_large[] = {CL_DEVICE_PARTITION_EQUALLY, 1 << 20, 0};
+       const cl_device_partition_property too_large[] = {
+           CL_DEVICE_PARTITION_EQUALLY, info<cl_uint>(clGetDeviceInfo, s.device(), CL_DEVICE_MAX_COMPUTE_UNITS), 0};
        cl_uint count = 0;
        return clCreateSubDevices(s.device(), too_large, 0, nullptr, &count);
-     }},
+     },
+     Needs::cpu},
     {"property-invalid",
      [](Scene& s) {
        const cl_mem_properties unknown[] = {1, 1, 0};

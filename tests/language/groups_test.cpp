@@ -83,7 +83,7 @@ TEST_P(Groups, SubGroupsAreCutFromTheFlattenedId) {
 
 TEST_P(Groups, ShufflesAndBallotsSeeTheActiveLanes) {
   expect(
-      "r = sub_group_shuffle(x, x % get_sub_group_size()); if (x % 3 == 0) r += sub_group_ballot(x & 1).x * 2 + "
+      "r = sub_group_shuffle(x, x % get_sub_group_size()); if (x % 3 == 0) r += sub_group_ballot(x & 1).x * 2L + "
       "sub_group_elect();",
       true, [](const auto& xs, size_t i) {
         cl_long ballot = 0;

@@ -11,6 +11,7 @@
 #include "compiler/generate_code.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/isolate_kernel.h"
+#include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/named_pass.h"
@@ -36,7 +37,7 @@ constexpr StringLiteral kOptimize =
     "function(sroa<modify-cfg>,claro-gpu-scalars,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),claro-gpu-unroll-hints),default<O3>,"
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomics,"
-    "claro-gpu-unpack)";
+    "claro-gpu-unpack,claro-gpu-conversions,dce)";
 
 std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
   if (!is_contained(abi::kGpuTargets, target)) throw std::runtime_error(cat("unknown GPU target '", target, "'"));
@@ -83,7 +84,7 @@ void add_callers(Function& function, SmallPtrSetImpl<Function*>& callers) {
   }
 }
 
-/// Only the built-ins' long, rare paths stay calls, and only if they need nothing of the launch.
+/// Only what is marked `noinline` stays a call, and only if it needs nothing of the launch.
 void mark_for_inlining(Module& module, const abi::KernelInfo& kernel) {
   SmallPtrSet<Function*, 32> need_launch;
   for (Function& function : module)
@@ -138,6 +139,7 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   module->setDataLayout(machine->createDataLayout());
   renumber_address_spaces(*module);
   lower_primitives(*module);
+  keep_within_size_budget(*module->getFunction(kernel.name));
   mark_for_inlining(*module, kernel);
   verify(*module, "retargeting");
   optimize(*module, *machine, kFlatten);
@@ -178,6 +180,7 @@ void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-gpu-scalars", split_vectors);
   register_named_pass<Function>(builder, "claro-gpu-null-pointers", preserve_null_pointers);
   register_named_pass<Function>(builder, "claro-gpu-atomics", scope_atomics);
+  register_named_pass<Function>(builder, "claro-gpu-conversions", convert_short_integers);
   register_named_pass<Function>(builder, "claro-gpu-unpack", avoid_packed_integers);
 }
 

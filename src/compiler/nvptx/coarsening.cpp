@@ -6,8 +6,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "compiler/nvptx/memory.h"
 #include "support/arithmetic.h"
@@ -36,8 +34,8 @@ bool can_take_turns(const Function& entry, const PostDominatorTree& certain) {
   return back_edges.empty() && none_of(instructions(entry), [&](const Instruction& instruction) {
            const auto* call = dyn_cast<CallInst>(&instruction);
            if (!call) return false;
-           return call->isInlineAsm() || (isa<IntrinsicInst>(call) && call->isConvergent() &&
-                                          !certain.dominates(call->getParent(), &entry.getEntryBlock()));
+           return call->isInlineAsm() ||
+                  (call->isConvergent() && !certain.dominates(call->getParent(), &entry.getEntryBlock()));
          });
 }
 
@@ -117,8 +115,8 @@ uint32_t choose_groups_per_block(Function& entry, const abi::GpuVariant& variant
            volume(variant.global_size) / groups >= kFewestThreads;
   };
   uint64_t groups = 1;
-  const uint64_t most = getenv("CLARO_X_MOST") ? atoi(getenv("CLARO_X_MOST")) : 8;  // EXPERIMENT
-  while (is_too_little(groups) && is_possible(2 * groups) && groups < most) groups *= 2;
+
+  while (is_too_little(groups) && is_possible(2 * groups)) groups *= 2;
   return groups;
 }
 

@@ -1,11 +1,14 @@
 #include "compiler/nvptx/instructions.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "abi/gpu_kernel.h"
 #include "compiler/lowering/spir.h"
@@ -122,6 +125,26 @@ Value* approximate_quotient(IRBuilder<>& builder, Intrinsic::ID form, Value* div
   return quotient;
 }
 
+/// `high`, whose low two bytes are zero, with the `bits` of `integer` there. A byte of a word takes one instruction.
+Value* with_low_bits(IRBuilder<>& builder, uint32_t high, Value* integer, unsigned bits) {
+  using namespace PatternMatch;
+  Value* word = integer;
+  uint64_t shift = 0, lane = 0;
+  if (bits == 8 && !match(word, m_And(m_Value(word), m_SpecificInt(0xff))) && !match(word, m_Trunc(m_Value(word))))
+    word = integer;
+  if (Value* whole = nullptr; match(word, m_LShr(m_Value(whole), m_ConstantInt(shift)))) {
+    word = whole;
+  } else if (match(word, m_ExtractElt(m_Value(whole), m_ConstantInt(lane))) &&
+             whole->getType() == FixedVectorType::get(builder.getInt8Ty(), 4)) {
+    word = builder.CreateBitCast(whole, builder.getInt32Ty());
+    shift = 8 * lane;
+  }
+  if (bits != 8 || shift % 8 != 0 || shift > 24 || !word->getType()->isIntegerTy(32))
+    return builder.CreateOr(builder.CreateZExtOrTrunc(integer, builder.getInt32Ty()), high);
+  return builder.CreateIntrinsic(Intrinsic::nvvm_prmt,
+                                 {builder.getInt32(high), word, builder.getInt32(0x3214 + shift / 8)});
+}
+
 }  // namespace
 
 void use_native_functions(Module& module) {
@@ -178,6 +201,32 @@ void approximate_divisions(Function& function) {
     for (const Use& operand : call->args())
       if (!isa<Constant>(operand))
         call->addParamAttr(operand.getOperandNo(), Attribute::get(function.getContext(), kVariableOperand));
+  }
+}
+
+void convert_short_integers(Function& function) {
+  using namespace PatternMatch;
+  constexpr float kShifter = 0x1p23f;
+  for (Instruction& conversion : make_early_inc_range(instructions(function))) {
+    if (!isa<UIToFPInst>(conversion) || !conversion.getType()->isFloatTy()) continue;
+    Value* integer = conversion.getOperand(0);
+    const unsigned bits = computeKnownBits(integer, function.getDataLayout()).countMaxActiveBits();
+    if (bits < 8 || bits > 16) continue;
+    IRBuilder<> builder(&conversion);
+    Value* shifted = with_low_bits(builder, bit_cast<uint32_t>(kShifter), integer, bits);
+    Type* type = conversion.getType();
+    shifted = builder.CreateBitCast(shifted, type);
+    // A product with a constant takes the subtraction along, and still rounds only once.
+    for (User* user : conversion.users()) {
+      const APFloat* factor = nullptr;
+      if (!match(user, m_FMul(m_Value(), m_APFloat(factor)))) continue;
+      const APFloat offset = *factor * APFloat(-kShifter);
+      if (offset.isNormal() && offset.isNegative())
+        user->replaceAllUsesWith(
+            builder.CreateFMA(shifted, ConstantFP::get(type, *factor), ConstantFP::get(type, offset)));
+    }
+    conversion.replaceAllUsesWith(builder.CreateFSub(shifted, ConstantFP::get(type, kShifter)));
+    conversion.eraseFromParent();
   }
 }
 

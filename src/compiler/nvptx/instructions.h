@@ -17,6 +17,10 @@ void lower_primitives(llvm::Module& module);
 /// Guarantees: each operand of an approximate instruction that is not yet a constant is marked as such.
 void approximate_divisions(llvm::Function& function);
 
+/// A byte or a short becomes a `float` on a unit with an eighth of the usual rate. Placing it in the fraction of 2^23
+/// and subtracting that is as exact. Order: after LLVM's last simplification.
+void convert_short_integers(llvm::Function& function);
+
 /// The assembler would work out an approximate instruction on a constant exactly, and so a tuned kernel's last bits
 /// would differ from the general one's. Mixes `zero` into each marked operand that has since become a constant.
 void hide_late_constants(llvm::Function& function, llvm::function_ref<llvm::Value*()> zero);

@@ -9,12 +9,14 @@
 #include "devices/cpu/run_launch.h"
 #include "devices/cpu/team.h"
 #include "devices/cpu/transfers.h"
+#include "support/settings.h"
 
 namespace claro::cpu {
 namespace {
 
 runtime::DeviceLimits find_limits() {
-  const uint64_t global_bytes = usable_memory_bytes() / 4 * 3 / kMiB * kMiB;  // the host needs the rest
+  const uint64_t global_bytes =
+      settings::offered_memory(usable_memory_bytes() / 4 * 3 / kMiB * kMiB);  // the host needs the rest
   const uint64_t allocation_bytes = global_bytes / 2;
   return {
       .compute_units = usable_threads(),

@@ -4,6 +4,7 @@
 #include "devices/cuda/kernel.h"
 #include "devices/cuda/stream.h"
 #include "runtime/printf_output.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::cuda {
@@ -30,6 +31,7 @@ std::string_view target_for(const Gpu& gpu) {
 runtime::DeviceLimits limits_of(const Gpu& gpu) {
   size_t bytes = 0;
   cu.DeviceTotalMem(&bytes, gpu.ordinal());
+  bytes = settings::offered_memory(bytes);
   // CUDA keeps some of the memory for itself, and a display takes more.
   const cl_ulong allocation_bytes = bytes / 4 * 3 / kMiB * kMiB;
   return {

@@ -38,7 +38,10 @@ void ReturnEvent::operator()(EventHandle event) const noexcept {
 
 Gpu::Scope::Scope(Gpu& gpu) : own_(gpu.context()) {
   cu.CtxGetCurrent(&outer_);
-  if (outer_ != own_) cu.CtxSetCurrent(own_);
+  if (outer_ == own_) return;
+  cu.CtxSetCurrent(own_);
+  // Switching costs time, and CUDA's runtime would give a thread without a context this very one.
+  if (!outer_ && gpu.ordinal() == 0) outer_ = own_;
 }
 
 Gpu::Scope::~Scope() {
@@ -105,7 +108,7 @@ void Gpu::await(const Mark& point) const {
 }
 
 void Backoff::pause(const FutexWord& bell, int32_t seen) {
-  constexpr int kShare = 128, kPausesPerPoll = 4;
+  constexpr int kShare = 128;
   constexpr Clock::duration kSelfishSpin = 50us, kShortestNap = 10us, kLongestNap = 2ms;
   const Clock::duration elapsed = Clock::now() - start_;
   if (elapsed >= spin_)
@@ -113,7 +116,7 @@ void Backoff::pause(const FutexWord& bell, int32_t seen) {
   else if (elapsed >= kSelfishSpin)
     sched_yield();
   else
-    for (int i = 0; i < kPausesPerPoll; ++i) __builtin_ia32_pause();
+    __builtin_ia32_pause();
 }
 
 void BackgroundWork::watch_process() {

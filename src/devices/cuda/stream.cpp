@@ -107,7 +107,7 @@ bool Stream::work_until(const auto& done, bool is_alone) noexcept {
   for (Backoff backoff; !done();) {
     if (is_alone) siblings_.step_all();
     if (step(Role::waiter)) continue;
-    if (const Clock::time_point now = Clock::now(); !is_held_up()) {
+    if (const Clock::time_point now = Clock::now(); now - free_at > kTick && !is_held_up()) {
       free_at = now;
     } else if (!is_alone && now - free_at > kCallbackPatience) {
       hurry();
@@ -264,7 +264,9 @@ void Stream::serve() noexcept {
   for (int idle_ticks = 0;;) {
     const int32_t bell = bell_;
     bool progressed = false;
-    if (has_attended_ || retired_ < launched_) {
+    // A thread that submits this fast holds the mutex most of the time, and soon sees to its own backlog.
+    const bool is_flooded = launched_ - seen_launched >= kFlightsPerMark && retired_ >= watched_;
+    if (has_attended_ || (retired_ < launched_ && !is_flooded)) {
       const BackgroundWork at_work;
       const Gpu::Scope scope(machine_.gpu);
       progressed = step(Role::own_thread);

@@ -1,10 +1,13 @@
 #include "devices/cuda/transfers.h"
 
+#include <emmintrin.h>
+
 #include <algorithm>
 #include <cstring>
 #include <thread>
 
 #include "support/arithmetic.h"
+#include "support/pages.h"
 #include "support/threads.h"
 
 namespace claro::cuda {
@@ -15,6 +18,8 @@ constexpr size_t kInlineBytes = 64 * kKiB;
 constexpr size_t kSmallestCell = 256 * kKiB, kLargestCell = 2 * kMiB;
 constexpr size_t kBytesPerThread = 2 * kMiB;
 constexpr unsigned kMostThreads = 8;
+/// What is larger would not stay in the cache anyway.
+constexpr size_t kCachedBytes = 16 * kMiB;
 
 bool is_dense(const Side& side, const Size3& region) {
   return (region[1] == 1 || side.row_pitch == region[0]) &&
@@ -25,11 +30,26 @@ Size3 merge_rows(const Side& from, const Side& to, const Size3& region) {
   return is_dense(from, region) && is_dense(to, region) ? Size3{volume(region), 1, 1} : region;
 }
 
-void copy_on_host(const Side& from, const Side& to, const Size3& region) {
+void copy_through_cache(std::byte* to, const std::byte* from, size_t bytes) { std::memmove(to, from, bytes); }
+
+/// An ordinary store first reads its line, which a large read from the GPU has no use for.
+void copy_past_cache(std::byte* to, const std::byte* from, size_t bytes) {
+  size_t done = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % kCacheLineBytes);
+  std::memcpy(to, from, done);
+  for (; bytes - done >= kCacheLineBytes; done += kCacheLineBytes)
+    for (size_t part = done; part < done + kCacheLineBytes; part += sizeof(__m128i))
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
+                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
+  std::memcpy(to + done, from + done, bytes - done);
+  _mm_sfence();
+}
+
+void copy_on_host(const Side& from, const Side& to, const Size3& region,
+                  decltype(copy_past_cache)* move = copy_through_cache) {
   for (size_t z = 0; z < region[2]; ++z)
     for (size_t y = 0; y < region[1]; ++y)
-      std::memmove(reinterpret_cast<void*>(to.from({0, y, z}).address),
-                   reinterpret_cast<const void*>(from.from({0, y, z}).address), region[0]);
+      move(reinterpret_cast<std::byte*>(to.from({0, y, z}).address),
+           reinterpret_cast<const std::byte*>(from.from({0, y, z}).address), region[0]);
 }
 
 }  // namespace
@@ -108,6 +128,7 @@ class Transfers::Staging {
     if (next_ >= volume(counts_)) return;
     const BorrowedLane lane = owner_.borrow_lane();
     StreamHandle stream = shared_stream ? shared_stream : lane->stream;
+    const auto move = volume(region_) > kCachedBytes && cell_[0] > kPageBytes ? copy_past_cache : copy_through_cache;
     std::optional<Cell> crossing;
     for (size_t turn = 0; turn == 0 || crossing; ++turn) {
       std::optional<Cell> cell = next_cell();
@@ -121,7 +142,7 @@ class Transfers::Staging {
       if (crossing) {
         gpu_.await(crossing->crossed);
         if (to_.is_pageable)
-          copy_on_host(lane->buffer(turn - 1, crossing->size), to_.from(crossing->place), crossing->size);
+          copy_on_host(lane->buffer(turn - 1, crossing->size), to_.from(crossing->place), crossing->size, move);
       }
       crossing = std::move(cell);
     }

@@ -1,4 +1,4 @@
-#include "compiler/cpu/size_budget.h"
+#include "compiler/lowering/size_budget.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/Constants.h>
@@ -14,7 +14,7 @@ namespace {
 using namespace llvm;
 
 // In instructions as Clang writes them, of which about a quarter survive.
-/// A kernel that inlines to more than this gives up vectors, which need all of it inlined.
+/// A kernel that inlines to more than this keeps calls, and on a CPU gives up vectors.
 constexpr double kMaxInlined = 400'000;
 /// It then keeps as a call each function whose further copies would add this much.
 constexpr double kMaxRepeated = 20'000;
