@@ -79,8 +79,9 @@ void hint_partial_unrolling(Function& function, FunctionAnalysisManager& analyse
       continue;
     uint64_t size = 0;
     for (const BasicBlock* block : loop->blocks()) size += block->size();
-    // A loop of unknown length may be short, and then runs mostly in its remainder.
-    const uint64_t most = evolution.getSmallConstantTripCount(loop) > 0 ? 8 : 4;
+    // A loop of unknown length may be short, and then its loads are mostly in its remainder.
+    const bool loads = any_instruction(*loop, [](const Instruction& each) { return isa<LoadInst>(each); });
+    const uint64_t most = !loads ? 16 : evolution.getSmallConstantTripCount(loop) > 0 ? 8 : 4;
     const uint64_t count = std::min(most, bit_floor(kMaxUnrolled / size));
     if (count > 1) addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
   }
