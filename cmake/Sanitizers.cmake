@@ -9,9 +9,9 @@ if(NOT CLARO_SANITIZE)
 endif()
 
 # The runtime is a shared library, so that it can be preloaded into hosts that were built without it.
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-file-name=libclang_rt.asan-x86_64.so OUTPUT_VARIABLE runtime
-                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-cmake_path(GET runtime PARENT_PATH runtimes)
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-file-name=libclang_rt.asan-x86_64.so
+                OUTPUT_VARIABLE CLARO_ASAN_RUNTIME OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+cmake_path(GET CLARO_ASAN_RUNTIME PARENT_PATH runtimes)
 set(sanitized $<NOT:$<BOOL:$<TARGET_PROPERTY:CLARO_UNSANITIZED>>>)
 add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer
                     "$<${sanitized}:-fsanitize=${CLARO_SANITIZE};-fno-sanitize-recover=all>")

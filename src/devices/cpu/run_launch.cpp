@@ -61,7 +61,8 @@ class RunningLaunch {
 
   [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
 
-  void run_cells(Chunk chunk, std::byte* scratch) const {
+  /// UBSan would look for a signature in front of the code, where nothing is mapped.
+  __attribute__((no_sanitize("function"))) void run_cells(Chunk chunk, std::byte* scratch) const {
     while (chunk.begin < chunk.end) {
       const Slice slice = first_task(range_, grid_, chunk.begin, chunk.end);
       code_.image.entry()(&shared_, &slice.task, scratch + local_offset_, scratch + arena_offset_);
