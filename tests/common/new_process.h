@@ -10,6 +10,12 @@
 
 namespace claro::test {
 
+inline bool is_forked = false;
+
+/// What belonged to the parent's other threads is lost in a forked child, and is no leak.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" [[gnu::used, gnu::visibility("default")]] inline int __lsan_is_turned_off() { return is_forked; }
+
 /// Calls `body`, and ends the process with whether it passed.
 [[noreturn]] void run_and_exit(const auto& body) {
   constexpr unsigned kPatienceSeconds = 60;
@@ -30,8 +36,9 @@ namespace claro::test {
 
 pid_t fork_to(const auto& body) {
   const pid_t child = fork();
-  if (child == 0) run_and_exit(body);
-  return child;
+  if (child != 0) return child;
+  is_forked = true;
+  run_and_exit(body);
 }
 
 /// As waitpid gives it.

@@ -2,6 +2,9 @@
 add_library(mock_cuda SHARED mock_cuda.cpp)
 target_include_directories(mock_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR}/mock_cuda)
+if(CLARO_SANITIZE)  # its parameters have the types that suit it, which are passed like the driver's
+  target_compile_options(mock_cuda PRIVATE -fno-sanitize=function)
+endif()
 
 claro_test(gpu_tests DEVICES gpu DEPENDS claro_test_common claro_devices)
 add_dependencies(gpu_tests mock_cuda)

@@ -89,6 +89,7 @@ TEST_IN_NEW_PROCESS(ThirtyTwoProcessesShareACacheWhileSomeAreKilledMidWrite) {
   const OwnCache cache;
   const auto is_victim = [](cl_uint rank) { return rank % 4 == 0; };
   std::vector<pid_t> children;
+  children.reserve(kProcesses);
   for (cl_uint rank = 0; rank < kProcesses; ++rank) {
     children.push_back(fork_to([&] {
       Session session(CL_DEVICE_TYPE_CPU);
