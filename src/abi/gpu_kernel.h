@@ -41,7 +41,8 @@ struct alignas(16) GpuPiece {
   uint64_t printf_buffer, program_variables, outbox;
 };
 
-/// Pieces that run in one grid: y picks the row, and x counts through its groups, with some to spare.
+/// Pieces that run in one grid: y picks the row, and x counts through its groups, with some to spare. A block's
+/// y counts through a group's y and z, since a kernel may ask for more along z than CUDA has.
 struct GpuTable {
   uint64_t rows;  ///< the address of the first, which is a piece and its arguments
   uint64_t row_bytes;

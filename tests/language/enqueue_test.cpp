@@ -88,6 +88,25 @@ TEST_P(Enqueue, AChildHasLocalMemoryOffsetsAndUnevenGroups) {
   EXPECT_EQ(read(out), (Ints{1656, 434, 1656, 434}));
 }
 
+TEST_P(Enqueue, AChildsGroupMayBeDeeperThanTheHostsMay) {
+  const auto out = buffer<cl_int>(size_t{3} * 150);
+  run(parent(R"(
+    kernel void parent(global int* out) {
+      size_t size[] = {1, 3, 150}, group[] = {1, 2, 100};
+      enqueue_kernel(QUEUE, NOW, ndrange_3D(size, group), ^{
+        out[get_global_linear_id()] = get_local_linear_id() * 1000 + get_local_size(2) + get_local_size(1);
+      });
+    })"),
+      {{1}}, out);
+  Ints expected;
+  for (int z = 0; z < 150; ++z)
+    for (int y = 0; y < 3; ++y) {
+      const int rows = y < 2 ? 2 : 1;
+      expected.push_back((z % 100 * rows + y % 2) * 1000 + (z < 100 ? 100 : 50) + rows);
+    }
+  EXPECT_EQ(read(out), expected);
+}
+
 TEST_P(Enqueue, ALargeChildIsSharedOutWhole) {
   const auto out = buffer<cl_int>(1 << 22);
   run(parent(R"(

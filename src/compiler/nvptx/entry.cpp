@@ -127,10 +127,17 @@ class Thread {
   }
   Value* items(unsigned d) { return known_or_field(variant_.global_size[d], offsetof(GpuPiece, items), d); }
   Value* groups(unsigned d) { return known_or_field(known_groups(d), offsetof(GpuPiece, groups), d); }
-  Value* local_id(unsigned d) { return below(kThread[d], variant_.local_size[d]); }
+  Value* local_id(unsigned d) {
+    if (!plan_.takes_table || d == 0) return below(kThread[d], variant_.local_size[d]);
+    Value* row = builder_.CreateIntrinsic(kThread[1], {});
+    return d == 1 ? builder_.CreateURem(row, local_size(1)) : builder_.CreateUDiv(row, local_size(1));
+  }
   Value* local_size(unsigned d) {
     if (variant_.local_size[d] != 0) return builder_.getInt32(variant_.local_size[d]);
-    return builder_.CreateIntrinsic(kThreads[d], {});
+    if (!plan_.takes_table || d == 0) return builder_.CreateIntrinsic(kThreads[d], {});
+    Value* enqueued = narrow_field(offsetof(GpuPiece, enqueued_local_size), d);
+    return plan_.kernel.observes_groups ? builder_.CreateBinaryIntrinsic(Intrinsic::umin, enqueued, items(d))
+                                        : enqueued;
   }
   Value* flat_local_id() {
     return multiply_add(multiply_add(local_id(2), local_size(1), local_id(1)), local_size(0), local_id(0));

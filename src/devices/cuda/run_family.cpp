@@ -161,7 +161,10 @@ class Rounds final : public Family::Relay {
     Code& code = prepare(child, range);
     const auto add = [&](const abi::GpuPiece& piece, const Shape& threads) {
       const uint32_t groups = volume(piece.groups);
-      Rows& rows = batches[{child.launch().block, child.launch().local_bytes, threads, std::bit_ceil(groups)}];
+      Rows& rows = batches[{child.launch().block,
+                            child.launch().local_bytes,
+                            {threads[0], threads[1] * threads[2], 1},
+                            std::bit_ceil(groups)}];
       rows.code = &code;
       rows.most_groups = std::max(rows.most_groups, groups);
       rows.bytes.resize(rows.bytes.size() + rows.row_bytes());
