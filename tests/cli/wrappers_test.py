@@ -44,7 +44,8 @@ class Wrappers(Sources):
             claro_image in = claro_create_image(&format, &shape, NULL);
             claro_image out = claro_create_image(&format, &shape, pixels);
             claro_sampler how = claro_create_sampler(false, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR);
-            if (claro_write_image(in, pixels) || k(claro_1d(2), in, out, how) || claro_read_image(out, pixels)) return 1;
+            if (claro_write_image(in, pixels) || k(claro_1d(2), in, out, how) || claro_read_image(out, pixels))
+              return 1;
             claro_free_image(in), claro_free_image(out), claro_free_sampler(how);
             printf("%g %g %g %g", pixels[0], pixels[1], pixels[2], pixels[3]);""", (*C, "-include", "CL/cl.h",
                    "-DCL_TARGET_OPENCL_VERSION=300"),

@@ -114,7 +114,9 @@ class Session {
 
   [[nodiscard]] cl_platform_id platform() const { return platform_; }
   [[nodiscard]] cl_device_id device() const { return device_; }
-  [[nodiscard]] bool is_gpu() const { return info<cl_device_type>(clGetDeviceInfo, device_, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU; }
+  [[nodiscard]] bool is_gpu() const {
+    return info<cl_device_type>(clGetDeviceInfo, device_, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
+  }
   [[nodiscard]] cl_context context() const { return context_; }
   [[nodiscard]] cl_command_queue queue() const { return queue_; }
 

@@ -70,7 +70,8 @@ def output_of(*command, **more):
 
 
 def listings(path, target):
-    text = output_of(os.environ["CLARO"], "compile", "--target", target, "--emit", "asm", "-cl-std=CL3.0", "-o", "-", path)
+    text = output_of(os.environ["CLARO"], "compile", "--target", target, "--emit", "asm", "-cl-std=CL3.0",
+                     "-o", "-", path)
     return re.split(r"^// kernel '.*\n", text, flags=re.MULTILINE)[1:]
 
 
@@ -82,7 +83,7 @@ class Ptx(unittest.TestCase):
 
     @unittest.skipUnless(PTXAS, "the CUDA toolkit is not installed")
     def test_assembles(self):
-        kernels = sorted((SOURCE / "bench/kernels").glob("*.cl")) + sorted((SOURCE / "tests/compiler/nvptx").glob("*.cl"))
+        kernels = sorted([*SOURCE.glob("bench/kernels/*.cl"), *SOURCE.glob("tests/compiler/nvptx/*.cl")])
         with tempfile.TemporaryDirectory() as folder:
             file = pathlib.Path(folder, "kernel.ptx")
             for index, path in enumerate(kernels):
@@ -96,7 +97,8 @@ class Ptx(unittest.TestCase):
 
     @unittest.skipUnless(PTXAS, "the CUDA toolkit is not installed")
     def test_declarations_agree_with_cuda_h(self):
-        pairs = CONSTANTS | {f"DeviceAttribute::{ours}": f"CU_DEVICE_ATTRIBUTE_{name}" for ours, name in ATTRIBUTES.items()}
+        pairs = CONSTANTS | {f"DeviceAttribute::{ours}": f"CU_DEVICE_ATTRIBUTE_{name}"
+                             for ours, name in ATTRIBUTES.items()}
         checks = "".join(f"static_assert(int({ours}) == int({theirs}));\n" for ours, theirs in pairs.items())
         headers = pathlib.Path(PTXAS).resolve().parent.parent / "include"
         output_of(os.environ["CXX"], "-std=c++20", "-fsyntax-only", "-xc++", "-I", SOURCE / "src", "-I", headers, "-",

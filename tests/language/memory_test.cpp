@@ -113,7 +113,8 @@ TEST_P(Memory, SharedPointersMayPointAnywhereAndToEachOther) {
       if (i % 5 != 0) middle[i * 7 % 64 - 32] += *sources[i] + middle[-33];
     })",
                                "gather", GetParam());
-  auto* shared = static_cast<cl_int*>(clSVMAlloc(context(), is_gpu() ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER, 65 * sizeof(cl_int), 4096));
+  auto* shared = static_cast<cl_int*>(
+      clSVMAlloc(context(), is_gpu() ? 0 : CL_MEM_SVM_FINE_GRAIN_BUFFER, 65 * sizeof(cl_int), 4096));
   ASSERT_EQ(reinterpret_cast<uintptr_t>(shared) % 4096, 0);
   const cl_int fill = 100;
   check(clEnqueueSVMMemFill(queue(), shared, &fill, sizeof fill, 65 * sizeof fill, 0, nullptr, nullptr));

@@ -6,7 +6,8 @@
 /// only beyond the range of normal results one large enough to overflow or underflow.
 HELPER real estimated_power(real x, real head, real tail) {
   const real rounder = ROUNDER + EXPONENT_BIAS;
-  const real sum = fmin(fmax(fused(x, head, rounder), ROUNDER + 1), ROUNDER + 2 * EXPONENT_BIAS);
+  const real above = __builtin_elementwise_maxnum(fused(x, head, rounder), (real)(ROUNDER + 1));
+  const real sum = __builtin_elementwise_minnum(above, (real)(ROUNDER + 2 * EXPONENT_BIAS));
   return estimate(exp2_flushing, fused(x, tail, fused(x, head, rounder - sum))) * from_bits(to_bits(sum) << FRACTION_BITS);
 }
 #define ESTIMATED_POWER(x, factor) estimated_power(x, R(factor), (factor) - R(factor))

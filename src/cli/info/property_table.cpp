@@ -47,8 +47,6 @@ constexpr Constant kCommandBuffers[] = {{NAMED(CL_COMMAND_BUFFER_CAPABILITY_KERN
                                         {NAMED(CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR)},
                                         {NAMED(CL_COMMAND_BUFFER_CAPABILITY_OUT_OF_ORDER_KHR)}};
 constexpr Constant kExecutions[] = {{NAMED(CL_EXEC_KERNEL)}, {NAMED(CL_EXEC_NATIVE_KERNEL)}};
-constexpr Constant kDotProducts[] = {{NAMED(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR)},
-                                     {NAMED(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR)}};
 constexpr Constant kIntelFeatures[] = {{NAMED(CL_DEVICE_FEATURE_FLAG_DP4A_INTEL)},
                                        {NAMED(CL_DEVICE_FEATURE_FLAG_DPAS_INTEL)}};
 
@@ -234,10 +232,6 @@ constexpr Property kDeviceProperties[] = {
     {NAMED(CL_DEVICE_GPU_OVERLAP_NV), Kind::boolean, kNvidia},
     {0x4007, "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", Kind::number, kNvidia},
     {NAMED(CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD), Kind::number, kAmdGpu},
-    {NAMED(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR),
-     Kind::flags,
-     "cl_khr_integer_dot_product",
-     {"capabilities", kDotProducts}},
     {NAMED(CL_DEVICE_IL_VERSION), Kind::text, "2.1|cl_khr_il_program"},
     {NAMED(CL_DEVICE_ILS_WITH_VERSION), Kind::versioned_names, kVersioning},
     {NAMED(CL_DEVICE_SPIR_VERSIONS), Kind::text, "cl_khr_spir"},

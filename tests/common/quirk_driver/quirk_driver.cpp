@@ -15,7 +15,7 @@
 //   launch-crash   aborts on a group of more than 512
 //   shallow-z      enforces 64 in the third dimension
 //   short-local    enforces 16 KiB of local memory
-//   false-feature  advertises half precision, whether or not it compiles
+//   false-feature  advertises half precision, which does not compile
 //   big-buffers    allows one buffer to be larger than its memory
 
 #include <CL/cl_icd.h>
@@ -27,6 +27,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 namespace {
@@ -114,6 +115,13 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
   return real.clSetKernelArg(kernel, index, size, value);
 }
 
+cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+             void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
+  std::string all = options ? options : "";
+  if (quirk("false-feature")) all += " -Dhalf=no_such_type";
+  return real.clBuildProgram(program, count, devices, all.c_str(), notify, data);
+}
+
 void load() {
   const char* base = std::getenv("QUIRK_BASE");
   void* library = dlopen(base ? base : "libpocl.so.2", RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
@@ -131,6 +139,7 @@ void load() {
   table->clGetDeviceIDs = device_ids;
   table->clGetDeviceInfo = device_info;
   table->clGetKernelWorkGroupInfo = group_info;
+  table->clBuildProgram = build;
   table->clSetKernelArg = set_argument;
   table->clEnqueueNDRangeKernel = launch;
 }

@@ -31,6 +31,7 @@ const std::map<std::string_view, std::string_view> kStandIns{
     {"argument-not-sampler", "clSetKernelArg"},
     {"argument-image-access", "clSetKernelArg"},
     {"device-not-listed", "clBuildProgram"},
+    {"partition-too-coarse", "clCreateSubDevices"},
     // It crashes, exits or hangs.
     {"queue-invalid", "clFinish"},
     {"kernel-invalid", "clEnqueueNDRangeKernel"},
