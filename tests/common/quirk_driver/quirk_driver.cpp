@@ -27,7 +27,6 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <string>
 #include <string_view>
 
 namespace {
@@ -117,9 +116,10 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
 
 cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
              void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
-  std::string all = options ? options : "";
-  if (quirk("false-feature")) all += " -Dhalf=no_such_type";
-  return real.clBuildProgram(program, count, devices, all.c_str(), notify, data);
+  std::array<char, 4096> source{};
+  if (quirk("false-feature")) real.clGetProgramInfo(program, CL_PROGRAM_SOURCE, source.size(), source.data(), nullptr);
+  if (std::string_view(source.data()).find("half") != std::string_view::npos) options = "-Dhalf=no_such_type";
+  return real.clBuildProgram(program, count, devices, options, notify, data);
 }
 
 void load() {
