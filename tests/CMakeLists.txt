@@ -30,7 +30,8 @@ function(claro_python_test name)
   add_test(NAME ${name} COMMAND /usr/bin/python3 ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${CLARO_TEST_ENVIRONMENT};${ARGN}")
   if(CLARO_SANITIZE)  # the programs that these start were built without the sanitizer
-    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${CLARO_ASAN_RUNTIME} LSAN_OPTIONS=detect_leaks=0)
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT LD_PRELOAD=${CLARO_ASAN_RUNTIME} LSAN_OPTIONS=detect_leaks=0
+                                                          SANITIZED=1)
   endif()
 endfunction()
 

@@ -83,6 +83,7 @@ class Doctor(Machine):
         self.execute("sh", "-c", self.finding(report, "icd-stale", "dos.icd")["fix"])
         self.assertIn("Claro", self.execute("clinfo", "-l").stdout)
 
+    @unittest.skipIf("SANITIZED" in os.environ, "a sanitized claro has loaded libstdc++, so it is no C host")
     def test_a_driver_that_needs_a_newer_cxx_runtime(self) -> None:
         (self.folder / "versions").write_text("GLIBCXX_9.9 { *; };")
         runtime = self.library("new/libstdc++.so.6", "int f(void) { return 0; }", "-Wl,-soname,libstdc++.so.6",

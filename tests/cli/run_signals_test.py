@@ -8,6 +8,7 @@ import sys
 import unittest
 
 RUN = [os.environ["CLARO"], "run", "--"]
+os.environ.pop("LD_PRELOAD", None)  # a sanitizer's runtime would catch the programs' SIGSEGV
 
 # Prints its id, and then the name of each signal that it gets.
 LISTENER = """

@@ -82,7 +82,7 @@ class Attaching(Case):
         source = "int main(void) { return 0; }"
         subprocess.run([os.environ["CXX"], "-xc++", "-", "-Wl,--no-as-needed", "-l:liblsan.so.0", "-o", program],
                        input=source, text=True, check=True)
-        self.claro(str(program), LSAN_OPTIONS="detect_leaks=0")
+        self.claro(str(program), LSAN_OPTIONS="detect_leaks=0", LD_PRELOAD="")  # a process has room for one sanitizer
         self.assertIn("--layer-only", self.err)
 
     def test_it_says_when_it_never_attached(self) -> None:

@@ -89,6 +89,7 @@ class Recording(Tracing):
         self.trace(SUBJECT, "unread", "100000")
         self.assertIn(("clSetKernelArg", 100001), self.rows("calls", "name", "count"))
 
+    @unittest.skipIf("SANITIZED" in os.environ, "a sanitizer holds freed memory back")
     def test_memory_does_not_grow(self) -> None:
         self.file = self.file.with_name("null")
         self.file.symlink_to(os.devnull)

@@ -124,7 +124,7 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
 
 void load() {
   const char* base = std::getenv("QUIRK_BASE");
-  void* library = dlopen(base ? base : "libpocl.so.2", RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+  void* library = dlopen(base ? base : "libpocl.so.2", RTLD_NOW | RTLD_LOCAL);
   if (!library) return;
   const auto find = reinterpret_cast<void* (*)(const char*)>(dlsym(library, "clGetExtensionFunctionAddress"));
   const auto platforms = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"));
