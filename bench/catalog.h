@@ -21,6 +21,9 @@ std::vector<Benchmark> all_benchmarks();
 extern const Benchmark kFirstResult, kEmptyKernel, kChildren, kLargeBuffer;
 constexpr int kChildCount = 4096;
 
+/// The standard sizes of the two kernels that are compared with the machine's limits.
+constexpr int kTriadElements = 1 << 23, kChainItems = 1 << 17, kChainLength = 4096;
+
 std::vector<Benchmark> streaming_benchmarks();
 std::vector<Benchmark> algebra_benchmarks();
 std::vector<Benchmark> stencil_benchmarks();

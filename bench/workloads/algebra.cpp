@@ -1,5 +1,6 @@
 // Dense and sparse linear algebra, and the Fourier transform.
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <numbers>
@@ -18,6 +19,29 @@ void matmul(Workload& w) {
     for (int k = 0; k < n; ++k)
       for (int column = 0; column < n; ++column) c[row * n + column] += a[row * n + k] * b[k * n + column];
   w.launch("matmul", {n, n}, {16, 16}, w.output(c, {1e-3}), a, b, n);
+}
+
+void matvec(Workload& w) {
+  const int n = w.scaled(2048, 2);
+  const auto a = w.random_input<float>(n * n, -1, 1), x = w.random_input<float>(n, -1, 1);
+  const auto product = [&](int row) { return std::inner_product(x.begin(), x.end(), &a[row * n], 0.0); };
+  w.launch("matvec", {n}, {32}, w.output(Workload::tabulate<float>(n, product), {1e-3}), a, x, n);
+}
+
+void kmeans(Workload& w) {
+  const int n = w.scaled(1 << 16), count = 16, features = 20;
+  const auto points = w.random_input<float>(n * features, 0, 1),
+             centres = w.random_input<float>(count * features, 0, 1);
+  const auto nearest = Workload::tabulate<int>(n, [&](int point) {
+    const auto distances = Workload::tabulate<double>(count, [&](int centre) {
+      double sum = 0;
+      for (int f = 0; f < features; ++f)
+        sum += std::pow(points[point * features + f] - centres[centre * features + f], 2);
+      return sum;
+    });
+    return std::ranges::min_element(distances) - distances.begin();
+  });
+  w.launch("assign", {n}, {256}, w.output(nearest, {.outliers = 0.002}), points, centres, count, features);
 }
 
 void spmv(Workload& w) {
@@ -71,7 +95,8 @@ void fft(Workload& w) {
 }  // namespace
 
 std::vector<Benchmark> algebra_benchmarks() {
-  return {{"matmul_naive", matmul}, {"matmul_tiled", matmul}, {"spmv", spmv}, {"fft", fft}};
+  return {{"matmul_naive", matmul}, {"matmul_tiled", matmul}, {"matvec", matvec},
+          {"kmeans", kmeans},       {"spmv", spmv},           {"fft", fft}};
 }
 
 }  // namespace claro::bench

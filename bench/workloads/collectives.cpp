@@ -1,6 +1,7 @@
 // Kernels whose work-items cooperate on one result.
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "bench/catalog.h"
@@ -55,6 +56,18 @@ void histogram(Workload& w) {
   w.launch("histogram", {n / 32}, {kGroup}, w.in_out(zeros, bins), data, n);
 }
 
+void softmax(Workload& w) {
+  const int rows = w.scaled(2048), length = 1000, group = 128;
+  const auto in = w.random_input<float>(rows * length, -2, 2);
+  std::vector<float> shares = Workload::tabulate<float>(in.size(), [&](size_t i) { return std::exp(in[i]); });
+  for (int row = 0; row < rows; ++row) {
+    const std::span values = std::span(shares).subspan(row * length, length);
+    const auto mean = static_cast<float>(std::accumulate(values.begin(), values.end(), 0.0) / length);
+    for (float& value : values) value /= mean;
+  }
+  w.launch("softmax", {rows * group}, {group}, w.output(shares, {1e-5}), in, length);
+}
+
 void bitonic_sort(Workload& w) {
   const int n = w.scaled(1 << 18);
   const std::vector<uint32_t> shuffled = w.random<uint32_t>(n, 0, 0x1p32);
@@ -69,7 +82,11 @@ void bitonic_sort(Workload& w) {
 }  // namespace
 
 std::vector<Benchmark> collective_benchmarks() {
-  return {{"reduction", reduction}, {"scan", scan}, {"histogram", histogram}, {"bitonic_sort", bitonic_sort}};
+  return {{"reduction", reduction},
+          {"scan", scan},
+          {"histogram", histogram},
+          {"softmax", softmax},
+          {"bitonic_sort", bitonic_sort}};
 }
 
 }  // namespace claro::bench

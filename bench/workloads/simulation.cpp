@@ -115,14 +115,21 @@ void ray_spheres(Workload& w) {
   w.launch("render", {n, n}, {8, 8}, w.output(image, {.error = 1e-3, .outliers = 0.002}), spheres, count, n);
 }
 
+void fma_chain(Workload& w) {
+  const int n = w.scaled(kChainItems);
+  const float factor = 0.999f;
+  const auto in = w.random_input<float>(n, 0, 1000);
+  const double decay = std::pow(double{factor}, kChainLength);
+  const auto ends =
+      Workload::tabulate<float>(n, [&](size_t i) { return in[i] * decay + (1 - decay) / (1 - double{factor}); });
+  w.launch("chain", {n}, {256}, w.output(ends, {1e-4}), in, factor, kChainLength / 16);
+}
+
 }  // namespace
 
 std::vector<Benchmark> simulation_benchmarks() {
-  return {{"nbody", nbody},
-          {"black_scholes", black_scholes},
-          {"transcendental", transcendental},
-          {"mandelbrot", mandelbrot},
-          {"ray_spheres", ray_spheres}};
+  return {{"nbody", nbody},           {"black_scholes", black_scholes}, {"transcendental", transcendental},
+          {"mandelbrot", mandelbrot}, {"ray_spheres", ray_spheres},     {"fma_chain", fma_chain}};
 }
 
 }  // namespace claro::bench

@@ -37,11 +37,37 @@ struct CpuVariant {
   bool partial_vectors = false;
   /// Some pointer argument is not the start of at most kSmallBufferBytes, so 32-bit offsets may not do.
   bool large_buffers = false;
+  /// Two pointer arguments may reach the same bytes.
+  bool overlapping_buffers = false;
+  /// The kernel's dimension that trades places with x. Everything else in this file speaks of the range after that.
+  uint8_t axis = 0;
+  /// The code works out its group from the global id, so a vector may span groups. It needs a group size, no offset,
+  /// ids that fit 31 bits, and work-items that do not cooperate.
+  bool packs_groups = false;
+  std::array<uint32_t, 3> group_size{};  ///< of every group; zeros if it is not known
 
   bool operator==(const CpuVariant&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.lanes, self.max_width, self.partial_vectors, self.large_buffers);
+    return std::tie(self.lanes, self.max_width, self.partial_vectors, self.large_buffers, self.overlapping_buffers,
+                    self.axis, self.packs_groups, self.group_size);
   }
+};
+
+/// Dimension `axis` trades places with x.
+template <class T>
+constexpr std::array<T, 3> turned(std::array<T, 3> values, unsigned axis) {
+  std::swap(values[0], values[axis]);
+  return values;
+}
+
+/// How the kernel's accesses would like its range to be walked.
+struct CpuTraversal {
+  uint8_t best_axis = 0;  ///< the kernel's dimension along which neighbours use neighbouring addresses
+  /// Where the next row uses the cache lines that this one did: the boxes to walk it in, at least one vector wide.
+  /// Else the height is 0.
+  uint32_t tile_width = 0, tile_height = 0;
+
+  static auto fields(auto& self) { return std::tie(self.best_axis, self.tile_width, self.tile_height); }
 };
 
 /// What is the same for a whole launch. Unused dimensions have size 1 and offset 0.
@@ -49,6 +75,7 @@ struct CpuLaunch {
   std::array<uint64_t, 3> global_size, global_offset, group_count;
   std::array<uint32_t, 3> local_size;  ///< as enqueued
   uint32_t dimensions;
+  uint64_t streams;            ///< 1 if the launch writes more than the caches hold, else 0
   const std::byte* arguments;  ///< the argument block, aligned to kMaxAlignment
   void* printf_buffer;         ///< null unless the kernel uses printf
   uint64_t program_variables;  ///< the address of the program's VariableBlock
@@ -56,8 +83,8 @@ struct CpuLaunch {
   void* outbox;  ///< an Outbox; null unless the kernel uses device-side enqueue
 };
 
-/// `count` work-groups of one size that follow each other along x. For a kernel that does not observe its groups,
-/// it may be any box of work-items, with `count` 1.
+/// `count` work-groups of one size that follow each other along x. If the kernel does not observe its groups, or
+/// they are packed, these may be any boxes of work-items.
 struct CpuTask {
   std::array<uint64_t, 3> group_id;  ///< of the first group
   std::array<uint64_t, 3> origin;    ///< global id of the first group's first work-item, offset included
@@ -89,6 +116,8 @@ struct CpuCode {
   uint32_t width = 1;  ///< work-items per vector
   /// The arena holds private arrays and values that live across barriers.
   uint64_t arena_fixed_bytes = 0, arena_bytes_per_vector = 0;
+  CpuTraversal traversal;
+  uint32_t streamed_bytes = 0;  ///< what a work-item writes past the caches, if the launch says so
 
   /// The arena that a task with groups of `size` needs.
   [[nodiscard]] uint64_t arena_bytes(Lanes lanes, const std::array<uint32_t, 3>& size) const {
@@ -100,7 +129,7 @@ struct CpuCode {
 
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
-                    self.arena_bytes_per_vector);
+                    self.arena_bytes_per_vector, self.traversal, self.streamed_bytes);
   }
 };
 

@@ -77,13 +77,15 @@ struct KernelInfo {
   /// It has local memory or a barrier, or asks about groups, local ids or local sizes. If not, its results cannot
   /// depend on the local size, and a device may cut the range as it likes.
   bool observes_groups = true;
+  /// A group's work-items share memory or wait for each other. If not, its groups are only a way of numbering them.
+  bool cooperates = true;
   /// Set only in the runtime's copies, each of which a device takes for a kernel of its own.
   Specialization specialization;
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
                     self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
-                    self.uses_device_enqueue, self.uses_sub_groups, self.observes_groups);
+                    self.uses_device_enqueue, self.uses_sub_groups, self.observes_groups, self.cooperates);
   }
 };
 

@@ -32,7 +32,10 @@ Builds FILE.cl, makes native code, and prints the build log and the remarks, or 
   --flat           lanes over the flattened local id
   --partial        the last vector may be partly empty
   --large          buffers may exceed 2 GiB
-  --local X,Y,Z    on a GPU: tuned to this local size and to separate buffers
+  --overlap        buffers may overlap
+  --axis N         lanes along dimension N
+  --packed X,Y,Z   vectors span groups of this size
+  --local X,Y,Z    for this local size, and on a GPU for separate buffers
   --global X,Y,Z   on a GPU: and to this global size
   --argument I,N   on a GPU: and to this value of integer argument I
   --print WHAT     instead of remarks: 'portable' or 'isolated' IR, or the raw native 'image'
@@ -52,19 +55,15 @@ struct Request {
   std::vector<const char*> llvm_flags{"claro-compiler"};
 };
 
-constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},
-                             {"target", required_argument, nullptr, 't'},
-                             {"feature", required_argument, nullptr, 'e'},
-                             {"width", required_argument, nullptr, 'w'},
-                             {"flat", no_argument, nullptr, 'f'},
-                             {"partial", no_argument, nullptr, 'p'},
-                             {"large", no_argument, nullptr, 'l'},
-                             {"print", required_argument, nullptr, 'o'},
-                             {"local", required_argument, nullptr, 'L'},
-                             {"global", required_argument, nullptr, 'G'},
-                             {"argument", required_argument, nullptr, 'A'},
-                             {"llvm", required_argument, nullptr, 'm'},
-                             {}};
+constexpr option kFlags[] = {
+    {"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
+    {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
+    {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
+    {"large", no_argument, nullptr, 'l'},         {"overlap", no_argument, nullptr, 'v'},
+    {"axis", required_argument, nullptr, 'x'},    {"packed", required_argument, nullptr, 'P'},
+    {"print", required_argument, nullptr, 'o'},   {"local", required_argument, nullptr, 'L'},
+    {"global", required_argument, nullptr, 'G'},  {"argument", required_argument, nullptr, 'A'},
+    {"llvm", required_argument, nullptr, 'm'},    {}};
 
 /// What getopt returns for a word that is no flag.
 constexpr int kOperand = 1;
@@ -104,9 +103,18 @@ bool apply_flag(int flag, const char* value, Request& request) {
     case 'l':
       variant.large_buffers = true;
       return true;
+    case 'v':
+      variant.overlapping_buffers = true;
+      return true;
+    case 'x':
+      return !llvm::StringRef(value).getAsInteger(10, variant.axis) && variant.axis < 3;
+    case 'P':
+      variant.packs_groups = true;
+      [[fallthrough]];
     case 'L':
       request.gpu_variant.has_separate_buffers = true;
-      return parse_numbers(value, request.gpu_variant.local_size);
+      return parse_numbers(value, variant.group_size) && !llvm::is_contained(variant.group_size, 0U) &&
+             parse_numbers(value, request.gpu_variant.local_size);
     case 'G':
       request.gpu_variant.is_whole = true;
       return parse_numbers(value, request.gpu_variant.global_size) && request.gpu_variant.local_size[0] != 0;

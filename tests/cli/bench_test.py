@@ -29,11 +29,13 @@ class Bench(unittest.TestCase):
         self.assertGreaterEqual(len(report["kernels"]), 20)
         self.assertEqual([row["name"] for row in report["overheads"]],
                          ["startup", "launch_and_wait", "launch_queued", "child_launch", "large_write", "large_read",
+                          "over_bandwidth", "over_fma_peak",
                           "cold_build", "warm_build", "resident_memory", "memory_growth", "run_per_call",
                           "trace_per_call", "trace_launches"])
         for row in report["kernels"] + report["overheads"][:-4]:
             result = row["results"]["claro"]
-            self.assertEqual((result["status"], len(result["samples"])), ("ok", report["rounds"]), row["name"])
+            samples = 1 if row["unit"] == "factor" else report["rounds"]
+            self.assertEqual((result["status"], len(result["samples"])), ("ok", samples), row["name"])
             self.assertEqual(result["value"], min(result["samples"]))
             self.assertGreater(result["value"], 0)
 

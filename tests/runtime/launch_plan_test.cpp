@@ -16,7 +16,7 @@ using runtime::NdRange;
 using runtime::Size3;
 
 CpuVariant for_groups(const Size3& local, size_t offset = 0) {
-  return choose_variant({3, {offset, 0, 0}, local, local}, true, false, abi::kMaxVectorWidth);
+  return choose_variant({3, {offset, 0, 0}, local, local}, true, abi::kMaxVectorWidth);
 }
 
 TEST(LaunchPlan, VariantSuitsTheGroup) {
@@ -30,7 +30,7 @@ TEST(LaunchPlan, VariantSuitsTheGroup) {
 TEST(LaunchPlan, LaneUseCountsTheLastVectorOfEachRow) {
   const auto use = [](const Size3& global, const Size3& local, Lanes lanes) {
     const NdRange range{3, {}, global, local};
-    return lane_use(range, make_grid(range, true, lanes, false), lanes, 16);
+    return lane_use(range, make_grid(range, true, lanes, {}), lanes, 16);
   };
   EXPECT_EQ(use({640, 1, 1}, {64, 1, 1}, Lanes::rows), 1.0);
   EXPECT_EQ(use({200, 4, 1}, {20, 2, 1}, Lanes::rows), 20.0 / 32);
@@ -43,6 +43,10 @@ TEST(LaunchPlan, CodeServesOnlyWhatItWouldHaveBeenMadeFor) {
   EXPECT_FALSE(serves({}, 16, {.max_width = 8}));
   EXPECT_FALSE(serves({.max_width = 8}, 8, {}));
   EXPECT_FALSE(serves({}, 16, {.partial_vectors = true}));
+  EXPECT_FALSE(serves({}, 16, {.overlapping_buffers = true}));
+  EXPECT_TRUE(serves({}, 16, {.group_size = {64, 1, 1}}));
+  EXPECT_FALSE(serves({.group_size = {64, 1, 1}}, 16, {}));
+  EXPECT_FALSE(serves({.group_size = {64, 1, 1}}, 16, {.group_size = {128, 1, 1}}));
 }
 
 TEST(LaunchPlan, GroupsShrinkAsPrivateMemoryGrows) {
@@ -79,13 +83,16 @@ TEST(LaunchPlan, TasksCoverEveryWorkItemOnce) {
   for (int round = 0; round < 600; ++round) {
     const size_t unit = size_t{1} << random() % 7, max_group = 1 + random() % 300;
     NdRange range{
-        3, {random() % 3 * unit, random() % 5, 1}, {(1 + random() % 6) * unit, 1 + random() % 20, 1 + random() % 4}};
+        3, {random() % 3 * unit, random() % 5, 1}, {(1 + random() % 6) * unit, 1 + random() % 90, 1 + random() % 4}};
     range.local = choose_local_size(range.global, max_group, 1 + random() % 16);
     ASSERT_LE(volume(range.local), max_group);
 
     const bool observes_groups = round % 2 == 0;
-    const CpuVariant variant = choose_variant(range, observes_groups, false, abi::kMaxVectorWidth);
-    const Grid grid = make_grid(range, observes_groups, variant.lanes, round % 3 == 0);
+    const CpuVariant variant = choose_variant(range, observes_groups, abi::kMaxVectorWidth);
+    const abi::CpuCode code{.width = variant.max_width,
+                            .arena_bytes_per_vector = round % 3 == 0 ? 64U : 0U,
+                            .traversal = {.tile_width = 8, .tile_height = round % 5 == 0 ? 32U : 0U}};
+    const Grid grid = make_grid(range, observes_groups, variant.lanes, code);
     std::vector<int> visits(volume(range.global));
     for (uint64_t cell = 0; cell < grid.cell_count();) {
       const Slice slice = first_task(range, grid, cell, cell + 1 + random() % (grid.cell_count() - cell));

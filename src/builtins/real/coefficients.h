@@ -1,7 +1,7 @@
 #pragma once
 
-// Minimax polynomials, lowest power first, fitted with the Remez algorithm and weighted for the error of the function
-// that uses them. Each comment says what is approximated.
+// Polynomials, lowest power first. They are fitted with the Remez algorithm and weighted for the error of the function
+// that uses them; kErfc interpolates at Chebyshev's nodes. Each comment says what is approximated.
 
 #include "builtins/real/real.h"
 
@@ -46,6 +46,11 @@ COEFFICIENTS kAsin[] = {
 /// erf(x) / x - 1 in x^2, for |x| <= 1
 COEFFICIENTS kErf[] = {
     0.12837917f, -0.3761263f, 0.11283618f, -0.026855128f, 0.0051907436f, -0.0008030898f, 7.920993e-05f};
+
+/// (1 + 2x) e^(x^2) erfc(x) in (x - 4) / (x + 4), for x from 0 until erfc is 0
+COEFFICIENTS kErfc[] = {
+    1.2329952f, -0.13962106f, 0.015377524f, 0.06809322f, -0.10099396f, 0.09382031f, -0.066613875f, 0.03643505f,
+    -0.015944367f, 0.0069493903f, 0.00085644575f};
 
 /// ln(erfc(1 + t)), for t from 0 until erf is 1
 COEFFICIENTS kLogErfc[] = {
@@ -114,6 +119,15 @@ COEFFICIENTS kErf[] = {
     0.12837916709551256, -0.37612638903183415, 0.11283791670942585, -0.026866170643198194, 0.005223977608912631,
     -0.0008548326134755347, 0.00012055301227854206, -1.4924879458068756e-05, 1.6449365378496556e-06,
     -1.622430653189635e-07, 1.3791305285093203e-08, -7.932265900918967e-10};
+
+/// (1 + 2x) e^(x^2) erfc(x) in (x - 4) / (x + 4), for x from 0 until erfc is 0
+COEFFICIENTS kErfc[] = {
+    1.2329951186255526, -0.13962111684056286, 0.015379652102621091, 0.0680970542547336, -0.10103906603637362,
+    0.09373283499690535, -0.0663303658110103, 0.03716751556105671, -0.016197734065502876, 0.005031969765051122,
+    -0.0007577732963739462, -0.00019925553476007838, 0.0001506220523230599, -2.4403160497192634e-05,
+    -1.1224293594679385e-05, 5.718067004785881e-06, 3.006053020270926e-07, -8.356886054802244e-07,
+    6.326381936013846e-08, 1.1597564919712835e-07, -7.796210935750394e-09, -1.3952812123042382e-08,
+    -1.907388627007971e-09};
 
 /// ln(erfc(1 + t)), for t from 0 until erf is 1
 COEFFICIENTS kLogErfc[] = {

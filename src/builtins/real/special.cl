@@ -3,11 +3,17 @@
 #include "builtins/real/exp.h"
 #include "builtins/real/log.h"
 
-// The packer brings these in from libclc. Its erfc for float flushes subnormal results, so both types use the other.
-__attribute__((const)) double libclc_erfc(double) __asm("__libclc._Z4erfcd");
+// The packer brings this in from libclc.
 __attribute__((const)) real libclc_lgamma(real) __asm("__libclc._Z6lgamma" BY_PRECISION("f", "d"));
 
-BUILTIN real erfc(real x) { return libclc_erfc(x); }
+// Without its factors e^(-a^2) and 1 / (1 + 2a), it is nearly constant.
+BUILTIN real erfc(real x) {
+  const real a = at_most(magnitude(x), BY_PRECISION(10.1f, 27.3));
+  const real inverse = 1 / ((a + 4) * mul_add(a, 2, 1));
+  const real t = mul_add(mul_add(a, -16, -8), inverse, 1);
+  const real tail = exponential(exact_product(a, -a)) * (POLYNOMIAL(t, kErfc) * ((a + 4) * inverse));
+  return pick(x < 0, 2 - tail, tail);
+}
 UNARY_VECTORS(erfc)
 
 BUILTIN real lgamma(real x) { return libclc_lgamma(x); }

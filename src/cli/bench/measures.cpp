@@ -10,6 +10,7 @@
 
 #include "bench/catalog.h"
 #include "cli/bench/call_cost.h"
+#include "cli/bench/peaks.h"
 #include "cli/bench/scaling.h"
 #include "cli/bench/session.h"
 #include "support/hash.h"
@@ -107,6 +108,38 @@ Probe transfer_time(const Task& task, void (Session::*transfer)()) {
   });
 }
 
+/// A kernel's time over that of `native`, which does the same work as fast as the machine can. They take turns.
+Probe time_over_native(std::string_view kernel, const Task& task, const std::function<void()>& native) {
+  const std::vector<bench::Benchmark> all = bench::all_benchmarks();
+  const Probe host = fastest(task, [native] {
+    const Stopwatch watch;
+    native();
+    return watch.seconds();
+  });
+  return [host, device = kernel_time(*std::ranges::find(all, kernel, &bench::Benchmark::name), task)] {
+    constexpr int kTurns = 6;
+    double best_device = device(), best_host = host();
+    for (int turn = 1; turn < kTurns; ++turn) {
+      best_device = std::min(best_device, device());
+      best_host = std::min(best_host, host());
+    }
+    return best_device / best_host;
+  };
+}
+
+Probe time_over_bandwidth(const Task& task) {
+  const auto triad =
+      std::make_shared<NativeTriad>(bench::Workload(task.effort.doublings).scaled(bench::kTriadElements));
+  return time_over_native("triad", task, [triad] { triad->run(); });
+}
+
+Probe time_over_peak(const Task& task) {
+  const double items = bench::Workload(task.effort.doublings).scaled(bench::kChainItems);
+  return time_over_native("fma_chain", task, [items] {
+    if (!run_multiply_adds(items * bench::kChainLength)) throw Unsupported("the processor has no fused multiply-add");
+  });
+}
+
 Probe startup_time(const Task& task) {
   return [task] {
     const Stopwatch watch;
@@ -163,6 +196,8 @@ std::vector<Measure> all_measures() {
        {"child_launch", overhead, seconds, kept, child_launch_time},
        {"large_write", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::reset); }},
        {"large_read", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::fetch); }},
+       {"over_bandwidth", overhead, factor, once, time_over_bandwidth},
+       {"over_fma_peak", overhead, factor, once, time_over_peak},
        {"cold_build", overhead, seconds, cold, build_time},
        {"warm_build", overhead, seconds, warm, build_time},
        {"resident_memory", overhead, bytes, warm, footprint},

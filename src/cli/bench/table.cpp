@@ -7,7 +7,7 @@ namespace {
 
 std::string quantity(double value, Measure::Unit unit) {
   if (unit == Measure::Unit::share) return fmt::format("{:+.1f}%", 100 * value);
-  if (unit == Measure::Unit::factor) return fmt::format("{:.1f}×", value);
+  if (unit == Measure::Unit::factor) return fmt::format("{:.2f}×", value);
   if (unit == Measure::Unit::bytes) return fmt::format("{:.2f} MiB", value / (1 << 20));
   if (value < 1e-7) return fmt::format("{:.0f} ns", value * 1e9);
   if (value < 1e-3) return fmt::format("{:.2f} µs", value * 1e6);

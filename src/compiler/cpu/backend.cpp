@@ -11,13 +11,16 @@
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/image.h"
 #include "compiler/cpu/inlining.h"
+#include "compiler/cpu/item_form.h"
 #include "compiler/cpu/parameters.h"
 #include "compiler/cpu/processor.h"
 #include "compiler/cpu/remarks.h"
+#include "compiler/cpu/streaming.h"
 #include "compiler/generate_code.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
+#include "compiler/vectorizer/vector_target.h"
 #include "compiler/vectorizer/widen.h"
 #include "support/text.h"
 
@@ -28,28 +31,21 @@ using namespace llvm;
 
 // Only what pays is here: each pass is on the way to a program's first result.
 
-/// One work-item's code.
-constexpr std::string_view kSimplify =
-    "sroa<modify-cfg>,claro-infer-spaces,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),claro-unroll-hints,loop(claro-indvars,loop-deletion,loop-unroll-full),"
-    "sroa<modify-cfg>,claro-infer-spaces,simplifycfg";
-
-/// Short vectors become scalars, and branches selects where both sides are cheap.
-constexpr std::string_view kPrepareLanes = "claro-expand-copies,sroa<modify-cfg>,scalarizer";
-constexpr std::string_view kFinishItem =
-    "early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
-    "simplifycfg<bonus-inst-threshold=4;switch-range-to-icmp>";
-
 constexpr std::string_view kPlaceMemory = "claro-place-local,claro-place-private,claro-answer-spaces";
-constexpr std::string_view kMergeAccesses = "scalarizer,early-cse,load-store-vectorizer,adce";
 constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
 
 constexpr std::string_view kFinishEntry =
     "claro-relax-local-atomics,sroa<modify-cfg>,adce,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(licm),early-cse,simplifycfg,claro-widen-masks,adce";
+    "loop-mssa(licm),early-cse,simplifycfg,claro-stream-stores,claro-widen-masks,adce";
+
+constexpr std::string_view kUnrollItems = "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>";
 
 /// A second, unmasked copy of a region larger than this costs more time to compile than it saves.
 constexpr uint64_t kMaxDuplicatedInstructions = 1000;
+
+/// A longer region stays a call. Inside the loop over work-items, all its constants would be hoisted and spilled, which
+/// makes it no faster and its compilation quadratic.
+constexpr uint64_t kMaxInlinedInstructions = 5000;
 
 cl::opt<bool> print_final_code("claro-print-entry", cl::desc("Print the module that goes to the code generator"));
 
@@ -73,29 +69,10 @@ bool flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimiz
   inline_calls(source, optimizer);
   erase_if(kept, [](const Value* function) { return !function; });  // its calls have proved dead
   for (Value* function : kept) {
-    optimizer.run(*cast<Function>(function), cat(kSimplify, ',', kFinishItem));
+    optimize_callee(*cast<Function>(function), optimizer);
     forget_doubtful_facts(*cast<Function>(function));
   }
   return !kept.empty();
-}
-
-WidthChoice optimize_item(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant, bool has_calls,
-                          Optimizer& optimizer) {
-  optimizer.run(item, kSimplify);
-  WidthChoice choice{variant.max_width, ""};
-  if (kernel.uses_sub_groups)
-    choice = {abi::kCpuSubGroupSize, "that is the size of a sub-group"};
-  else if (has_calls)
-    choice = {1, "it would be too large with its calls inlined"};
-  else if (may_spin(item, optimizer.analyses()))
-    choice = {1, "a loop waits on an atomic or volatile value"};
-  optimizer.run(item, choice.width > 1 ? cat(kPrepareLanes, ',', kFinishItem) : std::string(kFinishItem));
-  if (choice.width > 1 && !kernel.uses_sub_groups) {
-    canonicalize_control_flow(item);
-    choice = choose_width(item, variant.max_width, optimizer.analyses());
-  }
-  item.addFnAttr(annotation::kWidth, cat(choice.width));
-  return choice;
 }
 
 RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& remarks) {
@@ -109,20 +86,47 @@ RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& 
   return code;
 }
 
+void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer) {
+  SmallVector<Function*> kept{&entry};
+  for (const RegionCode& region : regions)
+    for (Function* code : {region.whole, region.masked})
+      if (code && code->getInstructionCount() > kMaxInlinedInstructions) kept.push_back(code);
+  inline_direct_calls(entry, [&](const Function& code) { return !is_contained(kept, &code); });
+  erase_unused(entry);
+  verify(*entry.getParent(), "vectorisation");
+  for (Function* function : kept) {
+    // LLVM would not align the stack for spills alone, and half of them would straddle cache lines.
+    const Align registers(VectorTarget::of(entry).register_bytes);
+    function->addFnAttr(Attribute::getWithStackAlignment(entry.getContext(), registers));
+    optimizer.run(*function, kFinishEntry);
+  }
+  if (width_of(entry) == 1) optimizer.run(entry, kUnrollItems);
+}
+
 }  // namespace
 
-CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, std::string_view target,
-                               const abi::CpuVariant& variant, abi::Listing listing) {
+CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::KernelInfo& described,
+                               std::string_view target, const abi::CpuVariant& variant, abi::Listing listing) {
+  abi::KernelInfo kernel = described;
+  kernel.required_group_size = abi::turned(kernel.required_group_size, variant.axis);
+  kernel.observes_groups &= !variant.packs_groups;
+  if (variant.group_size[0] != 0) {
+    kernel.required_group_size = variant.group_size;
+    kernel.uniform_groups_only = true;
+  }
   const std::unique_ptr<TargetMachine> machine = make_target_machine(target);
   retarget(*module, *machine);
   Optimizer optimizer(*machine);
   Function& source = *module->getFunction(kernel.name);
   const bool has_calls = flatten(source, kernel, optimizer);
-  Function& item = *make_item_function(source, kernel, variant);
-  const WidthChoice choice = optimize_item(item, kernel, variant, has_calls, optimizer);
+  const auto [function, choice, traversal] =
+      optimize_item(*make_item_function(source, kernel, variant), kernel, variant, has_calls, optimizer);
+  Function& item = *function;
+  item.addFnAttr(annotation::kWidth, cat(choice.width));
   Remarks::keep_lines(item);
-  optimizer.run(item, choice.width > 1 ? cat(kPlaceMemory, ',', kMergeAccesses) : std::string(kPlaceMemory));
+  optimizer.run(item, kPlaceMemory);
   forget_doubtful_facts(item);
+  const uint32_t streamed_bytes = mark_streamed_stores(item);
 
   const Regions regions = split_at_barriers(item);
   const bool has_barriers = regions.list.size() > 1;
@@ -135,10 +139,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
   }
   Function& entry = *make_entry(regions, region_code, kernel, variant.lanes);
-  inline_direct_calls(entry, [](const Function&) { return true; });
-  erase_unused(entry);
-  verify(*module, "vectorisation");
-  optimizer.run(entry, kFinishEntry);
+  finish(entry, region_code, optimizer);
   if (print_final_code) errs() << *module;
 
   std::string text;
@@ -147,6 +148,8 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
 
   abi::CpuCode code = make_image(entry, *machine);
   code.width = choice.width;
+  code.traversal = traversal;
+  code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
   return {std::move(code), remarks.text(kernel.name, choice), std::move(text)};
 }

@@ -1,5 +1,6 @@
 #include "compiler/cpu/entry.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Module.h>
 
 #include <map>
@@ -32,6 +33,21 @@ Function* declare_entry(Function& item) {
   }
   BasicBlock::Create(context, "entry", entry);
   return entry;
+}
+
+/// Counting its work-items would be much of the work.
+bool is_short_and_straight(const Function& scalar) {
+  constexpr unsigned kShort = 24;
+  return scalar.getInstructionCount() <= kShort &&
+         none_of(scalar, [](const BasicBlock& block) { return succ_size(&block) > 1; });
+}
+
+void ask_for_unrolling(BranchInst& latch) {
+  IRBuilder<> builder(&latch);
+  LLVMContext& context = latch.getContext();
+  MDNode* count = MDNode::get(
+      context, {MDString::get(context, "llvm.loop.unroll.count"), ConstantAsMetadata::get(builder.getInt32(4))});
+  latch.setMetadata(LLVMContext::MD_loop, makePostTransformationMetadata(context, nullptr, {}, count));
 }
 
 class EntryBuilder {
@@ -202,8 +218,15 @@ class EntryBuilder {
            builder_.CreateICmpSLT(lanes, builder_.splat(builder_.CreateSub(count, first))));
     };
     const auto run_whole = [&](Value* first) { call(*code.whole, ids_from(first), nullptr); };
-    if (!code.whole) return emit_counted_loop(builder_, "vector", count, width, run_masked);
-    if (!code.masked) return emit_counted_loop(builder_, "vector", count, width, run_whole);
+    if (!code.whole) {
+      emit_counted_loop(builder_, "vector", count, width, run_masked);
+      return;
+    }
+    if (!code.masked) {
+      BranchInst* latch = emit_counted_loop(builder_, "vector", count, width, run_whole);
+      if (width == 1 && is_short_and_straight(*code.whole)) ask_for_unrolling(*latch);
+      return;
+    }
     Value* whole = builder_.CreateAnd(count, builder_.getInt32(~(width - 1)));
     emit_if(builder_.CreateIsNotNull(whole), [&] { emit_counted_loop(builder_, "vector", whole, width, run_whole); });
     emit_if(builder_.CreateICmpNE(whole, count), [&] { run_masked(whole); });

@@ -3,6 +3,7 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/vectorizer/vector_target.h"
@@ -104,10 +105,24 @@ class MaskWidening {
   SmallPtrSet<Value*, 32> sources_;  ///< masks that are not made from other masks by logic
 };
 
+/// The code generator would turn a load, a blend and a store back into a masked store, which is microcoded on AMD's
+/// cores and cannot forward to a load on any. It leaves volatile stores alone.
+void protect_blended_stores(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    const auto* blend = store ? dyn_cast<SelectInst>(store->getValueOperand()) : nullptr;
+    if (!blend || !is_mask(blend->getCondition())) continue;
+    const auto old = m_Load(m_Specific(store->getPointerOperand()));
+    if (match(blend->getTrueValue(), old) || match(blend->getFalseValue(), old)) store->setVolatile(true);
+  }
+}
+
 }  // namespace
 
 void widen_masks(Function& function) {
-  if (!VectorTarget::of(function).mask_registers) MaskWidening(function).run();
+  if (VectorTarget::of(function).mask_registers) return;
+  protect_blended_stores(function);
+  MaskWidening(function).run();
 }
 
 }  // namespace claro::compiler

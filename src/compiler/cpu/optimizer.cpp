@@ -4,18 +4,26 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 
 #include "abi/primitives.h"
 #include "compiler/cpu/passes.h"
+#include "compiler/vectorizer/annotations.h"
 
 namespace claro::compiler {
 namespace {
 
 using namespace llvm;
 
-/// OpenCL's named address spaces do not overlap, and nothing writes to the constant one.
+const Argument* separate_object(const MemoryLocation& location) {
+  const auto* parameter = dyn_cast<Argument>(getUnderlyingObjectAggressive(location.Ptr));
+  return parameter && parameter->hasAttribute(annotation::kSeparate) ? parameter : nullptr;
+}
+
+/// OpenCL's named address spaces do not overlap, and nothing writes to the constant one. Nor do separate parameters
+/// overlap. LLVM's `noalias` would say more: that other work-items leave them alone.
 struct AddressSpaceAA : AnalysisInfoMixin<AddressSpaceAA> {
   struct Result : AAResultBase {
     Result() = default;
@@ -25,7 +33,9 @@ struct AddressSpaceAA : AnalysisInfoMixin<AddressSpaceAA> {
     // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): AAResultBase is meant to be shadowed.
     static AliasResult alias(const MemoryLocation& a, const MemoryLocation& b, AAQueryInfo&, const Instruction*) {
       const bool generic = space_of(a) == abi::AddressSpace::generic || space_of(b) == abi::AddressSpace::generic;
-      return generic || space_of(a) == space_of(b) ? AliasResult::MayAlias : AliasResult::NoAlias;
+      if (!generic && space_of(a) != space_of(b)) return AliasResult::NoAlias;
+      const Argument *first = separate_object(a), *second = first ? separate_object(b) : nullptr;
+      return second && first != second ? AliasResult::NoAlias : AliasResult::MayAlias;
     }
     static ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo&, bool) {
       return space_of(location) == abi::AddressSpace::constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;

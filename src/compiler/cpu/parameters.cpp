@@ -46,6 +46,17 @@ Parameter for_argument(const Argument& argument, const abi::ArgumentInfo& info, 
   return {{Kind::argument, info.offset}, type, {}};
 }
 
+/// Programs order plain accesses by atomic or volatile ones elsewhere, and without a fence. Those keep their order.
+void mark_separate_arguments(MutableArrayRef<Parameter> arguments, const Function& kernel, const abi::KernelInfo& info,
+                             const abi::CpuVariant& variant) {
+  if (any_of(instructions(kernel), [](const Instruction& each) { return each.isAtomic() || each.isVolatile(); }))
+    return;
+  for (auto [parameter, about] : zip_equal(arguments, info.arguments))
+    if (about.kind == abi::ArgumentKind::local_pointer ||
+        (about.kind == abi::ArgumentKind::global_pointer && !variant.overlapping_buffers))
+      parameter.annotations.push_back(annotation::kSeparate);
+}
+
 /// As a parameter, an image's pixels are an object like any buffer, with 32-bit offsets and certain strides.
 void add_pixel_parameters(SmallVectorImpl<Parameter>& all, const Function& kernel, const abi::KernelInfo& info,
                           const abi::CpuVariant& variant) {
@@ -119,8 +130,8 @@ Function* declare_item(Function& kernel, ArrayRef<Parameter> parameters) {
 
 class PrimitiveLowering {
  public:
-  PrimitiveLowering(Function& item, const abi::KernelInfo& info)
-      : item_(item), info_(info), builder_(item.getContext()) {}
+  PrimitiveLowering(Function& item, const abi::KernelInfo& info, const abi::CpuVariant& variant)
+      : item_(item), info_(info), variant_(variant), builder_(item.getContext()) {}
 
   /// Null if `call` is not one of the queries.
   Value* value_of(CallInst& call) {
@@ -150,9 +161,33 @@ class PrimitiveLowering {
   Value* by_dimension(CallInst& call, Kind kind) {
     const auto* dimension = dyn_cast<ConstantInt>(call.getArgOperand(0));
     if (!dimension || dimension->uge(3)) throw std::runtime_error("a work-item primitive has no constant dimension");
-    const unsigned d = dimension->getZExtValue();
-    if (kind == Kind::origin) return builder_.CreateAdd(query(Kind::origin, d), query(Kind::local_id, d));
-    return query(kind, d);
+    const unsigned d = abi::turned<unsigned>({0, 1, 2}, variant_.axis)[dimension->getZExtValue()];
+    if (kind == Kind::origin) return global_id(d);
+    return variant_.packs_groups ? derive(kind, d) : query(kind, d);
+  }
+
+  Value* global_id(unsigned d) { return builder_.CreateAdd(query(Kind::origin, d), query(Kind::local_id, d)); }
+
+  /// The answer in a packed group. Where a kernel puts its global id together again, the divisions cancel.
+  Value* derive(Kind kind, unsigned d) {
+    const auto divide = [&](Instruction::BinaryOps operation, Value* dividend) {
+      Value* word = builder_.CreateTrunc(dividend, builder_.getInt32Ty());
+      return builder_.CreateZExt(builder_.CreateBinOp(operation, word, builder_.getInt32(variant_.group_size[d])),
+                                 dividend->getType());
+    };
+    switch (kind) {
+      case Kind::local_size:
+      case Kind::enqueued_size:
+        return builder_.getInt64(variant_.group_size[d]);
+      case Kind::local_id:
+        return divide(Instruction::URem, global_id(d));
+      case Kind::group_id:
+        return divide(Instruction::UDiv, global_id(d));
+      case Kind::group_count:
+        return divide(Instruction::UDiv, query(Kind::global_size, d));
+      default:
+        return query(kind, d);
+    }
   }
 
   Value* query(Kind kind, unsigned d) {
@@ -165,6 +200,7 @@ class PrimitiveLowering {
 
   Function& item_;
   const abi::KernelInfo& info_;
+  const abi::CpuVariant& variant_;
   IRBuilder<> builder_;
 };
 
@@ -188,6 +224,7 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
   SmallVector<Parameter, 48> parameters;
   for (const auto& [argument, about] : zip_equal(kernel.args(), info.arguments))
     parameters.push_back(for_argument(argument, about, variant));
+  mark_separate_arguments(parameters, kernel, info, variant);
   add_pixel_parameters(parameters, kernel, info, variant);
   add_launch_parameters(parameters, kernel.getContext(), variant);
   Function* item = declare_item(kernel, parameters);
@@ -225,7 +262,7 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
                              .addAlignmentAttr(alignof(abi::ImageDescriptor)));
   }
 
-  PrimitiveLowering lowering(*item, info);
+  PrimitiveLowering lowering(*item, info, variant);
   for (Instruction& instruction : make_early_inc_range(instructions(*item))) {
     auto* call = dyn_cast<CallInst>(&instruction);
     Value* value = call ? lowering.value_of(*call) : nullptr;

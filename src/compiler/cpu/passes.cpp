@@ -7,10 +7,14 @@
 #include "compiler/cpu/address_spaces.h"
 #include "compiler/cpu/expand_copies.h"
 #include "compiler/cpu/local_atomics.h"
+#include "compiler/cpu/loop_counts.h"
 #include "compiler/cpu/masks.h"
+#include "compiler/cpu/memory_walks.h"
 #include "compiler/cpu/parameters.h"
+#include "compiler/cpu/prefetch.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/regions.h"
+#include "compiler/cpu/streaming.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/named_pass.h"
 
@@ -31,9 +35,13 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-answer-spaces", answer_address_space_queries);
   register_named_pass<Function>(builder, "claro-unroll-hints", hint_unrolling);
   register_named_pass<Function>(builder, "claro-expand-copies", expand_copies);
+  register_named_pass<Function>(builder, "claro-count-loops", count_loops_uniformly);
+  register_named_pass<Function>(builder, "claro-row-walks", prepare_row_walks);
+  register_named_pass<Function>(builder, "claro-prefetch", add_prefetches);
   register_named_pass<Function>(builder, "claro-place-local", place_local_variables);
   register_named_pass<Function>(builder, "claro-place-private", place_private_variables);
   register_named_pass<Function>(builder, "claro-relax-local-atomics", relax_local_atomics);
+  register_named_pass<Function>(builder, "claro-stream-stores", stream_stores);
   register_named_pass<Function>(builder, "claro-widen-masks", widen_masks);
   register_named_pass<llvm::Module>(builder, "claro-split-at-barriers", [](llvm::Module& module) {
     for (Function* item : llvm::to_vector(llvm::make_pointer_range(module)))

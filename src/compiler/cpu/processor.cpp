@@ -20,7 +20,7 @@ using namespace llvm;
 
 /// On older AMD cores a gather is microcoded; on Intel's from Skylake to Ice Lake, it is since the fix for Downfall.
 bool has_fast_gather(StringRef processor) {
-  return !is_contained({"excavator", "bdver4", "znver1", "znver2", "haswell", "skylake", "skylake-avx512",
+  return !is_contained({"excavator", "bdver4", "znver1", "znver2", "znver3", "haswell", "skylake", "skylake-avx512",
                         "cascadelake", "cooperlake", "icelake-client", "icelake-server", "tigerlake", "rocketlake"},
                        processor);
 }

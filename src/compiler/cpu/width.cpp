@@ -1,8 +1,9 @@
 #include "compiler/cpu/width.h"
 
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "abi/cpu_kernel.h"
 #include "compiler/vectorizer/memory_access.h"
 
 namespace claro::compiler {
@@ -62,43 +63,13 @@ unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& 
   return *max_element(change);
 }
 
-bool walks_memory(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
-  constexpr int64_t kMaxStepBytes = 16;
-  Value* pointer = getLoadStorePointerOperand(&instruction);
-  const auto* walk = pointer ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer)) : nullptr;
-  const auto* step =
-      walk && walk->getLoop() == &loop ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
-  return step && step->getAPInt().abs().ule(kMaxStepBytes);
-}
-
-/// Whether all inner loops are like a sparse row's: of differing lengths, with little to do but step through memory.
-/// In scalar code those are plain loads from one cache line; in vector code, gathers with idle lanes.
-bool only_walks_lists(Function& item, const ShapeAnalysis& shapes, FunctionAnalysisManager& analyses) {
-  constexpr unsigned kOperationsPerGather = 8;
-  const Schedule& schedule = shapes.schedule();
-  if (schedule.loops().empty() || any_of(instructions(item), is_barrier)) return false;
-  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
-  return all_of(analyses.getResult<LoopAnalysis>(item).getLoopsInPreorder(), [&](const Loop* loop) {
-    if (!loop->isInnermost()) return true;
-    unsigned operations = 0, walking_gathers = 0;
-    for (BasicBlock* block : loop->blocks()) {
-      for (Instruction& instruction : *block) {
-        operations += !isa<PHINode, CastInst, GetElementPtrInst, BranchInst>(instruction);
-        walking_gathers += walks_memory(instruction, *loop, evolution) &&
-                           !shapes.of(getLoadStorePointerOperand(&instruction)).is_strided();
-      }
-    }
-    return schedule.is_divergent(schedule.step(loop->getHeader()).loop) &&
-           walking_gathers * kOperationsPerGather >= operations;
-  });
-}
-
 constexpr uint64_t kMaxWidenedPrivateBytes = uint64_t{1} << 20;
 
 struct Profile {
   unsigned pressure = 0;  ///< in the innermost loops, or everywhere if there is none
+  unsigned chains = 0;    ///< sums that an innermost loop keeps
   uint64_t vector_instructions = 0, scattered_accesses = 0, private_bytes = 0;
-  bool divergent_loop = false;
+  bool divergent_loop = false, loads_in_loop = false;
 };
 
 Profile profile_of(Function& item, const ShapeAnalysis& shapes) {
@@ -109,6 +80,10 @@ Profile profile_of(Function& item, const ShapeAnalysis& shapes) {
   for (const Loop* loop : schedule.loops().getLoopsInPreorder()) {
     profile.divergent_loop |= schedule.is_divergent(loop);
     if (!loop->isInnermost()) continue;
+    unsigned chains = 0;
+    for (const PHINode& phi : loop->getHeader()->phis())
+      if (phi.getType()->isFloatingPointTy()) chains += registers_for(phi, shapes, item.getDataLayout());
+    profile.chains = std::max(profile.chains, chains);
     const Schedule::Position first = schedule.position(loop->getHeader());
     profile.pressure =
         std::max(profile.pressure, register_pressure(steps.slice(first, schedule.end_of(loop) - first), shapes));
@@ -119,8 +94,10 @@ Profile profile_of(Function& item, const ShapeAnalysis& shapes) {
       profile.private_bytes += *variable->getAllocationSize(item.getDataLayout());
     Value* pointer = getLoadStorePointerOperand(&instruction);
     if (!pointer || shapes.of(pointer).is_uniform()) continue;
-    profile.scattered_accesses +=
-        choose_access_method(instruction, {pointer, shapes.of(pointer)}) != AccessMethod::block;
+    profile.loads_in_loop |= schedule.step(instruction.getParent()).loop != nullptr;
+    const AccessMethod method = choose_access_method(instruction, {pointer, shapes.of(pointer)});
+    const unsigned words = moved_words(instruction, shapes.of(pointer));
+    profile.scattered_accesses += method == AccessMethod::block ? 0 : method == AccessMethod::scattered ? words : 1;
   }
   return profile;
 }
@@ -139,22 +116,24 @@ bool may_spin(Function& item, FunctionAnalysisManager& analyses) {
   return false;
 }
 
-WidthChoice choose_width(Function& item, unsigned limit, FunctionAnalysisManager& analyses) {
+WidthChoice choose_width(Function& item, const ShapeAnalysis& shapes, unsigned limit) {
   const VectorTarget target = VectorTarget::of(item);
   const unsigned native = target.register_bytes / 4;
-  WidthChoice choice{4 * native, ""};
+  WidthChoice choice{abi::kMaxVectorWidth, ""};
   const auto narrow_to = [&](unsigned width, const char* reason) {
     if (width < choice.width) choice = {width, reason};
   };
-  narrow_to(limit, "the launch has no longer rows");
-  const ShapeAnalysis shapes(item, choice.width);
   const Profile profile = profile_of(item, shapes);
+  // Eight chains of arithmetic fill two pipes with a latency of four. Where memory sets the pace, four are enough.
+  const bool only_computes = profile.pressure <= 2 && !shapes.schedule().loops().empty() && !profile.loads_in_loop;
+  narrow_to((only_computes ? 8 : 4) * native, "");
+  narrow_to(limit, "the launch has no longer rows");
   if (profile.private_bytes > kMaxWidenedPrivateBytes)
     narrow_to(1, "its private memory is too large to have once per lane");
-  if (only_walks_lists(item, shapes, analyses)) narrow_to(1, "each work-item walks through a list of its own");
-  for (const unsigned registers : {4U, 2U}) {
+  for (const unsigned registers : {8U, 4U, 2U}) {
     const unsigned fewer = registers / 2 * native;
-    if (profile.pressure * registers > target.register_count * (registers == 4 ? 3 : 6) / 2)
+    if (profile.pressure * registers > target.register_count * (registers == 2 ? 6 : 3) / 2 ||
+        profile.chains * registers > target.register_count)
       narrow_to(fewer, "more would not fit the registers");
     if (profile.vector_instructions * registers > 1200) narrow_to(fewer, "more would take long to compile");
     if (profile.scattered_accesses * registers > 16) narrow_to(fewer, "it gathers or scatters often");

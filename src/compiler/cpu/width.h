@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "compiler/vectorizer/shape_analysis.h"
+
 namespace claro::compiler {
 
 struct WidthChoice {
@@ -17,6 +19,6 @@ bool may_spin(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
 
 /// Several registers' worth of lanes hide latency and share the scalar work, until they no longer fit the registers or
 /// divergence leaves most of them idle. Expects canonical control flow.
-WidthChoice choose_width(llvm::Function& item, unsigned limit, llvm::FunctionAnalysisManager& analyses);
+WidthChoice choose_width(llvm::Function& item, const ShapeAnalysis& shapes, unsigned limit);
 
 }  // namespace claro::compiler

@@ -136,6 +136,10 @@ bool observes_groups(llvm::StringRef builtin) {
   return builtin.contains("group") || builtin.contains("local") || builtin.contains("barrier");
 }
 
+bool needs_cooperation(llvm::StringRef builtin) {
+  return observes_groups(builtin) && (!builtin.starts_with("get_") || builtin.contains("sub_group"));
+}
+
 bool is_work_group_function(llvm::StringRef builtin) {
   return builtin.ltrim('_').starts_with("work_group_") && builtin != "work_group_barrier";
 }
@@ -150,7 +154,8 @@ bool is_of_device_enqueue(llvm::StringRef builtin) {
 void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   std::vector<llvm::GlobalVariable*> local_variables;
   bool needs_scratch = false;
-  info.observes_groups =
+  info.observes_groups = false;
+  info.cooperates =
       llvm::any_of(info.arguments, [](const auto& argument) { return argument.kind == ArgumentKind::local_pointer; });
   for (llvm::GlobalValue* global : reachable) {
     const auto* function = llvm::dyn_cast<llvm::Function>(global);
@@ -161,17 +166,19 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
       info.uses_printf |= is_printf(*function);
       const llvm::StringRef name = source_name(*function);
       info.observes_groups |= observes_groups(name);
+      info.cooperates |= needs_cooperation(name);
       info.uses_device_enqueue |= is_of_device_enqueue(name);
       needs_scratch |= is_work_group_function(name);
       info.uses_sub_groups |= needs_scratch || name.contains("sub_group");
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
-      info.observes_groups |= has_inline_assembly(*function);
+      info.cooperates |= has_inline_assembly(*function);
     }
   }
   info.local_bytes = lay_out_local_variables(local_variables).bytes;
   if (needs_scratch) info.local_bytes = llvm::SaturatingAdd(info.local_bytes, abi::primitive::kGroupScratchBytes);
-  info.observes_groups |= !local_variables.empty();
+  info.cooperates |= !local_variables.empty();
+  info.observes_groups |= info.cooperates;
 }
 
 abi::KernelInfo describe(llvm::Function& kernel, ReferenceGraph& graph, ErrorLog& errors) {

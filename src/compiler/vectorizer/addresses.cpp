@@ -3,6 +3,7 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/unclamped.h"
 
 namespace claro::compiler {
 
@@ -20,19 +21,22 @@ Addresses::Addresses(Value* pointer, ValueForms& forms, WideBuilder& builder)
 
 Value* Addresses::object_base() { return builder_.CreateAddrSpaceCast(forms_.base(small_object), pointer_->getType()); }
 
-Value* Addresses::offset_of_base(Value* pointer) {
+Value* Addresses::offset_of(Value* address) {
   Type* word = builder_.getInt32Ty();
-  return builder_.CreateSub(builder_.CreatePtrToInt(forms_.base(pointer), word),
+  return builder_.CreateSub(builder_.CreatePtrToInt(address, word),
                             builder_.CreatePtrToInt(forms_.base(small_object), word));
 }
 
 Value* Addresses::first() {
   if (shape.is_exact() || !builder_.is_masked()) return forms_.base(pointer_);
   // An idle lane 0 may have wrapped, as in `if (i > 0) a[i - 1]` with unsigned i. Its low 32 bits are still right.
-  return at(offset_of_base(pointer_));
+  return at(offset_of(forms_.base(pointer_)));
 }
 
 Addresses::StrideTest Addresses::test_stride() {
+  const std::optional<Unclamped> plain = small_object ? unclamp(pointer_, forms_, builder_) : std::nullopt;
+  if (plain && plain->shape.stride == shape.stride && plain->shape.exact_bits >= 32)
+    return {builder_.CreateFreeze(plain->holds), at(offset_of(plain->base))};
   Value* actual = builder_.CreateFreeze(locators());
   Value* start = builder_.CreateExtractElement(actual, uint64_t{0});
   Value* in_place = builder_.CreateICmpEQ(actual, builder_.series(start, shape.stride));
@@ -43,11 +47,31 @@ Addresses::StrideTest Addresses::test_stride() {
 
 Value* Addresses::locators() { return small_object ? offsets(pointer_) : forms_.vector(pointer_); }
 
-Value* Addresses::readable_locators() {
-  Value* all = locators();
-  if (!builder_.is_masked()) return all;
-  Value* spare = small_object ? builder_.getInt32(0) : builder_.CreateExtractElement(all, builder_.last_active_lane());
-  return builder_.CreateSelect(builder_.mask(), all, builder_.splat(spare));
+std::function<Value*(unsigned lane)> Addresses::readable_lanes() {
+  // What is the same for all lanes is added last, so that a loop can keep the rest in scalar registers.
+  Value *start = pointer_, *common = builder_.getInt64(0);
+  const auto is_uniform = [&](const Value* index) { return forms_.shape(index).is_uniform(); };
+  for (GEPOperator* gep = nullptr; (gep = dyn_cast<GEPOperator>(start)); start = gep->getPointerOperand()) {
+    SmallMapVector<Value*, APInt, 4> terms;
+    APInt constant(64, 0);
+    if (!gep->isInBounds() || !all_of(gep->indices(), is_uniform) ||
+        !gep->collectOffset(builder_.layout(), 64, terms, constant))
+      break;
+    common = builder_.CreateAdd(common, builder_.getInt(constant));
+    for (const auto& [index, scale] : terms) {
+      Value* extended = builder_.CreateSExt(forms_.base(index), builder_.getInt64Ty());
+      common = builder_.CreateAdd(common, builder_.CreateMul(extended, builder_.getInt(scale)));
+    }
+  }
+  Value* all = small_object ? offsets(start) : forms_.vector(start);
+  if (builder_.is_masked()) {
+    Value* spare = small_object && start == pointer_ ? builder_.getInt32(0)
+                                                     : builder_.CreateExtractElement(all, builder_.last_active_lane());
+    all = builder_.CreateSelect(builder_.mask(), all, builder_.splat(spare));
+  }
+  return [this, all, common](unsigned lane) {
+    return builder_.CreatePtrAdd(at(builder_.CreateExtractElement(all, lane)), common);
+  };
 }
 
 Value* Addresses::at(Value* locator) {
@@ -73,7 +97,7 @@ Value* Addresses::offsets(Value* pointer) {
                                builder_.CreateMul(low_words(index, kDepth), ConstantInt::get(words, scale.trunc(32))));
     return sum;
   }
-  if (pointer_shape.exact_bits >= 32) return builder_.series(offset_of_base(pointer), pointer_shape.stride);
+  if (pointer_shape.exact_bits >= 32) return builder_.series(offset_of(forms_.base(pointer)), pointer_shape.stride);
   return builder_.CreateSub(builder_.CreatePtrToInt(forms_.vector(pointer), words),
                             builder_.splat(builder_.CreatePtrToInt(forms_.base(small_object), builder_.getInt32Ty())));
 }

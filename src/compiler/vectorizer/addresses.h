@@ -33,14 +33,14 @@ class Addresses : public AddressPattern {
 
   /// One locator per lane: a 32-bit offset into a small object, else the address itself.
   llvm::Value* locators();
-  /// As `locators`, with a readable address in each idle lane.
-  llvm::Value* readable_locators();
+  /// Makes each lane's address as a scalar. An idle lane's is readable.
+  std::function<llvm::Value*(unsigned lane)> readable_lanes();
   /// The address, or the vector of addresses, for a locator.
   llvm::Value* at(llvm::Value* locator);
 
  private:
   llvm::Value* object_base();
-  llvm::Value* offset_of_base(llvm::Value* pointer);
+  llvm::Value* offset_of(llvm::Value* address);
   llvm::Value* offsets(llvm::Value* pointer);
   llvm::Value* low_words(llvm::Value* integer, unsigned depth);
 

@@ -21,9 +21,13 @@ constexpr llvm::StringLiteral kAligned = "claro-aligned";
 constexpr llvm::StringLiteral kSmall = "claro-small";
 /// Parameter: points into memory that only this thread uses, with abi::kScratchMargin spare bytes on either side.
 constexpr llvm::StringLiteral kScratch = "claro-scratch";
+/// Parameter: nothing that it reaches is reached through another parameter that has this.
+constexpr llvm::StringLiteral kSeparate = "claro-separate";
 
 /// Load: !{i64 stride, i64 exact_bits}, the shape of the value that was stored there.
 constexpr llvm::StringLiteral kShape = "claro.shape";
+/// Store: the vector store that it becomes, if that is a single one, has this too.
+constexpr llvm::StringLiteral kStreamed = "claro.streamed";
 /// Instruction: !{i32 line}, for remarks.
 constexpr llvm::StringLiteral kLine = "claro.line";
 

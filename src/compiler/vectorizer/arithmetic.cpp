@@ -1,5 +1,6 @@
 #include "compiler/vectorizer/arithmetic.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 namespace claro::compiler {
@@ -10,12 +11,22 @@ using namespace llvm;
 bool is_signed(Instruction::BinaryOps opcode) { return opcode == Instruction::SDiv || opcode == Instruction::SRem; }
 
 // The rounded quotient of two integers cannot reach the next integer while the dividend is below 2^(precision - 1).
+// A common divisor needs one division: its reciprocal is raised by more than rounding takes away, and by less than one
+// part in the largest dividend.
 Value* divide_as_reals(Instruction::BinaryOps opcode, Value* dividend, Value* divisor, WideBuilder& builder) {
   Type* type = dividend->getType();
   Type* real = builder.widen(type->getScalarSizeInBits() <= 16 ? builder.getFloatTy() : builder.getDoubleTy());
   const auto to_real = is_signed(opcode) ? Instruction::SIToFP : Instruction::UIToFP;
   Value* numerator = builder.CreateCast(to_real, dividend, real);
-  Value* ratio = builder.CreateFDiv(numerator, builder.CreateCast(to_real, divisor, real));
+  Value* ratio = nullptr;
+  if (Value* common = getSplatValue(divisor)) {
+    Type* scalar = real->getScalarType();
+    Value* just_above_one = ConstantFP::get(scalar, 1 + (scalar->isFloatTy() ? 0x1p-20 : 0x1p-40));
+    Value* reciprocal = builder.CreateFDiv(just_above_one, builder.CreateCast(to_real, common, scalar));
+    ratio = builder.CreateFMul(numerator, builder.splat(reciprocal));
+  } else {
+    ratio = builder.CreateFDiv(numerator, builder.CreateCast(to_real, divisor, real));
+  }
   Value* quotient = builder.CreateCast(is_signed(opcode) ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
   if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;
   return builder.CreateSub(dividend, builder.CreateMul(quotient, divisor));
@@ -73,8 +84,10 @@ Value* widen_division(Instruction::BinaryOps opcode, Value* dividend, Value* div
     const auto operation =
         opcode == Instruction::SDiv || opcode == Instruction::UDiv ? Instruction::SDiv : Instruction::SRem;
     Value* numerator = builder.CreateTrunc(dividend, words);
-    return Wide{
-        builder.CreateZExt(divide_as_reals(operation, numerator, builder.CreateTrunc(divisor, words), builder), type)};
+    Value* common = getSplatValue(divisor);
+    Value* denominator =
+        common ? builder.splat(builder.CreateTrunc(common, builder.getInt32Ty())) : builder.CreateTrunc(divisor, words);
+    return Wide{builder.CreateZExt(divide_as_reals(operation, numerator, denominator, builder), type)};
   };
   const auto each_lane = [&] {
     return builder.loop_over_lanes({dividend, divisor}, type->getScalarType(), [&](ArrayRef<Value*> lane) {

@@ -274,6 +274,8 @@ bool is_scalar_call(const Instruction& instruction) {
 }
 
 void widen_instruction(Instruction& instruction, ValueForms& forms, WideBuilder& builder) {
+  if (auto* call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::prefetch)
+    return widen_prefetch(*call, forms, builder);
   if (is_hint(instruction)) return;
   if (is_sub_group_operation(instruction)) return emit_sub_group_operation(instruction, forms, builder);
   const bool same_for_all =

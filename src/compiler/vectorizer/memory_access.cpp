@@ -1,6 +1,7 @@
 #include "compiler/vectorizer/memory_access.h"
 
 #include "abi/cpu_kernel.h"
+#include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/transpose.h"
 
 namespace claro::compiler {
@@ -49,7 +50,8 @@ class Access {
         words_(access, addresses_.shape),
         stride_(addresses_.shape.stride),
         alignment_(commonAlignment(getLoadStoreAlignment(&access), words_.size)),
-        method_(choose_access_method(access, addresses_)) {}
+        method_(choose_access_method(access, addresses_)),
+        streamed_(access.getMetadata(annotation::kStreamed)) {}
 
   Wide load() {
     return by_method([&](Value* first) { return load_block(first); }, [&] { return gather(); });
@@ -95,8 +97,14 @@ class Access {
   Wide load_block(Value* first) {
     if (stride_ == 0) return builder_.broadcast(read(row_type(), first));
     if (may_touch_idle_lanes()) return load_whole_block(first);
-    if (!is_contiguous() || !has_masked_moves())
-      return builder_.if_all_active([&] { return load_whole_block(first); }, [&] { return load_each_lane(); });
+    const auto whole = [&] { return load_whole_block(first); };
+    if (!is_contiguous() || !has_masked_moves()) return builder_.if_all_active(whole, [&] { return load_each_lane(); });
+    // Without mask registers a masked load that misses the cache is much slower than a plain one.
+    if (builder_.target().mask_registers) return load_masked_block(first);
+    return builder_.if_all_active(whole, [&] { return load_masked_block(first); });
+  }
+
+  Wide load_masked_block(Value* first) {
     Type* type = words_.vector(width());
     Wide words;
     for (unsigned i = 0; i < words_.count; ++i) {
@@ -143,9 +151,7 @@ class Access {
   std::function<Value*(unsigned lane)> lane_addresses() {
     if (has_fixed_offsets())
       return [this, first = addresses_.first()](unsigned lane) { return plus(first, lane * stride_); };
-    return [this, locators = addresses_.readable_locators()](unsigned lane) {
-      return addresses_.at(builder_.CreateExtractElement(locators, lane));
-    };
+    return addresses_.readable_lanes();
   }
 
   bool suits_gather_instructions() const {
@@ -190,9 +196,11 @@ class Access {
   }
 
   Wide store_whole_block(const Wide& words, Value* first) {
-    if (is_contiguous()) return write(in_memory_order(words[0]), lowest(first));
-    if (prefers_rows()) return store_rows(words, [&](unsigned lane) { return plus(first, lane * stride_); });
-    return write(interleave(builder_, words), first);
+    if (!is_contiguous() && prefers_rows() && !streamed_)
+      return store_rows(words, [&](unsigned lane) { return plus(first, lane * stride_); });
+    Value* block = is_contiguous() ? in_memory_order(words[0]) : interleave(builder_, words);
+    builder_.CreateAlignedStore(block, lowest(first), alignment_)->setMetadata(annotation::kStreamed, streamed_);
+    return {};
   }
 
   Wide store_rows(const Wide& words, function_ref<Value*(unsigned lane)> address) {
@@ -237,6 +245,7 @@ class Access {
   int64_t stride_;
   Align alignment_;
   AccessMethod method_;
+  MDNode* streamed_;
 };
 
 }  // namespace
@@ -250,6 +259,19 @@ AccessMethod choose_access_method(const Instruction& access, const AddressPatter
       !has_block_form(Words(access, pattern.shape), pattern.shape.stride, isa<LoadInst>(access)))
     return AccessMethod::scattered;
   return pattern.has_certain_stride() ? AccessMethod::block : AccessMethod::tested_block;
+}
+
+unsigned moved_words(const Instruction& access, const Shape& address) { return Words(access, address).count; }
+
+void widen_prefetch(IntrinsicInst& prefetch, ValueForms& forms, WideBuilder& builder) {
+  constexpr int64_t kLineBytes = 64, kMostLines = 8;
+  const Shape shape = forms.shape(prefetch.getOperand(0));
+  if (!shape.has_base() || shape.stride < 0 || shape.stride > kLineBytes) return;
+  const int64_t bytes = std::clamp<int64_t>(shape.stride * builder.width(), 1, kMostLines * kLineBytes);
+  for (int64_t offset = 0; offset < bytes; offset += kLineBytes) {
+    Value* line = builder.CreatePtrAdd(forms.base(prefetch.getOperand(0)), builder.getInt64(offset));
+    builder.Insert(prefetch.clone())->setOperand(0, line);
+  }
 }
 
 Wide widen_load(LoadInst& load, ValueForms& forms, WideBuilder& builder) {

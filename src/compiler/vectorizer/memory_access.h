@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/IR/IntrinsicInst.h>
+
 #include "compiler/vectorizer/addresses.h"
 
 namespace claro::compiler {
@@ -13,6 +15,12 @@ enum class AccessMethod {
 };
 
 AccessMethod choose_access_method(const llvm::Instruction& access, const AddressPattern& pattern);
+
+/// How many separate pieces each lane moves.
+unsigned moved_words(const llvm::Instruction& access, const Shape& address);
+
+/// It is dropped unless the lanes' addresses are neighbours.
+void widen_prefetch(llvm::IntrinsicInst& prefetch, ValueForms& forms, WideBuilder& builder);
 
 /// For any method but `lane_by_lane`.
 Wide widen_load(llvm::LoadInst& load, ValueForms& forms, WideBuilder& builder);

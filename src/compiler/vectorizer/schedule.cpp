@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/ProfDataUtils.h>
 
 namespace claro::compiler {
 namespace {
@@ -143,6 +144,13 @@ bool Schedule::receives_whole_anchor(Position at) const {
     if (!moves_as_one && any_of(successors(step.block), passes_by)) return false;
   }
   return true;
+}
+
+bool is_rare_edge(const BasicBlock& from, const BasicBlock& to) {
+  uint64_t first = 0, second = 0;
+  if (!extractBranchWeights(*from.getTerminator(), first, second)) return false;
+  if (from.getTerminator()->getSuccessor(0) != &to) std::swap(first, second);
+  return is_contained(successors(&from), &to) && first * 100 < second;
 }
 
 }  // namespace claro::compiler

@@ -71,4 +71,7 @@ class Schedule {
   llvm::DenseMap<const llvm::BasicBlock*, Position> positions_;
 };
 
+/// Whether the program has said that `from` hardly ever goes on to `to`.
+bool is_rare_edge(const llvm::BasicBlock& from, const llvm::BasicBlock& to);
+
 }  // namespace claro::compiler

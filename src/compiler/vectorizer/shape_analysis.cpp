@@ -88,6 +88,8 @@ Shape ShapeAnalysis::of_load(const LoadInst& load) const {
   }
   // Another thread may change the location between one vector and the next.
   if (scope_ == Scope::group && !load.isSimple()) return Shape::varying();
+  // Until private variables have been placed, every work-item's seems to be at one address.
+  if (is_private_variable(load.getPointerOperand())) return Shape::varying();
   return of(load.getPointerOperand()).is_uniform() ? Shape::uniform() : Shape::varying();
 }
 
@@ -117,6 +119,8 @@ bool is_sub_group_operation(const Instruction& instruction) {
   return calls_primitive(instruction, kShuffle) || calls_primitive(instruction, kBallot) ||
          calls_primitive(instruction, kSubGroupBarrier);
 }
+
+bool is_private_variable(const Value* pointer) { return isa<AllocaInst>(getUnderlyingObject(pointer)); }
 
 Value* object_of(Value* pointer) {
   SmallVector<const Value*, 2> objects;

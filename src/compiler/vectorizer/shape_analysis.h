@@ -43,6 +43,8 @@ bool is_barrier(const llvm::Instruction& instruction);
 /// Whether the lanes of a sub-group take part in it together.
 bool is_sub_group_operation(const llvm::Instruction& instruction);
 
+bool is_private_variable(const llvm::Value* pointer);
+
 /// The one parameter or global variable that `pointer` points into, or null.
 llvm::Value* object_of(llvm::Value* pointer);
 

@@ -49,6 +49,8 @@ Wide deinterleave(WideBuilder& builder, Value* block, unsigned step, unsigned co
 
 Value* interleave(WideBuilder& builder, const Wide& components) {
   if (components.size() == 1) return components.front();
+  if (components.size() == kTile && fits_tiles(builder, components.front(), kTile))
+    return concatenate(builder, components_to_rows(builder, components));
   return builder.CreateShuffleVector(concatenate(builder, components),
                                      createInterleaveMask(builder.width(), components.size()));
 }

@@ -3,7 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/instructions.h"
@@ -27,6 +27,14 @@ Function* declare_wide(Function& scalar, unsigned width, ActiveLanes lanes) {
                        scalar.getName() + (lanes == ActiveLanes::some ? ".masked" : ".wide"), scalar.getParent());
   wide->addFnAttrs(AttrBuilder(context, scalar.getAttributes().getFnAttrs()));
   return wide;
+}
+
+/// LLVM's mem2reg visits all the blocks that follow each variable, which is quadratic in a long kernel.
+void promote(AllocaInst* variable) {
+  const auto accesses = to_vector(map_range(variable->users(), [](User* user) { return cast<Instruction>(user); }));
+  SSAUpdater updater;
+  if (!accesses.empty()) LoadAndStorePromoter(accesses, updater).run(accesses);
+  variable->eraseFromParent();
 }
 
 /// Follows the schedule. Lanes that are sent along an edge leave their mask and their phi values in variables of the
@@ -62,8 +70,7 @@ class Widener {
       else
         emit_loop_end(at);
     }
-    DominatorTree dominators(wide_);
-    PromoteMemToReg(variables_, dominators);
+    for_each(variables_, promote);
   }
 
  private:
@@ -117,6 +124,8 @@ class Widener {
   bool is_worth_skipping(Position at) const {
     constexpr size_t kCheapBlock = 8;
     const BasicBlock& block = *steps_[at].block;
+    // On the usual inputs, a path for extreme ones may make subnormal numbers, which are slow.
+    if (const BasicBlock* from = block.getSinglePredecessor(); from && is_rare_edge(*from, block)) return true;
     const auto body = make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator());
     return !states_[at].anchored.empty() || !block.getSingleSuccessor() || range_size(body) > kCheapBlock ||
            any_of(body, [](const Instruction& instruction) {

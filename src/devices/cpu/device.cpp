@@ -58,7 +58,7 @@ class Device final : public runtime::Device {
   }
 
   std::unique_ptr<runtime::DeviceKernel> make_kernel(runtime::Module& module, const abi::KernelInfo& info) override {
-    return std::make_unique<Kernel>(module, info, limits().compute_units);
+    return std::make_unique<Kernel>(*this, module, info, limits().compute_units);
   }
 
   void submit(runtime::Command& command, bool awaited) noexcept override { team_->executor().submit(command, awaited); }

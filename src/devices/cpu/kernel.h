@@ -15,6 +15,8 @@ namespace claro::cpu {
 struct Code : runtime::LoadedCode {
   Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code);
 
+  [[nodiscard]] bool runs_groups() const { return kernel.observes_groups && !variant.packs_groups; }
+
   const abi::KernelInfo& kernel;
   abi::CpuVariant variant;
   CodeImage image;
@@ -26,7 +28,7 @@ struct Code : runtime::LoadedCode {
 
 class Kernel final : public runtime::DeviceKernel {
  public:
-  Kernel(runtime::Module& module, const abi::KernelInfo& info, unsigned threads);
+  Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads);
 
   [[nodiscard]] size_t max_group_size() const override { return max_group_size_; }
   void prepare(runtime::Launch& launch) override;
@@ -34,18 +36,22 @@ class Kernel final : public runtime::DeviceKernel {
   Code& prepare_child(runtime::NdRange& range);
 
  private:
-  /// Gives `range` a local size first, if it has none.
-  [[nodiscard]] abi::CpuVariant plan(runtime::NdRange& range, bool large_buffers) const;
+  /// The variant for a launch by the host, before its arguments are looked at.
+  [[nodiscard]] abi::CpuVariant plan(runtime::NdRange& range, unsigned best_axis) const;
+  void complete_local_size(runtime::NdRange& range) const;
+  [[nodiscard]] bool may_specialize(const runtime::Size3& group) const;
   Code& code_for(const abi::CpuVariant& wanted);
   [[nodiscard]] Code* find_loaded(const abi::CpuVariant& wanted) const;
   Code& load(const abi::CpuVariant& wanted);
   std::unique_ptr<Code> obtain(const abi::CpuVariant& wanted);
 
+  const runtime::Device& device_;
   runtime::Module& module_;
   const abi::KernelInfo& info_;
   unsigned threads_;
   size_t max_group_size_;
   uint32_t widest_;
+  std::atomic<uint8_t> best_axis_ = 0;  ///< known once some code is loaded
 
   // A list that only grows at its head, so that launches search it without a lock.
   std::mutex load_mutex_;

@@ -20,6 +20,9 @@ constexpr uint64_t kWidest = abi::kMaxVectorWidth;
 
 constexpr uint64_t kPreferredGroupSize = 256;
 
+/// Where a range has fewer boxes of the widest kind, its work-items may be long, and the boxes shrink to one vector.
+constexpr uint64_t kEnoughCells = 256;
+
 /// Keeps a task's work-items below 2^31.
 constexpr uint64_t kMaxCellsPerTask = uint64_t{1} << 16;
 
@@ -74,6 +77,20 @@ abi::CpuVariant choose_lanes(const NdRange& range, bool observes_groups) {
       .lanes = abi::Lanes::flat, .max_width = width_covering(whole ? flat_aligned : items), .partial_vectors = !whole};
 }
 
+Size3 choose_box(const NdRange& range, abi::Lanes lanes, const abi::CpuCode& code, bool in_tiles) {
+  Size3 box{std::min<uint64_t>(range.global[0], kWidest), 1, 1};
+  if (lanes == abi::Lanes::flat) {
+    for (size_t axis = 1; axis < 3; ++axis)
+      box[axis] = std::min<uint64_t>(range.global[axis], divide_up(kWidest, volume(box)));
+  } else if (volume(range.global) < kEnoughCells * kWidest) {
+    box[0] = std::min<uint64_t>(range.global[0], code.width);
+  } else if (in_tiles) {
+    box[0] = std::min<uint64_t>(range.global[0], std::max(code.traversal.tile_width, code.width));
+    box[1] = std::min<uint64_t>(range.global[1], code.traversal.tile_height);
+  }
+  return box;
+}
+
 }  // namespace
 
 size_t max_group_size(const abi::KernelInfo& kernel) {
@@ -98,19 +115,42 @@ Size3 choose_uneven_local_size(const Size3& global, size_t max_group, unsigned t
   return {std::min(padded[0], global[0]), padded[1], padded[2]};
 }
 
-abi::CpuVariant choose_sub_group_variant(const NdRange& range, bool large_buffers) {
+NdRange turned(NdRange range, unsigned axis) {
+  for (Size3* sizes : {&range.offset, &range.global, &range.local}) *sizes = abi::turned(*sizes, axis);
+  return range;
+}
+
+unsigned choose_axis(const NdRange& range, unsigned best, bool observes_groups) {
+  const Size3& shape = observes_groups && range.local[0] != 0 ? range.local : range.global;
+  return shape[best] >= std::min<uint64_t>(shape[0], kShortestRow) ? best : 0;
+}
+
+bool has_even_groups(const NdRange& range) {
+  return std::ranges::equal(range.global, range.local, [](size_t global, size_t local) { return global % local == 0; });
+}
+
+bool is_worth_packing(const NdRange& range) {
+  return range.local[0] < 2 * kShortestRow && range.global[0] >= kWidest && range.offset == Size3{} &&
+         std::ranges::max(range.global) <= INT32_MAX && has_even_groups(range);
+}
+
+uint32_t width_to_share(const NdRange& range, unsigned threads) {
+  const uint64_t each = volume(range.global) / threads;
+  return each < kShortestRow ? 1 : kWidest;
+}
+
+abi::CpuVariant choose_sub_group_variant(const NdRange& range) {
   constexpr uint32_t kWidth = abi::kCpuSubGroupSize;
   const bool whole_rows = row_granule(range) >= kWidth;
   if (whole_rows || range.local[0] == volume(range.local))
-    return {abi::Lanes::rows, kWidth, !whole_rows || range.offset[0] % kWidth != 0, large_buffers};
-  return {abi::Lanes::flat, kWidth, group_granule(range) < kWidth, large_buffers};
+    return {abi::Lanes::rows, kWidth, !whole_rows || range.offset[0] % kWidth != 0};
+  return {abi::Lanes::flat, kWidth, group_granule(range) < kWidth};
 }
 
-abi::CpuVariant choose_variant(const NdRange& range, bool observes_groups, bool large_buffers, uint32_t widest) {
+abi::CpuVariant choose_variant(const NdRange& range, bool observes_groups, uint32_t widest) {
   abi::CpuVariant variant = choose_lanes(range, observes_groups);
   variant.max_width = std::min(variant.max_width, widest);
   if (variant.max_width == 1) variant = {.max_width = 1};  // all scalar variants are the same
-  variant.large_buffers = large_buffers;
   return variant;
 }
 
@@ -124,19 +164,15 @@ abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest) {
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted) {
   abi::CpuVariant narrowed = made_for;
   narrowed.max_width = wanted.max_width;
+  if (made_for.group_size[0] == 0) narrowed.group_size = wanted.group_size;
   return narrowed == wanted && width <= wanted.max_width && wanted.max_width <= made_for.max_width;
 }
 
-Grid make_grid(const NdRange& range, bool observes_groups, abi::Lanes lanes, bool arena_grows) {
-  Size3 cell = range.local;
-  if (!observes_groups) {
-    cell = {std::min<uint64_t>(range.global[0], kWidest), 1, 1};
-    if (lanes == abi::Lanes::flat)
-      for (size_t axis = 1; axis < 3; ++axis)
-        cell[axis] = std::min<uint64_t>(range.global[axis], divide_up(kWidest, volume(cell)));
-  }
-  Grid grid{.cells_are_groups = observes_groups,
-            .max_cells_per_task = !observes_groups && arena_grows ? 1 : kMaxCellsPerTask};
+Grid make_grid(const NdRange& range, bool observes_groups, abi::Lanes lanes, const abi::CpuCode& code) {
+  const bool in_tiles = code.traversal.tile_height > 0 && range.global[1] > 1;
+  const Size3 cell = observes_groups ? range.local : choose_box(range, lanes, code, in_tiles);
+  // Code that has an arena for each vector has room for one cell at a time.
+  Grid grid{.keeps_cells_apart = observes_groups || in_tiles || code.arena_bytes_per_vector > 0};
   for (size_t axis = 0; axis < 3; ++axis) {
     grid.cell[axis] = cell[axis];
     grid.counts[axis] = range.global[axis] == cell[axis] ? 1 : divide_up(range.global[axis], cell[axis]);
@@ -153,7 +189,7 @@ double lane_use(const NdRange& range, const Grid& grid, abi::Lanes lanes, uint32
 }
 
 Slice first_task(const NdRange& range, const Grid& grid, uint64_t begin, uint64_t end) {
-  const uint64_t row_cells = grid.counts[0], available = std::min(end - begin, grid.max_cells_per_task);
+  const uint64_t row_cells = grid.counts[0], available = std::min(end - begin, kMaxCellsPerTask);
   std::array<uint64_t, 3> at{begin, 0, 0};
   if (begin >= row_cells) {
     const uint64_t row = begin / row_cells;
@@ -161,18 +197,18 @@ Slice first_task(const NdRange& range, const Grid& grid, uint64_t begin, uint64_
   }
 
   std::array<uint64_t, 3> extent{std::min(available, row_cells - at[0]), 1, 1};
-  if (!grid.cells_are_groups && at[0] == 0 && available >= 2 * row_cells)
+  if (!grid.keeps_cells_apart && at[0] == 0 && available >= 2 * row_cells)
     extent[1] = std::min(available / row_cells, grid.counts[1] - at[1]);
 
-  // Only the last group of a row may be short, and a task's groups are all of one size.
-  if (grid.cells_are_groups && extent[0] > 1 && (at[0] + extent[0]) * grid.cell[0] > range.global[0]) --extent[0];
+  // Only the last cell of a row may be short, and a task's cells are all of one size.
+  if (grid.keeps_cells_apart && extent[0] > 1 && (at[0] + extent[0]) * grid.cell[0] > range.global[0]) --extent[0];
 
   Slice slice{{.group_id = at, .size = grid.cell, .count = 1}, extent[0] * extent[1]};
-  if (grid.cells_are_groups) slice.task.count = extent[0];
+  if (grid.keeps_cells_apart) slice.task.count = extent[0];
   for (size_t axis = 0; axis < 3; ++axis) {
     const uint64_t first = at[axis] * grid.cell[axis];
     slice.task.origin[axis] = range.offset[axis] + first;
-    const uint64_t cells = grid.cells_are_groups ? 1 : extent[axis];
+    const uint64_t cells = grid.keeps_cells_apart ? 1 : extent[axis];
     slice.task.size[axis] = std::min<uint64_t>(cells * grid.cell[axis], range.global[axis] - first);
   }
   return slice;

@@ -22,33 +22,44 @@ runtime::Size3 choose_local_size(const runtime::Size3& global, size_t max_group,
 /// The same, but it need not divide `global` where that would leave short rows.
 runtime::Size3 choose_uneven_local_size(const runtime::Size3& global, size_t max_group, unsigned threads);
 
+/// Dimension `axis` trades places with x.
+runtime::NdRange turned(runtime::NdRange range, unsigned axis);
+
+/// `best` if the range is long enough that way to fill vectors, else 0.
+unsigned choose_axis(const runtime::NdRange& range, unsigned best, bool observes_groups);
+
+bool has_even_groups(const runtime::NdRange& range);
+
+/// Whether the groups' rows are so short that vectors should span groups, and the range allows it.
+bool is_worth_packing(const runtime::NdRange& range);
+
+/// 1 if vectors would leave threads idle, as when a program launches one work-item for each. Else no limit.
+uint32_t width_to_share(const runtime::NdRange& range, unsigned threads);
+
 /// A variant in which each vector is one sub-group.
-abi::CpuVariant choose_sub_group_variant(const runtime::NdRange& range, bool large_buffers);
+abi::CpuVariant choose_sub_group_variant(const runtime::NdRange& range);
 
 /// `widest` is a power of two.
-abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_groups, bool large_buffers,
-                               uint32_t widest);
+abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_groups, uint32_t widest);
 
 /// One of a few variants that between them run any launch. The sizes of child launches depend on the data, and to
 /// compile the best for each would take longer than it saves.
 abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest);
 
-/// Whether code that was made for `made_for`, and came out `width` wide, is what `wanted` would yield.
+/// Whether code that was made for `made_for`, and came out `width` wide, is what `wanted` would yield. Knowing the size
+/// of the groups is not worth another compilation.
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted);
 
 /// A range as a grid of cells, numbered along x first. Threads share out the cells. A cell is a work-group if the
-/// kernel observes its groups, and otherwise a box that fills a vector.
+/// kernel observes its groups, and otherwise a tile or a box that fills a vector.
 struct Grid {
   std::array<uint32_t, 3> cell;
   std::array<uint64_t, 3> counts;
-  bool cells_are_groups;
-  uint64_t max_cells_per_task;
-
+  bool keeps_cells_apart;  ///< a task runs them one after another, and not as one box
   [[nodiscard]] uint64_t cell_count() const { return counts[0] * counts[1] * counts[2]; }
 };
 
-/// `arena_grows` says that the code needs more arena for a larger box.
-Grid make_grid(const runtime::NdRange& range, bool observes_groups, abi::Lanes lanes, bool arena_grows);
+Grid make_grid(const runtime::NdRange& range, bool observes_groups, abi::Lanes lanes, const abi::CpuCode& code);
 
 /// The share of the lanes that hold a work-item, when vectors of `width` run `grid`.
 double lane_use(const runtime::NdRange& range, const Grid& grid, abi::Lanes lanes, uint32_t width);

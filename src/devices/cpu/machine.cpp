@@ -118,6 +118,22 @@ uint64_t usable_memory_bytes() {
   return bytes;
 }
 
+uint64_t largest_cache_bytes() {
+  static const uint64_t bytes = [] {
+    // The C library adds up a socket's caches, even those that one core cannot use.
+    uint64_t largest = 0;
+    for (unsigned index = 0;; ++index) {
+      const std::optional<uint64_t> kib =
+          number_in_file(cat("/sys/devices/system/cpu/cpu0/cache/index", index, "/size"));
+      if (!kib) break;
+      largest = std::max(largest, *kib * kKiB);
+    }
+    return largest > 0 ? largest
+                       : std::max<int64_t>({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0});
+  }();
+  return bytes;
+}
+
 runtime::DeviceDescription describe_processor(std::string_view target) {
   constexpr std::array<cl_uint, 4> kVectorBytes{16, 16, 32, 64};
   constexpr cl_uint kIntelId = 0x8086, kAmdId = 0x1022;
@@ -136,8 +152,7 @@ runtime::DeviceDescription describe_processor(std::string_view target) {
       .clock_mhz = static_cast<cl_uint>(mhz),
       .vector_bytes = vector_bytes,
       .cache_line_bytes = kCacheLineBytes,
-      .cache_bytes =
-          static_cast<cl_ulong>(std::max({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), 0L})),
+      .cache_bytes = largest_cache_bytes(),
       .group_size_multiple = static_cast<cl_uint>(std::max<size_t>(vector_bytes / sizeof(float), 8)),
       .shares_host_memory = true,
       .uuid = runtime::uuid_from_name(cat(vendor, " ", model)),

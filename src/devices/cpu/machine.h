@@ -26,6 +26,8 @@ unsigned usable_threads();
 /// Physical memory, or the cgroup's limit if that is less.
 uint64_t usable_memory_bytes();
 
+uint64_t largest_cache_bytes();
+
 runtime::DeviceDescription describe_processor(std::string_view target);
 
 }  // namespace claro::cpu

@@ -3,21 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
+#include "devices/cpu/machine.h"
 #include "devices/cpu/workspace.h"
+#include "support/arithmetic.h"
 
 namespace claro::cpu {
 namespace {
+
+/// The inputs need room too. Many threads may have several last-level caches between them.
+bool outgrows_caches(uint64_t output_bytes, unsigned threads) {
+  constexpr uint64_t kCachePerThread = 2 * kMiB;
+  return output_bytes > threads * kCachePerThread && output_bytes >= largest_cache_bytes() / 2;
+}
 
 /// A launch while it runs. Each thread's scratch memory holds the argument block (the owner's only), the group's
 /// local memory and the arena, in that order, with margins around the last two.
 class RunningLaunch {
  public:
-  RunningLaunch(const LaunchView& launch, void* printf_buffer)
-      : range_(launch.range),
+  RunningLaunch(const LaunchView& launch, void* printf_buffer, unsigned threads)
+      : range_(turned(launch.range, launch.code.variant.axis)),
         code_(launch.code),
         facts_(launch.facts),
-        grid_(make_grid(range_, code_.kernel.observes_groups, code_.variant.lanes,
-                        code_.layout.arena_bytes_per_vector > 0)),
+        grid_(make_grid(range_, code_.runs_groups(), code_.variant.lanes, code_.layout)),
         local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment) + abi::kScratchMargin),
         arena_offset_(local_offset_ + round_up(launch.local_bytes, abi::kMaxAlignment) + abi::kScratchMargin),
         scratch_bytes_(saturating_add(arena_offset_ + abi::kScratchMargin,
@@ -26,6 +33,7 @@ class RunningLaunch {
         scratch_(workspace_.scratch(scratch_bytes_)) {
     std::ranges::copy(launch.arguments, scratch_);
     shared_ = {.dimensions = range_.dimensions,
+               .streams = outgrows_caches(volume(range_.global) * code_.layout.streamed_bytes, threads),
                .arguments = scratch_,
                .printf_buffer = printf_buffer,
                .program_variables = launch.program_variables,
@@ -56,7 +64,7 @@ class RunningLaunch {
     facts_->lane_use = static_cast<float>(lane_use(range_, grid_, code_.variant.lanes, code_.layout.width));
     facts_->busy_workers = grid_.cell_count() == 1 ? 1 : 0;  // otherwise the threads count themselves
     facts_->workers = workers;
-    facts_->ignores_groups = !code_.kernel.observes_groups;
+    facts_->ignores_groups = !code_.runs_groups();
   }
 
   [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
@@ -106,7 +114,7 @@ class RunningLaunch {
     }
   }
 
-  const runtime::NdRange& range_;
+  runtime::NdRange range_;
   Code& code_;
   abi::LaunchFacts* facts_;
   Grid grid_;
@@ -130,7 +138,7 @@ LaunchView view_of(const runtime::Launch& launch) {
 
 void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed) {
   const abi::KernelInfo& kernel = launch.code.kernel;
-  RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr).run(crew);
+  RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr, crew.board.threads()).run(crew);
   if (kernel.uses_printf) printed.print(kernel.name);
 }
 

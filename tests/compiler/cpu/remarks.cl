@@ -10,7 +10,7 @@ kernel void stream(global float* a, global const float* b, uint n) {
 // CHECK: kernel 'lookup', line [[#@LINE+3]]: a load gathers
 kernel void lookup(global float* a, global const float* b, global const int* index) {
   size_t i = get_global_id(0);
-  a[i] = b[index[i]];
+  a[i] = exp(b[index[i]]);
 }
 
 // CHECK: kernel 'lock': scalar, because a loop waits on an atomic or volatile value
@@ -20,7 +20,7 @@ kernel void lock(global int* held, global int* total) {
   atomic_xchg(held, 0);
 }
 
-// CHECK: kernel 'row_sums': scalar, because each work-item walks through a list of its own
+// CHECK: kernel 'row_sums': scalar, because lanes would spend their time on gathers
 kernel void row_sums(global float* sums, global const int* starts, global const float* values) {
   size_t row = get_global_id(0);
   float sum = 0;

@@ -1,0 +1,95 @@
+#include "compiler/cpu/memory_walks.h"
+
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+#include "abi/cpu_kernel.h"
+#include "compiler/cpu/counted_loop.h"
+#include "compiler/vectorizer/memory_access.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr uint64_t kRowBytes = 16, kMaxUnrolledInstructions = 256;
+
+uint64_t size_of(const Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+}
+
+/// Spells the address as the first iteration's plus a counter.
+void rebase(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expander) {
+  const Loop& loop = *walk.getLoop();
+  Use& pointer = access.getOperandUse(isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex() : 0);
+  IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+  Value* first = expander.expandCodeFor(walk.getStart(), walk.getType(), builder.GetInsertPoint());
+  if (!first->getType()->isPointerTy())
+    first = builder.CreatePtrAdd(object_of(pointer), builder.CreateSExt(first, builder.getInt64Ty()));
+  builder.SetInsertPoint(&access);
+  pointer = builder.CreateInBoundsPtrAdd(first, add_counter(loop, builder.getInt64Ty(), size_of(access)));
+}
+
+}  // namespace
+
+bool is_plain_access(const Instruction& instruction) {
+  return isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() && !instruction.isVolatile() &&
+         !is_private_variable(getLoadStorePointerOperand(&instruction));
+}
+
+const SCEV* short_offset_of(Value* pointer, ScalarEvolution& evolution) {
+  const SCEV* address = evolution.getSCEV(pointer);
+  Value* object = AddressPattern(pointer, Shape::varying()).small_object;
+  if (!object || evolution.getPointerBase(address) != evolution.getSCEV(object)) return nullptr;
+  return evolution.getTruncateExpr(evolution.removePointerBase(address), Type::getInt32Ty(pointer->getContext()));
+}
+
+const SCEVAddRecExpr* walk_of(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const auto as_walk = [&](const SCEV* expression) {
+    const auto* walk = dyn_cast_or_null<SCEVAddRecExpr>(expression);
+    return walk && walk->getLoop() == &loop && walk->isAffine() ? walk : nullptr;
+  };
+  if (!is_plain_access(access)) return nullptr;
+  Value* pointer = getLoadStorePointerOperand(&access);
+  const SCEVAddRecExpr* walk = as_walk(evolution.getSCEV(pointer));
+  return walk ? walk : as_walk(short_offset_of(pointer, evolution));
+}
+
+bool walks_row(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const SCEVAddRecExpr* walk = walk_of(access, loop, evolution);
+  const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+  return step && step->getAPInt() == size_of(access);
+}
+
+bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
+  if (loops.empty()) return false;
+  const ShapeAnalysis shapes(item, abi::kMaxVectorWidth);
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
+  SCEVExpander expander(evolution, "row");
+  SmallVector<std::pair<Instruction*, const SCEVAddRecExpr*>> walks;
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    BasicBlock& body = *loop->getHeader();
+    if (loop->getNumBlocks() > 1 || isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop)) ||
+        any_of(body, is_barrier) || any_of(body, is_sub_group_operation))
+      continue;
+    uint64_t count = 1;
+    for (Instruction& access : body) {
+      if (!walks_row(access, *loop, evolution)) continue;
+      Value* pointer = getLoadStorePointerOperand(&access);
+      const SCEVAddRecExpr* walk = walk_of(access, *loop, evolution);
+      const uint64_t fitting = bit_floor(std::min(kRowBytes / size_of(access), kMaxUnrolledInstructions / body.size()));
+      if (fitting < 2 || shapes.of(pointer).is_uniform() ||
+          choose_access_method(access, {pointer, shapes.of(pointer)}) != AccessMethod::scattered ||
+          !expander.isSafeToExpandAt(walk->getStart(), loop->getLoopPreheader()->getTerminator()))
+        continue;
+      walks.emplace_back(&access, walk);
+      count = std::max(count, fitting);
+    }
+    if (count > 1) addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+  }
+  for (const auto& [access, walk] : walks) rebase(*access, *walk, expander);
+  return !walks.empty();
+}
+
+}  // namespace claro::compiler
