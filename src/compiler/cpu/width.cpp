@@ -97,7 +97,9 @@ Profile profile_of(Function& item, const ShapeAnalysis& shapes) {
     profile.loads_in_loop |= schedule.step(instruction.getParent()).loop != nullptr;
     const AccessMethod method = choose_access_method(instruction, {pointer, shapes.of(pointer)});
     const unsigned words = moved_words(instruction, shapes.of(pointer));
-    profile.scattered_accesses += method == AccessMethod::block ? 0 : method == AccessMethod::scattered ? words : 1;
+    // A record of more than four words is moved in pieces, lane by lane.
+    const bool in_pieces = method == AccessMethod::scattered || words > 4;
+    profile.scattered_accesses += in_pieces ? words : method != AccessMethod::block;
   }
   return profile;
 }
