@@ -46,6 +46,6 @@ build() {
 
 # Makes Claro the only platform that OpenCL programs see from here on.
 use_claro_alone() {
-  export OCL_ICD_VENDORS=$PWD/build/etc/OpenCL/vendors
+  export OCL_ICD_VENDORS=$PWD/build/etc/OpenCL/vendors/
   unset OCL_ICD_FILENAMES
 }

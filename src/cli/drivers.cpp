@@ -70,11 +70,11 @@ std::vector<Driver> find_drivers() {
 }
 
 void expose_only(const std::string& library, const fs::path& folder) {
-  // A folder of .icd files is the one setting that every loader reads alike.
+  // A folder of .icd files is the one setting that every loader reads alike. Some need the final slash.
   make_folders(folder);
   if (!replace_file(folder / "driver.icd", library + '\n'))
     throw std::runtime_error(cat("cannot write to ", folder.native()));
-  setenv("OCL_ICD_VENDORS", folder.c_str(), 1);
+  setenv("OCL_ICD_VENDORS", (folder / "").c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
 }
 
