@@ -22,7 +22,8 @@ function(claro_test name)
                                                    ENVIRONMENT "${CLARO_GPU_TEST_ENVIRONMENT}")
   endif()
 endfunction()
-set(CLARO_GPU_TEST_ENVIRONMENT OCL_ICD_VENDORS=${CLARO_VENDORS_DIR} CLARO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+set(CLARO_GPU_TEST_ENVIRONMENT OCL_ICD_VENDORS=${CLARO_VENDORS_DIR}/ OCL_ICD_FILENAMES=
+                               CLARO_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
 set(CLARO_TEST_ENVIRONMENT ${CLARO_GPU_TEST_ENVIRONMENT} CUDA_VISIBLE_DEVICES=-1)
 
 # claro_python_test(NAME [VARIABLE=value...]): NAME_test.py in this folder, run by the Python that has Debian's modules.

@@ -178,5 +178,22 @@ TEST_F(Walks, ACommonDivisorDividesExactly) {
   }
 }
 
+TEST_F(Walks, ALoneWorkItemInTheLastVectorStoresNoMoreThanItsType) {
+  for (const size_t items : {3, 5, 9, 17, 33, 65}) {
+    const Kernel narrow = kernel(R"(
+      kernel void narrow(global short* out, global const long* in) {
+        size_t i = get_local_id(0);
+        long value = in[i] * in[i] >> 3;
+        if (i + 1 == get_local_size(0)) out[i] = value;
+      })",
+                                 "narrow");
+    const auto out = buffer(std::vector<cl_short>(items + 4, -1));
+    run(narrow, {{items}, {items}}, out, buffer(std::vector<cl_long>(items, 8)));
+    std::vector<cl_short> expected(items + 4, -1);
+    expected[items - 1] = 8;
+    EXPECT_EQ(read(out), expected) << items;
+  }
+}
+
 }  // namespace
 }  // namespace claro::test

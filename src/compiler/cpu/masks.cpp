@@ -3,7 +3,9 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include "compiler/vectorizer/vector_target.h"
@@ -117,10 +119,32 @@ void protect_blended_stores(Function& function) {
   }
 }
 
+/// LLVM 22 merges a truncation into a masked store, and if it then sees that one lane is on, stores that lane's
+/// untruncated value, over its neighbours. So it does not get to see.
+void hide_constant_store_masks(Function& function) {
+  for (Instruction& instruction : instructions(function)) {
+    auto* store = dyn_cast<IntrinsicInst>(&instruction);
+    if (!store || store->getIntrinsicID() != Intrinsic::masked_store) continue;
+    Use& mask = store->getArgOperandUse(store->arg_size() - 1);
+    const auto* known = dyn_cast<Constant>(mask);
+    if (!known) continue;
+    const unsigned lanes = cast<FixedVectorType>(mask->getType())->getNumElements();
+    uint64_t bits = 0;
+    for (unsigned lane = 0; lane < lanes; ++lane)
+      bits |= uint64_t{known->getAggregateElement(lane)->isOneValue()} << lane;
+    IRBuilder<> builder(store);
+    auto* identity =
+        InlineAsm::get(FunctionType::get(builder.getInt64Ty(), builder.getInt64Ty(), false), "", "=r,0", false);
+    CallInst* hidden = builder.CreateCall(identity, builder.getInt64(bits));
+    hidden->setDoesNotAccessMemory();
+    mask = builder.CreateBitCast(builder.CreateTrunc(hidden, builder.getIntNTy(lanes)), mask->getType());
+  }
+}
+
 }  // namespace
 
 void widen_masks(Function& function) {
-  if (VectorTarget::of(function).mask_registers) return;
+  if (VectorTarget::of(function).mask_registers) return hide_constant_store_masks(function);
   protect_blended_stores(function);
   MaskWidening(function).run();
 }

@@ -5,7 +5,8 @@
 namespace claro::compiler {
 
 /// Without mask registers, the code generator packs a vector of i1 into bytes at the end of a block and unpacks it in
-/// the next. This keeps masks as vectors of i32, the form that comparisons give and blends take.
+/// the next. This keeps masks as vectors of i32, the form that comparisons give and blends take. With mask
+/// registers it only keeps stores from a fault of the code generator's.
 /// Order: last, because InstCombine undoes it.
 void widen_masks(llvm::Function& function);
 

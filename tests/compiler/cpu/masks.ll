@@ -29,3 +29,11 @@ define <16 x i1> @mask_registers(<16 x float> %v) "target-features"="+avx512f" {
   %large = xor <16 x i1> %small, splat (i1 true)
   ret <16 x i1> %large
 }
+
+; CHECK-LABEL: @one_lane(
+; CHECK:       call i64 asm "", "=r,0"(i64 2)
+define void @one_lane(<4 x i64> %v, ptr %p) "target-features"="+avx512f" {
+  %narrow = trunc <4 x i64> %v to <4 x i16>
+  call void @llvm.masked.store(<4 x i16> %narrow, ptr align 2 %p, <4 x i1> <i1 false, i1 true, i1 false, i1 false>)
+  ret void
+}
