@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "abi/checks.h"
 #include "support/encoding.h"
 
 namespace claro::abi {
@@ -45,11 +46,12 @@ struct CpuVariant {
   /// ids that fit 31 bits, and work-items that do not cooperate.
   bool packs_groups = false;
   std::array<uint32_t, 3> group_size{};  ///< of every group; zeros if it is not known
+  Checks checks = Checks::none;
 
   bool operator==(const CpuVariant&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.lanes, self.max_width, self.partial_vectors, self.large_buffers, self.overlapping_buffers,
-                    self.axis, self.packs_groups, self.group_size);
+                    self.axis, self.packs_groups, self.group_size, self.checks);
   }
 };
 
@@ -118,6 +120,7 @@ struct CpuCode {
   uint64_t arena_fixed_bytes = 0, arena_bytes_per_vector = 0;
   CpuTraversal traversal;
   uint32_t streamed_bytes = 0;  ///< what a work-item writes past the caches, if the launch says so
+  CheckTables checks;
 
   /// The arena that a task with groups of `size` needs.
   [[nodiscard]] uint64_t arena_bytes(Lanes lanes, const std::array<uint32_t, 3>& size) const {
@@ -129,7 +132,7 @@ struct CpuCode {
 
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
-                    self.arena_bytes_per_vector, self.traversal, self.streamed_bytes);
+                    self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.checks);
   }
 };
 

@@ -69,7 +69,7 @@ struct Outbox {
 /// `wait_count` events of 64 bits follow it. A record holds a reference to each event that it names.
 struct Record {
   enum class Kind : uint16_t {
-    launch,   ///< the operand is the queue; a ChildLaunch follows the wait list, and then the argument block
+    launch,   ///< on that queue; then come a ChildLaunch, the argument block and each `local` argument's size
     marker,   ///< the operand is the queue
     status,   ///< sets a user event's status to the operand
     capture,  ///< the operand is the address for the event's two times

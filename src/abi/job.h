@@ -39,9 +39,10 @@ struct CompileJob {
   std::string options;
   ProgramKind output = ProgramKind::executable;
   std::string file;  ///< if not empty, this file is compiled in place of `source`, and the answer has its interface
+  bool for_checks = false;  ///< the bitcode keeps the source and the names of variables, and no native code is made
 
   static auto fields(auto& self) {
-    return std::tie(self.target, self.source, self.headers, self.options, self.output, self.file);
+    return std::tie(self.target, self.source, self.headers, self.options, self.output, self.file, self.for_checks);
   }
 };
 

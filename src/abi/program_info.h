@@ -35,6 +35,10 @@ struct ArgumentInfo {
   uint32_t offset = 0, size = 0;  ///< of the slot in the argument block
   bool is_integer = false;        ///< a scalar one, by value
 
+  [[nodiscard]] bool is_pointer() const {
+    using enum ArgumentKind;
+    return kind == global_pointer || kind == constant_pointer || kind == local_pointer;
+  }
   [[nodiscard]] bool takes_buffer() const {
     using enum ArgumentKind;
     return kind == global_pointer || kind == constant_pointer || kind == pipe || kind == image;

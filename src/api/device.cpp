@@ -51,7 +51,9 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_VENDOR, Text, self.description().vendor),
     CLARO_ROW(CL_DEVICE_VENDOR_ID, cl_uint, self.description().vendor_id),
     CLARO_ROW(CL_DEVICE_PLATFORM, cl_platform_id, Platform::get().handle()),
-    CLARO_ROW(CL_DRIVER_VERSION, Text, CLARO_VERSION),
+    // Programs key their own caches on this, and a binary that was built without checks lacks the source's text.
+    CLARO_ROW(CL_DRIVER_VERSION, Text,
+              abi::checks_in_force() == abi::Checks::none ? CLARO_VERSION : CLARO_VERSION " checking"),
     CLARO_ROW(CL_DEVICE_PROFILE, Text, kProfile),
     CLARO_ROW(CL_DEVICE_VERSION, Text, kVersion),
     CLARO_ROW(CL_DEVICE_NUMERIC_VERSION, cl_version, kNumericVersion),

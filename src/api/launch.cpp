@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "api/checking.h"
 #include "api/dispatch.h"
 #include "api/enqueue.h"
 #include "api/kernel.h"
@@ -63,6 +64,7 @@ void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const 
   if (target.built.info->uses_device_enqueue) work.nesting = make_nesting(queue, target.built.info->name);
   if (const auto released = kernel.capture(target.device, work))
     throw rules::argument_released(facts_of_argument(kernel, *released));
+  if (abi::checks_in_force() != abi::Checks::none) work.checking = make_checking(queue, kernel);
   if (observer) work.observed = observer();
   kernel.best_form(target.device).prepare(work);
   if (work.observed) std::ranges::copy(work.range.local, work.observed->facts.local_size);

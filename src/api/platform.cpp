@@ -1,11 +1,13 @@
 #include "api/platform.h"
 
 #include "abi/gpu_features.h"
+#include "api/checking.h"
 #include "api/dispatch.h"
 #include "api/guard.h"
 #include "api/launch.h"
 #include "api/query.h"
 #include "devices/cpu/device.h"
+#include "devices/cpu/workspace.h"
 #include "devices/cuda/device.h"
 #include "rules/platform.h"
 #include "support/files.h"
@@ -21,6 +23,11 @@ std::vector<cl_name_version> platform_extensions() {
   return extensions;
 }
 
+const cuda::Survey& gpus() {
+  static const auto& hidden = *new cuda::Survey{{}, "kernels are checked on the CPU alone, and CLARO_CHECK is set"};
+  return abi::checks_in_force() == abi::Checks::none ? cuda::survey() : hidden;
+}
+
 constexpr QueryRow<Platform> kPlatformQueries[] = {
     CLARO_ROW(CL_PLATFORM_PROFILE, Text, kProfile),
     CLARO_ROW(CL_PLATFORM_VERSION, Text, kVersion),
@@ -31,7 +38,7 @@ constexpr QueryRow<Platform> kPlatformQueries[] = {
     CLARO_ROW(CL_PLATFORM_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, platform_extensions()),
     CLARO_ROW(CL_PLATFORM_HOST_TIMER_RESOLUTION, cl_ulong, 1),
     CLARO_ROW(CL_PLATFORM_ICD_SUFFIX_KHR, Text, "CLARO"),
-    CLARO_ROW(abi::CL_PLATFORM_GPU_ABSENCE_CLARO, Text, cuda::survey().absence),
+    CLARO_ROW(abi::CL_PLATFORM_GPU_ABSENCE_CLARO, Text, gpus().absence),
 };
 
 Platform& platform_or_default(cl_platform_id handle) {
@@ -78,6 +85,8 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(get_suggested_local_size);
   if (wanted == rules::kListenFunction) return reinterpret_cast<void*>(listen_to_refusals);
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
+  if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);
+  if (wanted == abi::kRunningKernelFunction) return reinterpret_cast<void*>(cpu::Workspace::running_kernel);
   return nullptr;
 }
 
@@ -107,7 +116,7 @@ Platform& Platform::get() {
 std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
   require(rules::device_type_valid(type));
   if (type == CL_DEVICE_TYPE_CPU) return {&cpu::device()};  // without starting CUDA
-  std::vector<runtime::Device*> all = cuda::survey().devices, found;
+  std::vector<runtime::Device*> all = gpus().devices, found;
   all.push_back(&cpu::device());
   cl_device_type available = 0;
   for (runtime::Device* device : all) {
@@ -116,7 +125,7 @@ std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
   }
   if (!found.empty()) return found;
   rules::Failure failure = rules::device_not_found(type, available);
-  if (type & CL_DEVICE_TYPE_GPU) failure.what += ", because " + cuda::survey().absence;
+  if (type & CL_DEVICE_TYPE_GPU) failure.what += ", because " + gpus().absence;
   throw std::move(failure);
 }
 

@@ -26,7 +26,7 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
     for (const runtime::Device* device : context.devices())
       require(rules::svm_allocation_valid(
           {flags, size, alignment, device->limits().svm, device->limits().allocation_bytes}));
-    return context.shared_memory.allocate(context.memories(), size, alignment);
+    return context.shared_memory.allocate(context.memories(), size, alignment, (flags & CL_MEM_READ_ONLY) != 0);
   });
 }
 

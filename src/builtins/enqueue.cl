@@ -139,7 +139,7 @@ PER_ITEM int enqueue_block(global Outbox* box, Queue queue, private const Range*
   const uint literal_bytes = *literal, literal_words = (literal_bytes + 7) / 8;
   global ulong* body;
   const int status = append_command(box, queue, RECORD_LAUNCH, wait_count, wait_list, result,
-                                    sizeof(ChildLaunch) + (literal_words + local_count) * sizeof(ulong), &body);
+                                    sizeof(ChildLaunch) + (literal_words + 2 * local_count) * sizeof(ulong), &body);
   if (status != CLK_SUCCESS) return status;
 
   global ChildLaunch* launch = (global ChildLaunch*)body;
@@ -153,6 +153,7 @@ PER_ITEM int enqueue_block(global Outbox* box, Queue queue, private const Range*
   for (uint i = literal_bytes & -8; i < literal_bytes; ++i) ((global uchar*)arguments)[i] = ((const uchar*)literal)[i];
   for (uint i = 0; i < local_count; ++i) {
     arguments[literal_words + i] = local_offset(local_bytes);
+    arguments[literal_words + local_count + i] = local_sizes[i];
     local_bytes = local_offset(local_bytes) + local_sizes[i];
   }
   launch->dimensions = range->dimensions;

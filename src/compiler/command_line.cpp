@@ -18,6 +18,7 @@
 #include "compiler/frontend/bitcode.h"
 #include "compiler/jobs.h"
 #include "compiler/lowering/isolate_kernel.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -33,6 +34,7 @@ Builds FILE.cl, makes native code, and prints the build log and the remarks, or 
   --partial        the last vector may be partly empty
   --large          buffers may exceed 2 GiB
   --overlap        buffers may overlap
+  --check LEVEL    with the checks of `claro run`: memory or races
   --axis N         lanes along dimension N
   --packed X,Y,Z   vectors span groups of this size
   --local X,Y,Z    for this local size, and on a GPU for separate buffers
@@ -55,15 +57,23 @@ struct Request {
   std::vector<const char*> llvm_flags{"claro-compiler"};
 };
 
-constexpr option kFlags[] = {
-    {"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
-    {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
-    {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
-    {"large", no_argument, nullptr, 'l'},         {"overlap", no_argument, nullptr, 'v'},
-    {"axis", required_argument, nullptr, 'x'},    {"packed", required_argument, nullptr, 'P'},
-    {"print", required_argument, nullptr, 'o'},   {"local", required_argument, nullptr, 'L'},
-    {"global", required_argument, nullptr, 'G'},  {"argument", required_argument, nullptr, 'A'},
-    {"llvm", required_argument, nullptr, 'm'},    {}};
+constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},
+                             {"target", required_argument, nullptr, 't'},
+                             {"feature", required_argument, nullptr, 'e'},
+                             {"width", required_argument, nullptr, 'w'},
+                             {"flat", no_argument, nullptr, 'f'},
+                             {"partial", no_argument, nullptr, 'p'},
+                             {"large", no_argument, nullptr, 'l'},
+                             {"overlap", no_argument, nullptr, 'v'},
+                             {"axis", required_argument, nullptr, 'x'},
+                             {"packed", required_argument, nullptr, 'P'},
+                             {"print", required_argument, nullptr, 'o'},
+                             {"local", required_argument, nullptr, 'L'},
+                             {"global", required_argument, nullptr, 'G'},
+                             {"argument", required_argument, nullptr, 'A'},
+                             {"llvm", required_argument, nullptr, 'm'},
+                             {"check", required_argument, nullptr, 'c'},
+                             {}};
 
 /// What getopt returns for a word that is no flag.
 constexpr int kOperand = 1;
@@ -106,6 +116,10 @@ bool apply_flag(int flag, const char* value, Request& request) {
     case 'v':
       variant.overlapping_buffers = true;
       return true;
+    case 'c':
+      request.build.for_checks = true;
+      variant.checks = value == std::string_view("races") ? abi::Checks::races : abi::Checks::memory;
+      return llvm::is_contained(settings::kCheckLevels, value);
     case 'x':
       return !llvm::StringRef(value).getAsInteger(10, variant.axis) && variant.axis < 3;
     case 'P':

@@ -76,6 +76,10 @@ class Session {
   bool run(const abi::CompileJob& job) {
     const bool is_build = job.output == abi::ProgramKind::executable;
     const auto options = parse_options(job.options, is_build ? abi::OptionsFor::build : abi::OptionsFor::compile);
+    if (job.for_checks) {
+      context_.setDiscardValueNames(false);
+      eager_ = EagerCode::none;
+    }
     return finish(run_clang(job, options, context_, answer_, sources_), job.output, job.target, options);
   }
 
@@ -126,9 +130,9 @@ class Session {
       answer_.code.push_back({key, encode(compiled.code)});
       return;
     }
-    isolate_kernel(*module, key.kernel, key.specialization);
-    const CpuCompilation compiled =
-        compile_for_cpu(std::move(module), kernel, key.target, variant_of<abi::CpuVariant>(key), listing);
+    const auto variant = variant_of<abi::CpuVariant>(key);
+    isolate_kernel(*module, key.kernel, key.specialization, {.adds_marks = variant.checks != abi::Checks::none});
+    const CpuCompilation compiled = compile_for_cpu(std::move(module), kernel, key.target, variant, listing);
     answer_.listing = compiled.listing;
     if (with_remarks) answer_.log += compiled.remarks;
     answer_.code.push_back({key, encode(compiled.code)});

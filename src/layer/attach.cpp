@@ -7,6 +7,7 @@
 
 #include "layer/explain/explain.h"
 #include "layer/findings.h"
+#include "layer/pose.h"
 #include "layer/record/record.h"
 #include "layer/report/supervisor.h"
 #include "layer/select.h"
@@ -33,7 +34,11 @@ const cl_icd_dispatch& attach(const cl_icd_dispatch& loader, Ending ending) {
 
   // From the loader towards the program. Each stage takes the table below it and returns its own.
   const cl_icd_dispatch* table = &loader;
-  if (const auto selector = settings::kDevice.get()) table = &show_one_device(*table, *selector);
+  const std::optional<std::string> selector = settings::kDevice.get();
+  if (settings::kCheck.get())
+    table = &pose_as_any_type(show_one_device(*table, "claro"), selector.value_or(""));
+  else if (selector)
+    table = &show_one_device(*table, *selector);
   return explain_calls(record_calls(*table));
 }
 

@@ -4,6 +4,8 @@
 #include <string>
 #include <tuple>
 
+#include "abi/kernel_fault.h"
+
 namespace claro::layer {
 
 /// Given out by `report`, from 1.
@@ -17,6 +19,7 @@ enum class Kind : uint8_t {
   fixed,              ///< a call failed, and --fix made it work
   leak,               ///< shown in the summary only; `call` and the site are those that made the object
   use_after_release,  ///< whether or not the call failed
+  kernel_fault,       ///< `call` is the kernel
 };
 
 struct Finding {
@@ -28,10 +31,11 @@ struct Finding {
   std::string build_log;
   FindingId cause = kNoFinding;  ///< the earlier finding that this one follows from
   uint64_t count = 1;            ///< how often it happened, such as the number of objects that one site leaked
+  std::optional<abi::KernelFault> fault;
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.call, self.code, self.rule, self.what, self.fix, self.build_log, self.cause,
-                    self.count);
+                    self.count, self.fault);
   }
 };
 

@@ -21,6 +21,15 @@ inline constexpr const char* kSocketFile = "socket";
 inline constexpr const char* kCountsFile = "counts";
 inline constexpr size_t kMostFindings = size_t{1} << 16, kCountsBytes = kMostFindings * sizeof(uint64_t);
 
+/// CrashNotes, one after another. The layer watches for crashes only if this exists.
+inline constexpr const char* kCrashesFile = "crashes";
+
+struct CrashNote {
+  int32_t process = 0;
+  uint32_t is_certain = 0;  ///< if not, the kernel is only the last that was launched
+  std::array<char, 248> kernel{};
+};
+
 /// A return address, as the file that holds the code numbers it.
 struct CodeAddress {
   std::string file;

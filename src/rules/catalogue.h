@@ -11,7 +11,7 @@
 namespace claro::rules {
 
 /// Who can find that a rule is broken.
-enum class Finder { driver_or_layer, driver, layer };
+enum class Finder { driver_or_layer, driver, layer, check };
 
 struct Rule {
   std::string_view id;
@@ -167,6 +167,19 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"used-after-release", CL_SUCCESS, "An object is used after its last release.", Finder::layer},
     {"object-leaked", CL_SUCCESS, "An object is never released.", Finder::layer},
     {"driver-refused", CL_SUCCESS, "A call failed that breaks none of the other rules.", Finder::layer},
+
+    // What `claro run --check` finds in kernels
+    {"kernel-out-of-bounds", CL_SUCCESS, "A kernel reads or writes outside a buffer, an allocation or an array.",
+     Finder::check},
+    {"kernel-null-pointer", CL_SUCCESS, "A kernel reads or writes through a null pointer.", Finder::check},
+    {"kernel-read-only", CL_SUCCESS, "A kernel writes to read-only memory.", Finder::check},
+    {"kernel-image-range", CL_SUCCESS, "A kernel writes outside an image.", Finder::check},
+    {"kernel-barrier-divergence", CL_SUCCESS, "Only part of a group reaches a barrier or a work-group function.",
+     Finder::check},
+    {"kernel-local-race", CL_SUCCESS, "Two work-items race on local memory.", Finder::check},
+    {"kernel-local-unwritten", CL_SUCCESS, "A kernel reads local memory that its group has not written.",
+     Finder::check},
+    {"kernel-global-race", CL_SUCCESS, "Two work-items of one launch race on global memory.", Finder::check},
 });
 
 }  // namespace claro::rules

@@ -118,6 +118,29 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
   return std::nullopt;
 }
 
+std::vector<Reachable> Kernel::reachable_by_arguments(const Device& device) const {
+  using Object = abi::MemoryObject;
+  std::vector<Reachable> all;
+  for (cl_uint index = 0; index < arguments_.size(); ++index) {
+    const abi::ArgumentInfo& slot = info_->arguments[index];
+    Reachable& each = all.emplace_back();
+    if (slot.kind == abi::ArgumentKind::image) {
+      each.object.kind = Object::Kind::image;
+    } else if (const uint64_t bytes = arguments_[index].local_bytes; bytes != 0) {
+      each = {{0, bytes, bytes}, {Object::Kind::local}};
+    } else if (const Ref<Buffer> buffer = slot.is_pointer() ? arguments_[index].buffer.lock() : Ref<Buffer>()) {
+      each = {{buffer->address_on(device), buffer->size(), buffer->flags() & CL_MEM_READ_ONLY ? 0 : buffer->size()},
+              {buffer->parent() ? Object::Kind::sub_buffer : Object::Kind::buffer}};
+    } else if (arguments_[index].reach != 0) {
+      uint64_t address = 0;
+      std::memcpy(&address, &values_[slot.offset], sizeof address);
+      each = shared_memory_at(context().shared_memory, address);
+    }
+    each.object.name = slot.name;
+  }
+  return all;
+}
+
 DeviceKernel& Kernel::best_form(const Device& device) const {
   const OnDevice& built = *on(device);
   if (!is_specializable_) return *built.kernel;

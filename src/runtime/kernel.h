@@ -46,6 +46,8 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
 
   /// Copies the arguments into `launch`. Returns the index of one whose buffer has been released, if any.
   [[nodiscard]] std::optional<cl_uint> capture(const Device& device, Launch& launch) const;
+  /// What each argument lets the kernel reach.
+  [[nodiscard]] std::vector<Reachable> reachable_by_arguments(const Device& device) const;
   /// The form of the kernel that suits the images and samplers that are set.
   [[nodiscard]] DeviceKernel& best_form(const Device& device) const;
 

@@ -1,9 +1,16 @@
 #include "runtime/program.h"
 
 #include "abi/build_options.h"
+#include "abi/checks.h"
 
 namespace claro::runtime {
 namespace {
+
+abi::CompileJob compile_job(const Device& device, const std::string& source, std::vector<abi::Header> headers,
+                            const std::string& options, abi::ProgramKind output) {
+  return {
+      device.target(), source, std::move(headers), options, output, {}, abi::checks_in_force() != abi::Checks::none};
+}
 
 std::string resource_report(const Module& module, const std::string& options) {
   const auto parsed = abi::parse_build_options(options, abi::OptionsFor::build);
@@ -51,7 +58,7 @@ std::vector<std::shared_ptr<Module>> Program::executables() const {
 bool Program::build(Device& device, const std::string& options) {
   constexpr auto kOutput = abi::ProgramKind::executable;
   if (origin_ == Origin::source)
-    return run(device, options, kOutput, abi::CompileJob{device.target(), source_, {}, options, kOutput});
+    return run(device, options, kOutput, compile_job(device, source_, {}, options, kOutput));
 
   std::shared_ptr<Module> loaded = build_for(device).module;
   // The options that shaped a binary are already in its bitcode.
@@ -63,7 +70,7 @@ bool Program::build(Device& device, const std::string& options) {
 
 bool Program::compile(Device& device, const std::string& options, std::vector<abi::Header> headers) {
   constexpr auto kOutput = abi::ProgramKind::object;
-  return run(device, options, kOutput, abi::CompileJob{device.target(), source_, std::move(headers), options, kOutput});
+  return run(device, options, kOutput, compile_job(device, source_, std::move(headers), options, kOutput));
 }
 
 bool Program::link(Device& device, const std::string& options, std::vector<Bytes> inputs, abi::ProgramKind output) {

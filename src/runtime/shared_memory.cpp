@@ -4,7 +4,7 @@
 
 namespace claro::runtime {
 
-void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, size_t alignment) {
+void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, bool is_read_only) {
   // Any memory will do for a CPU, so another device chooses.
   const auto choosy = std::ranges::find_if_not(memories, &Device::uses_host_memory);
   Device& device = choosy == memories.end() ? *memories.front() : **choosy;
@@ -14,7 +14,7 @@ void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, si
   if (allocation->is_mirrored()) has_had_mirror_ = true;
   const uintptr_t address = round_up(allocation->address(), std::max<size_t>(alignment, 1));
   const std::scoped_lock lock(mutex_);
-  blocks_.emplace(address, Block{std::move(allocation), bytes});
+  blocks_.emplace(address, Block{std::move(allocation), bytes, is_read_only});
   return reinterpret_cast<void*>(address);
 }
 
@@ -35,7 +35,7 @@ std::optional<SharedMemory::Place> SharedMemory::find(const void* pointer) const
   const auto& [start, block] = *std::prev(after);
   const size_t offset = address - start;
   if (offset >= block.bytes) return std::nullopt;
-  return Place{offset, block.bytes - offset, block.allocation->is_mirrored()};
+  return Place{offset, block.bytes - offset, block.allocation->is_mirrored(), block.is_read_only};
 }
 
 bool SharedMemory::is_mirrored(const std::byte* pointer) const {

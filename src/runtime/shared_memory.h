@@ -17,10 +17,11 @@ class SharedMemory {
   struct Place {
     size_t offset, bytes_left;
     bool is_mirrored;  ///< as Allocation::is_mirrored
+    bool is_read_only;
   };
 
   /// `memories` are the context's, and `alignment` is a power of two, or 0. Throws OutOfMemory.
-  void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment);
+  void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, bool is_read_only);
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
   /// Where `pointer` lies in its allocation, if it is in one.
@@ -38,6 +39,7 @@ class SharedMemory {
   struct Block {
     std::unique_ptr<Allocation> allocation;
     size_t bytes;
+    bool is_read_only;
   };
 
   mutable std::mutex mutex_;

@@ -11,6 +11,7 @@
 #include "abi/launch_observer.h"
 #include "abi/program_info.h"
 #include "runtime/buffer.h"
+#include "runtime/checking.h"
 #include "runtime/device_queue.h"
 #include "support/inline_array.h"
 
@@ -78,6 +79,7 @@ struct Launch {
   uint64_t local_bytes = 0;   ///< variables, arguments and the gaps between them
   uint64_t program_variables = 0;           ///< their address on the device
   std::unique_ptr<Nesting> nesting;         ///< null unless the kernel uses device-side enqueue
+  std::unique_ptr<Checking> checking;       ///< null unless kernels are checked
   abi::ObservedLaunch* observed = nullptr;  ///< if set, the device fills in its facts before the command ends
 };
 

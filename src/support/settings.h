@@ -33,9 +33,11 @@ struct Text : Setting {
 
 /// From the least capable to the most.
 inline constexpr std::array<std::string_view, 4> kCpuTargets{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+inline constexpr std::array<std::string_view, 2> kCheckLevels{"memory", "races"};
 
 inline constexpr Text kCacheDir{{"CLARO_CACHE_DIR", "folder of the kernel cache"}};
 inline constexpr Number kCacheMib{{"CLARO_CACHE_MIB", "size of the kernel cache; 0 turns it off"}, 1024, 0, 1 << 30};
+inline constexpr Text kCheck{{"CLARO_CHECK", "kernels are checked, as by `claro run --check`"}, kCheckLevels};
 inline constexpr Number kCompileMib{{"CLARO_COMPILE_MIB", "memory for one compilation; 0 for any"}, 8192, 0, 1 << 30};
 inline constexpr Number kCompileSeconds{
     {"CLARO_COMPILE_SECONDS", "time for one compilation; 0 for any"}, 600, 0, 1 << 30};
@@ -47,14 +49,15 @@ inline constexpr Number kGpuTuning{
     {"CLARO_GPU_TUNING", "GPU kernels are tuned to their launches: 0 never, 1 once hot, 2 at once"}, 1, 0, 2};
 inline constexpr Number kMemoryMib{
     {"CLARO_MEMORY_MIB", "most global memory that a device offers; 0 for all"}, 0, 0, 1 << 30};
+inline constexpr Number kPerfMap{{"CLARO_PERF_MAP", "1 names CPU kernels for profilers in /tmp/perf-PID.map"}, 0, 0, 1};
 inline constexpr Number kSourceMib{{"CLARO_SOURCE_MIB", "size of a program's source"}, 64, 1, 2048};
 inline constexpr Number kThreads{
     {"CLARO_THREADS", "threads that run CPU kernels; 0 for one per processor"}, 0, 0, 4096};
 inline constexpr Number kVectorWidth{{"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 64, 1, 64};
 
-inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain, &kFix,
-                                     &kGpuTuning, &kMemoryMib,  &kSourceMib,      &kThreads, &kVectorWidth};
-inline constexpr std::array kTexts{&kCacheDir, &kCpuTarget, &kDevice};
+inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain, &kFix,        &kGpuTuning,
+                                     &kMemoryMib, &kPerfMap,    &kSourceMib,      &kThreads, &kVectorWidth};
+inline constexpr std::array kTexts{&kCacheDir, &kCheck, &kCpuTarget, &kDevice};
 
 /// `claro run` sets this for the layer. It is not for users.
 inline constexpr Text kRunFolder{{"CLARO_RUN_FOLDER", "where `claro run` listens"}};

@@ -33,7 +33,7 @@ TEST(Refusals, EveryRuleHasACase) {
                                      "host-out-of-memory", "buffer-allocation-failed",  "device-failed"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const rules::Rule& rule : rules::kCatalogue)
-    EXPECT_TRUE(rule.finder == rules::Finder::layer || covered.contains(rule.id)) << rule.id;
+    EXPECT_TRUE(rule.finder >= rules::Finder::layer || covered.contains(rule.id)) << rule.id;
 }
 
 TEST(Refusals, GoToTheContextsCallbackAndOtherwiseNowhere) {

@@ -85,7 +85,7 @@ int run_bench(const BenchOptions& options) {
   }
 
   Comparison comparison{plan_for(options)};
-  comparison.find_contenders();
+  comparison.find_contenders(options.check);
   const bool claro_is_broken = report_skipped(comparison);
   if (!options.device.empty())
     std::erase_if(comparison.contenders,

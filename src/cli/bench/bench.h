@@ -12,7 +12,7 @@ struct BenchOptions {
   std::optional<int> rounds;
   unsigned scale = 1;
   int timeout_seconds = 60;
-  bool quick = false, json = false, list = false;
+  bool quick = false, json = false, list = false, check = false;
 };
 
 /// Returns the exit status.

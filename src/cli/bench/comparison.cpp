@@ -50,17 +50,22 @@ class Sampler {
 
 double Cell::best() const { return std::ranges::min(samples); }
 
-void Comparison::find_contenders() {
+void Comparison::find_contenders(bool adds_checked_claro) {
   std::map<std::string, int> uses;
-  for (const Driver& driver : find_drivers()) {
+  const auto add = [&](const Driver& driver, bool is_checked) {
     const TemporaryFolder folder;
-    const Reply reply = Worker({{driver.library}, folder.path()}, plan.time_limit).ask();
+    Reply reply = Worker({{.library = driver.library, .is_checked = is_checked}, folder.path()}, plan.time_limit).ask();
     if (reply.status != Status::ok) skipped.push_back({driver.library, reply.problem, driver.is_claro});
-    for (const DeviceFacts& device : reply.devices) {
-      const std::string stem = lower_case(device.suffix.empty() ? "opencl" : device.suffix);
+    for (DeviceFacts& device : reply.devices) {
+      device.address.is_checked = is_checked;
+      const std::string stem = is_checked ? "checked" : lower_case(device.suffix.empty() ? "opencl" : device.suffix);
       const int use = ++uses[stem];
       contenders.push_back({use == 1 ? stem : cat(stem, '-', use), device, driver.is_claro});
     }
+  };
+  for (const Driver& driver : find_drivers()) {
+    add(driver, false);
+    if (driver.is_claro && adds_checked_claro) add(driver, true);
   }
 }
 

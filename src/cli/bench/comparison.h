@@ -54,7 +54,7 @@ struct Comparison {
   std::vector<Row> rows;
 
   /// Asks each driver for its devices.
-  void find_contenders();
+  void find_contenders(bool adds_checked_claro);
   const Row& add_row(const Measure& measure);
 
   /// The contender that the others are set against: Claro, or else the first.

@@ -28,6 +28,7 @@ Action define_bench(CLI::App& command) {
   command.add_option("--timeout", options->timeout_seconds, "Seconds to wait for one sample")
       ->check(CLI::Range(1, 86400))
       ->capture_default_str();
+  command.add_flag("--check", options->check, "Add Claro's CPU device with the checks of `claro run --check`");
   CLI::Option* json = command.add_flag("--json", options->json, "Print JSON instead of a table");
   command.add_flag("--list", options->list, "Name the measures, and take none")->excludes(json);
   const CLI::Option* worker = command.add_flag(kWorkerFlag)->group("");

@@ -13,8 +13,9 @@ namespace claro::cli {
 struct DeviceAddress {
   std::string library;
   uint32_t platform = 0, device = 0;
+  bool is_checked = false;  // as under `claro run --check`
 
-  static auto fields(auto& self) { return std::tie(self.library, self.platform, self.device); }
+  static auto fields(auto& self) { return std::tie(self.library, self.platform, self.device, self.is_checked); }
 };
 
 struct DeviceFacts {

@@ -4,8 +4,10 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
+#include "support/lasting_text.h"
 #include "support/text.h"
 
 namespace claro::cli {
@@ -86,6 +88,7 @@ struct Session::State {
   std::vector<cl::Memory> buffers;
   std::vector<ReadyLaunch> launches;
   std::vector<std::vector<std::byte>> results;
+  std::atomic<const char*> fault = nullptr;  ///< that the checks have found
 
   /// Returns the build option that the feature needs.
   const char* enable_device_enqueue() {
@@ -128,7 +131,11 @@ struct Session::State {
 Session::Session(const DeviceAddress& address) : state_(std::make_unique<State>()) {
   State& s = *state_;
   s.device = devices_of(platforms().at(address.platform)).at(address.device);
-  s.context = create<cl::Context>("clCreateContext", s.device, nullptr, nullptr, nullptr);
+  const auto hear = [](const char* text, const void*, size_t, void* state) {
+    if (std::string_view(text).starts_with("kernel '")) static_cast<State*>(state)->fault = lasting(text);
+  };
+  s.context = create<cl::Context>("clCreateContext", s.device, nullptr, address.is_checked ? +hear : nullptr,
+                                  address.is_checked ? &s : nullptr);
   s.queue = create<cl::CommandQueue>("clCreateCommandQueue", s.context, s.device, cl::QueueProperties::None);
 }
 
@@ -202,6 +209,7 @@ void Session::fetch() {
 void Session::verify() {
   for (std::vector<std::byte>& stale : state_->results) std::ranges::fill(stale, std::byte{0xff});
   fetch();
+  if (const char* fault = state_->fault) throw WrongResult(fault);
   for (size_t i = 0; const bench::Buffer& buffer : state_->workload->buffers())
     if (const auto& actual = state_->results[i++]; buffer.mismatch)
       if (const auto problem = buffer.mismatch(buffer, actual)) throw WrongResult(*problem);

@@ -33,6 +33,7 @@ Reply answer(const Task& task, Probe& probe) {
     if (!probe) {
       expose_only(task.address.library, std::filesystem::path(task.folder) / "vendors");
       redirect_caches(task.folder);
+      setenv(settings::kCheck.name, task.address.is_checked ? "memory" : "", 1);
       if (task.measure.empty()) return {.devices = list_devices(task.address.library)};
       const std::vector<Measure> measures = all_measures();
       const auto measure = std::ranges::find(measures, task.measure, &Measure::name);

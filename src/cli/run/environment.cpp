@@ -56,6 +56,7 @@ bool defies_auditing(const std::string& path) {
 void export_attachment(const Attachment& attachment, const fs::path& folder) {
   setenv(settings::kRunFolder.name, folder.c_str(), 1);
   if (attachment.device) setenv(settings::kDevice.name, attachment.device->c_str(), 1);
+  if (attachment.check) setenv(settings::kCheck.name, attachment.check->c_str(), 1);
   if (attachment.fix) setenv(settings::kFix.name, "1", 1);
   append_to("OPENCL_LAYERS", listable(layer_library(layer::kLayerLibrary)));  // the last is nearest the program
   if (attachment.layer_only) return;
@@ -66,7 +67,7 @@ void export_attachment(const Attachment& attachment, const fs::path& folder) {
 
 std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   const std::vector<std::string> registered = registered_libraries();
-  const bool asked = lower_case(settings::kDevice.get().value_or("")) == "claro";
+  const bool asked = settings::kCheck.get() || lower_case(settings::kDevice.get().value_or("")) == "claro";
   if (!asked && !registered.empty()) return std::nullopt;
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);

@@ -9,7 +9,7 @@
 namespace claro::cli {
 
 struct Attachment {
-  std::optional<std::string> device;
+  std::optional<std::string> device, check;
   bool fix = false;
   bool layer_only = false;  ///< leave the dynamic linker alone
 };

@@ -11,7 +11,7 @@ using Json = nlohmann::ordered_json;
 constexpr int kFormatVersion = 1;
 
 const char* name_of(layer::Kind kind) {
-  constexpr const char* kNames[] = {"error", "probe", "warning", "fixed", "leak", "use_after_release"};
+  constexpr const char* kNames[] = {"error", "probe", "warning", "fixed", "leak", "use_after_release", "kernel_fault"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -28,6 +28,36 @@ Json describe(const Caller& caller) {
           {"offset", caller.address.offset}};
 }
 
+Json describe(const abi::Deed& deed, size_t dimensions) {
+  constexpr const char* kActs[] = {"read",          "write",   "atomic_read", "atomic_write",
+                                   "atomic_update", "barrier", "return"};
+  return {{"access", kActs[static_cast<int>(deed.act)]},
+          {"file", or_null(deed.line.file)},
+          {"line", or_null(deed.line.number)},
+          {"text", or_null(deed.line.text)},
+          {"work_item", std::vector(deed.item.begin(), deed.item.begin() + dimensions)},
+          {"group", std::vector(deed.group.begin(), deed.group.begin() + dimensions)}};
+}
+
+Json describe(const abi::KernelFault& fault) {
+  using enum abi::KernelFault::Kind;
+  Json index, size;
+  if (fault.kind == outside_image) {
+    index = std::vector(fault.pixel.begin(), fault.pixel.begin() + fault.size);
+    if (fault.image_size[0] != 0) size = std::vector(fault.image_size.begin(), fault.image_size.begin() + fault.size);
+  } else if (fault.kind != wild_pointer && fault.kind != null_pointer) {
+    index = fault.index;
+    if (fault.bytes != 0) size = fault.size;
+  }
+  Json described = {{"kernel", fault.kernel}};
+  described.update(describe(fault.deed, fault.dimensions));
+  described.update({{"variable", or_null(fault.object.name)},
+                    {"index", index},
+                    {"size", size},
+                    {"other", fault.other ? describe(*fault.other, fault.dimensions) : Json()}});
+  return described;
+}
+
 Json describe(const Entry& entry) {
   return {{"id", entry.id},
           {"kind", name_of(entry.kind)},
@@ -41,11 +71,15 @@ Json describe(const Entry& entry) {
           {"cause", or_null(entry.cause)},
           {"count", entry.count},
           {"pid", entry.process},
-          {"caller", entry.caller ? describe(*entry.caller) : Json()}};
+          {"caller", entry.caller ? describe(*entry.caller) : Json()},
+          {"fault", entry.fault ? describe(*entry.fault) : Json()}};
 }
 
 Json describe(const Process& process) {
-  return {{"pid", process.id}, {"program", process.program}, {"leaks_checked", process.finished}};
+  return {{"pid", process.id},
+          {"program", process.program},
+          {"leaks_checked", process.finished},
+          {"crashed_kernel", process.crash ? Json(process.crash->kernel) : Json()}};
 }
 
 Json describe_each(const auto& elements) {

@@ -12,6 +12,8 @@ size_t Ledger::problems() const {
   return std::ranges::count_if(entries, [](const Entry& entry) { return entry.kind != Kind::probe; });
 }
 
+bool Ledger::has_kernel_faults() const { return std::ranges::count(entries, Kind::kernel_fault, &Entry::kind) != 0; }
+
 FindingId Recorder::hear(const layer::Message& message) {
   if (const auto* found = std::get_if<layer::Found>(&message.news)) return record(*found, message.process);
   if (const auto* told = std::get_if<layer::Notice>(&message.news)) {
@@ -34,7 +36,7 @@ FindingId Recorder::record(const layer::Found& found, int process) {
   if (manner_ == Manner::quiet && found.finding.kind == Kind::leak) return layer::kMostFindings;
   layer::Found once = found;
   once.finding.count = 1;
-  const Bytes key = encode(once);
+  const Bytes key = once.finding.fault ? once.finding.fault->identity() + once.finding.rule : encode(once);
   if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
   const auto id = static_cast<FindingId>(ledger_.entries.size() + 1);
   if (id >= layer::kMostFindings) {

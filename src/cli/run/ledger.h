@@ -17,9 +17,15 @@ struct Entry : layer::Finding {
 };
 
 struct Process {
+  struct Crash {
+    std::string kernel;
+    bool is_certain;
+  };
+
   int id = 0;
   std::string program;
   bool finished = false;  ///< it reached the end at which leaks are counted
+  std::optional<Crash> crash;
 };
 
 struct Ledger {
@@ -32,6 +38,7 @@ struct Ledger {
 
   /// Findings other than probes.
   [[nodiscard]] size_t problems() const;
+  [[nodiscard]] bool has_kernel_faults() const;
 };
 
 /// Fills a ledger, and shows each finding on standard error the first time that it arrives.

@@ -2,8 +2,11 @@
 
 #include <CLI/CLI.hpp>
 #include <memory>
+#include <set>
 
 #include "cli/run/run.h"
+#include "support/settings.h"
+#include "support/text.h"
 
 namespace claro::cli {
 
@@ -33,10 +36,18 @@ Action define_run(CLI::App& command) {
   const auto options = std::make_shared<RunOptions>();
   command.add_flag("--fix", options->attachment.fix,
                    "Retry a launch that is refused for its local size, where that is safe");
+  command
+      .add_flag("--check{memory}", options->attachment.check,
+                "Run on Claro's CPU device, and find bugs in kernels; --check=races adds races on global memory")
+      ->check(CLI::IsMember(std::vector<std::string>(settings::kCheckLevels.begin(), settings::kCheckLevels.end())));
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
   return [options, words = define_program(command, options->attachment)] {
     options->command = words();
+    const std::string device = lower_case(options->attachment.device.value_or("claro"));
+    if (options->attachment.check && !std::set<std::string>{"cpu", "gpu", "accelerator", "claro"}.contains(device))
+      throw UsageError(
+          "--check runs on Claro's CPU device; --device can only make that pass for a cpu, gpu or accelerator");
     return run_explained(*options);
   };
 }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/command.h"
+#include "cli/run/crashes.h"
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
@@ -39,15 +40,18 @@ Outcome run_and_report(const RunOptions& options) {
   Recorder recorder;
   prepare_attachment(options.attachment, options.command.front(), folder.path(), recorder);
 
+  await_crashes(folder.path());
   Program program(options.command);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
-  const Ledger ledger = std::move(recorder).close(listener.counts(), json.has_value());
+  Ledger ledger = std::move(recorder).close(listener.counts(), json.has_value());
+  read_crashes(folder.path(), ledger);
   print_summary(ledger, outcome);
   if (json) json->write(to_json(ledger, options.command, outcome));
 
   // A run that saw nothing has not shown that nothing is wrong.
   const bool unchecked = ledger.processes.empty() && outcome.exit_status == kFine;
-  if (options.strict && (ledger.problems() != 0 || unchecked)) outcome.exit_status = kProblemFound;
+  if (ledger.has_kernel_faults() || (options.strict && (ledger.problems() != 0 || unchecked)))
+    outcome.exit_status = kProblemFound;
   return outcome;
 }
 

@@ -54,7 +54,7 @@ bool is_wrapper(const Caller& caller) {
 Caller demangled(Caller caller) {
   if (!caller.function.starts_with("_Z")) return caller;
   const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(caller.function.c_str(), nullptr, nullptr, nullptr), std::free);
+      ::abi::__cxa_demangle(caller.function.c_str(), nullptr, nullptr, nullptr), std::free);
   if (name) caller.function = name.get();
   return caller;
 }

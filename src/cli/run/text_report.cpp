@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "rules/failure.h"
+#include "support/settings.h"
 
 namespace claro::cli {
 namespace {
@@ -42,19 +44,34 @@ std::string counted(uint64_t count, std::string_view one, std::string_view many)
 
 /// "#3 clFinish: CL_INVALID_COMMAND_QUEUE in main (a.c:7)".
 std::string headline(const Entry& entry) {
-  return cat('#', entry.id, ' ', coloured(kBold, printable(entry.call)),
-             entry.code == CL_SUCCESS ? "" : ": " + rules::code_name(entry.code),
-             entry.caller ? " in " + place_of(*entry.caller) : "",
-             entry.count > 1 && entry.kind != Kind::leak ? cat(", ", entry.count, " times") : "");
+  return cat(
+      '#', entry.id, entry.fault ? " in kernel " : " ", coloured(kBold, printable(entry.call)),
+      entry.fault ? cat(" (", printable(entry.fault->deed.line.file), ':', entry.fault->deed.line.number, ')') : "",
+      entry.code == CL_SUCCESS ? "" : ": " + rules::code_name(entry.code),
+      entry.caller ? " in " + place_of(*entry.caller) : "",
+      entry.count > 1 && entry.kind != Kind::leak ? cat(", ", entry.count, " times") : "");
+}
+
+/// The lines of a fault, in the order of the source.
+std::string excerpt(const abi::KernelFault& fault) {
+  std::vector lines{&fault.deed.line};
+  if (fault.other && fault.other->line != fault.deed.line) lines.push_back(&fault.other->line);
+  std::ranges::sort(lines, {}, &abi::SourceLine::number);
+  std::string text;
+  for (const abi::SourceLine* line : lines)
+    if (!line->text.empty()) text += block(fmt::format("{:>4} | {}", line->number, line->text));
+  return text;
 }
 
 std::string explanation(const Entry& entry) {
-  return block(cat(entry.what, " [", entry.rule, ']')) + (entry.fix.empty() ? "" : block("fix: " + entry.fix));
+  return (entry.fault ? excerpt(*entry.fault) : "") + block(cat(entry.what, " [", entry.rule, ']')) +
+         (entry.fix.empty() ? "" : block("fix: " + entry.fix));
 }
 
 std::string label_of(Kind kind) {
   if (kind == Kind::fixed) return coloured(kGreen, "fixed");
   if (kind == Kind::warning) return coloured(kYellow, "warning");
+  if (kind == Kind::kernel_fault) return coloured(kRed, "fault");
   return coloured(kRed, kind == Kind::use_after_release ? "use after release" : "error");
 }
 
@@ -89,6 +106,7 @@ std::string findings_summary(const Ledger& ledger) {
     return [=](const Entry& entry) { return entry.kind == kind && &entry != lead && !is_consequence(entry); };
   };
   const Section sections[] = {
+      {"fault in a kernel", "faults in kernels", others(Kind::kernel_fault)},
       {"consequence of an earlier error", "consequences of earlier errors", is_consequence},
       {"other error", "other errors", others(Kind::error)},
       {"use after release", "uses after release", others(Kind::use_after_release)},
@@ -100,6 +118,14 @@ std::string findings_summary(const Ledger& ledger) {
   if (lead) text += cat("  ", coloured(kRed, "first error"), ": ", headline(*lead), '\n', explanation(*lead));
   for (const Section& section : sections) text += listing(ledger, section);
   return text;
+}
+
+std::string crash_notice(const Process& process) {
+  const auto& [kernel, is_certain] = *process.crash;
+  return cat(process.program, " crashed in ", is_certain ? "" : "generated code, probably that of ", "kernel '", kernel,
+             is_certain ? "'" : "', the last that it launched",
+             settings::kCheck.get() ? ", through a pointer that the checks cannot follow"
+                                    : "; run it with `claro run --check` to find the line");
 }
 
 }  // namespace
@@ -130,6 +156,8 @@ void print_summary(const Ledger& ledger, const Outcome& outcome) {
 
   if (outcome.signal != 0)
     print_notice(cat("the program was killed by signal ", outcome.signal, " (", strsignal(outcome.signal), ')'));
+  for (const Process& process : ledger.processes)
+    if (process.crash) print_notice(crash_notice(process));
   if (const auto unfinished = std::ranges::count(ledger.processes, false, &Process::finished); unfinished != 0)
     print_notice(cat("leaks are unknown for ", counted(unfinished, "process", "processes"), " that did not call exit"));
 }

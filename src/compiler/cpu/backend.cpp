@@ -8,6 +8,7 @@
 
 #include <stdexcept>
 
+#include "compiler/cpu/checks/instrument.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/image.h"
 #include "compiler/cpu/inlining.h"
@@ -62,17 +63,13 @@ void forget_doubtful_facts(Function& item) {
   }
 }
 
-/// Returns whether the kernel was too large to have all its calls inlined.
-bool flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimizer) {
+/// Returns the functions that stay calls because the kernel would be too large with them inlined.
+SmallVector<WeakVH> flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimizer) {
   SmallVector<WeakVH> kept;
   if (!kernel.uses_sub_groups) append_range(kept, keep_within_size_budget(source));
   inline_calls(source, optimizer);
   erase_if(kept, [](const Value* function) { return !function; });  // its calls have proved dead
-  for (Value* function : kept) {
-    optimize_callee(*cast<Function>(function), optimizer);
-    forget_doubtful_facts(*cast<Function>(function));
-  }
-  return !kept.empty();
+  return kept;
 }
 
 RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& remarks) {
@@ -118,9 +115,15 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   retarget(*module, *machine);
   Optimizer optimizer(*machine);
   Function& source = *module->getFunction(kernel.name);
-  const bool has_calls = flatten(source, kernel, optimizer);
-  const auto [function, choice, traversal] =
-      optimize_item(*make_item_function(source, kernel, variant), kernel, variant, has_calls, optimizer);
+  const SmallVector<WeakVH> callees = flatten(source, kernel, optimizer);
+  Function& plain = *make_item_function(source, kernel, variant);
+  const bool is_checked = variant.checks != abi::Checks::none;
+  abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
+  for (Value* callee : callees) {
+    optimize_callee(*cast<Function>(callee), optimizer);
+    forget_doubtful_facts(*cast<Function>(callee));
+  }
+  const auto [function, choice, traversal] = optimize_item(plain, kernel, variant, !callees.empty(), optimizer);
   Function& item = *function;
   item.addFnAttr(annotation::kWidth, cat(choice.width));
   Remarks::keep_lines(item);
@@ -128,7 +131,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   forget_doubtful_facts(item);
   const uint32_t streamed_bytes = mark_streamed_stores(item);
 
-  const Regions regions = split_at_barriers(item);
+  const Regions regions = is_checked ? split_checked_item(item, kernel, checks) : split_at_barriers(item);
   const bool has_barriers = regions.list.size() > 1;
   Remarks remarks;
   SmallVector<RegionCode> region_code;
@@ -138,7 +141,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
                                            : RegionCode{region.function});
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
   }
-  Function& entry = *make_entry(regions, region_code, kernel, variant.lanes);
+  Function& entry = *make_entry(regions, region_code, kernel, variant);
   finish(entry, region_code, optimizer);
   if (print_final_code) errs() << *module;
 
@@ -149,6 +152,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   abi::CpuCode code = make_image(entry, *machine);
   code.width = choice.width;
   code.traversal = traversal;
+  code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
   return {std::move(code), remarks.text(kernel.name, choice), std::move(text)};

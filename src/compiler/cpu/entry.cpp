@@ -52,14 +52,16 @@ void ask_for_unrolling(BranchInst& latch) {
 
 class EntryBuilder {
  public:
-  EntryBuilder(const Regions& regions, ArrayRef<RegionCode> code, const abi::KernelInfo& info, abi::Lanes lanes)
+  EntryBuilder(const Regions& regions, ArrayRef<RegionCode> code, const abi::KernelInfo& info,
+               const abi::CpuVariant& variant)
       : regions_(regions),
         code_(code),
         info_(info),
         item_(*regions.list.front().function),
         entry_(*declare_entry(item_)),
         builder_(entry_, width_of(item_)),
-        lanes_(builder_.width() > 1 ? lanes : abi::Lanes::rows) {}
+        lanes_(builder_.width() > 1 ? variant.lanes : abi::Lanes::rows),
+        announces_regions_(variant.checks != abi::Checks::none && info.cooperates) {}
 
   Function* run() {
     builder_.SetInsertPoint(&entry_.getEntryBlock());
@@ -141,8 +143,9 @@ class EntryBuilder {
     for (size_t i = 0; i < code_.size(); ++i) starts.push_back(builder_.new_block("region" + Twine(i)));
     builder_.CreateBr(starts.front());
     Value* carried_out = value({Kind::carried_out});
-    for (const auto [region, code, start] : zip_equal(regions_.list, code_, starts)) {
+    for (const auto [index, region, code, start] : enumerate(regions_.list, code_, starts)) {
       builder_.SetInsertPoint(start);
+      if (announces_regions_) announce(index);
       builder_.CreateMemCpy(value({Kind::carried_in}), Align(8), carried_out, Align(8), regions_.carried_bytes);
       builder_.CreateStore(builder_.getInt32(0), carried_out);
       builder_.CreateStore(arena(), next_private_);
@@ -157,6 +160,13 @@ class EntryBuilder {
       for (const unsigned next : successors) choice->addCase(builder_.getInt32(next), starts[next]);
     }
     builder_.SetInsertPoint(done);
+  }
+
+  void announce(unsigned region) {
+    Value* memory = value({Kind::local_memory});
+    const FunctionCallee hook = entry_.getParent()->getOrInsertFunction(
+        abi::hook::kEnterRegion, builder_.getVoidTy(), memory->getType(), builder_.getInt32Ty(), builder_.getInt64Ty());
+    builder_.CreateCall(hook, {memory, builder_.getInt32(region), value({Kind::origin})})->setDoesNotThrow();
   }
 
   void run_rows(const RegionCode& code) {
@@ -260,6 +270,7 @@ class EntryBuilder {
   Function &item_, &entry_;
   WideBuilder builder_;
   abi::Lanes lanes_;
+  bool announces_regions_;
   std::map<std::pair<Kind, unsigned>, Value*> values_;
   AllocaInst *next_private_ = nullptr, *next_vector_ = nullptr;
 };
@@ -272,8 +283,9 @@ uint64_t arena_stride(const Regions& regions) {
                  std::clamp<uint64_t>(PowerOf2Ceil(regions.private_bytes), 1, abi::kMaxAlignment));
 }
 
-Function* make_entry(const Regions& regions, ArrayRef<RegionCode> code, const abi::KernelInfo& info, abi::Lanes lanes) {
-  return EntryBuilder(regions, code, info, lanes).run();
+Function* make_entry(const Regions& regions, ArrayRef<RegionCode> code, const abi::KernelInfo& info,
+                     const abi::CpuVariant& variant) {
+  return EntryBuilder(regions, code, info, variant).run();
 }
 
 }  // namespace claro::compiler

@@ -18,6 +18,6 @@ uint64_t arena_stride(const Regions& regions);
 
 /// Makes the abi::CpuEntry: for each group, it runs region after region, each in a loop over the group's vectors.
 llvm::Function* make_entry(const Regions& regions, llvm::ArrayRef<RegionCode> code, const abi::KernelInfo& info,
-                           abi::Lanes lanes);
+                           const abi::CpuVariant& variant);
 
 }  // namespace claro::compiler

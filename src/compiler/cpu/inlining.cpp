@@ -7,6 +7,7 @@
 
 #include <stdexcept>
 
+#include "compiler/lowering/marks.h"
 #include "compiler/vectorizer/shape_analysis.h"
 #include "support/text.h"
 
@@ -42,7 +43,7 @@ class Inliner {
         optimizer_.run(callee, "sroa<modify-cfg>,early-cse,simplifycfg");
       }
       const auto asks_about_item = [&](CallInst* inner) {
-        return !self_contained_.contains(inner->getCalledFunction());
+        return !self_contained_.contains(inner->getCalledFunction()) && !is_mark(*inner->getCalledFunction());
       };
       if (!callee.isDeclaration() && callee.hasFnAttribute(Attribute::NoInline) &&
           none_of(calls_in(callee), asks_about_item))

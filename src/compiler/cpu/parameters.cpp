@@ -78,6 +78,17 @@ void use_pixel_parameter(Function& item, const abi::ArgumentInfo& image) {
   }
 }
 
+/// The header and the pointers' extents, which follow the arguments in their block.
+void add_check_parameters(SmallVectorImpl<Parameter>& all, LLVMContext& context, const abi::KernelInfo& info) {
+  const auto add_words = [&](uint32_t start, size_t bytes) {
+    for (uint32_t offset = 0; offset < bytes; offset += sizeof(uint64_t))
+      all.push_back({{Kind::argument, start + offset}, Type::getInt64Ty(context)});
+  };
+  add_words(abi::check_header_offset(info), sizeof(abi::CheckHeader));
+  for (const auto& [index, argument] : enumerate(info.arguments))
+    if (argument.is_pointer()) add_words(abi::extent_offset(info, index), offsetof(abi::Extent, object));
+}
+
 void add_launch_parameters(SmallVectorImpl<Parameter>& all, LLVMContext& context, const abi::CpuVariant& variant) {
   using namespace annotation;
   Type *word = Type::getInt32Ty(context), *size = Type::getInt64Ty(context);
@@ -213,6 +224,10 @@ Role Role::of(const Argument& parameter) {
   return role;
 }
 
+bool has_roles(const Function& function) {
+  return !function.arg_empty() && function.getArg(0)->hasAttribute(kRoleAttribute);
+}
+
 Argument* parameter_for(Function& item, Role role) {
   const std::string text = text_of(role);
   for (Argument& parameter : item.args())
@@ -226,6 +241,7 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
     parameters.push_back(for_argument(argument, about, variant));
   mark_separate_arguments(parameters, kernel, info, variant);
   add_pixel_parameters(parameters, kernel, info, variant);
+  if (variant.checks != abi::Checks::none) add_check_parameters(parameters, kernel.getContext(), info);
   add_launch_parameters(parameters, kernel.getContext(), variant);
   Function* item = declare_item(kernel, parameters);
   item->splice(item->begin(), &kernel);

@@ -44,6 +44,8 @@ struct Role {
   static Role of(const llvm::Argument& parameter);
 };
 
+/// Whether it is an item function, or a region of one.
+bool has_roles(const llvm::Function& function);
 llvm::Argument* parameter_for(llvm::Function& item, Role role);
 
 /// Makes the item function, which runs one work-item and gets all that it can ask about as parameters.

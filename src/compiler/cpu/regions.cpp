@@ -27,7 +27,8 @@ SmallVector<BasicBlock*> isolate_barriers(Function& item) {
 
 class Splitter {
  public:
-  Splitter(Function& item, ArrayRef<BasicBlock*> resumptions) : item_(item), carried_(item, resumptions) {
+  Splitter(Function& item, ArrayRef<BasicBlock*> resumptions, NoteArrival note_arrival)
+      : item_(item), carried_(item, resumptions), note_arrival_(carried_.items_may_leave() ? note_arrival : nullptr) {
     starts_.push_back(&item.getEntryBlock());
     append_range(starts_, resumptions);
     for (const auto [index, start] : enumerate(starts_)) region_at_[start] = index;
@@ -82,6 +83,8 @@ class Splitter {
                                           item_.getName() + ".region" + Twine(index), item_.getParent());
     function->copyAttributesFrom(&item_);
     Region region{function};
+    if (index > 0)
+      region.barrier = cast<CallInst>(*find_if(*starts_[index]->getSinglePredecessor(), is_barrier)).getAttributes();
     ValueToValueMapTy copies;
     for (auto [from, to] : zip_equal(item_.args(), function->args())) {
       to.setName(from.getName());
@@ -125,9 +128,17 @@ class Splitter {
       return;
     }
     BasicBlock* gone = BasicBlock::Create(item_.getContext(), "gone", region.function);
-    builder.CreateCondBr(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt32Ty(), presence(builder))), first,
-                         gone);
-    ReturnInst::Create(item_.getContext(), gone);
+    Value* awaited = builder.CreateLoad(builder.getInt32Ty(), presence(builder));
+    builder.CreateCondBr(
+        note_arrival_ ? builder.CreateICmpEQ(awaited, builder.getInt32(index)) : builder.CreateIsNotNull(awaited),
+        first, gone);
+    builder.SetInsertPoint(ReturnInst::Create(item_.getContext(), gone));
+    if (note_arrival_) go_on_to(builder, 0);
+  }
+
+  void go_on_to(IRBuilder<>& builder, unsigned region) const {
+    if (carried_.items_may_leave()) builder.CreateStore(builder.getInt32(region), presence(builder));
+    if (note_arrival_) note_arrival_(builder, region);
   }
 
   void end_at_barrier(BasicBlock& block, BasicBlock* resumption, const SmallSetVector<BasicBlock*, 16>& blocks,
@@ -140,21 +151,21 @@ class Splitter {
       if (carried_.is_stored(value) && blocks.contains(variable.defined_in))
         carried_.save(builder, value, builder.CreateLoad(value->getType(), copies[variable.slot]));
     }
-    if (carried_.items_may_leave()) builder.CreateStore(builder.getInt32(1), presence(builder));
     const unsigned next = region.successors.emplace_back(region_at_.at(resumption));
     builder.CreateStore(builder.getInt32(next), parameter_for(*region.function, {Role::Kind::carried_out}));
-    builder.CreateRetVoid();
+    builder.SetInsertPoint(builder.CreateRetVoid());
+    go_on_to(builder, next);
   }
 
   void end_at_return(BasicBlock& block, Region& region) const {
     region.may_return = true;
-    if (!carried_.items_may_leave()) return;
     IRBuilder<> builder(block.getTerminator());
-    builder.CreateStore(builder.getInt32(0), presence(builder));
+    go_on_to(builder, 0);
   }
 
   Function& item_;
   CarriedValues carried_;
+  NoteArrival note_arrival_;
   SmallVector<BasicBlock*> starts_;
   DenseMap<BasicBlock*, unsigned> region_at_;
   MapVector<Instruction*, Variable> variables_;
@@ -163,11 +174,11 @@ class Splitter {
 
 }  // namespace
 
-Regions split_at_barriers(Function& item) {
+Regions split_at_barriers(Function& item, NoteArrival note_arrival) {
   canonicalize_control_flow(item);
   const SmallVector<BasicBlock*> resumptions = isolate_barriers(item);
   if (resumptions.empty()) return {{{&item, {}, true}}, CarriedValues::kNextRegionBytes, private_memory_bytes(item)};
-  return Splitter(item, resumptions).run();
+  return Splitter(item, resumptions, note_arrival).run();
 }
 
 }  // namespace claro::compiler

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <vector>
 
@@ -11,6 +11,7 @@ struct Region {
   llvm::Function* function;  ///< with the item function's parameters
   llvm::SmallVector<unsigned, 2> successors;
   bool may_return = false;
+  llvm::AttributeList barrier;  ///< of the call that it follows
 };
 
 struct Regions {
@@ -21,9 +22,14 @@ struct Regions {
   uint64_t private_bytes = 0;  ///< per vector
 };
 
+/// Emits code where a work-item leaves a region. It gets the region that the work-item goes on to, or 0.
+using NoteArrival = llvm::function_ref<void(llvm::IRBuilder<>&, unsigned region)>;
+
 /// Cuts an item function at its barriers. Code that several regions reach is copied into each, so this is right for
 /// any control flow.
 /// Expects: no alloca; the width chosen.  Guarantees: no barrier. With barriers, `item` is left unused and spoilt.
-Regions split_at_barriers(llvm::Function& item);
+/// `note_arrival` is used if work-items may not all meet. Those that wait at another barrier than the group passes then
+/// go no further.
+Regions split_at_barriers(llvm::Function& item, NoteArrival note_arrival = nullptr);
 
 }  // namespace claro::compiler

@@ -13,7 +13,6 @@ using Arguments = std::vector<std::string>;
 
 constexpr const char* kFixedArguments[] = {
     "-triple=spir64", "-xcl", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-disable-free",
-    "-discard-value-names",
     // No pass runs here; the level only makes Clang write aliasing facts, lifetimes and `inline` functions.
     "-O2", "-no-pointer-tbaa",
     // Passing on an uninitialised variable is common and harmless; `noundef` would let LLVM delete the caller.
@@ -62,6 +61,7 @@ void add_include_folders(Arguments& arguments, const abi::CompileJob& job, Argum
 
 Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& options) {
   Arguments arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
+  if (!job.for_checks) arguments.emplace_back("-discard-value-names");
   add_language_version(arguments, job.target, options.language_version);
   add_features(arguments, job.target);
   if (abi::is_gpu_target(job.target.name)) arguments.emplace_back("-fgnu-keywords");  // for a plain `asm`

@@ -9,6 +9,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "abi/gpu_kernel.h"
@@ -17,6 +18,7 @@
 #include "compiler/frontend/interface_reader.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/blocks.h"
+#include "compiler/lowering/marks.h"
 
 namespace claro::compiler {
 namespace {
@@ -53,6 +55,16 @@ class InlineDefinitionKeeper : public clang::ASTConsumer {
 void adopt_inline_definitions(llvm::Module& module) {
   for (llvm::Function& function : module)
     if (function.hasAvailableExternallyLinkage()) function.setLinkage(llvm::GlobalValue::InternalLinkage);
+}
+
+/// Bitcode is read without the names of values, but with their metadata.
+void keep_variable_names(llvm::Module& module) {
+  llvm::LLVMContext& context = module.getContext();
+  for (llvm::Function& function : module)
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      if (llvm::isa<llvm::AllocaInst>(instruction))
+        instruction.setMetadata(mark::kName,
+                                llvm::MDNode::get(context, llvm::MDString::get(context, instruction.getName())));
 }
 
 /// Clang reads the 0 in `queue == 0` as a null pointer, and crashes on finding that a queue_t is no pointer in SPIR.
@@ -146,6 +158,7 @@ std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::B
   llvm::raw_string_ostream log(answer.log);
   std::shared_ptr<clang::CompilerInvocation> invocation = invocation_for(clang_arguments(job, options), log);
   if (!invocation) return nullptr;
+  invocation->getCodeGenOpts().EmbedSource = job.for_checks;
 
   clang::CompilerInstance clang(std::move(invocation));
   clang::TextDiagnosticPrinter printer(log, clang.getDiagnosticOpts());
@@ -158,6 +171,7 @@ std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::B
   std::unique_ptr<llvm::Module> module = action.take_module();
   if (!module) return nullptr;
   adopt_inline_definitions(*module);
+  if (job.for_checks) keep_variable_names(*module);
   if (options.max_registers != 0)
     for (llvm::Function& function : *module) function.addFnAttr("nvvm.maxnreg", std::to_string(options.max_registers));
   make_linkable(*module, clang.getLangOpts().OffloadUniformBlock);

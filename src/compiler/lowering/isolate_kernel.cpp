@@ -11,6 +11,7 @@
 #include "compiler/lowering/define_poison.h"
 #include "compiler/lowering/erase_spir.h"
 #include "compiler/lowering/lower_printf.h"
+#include "compiler/lowering/marks.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/safe_division.h"
@@ -57,13 +58,15 @@ llvm::Function& find_kernel(llvm::Module& module, llvm::StringRef name) {
 }
 
 void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Specialization& specialization,
-                    void (*before_linking)(llvm::Module&)) {
+                    const Extras& extras) {
   llvm::Function& kernel = find_kernel(module, name);
   ProgramVariables variables(module);
   llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
   llvm::append_range(roots, variables.list());
   delete_unreachable(module, roots);
+  if (extras.adds_marks) mark_variables(llvm::to_vector(variables.list()));
   variables.lower();
+  const std::vector<std::string> builtins = extras.adds_marks ? mark_program(module) : std::vector<std::string>();
   // Before linking, so that a built-in never calls a function of the program that happens to share a name.
   internalise_all_but(kernel);
 
@@ -76,8 +79,9 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
     SafeDivisionPass().run(function, function_analyses);
   }
   LowerPrintfPass().run(module, module_analyses);
-  if (before_linking) before_linking(module);
+  if (extras.before_linking) extras.before_linking(module);
   link_builtins(module);
+  if (extras.adds_marks) mark_builtins(module, builtins);
   define_group_scratch(module);
   EraseSpirPass().run(module, module_analyses);
   specialize_images(*module.getFunction(name), specialization);

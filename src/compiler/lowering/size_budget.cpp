@@ -6,6 +6,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
@@ -20,6 +21,8 @@ constexpr double kMaxInlined = 400'000;
 constexpr double kMaxRepeated = 20'000;
 /// A smaller function gains too much from knowing its caller.
 constexpr double kMinKept = 500;
+/// What the check of a marked access weighs: its branches cost more to compile than its instructions.
+constexpr double kMarkSize = 100;
 /// A function that is called has its variables on the thread's stack, not in the arena.
 constexpr uint64_t kMaxFrameBytes = 16384;
 
@@ -73,7 +76,8 @@ class CallTree {
 
   void add(Function& function) {
     if (nodes_.contains(&function)) return;
-    Node node{.needs_item = function.isDeclaration()};
+    Node node{.needs_item = function.isDeclaration() && !is_mark(function)};
+    if (is_mark(function)) node.own_size = kMarkSize;
     uint64_t deepest = 0;
     for (Instruction& instruction : instructions(function)) {
       ++node.own_size;

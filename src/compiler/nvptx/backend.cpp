@@ -132,7 +132,7 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
                                const abi::GpuVariant& variant, abi::Listing listing) {
   const std::unique_ptr<TargetMachine> machine = make_target_machine(key.target);
   EntryPlan plan{kernel, with_required_size(variant, kernel), is_block_kernel(find_kernel(*module, kernel.name))};
-  isolate_kernel(*module, kernel.name, key.specialization, use_native_functions);
+  isolate_kernel(*module, kernel.name, key.specialization, {.before_linking = use_native_functions});
   cantFail(module->materializeAll());
   StripDebugInfo(*module);
   module->setTargetTriple(machine->getTargetTriple());

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <system_error>
 
+#include "devices/cpu/checks/hooks.h"
 #include "runtime/device.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
@@ -37,6 +38,7 @@ constexpr auto kSupportRoutines = std::to_array<Routine>({CLARO_SUPPORT_ROUTINES
 uintptr_t resolve(const std::string& name) {
   for (const Routine& routine : kSupportRoutines)
     if (routine.name == name) return reinterpret_cast<uintptr_t>(routine.address);
+  if (const uintptr_t hook = find_hook(name)) return hook;
   // Through libm, which brings libc, and not through the host, whose own functions may have these names.
   static void* const libraries = dlopen(LIBM_SO, RTLD_LAZY | RTLD_LOCAL);
   if (void* function = libraries ? dlsym(libraries, name.c_str()) : nullptr)

@@ -11,6 +11,7 @@ class CodeImage {
   /// Throws runtime::DeviceError.
   explicit CodeImage(const abi::CpuCode& code);
 
+  [[nodiscard]] const std::byte* start() const { return pages_.data(); }
   [[nodiscard]] abi::CpuEntry* entry() const { return entry_; }
 
  private:

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "devices/cpu/launch_plan.h"
+#include "devices/cpu/perf_map.h"
 #include "runtime/arguments.h"
 #include "support/settings.h"
 
@@ -21,6 +22,7 @@ abi::CpuCode decode_code(std::string_view bytes) {
 
 Code::Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code)
     : kernel(info), variant(made_for), image(code), layout(std::move(code)) {
+  add_to_perf_map({image.start(), layout.image.size()}, kernel.name);
   Bytes().swap(layout.image);
 }
 
@@ -30,7 +32,8 @@ Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi
       info_(info),
       threads_(threads),
       max_group_size_(cpu::max_group_size(info)),
-      widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))) {}
+      widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))),
+      checks_(abi::checks_in_force()) {}
 
 void Kernel::prepare(runtime::Launch& launch) {
   launch.program_variables = module_.variables_address();
@@ -98,7 +101,8 @@ abi::CpuVariant Kernel::plan(runtime::NdRange& range, unsigned best_axis) const 
   return variant;
 }
 
-Code& Kernel::code_for(const abi::CpuVariant& wanted) {
+Code& Kernel::code_for(abi::CpuVariant wanted) {
+  wanted.checks = checks_;
   Code* code = find_loaded(wanted);
   return code ? *code : load(wanted);
 }

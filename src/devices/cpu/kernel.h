@@ -40,7 +40,7 @@ class Kernel final : public runtime::DeviceKernel {
   [[nodiscard]] abi::CpuVariant plan(runtime::NdRange& range, unsigned best_axis) const;
   void complete_local_size(runtime::NdRange& range) const;
   [[nodiscard]] bool may_specialize(const runtime::Size3& group) const;
-  Code& code_for(const abi::CpuVariant& wanted);
+  Code& code_for(abi::CpuVariant wanted);
   [[nodiscard]] Code* find_loaded(const abi::CpuVariant& wanted) const;
   Code& load(const abi::CpuVariant& wanted);
   std::unique_ptr<Code> obtain(const abi::CpuVariant& wanted);
@@ -51,6 +51,7 @@ class Kernel final : public runtime::DeviceKernel {
   unsigned threads_;
   size_t max_group_size_;
   uint32_t widest_;
+  abi::Checks checks_;
   std::atomic<uint8_t> best_axis_ = 0;  ///< known once some code is loaded
 
   // A list that only grows at its head, so that launches search it without a lock.

@@ -108,6 +108,8 @@ class Swarm {
       if (items == 0) return nullptr;
       Code& code = static_cast<Kernel&>(root_.module->block_kernel(child.launch().block)).prepare_child(range);
       LaunchView view{range, code, child.arguments(), child.launch().local_bytes, root_.program_variables};
+      view.checking = root_.checking.get();
+      view.is_child = true;
       if (code.kernel.uses_device_enqueue)
         view.outbox = &family_.open_outbox(Workspace::of_this_thread().outbox(family_.outbox_bytes()));
       if (sleepers_.load(std::memory_order_relaxed) > 0 && items > abi::kMaxVectorWidth &&

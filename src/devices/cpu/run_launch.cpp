@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "devices/cpu/checks/thread_check.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/workspace.h"
 #include "support/arithmetic.h"
@@ -25,13 +26,17 @@ class RunningLaunch {
         code_(launch.code),
         facts_(launch.facts),
         grid_(make_grid(range_, code_.runs_groups(), code_.variant.lanes, code_.layout)),
-        local_offset_(round_up(launch.arguments.size(), abi::kMaxAlignment) + abi::kScratchMargin),
-        arena_offset_(local_offset_ + round_up(launch.local_bytes, abi::kMaxAlignment) + abi::kScratchMargin),
+        check_(launch.checking ? std::make_unique<LaunchCheck>(launch, range_) : nullptr),
+        arguments_(check_ ? check_->argument_block() : launch.arguments),
+        local_offset_(round_up(arguments_.size(), abi::kMaxAlignment) + abi::kScratchMargin),
+        arena_offset_(local_offset_ +
+                      round_up(check_ ? check_->local_bytes() : launch.local_bytes, abi::kMaxAlignment) +
+                      abi::kScratchMargin),
         scratch_bytes_(saturating_add(arena_offset_ + abi::kScratchMargin,
                                       code_.layout.arena_bytes(code_.variant.lanes, grid_.cell))),
         workspace_(Workspace::of_this_thread()),
         scratch_(workspace_.scratch(scratch_bytes_)) {
-    std::ranges::copy(launch.arguments, scratch_);
+    std::ranges::copy(arguments_, scratch_);
     shared_ = {.dimensions = range_.dimensions,
                .streams = outgrows_caches(volume(range_.global) * code_.layout.streamed_bytes, threads),
                .arguments = scratch_,
@@ -52,7 +57,8 @@ class RunningLaunch {
   void run(const Crew& crew) const {
     const uint64_t cells = grid_.cell_count();
     if (facts_) describe(crew.board.threads());
-    if (cells == 1) return workspace_.enter([this] { run_cells({0, 1}, scratch_); });
+    if (cells == 1)
+      return enter(workspace_, scratch_, [this](ThreadCheck* check) { run_cells({0, 1}, scratch_, check); });
     const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed) * cell_items();
     crew.share(cells, choose_pace(cells, forecast, crew.board.threads()),
                [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
@@ -69,10 +75,19 @@ class RunningLaunch {
 
   [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
 
+  void enter(Workspace& workspace, std::byte* scratch, const auto& work) const {
+    workspace.enter(code_.kernel.name.c_str(), [&] {
+      if (!check_) return work(nullptr);
+      ThreadCheck check(*check_, scratch + local_offset_);
+      work(&check);
+    });
+  }
+
   /// UBSan would look for a signature in front of the code, where nothing is mapped.
-  __attribute__((no_sanitize("function"))) void run_cells(Chunk chunk, std::byte* scratch) const {
+  __attribute__((no_sanitize("function"))) void run_cells(Chunk chunk, std::byte* scratch, ThreadCheck* check) const {
     while (chunk.begin < chunk.end) {
       const Slice slice = first_task(range_, grid_, chunk.begin, chunk.end);
+      if (check) check->begin(slice.task);
       code_.image.entry()(&shared_, &slice.task, scratch + local_offset_, scratch + arena_offset_);
       chunk.begin += slice.cells;
     }
@@ -81,9 +96,9 @@ class RunningLaunch {
   /// Returns the number of cells that this thread ran.
   uint64_t run_share(Share& share, std::optional<Chunk> chunk, Workspace& workspace, std::byte* scratch) const {
     uint64_t cells = 0;
-    workspace.enter([&] {
+    enter(workspace, scratch, [&](ThreadCheck* check) {
       for (; chunk; chunk = share.next()) {
-        run_cells(*chunk, scratch);
+        run_cells(*chunk, scratch, check);
         cells += chunk->end - chunk->begin;
       }
     });
@@ -118,6 +133,8 @@ class RunningLaunch {
   Code& code_;
   abi::LaunchFacts* facts_;
   Grid grid_;
+  std::unique_ptr<LaunchCheck> check_;
+  std::span<const std::byte> arguments_;
   size_t local_offset_, arena_offset_, scratch_bytes_;
   Workspace& workspace_;
   std::byte* scratch_;
@@ -133,7 +150,8 @@ LaunchView view_of(const runtime::Launch& launch) {
           launch.local_bytes,
           launch.program_variables,
           nullptr,
-          launch.observed ? &launch.observed->facts : nullptr};
+          launch.observed ? &launch.observed->facts : nullptr,
+          launch.checking.get()};
 }
 
 void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed) {

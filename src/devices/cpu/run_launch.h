@@ -16,7 +16,9 @@ struct LaunchView {
   std::span<const std::byte> arguments;
   uint64_t local_bytes, program_variables;
   abi::Outbox* outbox = nullptr;
-  abi::LaunchFacts* facts = nullptr;  ///< to fill in, if the launch is observed
+  abi::LaunchFacts* facts = nullptr;            ///< to fill in, if the launch is observed
+  const runtime::Checking* checking = nullptr;  ///< the family's
+  bool is_child = false;
 };
 
 LaunchView view_of(const runtime::Launch& launch);

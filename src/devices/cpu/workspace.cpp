@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <xmmintrin.h>
 
+#include <atomic>
 #include <memory>
 
 #include "support/arithmetic.h"
@@ -17,6 +18,9 @@ constexpr size_t kKeptScratchBytes = 8 * kMiB;
 
 /// Round to nearest, keep denormals, trap nothing.
 constexpr unsigned kKernelMode = _MM_MASK_MASK;
+
+/// Set once the key is made.
+constinit std::atomic<const pthread_key_t*> workspace_key = nullptr;
 
 /// The frame is described, so that debuggers and profilers see through it to the caller's stack.
 [[gnu::naked, gnu::noinline]] void call_on_stack(void* /*context*/, void (* /*function*/)(void*), std::byte* /*top*/) {
@@ -52,7 +56,14 @@ Workspace& Workspace::of_this_thread() {
   if (void* existing = pthread_getspecific(key)) return *static_cast<Workspace*>(existing);
   std::unique_ptr<Workspace> workspace(new Workspace);
   if (pthread_setspecific(key, workspace.get()) != 0) throw std::bad_alloc();
+  workspace_key = &key;
   return *workspace.release();
+}
+
+const char* Workspace::running_kernel() noexcept {
+  const pthread_key_t* key = workspace_key;
+  const auto* workspace = key ? static_cast<const Workspace*>(pthread_getspecific(*key)) : nullptr;
+  return workspace ? workspace->kernel_ : nullptr;
 }
 
 std::byte* Workspace::scratch(size_t bytes) {

@@ -24,15 +24,21 @@ class Workspace {
 
   /// Calls `function` on Claro's stack and in the floating-point mode that OpenCL specifies.
   template <class Function>
-  void enter(Function function) {
+  void enter(const char* kernel, Function function) {
+    kernel_ = kernel;
     enter([](void* context) noexcept { (*static_cast<Function*>(context))(); }, &function);
+    kernel_ = nullptr;
   }
+
+  /// As abi::kRunningKernelFunction.
+  static const char* running_kernel() noexcept;
 
  private:
   Workspace();
   void enter(void (*function)(void*), void* context);
 
   Pages stack_, scratch_, outbox_;
+  const char* kernel_ = nullptr;
 };
 
 }  // namespace claro::cpu

@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/failure.h"
 #include "layer/explain/lifetimes.h"
@@ -24,6 +25,7 @@ class Wrapper<Slot, Result (*)(Parameters...)> {
     if constexpr (is("clEnqueueNDRangeKernel") || is("clEnqueueTask")) {
       check_arguments_live(kInfo, std::get<1>(arguments));
       check_default_queue(kInfo, std::get<0>(arguments), std::get<1>(arguments));
+      watch_for_crash(std::get<1>(arguments));
     }
     if constexpr (is("clGetDeviceIDs") || is("clCreateContextFromType")) listen_to_claro();
     if constexpr (is("clSetEventCallback") || is("clBuildProgram") || is("clCompileProgram"))

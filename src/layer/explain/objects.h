@@ -39,6 +39,7 @@ struct KernelState {
   Lazy<std::optional<size_t>> true_group_limit;
   Lazy<std::optional<std::string>> grouping_obstacle;
   Lazy<bool> asks_for_default_queue;
+  std::atomic<const char*> lasting_name = nullptr;  ///< from its first launch
 };
 
 /// The last object that had an address. The record outlives it, which is how a use after release is noticed.

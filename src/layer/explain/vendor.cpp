@@ -3,6 +3,7 @@
 #include <claro/selector.hpp>
 #include <utility>
 
+#include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/objects.h"
 #include "rules/listener.h"
@@ -32,6 +33,25 @@ rules::Caller hear(const char* call, const char* rule, const char* what, const c
   return rules::Caller::application;
 }
 
+void hear_fault(const char* bytes, size_t size) noexcept {
+  on_the_side([&] {
+    if (const auto told = decode<abi::FaultReport>({bytes, size}))
+      report({.kind = Kind::kernel_fault,
+              .call = told->fault.kernel,
+              .rule = told->rule,
+              .what = told->what,
+              .fix = told->fix,
+              .count = told->count,
+              .fault = told->fault},
+             CallSite());
+  });
+}
+
+template <class Function>
+Function extension(cl_platform_id platform, const char* name) {
+  return reinterpret_cast<Function>(vendor.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
+
 }  // namespace
 
 cl_icd_dispatch vendor;
@@ -47,10 +67,13 @@ void listen_to_claro() {
   static constinit std::atomic<bool> done = false;
   if (done.load(std::memory_order_relaxed) || !vendor.clGetExtensionFunctionAddressForPlatform) return;
   on_the_side([] {
-    for (cl_platform_id platform : all_platforms())
-      if (ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Claro")
-        if (void* listen = vendor.clGetExtensionFunctionAddressForPlatform(platform, rules::kListenFunction))
-          reinterpret_cast<rules::ListenFunction>(listen)(hear);
+    for (cl_platform_id platform : all_platforms()) {
+      if (ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) != "Claro") continue;
+      if (const auto listen = extension<rules::ListenFunction>(platform, rules::kListenFunction)) listen(hear);
+      if (const auto listen = extension<abi::ListenToFaultsFunction>(platform, abi::kListenToFaultsFunction))
+        listen(hear_fault);
+      ask_about_crashes(extension<abi::RunningKernelFunction>(platform, abi::kRunningKernelFunction));
+    }
   });
   done = true;
 }

@@ -50,7 +50,9 @@ void flush_output() {
 }
 
 std::string plain_text(const Finding& finding) {
-  std::string text = cat(finding.call, ": ", rules::code_name(finding.code), " [", finding.rule, "]: ", finding.what);
+  const std::string detail =
+      finding.fault ? cat("line ", finding.fault->deed.line.number) : rules::code_name(finding.code);
+  std::string text = cat(finding.call, ": ", detail, " [", finding.rule, "]: ", finding.what);
   if (!finding.build_log.empty()) text += '\n' + finding.build_log;
   return finding.fix.empty() ? text : cat(text, "\n  fix: ", finding.fix);
 }
@@ -64,7 +66,7 @@ class Journal {
 
   FindingId record(const Finding& finding, CallSite site) {
     const Source source{site, finding.kind, finding.code, finding.call, finding.rule};
-    const std::string variant = finding.what + finding.build_log;
+    const std::string variant = finding.fault ? finding.fault->identity() : finding.what + finding.build_log;
     FindingId id = recall(source, variant);
     if (id == kNoFinding) {
       id = announce(finding, site);  // unlocked, since it takes the dynamic linker's lock
@@ -87,7 +89,8 @@ class Journal {
     const std::lock_guard lock(mutex_);
     const auto& variants = told_[source];
     if (const auto same = variants.find(variant); same != variants.end()) return same->second;
-    return variants.size() < kMostVariants ? kNoFinding : variants.begin()->second;
+    const bool has_room = variants.size() < kMostVariants || std::get<Kind>(source) == Kind::kernel_fault;
+    return has_room ? kNoFinding : variants.begin()->second;
   }
 
   static FindingId announce(const Finding& finding, CallSite site) {

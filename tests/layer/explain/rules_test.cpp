@@ -138,7 +138,8 @@ TEST(Catalogue, EveryRuleHasACase) {
   std::set<std::string_view> covered{"launch-limit-false", "used-after-release", "object-leaked", "driver-refused"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const LayerCase& broken : kLayerCases) covered.insert(broken.rule);
-  for (const rules::Rule& rule : rules::kCatalogue) EXPECT_TRUE(covered.contains(rule.id)) << rule.id;
+  for (const rules::Rule& rule : rules::kCatalogue)
+    EXPECT_TRUE(rule.finder == rules::Finder::check || covered.contains(rule.id)) << rule.id;
 }
 
 TEST(Catalogue, TheManualListsIt) {

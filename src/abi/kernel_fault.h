@@ -1,0 +1,109 @@
+#pragma once
+
+// What `claro run --check` finds in a kernel, as the driver hands it to the layer.
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <tuple>
+
+#include "support/encoding.h"
+
+namespace claro::abi {
+
+enum class Act : uint8_t { read, write, atomic_read, atomic_write, atomic_update, barrier, finish };
+
+constexpr bool reads(Act act) { return act == Act::read || act == Act::atomic_read || act == Act::atomic_update; }
+constexpr bool writes(Act act) { return act == Act::write || act == Act::atomic_write || act == Act::atomic_update; }
+
+struct SourceLine {
+  std::string file;
+  uint32_t number = 0;  ///< 0 if it is not known
+  std::string text;     ///< empty if the program came as a binary that was built without checks
+
+  bool operator==(const SourceLine&) const = default;
+  static auto fields(auto& self) { return std::tie(self.file, self.number, self.text); }
+};
+
+/// An argument or a variable.
+struct MemoryObject {
+  enum class Kind : uint8_t { unknown, buffer, sub_buffer, svm, image, constant, program_scope, local, private_memory };
+
+  Kind kind = Kind::unknown;
+  std::string name;  ///< may be empty
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.name); }
+};
+
+/// What one work-item did.
+struct Deed {
+  Act act = Act::read;
+  SourceLine line;
+  std::array<uint64_t, 3> item{}, group{};  ///< as get_global_id and get_group_id give them
+
+  static auto fields(auto& self) { return std::tie(self.act, self.line, self.item, self.group); }
+};
+
+struct KernelFault {
+  enum class Kind : uint8_t {
+    outside_object,
+    outside_array,  ///< of an array that is a row or a member of the object
+    wild_pointer,   ///< `offset` is the address
+    null_pointer,
+    read_only,
+    outside_image,
+    divergence,  ///< `index` of the group's `size` work-items reached the barrier
+    local_race,
+    unwritten_local,
+    global_race,
+  };
+
+  Kind kind = Kind::outside_object;
+  std::string kernel;
+  uint32_t dimensions = 1;
+  Deed deed;
+  std::optional<Deed> other;  ///< of a race, the earlier access; of a barrier, a work-item that is not there
+  MemoryObject object;
+  int64_t index = 0, offset = 0;  ///< in elements and in bytes
+  uint64_t size = 0, bytes = 0;   ///< the object's, likewise; 0 for a race
+  uint64_t access_bytes = 0;
+  std::array<int32_t, 3> pixel{}, image_size{};  ///< an image has `size` axes
+
+  /// The kernel and the lines, in whichever order they were reached.
+  [[nodiscard]] Bytes identity() const {
+    const Bytes own = encode(deed.line), others = other ? encode(other->line) : Bytes();
+    return encode(kernel, std::min(own, others), std::max(own, others));
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.kernel, self.dimensions, self.deed, self.other, self.object, self.index,
+                    self.offset, self.size, self.bytes, self.access_bytes, self.pixel, self.image_size);
+  }
+};
+
+struct FaultReport {
+  KernelFault fault;
+  std::string rule, what, fix;
+  uint64_t count = 1;
+
+  /// The same for reports that are to be shown as one.
+  [[nodiscard]] Bytes identity() const { return fault.identity() + rule; }
+  static auto fields(auto& self) { return std::tie(self.fault, self.rule, self.what, self.fix, self.count); }
+};
+
+/// Gets an encoded FaultReport, on any thread, before the launch's event is complete. `claro run` brings the layer and
+/// the driver of one release together for this.
+using FaultListener = void (*)(const char* bytes, size_t size) noexcept;
+
+/// The extension function that sets the listener.
+inline constexpr const char* kListenToFaultsFunction = "clListenToFaultsCLARO";
+using ListenToFaultsFunction = void (*)(FaultListener) noexcept;
+
+/// The extension function that names the kernel which the calling thread runs, or gives null. A signal handler may
+/// call it.
+inline constexpr const char* kRunningKernelFunction = "clGetRunningKernelCLARO";
+using RunningKernelFunction = const char* (*)() noexcept;
+
+}  // namespace claro::abi

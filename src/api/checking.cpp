@@ -1,0 +1,55 @@
+#include "api/checking.h"
+
+#include <atomic>
+#include <mutex>
+#include <set>
+
+#include "api/fault_wording.h"
+#include "api/guard.h"
+#include "support/text.h"
+
+namespace claro::api {
+namespace {
+
+constinit std::atomic<abi::FaultListener> fault_listener = nullptr;
+
+bool is_news(const abi::FaultReport& report) {
+  static std::mutex mutex;
+  static auto& told = *new std::set<Bytes>;
+  const std::scoped_lock lock(mutex);
+  return told.insert(report.identity()).second;
+}
+
+void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener context) {
+  const rules::Failure failure = word_fault(fault);
+  const abi::FaultReport report{fault, std::string(failure.rule), failure.what, failure.fix, count};
+  if (const abi::FaultListener listener = fault_listener) {
+    const Bytes bytes = encode(report);
+    return listener(bytes.data(), bytes.size());
+  }
+  if (!is_news(report)) return;
+  const abi::SourceLine& line = fault.deed.line;
+  const std::string text = printable(cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [",
+                                         report.rule, "]: ", report.what, "\n  ", line.text, "\n  fix: ", report.fix));
+  print_explanation(text);
+  if (context.function) context.function(text.c_str(), nullptr, 0, context.user_data);
+}
+
+}  // namespace
+
+std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const runtime::Kernel& kernel) {
+  const auto tell_safely = [context = queue.context().listener()](const abi::KernelFault& fault, uint64_t count) {
+    try {
+      tell(fault, count, context);
+    } catch (const std::bad_alloc&) {
+      return;  // there is not even room to say so
+    }
+  };
+  return std::make_unique<runtime::Checking>(runtime::Checking{kernel.reachable_by_arguments(queue.device()),
+                                                               kernel.on(queue.device())->module->variable_bytes(),
+                                                               &queue.context().shared_memory, tell_safely});
+}
+
+void listen_to_faults(abi::FaultListener listener) noexcept { fault_listener = listener; }
+
+}  // namespace claro::api

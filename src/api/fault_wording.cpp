@@ -1,0 +1,116 @@
+#include "api/fault_wording.h"
+
+#include <span>
+
+#include "support/text.h"
+
+namespace claro::api {
+namespace {
+
+using abi::Act, abi::KernelFault;
+using ObjectKind = abi::MemoryObject::Kind;
+
+/// "7", or "(7, 2)".
+std::string tuple_of(const auto& values, size_t count) {
+  const std::string list = join(std::span(values).first(count), ", ");
+  return count == 1 ? list : cat('(', list, ')');
+}
+
+std::string who(const KernelFault& fault, const abi::Deed& deed) {
+  return cat("work-item ", tuple_of(deed.item, fault.dimensions), " of group ", tuple_of(deed.group, fault.dimensions));
+}
+
+std::string_view verb(Act act) {
+  constexpr std::string_view kVerbs[] = {"reads", "writes", "atomically reads", "atomically writes",
+                                         "atomically updates"};
+  return kVerbs[static_cast<size_t>(act)];
+}
+
+/// "buffer 'a'", or "an SVM allocation".
+std::string name_of(const abi::MemoryObject& object) {
+  constexpr std::pair<std::string_view, std::string_view> kNouns[] = {
+      {"argument", "memory"},
+      {"buffer", "a buffer"},
+      {"sub-buffer", "a sub-buffer"},
+      {"SVM allocation", "an SVM allocation"},
+      {"image", "an image"},
+      {"constant", "a constant"},
+      {"program-scope variable", "the program-scope variables"},
+      {"local memory", "local memory"},
+      {"private variable", "a private variable"}};
+  const auto& [named, unnamed] = kNouns[static_cast<size_t>(object.kind)];
+  return object.name.empty() ? std::string(unnamed) : cat(named, " '", object.name, '\'');
+}
+
+std::string counted(uint64_t count, std::string_view noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
+
+std::string bytes_touched(const KernelFault& fault) {
+  if (fault.access_bytes <= 1) return cat(fault.access_bytes == 0 ? "from " : "", "byte ", fault.offset);
+  return cat("bytes ", fault.offset, " to ", static_cast<int64_t>(fault.offset + fault.access_bytes - 1));
+}
+
+rules::Failure word_divergence(const KernelFault& fault) {
+  const abi::Deed& absent = *fault.other;
+  const std::string instead = absent.act == Act::finish        ? "has returned"
+                              : absent.line == fault.deed.line ? "comes to it another way"
+                                                               : cat("waits at line ", absent.line.number);
+  return {"kernel-barrier-divergence",
+          cat("only ", fault.index, " of ", fault.size, " work-items reach this barrier together: ",
+              who(fault, fault.deed), " does, but work-item ", tuple_of(absent.item, fault.dimensions), ' ', instead),
+          "take the barrier or work-group function out of the condition, and let idle work-items skip only their work"};
+}
+
+}  // namespace
+
+rules::Failure word_fault(const KernelFault& fault) {
+  using enum KernelFault::Kind;
+  if (fault.kind == divergence) return word_divergence(fault);
+  const std::string deed = cat(who(fault, fault.deed), ' ', verb(fault.deed.act), ' '), object = name_of(fault.object);
+  const std::string element = cat(deed, "index ", fault.index, " of ", object);
+  const auto race = [&] {
+    return cat(element, ", and ", who(fault, *fault.other), ' ', verb(fault.other->act), " it at line ",
+               fault.other->line.number, ", with nothing to order the two");
+  };
+  switch (fault.kind) {
+    case outside_object:
+      return {"kernel-out-of-bounds",
+              cat(element, ", which has ", counted(fault.size, "element"), " (", bytes_touched(fault), " of ",
+                  fault.bytes, ')'),
+              "test the index before the access, or make room for it"};
+    case outside_array:
+      return {"kernel-out-of-bounds",
+              cat(deed, "index ", fault.index, " of an array of ", fault.size, " within ", object),
+              "test the index before the access: it reaches the next row or member"};
+    case wild_pointer:
+      return {"kernel-out-of-bounds", cat(deed, "address ", hex(fault.offset), ", which no memory can have"),
+              "find where the pointer comes from: it was never set, or was overwritten"};
+    case null_pointer:
+      return {"kernel-null-pointer",
+              cat(deed, "through a null pointer",
+                  fault.object.name.empty() ? "" : cat(", argument '", fault.object.name, '\'')),
+              "pass memory for it, or test the pointer before the access"};
+    case read_only:
+      return {"kernel-read-only", element + ", which is read-only",
+              fault.object.kind == ObjectKind::constant ? "write to memory that is not constant"
+                                                        : "create it without CL_MEM_READ_ONLY, or write elsewhere"};
+    case outside_image:
+      return {"kernel-image-range",
+              cat(deed, "pixel ", tuple_of(fault.pixel, fault.size), " outside ", object,
+                  fault.image_size[0] == 0
+                      ? ""
+                      : ", whose size is " + join(std::span(fault.image_size).first(fault.size), " x ")),
+              "test the coordinates against get_image_width and its kin"};
+    case unwritten_local:
+      return {"kernel-local-unwritten", element + ", which nothing in its group has written",
+              "write it first and pass a barrier: local memory starts with any contents"};
+    case local_race:
+      return {"kernel-local-race", race(), "put barrier(CLK_LOCAL_MEM_FENCE) between them, or use atomics for both"};
+    default:
+      return {"kernel-global-race", race(),
+              fault.deed.group == fault.other->group
+                  ? "put barrier(CLK_GLOBAL_MEM_FENCE) between them, or use atomics for both"
+                  : "use atomics for both, or a second buffer or launch: no barrier spans groups"};
+  }
+}
+
+}  // namespace claro::api

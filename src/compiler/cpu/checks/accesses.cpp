@@ -1,0 +1,161 @@
+#include "compiler/cpu/checks/accesses.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "compiler/cpu/parameters.h"
+#include "compiler/lowering/marks.h"
+#include "compiler/lowering/spir.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+using abi::Act, abi::AddressSpace;
+using Blocks = SmallSetVector<BasicBlock*, 16>;
+
+void add_parts(Value* pointer, SmallVectorImpl<Instruction*>& parts) {
+  for (User* user : pointer->users()) {
+    if (isa<GetElementPtrInst, AddrSpaceCastInst>(user))
+      add_parts(user, parts);
+    else if (cast<Instruction>(user)->mayReadOrWriteMemory())
+      parts.push_back(cast<Instruction>(user));
+  }
+}
+
+/// OpenCL C 1.2 has no atomic load, so a compare-and-swap loop starts with a plain one. Nothing relies on its value.
+bool is_guess_for_exchange(Instruction* load) {
+  SmallSetVector<Value*, 8> copies;
+  copies.insert(load);
+  for (size_t next = 0; next < copies.size(); ++next) {
+    for (User* user : copies[next]->users()) {
+      if (isa<AtomicCmpXchgInst>(user) && user->getOperand(1) == copies[next]) return true;
+      if (isa<CastInst, PHINode, FreezeInst>(user)) copies.insert(user);
+    }
+  }
+  return false;
+}
+
+Act act_of(const CallInst& mark, ArrayRef<Instruction*> parts) {
+  const auto act = static_cast<Act>(cast<ConstantInt>(mark.getArgOperand(2))->getZExtValue());
+  if (parts.size() != 1) return act;
+  if (act == Act::read && is_guess_for_exchange(parts[0])) return Act::atomic_read;
+  // Nor has it an atomic store.
+  const auto* update = dyn_cast<AtomicRMWInst>(parts[0]);
+  return update && update->getOperation() == AtomicRMWInst::Xchg && update->use_empty() ? Act::atomic_write : act;
+}
+
+void find_objects(Access& access) {
+  SmallVector<const Value*, 2> roots;
+  getUnderlyingObjects(access.pointer(), roots, nullptr, /*MaxLookup=*/0);
+  for (const Value* root : roots) {
+    const bool local = points_into(*root, AddressSpace::local), generic = points_into(*root, AddressSpace::generic);
+    access.is_local &= local;
+    if (isa<ConstantData>(root)) continue;
+    access.may_be_local |= local || generic;
+    access.may_be_global |= generic || points_into(*root, AddressSpace::global);
+    const bool is_named =
+        isa<GlobalVariable, AllocaInst>(root) || (isa<Argument>(root) && has_roles(*access.mark->getFunction()));
+    access.objects.push_back(is_named ? root : nullptr);
+  }
+}
+
+/// Adds the blocks that `neighbours` leads to.
+void spread(Blocks& blocks, const auto& neighbours) {
+  for (size_t next = 0; next < blocks.size(); ++next) blocks.insert_range(neighbours(blocks[next]));
+}
+
+void relate_to_atomics(Function& function, MutableArrayRef<Access> accesses) {
+  Blocks after, before;
+  DenseMap<BasicBlock*, Instruction*> first_read, last_write;
+  for (Instruction& instruction : instructions(function)) {
+    if (!instruction.isAtomic() || isa<FenceInst>(instruction)) continue;
+    BasicBlock* block = instruction.getParent();
+    if (!instruction.use_empty()) {
+      first_read.try_emplace(block, &instruction);
+      after.insert_range(successors(block));
+    }
+    if (!isa<LoadInst>(instruction)) {
+      last_write[block] = &instruction;
+      before.insert_range(predecessors(block));
+    }
+  }
+  spread(after, [](BasicBlock* block) { return successors(block); });
+  spread(before, [](BasicBlock* block) { return predecessors(block); });
+  for (Access& access : accesses) {
+    BasicBlock* block = access.mark->getParent();
+    const Instruction *read = first_read.lookup(block), *write = last_write.lookup(block);
+    access.follows_atomic = after.contains(block) || (read && read->comesBefore(access.mark));
+    access.precedes_atomic = before.contains(block) || (write && access.mark->comesBefore(write));
+  }
+}
+
+void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, MutableArrayRef<Access> accesses) {
+  SmallVector<BasicBlock*> starts{&function.getEntryBlock()};
+  for (Instruction* barrier : barriers) starts.push_back(barrier->getParent()->splitBasicBlock(barrier->getNextNode()));
+  const SmallPtrSet<BasicBlock*, 16> is_start(from_range, starts);
+  for (BasicBlock* start : starts) {
+    Blocks interval;
+    interval.insert(start);
+    spread(interval, [&](BasicBlock* block) {
+      return make_filter_range(successors(block), [&](BasicBlock* next) { return !is_start.contains(next); });
+    });
+    auto members = make_filter_range(
+        accesses, [&](const Access& each) { return each.may_be_local && interval.contains(each.mark->getParent()); });
+    DenseMap<const Value*, Acts> by_object;
+    Acts anywhere;
+    for (const Access& access : members) {
+      anywhere.add(access.act);
+      for (const Value* object : access.objects) by_object[object].add(access.act);
+    }
+    for (Access& access : members) {
+      access.local_neighbours.add(by_object.lookup(nullptr));
+      for (const Value* object : access.objects) access.local_neighbours.add(object ? by_object[object] : anywhere);
+    }
+  }
+}
+
+}  // namespace
+
+StoreInst* Access::plain_store() const {
+  auto* store = parts.size() == 1 && act == Act::write ? dyn_cast<StoreInst>(parts[0]) : nullptr;
+  const auto* size = dyn_cast<ConstantInt>(bytes());
+  if (!store || !size || store->getPointerOperand() != mark || mark->getNextNode() != store) return nullptr;
+  Type* type = store->getValueOperand()->getType();
+  return !type->isAggregateType() && size->equalsInt(store->getDataLayout().getTypeStoreSize(type)) ? store : nullptr;
+}
+
+uint64_t Access::granule() const {
+  constexpr uint64_t kLargest = 16;
+  const auto* size = dyn_cast<ConstantInt>(bytes());
+  if (!size) return 1;
+  // A copy that was dropped no longer says how it was aligned.
+  Align alignment(parts.empty() ? 4 : 1);
+  for (Instruction* part : parts) {
+    Align own = commonAlignment(Align(kLargest), size->getZExtValue());  // an atomic's
+    if (isa<LoadInst, StoreInst>(part)) own = getLoadStoreAlignment(part);
+    if (const auto* block = dyn_cast<MemIntrinsic>(part))
+      own = block->getParamAlign(abi::writes(act) ? 0 : 1).valueOrOne();
+    alignment = std::max(alignment, own);
+  }
+  return std::min(commonAlignment(alignment, size->getZExtValue()).value(), kLargest);
+}
+
+std::vector<Access> find_accesses(Function& function, ArrayRef<Instruction*> local_barriers) {
+  std::vector<Access> accesses;
+  for (Instruction& instruction : instructions(function)) {
+    CallInst* call = as_mark(&instruction, mark::kAccess);
+    if (!call) continue;
+    Access& access = accesses.emplace_back(Access{call});
+    add_parts(call, access.parts);
+    access.act = act_of(*call, access.parts);
+    find_objects(access);
+  }
+  relate_to_atomics(function, accesses);
+  find_local_neighbours(function, local_barriers, accesses);
+  return accesses;
+}
+
+}  // namespace claro::compiler

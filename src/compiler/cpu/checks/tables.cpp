@@ -1,0 +1,78 @@
+#include "compiler/cpu/checks/tables.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+/// Generated programs may be all on one line.
+constexpr size_t kLongestText = 400;
+
+/// Follows `#line` directives, as the source locations do.
+StringRef text_of_line(StringRef source, StringRef file, unsigned wanted) {
+  StringRef found;
+  bool in_file = true;
+  for (unsigned number = 1; !source.empty(); ++number) {
+    StringRef line;
+    std::tie(line, source) = source.split('\n');
+    line = line.trim(StringRef(" \t\r\0", 4));
+    StringRef directive = line;
+    unsigned next = 0;
+    if (directive.consume_front("#")) {
+      directive = directive.ltrim();
+      directive.consume_front("line");
+      directive = directive.ltrim();
+      if (!directive.consumeInteger(10, next)) {
+        number = next - 1;
+        if (const StringRef name = directive.split('"').second.split('"').first; !name.empty())
+          in_file = name.ends_with(file);
+        continue;
+      }
+    }
+    if (in_file && number == wanted) found = line;
+  }
+  return found.take_front(kLongestText);
+}
+
+/// Clang calls a function's variable "function.name", "function.name.2" or "__const.function.name".
+std::string source_name(StringRef symbol) {
+  for (;;) {
+    const auto [rest, last] = symbol.rsplit('.');
+    if (last.empty()) return symbol.str();
+    if (!all_of(last, isDigit)) return rest.empty() ? "" : last.str();
+    symbol = rest;
+  }
+}
+
+}  // namespace
+
+uint32_t Tables::add_site(const Instruction& where, abi::CheckSite site) {
+  const DILocation* place = where.getDebugLoc();
+  while (place && place->getLine() == 0) place = place->getInlinedAt();
+  const DIFile* file = place ? place->getFile() : nullptr;
+  const auto [entry, is_new] = lines_.try_emplace({file, file ? place->getLine() : 0}, contents.lines.size());
+  if (is_new) contents.lines.emplace_back();
+  if (is_new && file) {
+    const StringRef text = text_of_line(file->getSource().value_or(""), file->getFilename(), place->getLine());
+    contents.lines.back() = {file->getFilename().str(), place->getLine(), text.str()};
+  }
+  site.line = entry->second;
+  contents.sites.push_back(site);
+  return contents.sites.size() - 1;
+}
+
+uint32_t Tables::add_variable(abi::MemoryObject::Kind kind, StringRef symbol) {
+  contents.variables.push_back({kind, source_name(symbol)});
+  return first_variable_ + contents.variables.size() - 1;
+}
+
+uint32_t Tables::number_for_stamps(uint32_t site) {
+  if (contents.stamped_sites.size() == abi::stamp::kSites - 1) return contents.stamped_sites.size();
+  contents.stamped_sites.push_back(site);
+  return contents.stamped_sites.size() - 1;
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,151 @@
+#include "compiler/lowering/marks.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+
+#include "compiler/lowering/narrow_components.h"
+#include "compiler/lowering/spir.h"
+#include "support/text.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+using abi::Act;
+
+CallInst* call_mark(Instruction& before, const std::string& name, Type* result, ArrayRef<Value*> arguments) {
+  const auto types = to_vector(map_range(arguments, [](const Value* argument) { return argument->getType(); }));
+  FunctionCallee callee = before.getModule()->getOrInsertFunction(name, FunctionType::get(result, types, false));
+  auto* function = cast<Function>(callee.getCallee());
+  function->setDoesNotThrow();
+  function->setWillReturn();
+  function->setOnlyAccessesInaccessibleMemory();
+  return IRBuilder<>(&before).CreateCall(callee, arguments);
+}
+
+CallInst* pass_through_mark(Use& pointer, Instruction& before, StringRef kind, ArrayRef<Value*> facts) {
+  SmallVector<Value*, 3> arguments{pointer};
+  append_range(arguments, facts);
+  Type* type = pointer->getType();
+  CallInst* call = call_mark(before, cat(std::string_view(kind), '.', type->getPointerAddressSpace()), type, arguments);
+  pointer = call;
+  return call;
+}
+
+/// Does nothing unless the use is the address of an access.
+void mark_access(Use& pointer) {
+  auto& access = *cast<Instruction>(pointer.getUser());
+  const DataLayout& layout = access.getDataLayout();
+  IRBuilder<> builder(&access);
+  const auto size_of = [&](const Value* value) { return builder.getInt64(layout.getTypeStoreSize(value->getType())); };
+  const unsigned operand = pointer.getOperandNo();
+  Value* bytes = nullptr;
+  Act act = Act::read;
+  if (isa<LoadInst>(access)) {
+    bytes = size_of(&access);
+    act = access.isAtomic() ? Act::atomic_read : Act::read;
+  } else if (isa<StoreInst>(access) && operand == StoreInst::getPointerOperandIndex()) {
+    bytes = size_of(access.getOperand(0));
+    act = access.isAtomic() ? Act::atomic_write : Act::write;
+  } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(access) && operand == 0) {
+    bytes = size_of(access.getOperand(1));
+    act = Act::atomic_update;
+  } else if (auto* block = dyn_cast<MemIntrinsic>(&access); block && operand < (isa<MemSetInst>(block) ? 1U : 2U)) {
+    bytes = builder.CreateZExt(block->getLength(), builder.getInt64Ty());
+    act = operand == 0 ? Act::write : Act::read;
+  }
+  if (bytes && !is_within_private_variable(pointer, bytes, layout))
+    pass_through_mark(pointer, access, mark::kAccess, {bytes, builder.getInt8(static_cast<uint8_t>(act))});
+}
+
+void mark_barrier(Function& builtin) {
+  for (Instruction& instruction : instructions(builtin))
+    if (auto* call = dyn_cast<CallInst>(&instruction))
+      if (call->getCalledOperand()->getName() == StringRef(abi::primitive::kBarrier))
+        call_mark(*call, mark::kFences.str(), call->getType(), builtin.getArg(0));
+}
+
+}  // namespace
+
+bool is_mark(const Function& function) {
+  return function.isDeclaration() && function.getName().starts_with("__claro_mark_");
+}
+
+CallInst* as_mark(Value* value, StringRef kind) {
+  auto* call = dyn_cast<CallInst>(value);
+  return call && call->getCalledOperand()->getName().starts_with(kind) ? call : nullptr;
+}
+
+bool is_within_private_variable(const Value* pointer, const Value* bytes, const DataLayout& layout) {
+  APInt offset(64, 0);
+  const auto* variable = dyn_cast<AllocaInst>(pointer->stripAndAccumulateConstantOffsets(layout, offset, true));
+  const auto* size = dyn_cast<ConstantInt>(bytes);
+  return variable && size && offset.uadd_sat(size->getValue()).ule(*variable->getAllocationSize(layout));
+}
+
+void mark_variables(ArrayRef<GlobalVariable*> variables) {
+  convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables));
+  for (GlobalVariable* variable : variables) {
+    Value* bytes = ConstantInt::get(Type::getInt64Ty(variable->getContext()),
+                                    variable->getDataLayout().getTypeAllocSize(variable->getValueType()));
+    DenseMap<Function*, CallInst*> marks;
+    for (Use* use : to_vector(make_pointer_range(variable->uses()))) {
+      auto* user = dyn_cast<Instruction>(use->getUser());
+      if (!user) continue;
+      CallInst*& call = marks[user->getFunction()];
+      if (!call) {
+        Instruction& start = *user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+        call = pass_through_mark(*use, start, mark::kVariable, bytes);
+        call->addFnAttr(Attribute::get(variable->getContext(), mark::kName, variable->getName()));
+      }
+      *use = call;
+    }
+  }
+}
+
+std::vector<std::string> mark_program(Module& module) {
+  std::vector<std::string> builtins;
+  for (Function* function : to_vector(make_pointer_range(module))) {
+    if (function->isDeclaration() && !is_printf(*function)) builtins.push_back(function->getName().str());
+    narrow_component_accesses(*function);
+    for (Instruction& instruction : instructions(*function))
+      for (Use& operand : instruction.operands())
+        if (operand->getType()->isPointerTy()) mark_access(operand);
+  }
+  return builtins;
+}
+
+void mark_builtins(Module& module, ArrayRef<std::string> builtins) {
+  SetVector<Value*> pointers;
+  for (const std::string& name : builtins) {
+    Function* builtin = module.getFunction(name);
+    if (!builtin || builtin->isDeclaration()) continue;
+    if (name == "_Z7barrierj" || name.starts_with("_Z18work_group_barrierj")) mark_barrier(*builtin);
+    for (Argument& parameter : builtin->args())
+      if (parameter.getType()->isPointerTy()) pointers.insert(&parameter);
+  }
+  SmallVector<Use*> uses;
+  for (size_t next = 0; next < pointers.size(); ++next) {
+    for (Use& use : pointers[next]->uses()) {
+      const auto* call = dyn_cast<CallInst>(use.getUser());
+      Function* callee = call ? call->getCalledFunction() : nullptr;
+      if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst>(use.getUser()))
+        pointers.insert(use.getUser());
+      else if (!callee || callee->isDeclaration())
+        uses.push_back(&use);
+      else if (!callee->hasFnAttribute(Attribute::NoInline))
+        pointers.insert(callee->getArg(use.getOperandNo()));
+    }
+  }
+  for (Use* use : uses) mark_access(*use);
+
+  if (Function* store = module.getFunction("__image.store"))
+    call_mark(*store->getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), mark::kImageWrite.str(), store->getReturnType(),
+              {store->getArg(0), store->getArg(1), store->getArg(2)});
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,47 @@
+#pragma once
+
+// Marks say what a checked kernel's source does, from before any optimisation until the checks are made. They are
+// calls, so that they survive inlining with their source lines, and no pass can reason from an access being in bounds.
+
+#include <llvm/IR/Instructions.h>
+
+#include <string>
+#include <vector>
+
+#include "abi/kernel_fault.h"
+
+namespace claro::compiler {
+
+namespace mark {
+/// ptr (ptr, i64 bytes, i8 abi::Act): gives its pointer to the access. The name ends in the address space.
+constexpr llvm::StringLiteral kAccess = "__claro_mark_access";
+/// ptr (ptr, i64 bytes): gives the address of the program-scope variable that the call's kName attribute names.
+constexpr llvm::StringLiteral kVariable = "__claro_mark_variable";
+/// void (image, int4 at, i32 axes)
+constexpr llvm::StringLiteral kImageWrite = "__claro_mark_image_write";
+/// void (i32 flags): stands just before a barrier that fences only what its flags say.
+constexpr llvm::StringLiteral kFences = "__claro_mark_fences";
+
+/// Also the kind of the metadata that names a private variable.
+constexpr llvm::StringLiteral kName = "claro.name";
+}  // namespace mark
+
+bool is_mark(const llvm::Function& function);
+/// Null unless `value` calls a mark of that kind.
+llvm::CallInst* as_mark(llvm::Value* value, llvm::StringRef kind);
+
+/// Whether `bytes` at `pointer` are certainly within a private variable.
+bool is_within_private_variable(const llvm::Value* pointer, const llvm::Value* bytes, const llvm::DataLayout& layout);
+
+/// Order: before the variables are lowered.
+void mark_variables(llvm::ArrayRef<llvm::GlobalVariable*> variables);
+
+/// Marks the program's own accesses, and returns the built-ins that it hands pointers to.
+/// Order: before anything adds code to the program.
+std::vector<std::string> mark_program(llvm::Module& module);
+
+/// Marks what `builtins` do with their pointers, the image writes and the barriers.
+/// Order: after linking, while images and pipes still have types of their own.
+void mark_builtins(llvm::Module& module, llvm::ArrayRef<std::string> builtins);
+
+}  // namespace claro::compiler

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace claro::cpu {
+
+/// The address of one of the hooks of abi/checks.h, or 0 if `name` is none.
+uintptr_t find_hook(std::string_view name);
+
+}  // namespace claro::cpu

@@ -1,0 +1,166 @@
+"""`claro run --check`, and what `claro run` says of a crash without it."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+CLARO, HERE = os.environ["CLARO"], Path(__file__).parent
+LAUNCH = [sys.executable, str(HERE / "launch.py")]
+VERSION_3 = "-cl-std=CL3.0"
+WILD = "kernel void fine(global int* a) {} kernel void wild(global int* a) { a[(1L << 44) + get_global_id(0)] = 1; }"
+
+
+def expectations(name):
+    """For each kernel: the rule, the facts, and whether Oclgrind has the kind."""
+    found, kernel = {}, None
+    for number, line in enumerate((HERE / name).read_text().splitlines(), 1):
+        if head := re.match(r"kernel void (\w+)", line):
+            kernel = head[1]
+        if comment := re.search(r"// ([a-z-]+) (\{.*\})( alone)?$", line):
+            facts = {"line": number, "text": line.strip(), **json.loads(comment[2])}
+            found[facts.pop("kernel", kernel)] = ("kernel-" + comment[1], facts, not comment[3])
+    return found
+
+
+def is_part_of(part, whole):
+    if isinstance(part, dict):
+        return all(is_part_of(value, whole[key]) for key, value in part.items())
+    return part == whole
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def claro(self, flags, *words, status, **environment):
+        path = self.folder / "report.json"
+        result = subprocess.run([CLARO, "run", "--json", path, *flags, "--", *words], capture_output=True, text=True,
+                                env={**os.environ, **environment}, timeout=100)
+        self.assertEqual(result.returncode, status, result.stderr)
+        self.out, self.err, self.report = result.stdout, result.stderr, json.loads(path.read_text())
+        self.faults = [each for each in self.report["findings"] if each["kind"] == "kernel_fault"]
+
+    def source(self, text):
+        (self.folder / "own.cl").write_text(text)
+        return self.folder / "own.cl"
+
+
+class Finding(Case):
+    def expect(self, expected):
+        by_kernel = {}
+        for each in self.faults:
+            name = re.sub(r"^__(.*)_block_invoke.*", r"\1", each["call"])
+            by_kernel.setdefault(name, []).append({"rule": each["rule"], "count": each["count"], **each["fault"]})
+        self.assertEqual(sorted(by_kernel), sorted(expected))
+        for kernel, (rule, facts, _) in expected.items():
+            with self.subTest(kernel):
+                self.assertEqual(len(by_kernel[kernel]), 1, by_kernel[kernel])
+                fault = by_kernel[kernel][0]
+                # Either side of a race may come first.
+                sides = [fault, {**fault, **fault["other"], "other": fault}] if "race" in rule else [fault]
+                self.assertTrue(any(is_part_of({"rule": rule, **facts}, side) for side in sides), fault)
+
+    def test_each_bug_is_found_once_in_vector_and_scalar_code(self):
+        for name, options in [("faulty.cl", ""), ("faulty_3_0.cl", VERSION_3)]:
+            for width in ["64", "1"]:
+                with self.subTest(name, width=width):
+                    self.claro(["--check=races"], *LAUNCH, HERE / name, options, status=1, CLARO_VECTOR_WIDTH=width)
+                    self.assertEqual(self.report["exit_status"], 0)
+                    self.expect(expectations(name))
+
+    def test_global_races_are_left_out_by_default_and_bad_accesses_always(self):
+        self.claro(["--check"], *LAUNCH, HERE / "faulty.cl", "", status=1)
+        self.expect({name: each for name, each in expectations("faulty.cl").items() if "global-race" not in each[0]})
+        results = json.loads(self.out)
+        self.assertEqual(results["write_past_end"], [0] + [1] * 63)
+        self.assertEqual(results["read_before_start"], [0, *range(63)])
+        self.assertEqual(results["into_next_member"], [1, 1, 1, *range(3, 64)])
+        self.assertIn("work-item 63 of group 3 writes index 64 of buffer 'a', which has 64 elements "
+                      "(bytes 256 to 259 of 256) [kernel-out-of-bounds]", self.err)
+        self.assertRegex(self.err, r"\n +15 \| a\[ID \+ 1\] = 1;")
+
+    def test_sound_kernels_have_no_finding_and_their_results(self):
+        for width in ["64", "4", "1"]:
+            self.claro(["--check=races"], *LAUNCH, HERE / "sound.cl", VERSION_3, status=0, CLARO_VECTOR_WIDTH=width)
+            for kernel, result in json.loads(self.out).items():
+                self.assertEqual(result, list(range(1, 65)), kernel)
+
+    def test_a_kernel_too_large_to_inline_is_checked_in_its_calls(self):
+        steps = "".join(f"x = x * 3 + p[(x + {i}) & 63];" for i in range(60))
+        text = f"int f0(global int* p, int x) {{ {steps}\nreturn x + p[x < 0 ? 64 : 65]; }}\n"
+        text += "".join(f"int f{n + 1}(global int* p, int x) {{ return f{n}(p, f{n}(p, x)); }}\n" for n in range(12))
+        text += "kernel void k(global int* a, global int* b) { if (get_global_id(0) == 9) a[0] = f12(b, a[0]); }"
+        self.claro(["--check"], *LAUNCH, self.source(text), "", status=1)
+        self.expect({"k": ("kernel-out-of-bounds", {"line": 2, "variable": "b", "work_item": [9], "count": 4096}, False)})
+
+    def test_processes_share_a_finding(self):
+        command = [*LAUNCH, str(HERE / "faulty.cl"), "", "write_past_end"]
+        self.claro(["--check"], "sh", "-c", '"$@"; "$@"', "sh", *command, status=1)
+        self.assertEqual([each["count"] for each in self.faults], [2])
+
+    def test_the_driver_alone_prints_a_finding(self):
+        result = subprocess.run([*LAUNCH, HERE / "faulty.cl", "", "write_past_end"], capture_output=True, text=True,
+                                env={**os.environ, "CLARO_CHECK": "memory"}, check=True)
+        self.assertIn("kernel 'write_past_end', <source>:15 [kernel-out-of-bounds]", result.stderr)
+
+    def test_the_device_passes_for_the_type_that_is_asked_for(self):
+        ask = "import pyopencl as cl; p, = cl.get_platforms(); print(p.name, [d.type for d in p.get_devices({})])"
+        for flags, asked, shown in [([], "4", [4]), ([], "", [6]), (["--device", "gpu"], "", [4]),
+                                    (["--device", "gpu"], "2", [])]:
+            self.claro(["--check", *flags], sys.executable, "-c", ask.format(asked), status=0,
+                       OCL_ICD_VENDORS="libpocl.so.2")
+            self.assertEqual(self.out, f"Claro {shown}\n")
+
+    def test_wrong_usage(self):
+        for words, cause in [(["--check=all"], "memory,races"), (["--check", "--device", "pocl"], "pass for")]:
+            result = subprocess.run([CLARO, "run", *words, "--", "true"], capture_output=True, text=True)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(cause, result.stderr)
+
+
+@unittest.skipIf("SANITIZED" in os.environ, "other drivers do not run under the sanitizer, and it takes the signals")
+class Peers(Case):
+    def test_oclgrind_names_the_same_lines(self):
+        expected = {name: each[1]["line"] for name, each in expectations("faulty.cl").items() if each[2]}
+        told = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--max-errors", "100000", *LAUNCH,
+                               HERE / "faulty.cl", "-cl-opt-disable", *expected], capture_output=True, text=True).stderr
+        lines = {}
+        for message in told.split("\tKernel: ")[1:]:
+            lines.setdefault(message.split()[0], set()).update(map(int, re.findall(r"At line (\d+)", message)))
+        self.assertGreaterEqual(len(expected), 30)
+        self.assertEqual({name: lines.get(name) for name, line in expected.items() if line not in lines.get(name, ())},
+                         {})
+
+    def test_a_crash_names_its_kernel(self):
+        for vendors in [os.environ["OCL_ICD_VENDORS"], "libpocl.so.2"]:
+            self.claro([], *LAUNCH, self.source(WILD), "", "all", status=-signal.SIGSEGV, OCL_ICD_VENDORS=vendors,
+                       POCL_CACHE_DIR=str(self.folder))
+            self.assertIn("crashed in kernel 'wild'; run it with `claro run --check`", self.err)
+            self.assertEqual([each["crashed_kernel"] for each in self.report["processes"]], ["wild"])
+
+    def test_a_crash_of_the_host_is_not_laid_on_a_kernel_and_reaches_its_handler(self):
+        script = ("import ctypes, faulthandler, runpy, sys; faulthandler.enable(); sys.argv.pop(0); "
+                  "runpy.run_path(sys.argv[0]); ctypes.string_at(0)")
+        self.claro([], sys.executable, "-c", script, LAUNCH[1], self.source(WILD), "", "fine", status=-signal.SIGSEGV)
+        self.assertIn("Fatal Python error: Segmentation fault", self.err)
+        self.assertNotIn("crashed in", self.err)
+
+
+class Profiling(Case):
+    def test_the_perf_map_names_each_kernel(self):
+        process = subprocess.Popen([*LAUNCH, self.source(WILD), "", "fine"], stdout=subprocess.DEVNULL,
+                                   env={**os.environ, "CLARO_PERF_MAP": "1"})
+        self.assertEqual(process.wait(), 0)
+        path = Path(f"/tmp/perf-{process.pid}.map")
+        self.addCleanup(path.unlink)
+        self.assertRegex(path.read_text(), r"(?m)^[0-9a-f]+000 [0-9a-f]+ fine$")
+
+
+if __name__ == "__main__":
+    unittest.main()

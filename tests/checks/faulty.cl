@@ -1,0 +1,272 @@
+// Each kernel has one bug. The comment on its line gives the rule, and what the finding must say in JSON.
+// Oclgrind finds the same line unless the comment ends in "alone". launch.py says what the arguments are.
+
+#define ID get_global_id(0)
+#define LID get_local_id(0)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+
+typedef struct {
+  int values[3], total;
+} Record;
+
+constant int primes[4] = {2, 3, 5, 7};
+
+kernel void write_past_end(global int* a) {
+  a[ID + 1] = 1;  // out-of-bounds {"variable": "a", "access": "write", "index": 64, "size": 64, "work_item": [63], "group": [3]}
+}
+
+kernel void read_before_start(global int* a, global int* b) {
+  int i = ID;
+  a[i] = b[i - 1];  // out-of-bounds {"variable": "b", "access": "read", "index": -1, "work_item": [0]}
+}
+
+kernel void unsigned_wrap(global int* a, global int* b) {
+  uint i = ID;
+  a[i] = b[i - 1];  // out-of-bounds {"index": 4294967295}
+}
+
+kernel void far_away(global int* a) {
+  if (ID == 5) a[(1L << 30) + ID] = 1;  // out-of-bounds {"index": 1073741829}
+}
+
+kernel void one_byte_over(global int* odd) {
+  odd[ID] = 1;  // out-of-bounds {"variable": "odd", "index": 63, "size": 63}
+}
+
+kernel void wrong_guard(global int* a, int n) {
+  for (int i = ID; i <= n; i += 64)
+    a[i] = i;  // out-of-bounds {"index": 64, "work_item": [0]}
+}
+
+kernel void walking_pointer(global int* a, global int* b, int n) {
+  int sum = 0;
+  for (global int* p = b; p <= b + n; ++p)
+    sum += *p;  // out-of-bounds {"variable": "b", "index": 64, "count": 64}
+  a[ID] = sum;
+}
+
+kernel void either_buffer(global int* a, global int* part) {
+  global int* p = ID % 2 ? part : a;
+  p[ID] = 1;  // out-of-bounds {"variable": "part", "index": 33, "size": 32, "count": 16} alone
+}
+
+kernel void past_sub_buffer(global int* part) {
+  if (ID <= 32) part[ID] = 1;  // out-of-bounds {"variable": "part", "index": 32, "size": 32} alone
+}
+
+kernel void vector_load(global int* a, global int* b) {
+  a[ID] = vload4(0, b + ID).w;  // out-of-bounds {"variable": "b", "work_item": [61], "count": 3}
+}
+
+kernel void vector_store(global int* a) {
+  if (ID < 22) vstore3((int3)(1), ID, a);  // out-of-bounds {"work_item": [21]}
+}
+
+kernel void builtin_output(global float* a, global float* b) {
+  a[ID] = fract(1.5f, b + ID + 1);  // out-of-bounds {"variable": "b", "access": "write"}
+}
+
+kernel void atomic_past_end(global int* a) {
+  atomic_inc(&a[2 * ID]);  // out-of-bounds {"access": "atomic_update", "index": 64, "count": 32}
+}
+
+kernel void exchange_loop(global int* a, int n) {
+  if (ID == 0)
+    while (atomic_cmpxchg(&a[n], 5, 6) != 5) {}  // out-of-bounds {"index": 64} alone
+}
+
+kernel void struct_copy(global Record* a, global Record* b) {
+  if (ID < 16) a[ID] = b[ID + 1];  // out-of-bounds {"variable": "b", "index": 16, "size": 16}
+}
+
+void put(global int* to, int at) {
+  to[at] = at;  // out-of-bounds {"kernel": "in_helper", "variable": "b"}
+}
+
+kernel void in_helper(global int* b) { put(b, ID + 1); }
+
+kernel void constant_buffer(global int* a, constant int* in) {
+  a[ID] = in[ID + 1];  // out-of-bounds {"variable": "in", "index": 64}
+}
+
+kernel void constant_table(global int* a) {
+  a[ID] = primes[ID % 5];  // out-of-bounds {"variable": "primes", "index": 4, "size": 4}
+}
+
+kernel void local_argument(global int* a, local int* tile) {
+  tile[LID + 1] = 1;  // out-of-bounds {"variable": "tile", "index": 16, "size": 16, "count": 4}
+  SYNC;
+  a[ID] = tile[1];
+}
+
+kernel void local_array(global int* a) {
+  local int first[16], second[16];
+  first[LID] = second[LID] = 1;
+  SYNC;
+  a[ID] = first[LID + 1] + second[LID];  // out-of-bounds {"variable": "first", "index": 16, "size": 16}
+}
+
+kernel void into_next_row(global int* a) {
+  local int rows[2][16];
+  rows[0][LID] = rows[1][LID] = 1;
+  SYNC;
+  a[ID] = rows[0][LID + 1];  // out-of-bounds {"variable": "rows", "index": 16, "size": 16}
+}
+
+kernel void into_next_member(global Record* a) {
+  if (ID < 4) a[0].values[ID] = 1;  // out-of-bounds {"index": 3, "size": 3}
+}
+
+kernel void async_copy(global int* a, local int* tile) {
+  event_t done = async_work_group_copy(tile, a + 16 * get_group_id(0) + 1, 16, 0);  // out-of-bounds {"variable": "a"} alone
+  wait_group_events(1, &done);
+}
+
+kernel void private_read(global int* a) {
+  int window[4];
+  for (int i = 0; i < 4; ++i) window[i] = a[ID] + i;
+  a[ID] = window[ID % 5];  // out-of-bounds {"variable": "window", "index": 4, "size": 4}
+}
+
+kernel void private_write(global int* a, int n) {
+  int window[4] = {0};
+  for (int i = 0; i <= n / 16; ++i)
+    window[i] = i + n;  // out-of-bounds {"variable": "window", "access": "write", "index": 4, "count": 64}
+  a[ID] = window[ID % 4];
+}
+
+kernel void null_argument(global int* a, global int* none) {
+  a[ID] = none[ID];  // null-pointer {"variable": "none", "count": 64}
+}
+
+kernel void null_on_one_path(global int* a) {
+  global int* p = ID == 9 ? 0 : a;
+  p[ID] = 1;  // null-pointer {"work_item": [9], "count": 1}
+}
+
+kernel void read_only_buffer(global int* in) {
+  in[ID] = 1;  // read-only {"variable": "in", "index": 0, "count": 64}
+}
+
+kernel void outside_image(write_only image2d_t picture) {
+  write_imagef(picture, (int2)(ID % 8, ID / 8 + 1), (float4)(1));  // image-range {"variable": "picture", "index": [0, 8], "size": [8, 8]}
+}
+
+kernel void left_of_image(write_only image2d_t picture) {
+  write_imagef(picture, (int2)((int)ID % 8 - 1, ID / 8), (float4)(1));  // image-range {"index": [-1, 0], "count": 8} alone
+}
+
+kernel void barrier_in_branch(global int* a) {
+  if (LID < 8)
+    SYNC;  // barrier-divergence {"index": 8, "size": 16, "count": 4, "other": {"access": "return", "work_item": [8]}}
+  a[ID] = 1;
+}
+
+kernel void return_before_barrier(global int* a, int n) {
+  if (ID >= n - 3) return;
+  SYNC;  // barrier-divergence {"index": 13, "group": [3], "count": 1}
+  a[ID] = 1;
+}
+
+kernel void uneven_loop(global int* a) {
+  for (int i = LID; i < 20; i += 16) {
+    a[ID] += i;
+    SYNC;  // barrier-divergence {"index": 4}
+  }
+}
+
+kernel void two_barriers(global int* a) {
+  if (LID % 2) { a[ID] = 1; SYNC; } else { SYNC; a[ID] = 2; }  // barrier-divergence {"other": {"access": "barrier"}} alone
+}
+
+kernel void missing_barrier(global int* a, local int* tile) {
+  tile[LID] = a[ID];
+  a[ID] = tile[15 - LID];  // local-race {"variable": "tile", "other": {"access": "write", "text": "tile[LID] = a[ID];"}}
+}
+
+kernel void overwritten_while_read(global int* a, local int* tile) {
+  tile[LID] = a[ID];
+  SYNC;
+  int first = tile[0];
+  if (LID == 15) tile[0] = 5;  // local-race {"index": 0, "work_item": [15], "other": {"access": "read"}}
+  a[ID] = first;
+}
+
+kernel void shared_counter(global int* a) {
+  local int sum;
+  if (LID == 0) sum = 0;
+  SYNC;
+  sum += LID;  // local-race {"variable": "sum"}
+  SYNC;
+  a[ID] = sum;
+}
+
+kernel void same_slot(global int* a, local int* tile) {
+  tile[LID / 2] = LID;  // local-race {"access": "write", "other": {"access": "write"}}
+  SYNC;
+  a[ID] = tile[0];
+}
+
+kernel void warp_reduction(global int* a, local volatile int* tile) {
+  tile[LID] = a[ID];
+  SYNC;
+  for (int step = 8; step > 0; step /= 2)
+    if (LID < step) tile[LID] += tile[LID + step];  // local-race {}
+  if (LID == 0) a[ID] = tile[0];
+}
+
+kernel void wrong_fence(global int* a, local int* tile) {
+  tile[LID] = a[ID];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  a[ID] = tile[15 - LID];  // local-race {}
+}
+
+kernel void atomic_and_plain(global int* a, local int* tile) {
+  tile[LID] = 0;
+  SYNC;
+  atomic_inc(&tile[0]);
+  a[ID] = tile[0];  // local-race {"other": {"access": "atomic_update"}}
+}
+
+kernel void neighbouring_bytes(global int* a, local uchar* tile) {
+  tile[LID] = LID;
+  if (LID > 0) a[ID] = tile[LID - 1];  // local-race {}
+}
+
+kernel void half_filled(global int* a, local int* tile) {
+  if (LID < 8) tile[LID] = 1;
+  SYNC;
+  a[ID] = tile[LID];  // local-unwritten {"variable": "tile", "index": 8, "count": 32}
+}
+
+kernel void filled_by_first_group(global int* a, local int* tile) {
+  if (get_group_id(0) == 0) tile[LID] = 1;
+  SYNC;
+  a[ID] = tile[LID];  // local-unwritten {"group": [1], "count": 48}
+}
+
+kernel void histogram_not_cleared(global int* a, local int* tile) {
+  atomic_inc(&tile[LID]);  // local-unwritten {"access": "atomic_update"} alone
+  SYNC;
+  a[ID] = tile[0];
+}
+
+kernel void global_sum(global int* a) {
+  a[0] += ID;  // global-race {"variable": "a", "index": 0}
+}
+
+kernel void in_place_stencil(global int* a) {
+  if (ID > 0) a[ID] = a[ID - 1] + 1;  // global-race {}
+}
+
+kernel void barrier_across_groups(global int* a, global int* b) {
+  a[ID] = ID;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  b[ID] = a[63 - ID];  // global-race {"variable": "a"}
+}
+
+kernel void local_fence_for_global(global int* a, global int* b) {
+  a[ID] = ID;
+  SYNC;
+  b[ID] = a[ID ^ 1];  // global-race {}
+}

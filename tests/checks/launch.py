@@ -1,0 +1,73 @@
+"""An ordinary program that wants a GPU: launch.py FILE.cl OPTIONS [KERNEL...].
+
+It runs each kernel on 64 work-items in groups of 16, and prints what is then in `a`. An argument's name says what it is.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pyopencl as cl
+
+FLAGS = cl.mem_flags
+path, options, *chosen = sys.argv[1:]
+context = cl.Context(cl.get_platforms()[0].get_devices(cl.device_type.ALL if chosen else cl.device_type.GPU)[:1])
+queue = cl.CommandQueue(context)
+if "3.0" in options:
+    ON_DEVICE = cl.command_queue_properties
+    default_queue = cl.CommandQueue(context, properties=[
+        cl.queue_properties.PROPERTIES,
+        ON_DEVICE.ON_DEVICE | ON_DEVICE.ON_DEVICE_DEFAULT | ON_DEVICE.OUT_OF_ORDER_EXEC_MODE_ENABLE])
+
+
+def buffer(contents, flags=FLAGS.READ_WRITE):
+    return cl.Buffer(context, flags | FLAGS.COPY_HOST_PTR, hostbuf=contents)
+
+
+def svm(count, kind=np.int32):
+    kept.append(cl.fsvm_empty(context, count, kind))
+    return kept[-1]
+
+
+def holder():
+    pointers = svm(2, np.uint64)
+    pointers[:] = svm(64).ctypes.data, 0
+    return cl.SVM(pointers)
+
+
+kept = []
+COUNTING = np.arange(64, dtype=np.int32)
+MAKERS = {
+    "a": lambda: buffer(COUNTING),
+    "b": lambda: buffer(COUNTING),
+    "zeros": lambda: buffer(0 * COUNTING),
+    "in": lambda: buffer(COUNTING, FLAGS.READ_ONLY),
+    "odd": lambda: buffer(np.zeros(255, np.uint8)),
+    "part": lambda: buffer(np.zeros(256, np.int32)).get_sub_region(128, 128),
+    "none": lambda: None,
+    "tile": lambda: cl.LocalMemory(64),
+    "n": lambda: np.int32(64),
+    "plane": lambda: np.array([8, 8], np.int32),
+    "picture": lambda: cl.Image(context, FLAGS.WRITE_ONLY,
+                                cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT), (8, 8)),
+    "svm": lambda: cl.SVM(svm(64)),
+    "svm_middle": lambda: cl.SVM(svm(64)[32:]),
+    "holder": holder,
+}
+
+program = cl.Program(context, Path(path).read_text()).build(options + " -w -cl-kernel-arg-info", cache_dir=False)
+results = {}
+for kernel in program.all_kernels():
+    if chosen and chosen != ["all"] and kernel.function_name not in chosen:
+        continue
+    names = [kernel.get_arg_info(index, cl.kernel_arg_info.NAME) for index in range(kernel.num_args)]
+    arguments = {name: MAKERS[name]() for name in names}
+    kernel.set_args(*arguments.values())
+    sizes = ((8, 8), (4, 8)) if "plane" in names else ((64,), (16,))
+    cl.enqueue_nd_range_kernel(queue, kernel, *sizes).wait()
+    if "a" in arguments:
+        result = np.empty_like(COUNTING)
+        cl.enqueue_copy(queue, result, arguments["a"])
+        results[kernel.function_name] = result.tolist()
+print(json.dumps(results))

@@ -1,0 +1,139 @@
+// Kernels without a bug, which look much like those with one. Each adds 1 to its element of `a`.
+
+#define ID get_global_id(0)
+#define LID get_local_id(0)
+#define SYNC barrier(CLK_LOCAL_MEM_FENCE)
+
+typedef struct {
+  char tag;
+  int value;
+} Padded;
+
+typedef struct {
+  int length, values[1];
+} Open;
+
+kernel void last_byte(global int* a, global char* odd) {
+  if (ID == 0) odd[254] = 1;
+  a[ID] += 1;
+}
+
+kernel void pointer_outside_access_inside(global int* a) {
+  global int* from_one = a - 1;
+  int window[4] = {0, 0, 0, 1}, *end = &window[4];
+  from_one[ID + 1] += end[-1 - (int)(ID / 64)];
+}
+
+kernel void tested_null(global int* a, global int* none) { a[ID] += none ? none[ID] : 1; }
+
+kernel void open_array(global int* a, global Open* b) {
+  if (ID < 63) b->values[ID] = 1;
+  a[ID] += 1;
+}
+
+kernel void aligned_by_hand(global int* a, global int* b) {
+  a[ID] += 1 + *(global int*)((ulong)(b + ID) & -16L) * 0;
+}
+
+kernel void common_flag(global int* a, global int* b) {
+  local int flag;
+  flag = 1;
+  b[0] = 7;
+  SYNC;
+  a[ID] += flag;
+}
+
+kernel void own_bytes(global int* a, local uchar* tile) {
+  tile[LID] = 1;
+  a[ID] += tile[LID];
+}
+
+kernel void own_components(global int* a) {
+  local int4 shared;
+  if (LID == 0) shared.x = 1;
+  if (LID == 1) shared.yz = (int2)(2, 3);
+  if (LID == 0) a[ID] += shared.x - 1;
+  SYNC;
+  a[ID] += shared.z - shared.y;
+}
+
+kernel void padding(global int* a, global Padded* b) {
+  local Padded records[16];
+  records[LID].tag = 0;
+  records[LID].value = 1;
+  SYNC;
+  Padded copy = records[15 - LID];
+  if (ID < 32) b[ID] = copy;
+  a[ID] += copy.value;
+}
+
+kernel void many_barriers(global int* a, local int* tile, int n) {
+  int value = 1;
+  local int early[16];
+  early[LID] = 0;
+  for (int i = 0; i < 9 * n; ++i) {
+    tile[LID] = value;
+    SYNC;
+    value = tile[(LID + i) % 16];
+    SYNC;
+  }
+  early[15 - LID] += value;
+  a[ID] += early[15 - LID];
+}
+
+kernel void whole_groups_leave(global int* a) {
+  a[ID] += 1;
+  if (ID / 16 % 2) return;
+  SYNC;
+}
+
+kernel void atomics_only(global int* a, global int* b) {
+  local int count;
+  if (LID == 0) atomic_xchg(&count, 0);
+  SYNC;
+  atomic_inc(&count);
+  atomic_inc(b);
+  SYNC;
+  a[ID] += count / 16;
+}
+
+kernel void float_addition(global int* a, global int* b) {
+  int seen;
+  do seen = *b;
+  while (atomic_cmpxchg(b, seen, as_int(as_float(seen) + 1)) != seen);
+  a[ID] += 1;
+}
+
+kernel void last_group_sums(global int* a, global int* b, global int* zeros) {
+  a[ID] += 1;
+  if (LID != 0) return;
+  b[get_group_id(0)] = 1;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  if (atomic_inc(zeros) == 3) b[8] = b[0] + b[1] + b[2] + b[3];
+}
+
+kernel void global_within_group(global int* a, global int* b) {
+  b[ID] = 1;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  a[ID] += b[ID ^ 5];
+}
+
+kernel void within_sub_group(global int* a, local int* tile) {
+  tile[LID] = 1;
+  sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+  a[ID] += tile[LID ^ 1];
+}
+
+kernel void copied_in(global int* a, global int* b, local int* tile) {
+  event_t done = async_work_group_copy(tile, b, 16, 0);
+  wait_group_events(1, &done);
+  a[ID] += 1 + tile[15 - LID] - b[15 - LID] + work_group_reduce_add(1) - 16;
+}
+
+kernel void table_of_pointers(global int* a, global int* b, local int* tile) {
+  int own[16];
+  int* places[3] = {own, (int*)tile, (int*)(b + 16 * get_group_id(0))};
+  places[ID % 3][LID] = 1;
+  SYNC;
+  a[ID] += ID % 3 == 1 ? tile[LID] : places[ID % 3][LID];
+}
