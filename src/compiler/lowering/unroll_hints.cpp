@@ -35,6 +35,13 @@ bool walks_private_array(Instruction& instruction, const Loop& loop, ScalarEvolu
   });
 }
 
+bool is_loaded_in(const Loop& loop, Value* pointer, ScalarEvolution& evolution) {
+  return SCEVExprContains(evolution.getSCEV(pointer), [&](const SCEV* term) {
+    const auto* unknown = dyn_cast<SCEVUnknown>(term);
+    return unknown && isa<LoadInst>(unknown->getValue()) && !loop.isLoopInvariant(unknown->getValue());
+  });
+}
+
 void mark(Loop& loop, StringRef hint) {
   LLVMContext& context = loop.getHeader()->getContext();
   loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {},
@@ -81,7 +88,13 @@ void hint_partial_unrolling(Function& function, FunctionAnalysisManager& analyse
     for (const BasicBlock* block : loop->blocks()) size += block->size();
     // A loop of unknown length may be short, and then its loads are mostly in its remainder.
     const bool loads = any_instruction(*loop, [](const Instruction& each) { return isa<LoadInst>(each); });
-    const uint64_t most = !loads ? 16 : evolution.getSmallConstantTripCount(loop) > 0 ? 8 : 4;
+    // But one load that waits for another leaves the memory idle unless there are many.
+    const auto is_indirect = [&](Instruction& each) {
+      return isa<LoadInst>(each) && is_loaded_in(*loop, each.getOperand(0), evolution);
+    };
+    const uint64_t most = !loads                                                                                 ? 16
+                          : evolution.getSmallConstantTripCount(loop) > 0 || any_instruction(*loop, is_indirect) ? 8
+                                                                                                                 : 4;
     const uint64_t count = std::min(most, bit_floor(kMaxUnrolled / size));
     if (count > 1) addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
   }
