@@ -1,6 +1,7 @@
 #include "layer/pose.h"
 
 #include <atomic>
+#include <bit>
 #include <cstring>
 
 #include "support/text.h"
@@ -12,13 +13,13 @@ constexpr cl_device_type kKinds = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_D
 
 const cl_icd_dispatch* below = nullptr;
 cl_device_type fixed_type = 0;
-constinit std::atomic<cl_device_type> asked_for = 0;
+constinit std::atomic<cl_device_type> asked_for = CL_DEVICE_TYPE_GPU;  // what a program that lists all will look for
 
 /// The type to ask the driver for.
 cl_device_type in_place_of(cl_device_type type) {
   if (type == CL_DEVICE_TYPE_ALL || (type & kKinds) == 0) return type;
   if (fixed_type != 0 && (type & fixed_type) == 0) return (type & ~kKinds) | CL_DEVICE_TYPE_CUSTOM;
-  asked_for |= type & kKinds;
+  asked_for = type & CL_DEVICE_TYPE_GPU ? CL_DEVICE_TYPE_GPU : std::bit_floor(type & kKinds);
   return type | CL_DEVICE_TYPE_CPU;
 }
 
@@ -35,8 +36,7 @@ cl_context create_context_from_type(const cl_context_properties* properties, cl_
 cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, void* value, size_t* size_out) {
   const cl_int status = below->clGetDeviceInfo(device, name, size, value, size_out);
   if (status != CL_SUCCESS || name != CL_DEVICE_TYPE || !value) return status;
-  cl_device_type type = fixed_type != 0 ? fixed_type : asked_for.load();
-  if (type == 0) type = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU;  // for a program that lists all, and then chooses
+  const cl_device_type type = fixed_type != 0 ? fixed_type : asked_for.load();
   std::memcpy(value, &type, sizeof type);
   return status;
 }

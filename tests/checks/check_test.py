@@ -111,7 +111,7 @@ class Finding(Case):
 
     def test_the_device_passes_for_the_type_that_is_asked_for(self):
         ask = "import pyopencl as cl; p, = cl.get_platforms(); print(p.name, [d.type for d in p.get_devices({})])"
-        for flags, asked, shown in [([], "4", [4]), ([], "", [6]), (["--device", "gpu"], "", [4]),
+        for flags, asked, shown in [([], "8", [8]), ([], "", [4]), (["--device", "cpu"], "", [2]),
                                     (["--device", "gpu"], "2", [])]:
             self.claro(["--check", *flags], sys.executable, "-c", ask.format(asked), status=0,
                        OCL_ICD_VENDORS="libpocl.so.2")

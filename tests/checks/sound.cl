@@ -39,8 +39,7 @@ kernel void common_flag(global int* a, global int* b) {
   local int flag;
   flag = 1;
   b[0] = 7;
-  SYNC;
-  a[ID] += flag;
+  a[ID] += flag + b[0] - 7;
 }
 
 kernel void own_bytes(global int* a, local uchar* tile) {

@@ -23,6 +23,10 @@ class Bench(unittest.TestCase):
         self.assertEqual(result.returncode, status, result.stderr)
         return json.loads(result.stdout)
 
+    def test_checked_kernels_are_right_and_raise_no_finding(self) -> None:
+        report = self.report("--check", "--kernel", "all", "--platform", "checked", "--rounds", "1")
+        self.assertEqual({row["results"]["checked"]["status"] for row in report["kernels"]}, {"ok"})
+
     def test_every_kernel_and_overhead_is_measured(self) -> None:
         report = self.report()
         self.assertEqual([platform["name"] for platform in report["platforms"]], ["Claro"])

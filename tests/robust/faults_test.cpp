@@ -173,6 +173,10 @@ TEST_IN_NEW_PROCESS(AnyFailedAllocationIsAnErrorAndTheQueueStillWorks) {
 #endif
   const OwnCache cache;
   Session session;
+  // NVIDIA's compiler ends the process when malloc fails. The mock takes Claro's own code through the same paths.
+  std::array<char, 256> name{};
+  check(clGetDeviceInfo(session.device(), CL_DEVICE_NAME, name.size(), name.data(), nullptr));
+  if (std::string_view(name.data()).starts_with("NVIDIA")) return;
   const std::string source = source_with(1);
   static std::atomic<int> callbacks = 0;
   check(live_once(session, session.queue(), source.c_str(), callbacks));

@@ -125,6 +125,8 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   }
   const auto [function, choice, traversal] = optimize_item(plain, kernel, variant, !callees.empty(), optimizer);
   Function& item = *function;
+  if (any_of(*module, [&](const Function& each) { return is_long_with_checks(each, variant); }))
+    machine->setOptLevel(CodeGenOptLevel::None);
   item.addFnAttr(annotation::kWidth, cat(choice.width));
   Remarks::keep_lines(item);
   optimizer.run(item, kPlaceMemory);

@@ -83,6 +83,8 @@ ItemForm optimize_item(Function& item, const abi::KernelInfo& kernel, const abi:
   if (has_calls) return as_scalar(item, "it would be too large with its calls inlined", traversal, optimizer);
   if (may_spin(item, optimizer.analyses()))
     return as_scalar(item, "a loop waits on an atomic or volatile value", traversal, optimizer);
+  if (is_long_with_checks(item, variant))
+    return as_scalar(item, "its checks would take too long to compile", traversal, optimizer);
   if (variant.max_width == 1) return as_scalar(item, "", traversal, optimizer);
 
   ValueToValueMapTy copies;
@@ -106,6 +108,11 @@ ItemForm optimize_item(Function& item, const abi::KernelInfo& kernel, const abi:
   }
   if (scalar) scalar->eraseFromParent();
   return {&item, choice, traversal};
+}
+
+bool is_long_with_checks(const Function& function, const abi::CpuVariant& variant) {
+  constexpr unsigned kMostBlocks = 1500;
+  return variant.checks != abi::Checks::none && function.size() > kMostBlocks;
 }
 
 void optimize_callee(Function& function, Optimizer& optimizer) {

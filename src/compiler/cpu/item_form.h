@@ -21,4 +21,7 @@ ItemForm optimize_item(llvm::Function& item, const abi::KernelInfo& kernel, cons
 /// For a function that stays a call.
 void optimize_callee(llvm::Function& function, Optimizer& optimizer);
 
+/// Checks are many small blocks, and the time of LLVM's register allocator grows faster than their number.
+bool is_long_with_checks(const llvm::Function& function, const abi::CpuVariant& variant);
+
 }  // namespace claro::compiler

@@ -8,6 +8,7 @@
 #include "compiler/cpu/parameters.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/vectorizer/shape_analysis.h"
 
 namespace claro::compiler {
 namespace {
@@ -92,6 +93,37 @@ void relate_to_atomics(Function& function, MutableArrayRef<Access> accesses) {
   }
 }
 
+/// Whether every path to `read` passes one of `writes` after its last barrier. It gives up on long paths.
+bool follows_one_of(const Instruction& read, ArrayRef<const Instruction*> writes) {
+  SmallSetVector<const Instruction*, 32> earlier;
+  earlier.insert(&read);
+  constexpr size_t kLongest = 1000;
+  for (size_t next = 0; next < earlier.size(); ++next) {
+    const Instruction* at = earlier[next];
+    if (is_contained(writes, at)) continue;
+    if (is_barrier(*at) || next == kLongest || (!at->getPrevNode() && at->getParent()->isEntryBlock())) return false;
+    if (at->getPrevNode())
+      earlier.insert(at->getPrevNode());
+    else
+      for (const BasicBlock* block : predecessors(at->getParent())) earlier.insert(block->getTerminator());
+  }
+  return true;
+}
+
+void find_own_writes(MutableArrayRef<Access> accesses) {
+  DenseMap<std::pair<const Value*, const Value*>, SmallVector<const Instruction*, 1>> writes;
+  const auto place_of = [](const Access& access) {
+    return std::pair(access.pointer()->stripPointerCasts(), access.bytes());
+  };
+  for (const Access& access : accesses)
+    if (access.act == Act::write) writes[place_of(access)].push_back(access.mark);
+  for (Access& access : accesses) {
+    const auto same = writes.find(place_of(access));
+    access.reads_own_write =
+        access.act == Act::read && same != writes.end() && follows_one_of(*access.mark, same->second);
+  }
+}
+
 void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, MutableArrayRef<Access> accesses) {
   SmallVector<BasicBlock*> starts{&function.getEntryBlock()};
   for (Instruction* barrier : barriers) starts.push_back(barrier->getParent()->splitBasicBlock(barrier->getNextNode()));
@@ -102,8 +134,9 @@ void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, 
     spread(interval, [&](BasicBlock* block) {
       return make_filter_range(successors(block), [&](BasicBlock* next) { return !is_start.contains(next); });
     });
-    auto members = make_filter_range(
-        accesses, [&](const Access& each) { return each.may_be_local && interval.contains(each.mark->getParent()); });
+    auto members = make_filter_range(accesses, [&](const Access& each) {
+      return each.may_be_local && !each.reads_own_write && interval.contains(each.mark->getParent());
+    });
     DenseMap<const Value*, Acts> by_object;
     Acts anywhere;
     for (const Access& access : members) {
@@ -154,6 +187,7 @@ std::vector<Access> find_accesses(Function& function, ArrayRef<Instruction*> loc
     find_objects(access);
   }
   relate_to_atomics(function, accesses);
+  find_own_writes(accesses);
   find_local_neighbours(function, local_barriers, accesses);
   return accesses;
 }

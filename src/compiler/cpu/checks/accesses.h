@@ -28,6 +28,8 @@ struct Access {
   llvm::SmallVector<const llvm::Value*, 1> objects;  ///< that it may be in; null stands for any
   bool may_be_local = false, may_be_global = false, is_local = true;
   bool precedes_atomic = false, follows_atomic = false;
+  /// It reads what its work-item has written since the last barrier. Any race then shows at that write.
+  bool reads_own_write = false;
   Acts local_neighbours;  ///< what work-items may do to its local memory between the same barriers
 
   [[nodiscard]] llvm::Value* pointer() const { return mark->getArgOperand(0); }

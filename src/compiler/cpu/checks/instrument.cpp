@@ -164,7 +164,7 @@ class FunctionChecks {
 
   [[nodiscard]] bool may_race_globally(const Access& access) const {
     const auto& written = plan_.written_objects;
-    if (!access.may_be_global || written.empty()) return false;
+    if (!access.may_be_global || access.reads_own_write || written.empty()) return false;
     return plan_.variant.overlapping_buffers || written.contains(nullptr) ||
            any_of(access.objects, [&](const Value* object) { return !object || written.contains(object); });
   }
@@ -178,7 +178,7 @@ class FunctionChecks {
                                                           .follows_atomic = access.follows_atomic});
     const Reach reach = provenance_.of(access.pointer());
     std::optional<LocalWatch> local;
-    if (access.may_be_local && builder_.knows_item() && tables_.contents.local_granule != 0)
+    if (access.may_be_local && !access.reads_own_write && builder_.knows_item() && tables_.contents.local_granule != 0)
       local.emplace(access, site, reach, plan_.sees_all_local_writes, builder_, tables_);
     StoreInst* store = access.plain_store();
 
