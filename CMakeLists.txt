@@ -1,13 +1,18 @@
 cmake_minimum_required(VERSION 3.25)
 project(Claro VERSION 0.1.0 LANGUAGES C CXX)
 
+include(cmake/ClaroKernels.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # Another project gets the host library, which needs no build and no LLVM.
+  add_subdirectory(include)
+  return()
+endif()
+
 option(CLARO_TESTS "Build the tests" ON)
 option(CLARO_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Conventions.cmake)
 include(cmake/Sanitizers.cmake)
-include(cmake/ClaroKernels.cmake)
-configure_file(cmake/ClaroKernels.cmake lib/cmake/Claro/ClaroConfig.cmake COPYONLY)
 
 add_subdirectory(include)
 foreach(part support abi rules runtime devices api builtins compiler trace layer cli)
@@ -15,6 +20,7 @@ foreach(part support abi rules runtime devices api builtins compiler trace layer
 endforeach()
 add_subdirectory(bench)
 add_subdirectory(examples)
+add_subdirectory(packaging)
 
 if(CLARO_TESTS)
   enable_testing()

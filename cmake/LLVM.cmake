@@ -10,6 +10,7 @@ function(claro_llvm_config result)
   set(${result} ${output} CACHE INTERNAL "")
 endfunction()
 
+claro_llvm_config(CLARO_LLVM_VERSION --version)
 claro_llvm_config(CLARO_LLVM_BIN_DIR --bindir)
 claro_llvm_config(CLARO_LLVM_INCLUDE_DIR --includedir)
 claro_llvm_config(CLARO_LLVM_LIB_DIR --libdir)

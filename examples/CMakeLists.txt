@@ -18,3 +18,11 @@ set_target_properties(portable_sum PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_C
 add_executable(bounce bounce.c)
 claro_add_kernels(bounce bounce.cl)
 set_target_properties(bounce PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_executable(heat heat.cpp)
+  target_link_libraries(heat PRIVATE Claro::host MPI::MPI_CXX)
+  set_target_properties(heat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_STANDARD 17)
+endif()

@@ -6,4 +6,5 @@
 #include "claro/error.hpp"
 #include "claro/launch.hpp"
 #include "claro/range.hpp"
+#include "claro/rank.hpp"
 #include "claro/selector.hpp"

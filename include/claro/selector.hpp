@@ -11,6 +11,8 @@
 #include <tuple>
 #include <vector>
 
+#include "claro/rank.hpp"
+
 namespace claro {
 
 /// What a choice is made on. A property that the driver will not tell keeps its default.
@@ -118,11 +120,11 @@ inline bool is_better(const DeviceFacts& a, const DeviceFacts& b) {
   return rank(a) > rank(b);
 }
 
-/// A selector is `best`, `gpu`, `cpu`, `accelerator`, `claro`, a position `P:D`, or part of the name of a device, its
-/// vendor or its platform. Case does not matter.
+/// A selector is `best`, `gpu`, `cpu`, `accelerator`, `claro`, `rank`, a position `P:D`, or part of the name of a
+/// device, its vendor or its platform. Case does not matter.
 inline bool matches(std::string_view selector, const DeviceFacts& facts) {
   using detail::contains_ignoring_case, detail::is_word;
-  if (is_word(selector, "best")) return true;
+  if (is_word(selector, "best") || is_word(selector, "rank")) return true;
   if (is_word(selector, "claro")) return facts.platform_name == "Claro";
   for (const std::string_view type : {"gpu", "cpu", "accelerator"})
     if (is_word(selector, type)) return type == facts.type_name();
@@ -133,12 +135,27 @@ inline bool matches(std::string_view selector, const DeviceFacts& facts) {
           contains_ignoring_case(facts.platform_name, selector));
 }
 
-/// The devices that match, best first. Equals keep their order.
+/// The device of a machine's rank `rank`, out of `best_first`. Ranks take turns among the devices that are of the best
+/// one's platform and kind, since another platform may list the same hardware again.
+inline DeviceFacts device_for_rank(unsigned rank, const std::vector<DeviceFacts>& best_first) {
+  const auto kind = [](const DeviceFacts& facts) {
+    return std::make_tuple(facts.platform_index, std::string_view(facts.type_name()), facts.shares_host_memory,
+                           facts.available);
+  };
+  std::vector<const DeviceFacts*> peers;
+  for (const DeviceFacts& facts : best_first)
+    if (kind(facts) == kind(best_first.front())) peers.push_back(&facts);
+  return *peers[rank % peers.size()];
+}
+
+/// The devices that match, best first. Equals keep their order. `rank` gives this process's one device.
 inline std::vector<DeviceFacts> select_devices(std::string_view selector, const std::vector<DeviceFacts>& all) {
   std::vector<DeviceFacts> chosen;
   for (const DeviceFacts& facts : all)
     if (matches(selector, facts))
       chosen.insert(std::upper_bound(chosen.begin(), chosen.end(), facts, is_better), facts);
+  if (detail::is_word(selector, "rank") && !chosen.empty())
+    return {device_for_rank(this_rank().on_machine.value_or(0), chosen)};
   return chosen;
 }
 

@@ -14,6 +14,7 @@ target_link_libraries(claro_report PUBLIC claro_rules claro_trace fmt::fmt-heade
 add_executable(claro_cli ${sources})
 set_target_properties(claro_cli PROPERTIES OUTPUT_NAME claro)
 target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS CLARO_LLVM_VERSION="${CLARO_LLVM_VERSION}")
 target_link_libraries(claro_cli PRIVATE claro_report claro_abi claro_workloads CLI11::CLI11)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
 target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX})

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/compile/compile.h"
+#include "cli/manual.h"
 
 namespace claro::cli {
 namespace {
@@ -31,7 +32,8 @@ constexpr Subcommand kSubcommands[] = {
 
 int run(int argc, char** argv) {
   CLI::App app("Tools for OpenCL, on Claro and on any other driver.", "claro");
-  app.set_version_flag("--version", "claro " CLARO_VERSION);
+  app.set_version_flag("--version", "claro " CLARO_VERSION " (LLVM " CLARO_LLVM_VERSION ")");
+  const CLI::Option* manual = app.add_flag("--manual")->group("");  // the build makes claro(1) with it
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Action> actions;
   for (const Subcommand& subcommand : kSubcommands) {
@@ -44,6 +46,10 @@ int run(int argc, char** argv) {
     return app.exit(error) == 0 ? kFine : kWrongUsage;
   }
   if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands().front())();
+  if (*manual) {
+    std::cout << manual_page(app);
+    return kFine;
+  }
   std::cerr << app.help();
   return kWrongUsage;
 }

@@ -13,7 +13,7 @@ namespace claro::cli {
 std::function<std::vector<std::string>()> define_program(CLI::App& command, Attachment& attachment) {
   command
       .add_option("--device", attachment.device,
-                  "Show the program one device: gpu, cpu, accelerator, best, claro, P:D, or part of a name")
+                  "Show the program one device: gpu, cpu, accelerator, best, claro, rank, P:D, or part of a name")
       ->type_name("SELECTOR")
       ->check([](const std::string& text) { return text.empty() ? "the selector is empty" : ""; });
   command.add_flag("--layer-only", attachment.layer_only, "Attach through OPENCL_LAYERS alone, without LD_AUDIT");
@@ -45,7 +45,8 @@ Action define_run(CLI::App& command) {
   return [options, words = define_program(command, options->attachment)] {
     options->command = words();
     const std::string device = lower_case(options->attachment.device.value_or("claro"));
-    if (options->attachment.check && !std::set<std::string>{"cpu", "gpu", "accelerator", "claro"}.contains(device))
+    if (options->attachment.check &&
+        !std::set<std::string>{"cpu", "gpu", "accelerator", "claro", "best", "rank"}.contains(device))
       throw UsageError(
           "--check runs on Claro's CPU device; --device can only make that pass for a cpu, gpu or accelerator");
     return run_explained(*options);

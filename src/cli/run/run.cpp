@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/run/crashes.h"
+#include "cli/run/rank_file.h"
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
@@ -34,7 +35,7 @@ class ReportFile {
 
 Outcome run_and_report(const RunOptions& options) {
   std::optional<ReportFile> json;
-  if (options.json_file) json.emplace(*options.json_file);
+  if (options.json_file) json.emplace(file_for_rank(*options.json_file));
   const TemporaryFolder folder;
   const Listener listener(folder.path());
   Recorder recorder;

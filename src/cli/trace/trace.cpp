@@ -7,26 +7,17 @@
 
 #include "cli/command.h"
 #include "cli/report/report.h"
+#include "cli/run/rank_file.h"
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
 #include "cli/trace/collector.h"
 #include "layer/call_schema.h"
-#include "trace/ranks.h"
 
 namespace claro::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Ranks that each run `claro trace` would otherwise write one file.
-fs::path output_path(const std::string& given) {
-  fs::path path = fs::absolute(given);
-  const std::optional<int> rank = trace::mpi_rank();
-  std::error_code ignored;
-  if (rank && !fs::is_other(path, ignored)) path.replace_extension(cat(".rank", *rank, path.extension().native()));
-  return path;
-}
 
 std::vector<std::string> skipped_calls(const TraceOptions& options) {
   for (const auto* patterns : {&options.calls, &options.skipped_calls})
@@ -115,7 +106,7 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
 
 Outcome trace_program(const TraceOptions& options) {
   skipped_calls(options);  // a mistake should not cost the last trace
-  const fs::path path = output_path(options.output);
+  const fs::path path = file_for_rank(fs::absolute(options.output));
   const std::vector<std::string> command = enter_surroundings(options);
   TraceFile file(path);
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "abi/cpu_target.h"
+#include "claro/rank.hpp"
 #include "support/arithmetic.h"
 #include "support/files.h"
 #include "support/settings.h"
@@ -32,6 +33,17 @@ std::optional<uint64_t> leading_number(std::string_view text) {
 }
 
 std::optional<uint64_t> number_in_file(const std::string& path) { return leading_number(read_file(path).value_or("")); }
+
+/// 5 for "0-3,8".
+uint64_t count_listed(std::string_view list) {
+  uint64_t count = 0;
+  while (const std::optional<uint64_t> first = leading_number(list)) {
+    const std::string_view range = list.substr(0, list.find(','));
+    count += leading_number(line_after(range, "-")).value_or(*first) - *first + 1;
+    list = line_after(list, ",");
+  }
+  return count;
+}
 
 /// The folders of the process's cgroup and of those above it, for one controller in either version of cgroups.
 std::vector<std::string> cgroup_folders(std::string_view controller) {
@@ -60,6 +72,17 @@ std::optional<uint64_t> processor_quota(const std::string& folder) {
   }
   if (!quota || period.value_or(0) == 0) return std::nullopt;
   return divide_up(*quota, *period);
+}
+
+/// The processors that the job may use on this machine, whichever of them this process is bound to.
+uint64_t processors_of_job() {
+  // After the root, the folders go from the deepest up.
+  std::vector<std::string> folders = cgroup_folders("cpuset");
+  std::ranges::rotate(folders, folders.begin() + 1);
+  for (const std::string& folder : folders)
+    for (const char* file : {"/cpuset.cpus.effective", "/cpuset.effective_cpus"})
+      if (const uint64_t count = count_listed(read_file(folder + file).value_or(""))) return count;
+  return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 /// A text that is the same for the processors of one domain. `folder` describes the processor.
@@ -105,8 +128,11 @@ unsigned usable_threads() {
   if (const uint64_t chosen = settings::kThreads.get()) return chosen;
   const std::optional<cpu_set_t> allowed = allowed_processors();
   uint64_t threads = allowed ? CPU_COUNT(&*allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+  // Ranks that are not bound to cores of their own would each start a thread for every core.
+  const uint64_t ranks = std::max(this_rank().ranks_on_machine.value_or(1), 1U);
+  if (ranks > 1) threads = std::min(threads, processors_of_job() / ranks);
   for (const std::string& folder : cgroup_folders("cpu"))
-    threads = std::min(threads, processor_quota(folder).value_or(threads));
+    if (const std::optional<uint64_t> quota = processor_quota(folder)) threads = std::min(threads, *quota / ranks);
   return std::max<uint64_t>(threads, 1);
 }
 

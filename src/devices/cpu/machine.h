@@ -20,7 +20,8 @@ std::optional<cpu_set_t> allowed_processors();
 std::vector<cpu_set_t> group_by_domain(const cpu_set_t& processors, cl_device_affinity_domain domain,
                                        const std::string& system_folder = "/sys/devices/system");
 
-/// CLARO_THREADS, or else the processors that the affinity mask and the cgroup's quota allow.
+/// CLARO_THREADS, or else the processors that the affinity mask and the cgroup's quota allow, up to this
+/// rank's share of the machine.
 unsigned usable_threads();
 
 /// Physical memory, or the cgroup's limit if that is less.

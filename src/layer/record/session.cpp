@@ -13,12 +13,12 @@
 #include <map>
 #include <mutex>
 
+#include "claro/rank.hpp"
 #include "layer/explain/vendor.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/settings.h"
 #include "support/text.h"
-#include "trace/ranks.h"
 
 namespace claro::layer {
 
@@ -154,7 +154,7 @@ bool join_session() {
   const FileDescriptor file(open(cat(*folder, '/', kSessionFile).c_str(), O_RDWR | O_CLOEXEC));
   void* page = mmap(nullptr, sizeof(SessionPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (page == MAP_FAILED) return false;
-  shared = new Shared{*folder, trace::mpi_rank().value_or(-1)};
+  shared = new Shared{*folder, static_cast<int>(this_rank().in_job.value_or(-1))};
   if (pthread_key_create(&shared->thread_end, [](void*) { own_stream.close(); }) != 0) return false;
   pthread_atfork([] { shared->definitions_mutex.lock(); }, [] { shared->definitions_mutex.unlock(); },
                  start_afresh_in_child);

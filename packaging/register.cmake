@@ -1,0 +1,10 @@
+# Writes the .icd file, once the prefix is known. Loaders look in /etc, so a prefix of /usr puts it there.
+cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX NORMALIZE OUTPUT_VARIABLE prefix)
+string(REGEX REPLACE "/$" "" prefix "${prefix}")
+set(icd "${prefix}/etc/OpenCL/vendors/claro.icd")
+if(prefix STREQUAL "/usr")
+  set(icd /etc/OpenCL/vendors/claro.icd)
+endif()
+message(STATUS "Installing: $ENV{DESTDIR}${icd}")
+file(WRITE "$ENV{DESTDIR}${icd}" "${prefix}/lib/libclaro.so\n")
+list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")

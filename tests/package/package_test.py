@@ -1,0 +1,154 @@
+"""Claro as users get it: installed, unpacked, and as a dependency."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE, BUILD, CMAKE = Path(os.environ["SOURCE"]), Path(os.environ["BUILD"]), os.environ["CMAKE"]
+NOBODY = 65534
+CONSUMER = """
+#define CL_HPP_TARGET_OPENCL_VERSION 300
+#include <claro/claro.hpp>
+int main() { std::puts(cl::Platform(claro::best_device().getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>().c_str()); }
+"""
+
+
+def run(*words, status=0, **options):
+    result = subprocess.run(words, capture_output=True, text=True, timeout=200, **options)
+    if result.returncode != status:
+        raise AssertionError(f"{words} gave {result.returncode}:\n{result.stdout}{result.stderr}")
+    return result.stdout + result.stderr
+
+
+def setUpModule():
+    global FOLDER, PREFIX, DEB
+    FOLDER = Path(unittest.enterModuleContext(tempfile.TemporaryDirectory()))
+    FOLDER.chmod(0o755)
+    tarball, DEB = run(SOURCE / "packaging/make-packages.sh", BUILD, FOLDER / "packages").splitlines()
+    PREFIX = FOLDER / "my tools"
+    PREFIX.mkdir()
+    run("tar", "xf", tarball, "--strip-components=1", "-C", PREFIX)
+
+
+class Case(unittest.TestCase):
+    def setUp(self):
+        self.home = Path(tempfile.mkdtemp(dir=FOLDER))
+        self.claro = PREFIX / "bin/claro"
+
+
+class Tarball(Case):
+    def as_user(self, *words, status=0, **environment):
+        """As an ordinary user, and with the checkout and LLVM hidden where the system lets us do that."""
+        hidden = shlex.join([str(SOURCE), *([] if BUILD.is_relative_to(SOURCE) else [str(BUILD)]), "/usr/lib/llvm-22"])
+        hide = ["sh", "-c", f'for each in {hidden}; do mount -t tmpfs none "$each" || exit; done; exec "$@"', "sh"]
+        if os.geteuid() == 0:
+            self.home.chmod(0o777)
+            wall, user = ["unshare", "--mount"], ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
+        else:
+            wall, user = ["unshare", "--mount", "--map-root-user"], []
+        can_hide = subprocess.run([*wall, *hide, "true"], capture_output=True).returncode == 0
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "OCL_ICD_VENDORS": f"{self.home}/", **environment}
+        return run(*([*wall, *hide] if can_hide else []), *user, *words, status=status, cwd=self.home, env=environment)
+
+    def test_a_user_runs_traces_checks_and_compiles(self):
+        shutil.copy(BUILD / "examples/blur", self.home)
+        right = "The middle element is 512."
+        self.assertIn(right, self.as_user("./blur", LD_LIBRARY_PATH=str(PREFIX / "lib"),
+                                          OCL_ICD_VENDORS=f"{PREFIX}/etc/OpenCL/vendors/"))
+        self.assertIn(f"adding Claro's driver, {PREFIX}/lib/libclaro.so", self.as_user(self.claro, "run", "--", "./blur"))
+        self.assertIn("[kernel-out-of-bounds]", self.as_user(self.claro, "run", "--check", "--", "./blur", status=1))
+        self.assertIn(right, self.as_user(self.claro, "trace", "-o", "t.json", "--", "./blur"))
+        self.assertRegex(self.as_user(self.claro, "report", "t.json"), r"\bblur +1\b")
+        (self.home / "k.cl").write_text("kernel void k(global float* a) { *a = sin(*a); }")
+        self.as_user(self.claro, "compile", "k.cl")
+        self.assertTrue((self.home / "k.clbin").read_bytes().startswith(b"CLAROBIN"))
+        self.assertRegex(self.as_user(self.claro, "--version"), r"^claro \d+\.\d+\.\d+ \(LLVM 22\.\d+\.\d+\)\n$")
+
+    def test_nothing_leads_back_to_the_build_or_to_llvm(self):
+        for path in filter(Path.is_file, PREFIX.rglob("*")):
+            contents = path.read_bytes()
+            self.assertNotIn(bytes(BUILD) + b"/", contents, path)
+            if contents.startswith(b"\x7fELF"):
+                needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", path))
+                self.assertLessEqual(set(needed), {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libz.so.1",
+                                                   "ld-linux-x86-64.so.2"}, path)
+
+    def test_the_manual_page_and_the_notices_are_there(self):
+        page = run("zcat", PREFIX / "share/man/man1/claro.1.gz")
+        for part in [".SS claro run", r"\-\-check", r"\-\-wrappers", "CLARO_CACHE_DIR"]:
+            self.assertIn(part, page)
+        self.assertIn("LLVM", (PREFIX / "share/doc/claro/notices/llvm-22-dev").read_text())
+
+    def test_bash_completes_commands_options_and_selectors(self):
+        script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _claro; echo "${COMPREPLY[@]}"'
+        for words, expected in [(["r"], "run report"), (["run", "--ch"], "--check"), (["compile", "--w"], "--wrappers"),
+                                (["run", "--device", "r"], "rank"), (["run", "--", "ls", "--c"], "")]:
+            offered = run("bash", "-c", script, PREFIX / "share/bash-completion/completions/claro", self.claro, *words)
+            self.assertEqual(offered.strip(), expected)
+
+
+class Installing(Case):
+    def test_the_deb_registers_the_driver_and_leaves_nothing_behind(self):
+        root, records = self.home / "root", self.home / "dpkg"
+        root.mkdir()
+        (records / "updates").mkdir(parents=True)
+        (records / "status").touch()
+        dpkg = ["dpkg", f"--instdir={root}", f"--admindir={records}", "--log=/dev/null", "--force-depends,not-root,bad-path"]
+        run(*dpkg, "--install", DEB)
+        library = (root / "etc/OpenCL/vendors/claro.icd").read_text().strip()
+        self.assertEqual(library, "/usr/lib/libclaro.so")
+        self.assertIn(f"{root}{library}", run(root / "usr/bin/claro", "run", "--device", "claro", "--", "true"))
+        run(*dpkg, "--remove", "claro")
+        self.assertEqual(list(root.iterdir()), [])
+
+    def test_cmake_installs_a_driver_that_a_loader_finds(self):
+        run(CMAKE, "--install", BUILD, "--prefix", "a b", cwd=self.home)
+        vendors = self.home / "a b/etc/OpenCL/vendors"
+        self.assertEqual((vendors / "claro.icd").read_text(), f"{self.home}/a b/lib/libclaro.so\n")
+        self.assertIn("512", run(BUILD / "examples/blur", env={**os.environ, "OCL_ICD_VENDORS": str(vendors)}))
+
+
+class Depending(Case):
+    def build(self, text, *options):
+        (self.home / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.25)
+            project(User CXX)
+            add_executable(user user.cpp)
+            {text}
+            target_link_libraries(user PRIVATE Claro::host)""")
+        run(CMAKE, "-GNinja", "-Bout", *options, cwd=self.home)
+        run(CMAKE, "--build", "out", cwd=self.home)
+        return run(self.home / "out/user")
+
+    def test_find_package_gives_the_host_library_and_kernels(self):
+        (self.home / "k.cl").write_text('kernel void k(void) { printf("kernel\\n"); }')
+        (self.home / "user.cpp").write_text(
+            CONSUMER.replace("int main() {", '#include "k.cl.h"\nint main() { k(claro_1d(1));'))
+        self.assertEqual(self.build("find_package(Claro 0.1 REQUIRED)\nclaro_add_kernels(user k.cl)",
+                                    f"-DCMAKE_PREFIX_PATH={PREFIX}"), "kernel\nClaro\n")
+
+    def test_pkg_config_gives_the_host_library(self):
+        (self.home / "user.cpp").write_text(CONSUMER)
+        flags = run("pkg-config", "--cflags", "--libs", "claro",
+                    env={**os.environ, "PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig")})
+        run(os.environ["CXX"], "-std=c++17", "user.cpp", *shlex.split(flags), cwd=self.home)
+        self.assertEqual(run(self.home / "a.out"), "Claro\n")
+
+    def test_fetch_content_gives_the_host_library_and_builds_nothing_else(self):
+        origin = self.home / "origin"
+        shutil.copytree(SOURCE, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*"))
+        for words in [["init", "-b", "main"], ["add", "."], ["commit", "-m", "Claro"]]:
+            run("git", "-c", "user.name=test", "-c", "user.email=test@invalid", *words, cwd=origin)
+        (self.home / "user.cpp").write_text(CONSUMER)
+        self.assertEqual(self.build(f"""include(FetchContent)
+            FetchContent_Declare(Claro GIT_REPOSITORY file://{origin} GIT_TAG main)
+            FetchContent_MakeAvailable(Claro)"""), "Claro\n")
+        self.assertEqual([path.name for path in (self.home / "out").rglob("*.cpp.o")], ["user.cpp.o"])
+
+
+if __name__ == "__main__":
+    unittest.main()
