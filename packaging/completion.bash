@@ -13,7 +13,7 @@ _claro() {
   if ((COMP_CWORD == 1)); then
     choices="--help --version $("$claro" --help | sed -n '/^Subcommands:/,$s/^  \([a-z]\+\) .*/\1/p')"
   elif [[ $word == -* ]]; then
-    choices=$("$claro" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][a-z-]+')
+    choices=$("$claro" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -E '^ +-' | grep -oE -- '--[a-z][a-z-]+' | sort -u)
   elif [[ $previous == --device || $previous == --for ]]; then
     choices="best gpu cpu accelerator claro rank"
   else

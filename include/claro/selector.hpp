@@ -25,6 +25,7 @@ struct DeviceFacts {
   cl_uint compute_units = 0, clock_mhz = 0;
   cl_ulong global_bytes = 0;
   cl_bool available = CL_TRUE, shares_host_memory = CL_FALSE;
+  std::string platform_vendor;
 
   /// "P:D", which also works as a selector.
   [[nodiscard]] std::string position() const {
@@ -97,6 +98,7 @@ std::vector<DeviceFacts> survey_devices(const Api& api) {
                         detail::query_text(api.clGetPlatformInfo, platforms[p], CL_PLATFORM_NAME),
                         detail::query_text(api.clGetDeviceInfo, devices[d], CL_DEVICE_NAME),
                         detail::query_text(api.clGetDeviceInfo, devices[d], CL_DEVICE_VENDOR)};
+      facts.platform_vendor = detail::query_text(api.clGetPlatformInfo, platforms[p], CL_PLATFORM_VENDOR);
       const auto read = [&](cl_device_info property, auto& value) {
         api.clGetDeviceInfo(devices[d], property, sizeof value, &value, nullptr);
       };
@@ -120,8 +122,8 @@ inline bool is_better(const DeviceFacts& a, const DeviceFacts& b) {
   return rank(a) > rank(b);
 }
 
-/// A selector is `best`, `gpu`, `cpu`, `accelerator`, `claro`, `rank`, a position `P:D`, or part of the name of a
-/// device, its vendor or its platform. Case does not matter.
+/// A selector is `best`, `gpu`, `cpu`, `accelerator`, `claro`, `rank`, a position `P:D`, or part of the name or the
+/// vendor of a device or its platform. Case does not matter.
 inline bool matches(std::string_view selector, const DeviceFacts& facts) {
   using detail::contains_ignoring_case, detail::is_word;
   if (is_word(selector, "best") || is_word(selector, "rank")) return true;
@@ -132,7 +134,8 @@ inline bool matches(std::string_view selector, const DeviceFacts& facts) {
     return selector == facts.position();
   return !selector.empty() &&
          (contains_ignoring_case(facts.name, selector) || contains_ignoring_case(facts.vendor, selector) ||
-          contains_ignoring_case(facts.platform_name, selector));
+          contains_ignoring_case(facts.platform_name, selector) ||
+          contains_ignoring_case(facts.platform_vendor, selector));
 }
 
 /// The device of a machine's rank `rank`, out of `best_first`. Ranks take turns among the devices that are of the best

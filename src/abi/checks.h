@@ -72,7 +72,7 @@ struct CheckSite {
   uint64_t element_bytes = 1;
   uint64_t array_length = 0;  ///< if not 0, the site checks an index into an array within the object
   uint8_t image_axes = 0;     ///< if not 0, it checks an image's coordinates
-  /// Atomics can order an access that comes before one with an access that comes after one.
+  /// An access before an atomic write that releases may be ordered with one after an atomic read.
   bool precedes_atomic = false, follows_atomic = false;
   bool fences_local = true, fences_global = true;  ///< of a barrier
 
@@ -115,6 +115,7 @@ constexpr std::string_view kLocalHazard = "__claro_local_hazard";
 /// void (uint32_t site, uint32_t object, int64_t offset, uint64_t address, uint64_t bytes, uint32_t digest, WHO)
 constexpr std::string_view kGlobalAccess = "__claro_global_access";
 /// void (void* local_memory, uint32_t region, uint64_t origin): once for a group whose work-items cooperate.
+/// It gets the memory so that the optimiser knows that the epoch there changes.
 constexpr std::string_view kEnterRegion = "__claro_enter_region";
 }  // namespace hook
 

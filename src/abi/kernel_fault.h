@@ -52,6 +52,7 @@ struct KernelFault {
     outside_object,
     outside_array,  ///< of an array that is a row or a member of the object
     wild_pointer,   ///< `offset` is the address
+    huge_index,     ///< its offset wraps round into the object
     null_pointer,
     read_only,
     outside_image,

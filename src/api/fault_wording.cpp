@@ -42,8 +42,6 @@ std::string name_of(const abi::MemoryObject& object) {
   return object.name.empty() ? std::string(unnamed) : cat(named, " '", object.name, '\'');
 }
 
-std::string counted(uint64_t count, std::string_view noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
-
 std::string bytes_touched(const KernelFault& fault) {
   if (fault.access_bytes <= 1) return cat(fault.access_bytes == 0 ? "from " : "", "byte ", fault.offset);
   return cat("bytes ", fault.offset, " to ", static_cast<int64_t>(fault.offset + fault.access_bytes - 1));
@@ -84,6 +82,9 @@ rules::Failure word_fault(const KernelFault& fault) {
     case wild_pointer:
       return {"kernel-out-of-bounds", cat(deed, "address ", hex(fault.offset), ", which no memory can have"),
               "find where the pointer comes from: it was never set, or was overwritten"};
+    case huge_index:
+      return {"kernel-out-of-bounds", cat(deed, object, " at an index too large for any address"),
+              "find where the index comes from: it was never set, or was converted from a NaN"};
     case null_pointer:
       return {"kernel-null-pointer",
               cat(deed, "through a null pointer",

@@ -15,12 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kClaroLibrary = "libclaro.so";
-constexpr size_t kLongestPath = 4096;
-
-std::string environment(const char* name, const std::string& fallback = "") {
-  const char* value = std::getenv(name);
-  return value && *value ? value : fallback;
-}
 
 std::string library_named_in(const fs::path& icd_file) {
   const std::string text = read_file(icd_file, kLongestPath).value_or("");
@@ -29,12 +23,22 @@ std::string library_named_in(const fs::path& icd_file) {
 
 }  // namespace
 
-std::vector<std::string> registered_libraries() {
-  std::vector<std::string> libraries;
-  std::istringstream added(environment("OCL_ICD_FILENAMES"));
-  for (std::string library; std::getline(added, library, ':');) libraries.push_back(library);
+std::string environment(const char* name, const std::string& fallback) {
+  const char* value = std::getenv(name);
+  return value && *value ? value : fallback;
+}
 
-  const fs::path standard = environment("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
+std::vector<std::string> split_paths(const std::string& list) {
+  std::vector<std::string> paths;
+  std::istringstream stream(list);
+  for (std::string path; std::getline(stream, path, ':');)
+    if (!path.empty()) paths.push_back(path);
+  return paths;
+}
+
+std::vector<std::string> registered_libraries() {
+  std::vector<std::string> libraries = split_paths(environment("OCL_ICD_FILENAMES"));
+  const fs::path standard = environment("OPENCL_VENDOR_PATH", kUsualVendorsFolder);
   const fs::path vendors = environment("OCL_ICD_VENDORS", standard);
   std::error_code ignored;
   if (fs::is_directory(vendors, ignored) || vendors == standard) {

@@ -8,6 +8,16 @@
 
 namespace claro::cli {
 
+inline constexpr const char *kLoaderName = "libOpenCL.so.1", *kUsualVendorsFolder = "/etc/OpenCL/vendors";
+/// Of the library that an .icd file names.
+inline constexpr size_t kLongestPath = 4096;
+
+/// `fallback` if the variable is unset or empty.
+std::string environment(const char* name, const std::string& fallback = "");
+
+/// The elements of a colon-separated list, without the empty ones.
+std::vector<std::string> split_paths(const std::string& list);
+
 struct Driver {
   std::string library;  // as it would be passed to dlopen
   bool is_claro = false;

@@ -5,7 +5,7 @@
 
 #include <stdexcept>
 
-#include "cli/inspect/driver_process.h"
+#include "cli/drivers.h"
 #include "support/jump.h"
 #include "support/text.h"
 
@@ -27,7 +27,7 @@ Result forward(Arguments... arguments) {
 }  // namespace
 
 void* open_loader() {
-  void* loader = dlopen(inspect::kLoaderName, RTLD_LAZY | RTLD_GLOBAL);
+  void* loader = dlopen(kLoaderName, RTLD_LAZY | RTLD_GLOBAL);
   if (!loader) throw std::runtime_error(cat("cannot load the OpenCL loader: ", dlerror()));
   return loader;
 }

@@ -4,7 +4,9 @@
 
 #include "cli/command.h"
 #include "cli/compile/compile.h"
+#include "cli/help.h"
 #include "cli/manual.h"
+#include "support/text.h"
 
 namespace claro::cli {
 namespace {
@@ -34,16 +36,26 @@ int run(int argc, char** argv) {
   CLI::App app("Tools for OpenCL, on Claro and on any other driver.", "claro");
   app.set_version_flag("--version", "claro " CLARO_VERSION " (LLVM " CLARO_LLVM_VERSION ")");
   const CLI::Option* manual = app.add_flag("--manual")->group("");  // the build makes claro(1) with it
+  use_plain_help(app);
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, Action> actions;
   for (const Subcommand& subcommand : kSubcommands) {
     CLI::App* command = app.add_subcommand(subcommand.name, subcommand.summary);
     actions[command] = subcommand.define(*command);
   }
+  std::vector<std::string> words(argv + 1, argv + argc);
+  check_subcommand(app, words);
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
+  } catch (const CLI::Success& help) {
+    return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kFine : kWrongUsage;
+    const std::vector<CLI::App*> command = app.get_subcommands();
+    std::vector<std::string> unknown = app.remaining(true);
+    std::erase(unknown, "--");
+    const bool has_extras = dynamic_cast<const CLI::ExtrasError*>(&error) && !unknown.empty();
+    throw UsageError(cat(printable(has_extras ? cat('\'', unknown.front(), "' was not expected") : error.what()),
+                         "; see `claro ", command.empty() ? "" : command.front()->get_name() + ' ', "--help`"));
   }
   if (!app.get_subcommands().empty()) return actions.at(app.get_subcommands().front())();
   if (*manual) {

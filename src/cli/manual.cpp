@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/compile/options.h"
+#include "cli/help.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -35,11 +36,12 @@ std::string item(std::string_view name, std::string_view meaning) { return cat("
 std::string section_on(const CLI::App& command) {
   std::string text = cat(".SS claro ", command.get_name(), '\n');
   if (command.get_prefix_command()) return cat(text, ".nf\n", line(compile::kUsage), ".fi\n");
-  text += line(cat(command.get_description(), ". ", command.get_footer()));
+  text +=
+      line(cat(command.get_description(),
+               command.get_option_no_throw("PROGRAM") ? ". The program and its arguments come last, after --." : "."));
   for (const CLI::Option* option : command.get_options()) {
     if (option->get_group().empty() || option == command.get_help_ptr()) continue;
-    const std::string value = option->get_expected_max() > 0 && option->nonpositional() ? option->get_type_name() : "";
-    text += item(cat(option->get_name(true, true), ' ', value.substr(0, value.find(':'))), option->get_description());
+    text += item(option->nonpositional() ? spelling_of(*option) : option->get_name(true), option->get_description());
   }
   return text;
 }

@@ -57,23 +57,16 @@ struct Request {
   std::vector<const char*> llvm_flags{"claro-compiler"};
 };
 
-constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},
-                             {"target", required_argument, nullptr, 't'},
-                             {"feature", required_argument, nullptr, 'e'},
-                             {"width", required_argument, nullptr, 'w'},
-                             {"flat", no_argument, nullptr, 'f'},
-                             {"partial", no_argument, nullptr, 'p'},
-                             {"large", no_argument, nullptr, 'l'},
-                             {"overlap", no_argument, nullptr, 'v'},
-                             {"axis", required_argument, nullptr, 'x'},
-                             {"packed", required_argument, nullptr, 'P'},
-                             {"print", required_argument, nullptr, 'o'},
-                             {"local", required_argument, nullptr, 'L'},
-                             {"global", required_argument, nullptr, 'G'},
-                             {"argument", required_argument, nullptr, 'A'},
-                             {"llvm", required_argument, nullptr, 'm'},
-                             {"check", required_argument, nullptr, 'c'},
-                             {}};
+constexpr option kFlags[] = {
+    {"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
+    {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
+    {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
+    {"large", no_argument, nullptr, 'l'},         {"overlap", no_argument, nullptr, 'v'},
+    {"axis", required_argument, nullptr, 'x'},    {"packed", required_argument, nullptr, 'P'},
+    {"print", required_argument, nullptr, 'o'},   {"local", required_argument, nullptr, 'L'},
+    {"global", required_argument, nullptr, 'G'},  {"argument", required_argument, nullptr, 'A'},
+    {"llvm", required_argument, nullptr, 'm'},    {"check", required_argument, nullptr, 'c'},
+    {"help", no_argument, nullptr, 'h'},          {}};
 
 /// What getopt returns for a word that is no flag.
 constexpr int kOperand = 1;

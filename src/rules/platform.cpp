@@ -83,7 +83,7 @@ Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::s
 Failure platform_not_found(const std::optional<std::string>& selector) {
   if (selector)
     return {"platform-not-found", cat("no device matches the selector '", *selector, "', so every platform is hidden"),
-            "give --device or CLARO_DEVICE one of the devices that `claro info` lists"};
+            "give --device or CLARO_DEVICE one of the devices that are listed above, or `claro`"};
   return {"platform-not-found", "the loader has found no OpenCL driver that works",
           "`claro doctor` says why; `claro run --device claro` uses Claro's own"};
 }

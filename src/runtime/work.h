@@ -67,6 +67,10 @@ struct NdRange {
   cl_uint dimensions = 1;
   Size3 offset{}, global{1, 1, 1};
   Size3 local{};  ///< zeros until the device has chosen, if the application left that to it
+
+  [[nodiscard]] bool has_even_groups() const {
+    return std::ranges::equal(global, local, [](size_t items, size_t group) { return items % group == 0; });
+  }
 };
 
 struct Launch {

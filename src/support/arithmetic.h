@@ -19,6 +19,13 @@ constexpr uint64_t saturating_multiply(uint64_t left, uint64_t right) {
   return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
 }
 
+/// The largest multiple of `step` up to `most` that divides `number`; 0 if there is none.
+constexpr uint64_t largest_divisor(uint64_t number, uint64_t most, uint64_t step = 1) {
+  uint64_t divisor = (most < number ? most : number) / step * step;
+  while (divisor > 0 && number % divisor != 0) divisor -= step;
+  return divisor;
+}
+
 /// The product of `sizes`, saturated.
 constexpr uint64_t volume(const auto& sizes) {
   uint64_t product = 1;

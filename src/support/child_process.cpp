@@ -10,10 +10,12 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <system_error>
 #include <vector>
 
 #include "support/arithmetic.h"
+#include "support/text.h"
 
 namespace claro {
 namespace {
@@ -96,5 +98,9 @@ std::optional<int> ChildProcess::stop() {
 }
 
 std::string ChildProcess::output() const { return read_file(output_, 16 * kKiB).value_or(""); }
+
+std::string describe_status(int status) {
+  return WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : cat("exit status ", WEXITSTATUS(status));
+}
 
 }  // namespace claro

@@ -34,4 +34,7 @@ class ChildProcess {
   pid_t id_ = 0;
 };
 
+/// "Segmentation fault" or "exit status 3", for a wait status.
+std::string describe_status(int status);
+
 }  // namespace claro

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every environment variable that Claro reads. Each is read when it is needed.
+// Claro's settings, which are environment variables. Each is read when it is needed.
 
 #include <array>
 #include <cstdint>
@@ -42,7 +42,7 @@ inline constexpr Number kCompileMib{{"CLARO_COMPILE_MIB", "memory for one compil
 inline constexpr Number kCompileSeconds{
     {"CLARO_COMPILE_SECONDS", "time for one compilation; 0 for any"}, 600, 0, 1 << 30};
 inline constexpr Text kCpuTarget{{"CLARO_CPU_TARGET", "highest instruction set for CPU kernels"}, kCpuTargets};
-inline constexpr Text kDevice{{"CLARO_DEVICE", "selector of the one device that `claro run` shows a program"}};
+inline constexpr Text kDevice{{"CLARO_DEVICE", "selector of the device for `claro run` and the host library"}};
 inline constexpr Number kExplain{{"CLARO_EXPLAIN", "1 prints why each call fails to standard error"}, 0, 0, 1};
 inline constexpr Number kFix{{"CLARO_FIX", "1 is the same as `claro run --fix`"}, 0, 0, 1};
 inline constexpr Number kGpuTuning{

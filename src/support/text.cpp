@@ -43,4 +43,11 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string one_line(std::string_view text) {
+  std::string line(text.substr(0, text.find_last_not_of("\r\n") + 1));
+  for (char& character : line)
+    if (static_cast<unsigned char>(character) < ' ' || character == '\x7f') character = ' ';
+  return printable(line);
+}
+
 }  // namespace claro

@@ -48,6 +48,16 @@ std::string braced(const Range& range) {
   return cat("{", join(range, ", "), "}");
 }
 
+/// "1 byte", "2 bytes". `many` is for a noun that does not just add an s.
+inline std::string counted(uint64_t count, std::string_view one, std::string_view many = {}) {
+  return cat(count, ' ', count == 1 || many.empty() ? one : many, count != 1 && many.empty() ? "s" : "");
+}
+
+/// Whether `word` is one of the space-separated words of `list`.
+inline bool has_word(std::string_view list, std::string_view word) {
+  return cat(' ', list, ' ').find(cat(' ', word, ' ')) != std::string::npos;
+}
+
 /// "0x1f".
 std::string hex(uint64_t number);
 
@@ -59,5 +69,8 @@ std::string lower_case(std::string_view text);
 
 /// Writes control characters other than newline and tab as `\x1b`, so that they cannot steer a terminal.
 std::string printable(std::string_view text);
+
+/// As `printable`, with spaces for ASCII's control characters and no newline at the end.
+std::string one_line(std::string_view text);
 
 }  // namespace claro

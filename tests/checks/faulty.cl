@@ -55,11 +55,11 @@ kernel void past_sub_buffer(global int* part) {
 }
 
 kernel void vector_load(global int* a, global int* b) {
-  a[ID] = vload4(0, b + ID).w;  // out-of-bounds {"variable": "b", "work_item": [61], "count": 3}
+  a[ID] = vload4(0, b + ID).w;  // out-of-bounds {"variable": "b", "index": 61, "size": 64, "count": 3}
 }
 
 kernel void vector_store(global int* a) {
-  if (ID < 22) vstore3((int3)(1), ID, a);  // out-of-bounds {"work_item": [21]}
+  if (ID < 22) vstore3((int3)(1), ID, a);  // out-of-bounds {"work_item": [21], "index": 64}
 }
 
 kernel void builtin_output(global float* a, global float* b) {
@@ -133,6 +133,16 @@ kernel void private_write(global int* a, int n) {
   for (int i = 0; i <= n / 16; ++i)
     window[i] = i + n;  // out-of-bounds {"variable": "window", "access": "write", "index": 4, "count": 64}
   a[ID] = window[ID % 4];
+}
+
+int pick(Record record, int at) {
+  return record.values[at];  // out-of-bounds {"kernel": "struct_parameter", "variable": "record", "index": 3, "size": 3}
+}
+
+kernel void struct_parameter(global int* a, global Record* b) { a[ID] = pick(*b, ID % 4); }
+
+kernel void huge_index(global int* a, int n) {
+  a[((long)n << 56) + ID] = 1;  // out-of-bounds {"variable": "a", "index": null} alone
 }
 
 kernel void null_argument(global int* a, global int* none) {
@@ -233,6 +243,28 @@ kernel void neighbouring_bytes(global int* a, local uchar* tile) {
   if (LID > 0) a[ID] = tile[LID - 1];  // local-race {}
 }
 
+kernel void between_unrelated_atomics(global int* a, global int* zeros, local int* tile) {
+  local int ticket;
+  if (LID == 0) ticket = atomic_inc(zeros);
+  SYNC;
+  tile[LID] = ticket;
+  a[ID] = tile[15 - LID];  // local-race {}
+  if (LID == 0) atomic_inc(zeros + 1);
+}
+
+kernel void read_before_wait(global int* a, global int* b, local int* tile) {
+  event_t done = async_work_group_copy(tile, b, 16, 0);
+  a[ID] = tile[LID];  // local-race {} alone
+  wait_group_events(1, &done);
+}
+
+kernel void different_structs(global int* a, global Record* b) {
+  local Record chosen;
+  chosen = b[LID];  // local-race {"variable": "chosen"}
+  SYNC;
+  a[ID] = chosen.total;
+}
+
 kernel void half_filled(global int* a, local int* tile) {
   if (LID < 8) tile[LID] = 1;
   SYNC;
@@ -253,6 +285,10 @@ kernel void histogram_not_cleared(global int* a, local int* tile) {
 
 kernel void global_sum(global int* a) {
   a[0] += ID;  // global-race {"variable": "a", "index": 0}
+}
+
+kernel void only_signs_differ(global float2* a) {
+  a[0] = ID % 2 ? (float2)(1) : (float2)(-1);  // global-race {}
 }
 
 kernel void in_place_stencil(global int* a) {

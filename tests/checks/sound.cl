@@ -42,6 +42,14 @@ kernel void common_flag(global int* a, global int* b) {
   a[ID] += flag + b[0] - 7;
 }
 
+kernel void common_struct(global int* a, global Padded* b, global Padded* zeros) {
+  local Padded chosen;
+  chosen = b[0];
+  zeros[1] = b[2];
+  SYNC;
+  a[ID] += chosen.value;
+}
+
 kernel void own_bytes(global int* a, local uchar* tile) {
   tile[LID] = 1;
   a[ID] += tile[LID];

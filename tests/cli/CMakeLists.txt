@@ -27,3 +27,5 @@ foreach(name compile wrappers)
                     CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND}
                     BOUNCE=$<TARGET_FILE:bounce> PYTHONDONTWRITEBYTECODE=1)
 endforeach()
+
+claro_python_test(usage CLARO=$<TARGET_FILE:claro_cli> QUIRK_DRIVER=$<TARGET_FILE:quirk_driver>)

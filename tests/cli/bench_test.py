@@ -92,9 +92,6 @@ class Bench(unittest.TestCase):
                 self.assertEqual((result.returncode, result.stdout), (2, ""))
                 self.assertIn(value, result.stderr)
 
-    def test_version(self) -> None:
-        self.assertRegex(claro("--version").stdout, r"^claro \d+\.\d+\.\d+\n$")
-
 
 if __name__ == "__main__":
     unittest.main()

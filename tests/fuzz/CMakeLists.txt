@@ -1,6 +1,6 @@
 add_library(claro_parsers STATIC parsers.cpp)
 target_include_directories(claro_parsers PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(claro_parsers PUBLIC CLARO_SAMPLE_TRACE="${PROJECT_SOURCE_DIR}/tests/trace/version-1.json")
+target_compile_definitions(claro_parsers PUBLIC CLARO_SAMPLE_TRACE="${PROJECT_SOURCE_DIR}/tests/stored/version-1.json")
 target_link_libraries(claro_parsers PUBLIC claro_runtime claro_report)
 
 claro_test(parser_tests DEPENDS claro_parsers)

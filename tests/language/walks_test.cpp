@@ -195,5 +195,23 @@ TEST_F(Walks, ALoneWorkItemInTheLastVectorStoresNoMoreThanItsType) {
   }
 }
 
+TEST_F(Walks, WorkItemsMayEachWriteAComponentOfOneVector) {
+  const Kernel parts = kernel(R"(
+    kernel void parts(global int4* indexed, global int4* named) {
+      int i = get_global_id(0);
+      indexed[i / 4][i % 4] = i;
+      if (i % 4 == 0) named[i / 4].x = i;
+      if (i % 4 == 1) named[i / 4].wy = (int2)(i + 2, i);
+      if (i % 4 == 2) named[i / 4].z = i;
+    })",
+                              "parts");
+  std::vector<cl_int> expected(256);
+  const auto indexed = buffer(expected), named = buffer(expected);
+  std::iota(expected.begin(), expected.end(), 0);
+  run(parts, {{expected.size()}}, indexed, named);
+  EXPECT_EQ(read(indexed), expected);
+  EXPECT_EQ(read(named), expected);
+}
+
 }  // namespace
 }  // namespace claro::test

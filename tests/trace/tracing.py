@@ -8,7 +8,7 @@ from typing import Any
 from machine import CLARO, CLARO_DRIVER, Machine
 
 SUBJECT, POSING_LAYER = os.environ["SUBJECT"], os.environ["POSING_LAYER"]
-STORED = str(Path(__file__).parent / "version-1.json")
+STORED = str(Path(__file__).parents[1] / "stored/version-1.json")
 
 
 class Tracing(Machine):

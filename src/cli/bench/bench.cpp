@@ -100,11 +100,12 @@ int run_bench(const BenchOptions& options) {
   const auto show = [&](const std::string& text) {
     if (!options.json) std::cout << text << std::flush;
   };
+  const size_t row_count = kernels.size() + overheads.size() + scaling.size();
   show(table_head(comparison));
-  for (const Measure& measure : kernels) show(table_row(comparison, comparison.add_row(measure)));
+  for (const Measure& measure : kernels) show(table_row(comparison, comparison.add_row(measure, row_count)));
   if (!kernels.empty()) show(table_mean(comparison) + (overheads.empty() ? "" : "\n"));
-  for (const Measure& measure : overheads) show(table_row(comparison, comparison.add_row(measure)));
-  for (const Measure& measure : scaling) show(table_row(comparison, comparison.add_row(measure)));
+  for (const Measure& measure : overheads) show(table_row(comparison, comparison.add_row(measure, row_count)));
+  for (const Measure& measure : scaling) show(table_row(comparison, comparison.add_row(measure, row_count)));
   if (options.json) std::cout << to_json(comparison);
   return report_failures(comparison) || claro_is_broken ? kProblemFound : kFine;
 }

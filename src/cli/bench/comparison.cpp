@@ -7,6 +7,7 @@
 
 #include "cli/bench/worker.h"
 #include "cli/drivers.h"
+#include "cli/progress.h"
 #include "cli/temporary_folder.h"
 #include "support/text.h"
 
@@ -69,13 +70,17 @@ void Comparison::find_contenders(bool adds_checked_claro) {
   }
 }
 
-const Row& Comparison::add_row(const Measure& measure) {
+const Row& Comparison::add_row(const Measure& measure, size_t row_count) {
   std::deque<Sampler> samplers;
   for (const Contender& contender : contenders) samplers.emplace_back(measure, contender, plan);
   Row row{measure, std::vector<Cell>(contenders.size())};
   // Contenders take turns, so that a busy spell on the machine cannot fall on all the samples of one.
   for (int round = measure.process == Measure::Process::once ? 1 : plan.rounds; round > 0; --round)
-    for (size_t i = 0; i < samplers.size(); ++i) samplers[i].sample_into(row.cells[i]);
+    for (size_t i = 0; i < samplers.size(); ++i) {
+      const Progress shown(
+          cat("row ", rows.size() + 1, " of ", row_count, ": ", measure.name, " on ", contenders[i].id));
+      samplers[i].sample_into(row.cells[i]);
+    }
   return rows.emplace_back(std::move(row));
 }
 

@@ -55,7 +55,8 @@ struct Comparison {
 
   /// Asks each driver for its devices.
   void find_contenders(bool adds_checked_claro);
-  const Row& add_row(const Measure& measure);
+  /// `row_count` is how many there will be.
+  const Row& add_row(const Measure& measure, size_t row_count);
 
   /// The contender that the others are set against: Claro, or else the first.
   [[nodiscard]] size_t reference() const;

@@ -17,7 +17,8 @@ Action define_bench(CLI::App& command) {
   add_filter("--scaling", options->scaling, "measures of growth at ten times the size");
   add_filter("--platform", options->platforms, "platforms");
   command.add_option("--device", options->device, "Only the devices of this type")
-      ->check(CLI::IsMember({"cpu", "gpu"}));
+      ->check(CLI::IsMember({"cpu", "gpu"}))
+      ->type_name("cpu|gpu");
   CLI::Option* quick =
       command.add_flag("--quick", options->quick, "Small problems: checks results, but times them poorly");
   command.add_option("--scale", options->scale, "Multiply each kernel's work by this power of two")
@@ -27,6 +28,7 @@ Action define_bench(CLI::App& command) {
       ->check(CLI::Range(1, 1000));
   command.add_option("--timeout", options->timeout_seconds, "Seconds to wait for one sample")
       ->check(CLI::Range(1, 86400))
+      ->type_name("SECONDS")
       ->capture_default_str();
   command.add_flag("--check", options->check, "Add Claro's CPU device with the checks of `claro run --check`");
   CLI::Option* json = command.add_flag("--json", options->json, "Print JSON instead of a table");

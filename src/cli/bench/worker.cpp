@@ -1,7 +1,6 @@
 #include "cli/bench/worker.h"
 
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -67,9 +66,7 @@ Reply Worker::ask() {
   const int status = process_.stop().value_or(0);
   if (late) return {Status::timeout, cat("no answer within ", time_limit_.count(), " s")};
   const std::string output = process_.output();
-  return {Status::crash,
-          cat(WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : cat("exit status ", WEXITSTATUS(status)),
-              output.empty() ? "" : "\n", output)};
+  return {Status::crash, cat(describe_status(status), output.empty() ? "" : "\n", output)};
 }
 
 void serve_as_worker() {

@@ -19,8 +19,10 @@ Output:
   --emit WHAT       binary (the default), llvm or asm
   --wrappers        Write PATH.h and PATH.c, with a C function for each kernel. The default PATH is FILE.cl
   --prefix TEXT     Start the wrappers' function and type names with TEXT
-  --target NAME     x86-64, x86-64-v2, x86-64-v3 or x86-64-v4. The default is this machine's best
+  --target NAME     x86-64, x86-64-v2, x86-64-v3 or x86-64-v4, by default this machine's best;
+                    or a GPU's sm_70, sm_75, sm_80, sm_86, sm_89 or sm_90
   --for SELECTOR    Check the kernels against an installed device: P:D, best, gpu, cpu, claro or part of a name
+  -claro-remarks    Say how each kernel was vectorised, and which lines are slow
   --json            List the kernels as JSON
   -q, --quiet       Do not list the kernels
 
@@ -144,6 +146,8 @@ void check(const Options& options) {
   if (const auto* bad = std::get_if<abi::BadOption>(&parsed))
     throw UsageError(cat("option '", bad->option, "' ", bad->problem, "; see `claro compile --help`"));
   if (options.file.empty()) throw UsageError("name the file to compile; see `claro compile --help`");
+  if (options.file == "-") throw UsageError("cannot compile standard input; name a file");
+  if (!options.prefix.empty() && !options.wrappers) throw UsageError("--prefix needs --wrappers");
   if (options.wrappers && options.emit != abi::Listing::none)
     throw UsageError("--wrappers and --emit name different outputs; -ll and -s add a listing to either");
   if (options.output == "-" && (options.wrappers || options.json))

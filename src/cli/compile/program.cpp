@@ -9,6 +9,7 @@
 #include "abi/gpu_features.h"
 #include "abi/gpu_kernel.h"
 #include "cli/inspect/parallel.h"
+#include "cli/progress.h"
 #include "support/text.h"
 
 namespace claro::cli::compile {
@@ -63,7 +64,9 @@ Program run_front_end(const std::string& file, const abi::Target& target, const 
 
 std::vector<abi::NativeCode> make_native_code(const Program& program, const std::string& target) {
   std::vector<abi::NativeCode> code;
-  for (const abi::KernelInfo& kernel : kernels_and_blocks(program)) {
+  const auto kernels = kernels_and_blocks(program);
+  for (size_t done = 0; const abi::KernelInfo& kernel : kernels) {
+    const Progress shown(cat("compiling kernel ", ++done, " of ", kernels.size(), ", ", kernel.name));
     const auto made = inspect::map_in_parallel(usual_variants(kernel, target), [&](const Bytes& variant) {
       return run_back_end(program, {target, kernel.name, variant}, abi::Listing::none).code.at(0);
     });
@@ -74,7 +77,9 @@ std::vector<abi::NativeCode> make_native_code(const Program& program, const std:
 
 std::string make_listing(const Program& program, const Options& options, abi::Listing form) {
   std::vector<std::string> parts;
-  for (const abi::KernelInfo& kernel : kernels_and_blocks(program)) {
+  const auto kernels = kernels_and_blocks(program);
+  for (size_t done = 0; const abi::KernelInfo& kernel : kernels) {
+    const Progress shown(cat("compiling kernel ", ++done, " of ", kernels.size(), ", ", kernel.name));
     const Bytes variant = usual_variants(kernel, options.target, options.scalar_listings).front();
     const char* comment = form == abi::Listing::llvm ? ";" : abi::is_gpu_target(options.target) ? "//" : "#";
     parts.push_back(cat(comment, " kernel '", kernel.name, "' for ", options.target, '\n',

@@ -9,6 +9,7 @@
 #include "cli/drivers.h"
 #include "cli/inspect/parallel.h"
 #include "cli/inspect/platform_order.h"
+#include "cli/progress.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -36,7 +37,7 @@ std::vector<Registration> drivers_to_examine(const Loader& loader, Findings& fin
   for (const Driver& driver : find_drivers())
     if (driver.is_claro && add({driver.library}))
       findings.push_back({Severity::note, "claro-unregistered", driver.library,
-                          "programs see Claro's own driver only under `claro run --device claro`",
+                          "programs do not see Claro's own driver unless `claro run --device claro` adds it",
                           "to show it to all: " + how_to_register(loader, driver.library, "claro")});
   return drivers;
 }
@@ -93,6 +94,7 @@ Findings gravest_first(const Findings& findings) {
 Report examine(const Options& options) {
   const std::chrono::seconds time_limit(options.timeout_seconds);
   const std::filesystem::path device_folder = std::filesystem::absolute(options.device_folder);
+  const Progress shown("examining each driver and device");
   Report report;
   Host host{path_of_loader(), kCxxRuntime};
   if (!options.program.empty()) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <sstream>
 
 #include "cli/inspect/driver_process.h"
 #include "support/files.h"
@@ -15,8 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t kLongestPath = 4096;
-constexpr std::string_view kUsualFolder = "/etc/OpenCL/vendors";
+constexpr std::string_view kUsualFolder = kUsualVendorsFolder;
 
 constexpr std::pair<const char*, const char*> kVariables[] = {
     {"OCL_ICD_VENDORS", "replaces the folder of .icd files"},
@@ -89,14 +87,6 @@ std::string substitute_for(const std::string& name, const Loader& loader) {
 
 }  // namespace
 
-std::vector<std::string> split_paths(const std::string& list) {
-  std::vector<std::string> paths;
-  std::istringstream stream(list);
-  for (std::string path; std::getline(stream, path, ':');)
-    if (!path.empty()) paths.push_back(path);
-  return paths;
-}
-
 std::string Loader::setting(std::string_view name) const {
   const auto found = std::ranges::find(variables, name, &Variable::name);
   return found->is_read ? found->value : "";
@@ -114,7 +104,7 @@ Loader identify_loader(const std::string& path, std::chrono::seconds time_limit)
   std::error_code ignored;
   Loader loader{path, kind_of(fs::weakly_canonical(path, ignored), image), "", built_in_folder(image)};
   for (const auto& [name, purpose] : kVariables)
-    loader.variables.push_back({name, purpose, inspect::variable(name), image.find(cat(name, '\0')) != Bytes::npos});
+    loader.variables.push_back({name, purpose, environment(name), image.find(cat(name, '\0')) != Bytes::npos});
   if (const auto identity = inspect::ask_loader({path, inspect::AskLoader::Topic::identity}, time_limit))
     loader.version = identity->at(2);
   return loader;

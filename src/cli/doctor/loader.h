@@ -32,9 +32,6 @@ struct Loader {
   [[nodiscard]] std::filesystem::path vendors() const;
 };
 
-/// The parts of a list with colons between them.
-std::vector<std::string> split_paths(const std::string& list);
-
 Loader identify_loader(const std::string& path, std::chrono::seconds time_limit);
 
 /// Variables that are set in vain, or that name nothing.

@@ -47,7 +47,7 @@ std::set<fs::path> compute_nodes(const fs::path& folder) {
     for (const fs::directory_entry& entry : fs::directory_iterator(place, ignored)) {
       const std::string name = entry.path().filename();
       const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-      if (inspect::has_word("kfd renderD nvidia nvidiactl nvidia-uvm", stem)) nodes.insert(entry.path());
+      if (has_word("kfd renderD nvidia nvidiactl nvidia-uvm", stem)) nodes.insert(entry.path());
     }
   }
   return nodes;
@@ -79,7 +79,7 @@ void check_unregistered(const Loader& loader, const std::vector<Registration>& r
   // The loader's own folder can be moved by a variable, or by being built for another prefix.
   std::vector<Registration> known = registered;
   Findings unused;
-  for (const fs::path& folder : {loader.standard_folder, fs::path("/etc/OpenCL/vendors")}) {
+  for (const fs::path& folder : {loader.standard_folder, fs::path(kUsualVendorsFolder)}) {
     for (const Registration& driver : registrations_in(folder, unused)) {
       if (has_family(known, driver.library)) continue;
       known.push_back(driver);
@@ -89,7 +89,7 @@ void check_unregistered(const Loader& loader, const std::vector<Registration>& r
            "if you want this driver: " + how_to_register(loader, driver.library, fs::path(driver.source).stem())});
     }
   }
-  const std::vector<std::string> folders = split_paths(cat(inspect::variable("LD_LIBRARY_PATH"), ':', kLibraryFolders));
+  const std::vector<std::string> folders = split_paths(cat(environment("LD_LIBRARY_PATH"), ':', kLibraryFolders));
   for (const auto& [name, library] : kKnownDrivers) {
     if (has_family(known, library)) continue;
     for (const fs::path folder : folders) {

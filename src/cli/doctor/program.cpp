@@ -52,14 +52,14 @@ std::optional<Host> observe_program(const std::vector<std::string>& command, std
   const std::string module = install_prefix() + "/libexec/claro/loader-sighting.so";
   if (access(module.c_str(), R_OK) != 0) throw std::runtime_error(module + " is missing; reinstall Claro");
   const TemporaryFolder folder;
-  std::vector<std::string> arguments{"-c", kSupervisor, "sh", folder.path(), module, inspect::variable("LD_PRELOAD")};
+  std::vector<std::string> arguments{"-c", kSupervisor, "sh", folder.path(), module, environment("LD_PRELOAD")};
   arguments.insert(arguments.end(), command.begin(), command.end());
   const ChildProcess supervisor("/bin/sh", arguments);
   receive_message(supervisor.socket(), std::chrono::steady_clock::now() + time_limit);
   if (const auto sighting = read_file(folder.path() / "sighting")) return adopt(*sighting);
 
   const std::optional<uint64_t> status = parse_number(read_file(folder.path() / "status").value_or(""));
-  const std::string output = inspect::printable(supervisor.output().substr(0, 400));
+  const std::string output = one_line(supervisor.output().substr(0, 400));
   if (output.find("libOpenCL.so") != std::string::npos && status.value_or(0) != 0) {
     const std::string loader = inspect::path_of_loader();
     findings.push_back({Severity::error, "loader-missing", command.front(), output,

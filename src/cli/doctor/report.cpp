@@ -18,9 +18,7 @@ const char* name_of(Outcome load) {
   return load == Outcome::ok ? "loaded" : "failed";
 }
 
-std::string line(const auto&... parts) { return inspect::printable(cat(parts...)) + '\n'; }
-std::string counted(size_t count, const char* noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
-
+std::string line(const auto&... parts) { return one_line(cat(parts...)) + '\n'; }
 std::string describe_loader(const Report& report) {
   const Loader& loader = report.loader;
   std::string text = line("Loader", report.program.empty() ? "" : " of " + report.program.front(), ": ",

@@ -7,8 +7,6 @@
 namespace claro::cli::info {
 namespace {
 
-using inspect::printable;
-
 constexpr size_t kNameWidth = 48, kTagMargin = 6;
 
 std::string raw_line(const std::string& tag, const std::string& name, const std::string& value) {
@@ -22,7 +20,7 @@ std::string raw_lines(const std::string& tag, const std::vector<Line>& lines) {
 }
 
 std::string suffix_of(const Platform& platform) {
-  return platform.suffix.empty() ? cat('P', platform.index) : printable(platform.suffix);
+  return platform.suffix.empty() ? cat('P', platform.index) : one_line(platform.suffix);
 }
 
 std::string json_object(const std::vector<Line>& lines) {
@@ -36,11 +34,11 @@ std::string json_object(const std::vector<Line>& lines) {
 std::string to_list(const Report& report, const Options& options) {
   std::string text;
   for (const Platform& platform : report.platforms) {
-    text += cat(options.raw ? "" : "Platform #", platform.index, ": ", printable(platform.name), '\n');
+    text += cat(options.raw ? "" : "Platform #", platform.index, ": ", one_line(platform.name), '\n');
     for (const Device& device : platform.devices) {
       const char* branch = &device == &platform.devices.back() ? " `-- Device #" : " +-- Device #";
       text += cat(options.raw ? cat(platform.index, '.') : branch, device.facts.device_index, ": ",
-                  printable(device.facts.name), '\n');
+                  one_line(device.facts.name), '\n');
     }
   }
   return text;
@@ -57,7 +55,7 @@ std::string to_raw(const Report& report, const Options& options) {
   }
   for (const Platform& platform : report.platforms) {
     const auto tag = [&](auto index) { return padded(cat('[', suffix_of(platform), '/', index, ']'), tag_width); };
-    if (options.properties.empty()) text += raw_line(tag('*'), "  CL_PLATFORM_NAME", printable(platform.name));
+    if (options.properties.empty()) text += raw_line(tag('*'), "  CL_PLATFORM_NAME", one_line(platform.name));
     if (whole) text += raw_line(tag('*'), "#DEVICES", cat(platform.devices.size()));
     for (const Device& device : platform.devices) text += raw_lines(tag(device.facts.device_index), device.lines) + gap;
     if (platform.devices.empty()) text += gap;

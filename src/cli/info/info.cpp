@@ -7,6 +7,7 @@
 #include "cli/inspect/facts.h"
 #include "cli/inspect/parallel.h"
 #include "cli/inspect/platform_order.h"
+#include "cli/progress.h"
 #include "support/text.h"
 
 namespace claro::cli::info {
@@ -118,14 +119,16 @@ std::string format(const Report& report, const Options& options) {
 
 std::vector<Platform> list_platforms(std::chrono::seconds time_limit) {
   const std::vector<Driver> drivers = find_drivers();
+  std::optional<Progress> shown("loading each driver");
   const auto listings =
       map_in_parallel(drivers, [&](const Driver& driver) { return list_driver(driver.library, time_limit); });
+  shown.reset();
   std::vector<Platform> platforms;
   bool loader_survives = true;
   for (size_t i = 0; i < drivers.size(); ++i) {
     const Listing& listing = listings[i];
     if (!listing.load)
-      std::cerr << printable(cat("claro: skipped ", drivers[i].library, ": ", listing.load.text))
+      std::cerr << one_line(cat("claro: skipped ", drivers[i].library, ": ", listing.load.text))
                 << "; `claro doctor` says more\n";
     loader_survives = loader_survives && !listing.load.is_fault();
     platforms.insert(platforms.end(), listing.platforms.begin(), listing.platforms.end());
@@ -152,9 +155,14 @@ std::vector<DeviceFacts> find_selected(const std::vector<Platform>& platforms, c
 int run(const Options& options) {
   std::vector<Platform> platforms = list_platforms(std::chrono::seconds(options.timeout_seconds));
   if (options.device) keep_selected(platforms, *options.device);
+  std::optional<Progress> shown("asking each device");
   Report report{map_in_parallel(platforms, [&](const Platform& listed) { return with_properties(listed, options); })};
   if (!options.device && !options.list) report.loader = read_loader(options);
-  std::cout << format(report, options);
+  shown.reset();
+  const std::string text = format(report, options);
+  std::cout << text;
+  if (!options.properties.empty() && !platforms.empty() && text.find_first_not_of('\n') == std::string::npos)
+    std::cerr << "claro: no property matches '" << one_line(join(options.properties, "' or '")) << "'\n";
   if (!platforms.empty()) return kFine;
   std::cerr << "claro: there is no OpenCL platform; `claro doctor` says why\n";
   return kProblemFound;

@@ -46,8 +46,8 @@ Value versioned_names_value(const Bytes& bytes) {
   json::Members members;
   for (const cl_name_version& entry : name_versions_of(bytes)) {
     const Value version = version_value(entry.version);
-    raw.push_back(cat(printable(name_of(entry)), ':', version.raw));
-    readable.push_back(cat(printable(name_of(entry)), ' ', version.readable));
+    raw.push_back(cat(one_line(name_of(entry)), ':', version.raw));
+    readable.push_back(cat(one_line(name_of(entry)), ' ', version.readable));
     members.emplace_back(name_of(entry), version.json);
   }
   return {join(raw, " "), json::object(members), join(readable, ", ")};
@@ -123,7 +123,7 @@ bool applies(const Property& property, const Traits& traits) {
   return property.gate.empty();
 }
 
-Value text_value(const std::string& text) { return {printable(text), json::quote(text), printable(text)}; }
+Value text_value(const std::string& text) { return {one_line(text), json::quote(text), one_line(text)}; }
 
 Value render(const Property& property, const Reply& reply) {
   if (!reply) return failure_value(reply.text);

@@ -6,8 +6,6 @@
 namespace claro::cli::info {
 namespace {
 
-using inspect::printable;
-
 constexpr size_t kLabelWidth = 20, kNameWidth = 54;
 
 std::string value_of(const std::vector<Line>& lines, const std::string& name, const char* absent = "unknown") {
@@ -17,7 +15,7 @@ std::string value_of(const std::vector<Line>& lines, const std::string& name, co
 
 std::string describe_groups(const inspect::GroupLimits& groups) {
   const inspect::Trial& trial = groups.trial;
-  if (trial.holds == 0) return cat("none could be launched (", printable(trial.failure.text), ')');
+  if (trial.holds == 0) return cat("none could be launched (", one_line(trial.failure.text), ')');
   return cat(trial.complete ? "" : "at least ", trial.holds, " work-items, launched",
              trial.holds == groups.device ? "" : cat("; the device reports ", groups.device));
 }
@@ -48,7 +46,7 @@ std::string summarise(const Device& device) {
   };
   const DeviceFacts& facts = device.facts;
   return cat(
-      "  Device ", facts.position(), ": ", printable(facts.name), " (", facts.type_name(), ")\n",
+      "  Device ", facts.position(), ": ", one_line(facts.name), " (", facts.type_name(), ")\n",
       row("Vendor", value("VENDOR")), row("Version", value("VERSION")),
       row("Driver", value_of(device.lines, "CL_DRIVER_VERSION")),
       row("Compute units", value("MAX_COMPUTE_UNITS"), facts.clock_mhz ? cat(" at ", facts.clock_mhz, " MHz") : ""),
@@ -69,8 +67,8 @@ std::string every_line(const std::vector<Line>& lines, std::string_view indent) 
 std::string to_summary(const Report& report, const Options& options) {
   std::vector<std::string> sections;
   for (const Platform& platform : report.platforms) {
-    std::string text = cat("Platform ", platform.index, ": ", printable(platform.name), " (",
-                           printable(platform.library), ")\n", options.all ? every_line(platform.lines, "  ") : "");
+    std::string text = cat("Platform ", platform.index, ": ", one_line(platform.name), " (", one_line(platform.library),
+                           ")\n", options.all ? every_line(platform.lines, "  ") : "");
     if (platform.devices.empty()) text += "  No device; `claro doctor` says more\n";
     for (const Device& device : platform.devices)
       text += summarise(device) + (options.all ? '\n' + every_line(device.lines, "    ") : "");

@@ -1,7 +1,5 @@
 #include "cli/inspect/driver_process.h"
 
-#include <sys/wait.h>
-
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
@@ -16,7 +14,7 @@ constexpr size_t kMostCrashes = 24, kMostHangs = 2, kShownOutput = 400;
 constexpr int kCompileTimeFactor = 4;
 
 std::unique_ptr<ChildProcess> start_worker() {
-  const std::string preload = variable("LD_PRELOAD");
+  const std::string preload = environment("LD_PRELOAD");
   if (preload.empty())
     return std::make_unique<ChildProcess>("/proc/self/exe", std::vector<std::string>{"doctor", kWorkerFlag});
   // ChildProcess drops LD_PRELOAD, but it can decide whether a driver loads.
@@ -52,11 +50,9 @@ Reply DriverProcess::exchange(const Request& request) {
   const std::string output = process_->output();
   process_.reset();
   if (late) return {Outcome::hang, cat("it hung while ", describe(request), ": no answer in ", limit.count(), " s")};
-  const std::string last_words = printable(output.substr(output.size() - std::min(output.size(), kShownOutput)));
-  return {Outcome::crash,
-          cat("it crashed while ", describe(request), ": ",
-              WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : cat("exit status ", WEXITSTATUS(status)),
-              last_words.empty() ? "" : "; it printed: ", last_words)};
+  const std::string last_words = one_line(output.substr(output.size() - std::min(output.size(), kShownOutput)));
+  return {Outcome::crash, cat("it crashed while ", describe(request), ": ", describe_status(status),
+                              last_words.empty() ? "" : "; it printed: ", last_words)};
 }
 
 Reply DriverProcess::start() {
@@ -89,40 +85,6 @@ std::optional<uint64_t> DriverProcess::number(const Address& address, cl_uint pr
 std::optional<std::vector<std::string>> ask_loader(const AskLoader& question, std::chrono::seconds time_limit) {
   const Reply reply = DriverProcess(std::nullopt, time_limit).ask(question);
   return reply ? decode<std::vector<std::string>>(reply.text) : std::nullopt;
-}
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
-std::optional<uint64_t> number_of(const Bytes& bytes) {
-  if (bytes.size() != sizeof(uint32_t) && bytes.size() != sizeof(uint64_t)) return std::nullopt;
-  return numbers_of(bytes, bytes.size()).front();
-}
-
-std::vector<uint64_t> numbers_of(const Bytes& bytes, size_t width) {
-  std::vector<uint64_t> numbers(bytes.size() / width);
-  for (size_t i = 0; i < numbers.size(); ++i) std::memcpy(&numbers[i], &bytes[i * width], width);
-  return numbers;
-}
-
-std::vector<cl_name_version> name_versions_of(const Bytes& bytes) {
-  std::vector<cl_name_version> entries(bytes.size() / sizeof(cl_name_version));
-  bytes.copy(reinterpret_cast<char*>(entries.data()), entries.size() * sizeof(cl_name_version));
-  return entries;
-}
-
-std::string name_of(const cl_name_version& entry) { return {entry.name, strnlen(entry.name, sizeof entry.name)}; }
-
-bool has_word(const std::string& list, std::string_view word) {
-  return cat(' ', list, ' ').find(cat(' ', word, ' ')) != std::string::npos;
-}
-
-std::string printable(std::string_view text) {
-  std::string line(text.substr(0, text.find_last_not_of("\r\n") + 1));
-  std::ranges::replace_if(line, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
-  return line;
 }
 
 }  // namespace claro::cli::inspect

@@ -3,12 +3,15 @@
 #include <chrono>
 #include <memory>
 
+#include "cli/drivers.h"
 #include "cli/inspect/protocol.h"
+#include "cli/inspect/readings.h"
 #include "support/child_process.h"
+#include "support/text.h"
 
 namespace claro::cli::inspect {
 
-inline constexpr const char *kCxxRuntime = "libstdc++.so.6", *kLoaderName = "libOpenCL.so.1";
+inline constexpr const char* kCxxRuntime = "libstdc++.so.6";
 inline constexpr int kDefaultTimeoutSeconds = 10;
 
 /// A driver in a child process. After a crash or a hang, the next request gets a new process. Use it on one thread.
@@ -46,21 +49,5 @@ std::string path_of_loaded(const char* soname);
 
 /// The loader that a program would get here. Empty if there is none that loads.
 std::string path_of_loader();
-
-/// Empty if it is not set.
-std::string variable(const char* name);
-
-/// Readings of a property's bytes.
-inline std::string text_of(const Bytes& bytes) { return bytes.substr(0, bytes.find('\0')); }
-std::optional<uint64_t> number_of(const Bytes& bytes);
-std::vector<uint64_t> numbers_of(const Bytes& bytes, size_t width);
-std::vector<cl_name_version> name_versions_of(const Bytes& bytes);
-std::string name_of(const cl_name_version& entry);
-
-/// Whether `word` is one of the space-separated words of `list`.
-bool has_word(const std::string& list, std::string_view word);
-
-/// A driver's text as one line without control characters.
-std::string printable(std::string_view text);
 
 }  // namespace claro::cli::inspect

@@ -24,6 +24,7 @@ inline DeviceFacts read_facts(DriverProcess& driver, const Address& device) {
                     .name = driver.text(device, CL_DEVICE_NAME),
                     .vendor = driver.text(device, CL_DEVICE_VENDOR)};
   const auto read = [&](cl_uint property, auto& value) { value = driver.number(device, property).value_or(value); };
+  facts.platform_vendor = driver.text({device.platform}, CL_PLATFORM_VENDOR);
   claro::detail::read_numbers(facts, read);
   return facts;
 }

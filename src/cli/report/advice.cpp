@@ -25,12 +25,12 @@ void on_rebuilding(const std::vector<BuildGroup>& builds, Table& table) {
     time += group.time - group.first_time;
   }
   if (programs == 0) return;
-  table.rows.push_back({"rebuilt-program",
-                        {},
-                        cat(programs == 1 ? "the same program was" : cat(programs, " programs were"),
-                            " rebuilt with the same source and options: ", repeats,
-                            repeats == 1 ? " repeat" : " repeats", " took ", time_text(time)),
-                        "build each program once and keep it; for another context, load its CL_PROGRAM_BINARIES"});
+  table.rows.push_back(
+      {"rebuilt-program",
+       {},
+       cat(programs == 1 ? "the same program was" : cat(programs, " programs were"),
+           " rebuilt with the same source and options: ", counted(repeats, "repeat"), " took ", time_text(time)),
+       "build each program once and keep it; for another context, load its CL_PROGRAM_BINARIES"});
 }
 
 void on_waiting(const Timeline& timeline, const std::vector<DeviceUse>& devices, Table& table) {

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <map>
 
+#include "cli/progress.h"
 #include "cli/report/timeline.h"
 #include "support/text.h"
 #include "trace/json_reader.h"
@@ -57,7 +58,11 @@ class Loader {
 
   void load() {
     read_header();
+    constexpr size_t kLinesPerStep = 1 << 16;
+    std::optional<Progress> shown;
+    size_t lines = 0;
     for (std::string text; std::getline(file_, text) && !file_.eof();) {
+      if (lines++ % kLinesPerStep == 0) shown.emplace(cat("reading event ", lines, " of ", info_.path));
       if (!text.starts_with(',')) {
         info_.damaged_lines += text + '\n' != trace::kClosing;
         continue;

@@ -20,14 +20,9 @@ namespace fs = std::filesystem;
 /// with much of such data, as jemalloc has, would not load. The room comes out of every thread's stack.
 constexpr std::string_view kStaticTlsTunable = "glibc.rtld.optional_static_tls=", kStaticTlsBytes = "8192";
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 /// Adds to the end of a colon-separated list, unless an outer `claro run` already has.
 void append_to(const char* name, const std::string& element) {
-  const std::string list = variable(name);
+  const std::string list = environment(name);
   if (cat(':', list, ':').find(cat(':', element, ':')) != std::string::npos) return;
   setenv(name, (list.empty() ? element : cat(list, ':', element)).c_str(), 1);
 }
@@ -61,7 +56,7 @@ void export_attachment(const Attachment& attachment, const fs::path& folder) {
   append_to("OPENCL_LAYERS", listable(layer_library(layer::kLayerLibrary)));  // the last is nearest the program
   if (attachment.layer_only) return;
   append_to("LD_AUDIT", listable(layer_library(layer::kAuditLibrary)));
-  if (variable("GLIBC_TUNABLES").find(kStaticTlsTunable) == std::string::npos)
+  if (environment("GLIBC_TUNABLES").find(kStaticTlsTunable) == std::string::npos)
     append_to("GLIBC_TUNABLES", cat(kStaticTlsTunable, kStaticTlsBytes));
 }
 

@@ -45,7 +45,7 @@ Json describe(const abi::KernelFault& fault) {
   if (fault.kind == outside_image) {
     index = std::vector(fault.pixel.begin(), fault.pixel.begin() + fault.size);
     if (fault.image_size[0] != 0) size = std::vector(fault.image_size.begin(), fault.image_size.begin() + fault.size);
-  } else if (fault.kind != wild_pointer && fault.kind != null_pointer) {
+  } else if (fault.kind != wild_pointer && fault.kind != huge_index && fault.kind != null_pointer) {
     index = fault.index;
     if (fault.bytes != 0) size = fault.size;
   }

@@ -25,7 +25,7 @@ std::function<std::vector<std::string>()> define_program(CLI::App& command, Atta
                                  ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
                                  ->group("");
   const std::string usage = "claro " + command.get_name() + " [OPTIONS] -- PROGRAM...";
-  command.positionals_at_end()->footer("The program and its arguments come last: " + usage);
+  command.positionals_at_end();
   return [words, usage] {
     if (words->results().empty()) throw UsageError("name a program: " + usage);
     return words->results();
@@ -39,11 +39,15 @@ Action define_run(CLI::App& command) {
   command
       .add_flag("--check{memory}", options->attachment.check,
                 "Run on Claro's CPU device, and find bugs in kernels; --check=races adds races on global memory")
-      ->check(CLI::IsMember(std::vector<std::string>(settings::kCheckLevels.begin(), settings::kCheckLevels.end())));
+      ->check(CLI::IsMember(std::vector<std::string>(settings::kCheckLevels.begin(), settings::kCheckLevels.end())))
+      ->option_text("[=races]");
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
   return [options, words = define_program(command, options->attachment)] {
     options->command = words();
+    if (options->attachment.check && options->command.size() > 1 &&
+        std::ranges::count(settings::kCheckLevels, options->command.front()) != 0)
+      throw UsageError("write --check=" + options->command.front());
     const std::string device = lower_case(options->attachment.device.value_or("claro"));
     if (options->attachment.check &&
         !std::set<std::string>{"cpu", "gpu", "accelerator", "claro", "best", "rank"}.contains(device))

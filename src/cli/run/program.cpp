@@ -6,9 +6,26 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/drivers.h"
 #include "cli/run/system_call.h"
 
 namespace claro::cli {
+
+void require_program(const std::string& name) {
+  int error = ENOENT;
+  const auto is_at = [&](const std::string& path) {
+    std::error_code ignored;
+    const bool is_folder = std::filesystem::is_directory(path, ignored);
+    if (!is_folder && access(path.c_str(), X_OK) == 0) return true;
+    if (is_folder || errno == EACCES) error = EACCES;
+    return false;
+  };
+  if (is_at(name)) return;  // if it is not on the PATH after all, starting it says so
+  if (name.find('/') == std::string::npos)
+    for (const std::string& folder : split_paths(environment("PATH", "/bin:/usr/bin")))
+      if (is_at(folder + '/' + name)) return;
+  throw CannotRun(error, std::generic_category(), "cannot run " + name);
+}
 
 Program::Program(std::vector<std::string> command) {
   std::vector<char*> arguments;

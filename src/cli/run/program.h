@@ -28,6 +28,9 @@ struct Outcome {
   int signal = 0;  ///< if one killed it
 };
 
+/// Throws CannotRun if `name` is plainly no program, before that mistake costs an earlier run's output.
+void require_program(const std::string& name);
+
 class Program {
  public:
   /// Starts it with this process's environment. From here on signals to this process are the program's.

@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/run/crashes.h"
-#include "cli/run/rank_file.h"
+#include "cli/run/output_file.h"
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
@@ -34,8 +34,10 @@ class ReportFile {
 };
 
 Outcome run_and_report(const RunOptions& options) {
+  const auto path = options.json_file ? std::optional(output_file("--json", *options.json_file)) : std::nullopt;
+  require_program(options.command.front());
   std::optional<ReportFile> json;
-  if (options.json_file) json.emplace(file_for_rank(*options.json_file));
+  if (path) json.emplace(*path);
   const TemporaryFolder folder;
   const Listener listener(folder.path());
   Recorder recorder;
@@ -45,7 +47,7 @@ Outcome run_and_report(const RunOptions& options) {
   Program program(options.command);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
   Ledger ledger = std::move(recorder).close(listener.counts(), json.has_value());
-  read_crashes(folder.path(), ledger);
+  read_crashes(folder.path(), outcome, ledger);
   print_summary(ledger, outcome);
   if (json) json->write(to_json(ledger, options.command, outcome));
 

@@ -45,7 +45,8 @@ bool is_loader(const layer::CodeAddress& address) {
 }
 
 bool is_wrapper(const Caller& caller) {
-  constexpr std::string_view kNamespaces[] = {"_ZN2cl", "_ZNK2cl", "_ZZN2cl", "_ZSt", "_ZNSt", "_ZNKSt"};
+  constexpr std::string_view kNamespaces[] = {"_ZN2cl",     "_ZNK2cl", "_ZZN2cl", "_ZN5claro", "_ZNK5claro",
+                                              "_ZZN5claro", "_ZSt",    "_ZNSt",   "_ZNKSt"};
   constexpr std::string_view kHeaders[] = {"/opencl.hpp", "/cl2.hpp", "/cl.hpp", "/include/claro/", "/include/c++/"};
   return std::ranges::any_of(kNamespaces, [&](auto start) { return caller.function.starts_with(start); }) ||
          std::ranges::any_of(kHeaders, [&](auto part) { return caller.source.find(part) != std::string::npos; });

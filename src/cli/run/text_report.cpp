@@ -38,10 +38,6 @@ std::string block(std::string_view text, std::string_view indent = "    ") {
   return out + '\n';
 }
 
-std::string counted(uint64_t count, std::string_view one, std::string_view many) {
-  return cat(count, ' ', count == 1 ? one : many);
-}
-
 /// "#3 clFinish: CL_INVALID_COMMAND_QUEUE in main (a.c:7)".
 std::string headline(const Entry& entry) {
   return cat(

@@ -3,11 +3,13 @@
 #include "cli/run/options.h"
 
 #include <CLI/CLI.hpp>
+#include <cstring>
 #include <fstream>
 #include <memory>
 
 #include "cli/report/report.h"
 #include "cli/trace/trace.h"
+#include "support/text.h"
 
 namespace claro::cli {
 namespace {
@@ -15,7 +17,7 @@ namespace {
 /// rcprof's lists have a name on each line.
 void add_names(const std::string& path, std::vector<std::string>& names) {
   std::ifstream file(path);
-  if (!file) throw UsageError("cannot read " + path);
+  if (!file) throw UsageError(cat("cannot read ", path, ": ", std::strerror(errno)));
   for (std::string name; file >> name;) names.push_back(name);
 }
 
@@ -43,8 +45,10 @@ Action define_trace(CLI::App& command) {
   command.add_option("-w,--directory,--workingdirectory", options->directory, "Run the program in this folder")
       ->type_name("FOLDER");
   add_list("-e,--env,--envvar", options->variables, "NAME=VALUE", "Set a variable for the program");
-  command.add_flag("-O,--occupancy,!--no-occupancy", options->occupancy,
-                   "Find the registers of GPU kernels (the default)");
+  command.add_flag_callback(
+      "--no-occupancy", [options] { options->occupancy = false; },
+      "Do not examine or rebuild GPU binaries for their register counts");
+  command.add_flag("-O,--occupancy")->description("Accepted for rcprof's sake: occupancy is the default");
   command.add_flag("-t,--apitrace")->description("Accepted for rcprof's sake: calls are always recorded");
   return [options, words = define_program(command, options->attachment)] {
     options->command = words();

@@ -7,7 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/report/report.h"
-#include "cli/run/rank_file.h"
+#include "cli/run/output_file.h"
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
@@ -106,8 +106,9 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
 
 Outcome trace_program(const TraceOptions& options) {
   skipped_calls(options);  // a mistake should not cost the last trace
-  const fs::path path = file_for_rank(fs::absolute(options.output));
+  const fs::path path = output_file("-o", options.output);
   const std::vector<std::string> command = enter_surroundings(options);
+  require_program(command.front());
   TraceFile file(path);
 
   std::optional<Recording> recording;

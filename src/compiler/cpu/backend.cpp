@@ -8,6 +8,7 @@
 
 #include <stdexcept>
 
+#include "compiler/common/generate_code.h"
 #include "compiler/cpu/checks/instrument.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/image.h"
@@ -17,7 +18,6 @@
 #include "compiler/cpu/processor.h"
 #include "compiler/cpu/remarks.h"
 #include "compiler/cpu/streaming.h"
-#include "compiler/generate_code.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"

@@ -11,7 +11,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "compiler/generate_code.h"
+#include "compiler/common/generate_code.h"
 #include "support/text.h"
 
 namespace claro::compiler {

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 #include "abi/primitives.h"
+#include "compiler/common/named_pass.h"
 #include "compiler/cpu/address_spaces.h"
 #include "compiler/cpu/expand_copies.h"
 #include "compiler/cpu/local_atomics.h"
@@ -16,7 +17,6 @@
 #include "compiler/cpu/regions.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/lowering/unroll_hints.h"
-#include "compiler/named_pass.h"
 
 namespace claro::compiler {
 

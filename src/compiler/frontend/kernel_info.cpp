@@ -5,6 +5,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/local_layout.h"
 #include "compiler/lowering/program_variables.h"
@@ -124,13 +125,6 @@ bool has_inline_assembly(const llvm::Function& function) {
   });
 }
 
-llvm::StringRef source_name(const llvm::Function& builtin) {
-  llvm::StringRef name = builtin.getName();
-  size_t length = 0;
-  if (name.consume_front("_Z") && !name.consumeInteger(10, length)) name = name.take_front(length);
-  return name;
-}
-
 /// Every built-in whose result or effect depends on the work-group says so in its name.
 bool observes_groups(llvm::StringRef builtin) {
   return builtin.contains("group") || builtin.contains("local") || builtin.contains("barrier");
@@ -164,7 +158,7 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
         local_variables.push_back(llvm::cast<llvm::GlobalVariable>(global));
     } else if (function->isDeclaration()) {
       info.uses_printf |= is_printf(*function);
-      const llvm::StringRef name = source_name(*function);
+      const llvm::StringRef name = split_mangled(function->getName()).name;
       info.observes_groups |= observes_groups(name);
       info.cooperates |= needs_cooperation(name);
       info.uses_device_enqueue |= is_of_device_enqueue(name);

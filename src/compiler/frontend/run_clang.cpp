@@ -9,7 +9,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include "abi/gpu_kernel.h"
@@ -19,6 +19,7 @@
 #include "compiler/frontend/source_files.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
 namespace {
@@ -60,11 +61,26 @@ void adopt_inline_definitions(llvm::Module& module) {
 /// Bitcode is read without the names of values, but with their metadata.
 void keep_variable_names(llvm::Module& module) {
   llvm::LLVMContext& context = module.getContext();
-  for (llvm::Function& function : module)
-    for (llvm::Instruction& instruction : llvm::instructions(function))
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // A struct parameter becomes a variable, since the copy that inlining makes would have no name.
+    llvm::IRBuilder<> builder(&function.getEntryBlock().front());
+    for (llvm::Argument& parameter : function.args()) {
+      if (!parameter.hasByValAttr() || is_kernel(function)) continue;
+      llvm::AllocaInst* copy =
+          builder.CreateAlloca(parameter.getParamByValType(), nullptr, parameter.getName() + ".addr");
+      copy->setAlignment(parameter.getParamAlign().value_or(copy->getAlign()));
+      parameter.replaceAllUsesWith(copy);
+      llvm::IRBuilder<>(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca())
+          .CreateMemCpy(copy, copy->getAlign(), &parameter, copy->getAlign(),
+                        *copy->getAllocationSize(module.getDataLayout()));
+    }
+    for (llvm::Instruction& instruction : function.getEntryBlock())
       if (llvm::isa<llvm::AllocaInst>(instruction))
-        instruction.setMetadata(mark::kName,
-                                llvm::MDNode::get(context, llvm::MDString::get(context, instruction.getName())));
+        instruction.setMetadata(
+            mark::kName,
+            llvm::MDNode::get(context, llvm::MDString::get(context, instruction.getName().split('.').first)));
+  }
 }
 
 /// Clang reads the 0 in `queue == 0` as a null pointer, and crashes on finding that a queue_t is no pointer in SPIR.

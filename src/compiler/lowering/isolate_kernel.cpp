@@ -12,6 +12,7 @@
 #include "compiler/lowering/erase_spir.h"
 #include "compiler/lowering/lower_printf.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/safe_division.h"
@@ -64,6 +65,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
   llvm::append_range(roots, variables.list());
   delete_unreachable(module, roots);
+  llvm::for_each(module, narrow_component_stores);
   if (extras.adds_marks) mark_variables(llvm::to_vector(variables.list()));
   variables.lower();
   const std::vector<std::string> builtins = extras.adds_marks ? mark_program(module) : std::vector<std::string>();

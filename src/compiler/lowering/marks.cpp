@@ -1,12 +1,14 @@
 #include "compiler/lowering/marks.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
@@ -18,13 +20,7 @@ using namespace llvm;
 using abi::Act;
 
 CallInst* call_mark(Instruction& before, const std::string& name, Type* result, ArrayRef<Value*> arguments) {
-  const auto types = to_vector(map_range(arguments, [](const Value* argument) { return argument->getType(); }));
-  FunctionCallee callee = before.getModule()->getOrInsertFunction(name, FunctionType::get(result, types, false));
-  auto* function = cast<Function>(callee.getCallee());
-  function->setDoesNotThrow();
-  function->setWillReturn();
-  function->setOnlyAccessesInaccessibleMemory();
-  return IRBuilder<>(&before).CreateCall(callee, arguments);
+  return IRBuilder<>(&before).CreateCall(declare_opaque(*before.getModule(), name, result, arguments), arguments);
 }
 
 CallInst* pass_through_mark(Use& pointer, Instruction& before, StringRef kind, ArrayRef<Value*> facts) {
@@ -64,9 +60,49 @@ void mark_access(Use& pointer) {
 
 void mark_barrier(Function& builtin) {
   for (Instruction& instruction : instructions(builtin))
-    if (auto* call = dyn_cast<CallInst>(&instruction))
-      if (call->getCalledOperand()->getName() == StringRef(abi::primitive::kBarrier))
-        call_mark(*call, mark::kFences.str(), call->getType(), builtin.getArg(0));
+    if (is_barrier(instruction)) call_mark(instruction, mark::kFences.str(), instruction.getType(), builtin.getArg(0));
+}
+
+/// Any work-item may copy any element. If each copied "its own", the usual bugs would not show as races.
+void shift_async_copy(Function& builtin) {
+  for (Instruction& instruction : make_early_inc_range(instructions(builtin))) {
+    if (!calls_primitive(instruction, "_Z19get_local_linear_idv")) continue;
+    IRBuilder<> builder(instruction.getNextNode());
+    const FunctionCallee size = builtin.getParent()->getOrInsertFunction(abi::primitive::kLocalSize,
+                                                                         builder.getInt64Ty(), builder.getInt32Ty());
+    Value* items = builder.CreateCall(size, builder.getInt32(0));
+    for (const unsigned d : {1, 2}) items = builder.CreateMul(items, builder.CreateCall(size, builder.getInt32(d)));
+    Value* next = builder.CreateAdd(&instruction, builder.getInt64(1));
+    Value* is_last = builder.CreateICmpEQ(next, items);
+    Value* shifted = builder.CreateSelect(is_last, builder.getInt64(0), next);
+    instruction.replaceUsesWithIf(shifted, [&](const Use& use) { return use.getUser() != next; });
+  }
+}
+
+/// As a load and a store, a small copy or fill to shared memory has a value that can be compared with a rival's.
+void make_plain_store(MemIntrinsic& block) {
+  constexpr uint64_t kMostWords = 64;
+  const auto* size = dyn_cast<ConstantInt>(block.getLength());
+  if (!size || size->isZero() || isa<AllocaInst>(getUnderlyingObject(block.getRawDest())) ||
+      points_into(*block.getRawDest(), abi::AddressSpace::private_memory))
+    return;
+  const auto* copy = dyn_cast<MemTransferInst>(&block);
+  const uint64_t word =
+      commonAlignment(std::min(block.getDestAlign().valueOrOne(), Align(4)), size->getZExtValue()).value();
+  if (size->getZExtValue() > kMostWords * word) return;
+  IRBuilder<> builder(&block);
+  Type* type = FixedVectorType::get(builder.getIntNTy(8 * word), size->getZExtValue() / word);
+  Value* contents =
+      copy ? builder.CreateAlignedLoad(type, copy->getRawSource(), copy->getSourceAlign().valueOrOne(),
+                                       block.isVolatile())
+           : builder.CreateBitCast(builder.CreateVectorSplat(size->getZExtValue(), cast<MemSetInst>(block).getValue()),
+                                   type);
+  Value* store =
+      builder.CreateAlignedStore(contents, block.getRawDest(), block.getDestAlign().valueOrOne(), block.isVolatile());
+  for (Value* each : {contents, store})
+    if (auto* access = dyn_cast<Instruction>(each))
+      access->setMetadata(mark::kCopy, MDNode::get(block.getContext(), {}));
+  block.eraseFromParent();
 }
 
 }  // namespace
@@ -111,7 +147,9 @@ std::vector<std::string> mark_program(Module& module) {
   std::vector<std::string> builtins;
   for (Function* function : to_vector(make_pointer_range(module))) {
     if (function->isDeclaration() && !is_printf(*function)) builtins.push_back(function->getName().str());
-    narrow_component_accesses(*function);
+    narrow_component_loads(*function);
+    for (Instruction& instruction : make_early_inc_range(instructions(*function)))
+      if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) make_plain_store(*block);
     for (Instruction& instruction : instructions(*function))
       for (Use& operand : instruction.operands())
         if (operand->getType()->isPointerTy()) mark_access(operand);
@@ -142,6 +180,8 @@ void mark_builtins(Module& module, ArrayRef<std::string> builtins) {
     }
   }
   for (Use* use : uses) mark_access(*use);
+  for (Function* function : to_vector(make_pointer_range(module)))
+    if (split_mangled(function->getName()).name.starts_with("async_work_group")) shift_async_copy(*function);
 
   if (Function* store = module.getFunction("__image.store"))
     call_mark(*store->getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), mark::kImageWrite.str(), store->getReturnType(),

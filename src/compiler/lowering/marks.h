@@ -22,6 +22,8 @@ constexpr llvm::StringLiteral kImageWrite = "__claro_mark_image_write";
 /// void (i32 flags): stands just before a barrier that fences only what its flags say.
 constexpr llvm::StringLiteral kFences = "__claro_mark_fences";
 
+/// The kind of the metadata on a load or store that stands for the copy of a struct.
+constexpr llvm::StringLiteral kCopy = "claro.copy";
 /// Also the kind of the metadata that names a private variable.
 constexpr llvm::StringLiteral kName = "claro.name";
 }  // namespace mark
@@ -36,7 +38,7 @@ bool is_within_private_variable(const llvm::Value* pointer, const llvm::Value* b
 /// Order: before the variables are lowered.
 void mark_variables(llvm::ArrayRef<llvm::GlobalVariable*> variables);
 
-/// Marks the program's own accesses, and returns the built-ins that it hands pointers to.
+/// Marks the program's own accesses, each as wide as the source has it, and returns the built-ins that it calls.
 /// Order: before anything adds code to the program.
 std::vector<std::string> mark_program(llvm::Module& module);
 

@@ -18,17 +18,20 @@ class Narrowing {
         alignment_(commonAlignment(whole.getAlign(), type_->getScalarSizeInBits() / 8)),
         builder_(&whole) {}
 
-  void run() {
-    if (user_.getOperand(0) != &whole_) return;
+  void narrow_store() {
     auto* store = dyn_cast_or_null<StoreInst>(user_.getNextNode());
-    const bool goes_back = store && user_.hasOneUse() && store->getValueOperand() == &user_ &&
-                           store->getPointerOperand() == whole_.getPointerOperand() && user_.getType() == type_;
-    if (goes_back && isa<InsertElementInst, ShuffleVectorInst>(user_))
-      narrow_update(*store);
-    else if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&user_))
-      narrow_load(shuffle->getShuffleMask());
+    if (store && user_.hasOneUse() && store->getValueOperand() == &user_ && user_.getType() == type_ &&
+        store->getPointerOperand() == whole_.getPointerOperand() && isa<InsertElementInst, ShuffleVectorInst>(user_) &&
+        std::none_of(whole_.getIterator(), user_.getIterator(),
+                     [&](const Instruction& each) { return &each != &whole_ && each.mayWriteToMemory(); }))
+      store_changes(*store);
+  }
+
+  void narrow_load() {
+    if (const auto* shuffle = dyn_cast<ShuffleVectorInst>(&user_))
+      load_only(shuffle->getShuffleMask());
     else if (isa<ExtractElementInst>(user_) && isa<ConstantInt>(user_.getOperand(1)))
-      narrow_load(static_cast<int>(cast<ConstantInt>(user_.getOperand(1))->getZExtValue()));
+      load_only(static_cast<int>(cast<ConstantInt>(user_.getOperand(1))->getZExtValue()));
   }
 
  private:
@@ -36,7 +39,7 @@ class Narrowing {
     return builder_.CreateGEP(type_, whole_.getPointerOperand(), {builder_.getInt32(0), component});
   }
 
-  void narrow_load(ArrayRef<int> used) {
+  void load_only(ArrayRef<int> used) {
     Value* parts = PoisonValue::get(type_);
     for (int i = 0; std::cmp_less(i, type_->getNumElements()); ++i) {
       if (!is_contained(used, i)) continue;
@@ -48,7 +51,7 @@ class Narrowing {
     whole_.eraseFromParent();
   }
 
-  void narrow_update(StoreInst& store) {
+  void store_changes(StoreInst& store) {
     builder_.SetInsertPoint(&store);
     const auto write = [&](Value* part, Value* component) {
       builder_.CreateAlignedStore(part, address(component), alignment_, store.isVolatile());
@@ -63,7 +66,9 @@ class Narrowing {
         if (picks[i] != i)
           write(builder_.CreateExtractElement(user_.getOperand(1), picks[i] - length), builder_.getInt32(i));
     } else {
-      write(user_.getOperand(1), user_.getOperand(2));
+      // An index out of range must not reach other memory.
+      Value* index = user_.getOperand(2);
+      write(user_.getOperand(1), builder_.CreateAnd(index, PowerOf2Ceil(type_->getNumElements()) - 1));
     }
     store.eraseFromParent();
     user_.eraseFromParent();
@@ -77,17 +82,23 @@ class Narrowing {
   IRBuilder<> builder_;
 };
 
-}  // namespace
-
-void narrow_component_accesses(Function& function) {
+void for_each_vector_load(Function& function, void (Narrowing::*narrow)()) {
   SmallVector<LoadInst*> loads;
   for (Instruction& instruction : instructions(function)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
-    if (load && load->getType()->isVectorTy() && load->hasOneUse() &&
-        !isa<AllocaInst>(getUnderlyingObject(load->getPointerOperand())))
+    if (load && load->getType()->isVectorTy() && !isa<AllocaInst>(getUnderlyingObject(load->getPointerOperand())))
       loads.push_back(load);
   }
-  for (LoadInst* load : loads) Narrowing(*load).run();
+  for (LoadInst* load : loads)
+    if (load->hasOneUse() && load->use_begin()->getOperandNo() == 0 &&
+        cast<Instruction>(load->user_back())->getParent() == load->getParent())
+      (Narrowing(*load).*narrow)();
 }
+
+}  // namespace
+
+void narrow_component_stores(Function& function) { for_each_vector_load(function, &Narrowing::narrow_store); }
+
+void narrow_component_loads(Function& function) { for_each_vector_load(function, &Narrowing::narrow_load); }
 
 }  // namespace claro::compiler

@@ -1,14 +1,18 @@
 #pragma once
 
+// Clang reads a whole vector for `v->x`, and writes it all back for `v->x = 1`. These leave accesses to the components
+// that the source names. They expect code as Clang wrote it, and leave private variables alone.
+
 namespace llvm {
 class Function;
 }  // namespace llvm
 
 namespace claro::compiler {
 
-/// Clang reads a whole vector for `v->x`, and writes it all back for `v->x = 1`. This leaves accesses to the components
-/// that the source names, so that checks do not see races or reads that it never had.
-/// Expects: code as Clang wrote it.
-void narrow_component_accesses(llvm::Function& function);
+/// Without it, work-items that each write a component of one vector undo each other's work.
+void narrow_component_stores(llvm::Function& function);
+
+/// Without it, checks see reads that the source never had.
+void narrow_component_loads(llvm::Function& function);
 
 }  // namespace claro::compiler

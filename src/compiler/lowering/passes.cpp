@@ -2,6 +2,7 @@
 
 #include <llvm/Passes/PassBuilder.h>
 
+#include "compiler/common/named_pass.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/define_poison.h"
 #include "compiler/lowering/erase_spir.h"
@@ -9,7 +10,6 @@
 #include "compiler/lowering/lower_printf.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/safe_division.h"
-#include "compiler/named_pass.h"
 
 namespace claro::compiler {
 namespace {

@@ -12,6 +12,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "compiler/common/ir.h"
 #include "compiler/lowering/reference_graph.h"
 
 namespace claro::compiler {
@@ -74,8 +75,7 @@ void fold_constants(Function& function) {
 void mark_descriptor_loads(Function& function) {
   for (Instruction& instruction : instructions(function))
     if (auto* load = dyn_cast<LoadInst>(&instruction))
-      if (getUnderlyingObject(load->getPointerOperand()) == function.getArg(0))
-        load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(function.getContext(), {}));
+      if (getUnderlyingObject(load->getPointerOperand()) == function.getArg(0)) mark_invariant(*load);
 }
 
 class Specializer {

@@ -5,7 +5,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
-#include "abi/primitives.h"
+#include "compiler/common/ir.h"
 
 namespace claro::compiler {
 namespace {
@@ -18,11 +18,6 @@ constexpr uint64_t kMaxPromotedBytes = 512;
 
 bool any_instruction(const Loop& loop, function_ref<bool(Instruction&)> holds) {
   return any_of(loop.blocks(), [&](BasicBlock* block) { return any_of(*block, holds); });
-}
-
-bool is_cpu_barrier(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == StringRef(abi::primitive::kBarrier);
 }
 
 bool walks_private_array(Instruction& instruction, const Loop& loop, ScalarEvolution& evolution) {
@@ -56,7 +51,7 @@ uint64_t hint(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
   if (hasUnrollTransformation(&loop) != TM_Unspecified) return std::max(size, unrolled);
   const auto walks = [&](Instruction& instruction) { return walks_private_array(instruction, loop, evolution); };
-  const bool has_barrier = any_instruction(loop, is_cpu_barrier);
+  const bool has_barrier = any_instruction(loop, is_barrier);
   const uint64_t limit = any_instruction(loop, walks) ? kMaxForPrivateArrays : has_barrier ? 0 : kMaxForAnyLoop;
   if (unrolled > 0 && unrolled <= limit) {
     mark(loop, "llvm.loop.unroll.full");

@@ -8,13 +8,13 @@
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "compiler/generate_code.h"
+#include "compiler/common/generate_code.h"
+#include "compiler/common/named_pass.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/unroll_hints.h"
-#include "compiler/named_pass.h"
 #include "compiler/nvptx/assembler_faults.h"
 #include "compiler/nvptx/coarsening.h"
 #include "compiler/nvptx/entry.h"

@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "abi/primitives.h"
+#include "compiler/common/ir.h"
 #include "compiler/lowering/local_layout.h"
 #include "compiler/nvptx/memory.h"
 #include "support/arithmetic.h"
@@ -52,7 +53,7 @@ class Thread {
 
   LoadInst* load(Type* type, uint64_t offset) {
     LoadInst* value = builder_.CreateAlignedLoad(type, at(offset), commonAlignment(kPieceAlignment, offset));
-    if (plan_.takes_table) value->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder_.getContext(), {}));
+    if (plan_.takes_table) mark_invariant(*value);
     return value;
   }
   Value* at(uint64_t offset) { return builder_.CreateInBoundsPtrAdd(piece_, builder_.getInt64(offset)); }

@@ -11,6 +11,7 @@
 #include <llvm/Support/KnownBits.h>
 
 #include "abi/gpu_kernel.h"
+#include "compiler/common/ir.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler::nvptx {
@@ -149,12 +150,10 @@ Value* with_low_bits(IRBuilder<>& builder, uint32_t high, Value* integer, unsign
 
 void use_native_functions(Module& module) {
   for (Function* builtin : to_vector(make_pointer_range(module))) {
-    StringRef parameters = builtin->getName();
-    size_t length = 0;
-    if (!builtin->isDeclaration() || !parameters.consume_front("_Z") || parameters.consumeInteger(10, length)) continue;
-    const StringRef name = parameters.take_front(length);
+    const auto [name, parameters] = split_mangled(builtin->getName());
+    if (!builtin->isDeclaration() || parameters.empty()) continue;
     const std::string native = ("native_" + name).str();
-    const std::string symbol = ("_Z" + Twine(native.size()) + native + parameters.substr(length)).str();
+    const std::string symbol = ("_Z" + Twine(native.size()) + native + parameters).str();
     for (User* user : make_early_inc_range(builtin->users())) {
       auto* call = dyn_cast<CallInst>(user);
       if (call && may_be_native(*call, name))

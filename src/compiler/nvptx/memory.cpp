@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/lowering/retype.h"
 #include "compiler/lowering/spir.h"
 
@@ -20,10 +21,6 @@ unsigned renumbered(unsigned space) {
 
 Type* renumbered_pointer(Type* type) {
   return type->isPointerTy() ? PointerType::get(type->getContext(), renumbered(type->getPointerAddressSpace())) : type;
-}
-
-void mark_invariant(Instruction& load) {
-  load.setMetadata(LLVMContext::MD_invariant_load, MDNode::get(load.getContext(), {}));
 }
 
 /// Casts between two spaces that become one must vanish, which LLVM's mapper cannot do alone.

@@ -1,6 +1,6 @@
 #include "compiler/vectorizer/passes.h"
 
-#include "compiler/named_pass.h"
+#include "compiler/common/named_pass.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/widen.h"
 

@@ -107,19 +107,6 @@ Shape ShapeAnalysis::of_instruction(const Instruction& instruction) const {
 
 unsigned width_of(const Function& function) { return function.getFnAttributeAsParsedInteger(annotation::kWidth, 1); }
 
-bool calls_primitive(const Instruction& instruction, std::string_view name) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == StringRef(name);
-}
-
-bool is_barrier(const Instruction& instruction) { return calls_primitive(instruction, abi::primitive::kBarrier); }
-
-bool is_sub_group_operation(const Instruction& instruction) {
-  using namespace abi::primitive;
-  return calls_primitive(instruction, kShuffle) || calls_primitive(instruction, kBallot) ||
-         calls_primitive(instruction, kSubGroupBarrier);
-}
-
 bool is_private_variable(const Value* pointer) { return isa<AllocaInst>(getUnderlyingObject(pointer)); }
 
 Value* object_of(Value* pointer) {

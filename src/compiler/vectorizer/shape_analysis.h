@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/vectorizer/schedule.h"
 #include "compiler/vectorizer/shape.h"
 
@@ -37,11 +38,6 @@ class ShapeAnalysis {
 
 /// The function's annotation::kWidth.
 unsigned width_of(const llvm::Function& function);
-
-bool calls_primitive(const llvm::Instruction& instruction, std::string_view name);
-bool is_barrier(const llvm::Instruction& instruction);
-/// Whether the lanes of a sub-group take part in it together.
-bool is_sub_group_operation(const llvm::Instruction& instruction);
 
 bool is_private_variable(const llvm::Value* pointer);
 

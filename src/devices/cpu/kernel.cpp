@@ -90,7 +90,7 @@ abi::CpuVariant Kernel::plan(runtime::NdRange& range, unsigned best_axis) const 
 
   // A size that Claro chose follows the range, and may be another at every launch.
   const bool knows_size =
-      info_.observes_groups && is_size_given && has_even_groups(walked) && may_specialize(walked.local);
+      info_.observes_groups && is_size_given && walked.has_even_groups() && may_specialize(walked.local);
   const bool packs = knows_size && !info_.cooperates && is_worth_packing(walked);
   const bool runs_groups = info_.observes_groups && !packs;
   abi::CpuVariant variant =

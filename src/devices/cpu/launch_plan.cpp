@@ -30,12 +30,6 @@ constexpr double kWorthSharingNanoseconds = 8000, kGrainNanoseconds = 1000;
 
 uint64_t largest_power_of_two_dividing(uint64_t value) { return uint64_t{1} << std::countr_zero(value); }
 
-uint64_t largest_divisor(uint64_t value, uint64_t limit) {
-  uint64_t divisor = std::min(value, limit);
-  while (value % divisor != 0) --divisor;
-  return divisor;
-}
-
 uint64_t choose_row_length(uint64_t global, uint64_t preferred, uint64_t limit) {
   // Whole vectors come first, and then rows that are long enough for the last vector to matter little.
   const uint64_t aligned = std::min(largest_power_of_two_dividing(global), std::bit_floor(preferred));
@@ -125,13 +119,9 @@ unsigned choose_axis(const NdRange& range, unsigned best, bool observes_groups) 
   return shape[best] >= std::min<uint64_t>(shape[0], kShortestRow) ? best : 0;
 }
 
-bool has_even_groups(const NdRange& range) {
-  return std::ranges::equal(range.global, range.local, [](size_t global, size_t local) { return global % local == 0; });
-}
-
 bool is_worth_packing(const NdRange& range) {
   return range.local[0] < 2 * kShortestRow && range.global[0] >= kWidest && range.offset == Size3{} &&
-         std::ranges::max(range.global) <= INT32_MAX && has_even_groups(range);
+         std::ranges::max(range.global) <= INT32_MAX && range.has_even_groups();
 }
 
 uint32_t width_to_share(const NdRange& range, unsigned threads) {

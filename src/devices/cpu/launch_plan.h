@@ -28,8 +28,6 @@ runtime::NdRange turned(runtime::NdRange range, unsigned axis);
 /// `best` if the range is long enough that way to fill vectors, else 0.
 unsigned choose_axis(const runtime::NdRange& range, unsigned best, bool observes_groups);
 
-bool has_even_groups(const runtime::NdRange& range);
-
 /// Whether the groups' rows are so short that vectors should span groups, and the range allows it.
 bool is_worth_packing(const runtime::NdRange& range);
 

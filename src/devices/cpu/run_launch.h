@@ -1,25 +1,11 @@
 #pragma once
 
-#include <span>
-
-#include "devices/cpu/kernel.h"
+#include "devices/cpu/launch_view.h"
 #include "devices/cpu/parallel_loop.h"
 #include "devices/cpu/printf_output.h"
 #include "runtime/work.h"
 
 namespace claro::cpu {
-
-/// A launch by the host or by a kernel, once cpu::Kernel has prepared it.
-struct LaunchView {
-  const runtime::NdRange& range;
-  Code& code;
-  std::span<const std::byte> arguments;
-  uint64_t local_bytes, program_variables;
-  abi::Outbox* outbox = nullptr;
-  abi::LaunchFacts* facts = nullptr;            ///< to fill in, if the launch is observed
-  const runtime::Checking* checking = nullptr;  ///< the family's
-  bool is_child = false;
-};
 
 LaunchView view_of(const runtime::Launch& launch);
 

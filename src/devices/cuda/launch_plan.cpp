@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/arithmetic.h"
+
 namespace claro::cuda {
 namespace {
 
 constexpr size_t kUsualGroupSize = 256;
 /// A range with more dimensions gets rows this long, so that neighbours in y share the cache.
 constexpr size_t kUsualRow = 64;
-
-size_t largest_divisor(size_t number, size_t most, size_t step) {
-  size_t divisor = most / step * step;
-  while (divisor > 0 && number % divisor != 0) divisor -= step;
-  return divisor;
-}
 
 size_t choose_side(size_t global, size_t most, size_t step, bool must_divide) {
   if (global <= most) return std::max<size_t>(global, 1);

@@ -15,8 +15,7 @@ bool has_separate_aligned_buffers(const runtime::Launch& launch, const abi::Kern
 }
 
 bool has_even_groups(const NdRange& range, const abi::KernelInfo& kernel) {
-  const auto divides = [](size_t global, size_t local) { return global % local == 0; };
-  return !kernel.observes_groups || std::ranges::equal(range.global, range.local, divides);
+  return !kernel.observes_groups || range.has_even_groups();
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace {
 constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 /// Some language runtimes fault all the time, and handle it.
-constexpr int kMostNotes = 8;
+constexpr int kMostDoubtfulNotes = 8;
 
 /// The kernels that have been launched. It only grows, so a handler may walk it.
 struct Launched {
@@ -30,7 +30,7 @@ struct Launched {
 constinit std::atomic<const Launched*> launched = nullptr;
 constinit std::atomic<const char*> last_launched = nullptr;
 constinit std::atomic<abi::RunningKernelFunction> claros_kernel = nullptr;
-constinit std::atomic<int> notes = 0;
+constinit std::atomic<int> doubtful_notes = 0;
 const char* notes_file = nullptr;
 std::array<struct sigaction, kSignals.size()> earlier_actions;
 
@@ -51,8 +51,12 @@ std::optional<CrashNote> blame(void* instruction) {
   if (const abi::RunningKernelFunction running = claros_kernel)
     if (const char* kernel = running()) return note(kernel, true);
   dl_find_object object{};
-  if (_dl_find_object(instruction, &object) != 0)  // code that was made at run time
-    return last_launched ? std::optional(note(last_launched.load(), false)) : std::nullopt;
+  if (_dl_find_object(instruction, &object) != 0) {  // code that was made at run time
+    const char* last = last_launched;
+    if (!last || doubtful_notes >= kMostDoubtfulNotes) return std::nullopt;
+    ++doubtful_notes;
+    return note(last, false);
+  }
   // PoCL makes a library of each kernel, under its name.
   std::string_view file = object.dlfo_link_map->l_name;
   file.remove_prefix(file.rfind('/') + 1);
@@ -65,8 +69,7 @@ void note_and_pass_on(int signal, siginfo_t* info, void* context) {
   const int programs_errno = errno;
   const bool is_fault = info->si_code > 0;  // and not a signal that somebody sent
   auto* instruction = reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
-  if (const auto note = is_fault && notes < kMostNotes ? blame(instruction) : std::nullopt) {
-    ++notes;
+  if (const auto note = is_fault ? blame(instruction) : std::nullopt) {
     const FileDescriptor file(open(notes_file, O_WRONLY | O_APPEND | O_CLOEXEC));
     std::ignore = write(file.get(), &*note, sizeof *note);
   }

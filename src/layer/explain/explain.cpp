@@ -4,6 +4,7 @@
 
 #include <tuple>
 
+#include "layer/explain/claro_driver.h"
 #include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/failure.h"

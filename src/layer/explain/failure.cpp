@@ -1,5 +1,6 @@
 #include "layer/explain/failure.h"
 
+#include "layer/explain/claro_driver.h"
 #include "layer/explain/regroup.h"
 #include "support/text.h"
 

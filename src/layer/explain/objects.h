@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "layer/call.h"
-#include "layer/explain/handle_map.h"
 #include "layer/explain/lazy.h"
 #include "layer/findings.h"
+#include "layer/handle_map.h"
 
 namespace claro::layer {
 

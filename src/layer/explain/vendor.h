@@ -38,11 +38,6 @@ void on_the_side(const auto& work) noexcept {
   }
 }
 
-/// Asks Claro's driver, if it is among the platforms, to say why it refuses calls.
-void listen_to_claro();
-/// What it said of `call`, which has just failed on this thread.
-rules::Verdict take_claros_reason(std::string_view call);
-
 /// `ask<cl_uint>(vendor.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID)`.
 template <class T>
 std::optional<T> ask(auto query, auto... subject) {

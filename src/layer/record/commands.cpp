@@ -8,8 +8,8 @@
 #include <thread>
 #include <utility>
 
-#include "layer/explain/handle_map.h"
 #include "layer/explain/vendor.h"
+#include "layer/handle_map.h"
 #include "layer/record/session.h"
 
 namespace claro::layer {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <mutex>
 
-#include "layer/explain/handle_map.h"
 #include "layer/explain/vendor.h"
 #include "layer/explain/workshop.h"
+#include "layer/handle_map.h"
 #include "layer/record/session.h"
 #include "support/hash.h"
 #include "support/text.h"

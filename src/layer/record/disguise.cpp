@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "layer/explain/handle_map.h"
 #include "layer/explain/vendor.h"
+#include "layer/handle_map.h"
 #include "layer/record/commands.h"
 #include "layer/record/session.h"
 

@@ -5,12 +5,10 @@
 
 #include <algorithm>
 
-#include "cli/inspect/driver_process.h"
+#include "support/text.h"
 
 namespace claro::cli::compile {
 namespace {
-
-using inspect::has_word;
 
 /// Keywords and common macros of the host's languages that are plain names in OpenCL C, and types that wrappers use.
 constexpr const char* kReservedEverywhere =

@@ -5,10 +5,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/cpu/parameters.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
-#include "compiler/vectorizer/shape_analysis.h"
 
 namespace claro::compiler {
 namespace {
@@ -63,33 +63,64 @@ void find_objects(Access& access) {
   }
 }
 
-/// Adds the blocks that `neighbours` leads to.
-void spread(Blocks& blocks, const auto& neighbours) {
-  for (size_t next = 0; next < blocks.size(); ++next) blocks.insert_range(neighbours(blocks[next]));
+/// The code from which one of some instructions can be reached, or which can be reached from one.
+class Reachability {
+ public:
+  enum class Way { to, from };
+
+  Reachability(Way way, ArrayRef<Instruction*> points) : way_(way) {
+    const auto add_neighbours = [&](BasicBlock* block) {
+      way == Way::to ? blocks_.insert_range(predecessors(block)) : blocks_.insert_range(successors(block));
+    };
+    for (Instruction* point : points) {
+      const Instruction*& outermost = within_[point->getParent()];
+      if (!outermost || !is_on_side(*point, *outermost)) outermost = point;
+      add_neighbours(point->getParent());
+    }
+    for (size_t next = 0; next < blocks_.size(); ++next) add_neighbours(blocks_[next]);
+  }
+
+  [[nodiscard]] bool holds(Instruction& instruction) const {
+    const Instruction* point = within_.lookup(instruction.getParent());
+    return blocks_.contains(instruction.getParent()) || (point && is_on_side(instruction, *point));
+  }
+
+ private:
+  [[nodiscard]] bool is_on_side(const Instruction& instruction, const Instruction& point) const {
+    return way_ == Way::to ? instruction.comesBefore(&point) : point.comesBefore(&instruction);
+  }
+
+  Way way_;
+  Blocks blocks_;
+  DenseMap<const BasicBlock*, const Instruction*> within_;
+};
+
+bool releases(const Instruction& write) {
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&write)) return isReleaseOrStronger(update->getOrdering());
+  if (const auto* store = dyn_cast<StoreInst>(&write)) return isReleaseOrStronger(store->getOrdering());
+  return isReleaseOrStronger(cast<AtomicCmpXchgInst>(write).getSuccessOrdering());
 }
 
-void relate_to_atomics(Function& function, MutableArrayRef<Access> accesses) {
-  Blocks after, before;
-  DenseMap<BasicBlock*, Instruction*> first_read, last_write;
+/// An atomic write publishes what came before it if it has release order, or if a fence lies between. The reader's side
+/// is not held to an order, since OpenCL C 1.2 has none.
+void relate_to_atomics(Function& function, ArrayRef<Instruction*> global_barriers, MutableArrayRef<Access> accesses) {
+  using Way = Reachability::Way;
+  SmallVector<Instruction*> reads, writes, fences;
   for (Instruction& instruction : instructions(function)) {
-    if (!instruction.isAtomic() || isa<FenceInst>(instruction)) continue;
-    BasicBlock* block = instruction.getParent();
-    if (!instruction.use_empty()) {
-      first_read.try_emplace(block, &instruction);
-      after.insert_range(successors(block));
-    }
-    if (!isa<LoadInst>(instruction)) {
-      last_write[block] = &instruction;
-      before.insert_range(predecessors(block));
-    }
+    if (!instruction.isAtomic()) continue;
+    if (!instruction.use_empty()) reads.push_back(&instruction);
+    if (!isa<LoadInst>(instruction)) (isa<FenceInst>(instruction) ? fences : writes).push_back(&instruction);
   }
-  spread(after, [](BasicBlock* block) { return successors(block); });
-  spread(before, [](BasicBlock* block) { return predecessors(block); });
+  const Reachability acquired(Way::from, reads), before_write(Way::to, writes);
+  const auto leads_to_write = [&](Instruction* fence) { return before_write.holds(*fence); };
+  erase_if(writes, [](const Instruction* write) { return !releases(*write); });
+  append_range(writes, make_filter_range(fences, leads_to_write));
+  const Reachability local_released(Way::to, writes);
+  append_range(writes, make_filter_range(global_barriers, leads_to_write));
+  const Reachability global_released(Way::to, writes);
   for (Access& access : accesses) {
-    BasicBlock* block = access.mark->getParent();
-    const Instruction *read = first_read.lookup(block), *write = last_write.lookup(block);
-    access.follows_atomic = after.contains(block) || (read && read->comesBefore(access.mark));
-    access.precedes_atomic = before.contains(block) || (write && access.mark->comesBefore(write));
+    access.follows_atomic = acquired.holds(*access.mark);
+    access.precedes_atomic = (access.may_be_local ? local_released : global_released).holds(*access.mark);
   }
 }
 
@@ -131,9 +162,9 @@ void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, 
   for (BasicBlock* start : starts) {
     Blocks interval;
     interval.insert(start);
-    spread(interval, [&](BasicBlock* block) {
-      return make_filter_range(successors(block), [&](BasicBlock* next) { return !is_start.contains(next); });
-    });
+    for (size_t next = 0; next < interval.size(); ++next)
+      for (BasicBlock* successor : successors(interval[next]))
+        if (!is_start.contains(successor)) interval.insert(successor);
     auto members = make_filter_range(accesses, [&](const Access& each) {
       return each.may_be_local && !each.reads_own_write && interval.contains(each.mark->getParent());
     });
@@ -176,7 +207,7 @@ uint64_t Access::granule() const {
   return std::min(commonAlignment(alignment, size->getZExtValue()).value(), kLargest);
 }
 
-std::vector<Access> find_accesses(Function& function, ArrayRef<Instruction*> local_barriers) {
+std::vector<Access> find_accesses(Function& function, const Barriers& barriers) {
   std::vector<Access> accesses;
   for (Instruction& instruction : instructions(function)) {
     CallInst* call = as_mark(&instruction, mark::kAccess);
@@ -186,9 +217,9 @@ std::vector<Access> find_accesses(Function& function, ArrayRef<Instruction*> loc
     access.act = act_of(*call, access.parts);
     find_objects(access);
   }
-  relate_to_atomics(function, accesses);
+  relate_to_atomics(function, barriers.global, accesses);
   find_own_writes(accesses);
-  find_local_neighbours(function, local_barriers, accesses);
+  find_local_neighbours(function, barriers.local, accesses);
   return accesses;
 }
 

@@ -40,7 +40,12 @@ struct Access {
   [[nodiscard]] uint64_t granule() const;
 };
 
-/// Expects: marks, and no unreachable block. `local_barriers` order local memory; each comes to end a block.
-std::vector<Access> find_accesses(llvm::Function& function, llvm::ArrayRef<llvm::Instruction*> local_barriers);
+/// By the memory that they fence.
+struct Barriers {
+  llvm::SmallVector<llvm::Instruction*> local, global;
+};
+
+/// Expects: marks, and no unreachable block. Each local barrier comes to end a block.
+std::vector<Access> find_accesses(llvm::Function& function, const Barriers& barriers);
 
 }  // namespace claro::compiler

@@ -4,6 +4,8 @@
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 
 #include "abi/image.h"
+#include "compiler/common/ir.h"
+#include "compiler/lowering/marks.h"
 
 namespace claro::compiler {
 namespace {
@@ -94,9 +96,26 @@ Value* fits_object(const Access& access, const Subscripts& subscripts, Provenanc
 }  // namespace
 
 uint64_t element_bytes_of(const Access& access) {
-  uint64_t smallest = UINT64_MAX;
-  for (const auto& [index, scale] : Sum(access).terms) smallest = std::min(smallest, scale.abs().getZExtValue());
-  if (smallest != UINT64_MAX && smallest > 1) return smallest;  // built-ins count in bytes
+  const DataLayout& layout = access.mark->getDataLayout();
+  // vload4 and its kin reach an array of scalars.
+  if (Instruction* part = access.parts.size() == 1 ? access.parts[0] : nullptr;
+      isa_and_present<LoadInst, StoreInst>(part)) {
+    Type* type = getLoadStoreType(part);
+    const uint64_t scalar = layout.getTypeStoreSize(type->getScalarType());
+    if (type->isVectorTy() && getLoadStoreAlignment(part) == scalar && !part->hasMetadata(mark::kCopy)) return scalar;
+  }
+  // Else it is the innermost subscript's. Built-ins and folded constants count in bytes.
+  Value* pointer = without_casts(access.pointer());
+  for (GEPOperator* gep = nullptr; (gep = dyn_cast<GEPOperator>(pointer));
+       pointer = without_casts(gep->getOperand(0))) {
+    uint64_t element = 0;
+    for (auto step = gep_type_begin(gep); step != gep_type_end(gep); ++step) {
+      const bool only_enters = step == gep_type_begin(gep) && gep->getNumIndices() > 1;
+      if (!step.isStruct() && !step.isVector() && !only_enters) element = step.getSequentialElementStride(layout);
+    }
+    if (element > 1 || (element == 1 && gep->getNumIndices() > 1)) return element;
+    if (element == 1) break;
+  }
   const auto* size = dyn_cast<ConstantInt>(access.bytes());
   return size && !size->isZero() ? size->getZExtValue() : 1;
 }
@@ -147,7 +166,7 @@ void check_image_write(CallInst& mark, CheckBuilder& builder, Tables& tables) {
       Value* field = builder.CreatePtrAdd(mark.getArgOperand(0),
                                           builder.getInt64(offsetof(abi::ImageDescriptor, size) + 4 * size_t{axis}));
       LoadInst* size = builder.CreateLoad(builder.getInt32Ty(), field);
-      size->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder.getContext(), {}));
+      mark_invariant(*size);
       outside = builder.CreateOr(builder.CreateICmpUGE(coordinate(axis), size), outside);
     }
     builder.rarely_when(outside, [&] {

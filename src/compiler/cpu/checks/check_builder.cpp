@@ -3,6 +3,7 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/cpu/parameters.h"
 
 namespace claro::compiler {
@@ -38,7 +39,7 @@ void CheckBuilder::call_hook(std::string_view name, ArrayRef<Value*> arguments) 
     all.append({parameter_for(function_, {Kind::origin}), item_number()});
   else
     all.append({getInt64(0), getInt32(abi::hook::kNotedItem)});
-  CreateCall(declare_hook(*function_.getParent(), name, getVoidTy(), all), all);
+  CreateCall(declare_opaque(*function_.getParent(), name, getVoidTy(), all), all);
 }
 
 void CheckBuilder::insert_before(Instruction& position, function_ref<void()> emit) {
@@ -66,16 +67,6 @@ void CheckBuilder::branch(Value* condition, function_ref<void()> body, MDNode* w
   body();
   CreateBr(after);
   SetInsertPoint(after);
-}
-
-Function* declare_hook(Module& module, std::string_view name, Type* result, ArrayRef<Value*> arguments) {
-  if (Function* declared = module.getFunction(name)) return declared;
-  const auto types = to_vector(map_range(arguments, [](const Value* argument) { return argument->getType(); }));
-  Function* hook = Function::Create(FunctionType::get(result, types, false), Function::ExternalLinkage, name, module);
-  hook->setDoesNotThrow();
-  hook->setWillReturn();
-  hook->setOnlyAccessesInaccessibleMemory();
-  return hook;
 }
 
 }  // namespace claro::compiler

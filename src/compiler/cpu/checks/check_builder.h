@@ -41,8 +41,4 @@ class CheckBuilder : public llvm::IRBuilder<> {
   llvm::Value* item_number_ = nullptr;
 };
 
-/// Declares a function of the device's that neither reads nor writes what the kernel can.
-llvm::Function* declare_hook(llvm::Module& module, std::string_view name, llvm::Type* result,
-                             llvm::ArrayRef<llvm::Value*> arguments);
-
 }  // namespace claro::compiler

@@ -8,11 +8,11 @@
 
 #include <deque>
 
+#include "compiler/common/ir.h"
 #include "compiler/cpu/checks/bounds.h"
 #include "compiler/cpu/checks/local_watch.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
-#include "compiler/vectorizer/shape_analysis.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -69,15 +69,22 @@ bool passes_local_memory(const CallInst* call) {
   });
 }
 
+constexpr uint32_t kMixer = 0x9e3779b1;
+
+/// The rotation keeps two changes of sign from cancelling.
+Value* mix(IRBuilder<>& builder, Value* digest, Value* word) {
+  Value* turned = builder.CreateIntrinsic(Intrinsic::fshl, digest->getType(), {digest, digest, builder.getInt32(13)});
+  return builder.CreateAdd(builder.CreateMul(turned, builder.getInt32(kMixer)), word);
+}
+
 /// 32 bits that differ, as a rule, if the values do.
 Value* digest_of(IRBuilder<>& builder, Value* value) {
-  constexpr uint32_t kMixer = 0x9e3779b1;
   Type* word = builder.getInt32Ty();
   if (const auto* vector = dyn_cast<FixedVectorType>(value->getType())) {
     Value* digest = builder.getInt32(0);
     for (unsigned i = 0; i < vector->getNumElements(); ++i) {
       Value* part = digest_of(builder, builder.CreateExtractElement(value, i));
-      digest = builder.CreateAdd(builder.CreateMul(digest, builder.getInt32(kMixer)), part);
+      digest = mix(builder, digest, part);
     }
     return digest;
   }
@@ -86,7 +93,7 @@ Value* digest_of(IRBuilder<>& builder, Value* value) {
   Value* low = builder.CreateZExtOrTrunc(value, word);
   if (bits <= 32) return low;
   Value* high = builder.CreateTrunc(builder.CreateLShr(value, 32), word);
-  return builder.CreateAdd(builder.CreateMul(high, builder.getInt32(kMixer)), low);
+  return mix(builder, high, low);
 }
 
 /// What the functions of one kernel have in common.
@@ -120,7 +127,8 @@ class FunctionChecks {
       if (abi::writes(access.act)) plan_.written_objects.insert_range(access.objects);
     }
     if (!plan_.kernel.cooperates) tables_.contents.local_granule = 0;
-    plan_.has_checked_callees |= !builder_.knows_item() && !accesses_.empty();
+    plan_.has_checked_callees |=
+        !builder_.knows_item() && !(accesses_.empty() && marks_in(function_, mark::kImageWrite).empty());
     plan_.sees_all_local_writes &= none_of(calls_of_definitions(function_), passes_local_memory);
     tables_.contents.has_sub_group_barriers |= any_of(instructions(function_), [](const Instruction& instruction) {
       return calls_primitive(instruction, abi::primitive::kSubGroupBarrier);
@@ -146,9 +154,8 @@ class FunctionChecks {
   }
 
  private:
-  /// Returns those that order local memory.
-  SmallVector<Instruction*> number_barriers() {
-    SmallVector<Instruction*> local_barriers;
+  Barriers number_barriers() {
+    Barriers barriers;
     for (Instruction& instruction : instructions(function_)) {
       if (!is_barrier(instruction)) continue;
       const CallInst* fences = instruction.getPrevNode() ? as_mark(instruction.getPrevNode(), mark::kFences) : nullptr;
@@ -157,9 +164,10 @@ class FunctionChecks {
       const uint32_t site = tables_.add_site(
           instruction, {.act = Act::barrier, .fences_local = has(kLocalFence), .fences_global = has(kGlobalFence)});
       cast<CallInst>(instruction).addFnAttr(Attribute::get(function_.getContext(), kSiteAttribute, cat(site)));
-      if (has(kLocalFence)) local_barriers.push_back(&instruction);
+      if (has(kLocalFence)) barriers.local.push_back(&instruction);
+      if (has(kGlobalFence)) barriers.global.push_back(&instruction);
     }
-    return local_barriers;
+    return barriers;
   }
 
   [[nodiscard]] bool may_race_globally(const Access& access) const {
@@ -197,9 +205,12 @@ class FunctionChecks {
   }
 
   void tell_of_global_access(const Access& access, uint32_t site, const Reach& reach, StoreInst* store) {
-    // What a copy writes is not known, so no two work-items are taken to write the same.
+    // What a large copy writes is not known, so no two work-items are taken to write the same.
     Value* digest = builder_.getInt32(0);
-    if (store) digest = builder_.CreateOr(builder_.CreateShl(digest_of(builder_, store->getValueOperand()), 1), 1);
+    if (store)
+      digest = builder_.CreateBinaryIntrinsic(Intrinsic::umax,
+                                              builder_.CreateXor(digest_of(builder_, store->getValueOperand()), kMixer),
+                                              builder_.getInt32(1));
     builder_.call_hook(abi::hook::kGlobalAccess,
                        {builder_.getInt32(site), reach.object, reach.offset,
                         builder_.CreateAdd(reach.start, reach.offset), access.bytes(), digest});

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/common/ir.h"
 #include "compiler/cpu/parameters.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
@@ -157,13 +158,13 @@ Reach Provenance::look_up(Value* pointer) {
     Value *start = builder_.getInt64(abi::kAnyMemory.start), *bytes = builder_.getInt64(abi::kAnyMemory.bytes);
     return {builder_.getInt32(abi::kUnknownObject), start, builder_.CreateSub(address, start), bytes, bytes};
   }
-  Function* find = declare_hook(*function_.getParent(), abi::hook::kFindExtent, builder_.getPtrTy(), address);
+  Function* find = declare_opaque(*function_.getParent(), abi::hook::kFindExtent, builder_.getPtrTy(), address);
   find->setDoesNotAccessMemory();  // so that it is called once for a vector, or for a loop
   Value* extent = builder_.CreateCall(find, address);
   const auto word = [&](size_t member) {
     LoadInst* load =
         builder_.CreateLoad(builder_.getInt64Ty(), builder_.CreatePtrAdd(extent, builder_.getInt64(member)));
-    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(builder_.getContext(), {}));
+    mark_invariant(*load);
     return load;
   };
   Value* start = word(offsetof(Extent, start));

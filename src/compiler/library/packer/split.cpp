@@ -9,18 +9,13 @@
 #include <map>
 #include <stdexcept>
 
+#include "compiler/common/ir.h"
+
 namespace claro::compiler {
 namespace {
 
 /// Loading a piece reads the declarations of all its functions, and each piece has a fixed cost in bytes.
 constexpr size_t kMostOverloadsPerPiece = 24;
-
-/// The name in the source: "sin" for "_Z3sinf".
-llvm::StringRef source_name(llvm::StringRef symbol) {
-  llvm::StringRef rest = symbol;
-  size_t length = 0;
-  return rest.consume_front("_Z") && !rest.consumeInteger(10, length) ? rest.take_front(length) : symbol;
-}
 
 void drop_target_attributes(llvm::Function& function) {
   for (const llvm::Attribute& attribute : function.getAttributes().getFnAttrs()) {
@@ -90,7 +85,7 @@ class PieceBuilder final : llvm::ValueMaterializer {
 std::vector<Piece> split(const llvm::Module& module) {
   std::map<llvm::StringRef, std::vector<const llvm::GlobalObject*>> by_name;
   for (const llvm::GlobalObject& object : module.global_objects()) {
-    if (!object.isDeclaration()) by_name[source_name(object.getName())].push_back(&object);
+    if (!object.isDeclaration()) by_name[split_mangled(object.getName()).name].push_back(&object);
   }
   std::vector<Piece> pieces;
   for (const auto& [name, overloads] : by_name) {

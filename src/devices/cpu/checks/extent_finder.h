@@ -3,7 +3,7 @@
 #include <deque>
 #include <map>
 
-#include "devices/cpu/run_launch.h"
+#include "devices/cpu/launch_view.h"
 
 namespace claro::cpu {
 
@@ -15,8 +15,8 @@ class ExtentFinder {
   /// The result lasts as long as this does. An address at which objects overlap or meet may reach them all.
   const abi::Extent& find(uint64_t address);
   /// `object` is from an extent that `find` gave.
-  [[nodiscard]] const abi::MemoryObject& object(uint32_t object) const {
-    return found_[object - abi::kFirstFoundObject].object;
+  [[nodiscard]] const runtime::Reachable& found(uint32_t object) const {
+    return found_[object - abi::kFirstFoundObject];
   }
 
  private:

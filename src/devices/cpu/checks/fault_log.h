@@ -21,8 +21,10 @@ class FaultLog {
 
   /// `describe` makes the abi::KernelFault, if this is the case to keep. Returns how often the place has failed.
   uint64_t add(const Key& key, const std::array<uint64_t, 3>& item, const auto& describe) {
-    Entry& entry = entries_[key];
-    if (entry.count == 0 || comes_first(item, entry.example.deed.item)) entry.example = describe();
+    const auto known = entries_.find(key);
+    if (known == entries_.end()) return entries_.emplace(key, Entry{describe(), 1}).first->second.count;
+    Entry& entry = known->second;
+    if (comes_first(item, entry.example.deed.item)) entry.example = describe();
     return ++entry.count;
   }
 

@@ -5,7 +5,7 @@
 
 #include "devices/cpu/checks/fault_log.h"
 #include "devices/cpu/checks/global_history.h"
-#include "devices/cpu/run_launch.h"
+#include "devices/cpu/launch_view.h"
 
 namespace claro::cpu {
 

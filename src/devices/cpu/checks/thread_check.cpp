@@ -4,15 +4,19 @@
 #include <cstring>
 
 #include "abi/image.h"
+#include "devices/cpu/launch_plan.h"
 
 namespace claro::cpu {
 namespace {
 
 namespace stamp = abi::stamp;
 
+static_assert(kMaxGroupSize <= stamp::kItems);
+
 constinit thread_local ThreadCheck* current = nullptr;
 
-/// A kernel that reads zeros in place of what it waits for may never end, so so many faults are told at once.
+/// A kernel that reads zeros in place of what it waits for may never end, so a place that fails this often is told at
+/// once.
 constexpr uint64_t kMostUntold = uint64_t{1} << 22;
 
 constexpr uint32_t kFirstEpoch = 2 * stamp::kLongAgo;
@@ -63,7 +67,7 @@ abi::MemoryObject ThreadCheck::object_numbered(uint32_t object) const {
   const size_t arguments = launch_.arguments_.size();
   if (object < arguments) return launch_.arguments_[object].object;
   if (object < abi::kFirstFoundObject) return tables_.variables[object - arguments];
-  return object < abi::kNullObject ? finder_->object(object) : abi::MemoryObject{};
+  return object < abi::kNullObject ? finder_->found(object).object : abi::MemoryObject{};
 }
 
 void ThreadCheck::add(Kind kind, const Party& party, const std::optional<Party>& other, uint32_t object, int64_t offset,
@@ -113,7 +117,14 @@ abi::KernelFault::Kind ThreadCheck::kind_of_bad_access(const abi::CheckSite& sit
   }
   if (object == abi::kNullObject || (bytes == 0 && object < launch_.arguments_.size())) return Kind::null_pointer;
   const bool is_inside = site.bytes != 0 && saturating_add(offset, site.bytes) <= bytes;
-  return is_inside ? Kind::read_only : Kind::outside_object;
+  if (!is_inside) return Kind::outside_object;
+  return abi::writes(site.act) && is_read_only(object) ? Kind::read_only : Kind::huge_index;
+}
+
+bool ThreadCheck::is_read_only(uint32_t object) const {
+  if (object < launch_.arguments_.size()) return launch_.arguments_[object].extent.writable_bytes == 0;
+  if (object >= abi::kFirstFoundObject) return finder_->found(object).extent.writable_bytes == 0;
+  return object_numbered(object).kind == abi::MemoryObject::Kind::constant;
 }
 
 void ThreadCheck::bad_access(uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, Item item) {

@@ -42,6 +42,7 @@ class ThreadCheck {
   [[nodiscard]] Id id_of(Item item) const;
   [[nodiscard]] abi::Deed deed_of(const Party& party) const;
   [[nodiscard]] abi::MemoryObject object_numbered(uint32_t object) const;
+  [[nodiscard]] bool is_read_only(uint32_t object) const;
   [[nodiscard]] Kind kind_of_bad_access(const abi::CheckSite& site, uint32_t object, int64_t offset,
                                         uint64_t bytes) const;
   void add(Kind kind, const Party& party, const std::optional<Party>& other, uint32_t object, int64_t offset,

@@ -1,0 +1,78 @@
+#include "layer/explain/claro_driver.h"
+
+#include <memory>
+#include <utility>
+
+#include "layer/explain/crash.h"
+#include "layer/explain/device_enqueue.h"
+#include "layer/explain/vendor.h"
+#include "rules/listener.h"
+
+namespace claro::layer {
+namespace {
+
+struct Reason {
+  std::string call;
+  rules::Failure failure;
+};
+
+// It has no destructor, since exit handlers make calls after a thread's objects are gone.
+thread_local Reason* claros_reason = nullptr;
+
+rules::Caller hear(const char* call, const char* rule, const char* what, const char* fix) noexcept {
+  if (OwnCalls::active()) return rules::Caller::tool;
+  on_the_side([&] {
+    delete std::exchange(claros_reason, nullptr);
+    const auto* known = std::ranges::find(rules::kCatalogue, rule, &rules::Rule::id);
+    if (known == rules::kCatalogue.end()) return;
+    if (std::string_view(call) == rules::kKernelSideCall)
+      report_kernel_side({*known, what, fix});
+    else
+      claros_reason = std::make_unique<Reason>(Reason{call, {*known, what, fix}}).release();
+  });
+  return rules::Caller::application;
+}
+
+void hear_fault(const char* bytes, size_t size) noexcept {
+  on_the_side([&] {
+    if (const auto told = decode<abi::FaultReport>({bytes, size}))
+      report({.kind = Kind::kernel_fault,
+              .call = told->fault.kernel,
+              .rule = told->rule,
+              .what = told->what,
+              .fix = told->fix,
+              .count = told->count,
+              .fault = told->fault},
+             CallSite());
+  });
+}
+
+template <class Function>
+Function extension(cl_platform_id platform, const char* name) {
+  return reinterpret_cast<Function>(vendor.clGetExtensionFunctionAddressForPlatform(platform, name));
+}
+
+}  // namespace
+
+void listen_to_claro() {
+  static constinit std::atomic<bool> done = false;
+  if (done.load(std::memory_order_relaxed) || !vendor.clGetExtensionFunctionAddressForPlatform) return;
+  on_the_side([] {
+    for (cl_platform_id platform : all_platforms()) {
+      if (ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) != "Claro") continue;
+      if (const auto listen = extension<rules::ListenFunction>(platform, rules::kListenFunction)) listen(hear);
+      if (const auto listen = extension<abi::ListenToFaultsFunction>(platform, abi::kListenToFaultsFunction))
+        listen(hear_fault);
+      ask_about_crashes(extension<abi::RunningKernelFunction>(platform, abi::kRunningKernelFunction));
+    }
+  });
+  done = true;
+}
+
+rules::Verdict take_claros_reason(std::string_view call) {
+  const std::unique_ptr<Reason> reason(std::exchange(claros_reason, nullptr));
+  if (!reason || reason->call != call) return std::nullopt;
+  return std::move(reason->failure);
+}
+
+}  // namespace claro::layer

@@ -1,0 +1,14 @@
+#pragma once
+
+// What Claro's own driver tells the layer, beyond the API.
+
+#include "rules/failure.h"
+
+namespace claro::layer {
+
+/// Asks Claro's driver, if it is among the platforms, to say why it refuses calls and what its checks find.
+void listen_to_claro();
+/// What it said of `call`, which has just failed on this thread.
+rules::Verdict take_claros_reason(std::string_view call);
+
+}  // namespace claro::layer
