@@ -20,7 +20,8 @@ enum class Lanes : uint8_t {
   flat,  ///< a vector holds consecutive flattened local ids; for groups with short rows
 };
 
-constexpr uint32_t kMaxVectorWidth = 64;
+/// Only a chain of arithmetic gains from more than the usual, and only launches with whole rows get it.
+constexpr uint32_t kMaxVectorWidth = 128, kUsualMaxWidth = 64;
 
 /// A kernel that uses sub-groups has vectors of exactly this width, and each is one sub-group.
 constexpr uint32_t kCpuSubGroupSize = 16;

@@ -53,7 +53,8 @@ inline constexpr Number kPerfMap{{"CLARO_PERF_MAP", "1 names CPU kernels for pro
 inline constexpr Number kSourceMib{{"CLARO_SOURCE_MIB", "size of a program's source"}, 64, 1, 2048};
 inline constexpr Number kThreads{
     {"CLARO_THREADS", "threads that run CPU kernels; 0 for one per processor"}, 0, 0, 4096};
-inline constexpr Number kVectorWidth{{"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 64, 1, 64};
+inline constexpr Number kVectorWidth{
+    {"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 128, 1, 128};
 
 inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain, &kFix,        &kGpuTuning,
                                      &kMemoryMib, &kPerfMap,    &kSourceMib,      &kThreads, &kVectorWidth};

@@ -213,5 +213,30 @@ TEST_F(Walks, WorkItemsMayEachWriteAComponentOfOneVector) {
   EXPECT_EQ(read(named), expected);
 }
 
+TEST_F(Walks, TheWidestVectorsHaveMasksAndAtomics) {
+  const Kernel chain = kernel(R"(
+    kernel void chain(global uint* out, global uint* last, int count, int rounds) {
+      int i = get_global_id(0);
+      if (i >= count) return;
+      uint x = i;
+      for (int round = 0; round < rounds; ++round) x = x * x + 1;
+      out[i] = x;
+      if (i % 128 == 101) atomic_xchg(&last[i / 128], x);
+      if (i == count - 1) last[8] = x;
+    })",
+                              "chain");
+  std::vector<cl_uint> expected(1024), last(9);
+  const auto out = buffer(expected), lasts = buffer(last);
+  for (cl_uint i = 0; i < 1000; ++i) {
+    expected[i] = i;
+    for (int round = 0; round < 3; ++round) expected[i] = expected[i] * expected[i] + 1;
+    if (i % 128 == 101) last[i / 128] = expected[i];
+  }
+  last[8] = expected[999];
+  run(chain, {{1024}, {256}}, out, lasts, 1000, 3);
+  EXPECT_EQ(read(out), expected);
+  EXPECT_EQ(read(lasts), last);
+}
+
 }  // namespace
 }  // namespace claro::test

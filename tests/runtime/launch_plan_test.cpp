@@ -23,7 +23,7 @@ TEST(LaunchPlan, VariantSuitsTheGroup) {
   EXPECT_EQ(for_groups({256, 1, 1}), CpuVariant{});
   EXPECT_EQ(for_groups({1, 1, 1}), CpuVariant{.max_width = 1});
   EXPECT_EQ(for_groups({16, 16, 1}), CpuVariant{.max_width = 16});
-  EXPECT_EQ(for_groups({64, 1, 1}, 3), CpuVariant{.partial_vectors = true});
+  EXPECT_EQ(for_groups({64, 1, 1}, 3), (CpuVariant{.max_width = 64, .partial_vectors = true}));
   EXPECT_EQ(for_groups({2, 32, 1}).lanes, Lanes::flat);
 }
 

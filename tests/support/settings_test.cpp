@@ -8,9 +8,9 @@ namespace claro::settings {
 namespace {
 
 TEST(Settings, ABadValueIsIgnoredAndNamed) {
-  for (const char* bad : {"many", "-1", "4 ", "65", "0", "99999999999999999999"}) {
+  for (const char* bad : {"many", "-1", "4 ", "129", "0", "99999999999999999999"}) {
     const test::ScopedVariable width(kVectorWidth.name, bad);
-    EXPECT_EQ(kVectorWidth.get(), 64) << bad;
+    EXPECT_EQ(kVectorWidth.get(), 128) << bad;
     EXPECT_EQ(problems().at(0),
               std::string("CLARO_VECTOR_WIDTH=") + bad + " is ignored: it must be a whole number from 1 to 64");
   }

@@ -22,7 +22,8 @@ std::vector<Bytes> usual_variants(const abi::KernelInfo& kernel, const std::stri
   std::vector<Bytes> variants;
   for (const bool large : {false, true})
     for (const bool partial : {false, true})
-      variants.push_back(encode(abi::CpuVariant{abi::Lanes::rows, width, partial, large}));
+      variants.push_back(encode(
+          abi::CpuVariant{abi::Lanes::rows, partial ? std::min(width, abi::kUsualMaxWidth) : width, partial, large}));
   return variants;
 }
 

@@ -166,7 +166,7 @@ VectorCost cost_as_lane(Function& item, const ShapeAnalysis& shapes, const Frequ
 }
 
 double cost_as_scalar(Function& item, FunctionAnalysisManager& analyses) {
-  const ShapeAnalysis shapes(item, abi::kMaxVectorWidth);
+  const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
   const Frequencies frequencies(item, shapes, analyses);
   const auto& loops = analyses.getResult<LoopAnalysis>(item);
   const double register_bytes = VectorTarget::of(item).register_bytes;

@@ -24,7 +24,7 @@ bool is_uniform(const SCEV* count, const ShapeAnalysis& shapes) {
 void count_loops_uniformly(Function& item, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
   if (loops.empty()) return;
-  const ShapeAnalysis shapes(item, abi::kMaxVectorWidth);
+  const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
   SmallVector<std::pair<const Loop*, const SCEV*>> counted;
   SCEVExpander expander(evolution, "count");

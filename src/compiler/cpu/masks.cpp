@@ -129,15 +129,19 @@ void hide_constant_store_masks(Function& function) {
     const auto* known = dyn_cast<Constant>(mask);
     if (!known) continue;
     const unsigned lanes = cast<FixedVectorType>(mask->getType())->getNumElements();
-    uint64_t bits = 0;
-    for (unsigned lane = 0; lane < lanes; ++lane)
-      bits |= uint64_t{known->getAggregateElement(lane)->isOneValue()} << lane;
     IRBuilder<> builder(store);
-    auto* identity =
-        InlineAsm::get(FunctionType::get(builder.getInt64Ty(), builder.getInt64Ty(), false), "", "=r,0", false);
-    CallInst* hidden = builder.CreateCall(identity, builder.getInt64(bits));
-    hidden->setDoesNotAccessMemory();
-    mask = builder.CreateBitCast(builder.CreateTrunc(hidden, builder.getIntNTy(lanes)), mask->getType());
+    Type *word = builder.getInt64Ty(), *whole = builder.getIntNTy(lanes);
+    Value* hidden = ConstantInt::get(whole, 0);
+    for (unsigned first = 0; first < lanes; first += 64) {
+      uint64_t bits = 0;
+      for (unsigned lane = first; lane < std::min(lanes, first + 64); ++lane)
+        bits |= uint64_t{known->getAggregateElement(lane)->isOneValue()} << (lane - first);
+      CallInst* same = builder.CreateCall(InlineAsm::get(FunctionType::get(word, word, false), "", "=r,0", false),
+                                          builder.getInt64(bits));
+      same->setDoesNotAccessMemory();
+      hidden = builder.CreateOr(builder.CreateShl(builder.CreateZExtOrTrunc(same, whole), first), hidden);
+    }
+    mask = builder.CreateBitCast(hidden, mask->getType());
   }
 }
 

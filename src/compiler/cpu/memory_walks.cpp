@@ -64,7 +64,7 @@ bool walks_row(Instruction& access, const Loop& loop, ScalarEvolution& evolution
 bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
   if (loops.empty()) return false;
-  const ShapeAnalysis shapes(item, abi::kMaxVectorWidth);
+  const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
   SCEVExpander expander(evolution, "row");
   SmallVector<std::pair<Instruction*, const SCEVAddRecExpr*>> walks;

@@ -1,5 +1,6 @@
 #include "compiler/cpu/streaming.h"
 
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -25,6 +26,19 @@ StoreInst* only_store(Value* pointer) {
   User* user = pointer->user_back();
   if (auto* store = dyn_cast<StoreInst>(user)) return store->getValueOperand() != pointer ? store : nullptr;
   return isa<GetElementPtrInst>(user) ? only_store(user) : nullptr;
+}
+
+/// A vector whose length is no power of two would go from block to block element by element.
+SmallVector<Value*> cut_into_lines(IRBuilder<>& builder, Value* block) {
+  const auto* type = dyn_cast<FixedVectorType>(block->getType());
+  if (!type || isPowerOf2_32(type->getNumElements())) return {block};
+  const unsigned per_line =
+      kLineBytes / builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type->getElementType());
+  SmallVector<Value*> lines;
+  for (unsigned first = 0; first < type->getNumElements(); first += per_line)
+    lines.push_back(builder.CreateShuffleVector(
+        block, createSequentialMask(first, std::min(per_line, type->getNumElements() - first), 0)));
+  return lines;
 }
 
 }  // namespace
@@ -64,14 +78,22 @@ void stream_stores(Function& function) {
     builder.SetInsertPoint(store);
     Value* address =
         builder.CreateOr(builder.CreatePtrToInt(store->getPointerOperand(), builder.getInt64Ty()), spoiler);
+    const SmallVector<Value*> lines = cut_into_lines(builder, store->getValueOperand());
     Instruction *streamed = nullptr, *ordinary = nullptr;
     SplitBlockAndInsertIfThenElse(builder.CreateIsNull(builder.CreateAnd(address, kLineBytes - 1)), store, &streamed,
                                   &ordinary);
-    store->moveBefore(ordinary->getIterator());
-    builder.SetInsertPoint(streamed);
-    builder.CreateAlignedStore(store->getValueOperand(), store->getPointerOperand(), Align(kLineBytes))
-        ->setMetadata(LLVMContext::MD_nontemporal,
-                      MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
+    for (const auto [index, line] : enumerate(lines)) {
+      const auto place = [&] {
+        return builder.CreatePtrAdd(store->getPointerOperand(), builder.getInt64(index * kLineBytes));
+      };
+      builder.SetInsertPoint(ordinary);
+      builder.CreateAlignedStore(line, place(), store->getAlign());
+      builder.SetInsertPoint(streamed);
+      builder.CreateAlignedStore(line, place(), Align(kLineBytes))
+          ->setMetadata(LLVMContext::MD_nontemporal,
+                        MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
+    }
+    store->eraseFromParent();
   }
   // Such stores are weakly ordered.
   const auto exit = find_if(instructions(function), IsaPred<ReturnInst>);

@@ -57,11 +57,14 @@ Value* WideBuilder::all(Value* lanes) {
   return CreateICmpEQ(bits(lanes), Constant::getAllOnesValue(getIntNTy(width_)));
 }
 
+Value* WideBuilder::mask_word() { return CreateZExt(bits(mask_), getIntNTy(std::max(width_, 64U))); }
+
 Value* WideBuilder::last_active_lane() {
   if (!is_masked()) return getInt64(width_ - 1);
   // LLVM may hoist this to where no lane is active, and its code generator indexes the stack even with a poison lane.
-  Value* active = CreateOr(CreateFreeze(CreateZExt(bits(mask_), getInt64Ty())), 1);
-  return CreateSub(getInt64(63), CreateBinaryIntrinsic(Intrinsic::ctlz, active, getTrue()));
+  Value* active = CreateOr(CreateFreeze(mask_word()), 1);
+  Value* idle_above = CreateTrunc(CreateBinaryIntrinsic(Intrinsic::ctlz, active, getTrue()), getInt64Ty());
+  return CreateSub(getInt64(active->getType()->getIntegerBitWidth() - 1), idle_above);
 }
 
 SmallVector<Value*, 4> WideBuilder::take_apart(Value* value) {
@@ -159,12 +162,12 @@ Wide WideBuilder::loop_over_lanes(ArrayRef<Value*> inputs, Type* result, LaneBod
   const SmallVector<Type*, 4> result_types = components_of(result);
   for (Type* type : result_types) result_slots.push_back(open_slot(type));
 
-  Value* active = CreateZExt(bits(mask_), getInt64Ty());
+  Value* active = mask_word();
   BasicBlock *before = GetInsertBlock(), *after = new_block("lanes.done"), *loop = new_block("lane");
   CreateBr(loop);
   SetInsertPoint(loop);
-  PHINode* remaining = CreatePHI(getInt64Ty(), 2);
-  Value* lane = CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue());
+  PHINode* remaining = CreatePHI(active->getType(), 2);
+  Value* lane = CreateTrunc(CreateBinaryIntrinsic(Intrinsic::cttz, remaining, getTrue()), getInt64Ty());
   const auto element = [&](AllocaInst* slot) {
     return CreateGEP(slot->getAllocatedType()->getScalarType(), slot, lane);
   };
@@ -178,7 +181,7 @@ Wide WideBuilder::loop_over_lanes(ArrayRef<Value*> inputs, Type* result, LaneBod
     for (const auto [component, slot] : zip_equal(take_apart(lane_result), result_slots))
       CreateStore(CreateZExt(component, slot->getAllocatedType()->getScalarType()), element(slot));
   }
-  Value* rest = CreateAnd(remaining, CreateSub(remaining, getInt64(1)));
+  Value* rest = CreateAnd(remaining, CreateSub(remaining, ConstantInt::get(active->getType(), 1)));
   remaining->addIncoming(active, before);
   remaining->addIncoming(rest, GetInsertBlock());
   CreateCondBr(CreateIsNotNull(rest), loop, after);

@@ -59,6 +59,9 @@ class WideBuilder : public llvm::IRBuilder<> {
   Wide unroll_over_lanes(llvm::ArrayRef<llvm::Value*> inputs, llvm::Type* result, LaneBody body);
 
  private:
+  /// The mask's bits, in at least 64.
+  llvm::Value* mask_word();
+
   llvm::Type* addressable(llvm::Type* scalar);
 
   llvm::Function& function_;

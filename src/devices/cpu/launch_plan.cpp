@@ -16,7 +16,7 @@ constexpr uint64_t kGroupPrivateBytes = 32 * kMiB;
 
 /// Rows shorter than this leave too many lanes empty.
 constexpr uint64_t kShortestRow = 8;
-constexpr uint64_t kWidest = abi::kMaxVectorWidth;
+constexpr uint64_t kWidest = abi::kUsualMaxWidth;
 
 constexpr uint64_t kPreferredGroupSize = 256;
 
@@ -62,7 +62,7 @@ abi::CpuVariant choose_lanes(const NdRange& range, bool observes_groups) {
   // A kernel that ignores its groups has one long row, where a masked last vector costs less than narrow ones.
   const uint64_t aligned = largest_power_of_two_dividing(row | range.global[0] | range.offset[0]);
   if (aligned >= kShortestRow && (observes_groups || aligned >= kWidest || aligned == row))
-    return {.max_width = width_covering(aligned)};
+    return {.max_width = static_cast<uint32_t>(std::min<uint64_t>(aligned, abi::kMaxVectorWidth))};
   if (row >= kShortestRow || row == items) return {.max_width = width_covering(row), .partial_vectors = true};
 
   const uint64_t flat_aligned = group_granule(range);
@@ -72,7 +72,7 @@ abi::CpuVariant choose_lanes(const NdRange& range, bool observes_groups) {
 }
 
 Size3 choose_box(const NdRange& range, abi::Lanes lanes, const abi::CpuCode& code, bool in_tiles) {
-  Size3 box{std::min<uint64_t>(range.global[0], kWidest), 1, 1};
+  Size3 box{std::min(range.global[0], std::max<uint64_t>(kWidest, code.width)), 1, 1};
   if (lanes == abi::Lanes::flat) {
     for (size_t axis = 1; axis < 3; ++axis)
       box[axis] = std::min<uint64_t>(range.global[axis], divide_up(kWidest, volume(box)));
@@ -126,7 +126,7 @@ bool is_worth_packing(const NdRange& range) {
 
 uint32_t width_to_share(const NdRange& range, unsigned threads) {
   const uint64_t each = volume(range.global) / threads;
-  return each < kShortestRow ? 1 : kWidest;
+  return each < kShortestRow ? 1 : abi::kMaxVectorWidth;
 }
 
 abi::CpuVariant choose_sub_group_variant(const NdRange& range) {

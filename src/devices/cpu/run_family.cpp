@@ -112,7 +112,7 @@ class Swarm {
       view.is_child = true;
       if (code.kernel.uses_device_enqueue)
         view.outbox = &family_.open_outbox(Workspace::of_this_thread().outbox(family_.outbox_bytes()));
-      if (sleepers_.load(std::memory_order_relaxed) > 0 && items > abi::kMaxVectorWidth &&
+      if (sleepers_.load(std::memory_order_relaxed) > 0 && items > abi::kUsualMaxWidth &&
           choose_pace(items, code.item_nanoseconds, stacks_.size()).worth_sharing)
         wake_sleepers();
       if (root_.observed)
