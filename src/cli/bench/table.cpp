@@ -22,7 +22,7 @@ std::string line(const Comparison& comparison, std::string_view label, const std
     text += fmt::format("{:>14}", figure(i));
     if (i == comparison.reference()) continue;
     const std::optional<double> times = ratio(i);
-    text += fmt::format("{:>9}", times ? fmt::format("{:.2f}×", *times) : "");
+    text += fmt::format("{:>9}", times ? fmt::format("{:.{}f}×", *times, *times < 100 ? 2 : 0) : "");
   }
   return text.substr(0, text.find_last_not_of(' ') + 1) + '\n';
 }
