@@ -97,7 +97,8 @@ class Finding(Case):
         text += "".join(f"int f{n + 1}(global int* p, int x) {{ return f{n}(p, f{n}(p, x)); }}\n" for n in range(12))
         text += "kernel void k(global int* a, global int* b) { if (get_global_id(0) == 9) a[0] = f12(b, a[0]); }"
         self.claro(["--check"], *LAUNCH, self.source(text), "", status=1)
-        self.expect({"k": ("kernel-out-of-bounds", {"line": 2, "variable": "b", "work_item": [9], "count": 4096}, False)})
+        facts = {"line": 2, "variable": "b", "work_item": [9], "count": 4096}
+        self.expect({"k": ("kernel-out-of-bounds", facts, False)})
 
     def test_processes_share_a_finding(self):
         command = [*LAUNCH, str(HERE / "faulty.cl"), "", "write_past_end"]

@@ -1,6 +1,7 @@
 """An ordinary program that wants a GPU: launch.py FILE.cl OPTIONS [KERNEL...].
 
-It runs each kernel on 64 work-items in groups of 16, and prints what is then in `a`. An argument's name says what it is.
+It runs each kernel on 64 work-items in groups of 16, and prints what is then in `a`. An argument's name says what it
+is.
 """
 
 import json

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 CLARO, HEAT = os.environ["CLARO"], [os.environ["HEAT"], "100", "20"]
-MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+MPIRUN = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
+          "--mca", "btl", "self,vader"]
 
 
 def host_digest(side, steps):

@@ -14,7 +14,10 @@ NOBODY = 65534
 CONSUMER = """
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #include <claro/claro.hpp>
-int main() { std::puts(cl::Platform(claro::best_device().getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>().c_str()); }
+int main() {
+  const cl::Platform platform(claro::best_device().getInfo<CL_DEVICE_PLATFORM>());
+  std::puts(platform.getInfo<CL_PLATFORM_NAME>().c_str());
+}
 """
 
 
@@ -52,7 +55,8 @@ class Tarball(Case):
         else:
             wall, user = ["unshare", "--mount", "--map-root-user"], []
         can_hide = subprocess.run([*wall, *hide, "true"], capture_output=True).returncode == 0
-        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "OCL_ICD_VENDORS": f"{self.home}/", **environment}
+        environment = {"PATH": "/usr/bin:/bin", "HOME": str(self.home), "OCL_ICD_VENDORS": f"{self.home}/",
+                       **environment}
         return run(*([*wall, *hide] if can_hide else []), *user, *words, status=status, cwd=self.home, env=environment)
 
     def test_a_user_runs_traces_checks_and_compiles(self):
@@ -60,7 +64,8 @@ class Tarball(Case):
         right = "The middle element is 512."
         self.assertIn(right, self.as_user("./blur", LD_LIBRARY_PATH=str(PREFIX / "lib"),
                                           OCL_ICD_VENDORS=f"{PREFIX}/etc/OpenCL/vendors/"))
-        self.assertIn(f"adding Claro's driver, {PREFIX}/lib/libclaro.so", self.as_user(self.claro, "run", "--", "./blur"))
+        self.assertIn(f"adding Claro's driver, {PREFIX}/lib/libclaro.so",
+                      self.as_user(self.claro, "run", "--", "./blur"))
         self.assertIn("[kernel-out-of-bounds]", self.as_user(self.claro, "run", "--check", "--", "./blur", status=1))
         self.assertIn(right, self.as_user(self.claro, "trace", "-o", "t.json", "--", "./blur"))
         self.assertRegex(self.as_user(self.claro, "report", "t.json"), r"\bblur +1\b")
@@ -98,7 +103,8 @@ class Installing(Case):
         root.mkdir()
         (records / "updates").mkdir(parents=True)
         (records / "status").touch()
-        dpkg = ["dpkg", f"--instdir={root}", f"--admindir={records}", "--log=/dev/null", "--force-depends,not-root,bad-path"]
+        dpkg = ["dpkg", f"--instdir={root}", f"--admindir={records}", "--log=/dev/null",
+                "--force-depends,not-root,bad-path"]
         run(*dpkg, "--install", DEB)
         library = (root / "etc/OpenCL/vendors/claro.icd").read_text().strip()
         self.assertEqual(library, "/usr/lib/libclaro.so")

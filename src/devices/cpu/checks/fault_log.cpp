@@ -29,7 +29,8 @@ void FaultLog::publish(const runtime::Checking& checking) {
   // A line shows its first fault of a kind, and a write is the one that does harm.
   std::ranges::sort(told, {}, [](const Entry* entry) {
     const abi::KernelFault& fault = entry->example;
-    return std::tuple(fault.deed.line.number, !abi::writes(fault.deed.act), fault.kind, fault.object.name, fault.offset, fault.deed.item);
+    return std::tuple(fault.deed.line.number, !abi::writes(fault.deed.act), fault.kind, fault.object.name, fault.offset,
+                      fault.deed.item);
   });
   for (const Entry* entry : told) checking.tell(entry->example, entry->count);
 }

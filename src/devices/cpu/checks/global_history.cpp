@@ -48,7 +48,8 @@ std::optional<GlobalHistory::Visit> GlobalHistory::record(Visit visit, uint64_t 
       } else if (act != Act::atomic_read) {
         add_witness(act == Act::read ? granule.readers : granule.updaters, visit);
       }
-    } while (++next < end && next % kPageGranules != 0);
+      ++next;
+    } while (next < end && next % kPageGranules != 0);
   }
   return rival;
 }
