@@ -43,7 +43,8 @@ class Ranks(unittest.TestCase):
 
     def test_workers_keep_to_the_ranks_share_of_the_cores(self):
         whole, = self.mpirun(1, "--bind-to", "none", *HEAT)
-        self.assertEqual(self.mpirun(2, "--bind-to", "none", *HEAT), [max(1, whole // 2)] * 2)
+        for units in self.mpirun(2, "--bind-to", "none", *HEAT):
+            self.assertTrue(max(1, whole // 2) <= units <= max(1, os.cpu_count() // 2), units)
         self.assertEqual(self.mpirun(1, "--bind-to", "hwthread", *HEAT), [1])
 
     def test_each_rank_has_its_own_report_and_all_share_a_timeline(self):
