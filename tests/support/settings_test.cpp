@@ -12,7 +12,7 @@ TEST(Settings, ABadValueIsIgnoredAndNamed) {
     const test::ScopedVariable width(kVectorWidth.name, bad);
     EXPECT_EQ(kVectorWidth.get(), 128) << bad;
     EXPECT_EQ(problems().at(0),
-              std::string("CLARO_VECTOR_WIDTH=") + bad + " is ignored: it must be a whole number from 1 to 64");
+              std::string("CLARO_VECTOR_WIDTH=") + bad + " is ignored: it must be a whole number from 1 to 128");
   }
   const test::ScopedVariable width(kVectorWidth.name, "8"), target(kCpuTarget.name, "arm");
   EXPECT_EQ(kVectorWidth.get(), 8);
