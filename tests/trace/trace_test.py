@@ -104,6 +104,11 @@ class Options(Tracing):
         self.assertEqual(self.rows("calls", "name"), [("clEnqueueNDRangeKernel",)])
         self.assertEqual(self.rows("kernels", "name") + self.rows("transfers", "name"), [("mirror",), ("ReadBuffer",)])
 
+    def test_a_kernel_pattern_that_matches_nothing_is_named(self) -> None:
+        self.trace("--kernel", "mir*,miror", SUBJECT, "mirror", "64")
+        self.assertIn("matches 'miror'", self.messages)
+        self.assertNotIn("mir*", self.messages)
+
     def test_rcprofs_flags(self) -> None:
         (self.folder / "calls").write_text("clSetKernelArg\r\nclIcdGetPlatformIDsKHR\n")
         (self.folder / "kernels").write_text("increment\n")

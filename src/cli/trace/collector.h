@@ -22,6 +22,7 @@ class Collector {
   void add(const trace::Finding& finding) { file_.add_metadata(finding); }
   /// Stops the processes that still record, and completes the file.
   void finish(trace::Ending ending);
+  [[nodiscard]] const std::vector<std::string>& unused_patterns() const { return transcriber_.unused_patterns(); }
 
  private:
   void find_streams();

@@ -101,6 +101,8 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
   recording.collector.finish(outcome.signal != 0 ? trace::Ending{.signal = outcome.signal}
                                                  : trace::Ending{outcome.exit_status});
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
+  for (const std::string& pattern : recording.collector.unused_patterns())
+    print_notice(cat("no kernel that the program launched matches '", pattern, "'"));
   return outcome;
 }
 

@@ -65,7 +65,8 @@ Transcriber::Transcriber(TraceFile& file, const layer::SessionPage& session, std
       session_(session),
       clock_(session),
       binaries_(std::move(binaries)),
-      kernel_filter_(std::move(kernel_filter)) {}
+      kernel_filter_(std::move(kernel_filter)),
+      unused_patterns_(kernel_filter_) {}
 
 void Transcriber::introduce(const layer::StreamHeader& stream) {
   trace::Process process{text_of(stream.program)};
@@ -241,6 +242,7 @@ void Transcriber::add_kernel(int process, const trace::Kernel& kernel) {
   const bool wanted = kernel_filter_.empty() || matches_any(kernel.name, kernel_filter_);
   kernels_[kernel.id] = {trace::to_json(kernel.name), wanted};
   if (!wanted) return;
+  std::erase_if(unused_patterns_, [&](const std::string& pattern) { return matches_any(kernel.name, {pattern}); });
   file_.add_metadata(kernel, process);
   const trace::Device& device = devices_[kernel.device];
   if (device.model.empty() || device.platform == trace::kClaroPlatform) return;

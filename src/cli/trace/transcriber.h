@@ -24,6 +24,8 @@ class Transcriber {
   void add(const layer::StreamHeader& stream, std::string_view record);
   /// Adds what had to wait for the program's end.
   void finish();
+  /// Those of the kernel filter that no kernel has matched.
+  [[nodiscard]] const std::vector<std::string>& unused_patterns() const { return unused_patterns_; }
 
  private:
   struct KnownKernel {
@@ -59,7 +61,7 @@ class Transcriber {
   const layer::SessionPage& session_;
   HostClock clock_;
   std::filesystem::path binaries_;
-  std::vector<std::string> kernel_filter_;
+  std::vector<std::string> kernel_filter_, unused_patterns_;
   std::unordered_map<trace::Id, trace::Device> devices_;
   std::unordered_map<trace::Id, trace::Queue> queues_;
   std::unordered_map<trace::Id, KnownKernel> kernels_;
