@@ -94,6 +94,19 @@ TEST_P(Groups, ShufflesAndBallotsSeeTheActiveLanes) {
       });
 }
 
+TEST_P(Groups, AKernelTooLongToInlineKeepsItsLanesApart) {
+  constexpr int kSteps = 1500;
+  std::string body = "uint h = x; if (x % 3 != 0) {";
+  for (int step = 0; step < kSteps; ++step) body += "h = (h ^ h >> 7) * 33 + " + std::to_string(step) + ";";
+  expect(body + "h += sub_group_ballot(h & 1).x >> get_sub_group_local_id() & 1; } r = h;", true,
+         [](const auto& xs, size_t i) {
+           auto hash = static_cast<cl_uint>(xs[i]);
+           if (xs[i] % 3 == 0) return hash;
+           for (int step = 0; step < kSteps; ++step) hash = (hash ^ hash >> 7) * 33 + step;
+           return hash + (hash & 1);
+         });
+}
+
 TEST_P(Groups, BitsOfABallotCountUpToTheLargestSubGroupSize) {
   expect("r = sub_group_ballot_find_msb(~0U) + sub_group_ballot_bit_count(~0U) - 2L * get_max_sub_group_size();", true,
          [](const auto&, size_t) { return -1; });

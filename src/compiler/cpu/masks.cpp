@@ -29,6 +29,9 @@ class MaskWidening {
     for (BasicBlock* block : ReversePostOrderTraversal(&function_))
       for (Instruction& instruction : *block)
         if (is_mask(&instruction)) masks.push_back(&instruction);
+    builder_.SetInsertPointPastAllocas(&function_);
+    for (Argument& argument : function_.args())
+      if (is_mask(&argument)) wide_[&argument] = builder_.CreateSExt(&argument, wide_type(&argument));
     for (Instruction* mask : masks) wide_[mask] = widen(*mask);
     for (Instruction* mask : masks) {
       if (const auto* phi = dyn_cast<PHINode>(mask))

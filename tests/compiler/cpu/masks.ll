@@ -21,6 +21,16 @@ done:
   ret void
 }
 
+; A long region stays a call, and gets its live lanes as an argument.
+; CHECK-LABEL: @argument(
+; CHECK:       [[LIVE:%.*]] = sext <16 x i1> %live to <16 x i32>
+; CHECK:       and <16 x i32> {{.*}}[[LIVE]]
+define <16 x i1> @argument(<16 x float> %v, <16 x i1> %live) "target-features"="+avx2" {
+  %small = fcmp olt <16 x float> %v, zeroinitializer
+  %both = and <16 x i1> %small, %live
+  ret <16 x i1> %both
+}
+
 ; CHECK-LABEL: @mask_registers(
 ; CHECK-NOT:   i32
 ; CHECK:       ret
