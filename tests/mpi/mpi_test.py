@@ -50,7 +50,9 @@ class Ranks(unittest.TestCase):
     def test_each_rank_has_its_own_report_and_all_share_a_timeline(self):
         self.mpirun(2, CLARO, "run", "--check", "--json", "run.json", "--", *HEAT)
         for rank in range(2):
-            self.assertEqual(json.loads((self.folder / f"run.rank{rank}.json").read_text())["findings"], [])
+            findings = json.loads((self.folder / f"run.rank{rank}.json").read_text())["findings"]
+            # hwloc's OpenCL plug-in asks each device for vendors' properties when Open MPI starts.
+            self.assertEqual([each for each in findings if each["kind"] != "probe"], [])
 
         self.mpirun(2, CLARO, "trace", "--device", "rank", "-o", "heat.json", "--", *HEAT)
         traces = sorted(self.folder.glob("heat.rank*.json"))
