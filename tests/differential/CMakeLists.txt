@@ -2,7 +2,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "(/main|_test)\\.cpp$")
 add_library(claro_differential STATIC ${sources})
 target_include_directories(claro_differential PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(claro_differential PUBLIC claro_support OpenCL)
+target_link_libraries(claro_differential PUBLIC claro_abi claro_support OpenCL)
 
 add_executable(claro-differential main.cpp)
 target_link_libraries(claro-differential PRIVATE claro_differential)
@@ -15,3 +15,7 @@ foreach(first 0 50)
   add_test(NAME random_kernels_from_${first} COMMAND claro-differential --first ${first} --count 50)
   set_tests_properties(random_kernels_from_${first} PROPERTIES TIMEOUT 600 ENVIRONMENT "${CLARO_TEST_ENVIRONMENT}")
 endforeach()
+add_test(NAME random_kernels_on_gpu COMMAND ${PROJECT_SOURCE_DIR}/tests/common/with-gpu $<TARGET_FILE:claro_cli>
+                                            $<TARGET_FILE:claro-differential> --count 100)
+set_tests_properties(random_kernels_on_gpu PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
+                                                      ENVIRONMENT "${CLARO_GPU_TEST_ENVIRONMENT}")

@@ -29,7 +29,14 @@ Expr real(Type type, double value) {
   return make({.op = Op::literal, .type = type, .immediate = std::bit_cast<Lane>(value)});
 }
 
-Expr query(Op op, int dimension) { return make({.op = op, .type = kUlong, .immediate = static_cast<Lane>(dimension)}); }
+Expr query(Op op, int dimension) {
+  return make({.op = op, .type = is_sub_group_query(op) ? kUint : kUlong, .immediate = static_cast<Lane>(dimension)});
+}
+
+Expr formula(std::string_view text, std::vector<Expr> operands) {
+  const Type type = operands[0]->type;
+  return make({.op = Op::formula, .type = type, .operands = std::move(operands), .text = text});
+}
 
 Expr name(const Variable& variable) {
   const Type type = variable.count ? variable.type.pointer(variable.space, variable.read_only) : variable.type;
@@ -93,6 +100,39 @@ Stmt store(const Expr& place, const Expr& value) { return evaluate(assign(place,
 Stmt when(const Expr& condition, Block body) {
   if (!condition && body.size() == 1) return std::move(body[0]);
   return {condition ? Kind::branch : Kind::block, condition, std::move(body)};
+}
+
+Stmt group_call(GroupFunction function, const Expr& result, std::vector<Expr> arguments) {
+  return {.kind = Kind::group_call, .value = result, .arguments = std::move(arguments), .function = function};
+}
+
+Stmt group_barrier(Space fenced, Reach reach) {
+  return {.kind = Kind::group_call, .function = {reach}, .fences_global = fenced == Space::in_global};
+}
+
+Stmt essential(Stmt statement) {
+  statement.essential = true;
+  return statement;
+}
+
+Stmt fold(const Expr& trail, const Expr& value) {
+  if (const Struct* layout = value->type.layout) {
+    Block parts;
+    for (int position = 0; const Field& field : layout->fields) {
+      const Expr part = member(value, position++);
+      if (!field.count) parts.push_back(fold(trail, part));
+      for (int i = 0; i < field.count; ++i) parts.push_back(fold(trail, element(part, integer(kInt, i))));
+    }
+    return when(nullptr, parts);
+  }
+  const Expr bits = value->type.is_float() ? node(Op::reinterpret, value->type.as_integer(false), {value}) : value;
+  Expr hash = trail;
+  for (int i = 0; i < bits->type.lanes; ++i) {
+    Expr lane = bits->type.lanes == 1 ? bits : swizzle(bits, {i});
+    if (lane->type.bits() == 64) lane = binary(Op::bit_xor, lane, binary(Op::shift_right, lane, 32));
+    hash = binary(Op::add, binary(Op::multiply, hash, 33), lane);
+  }
+  return store(trail, hash);
 }
 
 Stmt numbered(Kind kind, int number) { return {.kind = kind, .number = number}; }

@@ -9,7 +9,8 @@ namespace claro::differential {
 Expr node(Op op, Type type, std::vector<Expr> operands);
 Expr integer(Type type, int64_t value);
 Expr real(Type type, double value);
-Expr query(Op op, int dimension);
+Expr query(Op op, int dimension = 0);
+Expr formula(std::string_view text, std::vector<Expr> operands);
 
 /// The variable as a place, or a pointer to the first element of an array.
 Expr name(const Variable& variable);
@@ -32,6 +33,11 @@ Stmt evaluate(const Expr& value);
 Stmt store(const Expr& place, const Expr& value);
 /// `body` under `condition`, or on its own if that is null.
 Stmt when(const Expr& condition, Block body);
+Stmt group_call(GroupFunction function, const Expr& result = nullptr, std::vector<Expr> arguments = {});
+Stmt group_barrier(Space fenced, Reach reach = Reach::work_group);
+Stmt essential(Stmt statement);
+/// Mixes every bit of `value` into `trail`.
+Stmt fold(const Expr& trail, const Expr& value);
 Stmt numbered(Kind kind, int number);
 void append(Block& block, Block more);
 

@@ -1,13 +1,16 @@
-// claro-differential: runs random kernels as vector and as scalar code, and compares both with the reference.
+// claro-differential: runs random kernels in several variants, and compares them with the reference and each other.
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <iostream>
+#include <set>
 #include <string_view>
 
-#include "differential/device.h"
+#include "abi/cpu_target.h"
 #include "differential/printer.h"
-#include "differential/reduce.h"
+#include "differential/runner/checker.h"
+#include "differential/runner/jobs.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -15,42 +18,66 @@ namespace claro::differential {
 namespace {
 
 constexpr std::string_view kUsage = R"(usage: claro-differential [OPTION]...
-Runs random kernels on the first OpenCL device and compares their results with an interpreter's.
-  --first SEED       the first kernel (default 0)
-  --count N          how many kernels (default 1)
-  --width N          run only at this vector width; 0 leaves it to the compiler
-                     (default: as scalar code, and at a width that depends on the seed)
-  --timeout SECONDS  when to call a run hung (default 60)
-  --print            print the kernels instead of running them
-  --reduce           shrink each failing kernel and print what is left
+Runs random kernels on the first OpenCL device. Their results must be an interpreter's, and
+those that depend on rounding must have the same bits in every variant of a kernel.
+  --first SEED        the first kernel (default 0)
+  --count N           how many kernels (default 1)
+  --jobs N            how many at a time (default 1)
+  --target NAME       the CLARO_CPU_TARGET (default: each seed picks one that this machine has)
+  --all-variants      run every variant (default: each seed picks up to three)
+  --width N           run only at this vector width; 0 leaves it to the compiler
+  --timeout SECONDS   when to call a run hung (default 60)
+  --reduce            shrink each failing kernel and print what is left
+  --print             print the kernels instead of running them
+  --sub-group-size N  write kernels for this size, not the device's; 32 prints those of a GPU
 )";
 
 struct Options {
-  uint64_t first = 0, count = 1;
-  std::optional<int> width;
-  std::chrono::seconds time_limit = RunOptions().time_limit;
-  bool print = false, reduce = false, help = false;
+  Seeds seeds;
+  unsigned jobs = 1;
+  CheckOptions check;
+  std::optional<int> sub_group_size;
+  bool print = false, help = false;
 };
 
-uint64_t number(std::string_view text, uint64_t most = UINT64_MAX) {
+uint64_t number(std::string_view text, uint64_t least = 0, uint64_t most = UINT64_MAX) {
   const std::optional<uint64_t> parsed = parse_number(text);
-  if (!parsed || *parsed > most) throw std::invalid_argument(cat("'", text, "' is not a whole number up to ", most));
+  if (!parsed || *parsed < least || *parsed > most)
+    throw std::invalid_argument(cat("'", text, "' is not a whole number from ", least, " to ", most));
   return *parsed;
 }
 
+std::vector<std::string> available_cpu_targets() {
+  return {settings::kCpuTargets.begin(), settings::kCpuTargets.begin() + abi::cpu_level(abi::best_cpu_target()) + 1};
+}
+
+std::string cpu_target(std::string_view name) {
+  const std::vector<std::string> available = available_cpu_targets();
+  if (std::ranges::count(available, name) == 0)
+    throw std::invalid_argument(cat("'", name, "' is not one of the targets here: ", join(available, ", ")));
+  return std::string(name);
+}
+
 Options parse(int argc, char** argv) {
-  const option known[] = {{"first", required_argument, nullptr, 'f'}, {"count", required_argument, nullptr, 'c'},
-                          {"width", required_argument, nullptr, 'w'}, {"timeout", required_argument, nullptr, 't'},
-                          {"print", no_argument, nullptr, 'p'},       {"reduce", no_argument, nullptr, 'r'},
-                          {"help", no_argument, nullptr, 'h'},        {}};
-  Options options;
+  const option known[] = {
+      {"first", required_argument, nullptr, 'f'},   {"count", required_argument, nullptr, 'c'},
+      {"jobs", required_argument, nullptr, 'j'},    {"target", required_argument, nullptr, 'T'},
+      {"all-variants", no_argument, nullptr, 'a'},  {"width", required_argument, nullptr, 'w'},
+      {"timeout", required_argument, nullptr, 't'}, {"reduce", no_argument, nullptr, 'r'},
+      {"print", no_argument, nullptr, 'p'},         {"sub-group-size", required_argument, nullptr, 's'},
+      {"help", no_argument, nullptr, 'h'},          {}};
+  Options options{.check = {available_cpu_targets()}};
   for (int found = 0; (found = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
-    if (found == 'f') options.first = number(optarg);
-    if (found == 'c') options.count = number(optarg);
-    if (found == 'w') options.width = number(optarg, settings::kVectorWidth.most);
-    if (found == 't') options.time_limit = std::chrono::seconds(number(optarg, UINT16_MAX));
+    if (found == 'f') options.seeds.first = number(optarg);
+    if (found == 'c') options.seeds.count = number(optarg);
+    if (found == 'j') options.jobs = number(optarg, 1, 256);
+    if (found == 'T') options.check.cpu_targets = {cpu_target(optarg)};
+    if (found == 'w') options.check.width = number(optarg, 0, settings::kVectorWidth.most);
+    if (found == 't') options.check.time_limit = std::chrono::seconds(number(optarg, 1, UINT16_MAX));
+    if (found == 's') options.sub_group_size = number(optarg, 0, 32);
+    options.check.all_variants |= found == 'a';
+    options.check.reduce |= found == 'r';
     options.print |= found == 'p';
-    options.reduce |= found == 'r';
     options.help |= found == 'h';
     if (found == '?') throw std::invalid_argument("wrong usage");
   }
@@ -58,46 +85,33 @@ Options parse(int argc, char** argv) {
   return options;
 }
 
-std::vector<int> widths_for(uint64_t seed, const Options& options) {
-  constexpr int kVectorWidths[] = {0, 4, 0, 8, 0, 16, 0, 32, 0, 64};
-  if (options.width) return {*options.width};
-  return {1, kVectorWidths[seed % std::size(kVectorWidths)]};
+int print_kernels(Seeds seeds, const Language& language) {
+  for (uint64_t seed = seeds.first; seed - seeds.first < seeds.count; ++seed)
+    std::cout << "// seed " << seed << '\n' << print(*generate(seed, language).program);
+  return 0;
 }
 
-bool passes(uint64_t seed, const Options& options) {
-  TestCase test = generate(seed);
-  for (const int width : widths_for(seed, options)) {
-    const RunOptions run{width, options.time_limit, seed % 3 == 2};
-    std::optional<Failure> failure = check_on_device(test, run);
-    if (!failure) continue;
-    std::cout << "seed " << seed << ", width " << width << ": " << failure->detail << '\n' << std::flush;
-    if (!options.reduce) return false;
-    reduce(test, [&](const TestCase& smaller) {
-      const std::optional<Failure> again = check_on_device(smaller, run);
-      if (!again || again->cause != failure->cause) return false;
-      failure = again;
-      return true;
-    });
-    std::cout << print(*test.program) << "// " << failure->detail << '\n' << std::flush;
-    return false;
-  }
-  return true;
+int check_kernels(const Options& options, const DeviceFacts& device) {
+  Checker checker(device, options.check);
+  std::set<uint64_t> failed;
+  for_each_seed(
+      options.seeds, options.jobs, [&](uint64_t seed) { return checker.check(seed); },
+      [&](uint64_t seed, const std::string& report) {
+        std::cout << report << std::flush;
+        if (!report.empty()) failed.insert(seed);
+      });
+  std::cout << options.seeds.count - failed.size() << " of " << options.seeds.count << " kernels show no difference on "
+            << device.name << '\n';
+  if (failed.empty()) return 0;
+  std::cout << "failing seeds: " << join(failed, " ") << "\nshrink one by adding: --reduce --count 1 --first "
+            << *failed.begin() << '\n';
+  return 1;
 }
 
 int run(const Options& options) {
-  std::vector<uint64_t> failed;
-  for (uint64_t seed = options.first; seed - options.first < options.count; ++seed) {
-    if (options.print)
-      std::cout << "// seed " << seed << '\n' << print(*generate(seed).program);
-    else if (!passes(seed, options))
-      failed.push_back(seed);
-  }
-  if (options.print) return 0;
-  std::cout << options.count - failed.size() << " of " << options.count << " kernels match the reference\n";
-  if (failed.empty()) return 0;
-  std::cout << "failing seeds: " << join(failed, " ") << "\nshrink one with: claro-differential --reduce --first "
-            << failed.front() << '\n';
-  return 1;
+  DeviceFacts device = IsolatedDevice("", CheckOptions().time_limit).facts();
+  if (options.sub_group_size) device.language.sub_group_size = *options.sub_group_size;
+  return options.print ? print_kernels(options.seeds, device.language) : check_kernels(options, device);
 }
 
 }  // namespace
@@ -112,6 +126,8 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const std::invalid_argument& error) {
     std::cerr << "claro-differential: " << error.what() << '\n' << kUsage;
-    return 2;
+  } catch (const std::runtime_error& error) {
+    std::cerr << "claro-differential: " << error.what() << '\n';
   }
+  return 2;
 }

@@ -6,7 +6,7 @@
 
 namespace claro::differential {
 
-/// OpenCL C 1.2 source for `program`, with its launch in a comment. What is never used is left out.
+/// OpenCL C source for `program`, with its launch in a comment. What is never used is left out.
 std::string print(const Program& program);
 
 }  // namespace claro::differential

@@ -13,6 +13,7 @@ int round_up(int value, int multiple) { return (value + multiple - 1) / multiple
 
 int Type::lane_size() const {
   if (is_pointer() || scalar == Scalar::f64) return 8;
+  if (scalar == Scalar::f16) return 2;
   return scalar == Scalar::f32 ? 4 : 1 << (static_cast<int>(scalar) / 2);
 }
 
@@ -52,12 +53,16 @@ Lane wrap(Type type, uint64_t bits) {
 Lane read_lane(Type type, const char* bytes) {
   uint64_t bits = 0;
   std::memcpy(&bits, bytes, type.lane_size());
+  if (type.is_float() && type.scalar == Scalar::f16)
+    return std::bit_cast<Lane>(static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits))));
   if (type.is_float() && type.scalar == Scalar::f32)
     return std::bit_cast<Lane>(static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits))));
   return wrap(type, bits);
 }
 
 void write_lane(Type type, Lane lane, char* bytes) {
+  if (type.is_float() && type.scalar == Scalar::f16)
+    lane = std::bit_cast<uint16_t>(static_cast<_Float16>(std::bit_cast<double>(lane)));
   if (type.is_float() && type.scalar == Scalar::f32)
     lane = std::bit_cast<uint32_t>(static_cast<float>(std::bit_cast<double>(lane)));
   std::memcpy(bytes, &lane, type.lane_size());

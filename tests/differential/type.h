@@ -6,7 +6,7 @@
 
 namespace claro::differential {
 
-enum class Scalar { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 };
+enum class Scalar { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, f16 };
 enum class Space { none, in_private, in_local, in_global, in_constant };
 
 struct Struct;
@@ -18,6 +18,8 @@ struct Type {
   const Struct* layout = nullptr;
   Space space = Space::none;
   bool read_only = false;
+  /// The value depends on rounding, so the reference does not predict it and nothing predicted may depend on it.
+  bool rounded = false;
 
   bool operator==(const Type&) const = default;
 
@@ -34,16 +36,16 @@ struct Type {
   [[nodiscard]] int size() const;
   [[nodiscard]] int alignment() const;
 
-  [[nodiscard]] Type with_lanes(int count) const { return {scalar, count}; }
+  [[nodiscard]] Type with_lanes(int count) const { return {.scalar = scalar, .lanes = count, .rounded = rounded}; }
   [[nodiscard]] Type as_integer(bool with_sign) const;
-  [[nodiscard]] Type pointee() const { return {scalar, lanes, layout}; }
+  [[nodiscard]] Type pointee() const { return {scalar, lanes, layout, Space::none, false, rounded}; }
   [[nodiscard]] Type pointer(Space where, bool constant = false) const {
-    return {scalar, lanes, layout, where, constant};
+    return {scalar, lanes, layout, where, constant, rounded};
   }
 };
 
 inline constexpr Type kUchar{Scalar::u8}, kInt{Scalar::i32}, kUint{Scalar::u32}, kLong{Scalar::i64},
-    kUlong{Scalar::u64};
+    kUlong{Scalar::u64}, kFloat{Scalar::f32};
 
 struct Field {
   Type type;

@@ -167,24 +167,6 @@ Stmt Generator::slot_store(Scope& scope) {
   return when(own.guard, {write(scope, element(own.base, position))});
 }
 
-Op Generator::commutative_atomic() {
-  return random_.pick({Op::atomic_add, Op::atomic_add, Op::atomic_add, Op::atomic_sub, Op::atomic_and, Op::atomic_or,
-                       Op::atomic_xor, Op::atomic_min, Op::atomic_max, Op::atomic_inc});
-}
-
-Stmt Generator::atomic(Scope& scope) {
-  const Counters counters = random_.percent(50) ? scope.counters.back() : random_.pick(scope.counters);
-  const Type type = counters.base->type.pointee();
-  const auto cell = [&](int position) { return advance(counters.base, integer(kInt, position)); };
-  // Who gets which ticket is open, but not their sum.
-  if (random_.percent(25))
-    return evaluate(
-        node(Op::atomic_add, type, {cell(counters.count + 1), node(Op::atomic_inc, type, {cell(counters.count)})}));
-  std::vector<Expr> operands{advance(counters.base, index(scope, counters.count))};
-  if (counters.op != Op::atomic_inc) operands.push_back(expression(scope, type, 1));
-  return evaluate(node(counters.op, type, operands));
-}
-
 Stmt Generator::pointer_choice(Scope& scope) {
   Scope inner = scope.nested();
   Scope candidates = scope;

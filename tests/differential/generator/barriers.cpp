@@ -6,7 +6,7 @@
 
 namespace claro::differential {
 
-Stmt Generator::barrier(Scope&) { return {.kind = Kind::barrier, .fences_global = random_.percent(30)}; }
+Stmt Generator::barrier(Scope&) { return group_barrier(random_.percent(30) ? Space::in_global : Space::in_local); }
 
 Stmt Generator::diverge(Scope& scope) {
   Scope inner = scope.apart();
@@ -46,17 +46,14 @@ Array Generator::new_tile(const Scope& scope) {
     const Expr all = name(argument("shared", type, count * groups, Space::in_global));
     return {advance(all, binary(Op::multiply, group_id_, count)), count};
   }
-  if (random_.percent(35)) return {name(argument("tile", type, count, Space::in_local)), count};
-  const Variable& tile = new_variable("tile", type, count, Space::in_local);
-  program_.kernel.variables.push_back(&tile);
-  return {name(tile), count};
+  return {name(local_array("tile", type, count)), count};
 }
 
 /// Each work-item fills its part of a tile; after a barrier all read any part.
 Stmt Generator::exchange(Scope& scope) {
   Array tile = new_tile(scope);
   const Type type = tile.type();
-  const Stmt fence{.kind = Kind::barrier, .fences_global = tile.base->type.space == Space::in_global};
+  const Stmt fence = group_barrier(tile.base->type.space);
   const Scope outside = scope.apart().nested();
   Block steps;
   if (!type.layout && random_.percent(15)) {
@@ -70,7 +67,7 @@ Stmt Generator::exchange(Scope& scope) {
 
   if (features_.atomics && (type == kInt || type == kUint) && tile.count > 2) {
     Scope counting = outside;
-    counting.counters = {{tile.base, tile.count - 2, commutative_atomic()}};
+    counting.counters = {counters_in(tile.base, tile.count - 2)};
     steps.push_back(atomic(counting));
     append(steps, block(counting, 2));
     steps.push_back(fence);

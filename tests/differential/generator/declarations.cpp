@@ -1,6 +1,7 @@
 // Types, variables and the kernel's arguments with their contents.
 
 #include <bit>
+#include <cmath>
 
 #include "differential/generator/generator.h"
 #include "support/text.h"
@@ -21,6 +22,11 @@ Type Generator::element_type() {
 }
 
 Lane Generator::random_lane(Type type) {
+  if (type.rounded) {
+    const double value = (random_.percent(50) ? 1 : -1) *
+                         std::ldexp(1 + random_.below(1 << 30) * 0x1.000001p-30, random_.between(-3, 3));
+    return std::bit_cast<Lane>(value);
+  }
   if (type.is_float()) {
     const bool beyond_float = type.scalar == Scalar::f64 && random_.percent(30);
     return std::bit_cast<Lane>(random_.between(-400, 400) / 4.0 + (beyond_float ? 0x1p30 : 0));
@@ -54,6 +60,22 @@ Variable& Generator::argument(std::string_view stem, Type type, int count, Space
       for (int lane = 0; lane < number.type.lanes; ++lane)
         write_lane(number.type, random_lane(number.type),
                    &variable.contents[start + number.offset + lane * number.type.lane_size()]);
+  return variable;
+}
+
+Variable& Generator::zeroed_argument(std::string_view stem, Type type, int count) {
+  Variable& variable = argument(stem, type, count, Space::in_global);
+  variable.contents.assign(variable.size(), '\0');
+  return variable;
+}
+
+Variable& Generator::local_array(std::string_view stem, Type type, int count) {
+  return random_.percent(35) ? argument(stem, type, count, Space::in_local) : local_variable(stem, type, count);
+}
+
+Variable& Generator::local_variable(std::string_view stem, Type type, int count) {
+  Variable& variable = new_variable(stem, type, count, Space::in_local);
+  program_.kernel.variables.push_back(&variable);
   return variable;
 }
 

@@ -20,10 +20,10 @@ bool repair(Program& program, const Undefined& fault) {
 
 }  // namespace
 
-TestCase generate(uint64_t seed) {
+TestCase generate(uint64_t seed, const Language& language) {
   for (Random random(seed);;) {
     auto program = std::make_unique<Program>();
-    Generator(random, *program).write_kernel();
+    Generator(random, language, *program).write_kernel();
     for (int repairs = 0; repairs <= kMostRepairs; ++repairs) {
       try {
         std::vector<ExpectedBuffer> expected = interpret(*program);

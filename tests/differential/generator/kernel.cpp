@@ -1,7 +1,6 @@
 // The kernel's frame: its range, its arguments, and the code that makes every value show in the result.
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 #include "differential/generator/generator.h"
@@ -9,7 +8,6 @@
 namespace claro::differential {
 namespace {
 
-constexpr int kMostItems = 600;
 constexpr int kConstantBufferBytes = 4096;
 
 /// x + width * (y + height * z), in the type of x.
@@ -19,39 +17,24 @@ Expr flatten(const std::vector<Expr>& ids, const std::vector<Expr>& sizes) {
   return flat;
 }
 
-Stmt fold(const Expr& trail, const Expr& value) {
-  if (const Struct* layout = value->type.layout) {
-    Block parts;
-    for (int position = 0; const Field& field : layout->fields) {
-      const Expr part = member(value, position++);
-      if (!field.count) parts.push_back(fold(trail, part));
-      for (int i = 0; i < field.count; ++i) parts.push_back(fold(trail, element(part, integer(kInt, i))));
-    }
-    return when(nullptr, parts);
-  }
-  const Expr bits = value->type.is_float() ? node(Op::reinterpret, value->type.as_integer(false), {value}) : value;
-  Expr hash = trail;
-  for (int i = 0; i < bits->type.lanes; ++i) {
-    Expr lane = bits->type.lanes == 1 ? bits : swizzle(bits, {i});
-    if (lane->type.bits() == 64) lane = binary(Op::bit_xor, lane, binary(Op::shift_right, lane, 32));
-    hash = binary(Op::add, binary(Op::multiply, hash, 33), lane);
-  }
-  return store(trail, hash);
-}
-
 }  // namespace
 
 void Generator::write_kernel() {
   choose_features();
+  choose_options();
+  choose_types();
   choose_range();
   Function& kernel = program_.kernel;
   kernel.name = "test";
-  Scope scope{.function = &kernel, .together = features_.barriers};
+  Scope scope{.function = &kernel, .together = features_.barriers || program_.sub_group_size != 0};
   declare_ids(scope);
   declare_inputs(scope);
+  declare_atomics(scope);
   result_ = element(name(argument("result", kUint, static_cast<int>(id_limit_), Space::in_global)), scope.global_id);
   for (int outputs = random_.between(1, 3); outputs > 0; --outputs) declare_output(scope);
   kernel.body = declare_variables(scope, random_.between(2, 5));
+  if (features_.aliases) declare_alias(scope);
+  const Block rounded_results = features_.rounding ? declare_rounded(scope) : Block{};
   const Scope declared = scope;
 
   const Stmt early_return{Kind::return_now};
@@ -60,7 +43,22 @@ void Generator::write_kernel() {
     const Expr count = size_argument("count", id_limit_ - random_.below(std::min<int64_t>(id_limit_, 20)));
     kernel.body.insert(kernel.body.begin(), when(binary(Op::greater_equal, scope.global_id, count), {early_return}));
   }
-  while (budget_ > 0) kernel.body.push_back(statement(scope));
+  if (features_.groups && !program_.sub_group_size && random_.percent(features_.rounding ? 100 : 15)) {
+    const Expr idle = size_argument("idle", 0);
+    program_.idle = idle->variable;
+    kernel.body.insert(kernel.body.begin(), essential(when(idle, {essential(early_return)})));
+  }
+  std::vector<Writer> due = rare_statements(scope);
+  random_.shuffle(due);
+  while (budget_ > 0 || !due.empty()) {
+    if (budget_ > 0 && (due.empty() || random_.percent(60))) {
+      kernel.body.push_back(statement(scope));
+    } else {
+      budget_ -= 2;
+      kernel.body.push_back((this->*due.back())(scope));
+      due.pop_back();
+    }
+  }
   if (scope.together) {
     // Past the last barrier, work-items are free to return one by one.
     scope.together = false;
@@ -68,42 +66,21 @@ void Generator::write_kernel() {
     append(kernel.body, block(scope, 2));
   }
   append(kernel.body, fold_into_trail(declared));
+  append(kernel.body, rounded_results);
   kernel.body.push_back(store(result_, scope.trail));
 }
 
-void Generator::choose_features() {
-  Features& f = features_;
-  for (bool* common : {&f.loops, &f.jumps}) *common = random_.percent(85);
-  for (bool* even : {&f.switches, &f.gotos, &f.helpers, &f.pointers, &f.private_arrays, &f.division, &f.built_ins})
-    *even = random_.percent(50);
-  for (bool* rare : {&f.casts, &f.structs, &f.vectors, &f.floats, &f.atomics}) *rare = random_.percent(35);
-  f.groups = random_.percent(70);
-  f.barriers = f.groups && random_.percent(65);
-  f.uniform_percent = random_.pick({5, 25, 25, 60});
-  budget_ = random_.between(4, 24);
-  palette_ = {random_.pick({kInt, kUint}), fresh_type(), fresh_type(), fresh_type()};
-  for (int fields = f.structs ? random_.between(2, 4) : 0; fields > 0; --fields) {
-    const Type type = number_type();
-    program_.layout.add(type.size() > 16 ? type.with_lanes(2) : type, type.lanes == 1 ? random_.pick({0, 0, 3}) : 0);
-  }
-}
-
-void Generator::choose_range() {
-  Range& range = program_.range;
-  range.dimensions = random_.pick({1, 1, 1, 2, 2, 3});
-  range.driver_picks_local = !features_.groups && random_.percent(50);
-  const bool shifted = random_.percent(30);
-  int room = random_.pick({8, 32, 64, 64, 128, 256});
-  for (int d = 0; d < range.dimensions; ++d) {
-    const bool last = d + 1 == range.dimensions;
-    const unsigned size = random_.between(1, last || random_.percent(40) ? room : std::min(room, 8));
-    range.local[d] = random_.percent(45) ? std::min<unsigned>(std::bit_ceil(size), room) : size;
-    room /= static_cast<int>(range.local[d]);
-    if (shifted) range.offset[d] = random_.below(range.dimensions == 1 ? 300 : 4);
-  }
-  range.global = range.local;
-  for (int d = 0; d < range.dimensions; ++d)
-    range.global[d] *= random_.between(1, std::min(range.local[d] < 8 ? 12 : 3, kMostItems / range.item_count()));
+/// One statement for each rare feature, so that a kernel that drew the feature has it.
+std::vector<Generator::Writer> Generator::rare_statements(const Scope& scope) const {
+  const Features& f = features_;
+  std::vector<Writer> writers;
+  if (program_.sub_group_size) writers.push_back(&Generator::group_function);
+  if (f.retries) writers.push_back(&Generator::atomic);
+  if (f.locks) writers.push_back(scope.locks ? &Generator::global_lock : &Generator::local_lock);
+  if (f.overwrites) writers.push_back(f.barriers ? &Generator::overwrite_in_group : &Generator::overwrite_alone);
+  if (f.aliases) writers.push_back(&Generator::through_alias);
+  if (f.rounding) writers.insert(writers.end(), 2, &Generator::rounded_assignment);
+  return writers;
 }
 
 void Generator::declare_ids(Scope& scope) {
@@ -135,7 +112,8 @@ void Generator::declare_ids(Scope& scope) {
   scope.local_id = declare(scope, "lid", flatten(local, local_sizes));
   scope.bounded.push_back({scope.local_id, range.group_size()});
   group_id_ = declare(scope, "group", flatten(group, group_counts));
-  if (!features_.barriers) return;
+  if (features_.sub_group_functions) scope.bounded.push_back({query(Op::sub_group_local_id), program_.sub_group_size});
+  if (!scope.together) return;
 
   std::vector<int> table(id_limit_);
   const int salt = random_.below(64);
@@ -165,11 +143,6 @@ void Generator::declare_inputs(Scope& scope) {
     Variable& input = argument("in", type, count, is_constant ? Space::in_constant : Space::in_global);
     input.read_only = random_.percent(70);
     scope.arrays.push_back({name(input), count, false, true});
-  }
-  if (features_.atomics) {
-    const int count = random_.pick({1, 5, 64});
-    const Variable& cells = argument("counters", random_.pick({kInt, kUint}), count + 2, Space::in_global);
-    scope.counters.push_back({name(cells), count, commutative_atomic()});
   }
 }
 

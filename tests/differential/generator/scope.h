@@ -38,6 +38,14 @@ struct Counters {
   Expr base;
   int count = 1;
   Op op = Op::atomic_add;
+  Op combine = Op::add;   // what a compare-and-swap loop does to a cell
+  bool as_float = false;  // the loop adds to the float whose bits the cell holds
+};
+
+/// Locks, and for each a count of its holders and a sum, which only a holder may touch.
+struct Locks {
+  Expr words, tallies;
+  int count = 1;
 };
 
 /// A helper with the arguments it must get. The null ones may be any value.
@@ -52,10 +60,12 @@ struct Scope {
   std::vector<Expr> variables;  // may be assigned anything
   std::vector<Expr> uniforms;   // may be assigned uniform values, and only while `together`
   std::vector<Expr> values;     // may only be read
+  std::vector<Expr> rounded;    // places that hold rounded values
   std::vector<Bounded> bounded;
   std::vector<Array> arrays;
   std::vector<Slots> slots;
   std::vector<Counters> counters;
+  std::optional<Locks> locks;  // in global memory; the last word is the sum of the counts that holders saw
   std::vector<Callable> helpers;
   Block exits;                // the jumps that may be taken from here
   Expr global_id, local_id;   // flattened

@@ -25,13 +25,14 @@ Stmt Generator::statement(Scope& scope) {
   const Features& f = features_;
   const bool nests = --budget_ > 0 && scope.depth < kDeepest;
   const bool loops = nests && f.loops && scope.loops < kDeepestLoop;
-  const bool meets = scope.together;
+  const bool meets = scope.together && f.barriers, in_kernel = scope.function == &program_.kernel;
+  const bool calls_group = scope.together && (f.sub_group_functions || f.work_group_functions);
   const struct {
     bool possible;
     int weight;
-    Stmt (Generator::*write)(Scope&);
+    Writer write;
   } choices[] = {
-      {true, meets ? 8 : 18, &Generator::assignment},
+      {true, scope.together ? 8 : 18, &Generator::assignment},
       {true, 8, &Generator::array_store},
       {!scope.slots.empty(), 8, &Generator::slot_store},
       {!scope.counters.empty(), 7, &Generator::atomic},
@@ -46,9 +47,19 @@ Stmt Generator::statement(Scope& scope) {
       {loops && f.pointers, 5, &Generator::pointer_walk},
       {meets, 12, &Generator::barrier},
       {meets, 20, &Generator::exchange},
-      {meets && !scope.uniforms.empty(), 4, &Generator::uniform_assignment},
-      {meets && nests, 22, &Generator::diverge},
+      {scope.together && !scope.uniforms.empty(), 4, &Generator::uniform_assignment},
+      {scope.together && nests, 22, &Generator::diverge},
       {meets && loops, 6, &Generator::ragged_loop},
+      {calls_group, 25, &Generator::group_function},
+      {scope.together && nests && f.sub_group_functions, 6, &Generator::sub_group_section},
+      {scope.locks.has_value(), 4, &Generator::global_lock},
+      {meets && in_kernel && f.locks, 6, &Generator::local_lock},
+      {in_kernel && f.retries, 2, &Generator::leader_loop},
+      {in_kernel && f.retries, 2, &Generator::volatile_walk},
+      {meets && f.overwrites, 15, &Generator::overwrite_in_group},
+      {in_kernel && f.overwrites, 5, &Generator::overwrite_alone},
+      {in_kernel && f.aliases, 8, &Generator::through_alias},
+      {!scope.rounded.empty(), 25, &Generator::rounded_assignment},
   };
   int total = 0;
   for (const auto& choice : choices) total += choice.possible ? choice.weight : 0;
@@ -174,7 +185,7 @@ Stmt Generator::loop_starting_with(Scope& scope, Block first) {
     whole.push_back(when(both(binary(Op::greater, trips, 0), condition(scope)), {numbered(Kind::go_to, label)}));
     result.body.push_back(numbered(Kind::label, label));
     append(result.body, block(inner, 2));
-    result.entered_sideways = true;
+    result.essential = true;
   }
   if (scope.together && random_.percent(30)) {
     // Past the body's last barrier, work-items are free to skip ahead one by one.

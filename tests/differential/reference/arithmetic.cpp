@@ -54,6 +54,10 @@ Lane compute_float(Op op, Type type, double a, double b, double c) {
       return exactly(type, a * b);
     case Op::fma:
       return exactly(type, std::bit_cast<double>(exactly(type, a * b)) + c);
+    case Op::min:
+    case Op::max:
+      if (a == b && std::signbit(a) != std::signbit(b)) throw Undefined("either zero may be chosen");
+      return exactly(type, op == Op::min ? std::min(a, b) : std::max(a, b));
     case Op::negate:
       return exactly(type, -a);
     case Op::fabs:
@@ -129,7 +133,7 @@ Lane convert_lane(Type from, Type to, Lane lane) {
   return whole;
 }
 
-Lane atomic_result(Op op, Type type, Lane old, Lane operand) {
+Lane atomic_result(Op op, Type type, Lane old, Lane operand, Lane replacement) {
   switch (op) {
     case Op::atomic_add:
       return wrap(type, old + operand);
@@ -137,6 +141,16 @@ Lane atomic_result(Op op, Type type, Lane old, Lane operand) {
       return wrap(type, old - operand);
     case Op::atomic_inc:
       return wrap(type, old + 1);
+    case Op::atomic_dec:
+      return wrap(type, old - 1);
+    case Op::atomic_cmpxchg:
+      return old == operand ? replacement : old;
+    case Op::atomic_peek:
+      return old;
+    case Op::try_lock:
+      return 1;
+    case Op::unlock:
+      return 0;
     case Op::atomic_and:
       return old & operand;
     case Op::atomic_or:

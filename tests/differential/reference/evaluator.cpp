@@ -17,12 +17,26 @@ bool names_array(const Node& e) {
   return e.op == Op::member && e.type.is_pointer();
 }
 
+bool is_rounded_arithmetic(const Node& e) {
+  return e.type.rounded && !e.type.is_pointer() && e.op != Op::variable && e.op != Op::element && e.op != Op::assign;
+}
+
+Address start_of(const Variable& variable) {
+  const Variable& whole = variable.part_of ? *variable.part_of : variable;
+  return {static_cast<uint32_t>(whole.size() - variable.size()), static_cast<uint32_t>(whole.id)};
+}
+
 }  // namespace
 
 Value Evaluator::value(const Expr& e) {
   const std::vector<Expr>& in = e->operands;
+  if (is_sub_group_query(e->op)) return {ask_sub_group(e->op)};
   if (is_work_item_query(e->op)) return {ask(e->op, e->immediate)};
-  if (is_atomic(e->op)) return {memory_.atomic(e->op, pointer(in[0]), e->type, in.size() > 1 ? value(in[1])[0] : 0)};
+  if (is_atomic(e->op)) return atomic(*e);
+  if (is_rounded_arithmetic(*e)) {
+    for (const Expr& operand : in) value(operand);  // for the checks on what it reads
+    return {};
+  }
   switch (e->op) {
     case Op::literal: {
       Value lanes;
@@ -54,6 +68,8 @@ Value Evaluator::value(const Expr& e) {
       return {holds(in[0]) || holds(in[1])};
     case Op::logical_not:
       return {!holds(in[0])};
+    case Op::volatile_load:
+      return load(pointer(in[0]), e->type);
     case Op::vload:
       return load(offset(in[1], in[0], e->type.lanes * e->type.lane_size()), e->type);
     case Op::vstore:
@@ -67,6 +83,13 @@ Value Evaluator::value(const Expr& e) {
     default:
       return lanewise(*e);
   }
+}
+
+Value Evaluator::atomic(const Node& e) {
+  const auto operand = [&](size_t position) {
+    return position < e.operands.size() ? value(e.operands[position])[0] : 0;
+  };
+  return {memory_.atomic(e.op, pointer(e.operands[0]), e.type, operand(1), operand(2))};
 }
 
 Value Evaluator::lanewise(const Node& e) {
@@ -123,8 +146,23 @@ Lane Evaluator::ask(Op query, size_t dimension) const {
   }
 }
 
+Lane Evaluator::ask_sub_group(Op query) const {
+  const size_t item = local_[0] + range_.local[0] * (local_[1] + range_.local[1] * local_[2]);
+  const size_t items = range_.group_size(), lane = item % sub_group_size_;
+  switch (query) {
+    case Op::sub_group_local_id:
+      return lane;
+    case Op::sub_group_id:
+      return item / sub_group_size_;
+    case Op::sub_group_size:
+      return std::min(sub_group_size_, items - (item - lane));
+    default:
+      return (items + sub_group_size_ - 1) / sub_group_size_;
+  }
+}
+
 Address Evaluator::locate(const Expr& place) {
-  if (place->op == Op::variable) return {0, static_cast<uint32_t>(place->variable->id)};
+  if (place->op == Op::variable) return start_of(*place->variable);
   const Expr& outer = place->operands[0];
   if (place->op == Op::element) return offset(outer, place->operands[1], place->type.size());
   return locate(outer) + outer->type.layout->fields[place->immediate].offset;
@@ -173,7 +211,7 @@ void Evaluator::copy(Address target, const Expr& source) {
 
 void Evaluator::initialize(const Variable& variable, const std::vector<Expr>& initializer) {
   if (variable.space != Space::in_private) return;
-  const Address start{0, static_cast<uint32_t>(variable.id)};
+  const Address start = start_of(variable);
   if (initializer.empty()) return memory_.clobber(start, variable.size());
   for (int i = 0; i < std::max(variable.count, 1); ++i) {
     const Address address = start + i * variable.type.size();

@@ -12,8 +12,8 @@ using Position = std::array<size_t, 3>;
 /// Evaluates expressions for one work-item.
 class Evaluator {
  public:
-  Evaluator(Memory& memory, const Range& range, Position group, Position local)
-      : memory_(memory), range_(range), group_(group), local_(local) {}
+  Evaluator(Memory& memory, const Program& program, Position group, Position local)
+      : memory_(memory), range_(program.range), sub_group_size_(program.sub_group_size), group_(group), local_(local) {}
 
   Value value(const Expr& e);
   bool holds(const Expr& condition) { return value(condition)[0] != 0; }
@@ -29,12 +29,15 @@ class Evaluator {
   void store_lanes(Address address, Type type, const Value& lanes);
   void store_whole(Address address, Type type, const Value& lanes);
   void copy(Address target, const Expr& source);
+  Value atomic(const Node& e);
   Value lanewise(const Node& e);
   Value rearranged(const Node& e);
   [[nodiscard]] Lane ask(Op query, size_t dimension) const;
+  [[nodiscard]] Lane ask_sub_group(Op query) const;
 
   Memory& memory_;
   const Range& range_;
+  size_t sub_group_size_;
   Position group_, local_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,8 +22,10 @@ class Memory {
   explicit Memory(const Program& program);
 
   void begin_group();
-  void switch_to(int item_in_group) { item_ = item_in_group; }
+  void switch_to(int item_in_group);
   void pass_barrier(bool fences_global);
+  /// For the sub-group of the current work-item.
+  void pass_sub_group_barrier(bool fences_global);
 
   [[nodiscard]] Address advance(Address address, int64_t elements, int element_size) const;
   Lane load(Address address, Type type);
@@ -30,21 +33,33 @@ class Memory {
   /// A store that leaves unspecified bytes.
   void clobber(Address address, int size);
   /// Returns the old value.
-  Lane atomic(Op op, Address address, Type type, Lane operand);
+  Lane atomic(Op op, Address address, Type type, Lane operand, Lane replacement);
+  [[nodiscard]] bool saw_atomics() const { return saw_atomics_; }
 
   [[nodiscard]] ExpectedBuffer contents(const Variable& buffer) const;
 
  private:
   enum Access { reads, writes, updates, access_count };
-  /// Who accessed a byte, and in which interval between barriers.
+  /// Who accessed a byte, and in which interval between barriers of the group and of the sub-group.
   struct Visit {
-    int epoch = 0, visitor = 0;
+    int epoch = 0, sub_group_epoch = 0;
+    int16_t visitor = 0, sub_group = 0;
+  };
+  /// How many barriers have fenced each kind of memory.
+  struct Epochs {
+    int local = 0, global = 0;
+
+    void pass(bool fences_global) {
+      ++local;
+      if (fences_global) ++global;
+    }
+    [[nodiscard]] int of(Space space) const { return space == Space::in_local ? local : global; }
   };
   struct Object {
     const Variable* variable;
     std::string bytes;  // a private variable has one copy per work-item
     std::vector<bool> specified;
-    std::vector<std::array<Visit, access_count>> visits;
+    std::vector<std::array<Visit, access_count>> visits;  // none if no race is possible
   };
 
   /// Checks and records an access. Returns its position in the object's bytes.
@@ -52,8 +67,12 @@ class Memory {
   static Lane read(const Object& object, size_t position, Type type);
 
   std::vector<Object> objects_;
-  int item_ = 0;
-  int local_epoch_ = 0, global_epoch_ = 0, first_epoch_of_group_ = 0;
+  int sub_group_size_, item_ = 0;
+  Epochs group_epochs_;
+  std::vector<Epochs> sub_group_epochs_;
+  int first_epoch_of_group_ = 0;
+  std::optional<Address> held_lock_;  // no work-item stops for others while it holds one
+  bool saw_atomics_ = false;
 };
 
 }  // namespace claro::differential

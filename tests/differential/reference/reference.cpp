@@ -1,194 +1,161 @@
 #include "differential/reference/reference.h"
 
 #include <algorithm>
+#include <numeric>
 
-#include "differential/reference/evaluator.h"
+#include "differential/reference/group_functions.h"
+#include "differential/reference/work_item.h"
 
 namespace claro::differential {
 namespace {
 
-constexpr int kStepLimit = 300'000;
-
-/// Statements from an inner one out to the block that execution is about to enter.
-using Path = std::vector<const Stmt*>;
-
-bool find_label(const Block& block, int label, Path& path) {
-  for (const Stmt& s : block) {
-    if ((s.kind == Kind::label && s.number == label) || find_label(s.body, label, path)) {
-      path.push_back(&s);
-      return true;
-    }
-  }
-  return false;
-}
-
-const Stmt* find_case(const Block& block, Lane selector) {
-  const Stmt* fallback = nullptr;
-  for (const Stmt& s : block) {
-    if (s.kind == Kind::case_label && static_cast<Lane>(s.number) == selector) return &s;
-    if (s.kind == Kind::default_label) fallback = &s;
-  }
-  return fallback;
-}
-
-/// Runs from barrier to barrier. No function recurses and every variable lives in Memory, so stopping at a barrier
-/// only has to note the path to it; going on from there is the same as a goto or a jump to a case.
-class WorkItem {
- public:
-  WorkItem(const Evaluator& evaluator, int& steps) : evaluator_(evaluator), steps_(steps) {}
-
-  /// Returns the path to the barrier that it now waits at, which is empty if it has finished.
-  const Path& resume(const Function& kernel) {
-    run_function(kernel);
-    return path_;
-  }
-
- private:
-  /// Each `run` returns the jump or barrier that cut it short, or null.
-  const Stmt* run_function(const Function& function) {
-    if (path_.empty())
-      for (const Variable* variable : function.variables) evaluator_.initialize(*variable, variable->initializer);
-    return run(function.body);
-  }
-
-  const Stmt* run(const Block& block) {
-    for (size_t next = 0; next < block.size();) {
-      const bool resuming = !path_.empty();
-      if (resuming) {
-        next = path_.back() - block.data();
-        path_.pop_back();
-      }
-      const Stmt& statement = block[next++];
-      if (statement.removed || (resuming && path_.empty())) continue;
-      const Stmt* stop = run_and_blame(statement);
-      if (!stop) continue;
-      if (stop->kind == Kind::barrier) path_.push_back(&statement);
-      if (stop->kind != Kind::go_to || !find_label(block, stop->number, path_)) return stop;
-      next = 0;
-    }
-    return nullptr;
-  }
-
-  const Stmt* run_and_blame(const Stmt& statement) {
-    try {
-      return run(statement);
-    } catch (Undefined& fault) {
-      if (!fault.culprit && steps_ <= kStepLimit) fault.culprit = &statement;
-      throw;
-    }
-  }
-
-  const Stmt* run(const Stmt& s) {
-    count_step();
-    switch (s.kind) {
-      case Kind::evaluate:
-        evaluator_.value(s.value);
-        return nullptr;
-      case Kind::call:
-        return run_call(s);
-      case Kind::block:
-        if (s.declared && path_.empty()) evaluator_.initialize(*s.declared, s.declared->initializer);
-        return run(s.body);
-      case Kind::branch:
-        return run((path_.empty() ? evaluator_.holds(s.value) : resumes_in(s.body)) ? s.body : s.otherwise);
-      case Kind::multiway:
-        return run_switch(s);
-      case Kind::for_loop:
-      case Kind::while_loop:
-      case Kind::do_loop:
-        return run_loop(s);
-      case Kind::label:
-      case Kind::case_label:
-      case Kind::default_label:
-        return nullptr;
-      default:
-        return &s;
-    }
-  }
-
-  const Stmt* run_call(const Stmt& call) {
-    if (path_.empty())
-      for (size_t i = 0; i < call.arguments.size(); ++i)
-        evaluator_.initialize(*call.callee->parameters[i], {call.arguments[i]});
-    const Stmt* stop = run_function(*call.callee);
-    if (stop && stop->kind == Kind::barrier) return stop;
-    evaluator_.store(call.value, evaluator_.value(stop ? stop->value : call.callee->result));
-    return nullptr;
-  }
-
-  const Stmt* run_switch(const Stmt& s) {
-    if (path_.empty()) {
-      const Stmt* entry = find_case(s.body, evaluator_.value(s.value)[0]);
-      if (!entry) return nullptr;
-      path_.push_back(entry);
-    }
-    const Stmt* stop = run(s.body);
-    return stop && stop->kind == Kind::break_out ? nullptr : stop;
-  }
-
-  const Stmt* run_loop(const Stmt& loop) {
-    if (path_.empty() && loop.kind != Kind::do_loop && !evaluator_.holds(loop.value)) return nullptr;
-    do {
-      count_step();
-      if (const Stmt* stop = run(loop.body); stop && stop->kind != Kind::continue_loop)
-        return stop->kind == Kind::break_out ? nullptr : stop;
-      if (loop.step) evaluator_.value(loop.step);
-    } while (evaluator_.holds(loop.value));
-    return nullptr;
-  }
-
-  [[nodiscard]] bool resumes_in(const Block& block) const {
-    return std::ranges::any_of(block, [&](const Stmt& s) { return &s == path_.back(); });
-  }
-
-  void count_step() {
-    if (++steps_ > kStepLimit) throw Undefined("too many steps");
-  }
-
-  Evaluator evaluator_;
-  int& steps_;
-  Path path_;
-};
+/// In which the groups, and the work-items of a group, take their turns.
+enum class Order { forwards, backwards };
 
 Position unflatten(size_t index, const Position& sizes) {
   return {index % sizes[0], index / sizes[0] % sizes[1], index / sizes[0] / sizes[1]};
 }
 
-void run_group(const Program& program, Memory& memory, const Position& group, int& steps) {
-  const Range& range = program.range;
-  std::vector<WorkItem> items;
-  items.reserve(range.group_size());
-  for (int i = 0; i < range.group_size(); ++i)
-    items.emplace_back(Evaluator(memory, range, group, unflatten(i, range.local)), steps);
-  memory.begin_group();
-  for (;;) {
-    const Path* meeting = nullptr;
-    for (int i = 0; i < range.group_size(); ++i) {
-      memory.switch_to(i);
-      const Path& reached = items[i].resume(program.kernel);
-      if (meeting && reached != *meeting) throw Undefined("work-items disagree about a barrier");
-      meeting = &reached;
-    }
-    if (meeting->empty()) return;
-    memory.pass_barrier(meeting->front()->fences_global);
+std::vector<int> sequence(int first, int count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+std::vector<int> in_order(std::vector<int> numbers, Order order) {
+  if (order == Order::backwards) std::ranges::reverse(numbers);
+  return numbers;
+}
+
+Reach reach_of(const Path& path) { return path.empty() ? Reach::work_group : path.front()->function.reach; }
+
+/// Work-items in a branch go before those that wait for them behind it, and otherwise the source's order holds.
+bool goes_first(const Path& a, const Path& b) {
+  if (reach_of(a) != reach_of(b)) return reach_of(a) < reach_of(b);
+  return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend(), std::less());
+}
+
+/// Runs the work-items of a group, and makes them meet at barriers and group functions.
+class Group {
+ public:
+  Group(const Program& program, Memory& memory, const Position& id, Order order, int& steps)
+      : program_(program), memory_(memory), order_(order) {
+    items_.reserve(program.range.group_size());
+    for (int i = 0; i < program.range.group_size(); ++i)
+      items_.emplace_back(Evaluator(memory, program, id, unflatten(i, program.range.local)), steps);
   }
+
+  void run() {
+    const int size = program_.range.group_size(), width = program_.sub_group_size ? program_.sub_group_size : size;
+    const std::vector<int> everyone = sequence(0, size);
+    memory_.begin_group();
+    for (;;) {
+      resume(everyone);
+      for (int first = 0; first < size; first += width) run_sub_group(sequence(first, std::min(width, size - first)));
+      const Path& meeting = items_[0].path();
+      if (waiting_at(meeting, everyone) != everyone) throw Undefined("work-items disagree about a barrier");
+      if (meeting.empty()) return;
+      perform(*meeting.front(), everyone, 0);
+    }
+  }
+
+ private:
+  /// Until each of its work-items has finished or waits for the whole group.
+  void run_sub_group(const std::vector<int>& members) {
+    for (;;) {
+      const auto path_of = [&](int item) -> const Path& { return items_[item].path(); };
+      const Path& next = path_of(*std::ranges::min_element(members, goes_first, path_of));
+      if (reach_of(next) == Reach::work_group) return;
+      const std::vector<int> callers = waiting_at(next, members);
+      if (reach_of(next) == Reach::sub_group && callers != members)
+        throw Undefined("work-items disagree about a sub-group function");
+      perform(*next.front(), callers, members.front());
+      resume(callers);
+    }
+  }
+
+  void resume(const std::vector<int>& items) {
+    for (const int item : in_order(items, order_)) {
+      memory_.switch_to(item);
+      items_[item].resume(program_.kernel);
+    }
+  }
+
+  [[nodiscard]] std::vector<int> waiting_at(const Path& path, std::vector<int> items) const {
+    std::erase_if(items, [&](int item) { return items_[item].path() != path; });
+    return items;
+  }
+
+  Evaluator& switch_to(int item) {
+    memory_.switch_to(item);
+    return items_[item].evaluator();
+  }
+
+  /// Positions count from the work-item `origin`.
+  void perform(const Stmt& call, const std::vector<int>& callers, int origin) {
+    if (call.function.op == GroupOp::converge) return;
+    if (call.function.op == GroupOp::barrier) {
+      memory_.switch_to(origin);
+      if (call.function.reach == Reach::work_group) return memory_.pass_barrier(call.fences_global);
+      return memory_.pass_sub_group_barrier(call.fences_global);
+    }
+    try {
+      exchange_values(call, callers, origin);
+    } catch (Undefined& fault) {
+      fault.culprit = &call;
+      throw;
+    }
+  }
+
+  void exchange_values(const Stmt& call, const std::vector<int>& callers, int origin) {
+    std::vector<Participant> all;
+    for (const int item : callers) {
+      Evaluator& evaluator = switch_to(item);
+      Participant& part = all.emplace_back(Participant{static_cast<Lane>(item - origin)});
+      if (!call.arguments.empty()) part.value = evaluator.value(call.arguments[0]);
+      // A work-group's broadcast takes a local id, with a number for each dimension.
+      for (size_t i = call.arguments.size(); i-- > 1;)
+        part.source = part.source * program_.range.local[i - 1] + evaluator.value(call.arguments[i])[0];
+    }
+    for (const Participant& self : all) {
+      Evaluator& evaluator = switch_to(origin + static_cast<int>(self.position));
+      if (const std::optional<Value> result = group_result(call.function, call.value->type, all, self))
+        evaluator.store(call.value, *result);
+      else
+        evaluator.initialize(*call.value->variable, {});
+    }
+  }
+
+  const Program& program_;
+  Memory& memory_;
+  Order order_;
+  std::vector<WorkItem> items_;
+};
+
+std::vector<ExpectedBuffer> run_launch(const Program& program, Memory& memory, Order order) {
+  const Range& range = program.range;
+  Position groups{};
+  for (size_t d = 0; d < groups.size(); ++d) groups[d] = range.global[d] / range.local[d];
+
+  int steps = 0;
+  for (const int group : in_order(sequence(0, range.item_count() / range.group_size()), order))
+    Group(program, memory, unflatten(group, groups), order, steps).run();
+
+  std::vector<ExpectedBuffer> buffers;
+  for (const Variable* parameter : program.kernel.parameters)
+    if (parameter->space >= Space::in_global && !parameter->part_of) buffers.push_back(memory.contents(*parameter));
+  return buffers;
 }
 
 }  // namespace
 
 std::vector<ExpectedBuffer> interpret(const Program& program) {
-  const Range& range = program.range;
-  Position groups{};
-  for (size_t d = 0; d < groups.size(); ++d) groups[d] = range.global[d] / range.local[d];
-
   Memory memory(program);
-  int steps = 0;
-  for (int i = 0; i < range.item_count() / range.group_size(); ++i)
-    run_group(program, memory, unflatten(i, groups), steps);
-
-  std::vector<ExpectedBuffer> buffers;
-  for (const Variable* parameter : program.kernel.parameters)
-    if (parameter->space >= Space::in_global) buffers.push_back(memory.contents(*parameter));
+  std::vector<ExpectedBuffer> buffers = run_launch(program, memory, Order::forwards);
+  if (!memory.saw_atomics()) return buffers;
+  // The generator hides the order of atomics and locks from the result, but removing a statement may reveal it.
+  Memory again(program);
+  if (run_launch(program, again, Order::backwards) != buffers) throw Undefined("the result depends on timing");
   return buffers;
 }
 

@@ -20,9 +20,12 @@ struct ExpectedBuffer {
   const Variable* buffer;
   std::string bytes;
   std::vector<bool> specified;  // false where a store may leave anything in padding
+
+  bool operator==(const ExpectedBuffer&) const = default;
 };
 
-/// What the kernel's buffers hold after the launch, in the order of its parameters. Throws Undefined.
+/// What the kernel's buffers hold after the launch, in the order of its parameters. An argument that is part of
+/// another is left out, and the bytes of a buffer of rounded values mean nothing. Throws Undefined.
 std::vector<ExpectedBuffer> interpret(const Program& program);
 
 }  // namespace claro::differential
