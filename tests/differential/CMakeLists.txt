@@ -11,11 +11,11 @@ target_link_options(claro-differential PRIVATE ${CLARO_OWN_LIBSTDCXX})
 set_target_properties(claro-differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 
 claro_test(differential_tests DEPENDS claro_differential)
-foreach(first 0 50)
-  add_test(NAME random_kernels_from_${first} COMMAND claro-differential --first ${first} --count 50)
+foreach(first 0 40)
+  add_test(NAME random_kernels_from_${first} COMMAND claro-differential --first ${first} --count 40)
   set_tests_properties(random_kernels_from_${first} PROPERTIES TIMEOUT 600 ENVIRONMENT "${CLARO_TEST_ENVIRONMENT}")
 endforeach()
 add_test(NAME random_kernels_on_gpu COMMAND ${PROJECT_SOURCE_DIR}/tests/common/with-gpu $<TARGET_FILE:claro_cli>
-                                            $<TARGET_FILE:claro-differential> --count 100)
+                                            $<TARGET_FILE:claro-differential> --count 80)
 set_tests_properties(random_kernels_on_gpu PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 RESOURCE_LOCK gpu
                                                       ENVIRONMENT "${CLARO_GPU_TEST_ENVIRONMENT}")

@@ -234,7 +234,8 @@ class Printer {
     };
     if (e.op == Op::try_lock) return call("exchange", "1", "acquire");
     if (e.op == Op::unlock) return call("store", "0", "release");
-    if (e.operands.size() == 1) return call(e.op == Op::atomic_inc ? "fetch_add" : "fetch_sub", "1", "relaxed");
+    if (e.operands.size() == 1)
+      return call(e.op == Op::atomic_inc ? "fetch_add" : "fetch_sub", spell_literal(e.type, 1), "relaxed");
     return call(cat("fetch_", kUpdates.at(e.op)), bare(e.operands[1]), "relaxed");
   }
 

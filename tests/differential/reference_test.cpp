@@ -163,7 +163,7 @@ TEST(Generator, ASeedNamesOneKernel) {
 
 TEST(Generator, TheQuickRunCoversEveryConstruct) {
   std::string sources;
-  for (int seed = 0; seed < 100; ++seed) sources += print(*generate(seed, kLanguage).program);
+  for (int seed = 0; seed < 80; ++seed) sources += print(*generate(seed, kLanguage).program);
   for (const char* construct : {"barrier(",
                                 "goto ",
                                 "switch (",

@@ -9,6 +9,7 @@ namespace claro::differential {
 namespace {
 
 constexpr int kMostItems = 600;
+constexpr int kMostAlongZ = 64;  // in a group on a GPU
 
 }  // namespace
 
@@ -58,6 +59,7 @@ void Generator::choose_range() {
   const bool shifted = random_.percent(30);
   int room = random_.pick({8, 32, 64, 64, 128, 256});
   for (int d = 0; d < range.dimensions; ++d) {
+    if (d == 2) room = std::min(room, kMostAlongZ);
     const bool last = d + 1 == range.dimensions;
     const unsigned size = random_.between(1, last || random_.percent(40) ? room : std::min(room, 8));
     range.local[d] =
