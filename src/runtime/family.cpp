@@ -94,7 +94,7 @@ void Family::begin(Child child) noexcept {
   if (child.record_->event == kNoEvent) return;
   const std::scoped_lock lock(mutex_);
   abi::EventSlot& slot = slot_of(child.record_->event);
-  slot.parent = child.brood_->scope;
+  slot.parent = child.batch_->scope;
   slot.open = 1;
   slot.outcome = CL_COMPLETE;
   slot.total_nanoseconds = timestamp();  // the start, until the event is complete
@@ -105,7 +105,7 @@ uint64_t Family::report(Child child, abi::ChildFacts facts) noexcept {
   const abi::ChildLaunch& launch = child.launch();
   facts.kernel = root_.module->blocks()[launch.block].name.c_str();
   facts.number = reported_.fetch_add(1, std::memory_order_relaxed) + 1;
-  facts.parent = child.brood_->parent;
+  facts.parent = child.batch_->parent;
   facts.dimensions = launch.dimensions;
   std::ranges::copy(launch.size, facts.global_size);
   root_.observed->child_ended(root_.observed, &facts);
@@ -115,8 +115,8 @@ uint64_t Family::report(Child child, abi::ChildFacts facts) noexcept {
 void Family::end(Child child, const abi::Outbox* outbox, Ready& ready, uint64_t number) noexcept {
   const EventId own = child.record_->event;
   if (own != kNoEvent) slot_of(own).run_nanoseconds = timestamp() - slot_of(own).total_nanoseconds;
-  if (outbox) adopt(*outbox, own != kNoEvent ? own : child.brood_->scope, number, ready);
-  const EventId vacated = release(*child.brood_);
+  if (outbox) adopt(*outbox, own != kNoEvent ? own : child.batch_->scope, number, ready);
+  const EventId vacated = release(*child.batch_);
   if (own == kNoEvent && vacated == kNoEvent) return;
   const std::scoped_lock lock(mutex_);
   leave(own);
@@ -124,10 +124,10 @@ void Family::end(Child child, const abi::Outbox* outbox, Ready& ready, uint64_t 
   wake_waiters(ready);
 }
 
-Family::EventId Family::release(Brood& brood) {
-  if (brood.open.fetch_sub(1, std::memory_order_acq_rel) > 1) return kNoEvent;
-  const EventId scope = brood.scope;
-  ::operator delete(&brood);
+Family::EventId Family::release(RecordBatch& batch) {
+  if (batch.open.fetch_sub(1, std::memory_order_acq_rel) > 1) return kNoEvent;
+  const EventId scope = batch.scope;
+  ::operator delete(&batch);
   return scope;
 }
 
@@ -145,7 +145,7 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Re
   try {
     if (ready.capacity() < ready.size() + commands) ready.reserve(2 * ready.size() + commands);
     if (commands > 0)
-      memory = static_cast<std::byte*>(::operator new(sizeof(Brood) + appended.size() + waiters * sizeof(Waiting)));
+      memory = static_cast<std::byte*>(::operator new(sizeof(RecordBatch) + appended.size() + waiters * sizeof(Waiting)));
   } catch (const std::bad_alloc&) {
     for_each_record(appended, [&](const Record& record) {
       if (record.is_command()) leave_queue(record);
@@ -157,17 +157,17 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Re
   if (scope != kNoEvent || waiters > 0 || records > commands) lock.lock();
   if (records > commands) for_each_record(appended, [&](const Record& record) { apply(record); });
   if (memory) {
-    auto* brood = new (memory) Brood{commands, scope, parent};
+    auto* batch = new (memory) RecordBatch{commands, scope, parent};
     if (scope != kNoEvent) ++slot_of(scope).open;
-    const std::span copy(memory + sizeof(Brood), appended.size());
+    const std::span copy(memory + sizeof(RecordBatch), appended.size());
     std::ranges::copy(appended, copy.begin());
     auto* next_waiting = reinterpret_cast<Waiting*>(copy.data() + copy.size());
     const ptrdiff_t older = std::ssize(ready);
     for_each_record(copy, [&](const Record& record) {
       if (record.wait_count > 0)
-        woken_.push_back(*new (next_waiting++) Waiting{{brood, &record}});
+        woken_.push_back(*new (next_waiting++) Waiting{{batch, &record}});
       else if (record.is_command())
-        ready.push_back({brood, &record});
+        ready.push_back({batch, &record});
     });
     std::reverse(ready.begin() + older, ready.end());
   }
@@ -220,11 +220,11 @@ void Family::resolve(Child command, bool doomed, Ready& ready) {
   const int32_t status = doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
   if (doomed) {
     fail("a command that a kernel enqueued waited for an event whose status is an error");
-    if (command.brood_->scope != kNoEvent) slot_of(command.brood_->scope).outcome = status;
+    if (command.batch_->scope != kNoEvent) slot_of(command.batch_->scope).outcome = status;
   }
   leave_queue(record);
   if (record.event != kNoEvent) finish(record.event, status);
-  leave(release(*command.brood_));
+  leave(release(*command.batch_));
 }
 
 void Family::leave(EventId scope) {

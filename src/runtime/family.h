@@ -17,7 +17,7 @@ namespace claro::runtime {
 /// A launch by the host and its descendants. Any thread may use it. The family is complete when no child is ready or
 /// running, so a child without events costs no lock and no allocation of its own, and leaves nothing behind.
 class Family {
-  struct Brood;
+  struct RecordBatch;
 
  public:
   /// A launch whose parent has ended and whose events are complete.
@@ -29,9 +29,9 @@ class Family {
 
    private:
     friend class Family;
-    Child(Brood* brood, const abi::Record* record) : brood_(brood), record_(record) {}
+    Child(RecordBatch* batch, const abi::Record* record) : batch_(batch), record_(record) {}
 
-    Brood* brood_;
+    RecordBatch* batch_;
     const abi::Record* record_;
   };
   /// The child that is best run next is the last.
@@ -90,7 +90,7 @@ class Family {
   };
 
   /// The records of one outbox, in one allocation with a Waiting for each that needs it.
-  struct Brood {
+  struct RecordBatch {
     std::atomic<uint32_t> open;  ///< commands that have not ended
     EventId scope;               ///< the nearest event that is not complete until they are
     uint64_t parent;             ///< the number of the launch that made them
@@ -100,8 +100,8 @@ class Family {
   void fail(const char* cause);
   void leave_queue(const abi::Record& command) const;
   void write_times(const abi::EventSlot& slot) const;
-  /// Returns the brood's scope if that was its last command, which the caller must then `leave`.
-  static EventId release(Brood& brood);
+  /// Returns the batch's scope if that was its last command, which the caller must then `leave`.
+  static EventId release(RecordBatch& batch);
   [[nodiscard]] abi::EventSlot& slot_of(EventId event) const;
 
   // These need the mutex.

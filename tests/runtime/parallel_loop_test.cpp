@@ -12,16 +12,16 @@
 namespace claro::cpu {
 namespace {
 
-Crew crew() {
+CommandThread caller() {
   static auto* const executor = new Executor(5, nullptr, true);
-  return executor->guest_crew();
+  return executor->guest_thread();
 }
 
 TEST(ParallelLoop, EachIndexRunsOnceWhileOwnersCompete) {
   const auto own_loops = [] {
     for (uint64_t count = 1; count < 1500; ++count) {
       std::vector<int> runs(count);
-      crew().share(count, {.worth_sharing = count % 3 != 0, .grain = 1 + count % 4}, [&](Share& share) {
+      caller().share(count, {.worth_sharing = count % 3 != 0, .grain = 1 + count % 4}, [&](Share& share) {
         while (const auto chunk = share.next())
           for (uint64_t index = chunk->begin; index < chunk->end; ++index) ++runs[index];
       });
@@ -33,7 +33,7 @@ TEST(ParallelLoop, EachIndexRunsOnceWhileOwnersCompete) {
 
 TEST(ParallelLoop, ALoopThatWasExpectedToBeShortStillGetsEveryThread) {
   std::atomic<unsigned> arrived = 0;
-  crew().share(5, {.worth_sharing = false, .grain = 1}, [&](Share& share) {
+  caller().share(5, {.worth_sharing = false, .grain = 1}, [&](Share& share) {
     while (share.next())
       for (++arrived; arrived < 5;) std::this_thread::yield();
   });

@@ -7,7 +7,7 @@
 #include "devices/cpu/kernel.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/run_launch.h"
-#include "devices/cpu/team.h"
+#include "devices/cpu/device_workers.h"
 #include "devices/cpu/transfers.h"
 #include "support/settings.h"
 
@@ -37,9 +37,9 @@ class Device final : public runtime::Device {
  public:
   Device()
       : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), abi::best_cpu_target(), abi::kCommonFeatures),
-        team_(Team::hire({.threads = limits().compute_units, .admits_guests = true})) {}
+        workers_(DeviceWorkers::acquire({.threads = limits().compute_units, .admits_guests = true})) {}
   Device(Device& whole, const Allotment& allotment)
-      : runtime::Device(whole, allotment.threads), team_(Team::hire(allotment)) {}
+      : runtime::Device(whole, allotment.threads), workers_(DeviceWorkers::acquire(allotment)) {}
 
   [[nodiscard]] const runtime::DeviceDescription& description() const override {
     static const auto& description = *new runtime::DeviceDescription(describe_processor(target_name()));
@@ -50,7 +50,7 @@ class Device final : public runtime::Device {
     try {
       auto allocation = std::make_unique<HostAllocation>(request);
       if (request.contents)
-        copy(team_->executor().guest_crew(), {request.contents}, {allocation->host_view()}, {request.bytes, 1, 1});
+        copy(workers_->executor().guest_thread(), {request.contents}, {allocation->host_view()}, {request.bytes, 1, 1});
       return allocation;
     } catch (const std::bad_alloc&) {
       return nullptr;
@@ -61,14 +61,14 @@ class Device final : public runtime::Device {
     return std::make_unique<Kernel>(*this, module, info, limits().compute_units);
   }
 
-  void submit(runtime::Command& command, bool awaited) noexcept override { team_->executor().submit(command, awaited); }
-  void flush() noexcept override { team_->executor().flush(); }
-  bool assist(runtime::Command& command) noexcept override { return team_->executor().assist(command); }
+  void submit(runtime::Command& command, bool awaited) noexcept override { workers_->executor().submit(command, awaited); }
+  void flush() noexcept override { workers_->executor().flush(); }
+  bool assist(runtime::Command& command) noexcept override { return workers_->executor().assist(command); }
 
   [[nodiscard]] cl_uint max_parts() const override { return limits().compute_units > 1 ? limits().compute_units : 0; }
 
   runtime::Ref<runtime::Device> make_part(cl_uint compute_units) override {
-    return part_with({compute_units, team_->allotment().processors});
+    return part_with({compute_units, workers_->allotment().processors});
   }
 
   [[nodiscard]] cl_device_affinity_domain affinity_domains() const override {
@@ -93,13 +93,13 @@ class Device final : public runtime::Device {
 
   /// Empty unless each compute unit stands for one processor.
   [[nodiscard]] std::vector<cpu_set_t> processors_by(cl_device_affinity_domain domain) const {
-    const Allotment& own = team_->allotment();
+    const Allotment& own = workers_->allotment();
     const std::optional<cpu_set_t> processors = own.processors ? own.processors : allowed_processors();
     if (!processors || std::cmp_not_equal(CPU_COUNT(&*processors), own.threads)) return {};
     return group_by_domain(*processors, domain);
   }
 
-  Team::Hired team_;
+  DeviceWorkers::Lease workers_;
 };
 
 }  // namespace

@@ -31,7 +31,7 @@ bool is_small(const runtime::Work& work) {
 
 struct Performer {
   const runtime::Device& device;
-  Crew crew;
+  CommandThread caller;
 
   [[nodiscard]] std::byte* address_of(const runtime::Buffer& buffer) const {
     return reinterpret_cast<std::byte*>(buffer.address_on(device));
@@ -43,13 +43,13 @@ struct Performer {
 
   void operator()(const runtime::Launch& work) const {
     PrintfBuffer printed;
-    run_launch(crew, view_of(work), printed);
+    run_launch(caller, view_of(work), printed);
   }
   void operator()(const runtime::Copy& work) const {
-    copy(crew, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
+    copy(caller, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
   }
   void operator()(const runtime::Fill& work) const {
-    fill(crew, locate<std::byte>(work.target), work.region, {work.pattern.data(), work.pattern_bytes});
+    fill(caller, locate<std::byte>(work.target), work.region, {work.pattern.data(), work.pattern_bytes});
   }
   void operator()(const runtime::HostCall& work) const { work.function(); }
   // Buffers are host memory, so these have only to keep their place in the order.
@@ -93,15 +93,15 @@ Command* Executor::claim(Command* wanted) {
 
 void Executor::execute(Command& command, unsigned home) {
   command.begin();
-  const Crew crew{board_, home, &command};
+  const CommandThread caller{board_, home, &command};
   const char* fault = nullptr;
   try {
     runtime::gather_buffers(command);
     const auto* launch = std::get_if<runtime::Launch>(&command.work);
     if (launch && launch->nesting)
-      fault = run_family(crew, *launch, command);
+      fault = run_family(caller, *launch, command);
     else
-      std::visit(Performer{command.queue().device(), crew}, command.work);
+      std::visit(Performer{command.queue().device(), caller}, command.work);
   } catch (const runtime::DeviceError& error) {
     fault = lasting(error.what());
   } catch (const std::bad_alloc&) {

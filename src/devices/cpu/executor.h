@@ -21,7 +21,7 @@ class Executor final : private WorkerPool::Source {
   bool assist(runtime::Command& command) noexcept;
 
   /// For work that belongs to no command.
-  Crew guest_crew() { return {board_, board_.guest(), this}; }
+  CommandThread guest_thread() { return {board_, board_.guest(), this}; }
 
  private:
   bool work(unsigned worker) noexcept override;

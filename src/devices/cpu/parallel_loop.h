@@ -107,7 +107,7 @@ class LoopBoard {
 };
 
 /// A thread that is executing a command, and its way to call on the others.
-struct Crew {
+struct CommandThread {
   LoopBoard& board;
   unsigned home;
   const void* subject;

@@ -17,10 +17,10 @@ constexpr std::chrono::microseconds kNap{500};
 
 /// Runs a family's descendants. Each thread works depth-first from a stack of its own, which keeps few children
 /// pending, and a thread that runs out takes the older half of another's. A child with many work-groups is a loop on
-/// the swarm's own board, which idle threads join.
-class Swarm {
+/// the runner's own board, which idle threads join.
+class DescendantRunner {
  public:
-  Swarm(Family& family, const runtime::Launch& root, WorkerPool& pool, Family::Ready first)
+  DescendantRunner(Family& family, const runtime::Launch& root, WorkerPool& pool, Family::Ready first)
       : family_(family), root_(root), board_(pool), stacks_(pool.size()) {
     stacks_.front().size = first.size();
     stacks_.front().children = std::move(first);
@@ -94,7 +94,7 @@ class Swarm {
   }
 
   void call_for_help(Share& share) {
-    share.next();  // posts the swarm, if the board was taken before
+    share.next();  // posts the runner, if the board was taken before
     if (called_ || stacks_.front().size == 0 || Clock::now() - start_ < kSoloTime) return;
     called_ = true;
     board_.pool().recruit(stacks_.size() - 1);
@@ -188,22 +188,22 @@ class Swarm {
 
 }  // namespace
 
-const char* run_family(const Crew& crew, const runtime::Launch& root, runtime::Command& command) {
+const char* run_family(const CommandThread& caller, const runtime::Launch& root, runtime::Command& command) {
   Family family(root, command.queue().device());
   Workspace& workspace = Workspace::of_this_thread();
   LaunchView view = view_of(root);
   view.outbox = &family.open_outbox(workspace.outbox(family.outbox_bytes()));
   PrintfBuffer printed;
-  run_launch(crew, view, printed);
+  run_launch(caller, view, printed);
   command.end_own_work();
 
   Family::Ready first;
   family.end_root(*view.outbox, first);
   workspace.trim_outbox(view.outbox->used);
   if (!first.empty()) {
-    Swarm swarm(family, root, crew.board.pool(), std::move(first));
-    crew.share(crew.board.threads(), {.worth_sharing = false, .grain = 1},
-               [&](Share& share) { swarm.take_part(share); });
+    DescendantRunner runner(family, root, caller.board.pool(), std::move(first));
+    caller.share(caller.board.threads(), {.worth_sharing = false, .grain = 1},
+               [&](Share& share) { runner.take_part(share); });
   }
   return family.conclude();
 }

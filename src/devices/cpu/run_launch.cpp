@@ -54,13 +54,13 @@ class RunningLaunch {
   RunningLaunch(const RunningLaunch&) = delete;
   ~RunningLaunch() { workspace_.trim(); }
 
-  void run(const Crew& crew) const {
+  void run(const CommandThread& caller) const {
     const uint64_t cells = grid_.cell_count();
-    if (facts_) describe(crew.board.threads());
+    if (facts_) describe(caller.board.threads());
     if (cells == 1)
       return enter(workspace_, scratch_, [this](ThreadCheck* check) { run_cells({0, 1}, scratch_, check); });
     const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed) * cell_items();
-    crew.share(cells, choose_pace(cells, forecast, crew.board.threads()),
+    caller.share(cells, choose_pace(cells, forecast, caller.board.threads()),
                [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
   }
 
@@ -154,9 +154,9 @@ LaunchView view_of(const runtime::Launch& launch) {
           launch.checking.get()};
 }
 
-void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed) {
+void run_launch(const CommandThread& caller, const LaunchView& launch, PrintfBuffer& printed) {
   const abi::KernelInfo& kernel = launch.code.kernel;
-  RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr, crew.board.threads()).run(crew);
+  RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr, caller.board.threads()).run(caller);
   if (kernel.uses_printf) printed.print(kernel.name);
 }
 

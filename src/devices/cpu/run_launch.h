@@ -10,6 +10,6 @@ namespace claro::cpu {
 LaunchView view_of(const runtime::Launch& launch);
 
 /// Throws std::bad_alloc if there is no room for its private memory, and has then run no work-item.
-void run_launch(const Crew& crew, const LaunchView& launch, PrintfBuffer& printed);
+void run_launch(const CommandThread& caller, const LaunchView& launch, PrintfBuffer& printed);
 
 }  // namespace claro::cpu

@@ -1,4 +1,4 @@
-#include "devices/cpu/team.h"
+#include "devices/cpu/device_workers.h"
 
 #include <pthread.h>
 
@@ -10,18 +10,18 @@ bool Allotment::operator==(const Allotment& other) const {
   return same_processors && threads == other.threads && admits_guests == other.admits_guests;
 }
 
-Team::Hired Team::hire(const Allotment& allotment) {
+DeviceWorkers::Lease DeviceWorkers::acquire(const Allotment& allotment) {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
-    for (Team* team = newest_; team; team = team->older_) team->start_afresh();
+    for (DeviceWorkers* workers = newest_; workers; workers = workers->older_) workers->start_afresh();
   });
-  for (Team* team = newest_; team; team = team->older_)
-    if (team->allotment_ == allotment && !team->hired_.exchange(true)) return Hired(team);
-  auto* team = new Team(allotment);
-  while (!newest_.compare_exchange_weak(team->older_, team));
-  return Hired(team);
+  for (DeviceWorkers* workers = newest_; workers; workers = workers->older_)
+    if (workers->allotment_ == allotment && !workers->in_use_.exchange(true)) return Lease(workers);
+  auto* workers = new DeviceWorkers(allotment);
+  while (!newest_.compare_exchange_weak(workers->older_, workers));
+  return Lease(workers);
 }
 
-void Team::start_afresh() {
+void DeviceWorkers::start_afresh() {
   const cpu_set_t* processors = allotment_.processors ? &*allotment_.processors : nullptr;
   executor_ = new Executor(allotment_.threads, processors, allotment_.admits_guests);
 }

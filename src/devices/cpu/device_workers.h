@@ -22,31 +22,31 @@ struct Allotment {
   bool operator==(const Allotment& other) const;
 };
 
-/// Workers never end, so neither does a team: when its device goes, it waits for the next with the same allotment.
-class Team {
+/// Workers never end, so neither do these: when their device goes, they wait for the next with the same allotment.
+class DeviceWorkers {
  public:
-  struct Dismiss {
-    void operator()(Team* team) const { team->hired_ = false; }
+  struct Release {
+    void operator()(DeviceWorkers* workers) const { workers->in_use_ = false; }
   };
-  using Hired = std::unique_ptr<Team, Dismiss>;
+  using Lease = std::unique_ptr<DeviceWorkers, Release>;
 
-  static Hired hire(const Allotment& allotment);
+  static Lease acquire(const Allotment& allotment);
 
   [[nodiscard]] const Allotment& allotment() const { return allotment_; }
   [[nodiscard]] Executor& executor() const { return *executor_; }
 
  private:
-  explicit Team(const Allotment& allotment) : allotment_(allotment) { start_afresh(); }
+  explicit DeviceWorkers(const Allotment& allotment) : allotment_(allotment) { start_afresh(); }
 
   /// A forked child has none of the parent's workers, and abandons their executor in whatever state they left it.
   void start_afresh();
 
   // A list that only grows at its head, so that a fork never finds it locked.
-  static inline std::atomic<Team*> newest_ = nullptr;
-  Team* older_ = nullptr;
+  static inline std::atomic<DeviceWorkers*> newest_ = nullptr;
+  DeviceWorkers* older_ = nullptr;
 
   Allotment allotment_;
-  std::atomic<bool> hired_ = true;
+  std::atomic<bool> in_use_ = true;
   Executor* executor_ = nullptr;
 };
 
