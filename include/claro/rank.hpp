@@ -46,25 +46,42 @@ inline std::optional<unsigned> slurm_tasks_on_machine() {
   return std::nullopt;
 }
 
+/// Flux does not tell, but spreads a job's tasks evenly.
+inline std::optional<unsigned> flux_tasks_on_machine() {
+  const std::optional<unsigned> tasks = number_in("FLUX_JOB_SIZE"), machines = number_in("FLUX_JOB_NNODES");
+  if (!tasks || !machines || *machines == 0) return std::nullopt;
+  return (*tasks + *machines - 1) / *machines;
+}
+
 }  // namespace detail
 
-/// Knows Open MPI, MVAPICH, MPICH and Intel MPI, and Slurm's srun.
+/// Knows Open MPI, MVAPICH, MPICH and Intel MPI, Cray's PMI and PALS, jsrun, Flux, and Slurm's srun.
 inline Rank this_rank() {
   using detail::number_in;
-  // An mpirun within a Slurm job comes first: Slurm's variables are then about its daemons.
-  constexpr const char* kVariables[][3] = {
-      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
-      {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},
-      {"PMI_RANK", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"}};
-  Rank rank;
-  for (const auto& [in_job, on_machine, ranks] : kVariables) {
-    if (!rank.in_job) rank.in_job = number_in(in_job);
-    if (!rank.on_machine) rank = {rank.in_job, number_in(on_machine), number_in(ranks)};
-  }
-  if (!rank.in_job) rank.in_job = number_in("PMIX_RANK");
+  const auto named = [](const char* in_job, const char* on_machine, const char* ranks) {
+    return Rank{number_in(in_job), number_in(on_machine), number_in(ranks)};
+  };
   // Slurm gives a batch script a rank too, though there is only one of it.
-  if (!rank.in_job && std::getenv("SLURM_STEP_NUM_TASKS")) rank.in_job = number_in("SLURM_PROCID");
-  if (!rank.on_machine) rank = {rank.in_job, number_in("SLURM_LOCALID"), detail::slurm_tasks_on_machine()};
+  const bool is_slurm_step = std::getenv("SLURM_STEP_NUM_TASKS") != nullptr;
+  // A launcher comes before those that it may run within, whose variables are then about its daemons.
+  const Rank launchers[] = {
+      named("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"),
+      named("MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"),
+      named("PMI_RANK", "MPI_LOCALRANKID", "MPI_LOCALNRANKS"),
+      named("PMI_RANK", "PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"),
+      named("PALS_RANKID", "PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"),
+      {number_in("FLUX_TASK_RANK"), number_in("FLUX_TASK_LOCAL_ID"), detail::flux_tasks_on_machine()},
+      named("JSM_NAMESPACE_RANK", "JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE"),
+      {number_in("PMIX_RANK"), std::nullopt, std::nullopt},
+      {is_slurm_step ? number_in("SLURM_PROCID") : std::nullopt, number_in("SLURM_LOCALID"),
+       detail::slurm_tasks_on_machine()}};
+  Rank rank;
+  for (const Rank& told : launchers) {
+    if (!rank.in_job) rank.in_job = told.in_job;
+    if (!rank.on_machine) rank.on_machine = told.on_machine;
+    if (!rank.ranks_on_machine && told.on_machine && told.on_machine == rank.on_machine)
+      rank.ranks_on_machine = told.ranks_on_machine;
+  }
   return rank;
 }
 

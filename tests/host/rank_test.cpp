@@ -28,6 +28,16 @@ TEST(Rank, ComesFromEachLauncher) {
   EXPECT_EQ(place({{"OMPI_COMM_WORLD_RANK", "7"}, {"OMPI_COMM_WORLD_LOCAL_RANK", "3"}, {"SLURM_LOCALID", "0"}}),
             "7 3 -");
   EXPECT_EQ(place({{"OMPI_COMM_WORLD_LOCAL_RANK", "-1"}, {"PMI_RANK", "3x"}}), "- - -");
+  EXPECT_EQ(place({{"PMI_RANK", "5"}, {"PMI_LOCAL_RANK", "1"}, {"PMI_LOCAL_SIZE", "4"}}), "5 1 4");
+  EXPECT_EQ(place({{"PALS_RANKID", "6"}, {"PALS_LOCAL_RANKID", "2"}, {"PALS_LOCAL_SIZE", "4"}}), "6 2 4");
+  EXPECT_EQ(place({{"PMI_LOCAL_RANK", "2"}, {"PALS_LOCAL_RANKID", "2"}, {"PALS_LOCAL_SIZE", "4"}}), "- 2 4");
+  EXPECT_EQ(place({{"JSM_NAMESPACE_LOCAL_RANK", "2"}, {"JSM_NAMESPACE_LOCAL_SIZE", "6"}}), "- 2 6");
+  EXPECT_EQ(place({{"FLUX_TASK_RANK", "6"},
+                   {"FLUX_TASK_LOCAL_ID", "2"},
+                   {"FLUX_JOB_SIZE", "7"},
+                   {"FLUX_JOB_NNODES", "2"},
+                   {"SLURM_LOCALID", "0"}}),
+            "6 2 4");
   EXPECT_EQ(place({{"SLURM_PROCID", "0"}, {"SLURM_LOCALID", "0"}}), "- 0 -") << "a batch script";
   for (const auto& [machine, expected] : {std::pair{"1", "9 1 4"}, {"2", "9 1 3"}, {"3", "9 1 -"}})
     EXPECT_EQ(place({{"SLURM_PROCID", "9"},
