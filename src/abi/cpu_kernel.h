@@ -121,6 +121,8 @@ struct CpuCode {
   uint64_t arena_fixed_bytes = 0, arena_bytes_per_vector = 0;
   CpuTraversal traversal;
   uint32_t streamed_bytes = 0;  ///< what a work-item writes past the caches, if the launch says so
+  uint64_t stack_bytes = 0;     ///< the most that its own frames take, without those of its imports
+  bool may_wait = false;        ///< for another group, so groups must start in their order
   CheckTables checks;
 
   /// The arena that a task with groups of `size` needs.
@@ -133,7 +135,8 @@ struct CpuCode {
 
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
-                    self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.checks);
+                    self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.stack_bytes, self.may_wait,
+                    self.checks);
   }
 };
 

@@ -123,20 +123,25 @@ void append_record(std::string& out, std::string_view record) {
 
 }  // namespace
 
-PrintfOutput format_printf_buffer(std::span<const std::byte> buffer) {
+bool format_printf_buffer(std::span<const std::byte> buffer, const std::function<void(std::string_view)>& write) {
+  constexpr size_t kPieceBytes = 65536;
   std::string_view records(reinterpret_cast<const char*>(buffer.data()), buffer.size());
   const std::optional<PrintfHeader> header = take<PrintfHeader>(records);
-  if (!header) return {};
-  PrintfOutput output{.overflowed = header->used > header->capacity};
+  if (!header) return true;
   records = records.substr(0, std::min(header->used, header->capacity));
 
   const ScopedCLocale locale;
+  std::string text;
   while (const std::optional<uint64_t> size = take<uint64_t>(records)) {
     if (*size < kPrintfWord || *size - kPrintfWord > records.size()) break;
-    append_record(output.text, records.substr(0, *size - kPrintfWord));
+    append_record(text, records.substr(0, *size - kPrintfWord));
     records.remove_prefix(*size - kPrintfWord);
+    if (text.size() < kPieceBytes) continue;
+    write(text);
+    text.clear();
   }
-  return output;
+  write(text);
+  return header->used <= header->capacity;
 }
 
 }  // namespace claro::abi

@@ -4,8 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
-#include <string>
+#include <string_view>
 
 namespace claro::abi {
 
@@ -31,12 +32,11 @@ struct PrintfOperand {
   uint32_t count;
 };
 
-struct PrintfOutput {
-  std::string text;
-  bool overflowed = false;  ///< some calls found the buffer full and printed nothing
-};
+/// A call that prints one character takes up to so much, so a buffer needs this for each byte of text that it promises.
+constexpr uint64_t kPrintfRecordBytesPerCharacter = 6 * kPrintfWord;
 
+/// Gives `write` the text, in pieces. Returns false if some calls found the buffer full and printed nothing.
 /// `buffer` is the header and its records. Any contents are safe, since a kernel may have overwritten them.
-PrintfOutput format_printf_buffer(std::span<const std::byte> buffer);
+bool format_printf_buffer(std::span<const std::byte> buffer, const std::function<void(std::string_view)>& write);
 
 }  // namespace claro::abi

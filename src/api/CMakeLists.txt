@@ -8,5 +8,9 @@ target_compile_definitions(claro_driver PRIVATE CLARO_VERSION="${PROJECT_VERSION
 # threads and fork handlers live as long as the process.
 target_link_options(claro_driver PRIVATE ${CLARO_OWN_LIBSTDCXX}
                     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,defs,-z,nodelete")
+if(CLARO_OWN_LIBSTDCXX)  # see support/static_guards.cpp
+  target_link_options(claro_driver PRIVATE
+                      "LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort")
+endif()
 
 file(GENERATE OUTPUT ${CLARO_VENDORS_DIR}/claro.icd CONTENT "$<TARGET_FILE:claro_driver>\n")

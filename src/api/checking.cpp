@@ -6,6 +6,7 @@
 
 #include "api/fault_wording.h"
 #include "api/guard.h"
+#include "support/fork.h"
 #include "support/text.h"
 
 namespace claro::api {
@@ -14,7 +15,7 @@ namespace {
 constinit std::atomic<abi::FaultListener> fault_listener = nullptr;
 
 bool is_news(const abi::FaultReport& report) {
-  static std::mutex mutex;
+  static ForkSafeMutex mutex;
   static auto& told = *new std::set<Bytes>;
   const std::scoped_lock lock(mutex);
   return told.insert(report.identity()).second;

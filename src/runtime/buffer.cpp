@@ -12,18 +12,21 @@ namespace {
 
 /// Kernel arguments arrive as untyped bytes and do not keep their buffers alive, so they are looked up here.
 struct LiveBuffers {
-  SpinLock lock;
   std::unordered_set<cl_mem> handles;
   uint64_t last_serial = 0;
 };
 
+alignas(kCacheLineBytes) constinit SpinLock live_buffers_lock;
+
+/// Needs `live_buffers_lock`.
 LiveBuffers& live_buffers() {
-  static LiveBuffers& live = *[] {
-    const auto unlock = [] { live_buffers().lock.unlock(); };
-    pthread_atfork([] { live_buffers().lock.lock(); }, unlock, unlock);
-    return new LiveBuffers;
-  }();
+  static LiveBuffers& live = *new LiveBuffers;
   return live;
+}
+
+[[gnu::constructor]] void watch_forks() {
+  const auto unlock = [] { live_buffers_lock.unlock(); };
+  pthread_atfork([] { live_buffers_lock.lock(); }, unlock, unlock);
 }
 
 }  // namespace
@@ -59,24 +62,22 @@ Buffer::Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& regio
 
 Buffer::~Buffer() {
   {
-    LiveBuffers& live = live_buffers();
-    const std::scoped_lock lock(live.lock);
-    live.handles.erase(handle());
+    const std::scoped_lock lock(live_buffers_lock);
+    live_buffers().handles.erase(handle());
   }
   destructor_callbacks.run(handle());
 }
 
 void Buffer::join_live_buffers() {
+  const std::scoped_lock lock(live_buffers_lock);
   LiveBuffers& live = live_buffers();
-  const std::scoped_lock lock(live.lock);
   serial_ = ++live.last_serial;
   live.handles.insert(handle());
 }
 
 Ref<Buffer> Buffer::find(cl_mem handle) {
-  LiveBuffers& live = live_buffers();
-  const std::scoped_lock lock(live.lock);
-  if (!live.handles.contains(handle)) return {};
+  const std::scoped_lock lock(live_buffers_lock);
+  if (!live_buffers().handles.contains(handle)) return {};
   auto* buffer = static_cast<Buffer*>(handle);
   return Ref<Buffer>::adopt(buffer->try_retain() ? buffer : nullptr);
 }

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include "support/fork.h"
+
 namespace claro::runtime {
 
 template <class ApiHandle>
@@ -24,7 +26,7 @@ class DestructorCallbacks {
   }
 
  private:
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::forward_list<std::pair<Function, void*>> callbacks_;
 };
 

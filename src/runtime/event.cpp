@@ -77,8 +77,12 @@ bool Event::sleep(std::optional<Clock::duration> timeout) {
     const std::scoped_lock lock(graph_lock());
     has_sleepers_ = true;
   }
-  for (cl_int seen = status(); seen > CL_COMPLETE; seen = status())
-    if (!futex_wait(status_, seen, timeout)) return false;
+  const Clock::time_point deadline = timeout ? Clock::now() + *timeout : Clock::time_point::max();
+  for (cl_int seen = status(); seen > CL_COMPLETE; seen = status()) {
+    if (timeout) timeout = deadline - Clock::now();  // the host's signals must not make it start afresh
+    if (timeout && timeout->count() <= 0) return false;
+    futex_wait(status_, seen, timeout);
+  }
   return true;
 }
 

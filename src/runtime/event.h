@@ -126,6 +126,8 @@ class Command final : public Event {
   /// For the device's own list, from `submit` to `begin`.
   ListLink<Command> device_link;
   std::atomic<bool> listed_by_device = false;
+  /// What a waiting thread needs of its own stack to run it. The device sets it when it takes the command.
+  std::atomic<uint32_t> stack_bytes = UINT32_MAX;
 
  private:
   friend class Event;

@@ -145,7 +145,8 @@ void Family::adopt(const abi::Outbox& outbox, EventId scope, uint64_t parent, Re
   try {
     if (ready.capacity() < ready.size() + commands) ready.reserve(2 * ready.size() + commands);
     if (commands > 0)
-      memory = static_cast<std::byte*>(::operator new(sizeof(RecordBatch) + appended.size() + waiters * sizeof(Waiting)));
+      memory =
+          static_cast<std::byte*>(::operator new(sizeof(RecordBatch) + appended.size() + waiters * sizeof(Waiting)));
   } catch (const std::bad_alloc&) {
     for_each_record(appended, [&](const Record& record) {
       if (record.is_command()) leave_queue(record);

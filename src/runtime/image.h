@@ -8,6 +8,7 @@
 
 #include "abi/image.h"
 #include "runtime/buffer.h"
+#include "support/fork.h"
 
 namespace claro::runtime {
 
@@ -46,7 +47,7 @@ class Image {
  private:
   const Buffer& pixels_;
   Ref<Buffer> source_;
-  std::mutex descriptors_mutex_;
+  ForkSafeMutex descriptors_mutex_;
   std::map<const Device*, std::unique_ptr<Allocation>> descriptors_;  ///< by the owner of the memory
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/device.h"
+#include "support/fork.h"
 
 namespace claro::runtime {
 
@@ -62,7 +63,7 @@ class Mappings {
   }
 
  private:
-  mutable std::mutex mutex_;
+  mutable ForkSafeMutex mutex_;
   std::vector<Mapping> open_;
 };
 

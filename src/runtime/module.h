@@ -11,6 +11,7 @@
 
 #include "abi/program_binary.h"
 #include "runtime/device.h"
+#include "support/fork.h"
 
 namespace claro::runtime {
 
@@ -62,10 +63,10 @@ class Module {
   std::vector<std::unique_ptr<DeviceKernel>> device_kernels_;
 
   std::unique_ptr<Allocation> variables_;
-  mutable std::mutex mutex_;  ///< guards `variables_`, the binary's native code and `serialized_`
+  mutable ForkSafeMutex mutex_;  ///< guards `variables_`, the binary's native code and `serialized_`
   std::optional<Bytes> serialized_;
 
-  std::mutex specialized_mutex_;
+  ForkSafeMutex specialized_mutex_;
   std::map<const abi::KernelInfo*, std::list<Specialized>> specialized_;
 };
 

@@ -1,22 +1,28 @@
 #include "runtime/printf_output.h"
 
 #include <cstdio>
+#include <memory>
 
-#include "abi/printf_buffer.h"
 #include "support/cancellation.h"
-#include "support/settings.h"
 
 namespace claro::runtime {
 
-void print_output(const std::string& kernel, std::span<const std::byte> buffer) {
+void print_output(const std::string& kernel, std::span<const std::byte> buffer, size_t text_bytes) {
   if (reinterpret_cast<const abi::PrintfHeader*>(buffer.data())->used == 0) return;
-  const abi::PrintfOutput output = abi::format_printf_buffer(buffer);
   const DeferCancellation deferred;
-  std::fwrite(output.text.data(), 1, output.text.size(), stdout);
-  std::fflush(stdout);
-  if (output.overflowed && settings::kExplain.get())
-    std::fprintf(stderr, "claro: kernel '%s' filled its printf buffer of %zu bytes, and some output is lost\n",
-                 kernel.c_str(), kPrintfBytes);
+  size_t printed = 0;
+  flockfile(stdout);  // so that no other launch's text comes between the pieces
+  std::unique_ptr<FILE, void (*)(FILE*)> out(stdout, funlockfile);
+  const bool is_whole = abi::format_printf_buffer(buffer, [&](std::string_view text) {
+    printed += text.size();
+    std::fwrite(text.data(), 1, text.size(), out.get());
+  });
+  std::fflush(out.get());
+  out.reset();
+  if (is_whole && printed <= text_bytes) return;
+  std::fprintf(stderr, "claro: kernel '%s' printed %zu bytes, and the limit of printf is %zu for one launch; %s\n",
+               kernel.c_str(), printed, text_bytes,
+               is_whole ? "output beyond it may be lost" : "its buffer is full, and the rest of its output is lost");
 }
 
 }  // namespace claro::runtime

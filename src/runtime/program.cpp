@@ -41,8 +41,13 @@ Build Program::build_for(const Device& device) const {
   const std::scoped_lock lock(state_mutex_);
   for (const Device* whole = &device; whole; whole = whole->parent()) {
     const size_t index = position_of(*whole, devices_);
-    if (index < builds_.size() && (builds_[index].status != CL_BUILD_NONE || builds_[index].module))
-      return builds_[index];
+    if (index >= builds_.size() || (builds_[index].status == CL_BUILD_NONE && !builds_[index].module)) continue;
+    Build build = builds_[index];
+    if (build.status == CL_BUILD_IN_PROGRESS && build.recorded_at_depth != fork_depth()) {
+      build.status = CL_BUILD_ERROR;
+      build.log = "error: the build was still in progress in the parent process when this process was forked\n";
+    }
+    return build;
   }
   return {};
 }

@@ -10,6 +10,7 @@
 #include "runtime/compiler.h"
 #include "runtime/context.h"
 #include "runtime/module.h"
+#include "support/fork.h"
 
 namespace claro::runtime {
 
@@ -18,6 +19,7 @@ struct Build {
   cl_build_status status = CL_BUILD_NONE;
   std::string options, log;
   std::shared_ptr<Module> module;
+  uint32_t recorded_at_depth = fork_depth();
 
   [[nodiscard]] bool is_executable() const { return status == CL_BUILD_SUCCESS && module->is_runnable(); }
 };
@@ -27,7 +29,7 @@ class Program final : public Object<_cl_program, Kind::program> {
   enum class Origin { source, binary, link };
 
   /// The right to build a program, which one thread has at a time.
-  using BuildLock = std::unique_lock<std::mutex>;
+  using BuildLock = std::unique_lock<ForkResetMutex>;
 
   Program(Context& context, std::string source);
   /// `modules` has one element for each of `devices`.
@@ -67,8 +69,8 @@ class Program final : public Object<_cl_program, Kind::program> {
   Origin origin_;
   std::vector<Device*> devices_;
   std::string source_;
-  std::mutex build_mutex_;
-  mutable std::mutex state_mutex_;
+  ForkResetMutex build_mutex_;
+  mutable ForkSafeMutex state_mutex_;
   std::vector<Build> builds_;
 };
 

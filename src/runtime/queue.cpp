@@ -8,12 +8,16 @@ namespace {
 /// A thread that enqueues faster than the device executes is slowed down here, or it would fill memory.
 constexpr size_t kMaxBacklog = 1024;
 constexpr size_t kBacklogBatch = 128;
-/// Bounds that delay, since a running kernel may be waiting for the very thread that enqueues.
+/// Bounds that delay, and it is spent once on a command: that may be waiting for the very thread that enqueues.
 constexpr std::chrono::milliseconds kBacklogPatience{20};
 
 }  // namespace
 
 constinit IntrusiveList<Queue, &Queue::link_> Queue::all_;
+
+void Queue::watch_forks() {
+  pthread_atfork([] { graph_lock().lock(); }, [] { graph_lock().unlock(); }, abandon_all_after_fork);
+}
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
              std::vector<cl_queue_properties> properties, std::shared_ptr<DeviceQueue> on_device)
@@ -23,8 +27,6 @@ Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags
       properties_(std::move(properties)),
       on_device_(std::move(on_device)),
       state_(on_device_ ? nullptr : device.open_queue()) {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { graph_lock().lock(); }, [] { graph_lock().unlock(); }, abandon_all_after_fork);
   const std::scoped_lock lock(graph_lock());
   all_.push_back(*this);
 }
@@ -80,7 +82,7 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
     if (is_barrier && !in_order()) barrier_ = &command;
     command.sequence_ = ++last_sequence_;
     unfinished_.push_back(command);
-    crowded = ++backlog_ > kMaxBacklog;
+    crowded = ++backlog_ > kMaxBacklog && can_shorten_backlog();
     unblocked = command.unmet_dependencies_ == 0 || command.joins_pipeline();
     if (!unblocked && !in_order()) blocker = Ref(command.queue_link_.previous);
   }
@@ -97,7 +99,7 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
   } else if (unblocked) {
     command.submit(awaited);
   }
-  if (crowded && !awaited) work_off_backlog();
+  if (crowded && !awaited) await_shorter_backlog();
 }
 
 bool Queue::orders_already(const Event& event) const {
@@ -137,16 +139,27 @@ void Queue::finish() {
   for (Ref<Command> next = oldest(); next && next->sequence_ <= newest->sequence_; next = oldest()) next->wait();
 }
 
-void Queue::work_off_backlog() {
-  for (size_t done = 0; done < kBacklogBatch; ++done) {
-    Ref<Command> next;
-    {
-      const std::scoped_lock lock(graph_lock());
-      if (unfinished_.empty() || unfinished_.front()->unmet_dependencies_ > 0) return;
-      next = Ref(unfinished_.front());
-    }
-    if (!device_.assist(*next) && !next->sleep(kBacklogPatience)) return;
+bool Queue::can_shorten_backlog() const {
+  const Command* oldest = unfinished_.front();
+  return oldest && oldest->unmet_dependencies_ == 0 && oldest->sequence_ != stalled_sequence_;
+}
+
+void Queue::await_shorter_backlog() {
+  Ref<Command> awaited;
+  uint64_t oldest_sequence = 0;
+  {
+    const std::scoped_lock lock(graph_lock());
+    if (backlog_ <= kMaxBacklog) return;
+    Command* command = unfinished_.front();
+    oldest_sequence = command->sequence_;
+    for (size_t passed = 0; passed < kBacklogBatch; ++passed) command = command->queue_link_.next;
+    awaited = Ref(command);
   }
+  device_.flush();
+  device_.watch(*awaited);
+  if (awaited->sleep(kBacklogPatience)) return;
+  const std::scoped_lock lock(graph_lock());
+  stalled_sequence_ = oldest_sequence;
 }
 
 // The threads that were executing these commands do not exist in the child. Their callbacks and buffers are left

@@ -55,10 +55,14 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   /// The command that a thread waiting for `target` should work on.
   Ref<Command> next_towards(Command& target);
   Ref<Command> oldest();
-  void work_off_backlog();
+  /// Whether the oldest command can run, and has not kept an enqueue waiting in vain. Needs the graph's lock.
+  [[nodiscard]] bool can_shorten_backlog() const;
+  /// Only sleeps, and briefly.
+  void await_shorter_backlog();
   /// Needs the graph's lock.
   static Queue*& default_slot(Context& context, const Device& device);
   static Ref<Queue> held_by_application(Queue* queue);
+  [[gnu::constructor]] static void watch_forks();
   static void abandon_all_after_fork();
 
   Ref<Context> context_;
@@ -73,7 +77,8 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   IntrusiveList<Command, &Command::queue_link_> unfinished_;
   size_t backlog_ = 0;
   uint64_t last_sequence_ = 0;
-  Command* barrier_ = nullptr;  ///< the newest unfinished one, in an out-of-order queue
+  uint64_t stalled_sequence_ = 0;  ///< of the oldest command, when an enqueue last gave up waiting
+  Command* barrier_ = nullptr;     ///< the newest unfinished one, in an out-of-order queue
   ListLink<Queue> link_;
   static IntrusiveList<Queue, &Queue::link_> all_;
 };

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "runtime/mappings.h"
+#include "support/fork.h"
 
 namespace claro::runtime {
 
@@ -42,7 +43,7 @@ class SharedMemory {
     bool is_read_only;
   };
 
-  mutable std::mutex mutex_;
+  mutable ForkSafeMutex mutex_;
   std::map<uintptr_t, Block> blocks_;
   std::atomic<bool> has_had_mirror_ = false;
 };

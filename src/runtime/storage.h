@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/device.h"
+#include "support/fork.h"
 
 namespace claro::runtime {
 
@@ -46,7 +47,7 @@ class Storage {
   AllocationRequest request_;
   std::unique_ptr<Allocation> only_;  ///< null if there are several memories to keep in step
 
-  mutable std::mutex mutex_;
+  mutable ForkSafeMutex mutex_;
   std::vector<std::unique_ptr<Allocation>> replicas_;
   std::map<size_t, Holders> runs_;  ///< by where each starts; the last entry only marks the end
 };

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@
 #include <vector>
 
 #include "support/arithmetic.h"
+#include "support/fork.h"
 #include "support/text.h"
 
 namespace claro {
@@ -72,13 +72,14 @@ pid_t spawn(std::string program, std::vector<std::string> words, int input, int 
 }  // namespace
 
 ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments) {
+  const DeferFork deferred;  // a fork that held their end open would hide the child's death from us
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category());
   FileDescriptor ours(ends[0]), theirs(ends[1]);
   socket_ = above_standard_streams(std::move(ours));
   theirs = above_standard_streams(std::move(theirs));
-  output_ = above_standard_streams(FileDescriptor(memfd_create("claro-child-output", MFD_CLOEXEC)));
+  output_ = above_standard_streams(open_unnamed_file("claro-child-output"));
   id_ = spawn(program, std::move(arguments), theirs.get(), output_.get());
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,15 +19,6 @@
 
 namespace claro {
 namespace {
-
-bool write_all(const FileDescriptor& file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(file.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
-  }
-  return true;
-}
 
 std::string find_prefix() {
   Dl_info symbol{};
@@ -72,14 +64,34 @@ std::optional<Bytes> read_file(const FileDescriptor& file, size_t limit) {
   return contents;
 }
 
-bool replace_file(const std::string& path, std::string_view contents) {
+bool fill_file(const FileDescriptor& file, std::string_view contents) {
   const DeferCancellation deferred;
   // Writing past this limit raises SIGXFSZ, which would end the process.
   if (rlimit size{}; getrlimit(RLIMIT_FSIZE, &size) == 0 && contents.size() > size.rlim_cur) return false;
+  while (!contents.empty()) {
+    const ssize_t written = write(file.get(), contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    contents.remove_prefix(std::max<ssize_t>(written, 0));
+  }
+  return true;
+}
+
+FileDescriptor open_unnamed_file(const char* label, const std::function<bool(const FileDescriptor&)>& suits) {
+  const DeferCancellation deferred;
+  const auto serves = [&](const FileDescriptor& file) { return file && (!suits || suits(file)); };
+  if (FileDescriptor file(memfd_create(label, MFD_CLOEXEC)); serves(file)) return file;
+  for (const char* folder : std::array<const char*, 4>{std::getenv("TMPDIR"), "/dev/shm", "/tmp", "/var/tmp"})
+    if (FileDescriptor file(folder ? open(folder, O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, S_IRWXU) : -1); serves(file))
+      return file;
+  return FileDescriptor();
+}
+
+bool replace_file(const std::string& path, std::string_view contents) {
+  const DeferCancellation deferred;
   std::string temporary = path + ".XXXXXX";
   const FileDescriptor file(mkostemp(temporary.data(), O_CLOEXEC));
   if (!file) return false;
-  if (write_all(file, contents) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
+  if (fill_file(file, contents) && std::rename(temporary.c_str(), path.c_str()) == 0) return true;
   unlink(temporary.c_str());
   return false;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,6 +30,13 @@ class FileDescriptor {
 /// Up to `limit` bytes from the start of a regular file. Empty if there is none or it cannot be read.
 std::optional<Bytes> read_file(const std::string& path, size_t limit = SIZE_MAX);
 std::optional<Bytes> read_file(const FileDescriptor& file, size_t limit = SIZE_MAX);
+
+/// Writes all of `contents` to a file that is empty.
+bool fill_file(const FileDescriptor& file, std::string_view contents);
+
+/// An empty file that has no path: in memory, or in a temporary folder where a sandbox forbids that. The first that
+/// `suits` is taken, and the result is not open if there is none.
+FileDescriptor open_unnamed_file(const char* label, const std::function<bool(const FileDescriptor&)>& suits = {});
 
 /// Readers see the old file or the whole new one. The temporary file's name begins with `path`.
 bool replace_file(const std::string& path, std::string_view contents);

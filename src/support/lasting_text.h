@@ -5,11 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "support/fork.h"
+
 namespace claro {
 
 /// A copy of `text` that lives as long as the process. Equal texts share one.
 inline const char* lasting(std::string_view text) noexcept {
-  static std::mutex mutex;
+  static ForkSafeMutex mutex;
   try {
     const std::scoped_lock lock(mutex);
     static auto& texts = *new std::set<std::string>;

@@ -1,11 +1,13 @@
 #include "support/threads.h"
 
 #include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
 
 #include <csignal>
-#include <thread>
+#include <cstdint>
+#include <memory>
+
+#include "support/affinity.h"
+#include "support/cancellation.h"
 
 namespace claro {
 namespace {
@@ -18,29 +20,64 @@ sigset_t worker_signal_mask() {
   return blocked;
 }
 
-void take_affinity_of_process() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
+struct ThreadStart {
+  const char* name;
+  std::optional<cpu_set_t> processors;
+  std::function<void()> body;
+};
+
+void* run_thread(void* context) {
+  const std::unique_ptr<ThreadStart> start(static_cast<ThreadStart*>(context));
+  pthread_setname_np(pthread_self(), start->name);
+  if (start->processors) sched_setaffinity(0, sizeof(cpu_set_t), &*start->processors);
+  start->body();
+  return nullptr;
+}
+
+struct StackBounds {
+  uintptr_t bottom = 0, top = 0;
+};
+
+std::optional<StackBounds> find_stack() {
+  const DeferCancellation deferred;  // the main thread's is read from a file
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return std::nullopt;
+  void* bottom = nullptr;
+  size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &bottom, &bytes);
+  pthread_attr_destroy(&attributes);
+  return StackBounds{reinterpret_cast<uintptr_t>(bottom), reinterpret_cast<uintptr_t>(bottom) + bytes};
 }
 
 }  // namespace
 
-bool start_thread(const char* name, std::function<void()> body) noexcept {
+bool start_thread(const char* name, std::function<void()> body, size_t stack_bytes) noexcept {
+  ThreadStart* start = nullptr;
+  try {
+    start = new ThreadStart{name, processors_of_process(), std::move(body)};
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  if (stack_bytes > 0) pthread_attr_setstacksize(&attributes, stack_bytes);
   const sigset_t blocked = worker_signal_mask();
   sigset_t own;
   pthread_sigmask(SIG_SETMASK, &blocked, &own);
-  bool started = true;
-  try {
-    std::thread([name, body = std::move(body)] {
-      pthread_setname_np(pthread_self(), name);
-      take_affinity_of_process();
-      body();
-    }).detach();
-  } catch (const std::exception&) {
-    started = false;
-  }
+  pthread_t thread{};
+  const bool started = pthread_create(&thread, &attributes, run_thread, start) == 0;
   pthread_sigmask(SIG_SETMASK, &own, nullptr);
+  pthread_attr_destroy(&attributes);
+  if (!started) delete start;
   return started;
+}
+
+size_t free_stack_bytes() noexcept {
+  static constinit thread_local std::optional<StackBounds> stack;
+  if (!stack) stack = find_stack();
+  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return stack && here > stack->bottom && here < stack->top ? here - stack->bottom : 0;
 }
 
 }  // namespace claro

@@ -26,9 +26,17 @@ Bytes record(const Bytes& format, const Bytes& arguments = {}) {
   return encode(kPrintfWord + body.size()) + body;
 }
 
-PrintfOutput output_of(const Bytes& records, uint64_t used) {
+struct Output {
+  std::string text;
+  bool overflowed = false;
+};
+
+Output output_of(const Bytes& records, uint64_t used) {
   const Bytes buffer = encode(used, records.size()) + records;
-  return format_printf_buffer(std::as_bytes(std::span(buffer)));
+  Output output;
+  output.overflowed =
+      !format_printf_buffer(std::as_bytes(std::span(buffer)), [&](std::string_view piece) { output.text += piece; });
+  return output;
 }
 
 std::string printed(const Bytes& format, const Bytes& arguments = {}) {
@@ -62,10 +70,16 @@ TEST(Printf, MisusedConversionsArePrintedAsWritten) {
 
 TEST(Printf, AnOverflowKeepsTheRecordsThatFitted) {
   const Bytes records = record("one\n") + record("two\n") + encode(uint64_t{0}) + record("stale\n");
-  const PrintfOutput output = output_of(records, records.size() + 1);
+  const Output output = output_of(records, records.size() + 1);
   EXPECT_EQ(output.text, "one\ntwo\n");
   EXPECT_TRUE(output.overflowed);
   EXPECT_FALSE(output_of(records, 0).overflowed);
+}
+
+TEST(Printf, TheCostliestCharactersFitWhatABufferHasForEach) {
+  for (const Bytes& one :
+       {record("%c", integers(32, 'x')), record("%s", text("x")), record("%-1.0000lf", doubles(1.0))})
+    EXPECT_LE(one.size(), kPrintfRecordBytesPerCharacter);
 }
 
 TEST(Printf, DamageToOneRecordSparesThoseBeforeIt) {
@@ -76,7 +90,7 @@ TEST(Printf, DamageToOneRecordSparesThoseBeforeIt) {
     damaged[random() % damaged.size()] = static_cast<char>(random());
     EXPECT_TRUE(output_of(intact + damaged, UINT64_MAX).text.starts_with("intact\n"));
   }
-  EXPECT_EQ(format_printf_buffer({}).text, "");
+  EXPECT_TRUE(format_printf_buffer({}, [](std::string_view piece) { EXPECT_EQ(piece, ""); }));
 }
 
 }  // namespace

@@ -194,6 +194,24 @@ TEST_F(Kernels, PrintfOfVectorsIsOutWhenTheLaunchHasFinished) {
             "0,3,6,9,12,15,18,21,24,27,30,33,36,39,42,45|z|100%\n");
 }
 
+TEST_F(Kernels, PrintfLosesNothingUpToItsLimitAndSpeaksAboveIt) {
+  const Kernel show = kernel(R"(
+    kernel void show(int n) {
+      for (int i = 0; i < n; i++) printf("%c", 'a' + i % 26);
+      for (int i = n; i < 1024; i += 8) printf("%07d\n", i);
+    })",
+                             "show");
+  const size_t limit = info<size_t>(clGetDeviceInfo, device(), CL_DEVICE_PRINTF_BUFFER_SIZE);
+  const auto print_kib = [&](size_t kib, int one_by_one) {
+    testing::internal::CaptureStdout();
+    testing::internal::CaptureStderr();
+    EXPECT_NO_THROW(run(show, {{kib}}, one_by_one));
+    return std::pair(testing::internal::GetCapturedStdout().size(), testing::internal::GetCapturedStderr());
+  };
+  EXPECT_EQ(print_kib(limit / 1024, 128), std::pair(limit, std::string()));
+  EXPECT_NE(print_kib(limit / 1024 + 1, 0).second.find("kernel 'show' printed"), std::string::npos);
+}
+
 TEST_F(Kernels, StructsArriveIntactAndEachWorkItemHasItsOwnCopy) {
   struct Padded {
     cl_int count;

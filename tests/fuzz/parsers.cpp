@@ -132,7 +132,9 @@ bool check_printf_format(std::string_view input) {
 
 bool check_printf_buffer(std::string_view input) {
   const auto print = [](std::string_view bytes) {
-    return abi::format_printf_buffer(std::as_bytes(std::span(bytes))).text;
+    std::string text;
+    abi::format_printf_buffer(std::as_bytes(std::span(bytes)), [&](std::string_view piece) { text += piece; });
+    return text;
   };
   const std::string whole = print(input);
   require(whole.starts_with(print(input.substr(0, input.size() * 3 / 4))), "a cut loses only the later records");

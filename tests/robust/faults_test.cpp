@@ -1,4 +1,4 @@
-// The system fails under the driver. This program stands in for three functions of the C library to make it so.
+// The system fails under the driver. This program stands in for four functions of the C library to make it so.
 
 #include <dlfcn.h>
 #include <gmock/gmock.h>
@@ -7,6 +7,8 @@
 
 #include <atomic>
 #include <csignal>
+#include <semaphore>
+#include <thread>
 
 #include "common/environment.h"
 #include "common/new_process.h"
@@ -18,6 +20,8 @@ enum class Disk { sound, full, deadly };
 
 Disk disk = Disk::sound;  // for the cache's files
 bool kills_children = false;
+/// Called once, by the next thread that reads a file.
+std::atomic<void (*)()> on_read = nullptr;
 /// So many of this thread's allocations succeed, and all later ones fail. Negative for no end.
 thread_local int64_t allocations_left = -1;
 
@@ -34,6 +38,11 @@ ssize_t write(int file, const void* bytes, size_t count) {
   if (disk == Disk::deadly) raise(SIGKILL);
   errno = ENOSPC;
   return -1;
+}
+
+ssize_t pread(int file, void* bytes, size_t count, off_t offset) {
+  if (void (*const interlude)() = on_read.exchange(nullptr)) interlude();
+  return syscall(SYS_pread64, file, bytes, count, offset);
 }
 
 int posix_spawn(pid_t* child, const char* path, const posix_spawn_file_actions_t* actions,
@@ -137,6 +146,42 @@ TEST_IN_NEW_PROCESS(AKilledCompilerFailsOneCallWhichCanBeRepeated) {
   launch();
   EXPECT_EQ(session.read(out)[0], 7);
 }
+
+#ifndef CLARO_SANITIZED  // which keeps the C++ library's guards for statics
+/// Forks when another thread has got as far as a file in `work`, which the child then does too.
+void fork_in_the_middle_of(const auto& work) {
+  static std::binary_semaphore reached(0), forked(0);
+  on_read = [] {
+    reached.release();
+    forked.acquire();
+  };
+  const std::jthread other([&] { EXPECT_NO_THROW(work()); });
+  reached.acquire();
+  expect_clean_exit(fork_to(work));
+  forked.release();
+}
+
+TEST_IN_NEW_PROCESS(AChildRepeatsWhatAnotherThreadWasDoingAtTheFork) {
+  const OwnCache cache;
+  cl_platform_id platform = nullptr;
+  check(clGetPlatformIDs(1, &platform, nullptr));
+  fork_in_the_middle_of([] { const Session first(CL_DEVICE_TYPE_CPU); });
+
+  Session session(CL_DEVICE_TYPE_CPU);
+  expect_to_compute(session, 1);  // so that the cache has files to read
+  const Program program = session.program(source_with(1));
+  fork_in_the_middle_of([&] {
+    EXPECT_NE(info<cl_build_status>(clGetProgramBuildInfo, program.get(), session.device(), CL_PROGRAM_BUILD_STATUS),
+              CL_BUILD_IN_PROGRESS);
+    check(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+  });
+  fork_in_the_middle_of([&] {
+    const auto out = session.buffer<cl_uint>(1);
+    session.run(Session::kernel(program, "put"), {{1}}, out);
+    EXPECT_EQ(session.read(out)[0], 1);
+  });
+}
+#endif
 
 /// A program's life in calls that allocate nothing themselves. It stops at the first error, and returns it.
 cl_int live_once(const Session& session, cl_command_queue queue, const char* source, std::atomic<int>& callbacks) {

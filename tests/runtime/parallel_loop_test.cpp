@@ -6,6 +6,7 @@
 #include "devices/cpu/executor.h"
 
 #include "common/environment.h"
+#include "devices/cpu/cgroups.h"
 #include "devices/cpu/machine.h"
 #include "support/text.h"
 
@@ -38,6 +39,37 @@ TEST(ParallelLoop, ALoopThatWasExpectedToBeShortStillGetsEveryThread) {
       for (++arrived; arrived < 5;) std::this_thread::yield();
   });
   EXPECT_EQ(arrived, 5);
+}
+
+TEST(ParallelLoop, InOrderEachIndexMayWaitForTheOneBeforeWhileOwnersCompete) {
+  const auto own_loops = [] {
+    for (uint64_t count = 1; count < 200; ++count) {
+      std::atomic<uint64_t> done = 0;
+      caller().share(count, {.worth_sharing = true, .grain = 1 + count % 4, .in_order = true}, [&](Share& share) {
+        while (const auto chunk = share.next()) {
+          while (done != chunk->begin) std::this_thread::yield();
+          done = chunk->end;
+        }
+      });
+      ASSERT_EQ(done, count);
+    }
+  };
+  const std::jthread first(own_loops), second(own_loops);
+}
+
+TEST(Machine, CgroupsAreFoundHoweverTheirControllersAreListed) {
+  const auto folders = [](std::string_view groups, const char* mount) {
+    const test::ScratchFolder root;
+    root.write("proc/self/cgroup", groups);
+    root.write(cat("sys/fs/cgroup/", mount, "/tasks"), "");
+    std::vector<std::string> found = cgroup_folders("cpu", root.path());
+    for (std::string& folder : found) folder.erase(0, (root.path() / "sys/fs/cgroup").native().size());
+    return join(found, " ");
+  };
+  EXPECT_EQ(folders("5:cpuset:/b\n4:cpuacct,cpu:/a\n0::/c\n", "cpu,cpuacct"), "/cpu,cpuacct/a /cpu,cpuacct");
+  EXPECT_EQ(folders("4:cpuset,cpu,cpuacct:/a\n", "cpuacct,cpu"), "/cpuacct,cpu/a /cpuacct,cpu");
+  EXPECT_EQ(folders("2:cpuacct:/b\n1:cpu:/a:b\n", "cpu"), "/cpu/a:b /cpu");
+  EXPECT_EQ(folders("1:name=systemd:/b\n0::/a/b\n", "a"), "/a/b /a ");
 }
 
 TEST(Machine, ProcessorsAreGroupedByWhatTheyShare) {

@@ -18,6 +18,7 @@
 #include "compiler/cpu/processor.h"
 #include "compiler/cpu/remarks.h"
 #include "compiler/cpu/streaming.h"
+#include "compiler/cpu/waiting.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
@@ -125,6 +126,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   }
   const auto [function, choice, traversal] = optimize_item(plain, kernel, variant, !callees.empty(), optimizer);
   Function& item = *function;
+  const bool may_wait = may_wait_for_groups(*module);
   if (any_of(*module, [&](const Function& each) { return is_long_with_checks(each, variant); }))
     machine->setOptLevel(CodeGenOptLevel::None);
   item.addFnAttr(annotation::kWidth, cat(choice.width));
@@ -153,7 +155,8 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
 
   abi::CpuCode code = make_image(entry, *machine);
   code.width = choice.width;
-  code.traversal = traversal;
+  code.may_wait = may_wait;
+  code.traversal = may_wait ? abi::CpuTraversal{.best_axis = variant.axis} : traversal;  // either would reorder groups
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);

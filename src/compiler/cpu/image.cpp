@@ -6,6 +6,7 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/DataExtractor.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <map>
@@ -28,6 +29,7 @@ class Linker {
     for (const ELFSectionRef section : object_.sections())
       if (section.getFlags() & ELF::SHF_ALLOC) place(section);
     for (const SectionRef section : object_.sections()) {
+      if (cantFail(section.getName()) == ".stack_sizes") add_frames(cantFail(section.getContents()));
       const section_iterator patched = cantFail(section.getRelocatedSection());
       if (patched == object_.section_end() || !section_starts_.contains(*patched)) continue;
       for (const ELFRelocationRef relocation : section.relocations()) apply(relocation, section_starts_.at(*patched));
@@ -49,6 +51,16 @@ class Linker {
     const std::string zeros(section.isBSS() ? section.getSize() : 0, '\0');
     section_starts_[section] =
         append(section.isBSS() ? StringRef(zeros) : cantFail(section.getContents()), section.getAlignment());
+  }
+
+  /// No function is entered twice, so the sum of all frames bounds the stack.
+  void add_frames(StringRef entries) {
+    constexpr uint64_t kUnlistedBytes = 2 * abi::kMaxAlignment;  // the return address, realignment and the red zone
+    const DataExtractor reader(entries, /*IsLittleEndian=*/true, sizeof(uint64_t));
+    for (uint64_t at = 0; at < entries.size();) {
+      at += sizeof(uint64_t);  // the function's address
+      code_.stack_bytes += reader.getULEB128(&at) + kUnlistedBytes;
+    }
   }
 
   std::optional<uint64_t> defined_at(const SymbolRef& symbol) const {
@@ -112,6 +124,7 @@ std::string make_assembly(const Module& module, TargetMachine& machine) {
 }
 
 abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
+  machine.Options.EmitStackSizeSection = true;
   const SmallString<0> bytes = generate_code(*entry.getParent(), machine, CodeGenFileType::ObjectFile);
   const auto object = cantFail(ObjectFile::createELFObjectFile(MemoryBufferRef(bytes, "kernel")));
   return Linker(*object).link(entry.getName());

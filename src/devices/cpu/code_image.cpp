@@ -12,6 +12,7 @@
 #include "devices/cpu/checks/hooks.h"
 #include "runtime/device.h"
 #include "support/arithmetic.h"
+#include "support/files.h"
 #include "support/text.h"
 
 // What code generators call where a processor lacks an instruction. They are linked from the compiler's support
@@ -51,6 +52,20 @@ void require_inside(const abi::CpuCode& code, uint64_t offset, size_t bytes) {
     throw runtime::DeviceError("the kernel's code refers to a place outside itself");
 }
 
+void make_executable(const Pages& pages) {
+  constexpr int kAccess = PROT_READ | PROT_EXEC;
+  if (mprotect(pages.data(), pages.size(), kAccess) == 0) return;
+  const int refusal = errno;
+  // Under MemoryDenyWriteExecute no page may become executable, but a file may be mapped so from the start.
+  const auto replaces_pages = [&](const FileDescriptor& file) {
+    return fill_file(file, {reinterpret_cast<const char*>(pages.data()), pages.size()}) &&
+           mmap(pages.data(), pages.size(), kAccess, MAP_PRIVATE | MAP_FIXED, file.get(), 0) != MAP_FAILED;
+  };
+  if (!open_unnamed_file("claro-kernel", replaces_pages))
+    throw runtime::DeviceError(cat("the system lets this process make neither memory nor a temporary file executable: ",
+                                   std::generic_category().message(refusal)));
+}
+
 }  // namespace
 
 CodeImage::CodeImage(const abi::CpuCode& code) {
@@ -72,9 +87,7 @@ CodeImage::CodeImage(const abi::CpuCode& code) {
     std::memcpy(base + slot, &address, sizeof address);
   }
 
-  if (mprotect(base, pages_.size(), PROT_READ | PROT_EXEC) != 0)
-    throw runtime::DeviceError(
-        cat("the system does not let this process make memory executable: ", std::generic_category().message(errno)));
+  make_executable(pages_);
   entry_ = reinterpret_cast<abi::CpuEntry*>(base + code.entry);
 }
 

@@ -4,11 +4,12 @@
 
 #include "abi/cpu_target.h"
 #include "devices/cpu/allocation.h"
+#include "devices/cpu/device_workers.h"
 #include "devices/cpu/kernel.h"
 #include "devices/cpu/machine.h"
 #include "devices/cpu/run_launch.h"
-#include "devices/cpu/device_workers.h"
 #include "devices/cpu/transfers.h"
+#include "support/affinity.h"
 #include "support/settings.h"
 
 namespace claro::cpu {
@@ -27,7 +28,7 @@ runtime::DeviceLimits find_limits() {
       .allocation_bytes = allocation_bytes,
       .constant_bytes = std::min(64 * kMiB, allocation_bytes),
       .local_bytes = kMiB,
-      .printf_bytes = runtime::kPrintfBytes,
+      .printf_bytes = runtime::kPrintfTextBytes,
       .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM |
              CL_DEVICE_SVM_ATOMICS,
   };
@@ -61,7 +62,9 @@ class Device final : public runtime::Device {
     return std::make_unique<Kernel>(*this, module, info, limits().compute_units);
   }
 
-  void submit(runtime::Command& command, bool awaited) noexcept override { workers_->executor().submit(command, awaited); }
+  void submit(runtime::Command& command, bool awaited) noexcept override {
+    workers_->executor().submit(command, awaited);
+  }
   void flush() noexcept override { workers_->executor().flush(); }
   bool assist(runtime::Command& command) noexcept override { return workers_->executor().assist(command); }
 
@@ -94,7 +97,7 @@ class Device final : public runtime::Device {
   /// Empty unless each compute unit stands for one processor.
   [[nodiscard]] std::vector<cpu_set_t> processors_by(cl_device_affinity_domain domain) const {
     const Allotment& own = workers_->allotment();
-    const std::optional<cpu_set_t> processors = own.processors ? own.processors : allowed_processors();
+    const std::optional<cpu_set_t> processors = own.processors ? own.processors : processors_of_process();
     if (!processors || std::cmp_not_equal(CPU_COUNT(&*processors), own.threads)) return {};
     return group_by_domain(*processors, domain);
   }

@@ -10,10 +10,13 @@ bool Allotment::operator==(const Allotment& other) const {
   return same_processors && threads == other.threads && admits_guests == other.admits_guests;
 }
 
-DeviceWorkers::Lease DeviceWorkers::acquire(const Allotment& allotment) {
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+void DeviceWorkers::watch_forks() {
+  pthread_atfork(nullptr, nullptr, [] {
     for (DeviceWorkers* workers = newest_; workers; workers = workers->older_) workers->start_afresh();
   });
+}
+
+DeviceWorkers::Lease DeviceWorkers::acquire(const Allotment& allotment) {
   for (DeviceWorkers* workers = newest_; workers; workers = workers->older_)
     if (workers->allotment_ == allotment && !workers->in_use_.exchange(true)) return Lease(workers);
   auto* workers = new DeviceWorkers(allotment);

@@ -40,6 +40,7 @@ class DeviceWorkers {
 
   /// A forked child has none of the parent's workers, and abandons their executor in whatever state they left it.
   void start_afresh();
+  [[gnu::constructor]] static void watch_forks();
 
   // A list that only grows at its head, so that a fork never finds it locked.
   static inline std::atomic<DeviceWorkers*> newest_ = nullptr;

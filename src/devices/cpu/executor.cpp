@@ -3,6 +3,7 @@
 #include "devices/cpu/kernel.h"
 #include "devices/cpu/run_family.h"
 #include "devices/cpu/run_launch.h"
+#include "devices/cpu/stack_use.h"
 #include "devices/cpu/transfers.h"
 #include "runtime/queue.h"
 #include "runtime/residency.h"
@@ -27,6 +28,13 @@ bool is_small(const runtime::Work& work) {
   if (const auto* copy = std::get_if<runtime::Copy>(&work)) return volume(copy->region) < kSmallBytes;
   if (const auto* fill = std::get_if<runtime::Fill>(&work)) return volume(fill->region) < kSmallBytes;
   return true;
+}
+
+uint32_t stack_bytes_of(const runtime::Work& work) {
+  const auto* launch = std::get_if<runtime::Launch>(&work);
+  if (!launch) return 0;
+  if (launch->nesting) return UINT32_MAX;  // its children's code is not made yet
+  return std::min<uint64_t>(static_cast<const Code*>(launch->code)->stack_bytes(), UINT32_MAX);
 }
 
 struct Performer {
@@ -63,6 +71,7 @@ struct Performer {
 
 void Executor::submit(Command& command, bool awaited) noexcept {
   const bool can_wait = is_small(command.work) && !command.has_callbacks() && runtime::has_buffers_at_hand(command);
+  command.stack_bytes.store(stack_bytes_of(command.work), std::memory_order_relaxed);
   {
     const std::scoped_lock lock(lock_);
     ready_.push_back(command);
@@ -128,6 +137,7 @@ bool Executor::work(unsigned worker) noexcept {
 bool Executor::take_part(Command& command) {
   // Callbacks are left to the workers: the waiting thread may hold a lock that they take.
   const auto join_in = [&] {
+    if (!fits_host_stack(command.stack_bytes.load(std::memory_order_relaxed))) return command.finished();
     if (command.has_callbacks() || !claim(&command)) return command.finished() || board_.help(board_.guest(), &command);
     execute(command, board_.guest());
     return true;

@@ -51,6 +51,7 @@ void Kernel::prepare(runtime::Launch& launch) {
     best_axis_.store(best, std::memory_order_relaxed);
     code = code_along(best);
   }
+  if (code->layout.may_wait && code->variant.axis != 0) code = code_along(0);
   launch.code = code;
 }
 
@@ -103,8 +104,14 @@ abi::CpuVariant Kernel::plan(runtime::NdRange& range, unsigned best_axis) const 
 
 Code& Kernel::code_for(abi::CpuVariant wanted) {
   wanted.checks = checks_;
-  Code* code = find_loaded(wanted);
-  return code ? *code : load(wanted);
+  Code* const found = find_loaded(wanted);
+  Code& code = found ? *found : load(wanted);
+  if (!code.layout.may_wait || code.layout.width == 1 || code.runs_groups()) return code;
+  // Its vectors span groups, and one lane might wait for another.
+  wanted.lanes = abi::Lanes::rows;
+  wanted.max_width = 1;
+  wanted.partial_vectors = false;
+  return code_for(wanted);
 }
 
 Code* Kernel::find_loaded(const abi::CpuVariant& wanted) const {
@@ -117,6 +124,7 @@ Code& Kernel::load(const abi::CpuVariant& wanted) {
   const std::scoped_lock lock(load_mutex_);
   if (Code* loaded_meanwhile = find_loaded(wanted)) return *loaded_meanwhile;
   std::unique_ptr<Code> code = obtain(wanted);
+  const DeferFork whole_list;
   code->older = std::move(loaded_);
   loaded_ = std::move(code);
   newest_.store(loaded_.get(), std::memory_order_release);

@@ -8,6 +8,7 @@
 #include "devices/cpu/code_image.h"
 #include "runtime/module.h"
 #include "runtime/work.h"
+#include "support/fork.h"
 
 namespace claro::cpu {
 
@@ -16,6 +17,10 @@ struct Code : runtime::LoadedCode {
   Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code);
 
   [[nodiscard]] bool runs_groups() const { return kernel.observes_groups && !variant.packs_groups; }
+  [[nodiscard]] uint64_t stack_bytes() const {
+    constexpr uint64_t kForCheckHooks = 4096;
+    return layout.stack_bytes + (variant.checks == abi::Checks::none ? 0 : kForCheckHooks);
+  }
 
   const abi::KernelInfo& kernel;
   abi::CpuVariant variant;
@@ -55,7 +60,7 @@ class Kernel final : public runtime::DeviceKernel {
   std::atomic<uint8_t> best_axis_ = 0;  ///< known once some code is loaded
 
   // A list that only grows at its head, so that launches search it without a lock.
-  std::mutex load_mutex_;
+  ForkResetMutex load_mutex_;
   std::unique_ptr<Code> loaded_;
   std::atomic<Code*> newest_ = nullptr;
 };

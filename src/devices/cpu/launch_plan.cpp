@@ -158,6 +158,10 @@ bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVaria
   return narrowed == wanted && width <= wanted.max_width && wanted.max_width <= made_for.max_width;
 }
 
+bool must_keep_groups(const NdRange& range, const abi::CpuCode& code) {
+  return code.may_wait && code.width == 1 && volume(range.local) > 1;
+}
+
 Grid make_grid(const NdRange& range, bool observes_groups, abi::Lanes lanes, const abi::CpuCode& code) {
   const bool in_tiles = code.traversal.tile_height > 0 && range.global[1] > 1;
   const Size3 cell = observes_groups ? range.local : choose_box(range, lanes, code, in_tiles);
@@ -204,12 +208,14 @@ Slice first_task(const NdRange& range, const Grid& grid, uint64_t begin, uint64_
   return slice;
 }
 
-Pace choose_pace(uint64_t cells, double cell_nanoseconds, unsigned threads) {
-  if (cell_nanoseconds <= 0) return {true, 1};
+Pace choose_pace(uint64_t cells, double cell_nanoseconds, unsigned threads, bool in_order) {
+  if (cell_nanoseconds <= 0) return {true, 1, in_order};
   // The forecast may be far off, so there are always some pieces for each thread.
   const double coarsest = static_cast<double>(cells) / (2 * threads);
+  // In order, all threads take from one counter, and more of them must come to it less often.
+  const double grain_nanoseconds = kGrainNanoseconds * (in_order ? std::max(1.0, threads / 4.0) : 1);
   return {static_cast<double>(cells) * cell_nanoseconds >= kWorthSharingNanoseconds,
-          static_cast<uint64_t>(std::max(1.0, std::min(kGrainNanoseconds / cell_nanoseconds, coarsest)))};
+          static_cast<uint64_t>(std::max(1.0, std::min(grain_nanoseconds / cell_nanoseconds, coarsest))), in_order};
 }
 
 }  // namespace claro::cpu

@@ -57,6 +57,9 @@ struct Grid {
   [[nodiscard]] uint64_t cell_count() const { return counts[0] * counts[1] * counts[2]; }
 };
 
+/// Whether the cells must be the range's groups although the code would take any boxes, which have another order.
+bool must_keep_groups(const runtime::NdRange& range, const abi::CpuCode& code);
+
 Grid make_grid(const runtime::NdRange& range, bool observes_groups, abi::Lanes lanes, const abi::CpuCode& code);
 
 /// The share of the lanes that hold a work-item, when vectors of `width` run `grid`.
@@ -72,11 +75,12 @@ Slice first_task(const runtime::NdRange& range, const Grid& grid, uint64_t begin
 
 /// How the threads should go about `cells` cells.
 struct Pace {
-  bool worth_sharing;  ///< it will last longer than it takes other threads to join in
-  uint64_t grain;      ///< the fewest cells to take at once
+  bool worth_sharing;     ///< it will last longer than it takes other threads to join in
+  uint64_t grain;         ///< the fewest cells to take at once
+  bool in_order = false;  ///< a cell may wait for an earlier one
 };
 
 /// `cell_nanoseconds` is what a cell is expected to cost, or 0 if that is unknown.
-Pace choose_pace(uint64_t cells, double cell_nanoseconds, unsigned threads);
+Pace choose_pace(uint64_t cells, double cell_nanoseconds, unsigned threads, bool in_order = false);
 
 }  // namespace claro::cpu

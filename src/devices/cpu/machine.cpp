@@ -11,6 +11,8 @@
 
 #include "abi/cpu_target.h"
 #include "claro/rank.hpp"
+#include "devices/cpu/cgroups.h"
+#include "support/affinity.h"
 #include "support/arithmetic.h"
 #include "support/files.h"
 #include "support/settings.h"
@@ -45,22 +47,6 @@ uint64_t count_listed(std::string_view list) {
   return count;
 }
 
-/// The folders of the process's cgroup and of those above it, for one controller in either version of cgroups.
-std::vector<std::string> cgroup_folders(std::string_view controller) {
-  const std::string groups = cat("\n", read_file("/proc/self/cgroup").value_or(""));
-  std::string root = cat("/sys/fs/cgroup/", controller);
-  std::string_view path = line_after(groups, cat(":", controller, ":"));
-  if (path.empty()) path = line_after(groups, cat(":", controller, ",cpuacct:"));
-  if (path.empty()) {
-    root = "/sys/fs/cgroup";
-    path = line_after(groups, "\n0::");
-  }
-  std::vector<std::string> folders{root};
-  for (; path.size() > 1 && path.starts_with('/'); path = path.substr(0, path.rfind('/')))
-    folders.push_back(cat(root, path));
-  return folders;
-}
-
 std::optional<uint64_t> processor_quota(const std::string& folder) {
   std::optional<uint64_t> quota, period;
   if (const std::optional<Bytes> both = read_file(folder + "/cpu.max")) {
@@ -76,10 +62,7 @@ std::optional<uint64_t> processor_quota(const std::string& folder) {
 
 /// The processors that the job may use on this machine, whichever of them this process is bound to.
 uint64_t processors_of_job() {
-  // After the root, the folders go from the deepest up.
-  std::vector<std::string> folders = cgroup_folders("cpuset");
-  std::ranges::rotate(folders, folders.begin() + 1);
-  for (const std::string& folder : folders)
+  for (const std::string& folder : cgroup_folders("cpuset"))
     for (const char* file : {"/cpuset.cpus.effective", "/cpuset.effective_cpus"})
       if (const uint64_t count = count_listed(read_file(folder + file).value_or(""))) return count;
   return sysconf(_SC_NPROCESSORS_ONLN);
@@ -104,11 +87,6 @@ std::optional<std::string> domain_name(const std::string& folder, cl_device_affi
 
 }  // namespace
 
-std::optional<cpu_set_t> allowed_processors() {
-  cpu_set_t allowed;
-  return sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? std::optional(allowed) : std::nullopt;
-}
-
 std::vector<cpu_set_t> group_by_domain(const cpu_set_t& processors, cl_device_affinity_domain domain,
                                        const std::string& system_folder) {
   std::vector<cpu_set_t> groups;
@@ -126,7 +104,7 @@ std::vector<cpu_set_t> group_by_domain(const cpu_set_t& processors, cl_device_af
 
 unsigned usable_threads() {
   if (const uint64_t chosen = settings::kThreads.get()) return chosen;
-  const std::optional<cpu_set_t> allowed = allowed_processors();
+  const std::optional<cpu_set_t> allowed = processors_of_process();
   uint64_t threads = allowed ? CPU_COUNT(&*allowed) : sysconf(_SC_NPROCESSORS_ONLN);
   // Ranks that are not bound to cores of their own would each start a thread for every core.
   const uint64_t ranks = std::max(this_rank().ranks_on_machine.value_or(1), 1U);

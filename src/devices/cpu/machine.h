@@ -13,9 +13,6 @@
 
 namespace claro::cpu {
 
-/// The process's affinity mask.
-std::optional<cpu_set_t> allowed_processors();
-
 /// `processors`, grouped by the NUMA node or the cache that they share. Empty if the system does not tell.
 std::vector<cpu_set_t> group_by_domain(const cpu_set_t& processors, cl_device_affinity_domain domain,
                                        const std::string& system_folder = "/sys/devices/system");

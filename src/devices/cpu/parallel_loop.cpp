@@ -1,6 +1,7 @@
 #include "devices/cpu/parallel_loop.h"
 
 #include <algorithm>
+#include <ctime>
 
 namespace claro::cpu {
 namespace {
@@ -8,11 +9,23 @@ namespace {
 /// A thread takes this fraction of what is left of its fair share. Chunks thus shrink, and all threads end together.
 constexpr uint64_t kChunksPerThread = 16;
 
+/// A chunk that took less has not lost a time slice.
+constexpr std::chrono::microseconds kShortestStall{500};
+constexpr int kPausePerStall = 4;
+constexpr std::chrono::seconds kLongestPause{1};
+
+/// Grows while the calling thread does not run.
+Clock::duration time_off_processor() {
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return Clock::now().time_since_epoch() - std::chrono::seconds(used.tv_sec) - std::chrono::nanoseconds(used.tv_nsec);
+}
+
 }  // namespace
 
 void ParallelLoop::divide(unsigned threads) {
   helpers_ = std::min<uint64_t>(threads, count_) - 1;
-  part_count_ = pace_.worth_sharing ? std::min(helpers_ + 1, kMaxParts) : 1;
+  part_count_ = pace_.worth_sharing && !pace_.in_order ? std::min(helpers_ + 1, kMaxParts) : 1;
   chunks_per_part_ = kChunksPerThread * (helpers_ + 1) / part_count_;
   const uint64_t each = count_ / part_count_, spare = count_ % part_count_;
   uint64_t begin = 0;
@@ -34,8 +47,43 @@ std::optional<Chunk> ParallelLoop::take_from(unsigned part) {
   return std::nullopt;
 }
 
+// Chunks stay small, since one that waits for its predecessor waits for the whole chunk before it.
+std::optional<Chunk> ParallelLoop::take_in_order() {
+  const uint64_t begin = std::atomic_ref(parts_[0].next).fetch_add(pace_.grain, std::memory_order_relaxed);
+  if (begin < count_) return Chunk{begin, std::min(begin + pace_.grain, count_)};
+  is_exhausted_ = 1;
+  if (has_paused_) futex_wake(is_exhausted_);
+  return std::nullopt;
+}
+
+void ParallelLoop::pause(Clock::duration time) {
+  has_paused_ = true;
+  futex_wait(is_exhausted_, 0, time);
+}
+
+// With more threads than free processors, a chain advances by one chunk in each time slice: whoever runs spins on a
+// thread that does not. So a helper that has held up the others stays out for a while, with no chunk in hand.
+void Share::give_way_if_preempted() {
+  if (!time_off_processor_) {
+    time_off_processor_ = time_off_processor();
+  } else if (const Clock::duration taken = Clock::now() - chunk_start_; taken > kShortestStall) {
+    const Clock::duration lost = std::min(time_off_processor() - *time_off_processor_, taken);
+    const uint64_t taken_by_others = std::atomic_ref(loop_.parts_[0].next).load(std::memory_order_relaxed) - chunk_end_;
+    if (lost > taken / 4 && taken_by_others <= 2 * loop_.pace_.grain * loop_.helpers_)
+      loop_.pause(std::min<Clock::duration>(kPausePerStall * taken, kLongestPause));
+    time_off_processor_ = time_off_processor();
+  }
+  chunk_start_ = Clock::now();
+}
+
 std::optional<Chunk> Share::next() {
   if (post_to_ && post_to_->try_post(loop_)) post_to_ = nullptr;
+  if (loop_.pace_.in_order && loop_.helpers_ > 0) {
+    if (!is_owners_) give_way_if_preempted();
+    const std::optional<Chunk> chunk = loop_.take_in_order();
+    if (chunk) chunk_end_ = chunk->end;
+    return chunk;
+  }
   for (; parts_left_ > 0; --parts_left_) {
     if (const std::optional<Chunk> chunk = loop_.take_from(part_)) return chunk;
     if (++part_ == loop_.part_count_) part_ = 0;

@@ -21,6 +21,9 @@ struct Chunk {
 
 /// Each thread has a home part of the indices, the same from one launch to the next, so its data stays in its cache.
 /// A thread that has emptied its own part takes from the others.
+///
+/// A loop that is `in_order` has one part. A thread takes the lowest indices that are left, and only when it has run
+/// those that it had, so the lowest unfinished index is always running, however many threads come.
 class ParallelLoop {
  public:
   /// `subject` is what the loop belongs to; a waiting thread joins only the loop of what it waits for.
@@ -43,6 +46,9 @@ class ParallelLoop {
 
   void divide(unsigned threads);
   std::optional<Chunk> take_from(unsigned part);
+  std::optional<Chunk> take_in_order();
+  /// Sleeps, but not once every index is taken.
+  void pause(Clock::duration time);
 
   const uint64_t count_;
   const Pace pace_;
@@ -50,6 +56,8 @@ class ParallelLoop {
   unsigned part_count_ = 1, helpers_ = 0;
   uint64_t chunks_per_part_ = 1;
   std::atomic<bool> recruited_ = false;
+  FutexWord is_exhausted_ = 0;
+  std::atomic<bool> has_paused_ = false;
   std::array<Part, kMaxParts> parts_;
 };
 
@@ -65,10 +73,16 @@ class Share {
   Share(ParallelLoop& loop, unsigned home, bool is_owners)
       : loop_(loop), part_(home % loop.part_count_), parts_left_(loop.part_count_), is_owners_(is_owners) {}
 
+  void give_way_if_preempted();
+
   ParallelLoop& loop_;
   unsigned part_, parts_left_;
   bool is_owners_;
   LoopBoard* post_to_ = nullptr;  ///< set while the owner has yet to find the board free
+  // For `give_way_if_preempted`.
+  Clock::time_point chunk_start_;
+  std::optional<Clock::duration> time_off_processor_;
+  uint64_t chunk_end_ = 0;
 };
 
 /// Where a loop is posted for other threads. It holds one at a time, since one can occupy every processor.

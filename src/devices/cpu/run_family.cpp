@@ -203,7 +203,7 @@ const char* run_family(const CommandThread& caller, const runtime::Launch& root,
   if (!first.empty()) {
     DescendantRunner runner(family, root, caller.board.pool(), std::move(first));
     caller.share(caller.board.threads(), {.worth_sharing = false, .grain = 1},
-               [&](Share& share) { runner.take_part(share); });
+                 [&](Share& share) { runner.take_part(share); });
   }
   return family.conclude();
 }

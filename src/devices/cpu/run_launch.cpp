@@ -5,8 +5,10 @@
 
 #include "devices/cpu/checks/thread_check.h"
 #include "devices/cpu/machine.h"
+#include "devices/cpu/stack_use.h"
 #include "devices/cpu/workspace.h"
 #include "support/arithmetic.h"
+#include "support/text.h"
 
 namespace claro::cpu {
 namespace {
@@ -25,7 +27,8 @@ class RunningLaunch {
       : range_(turned(launch.range, launch.code.variant.axis)),
         code_(launch.code),
         facts_(launch.facts),
-        grid_(make_grid(range_, code_.runs_groups(), code_.variant.lanes, code_.layout)),
+        grid_(make_grid(range_, code_.runs_groups() || must_keep_groups(range_, code_.layout), code_.variant.lanes,
+                        code_.layout)),
         check_(launch.checking ? std::make_unique<LaunchCheck>(launch, range_) : nullptr),
         arguments_(check_ ? check_->argument_block() : launch.arguments),
         local_offset_(round_up(arguments_.size(), abi::kMaxAlignment) + abi::kScratchMargin),
@@ -60,8 +63,8 @@ class RunningLaunch {
     if (cells == 1)
       return enter(workspace_, scratch_, [this](ThreadCheck* check) { run_cells({0, 1}, scratch_, check); });
     const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed) * cell_items();
-    caller.share(cells, choose_pace(cells, forecast, caller.board.threads()),
-               [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
+    caller.share(cells, choose_pace(cells, forecast, caller.board.threads(), code_.layout.may_wait),
+                 [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
   }
 
  private:
@@ -119,6 +122,7 @@ class RunningLaunch {
   }
 
   void join(Share& share) const {
+    if (!fits_this_stack(code_.stack_bytes())) return;
     try {
       Workspace& workspace = Workspace::of_this_thread();
       std::byte* scratch = workspace.scratch(scratch_bytes_);
@@ -156,6 +160,9 @@ LaunchView view_of(const runtime::Launch& launch) {
 
 void run_launch(const CommandThread& caller, const LaunchView& launch, PrintfBuffer& printed) {
   const abi::KernelInfo& kernel = launch.code.kernel;
+  if (!fits_this_stack(launch.code.stack_bytes()))
+    throw runtime::DeviceError(cat("kernel '", kernel.name, "' needs ", launch.code.stack_bytes(),
+                                   " bytes of stack, and the thread that runs it has ", free_stack_bytes(), " left"));
   RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr, caller.board.threads()).run(caller);
   if (kernel.uses_printf) printed.print(kernel.name);
 }

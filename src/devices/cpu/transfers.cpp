@@ -56,7 +56,8 @@ void copy(const CommandThread& caller, Pitched<const std::byte> from, Pitched<st
   in_rows(caller, region, move, from, to);
 }
 
-void fill(const CommandThread& caller, Pitched<std::byte> target, runtime::Size3 region, std::span<const std::byte> pattern) {
+void fill(const CommandThread& caller, Pitched<std::byte> target, runtime::Size3 region,
+          std::span<const std::byte> pattern) {
   if (std::ranges::count(pattern, pattern.front()) == std::ssize(pattern)) {
     const auto set = [&](const runtime::Size3& place, size_t bytes) {
       std::memset(target.at(place), std::to_integer<int>(pattern.front()), bytes);

@@ -23,6 +23,7 @@ struct Pitched {
 void copy(const CommandThread& caller, Pitched<const std::byte> from, Pitched<std::byte> to, runtime::Size3 region);
 
 /// The pattern's size is a power of two that divides a row's, and at most abi::kMaxAlignment.
-void fill(const CommandThread& caller, Pitched<std::byte> target, runtime::Size3 region, std::span<const std::byte> pattern);
+void fill(const CommandThread& caller, Pitched<std::byte> target, runtime::Size3 region,
+          std::span<const std::byte> pattern);
 
 }  // namespace claro::cpu

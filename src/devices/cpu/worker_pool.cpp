@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "devices/cpu/stack_use.h"
 #include "support/threads.h"
 
 namespace claro::cpu {
@@ -44,7 +45,7 @@ void WorkerPool::start_thread() noexcept {
     if (started >= wanted_) return;
   } while (!started_.compare_exchange_weak(started, started + 1));
 
-  if (claro::start_thread("claro-worker", [this] { serve(); })) return;
+  if (claro::start_thread("claro-worker", [this] { serve(); }, kWorkerStackBytes)) return;
   --started_;
   summoned_ = false;
 }

@@ -1,19 +1,16 @@
 #include "devices/cpu/workspace.h"
 
 #include <pthread.h>
-#include <sys/mman.h>
 #include <xmmintrin.h>
 
 #include <atomic>
 #include <memory>
 
 #include "support/arithmetic.h"
-#include "support/sanitizer.h"
 
 namespace claro::cpu {
 namespace {
 
-constexpr size_t kStackBytes = 16 * kMiB, kGuardBytes = kMiB;
 constexpr size_t kKeptScratchBytes = 8 * kMiB;
 
 /// Round to nearest, keep denormals, trap nothing.
@@ -22,28 +19,7 @@ constexpr unsigned kKernelMode = _MM_MASK_MASK;
 /// Set once the key is made.
 constinit std::atomic<const pthread_key_t*> workspace_key = nullptr;
 
-/// The frame is described, so that debuggers and profilers see through it to the caller's stack.
-[[gnu::naked, gnu::noinline]] void call_on_stack(void* /*context*/, void (* /*function*/)(void*), std::byte* /*top*/) {
-  asm(R"(
-    push %rbp
-    .cfi_adjust_cfa_offset 8
-    .cfi_rel_offset %rbp, 0
-    mov %rsp, %rbp
-    .cfi_def_cfa_register %rbp
-    mov %rdx, %rsp
-    call *%rsi
-    leave
-    .cfi_def_cfa %rsp, 8
-    ret
-  )");
-}
-
 }  // namespace
-
-Workspace::Workspace() : stack_(kGuardBytes + kStackBytes) {
-  mprotect(stack_.data(), kGuardBytes, PROT_NONE);
-  madvise(stack_.data(), stack_.size(), MADV_NOHUGEPAGE);
-}
 
 Workspace& Workspace::of_this_thread() {
   // Not a thread_local object: that would be gone before the main thread's exit handlers, which may still call us.
@@ -93,15 +69,7 @@ void Workspace::trim_outbox(size_t used) {
 void Workspace::enter(void (*function)(void*), void* context) {
   const unsigned host_mode = _mm_getcsr();
   if ((host_mode & ~_MM_EXCEPT_MASK) != kKernelMode) _mm_setcsr(kKernelMode);
-  StackVisit visit;
-  auto call = [&] {
-    visit.arrive();
-    function(context);
-    visit.depart_for_home();
-  };
-  visit.depart({stack_.data(), stack_.size()});
-  call_on_stack(&call, [](void* inner) { (*static_cast<decltype(call)*>(inner))(); }, stack_.data() + stack_.size());
-  visit.arrive();
+  function(context);
   if (_mm_getcsr() != host_mode) _mm_setcsr(host_mode);
 }
 

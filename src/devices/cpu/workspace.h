@@ -6,7 +6,7 @@
 
 namespace claro::cpu {
 
-/// What one thread needs to run kernels. The thread may be the application's, with any stack and floating-point mode.
+/// What one thread needs to run kernels. The thread may be the application's, with any floating-point mode.
 class Workspace {
  public:
   /// Made on first use, and freed when the thread ends. Throws std::bad_alloc.
@@ -22,7 +22,7 @@ class Workspace {
   /// Gives back the outbox's memory if a launch has `used` more of it than is worth keeping.
   void trim_outbox(size_t used);
 
-  /// Calls `function` on Claro's stack and in the floating-point mode that OpenCL specifies.
+  /// Calls `function` in the floating-point mode that OpenCL specifies.
   template <class Function>
   void enter(const char* kernel, Function function) {
     kernel_ = kernel;
@@ -34,10 +34,10 @@ class Workspace {
   static const char* running_kernel() noexcept;
 
  private:
-  Workspace();
+  Workspace() = default;
   void enter(void (*function)(void*), void* context);
 
-  Pages stack_, scratch_, outbox_;
+  Pages scratch_, outbox_;
   const char* kernel_ = nullptr;
 };
 

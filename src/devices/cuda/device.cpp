@@ -34,6 +34,8 @@ runtime::DeviceLimits limits_of(const Gpu& gpu) {
   bytes = settings::offered_memory(bytes);
   // CUDA keeps some of the memory for itself, and a display takes more.
   const cl_ulong allocation_bytes = bytes / 4 * 3 / kMiB * kMiB;
+  // The printf buffer is real memory here, and may take only a small part of it.
+  const size_t printable_bytes = bytes / 24 / abi::kPrintfRecordBytesPerCharacter;
   return {
       .compute_units = static_cast<cl_uint>(gpu.attribute(multiprocessors)),
       .group_size = abi::kMaxGpuGroupSize,
@@ -43,7 +45,7 @@ runtime::DeviceLimits limits_of(const Gpu& gpu) {
       .allocation_bytes = allocation_bytes,
       .constant_bytes = std::min<cl_ulong>(64 * kMiB, allocation_bytes),
       .local_bytes = static_cast<cl_ulong>(gpu.attribute(most_shared_bytes)) - abi::kGpuLocalStart,
-      .printf_bytes = runtime::kPrintfBytes,
+      .printf_bytes = std::clamp<size_t>(printable_bytes / kMiB * kMiB, kMiB, runtime::kPrintfTextBytes),
       .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
   };
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "devices/cuda/memory.h"
+#include "devices/cuda/printf_buffers.h"
 
 namespace claro::cuda {
 
@@ -31,6 +32,7 @@ struct Machine {
   Gpu gpu;
   Transfers transfers{gpu};
   Memory memory{gpu, transfers};
+  PrintfBuffers printf_buffers;
 
   /// Families take turns, because the host keeps count of what is pending in their queues.
   struct Nursery {

@@ -75,28 +75,35 @@ cl_ulong Performer::perform(const runtime::Command& command) {
 
 cl_ulong Performer::launch(const runtime::Launch& work) {
   abi::GpuPiece addresses{.program_variables = work.program_variables};
+  PrintfBuffers::Buffer printed;
   if (prints(work)) {
-    const abi::PrintfHeader empty{0, runtime::kPrintfBytes};
-    addresses.printf_buffer = printf_buffer_.reserve(machine_.device, sizeof empty + empty.capacity);
-    machine_.transfers.copy(stream_, Side::pageable(&empty), {addresses.printf_buffer}, {sizeof empty, 1, 1});
+    printed = machine_.printf_buffers.take(machine_.device);
+    addresses.printf_buffer = printed.memory->address();
+    machine_.transfers.copy(stream_, Side::pageable(&printed.empty), {addresses.printf_buffer},
+                            {sizeof printed.empty, 1, 1});
   }
   FamilyOutcome family;
   if (work.nesting)
     family = run_family(machine_, stream_, work, addresses);
   else
     static_cast<Code*>(work.code)->launch(stream_, work, addresses);
-  if (addresses.printf_buffer != 0) print(work, addresses.printf_buffer);
+  if (printed.memory) {
+    print(work, printed);
+    machine_.printf_buffers.give_back(std::move(printed));
+  }
   if (family.fault) throw runtime::DeviceError(family.fault);
   return family.descendant_nanoseconds;
 }
 
-void Performer::print(const runtime::Launch& work, uint64_t buffer) {
+void Performer::print(const runtime::Launch& work, const PrintfBuffers::Buffer& buffer) {
+  const uint64_t address = buffer.memory->address();
   abi::PrintfHeader header{};
-  machine_.transfers.copy(stream_, {buffer}, Side::pageable(&header), {sizeof header, 1, 1});
+  machine_.transfers.copy(stream_, {address}, Side::pageable(&header), {sizeof header, 1, 1});
   if (header.used == 0) return;
-  std::vector<std::byte> records(sizeof header + std::min<uint64_t>(header.used, runtime::kPrintfBytes));
-  machine_.transfers.copy(stream_, {buffer}, Side::pageable(records.data()), {records.size(), 1, 1});
-  runtime::print_output(static_cast<const Code*>(work.code)->kernel.name, records);
+  std::vector<std::byte> records(sizeof header + std::min<uint64_t>(header.used, buffer.empty.capacity));
+  machine_.transfers.copy(stream_, {address}, Side::pageable(records.data()), {records.size(), 1, 1});
+  runtime::print_output(static_cast<const Code*>(work.code)->kernel.name, records,
+                        machine_.device.limits().printf_bytes);
 }
 
 }  // namespace claro::cuda

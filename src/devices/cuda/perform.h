@@ -29,11 +29,10 @@ class Performer {
   /// Empty for work that is no copy.
   [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Command& command) const;
   cl_ulong launch(const runtime::Launch& work);
-  void print(const runtime::Launch& work, uint64_t buffer);
+  void print(const runtime::Launch& work, const PrintfBuffers::Buffer& buffer);
 
   Machine& machine_;
   StreamHandle stream_;
-  Scratch printf_buffer_;
 };
 
 }  // namespace claro::cuda
