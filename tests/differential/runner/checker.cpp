@@ -19,7 +19,7 @@ std::string Checker::check(uint64_t seed) {
 
   std::optional<Failure> failure = find_failure(test, device, variants);
   if (!failure) return {};
-  const std::string report = cat("seed ", seed, ", ", target, target.empty() ? "" : ", ", failure->detail, '\n');
+  std::string report = cat("seed ", seed, ", ", target, target.empty() ? "" : ", ", failure->detail, '\n');
   if (!options_.reduce) return report;
   reduce(test, [&](const TestCase& smaller) {
     const std::optional<Failure> again = find_failure(smaller, device, failure->variants);

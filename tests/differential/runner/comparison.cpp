@@ -71,7 +71,7 @@ std::optional<std::string> wrong_result(const Program& program, const std::vecto
     if (buffer.type.rounded) continue;
     for (size_t at = 0; at < expected.bytes.size(); ++at)
       if (actual[at] != expected.bytes[at] && expected.specified[at])
-        return describe(buffer, at, actual.data(), expected.bytes.data());
+        return describe(buffer, at, &memory[offsets.at(&buffer)], expected.bytes.data());
   }
   return std::nullopt;
 }
