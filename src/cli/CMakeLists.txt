@@ -43,5 +43,6 @@ target_include_directories(claro_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 add_library(claro_loader_sighting MODULE doctor/sighting/module.cpp)
 set_target_properties(claro_loader_sighting PROPERTIES PREFIX "" OUTPUT_NAME loader-sighting CLARO_UNSANITIZED ON
                                                        LIBRARY_OUTPUT_DIRECTORY ${CLARO_LIBEXEC_DIR})
+target_include_directories(claro_loader_sighting PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_options(claro_loader_sighting PRIVATE -Wl,--as-needed)
 add_dependencies(claro_cli claro_loader_sighting)

@@ -130,6 +130,27 @@ class Doctor(Machine):
         self.finding(report, "variable-ignored")
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_a_loader_is_known_by_its_exports(self) -> None:
+        wheel = self.folder / ".libs"
+        wheel.mkdir()
+        loader = wheel / "libcompute-0a1b2c3d.so"
+        shutil.copy(self.doctor(status=1)["loader"]["path"], loader)
+        (wheel / "claro.icd").write_text(CLARO_DRIVER)
+        program = f"import ctypes, os; os.environ['OCL_ICD_VENDORS'] = '{wheel}'; ctypes.CDLL('{loader}')"
+        report = self.doctor("--", "timeout", "60", "sh", "-c", f'"$0" -c "$1"; touch {self.folder}/ran',
+                             sys.executable, program)
+        self.assertEqual((report["loader"]["path"], report["loader"]["vendors"]), (str(loader), str(wheel)))
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_programs_that_need_no_loader_do_not_run_on(self) -> None:
+        self.register(claro=CLARO_DRIVER)
+        program = f"import ctypes; ctypes.CDLL('{CLARO_DRIVER}'); open('{self.folder}/ran', 'w')"
+        self.finding(self.doctor("--", sys.executable, "-c", program), "program-own-loader")
+        subprocess.run([os.environ["CXX"], "-static", "-o", self.folder / "static", "-xc", "-"], text=True, check=True,
+                       input=f'#include <stdio.h>\nint main(void) {{ return !fopen("{self.folder}/ran", "w"); }}')
+        self.assertIn("not run", self.finding(self.doctor("--", f"{self.folder}/static"), "program-no-loader")["what"])
+        self.assertFalse((self.folder / "ran").exists())
+
     def test_programs_with_and_without_a_loader(self) -> None:
         self.register(claro=CLARO_DRIVER)
         self.assertEqual(self.doctor("--", "clinfo", "-l")["program"], "clinfo")

@@ -15,11 +15,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kUsualFolder = kUsualVendorsFolder;
+constexpr const char* kWheelVariable = "PYOPENCL_HOME";
 
 constexpr std::pair<const char*, const char*> kVariables[] = {
     {"OCL_ICD_VENDORS", "replaces the folder of .icd files"},
     {"OCL_ICD_FILENAMES", "adds drivers ahead of the rest"},
     {"OPENCL_VENDOR_PATH", "replaces the folder, unless OCL_ICD_VENDORS does"},
+    {kWheelVariable, "adds the .icd files in its folder .libs"},
     {"OCL_ICD_PLATFORM_SORT", "'none' stops it from putting GPU platforms first"},
     {"OCL_ICD_DEFAULT_PLATFORM", "the platform that a null handle means"},
     {"OCL_ICD_ASSUME_ICD_EXTENSION", "accepts drivers that do not list cl_khr_icd"},
@@ -89,7 +91,7 @@ std::string substitute_for(const std::string& name, const Loader& loader) {
 
 std::string Loader::setting(std::string_view name) const {
   const auto found = std::ranges::find(variables, name, &Variable::name);
-  return found->is_read ? found->value : "";
+  return found != variables.end() && found->is_read ? found->value : "";
 }
 
 fs::path Loader::vendors() const {
@@ -103,8 +105,12 @@ Loader identify_loader(const std::string& path, std::chrono::seconds time_limit)
   const Bytes image = read_file(path).value_or("");
   std::error_code ignored;
   Loader loader{path, kind_of(fs::weakly_canonical(path, ignored), image), "", built_in_folder(image)};
-  for (const auto& [name, purpose] : kVariables)
-    loader.variables.push_back({name, purpose, environment(name), image.find(cat(name, '\0')) != Bytes::npos});
+  for (const auto& [name, purpose] : kVariables) {
+    const bool is_read = image.find(cat(name, '\0')) != Bytes::npos;
+    // PyOpenCL sets its own variable, whichever loader it has.
+    if (is_read || std::string_view(name) != kWheelVariable)
+      loader.variables.push_back({name, purpose, environment(name), is_read});
+  }
   if (const auto identity = inspect::ask_loader({path, inspect::AskLoader::Topic::identity}, time_limit))
     loader.version = identity->at(2);
   return loader;
@@ -161,6 +167,8 @@ std::vector<Registration> registrations_of(const Loader& loader, Findings& findi
              fs::exists(vendors, ignored) ? " is a file, but this loader takes only a folder" : " does not exist"),
          cat("name a folder of .icd files, or unset ", name)});
   }
+  if (const fs::path wheel = loader.setting(kWheelVariable); !wheel.empty())
+    std::ranges::move(registrations_in(wheel / ".libs", findings), std::back_inserter(registrations));
   return registrations;
 }
 

@@ -15,8 +15,8 @@ struct Host {
   std::string cxx_runtime;  ///< empty if it has no libstdc++
 };
 
-/// Runs a command until it, or a child of it, maps a loader, and ends it before the loader runs. This process then
-/// takes over the environment and the working folder of that one. Throws UsageError if there is no such command.
+/// Runs a command until it, or a child of it, maps a loader or a driver, and ends it before that runs. This process
+/// then takes over the environment and the working folder of that one. Throws UsageError if there is no such command.
 std::optional<Host> observe_program(const std::vector<std::string>& command, std::chrono::seconds time_limit,
                                     Findings& findings);
 
