@@ -66,8 +66,10 @@ std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   if (!asked && !registered.empty()) return std::nullopt;
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);
-  if (own == drivers.end() || std::ranges::count(registered, own->library) != 0) return std::nullopt;
+  if (own == drivers.end()) return std::nullopt;
+  // Even one that is registered may be so by a variable that the program's loader ignores.
   expose_only(own->library, folder / "vendors");
+  if (std::ranges::count(registered, own->library) != 0) return std::nullopt;
   return cat(asked ? "" : "no OpenCL driver is registered; ", "adding Claro's driver, ", own->library);
 }
 
