@@ -1,7 +1,9 @@
 find_package(nlohmann_json REQUIRED)
+find_path(CLARO_RAPIDJSON_HEADERS rapidjson/reader.h REQUIRED)
 
 claro_library(claro_trace DEPENDS claro_support)
 target_link_libraries(claro_trace PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(claro_trace SYSTEM PRIVATE ${CLARO_RAPIDJSON_HEADERS})
 
 # The names of OpenCL's constants come from the installed headers.
 find_path(CLARO_OPENCL_HEADERS CL/cl.h REQUIRED)

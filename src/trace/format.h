@@ -43,9 +43,10 @@ struct Ending {
 
   std::optional<int> exit_status, signal;
   uint64_t lost_records = 0;
+  std::vector<uint64_t> finding_counts;  ///< how often each happened, in their order
 
   static void members(auto& self, auto visit) {
-    CLARO_MEMBER(exit_status), CLARO_MEMBER(signal), CLARO_MEMBER(lost_records);
+    CLARO_MEMBER(exit_status), CLARO_MEMBER(signal), CLARO_MEMBER(lost_records), CLARO_MEMBER(finding_counts);
   }
 };
 
@@ -140,6 +141,7 @@ struct Finding {
   int32_t code = 0;
   bool probe = false;  ///< the call only asked whether something is there
   std::string rule, what, fix, build_log, caller;
+  uint64_t count = 0;  ///< stored in the Ending; 0 if unknown
 
   static void members(auto& self, auto visit) {
     CLARO_MEMBER(call), CLARO_MEMBER(code), CLARO_MEMBER(probe), CLARO_MEMBER(rule), CLARO_MEMBER(what);

@@ -1,55 +1,70 @@
 #pragma once
 
-// Reads JSON in place and on demand. A report skips most of each event, and keeps parts of it as text.
+// Reads JSON into the structures of format.h, and parts of it back into text. RapidJSON does the parsing.
 
 #include <cmath>
 #include <cstdint>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "trace/json_writer.h"
 
 namespace claro::trace {
 
 struct MalformedJson : std::runtime_error {
-  MalformedJson() : std::runtime_error("malformed JSON") {}
+  explicit MalformedJson(size_t at = 0) : std::runtime_error("malformed JSON"), offset(at) {}
+
+  size_t offset;  ///< where parsing stopped
 };
 
-/// One value, without space around it. Every function throws MalformedJson if the value is not of the kind it needs.
+/// A value, or the key that comes before one. The members of an object or a list follow it.
+struct JsonToken {
+  enum class Kind : uint8_t { word, text, object, list };  ///< a word is a number, true, false or null
+
+  Kind kind;
+  uint32_t tokens;  ///< with all that it holds
+  std::string_view spelling;
+};
+
+/// A value within a JsonParser. Every function throws MalformedJson if the value is not of the kind it needs.
 class Json {
  public:
-  explicit Json(std::string_view source) : source_(source) {}
+  using enum JsonToken::Kind;
 
-  [[nodiscard]] std::string_view source() const { return source_; }
-  [[nodiscard]] bool is_text() const { return source_.starts_with('"'); }
-  [[nodiscard]] std::string text() const;
+  explicit Json(const JsonToken& token) : token_(&token) {}
+
+  [[nodiscard]] JsonToken::Kind kind() const { return token_->kind; }
+  [[nodiscard]] bool is_null() const { return kind() == word && token_->spelling == "null"; }
+  /// Of a word or, without its quotes and escapes, of a text.
+  [[nodiscard]] std::string_view spelling(JsonToken::Kind needed = text) const { return require(needed).spelling; }
   /// Of a number of microseconds.
   [[nodiscard]] int64_t nanoseconds() const;
+  /// On one line, however the source was laid out.
+  void write(JsonWriter& out) const;
 
-  /// Calls `visit(key, value)`. Keys keep their escapes.
+  /// Calls `visit(key, value)`.
   void for_each_member(const auto& visit) const {
-    for (std::string_view rest = inside('{', '}'); !rest.empty();) {
-      const std::string_view key = take(rest, ':').inside('"', '"');
-      visit(key, take(rest, ','));
-    }
+    for (const JsonToken *key = &require(object) + 1, *end = token_ + token_->tokens; key < end;
+         key += 1 + key[1].tokens)
+      visit(key->spelling, Json(key[1]));
   }
   void for_each_element(const auto& visit) const {
-    for (std::string_view rest = inside('[', ']'); !rest.empty();) visit(take(rest, ','));
+    for (const JsonToken *each = &require(list) + 1, *end = token_ + token_->tokens; each < end; each += each->tokens)
+      visit(Json(*each));
   }
 
   /// Members that a structure lacks are skipped, and those that the JSON lacks stay as they were.
   template <class T>
   void read(T& out) const {
     if constexpr (std::same_as<T, bool>) {
-      out = source_ == "true";
+      out = spelling(word) == "true";
     } else if constexpr (std::is_arithmetic_v<T>) {
-      const auto [end, error] = std::from_chars(source_.begin(), source_.end(), out);
-      if (error != std::errc() || end != source_.end()) throw MalformedJson();
-      if constexpr (std::is_floating_point_v<T>)
-        if (!std::isfinite(out)) throw MalformedJson();
+      if (!read_exactly(out)) out = whole_number<T>();
     } else if constexpr (std::same_as<T, std::string>) {
-      out = text();
+      out = spelling();
     } else if constexpr (JsonObject<T>) {
       for_each_member([&](std::string_view key, Json value) {
         T::members(out, [&](std::string_view name, auto& member) {
@@ -57,7 +72,7 @@ class Json {
         });
       });
     } else if constexpr (requires { out.has_value(); }) {
-      if (source_ != "null") read(out.emplace());
+      if (!is_null()) read(out.emplace());
     } else {
       for_each_element([&](Json element) { element.read(out.emplace_back()); });
     }
@@ -71,14 +86,46 @@ class Json {
   }
 
  private:
-  [[nodiscard]] std::string_view inside(char open, char close) const {
-    if (source_.size() < 2 || source_.front() != open || source_.back() != close) throw MalformedJson();
-    return source_.substr(1, source_.size() - 2);
+  [[nodiscard]] const JsonToken& require(JsonToken::Kind needed) const {
+    if (kind() != needed) throw MalformedJson();
+    return *token_;
   }
-  /// Removes one value from `rest`, with the `separator` that follows it.
-  static Json take(std::string_view& rest, char separator);
+  bool read_exactly(auto& number) const {
+    const std::string_view digits = spelling(word);
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
+    return error == std::errc() && end == digits.end();
+  }
+  /// Tools that keep every number as a double may write an integer as 1.8e18.
+  template <class T>
+  [[nodiscard]] T whole_number() const {
+    using Limits = std::numeric_limits<T>;
+    double number = 0;
+    if (!read_exactly(number) || number != std::trunc(number) || number < static_cast<double>(Limits::lowest()) ||
+        number >= static_cast<double>(Limits::max()))
+      throw MalformedJson();
+    return static_cast<T>(number);
+  }
 
-  std::string_view source_;
+  const JsonToken* token_;
 };
+
+/// Holds one parsed value at a time.
+class JsonParser {
+ public:
+  /// Parses the value at `text`, up to a zero byte at most, and moves `text` past it. It overwrites what it has read.
+  /// The result points into that, and lasts until the next call.
+  Json take(char*& text);
+  /// Works on a copy.
+  Json parse(std::string_view text);
+
+ private:
+  std::vector<JsonToken> tokens_;
+  std::string copy_;
+};
+
+template <class T>
+T from_json(std::string_view text) {
+  return JsonParser().parse(text).as<T>();
+}
 
 }  // namespace claro::trace

@@ -1,5 +1,6 @@
 """What all subcommands have in common: help, slips on the command line, and progress."""
 
+import gzip
 import os
 import pty
 import re
@@ -42,13 +43,30 @@ class Usage(unittest.TestCase):
         shutil.copy("/bin/true", self.folder / "app")
         self.claro("trace", "-o", "first.json", "--", "true")
         self.claro("trace", "-o", "second.json", "--", "true")
+        for name in ("app.py", "claro-trace.json", "a.occupancy", "data"):
+            (self.folder / name).write_text("mine")
+        (self.folder / "packed").write_bytes(gzip.compress((self.folder / "first.json").read_bytes()))
         before = {path: path.read_bytes() for path in self.folder.iterdir()}
         self.claro("run", "--json", "./app", "input.dat", status=2)
         self.claro("trace", "-o", "app", "./app", status=2)
         self.claro("report", "--html", "first.json", "second.json", status=2)
+        for words in ("report --html app first.json", "report --atp app.py first.json", "report --atp a.atp first.json",
+                      "report --html packed first.json", "report --html b --atp b first.json", "trace -- true",
+                      "trace -o app.py true", "trace -o data cat data", "trace -F data -o data true",
+                      "run --json app.py true"):
+            self.claro(*words.split(), status=2)
+        self.claro("report", "--atp", "-", "first.json")
         self.claro("trace", "-o", "first.json", "--", "./absent", status=127)
         self.claro("run", "--json", "first.json", "--", "absent", status=127)
         self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+
+    def test_traces_and_what_is_made_of_them_are_private(self):
+        (self.folder / "t.html").touch(mode=0o644)
+        for _ in range(2):
+            self.claro("trace", "--", "true")
+            self.claro("run", "--json", "run.json", "--", "true")
+            self.claro("report", "--html", "t.html", "--atp", "t.atp", "claro-trace.json")
+        self.assertEqual([path.stat().st_mode & 0o777 for path in self.folder.iterdir()], [0o600] * 5)
 
     def test_a_long_wait_shows_on_a_terminal_alone_and_is_erased(self):
         command = [CLARO, "info", "--list", "--timeout", "1"]

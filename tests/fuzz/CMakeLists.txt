@@ -7,8 +7,8 @@ claro_test(parser_tests DEPENDS claro_parsers)
 
 # The parsers are compiled again for libFuzzer, whose counters would slow the other tests.
 if(CLARO_SANITIZE MATCHES address)
-  set(parsers abi/build_options abi/printf_buffer abi/printf_format abi/program_binary runtime/cache trace/json
-              cli/report/load cli/report/launches)
+  set(parsers abi/build_options abi/printf_buffer abi/printf_format abi/program_binary runtime/cache
+              trace/json_reader trace/json_writer cli/report/event_reader cli/report/load cli/report/launches)
   list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
   add_executable(claro-fuzz fuzzer.cpp parsers.cpp ${parsers})
   target_compile_options(claro-fuzz PRIVATE -fsanitize=fuzzer -D_GLIBCXX_ASSERTIONS)

@@ -172,8 +172,9 @@ bool check_selector(std::string_view input) {
 bool check_trace(std::string_view input) {
   using namespace cli::report;
   trace::JsonWriter once, twice;
-  twice.text(trace::Json(once.text(input).view()).text());
-  require(trace::Json(twice.view()).text() == trace::Json(once.view()).text(), "text survives a round trip");
+  twice.text(trace::from_json<std::string>(once.text(input).view()));
+  require(trace::from_json<std::string>(twice.view()) == trace::from_json<std::string>(once.view()),
+          "text survives a round trip");
 
   const std::string file = file_with("trace.json", input);
   std::optional<Timeline> timeline;

@@ -156,12 +156,12 @@ TEST(Occupancy, SaysWhichInputsAreMissing) {
 
 TEST(Json, TextSurvivesAndBadBytesAreReplaced) {
   const std::string text = "a\"\\\n\x01 µ€😀";
-  EXPECT_EQ(Json(to_json(text)).text(), text);
+  EXPECT_EQ(from_json<std::string>(to_json(text)), text);
   EXPECT_EQ(to_json("\xff\xc3(\xed\xa0\x80"), R"("\ufffd\ufffd(\ufffd\ufffd\ufffd")");
-  EXPECT_EQ(Json(R"("\ud83d\ude00\u00b5\t")").text(), "😀µ\t");
+  EXPECT_EQ(from_json<std::string>(R"("\ud83d\ude00\u00b5\t")"), "😀µ\t");
   EXPECT_EQ(JsonWriter().microseconds(-1'000'005).view(), "-1000.005");
   for (const char* bad : {R"({"id":1)", R"({"id":"x"})", R"({"name":"a\"})", R"({"id":[1})", R"({"id"})"})
-    EXPECT_THROW(static_cast<void>(Json(bad).as<Kernel>()), MalformedJson) << bad;
+    EXPECT_THROW(static_cast<void>(from_json<Kernel>(bad)), MalformedJson) << bad;
 }
 
 TEST(Constants, HaveTheirNames) {

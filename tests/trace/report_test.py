@@ -1,9 +1,12 @@
 """`claro report`, mostly on a stored trace that every release must read."""
 
 import csv
+import gzip
 import io
+import json
 import unittest
 from pathlib import Path
+from typing import Any
 
 from machine import CLARO
 from tracing import STORED, SUBJECT, Tracing
@@ -90,13 +93,86 @@ class Report(Tracing):
             self.assertIn(cause, self.execute(CLARO, "report", str(self.file), status=1).stderr)
         self.assertIn("No such file", self.execute(CLARO, "report", "/none", status=1).stderr)
 
-    def test_advice_follows_from_the_habits(self) -> None:
-        self.trace(SUBJECT, "habits", "30")
-        self.assertEqual(self.rows("advice", "rule"),
-                         [("poor-local-size",), ("rebuilt-program",), ("tiny-transfers",),
-                          ("wait-after-every-launch",)])
-        self.trace(SUBJECT, "launches", "100")
-        self.assertEqual(self.rows("advice", "rule"), [])
+    def test_a_trace_that_other_tools_have_saved(self) -> None:
+        def outputs() -> tuple[Any, str]:
+            return self.report(), self.execute(CLARO, "report", "--atp", "-", str(self.file)).stdout
+        text, expected = self.file.read_text(), outputs()
+        whole = json.loads(text)
+        indented = json.dumps(whole, indent=2)
+        for name, content in {"crlf": text.replace("\n", "\r\n").encode("utf-8-sig"), "utf-16": text.encode("utf-16"),
+                              "gzip": gzip.compress(text.encode()), "indented": indented.encode(),
+                              "one line": json.dumps(whole).encode(), "list": json.dumps(whole["traceEvents"]).encode(),
+                              "doubles": text.replace("1800000000000000000", "1.8e+18").encode()}.items():
+            with self.subTest(name):
+                self.file.write_bytes(content)
+                self.assertEqual(outputs(), expected)
+        self.file.write_text(json.dumps(whole, sort_keys=True))
+        self.assertEqual(self.report(), expected[0])
+        for layout in (indented, json.dumps(whole)):
+            self.file.write_text(layout.replace('"clFinish"', '"clFinish'))
+            self.assertEqual((self.report()["call_count"], self.report()["notes"]),
+                             (6, ["damaged lines that were skipped: 1"]))
+        self.assertIn("damaged", self.execute(CLARO, "report", "--csv", str(self.file)).stderr)
+
+    def test_events_may_straddle_the_parts_that_are_read(self) -> None:
+        self.trace(SUBJECT, "calls", "10000")
+        expected, whole = self.report(), json.loads(self.file.read_text())
+        self.assertIn(("clSetKernelArg", 10001), self.rows("calls", "name", "count"))
+        for indent in (None, 1):
+            self.file.write_text(json.dumps(whole, indent=indent), encoding="utf-16")
+            self.assertEqual(self.report(), expected)
+
+    def test_each_failure_is_counted_once(self) -> None:
+        self.trace(SUBJECT, "refusals", "30")
+        self.assertEqual(self.rows("errors", "count"), [(1,), (30,)])
+        self.file.write_text(self.file.read_text().replace("finding_counts", "unknown"))
+        self.assertEqual(self.rows("errors", "count"), [(31,)])
+
+    def test_unmaps_and_calls_without_a_result(self) -> None:
+        self.trace(SUBJECT, "mappings")
+        self.assertEqual(self.rows("transfers", "name", "count", "bytes"),
+                         [("MapBuffer", 2, 8292), ("UnmapMemObject", 2, 8292)])
+        self.assertIn("\n = clSVMFree ( ", self.execute(CLARO, "report", "--atp", "-", str(self.file)).stdout)
+
+    def advice_for(self, *steps: tuple[str, int, int, int]) -> list[tuple[str, float]]:
+        """A step is a kind and the microseconds of its call, of the pause that follows, and of its command."""
+        events = json.loads(Path(STORED).read_text())["traceEvents"][:6]
+        events.append({"ph": "M", "name": "claro_resources", "args": {"kernel": 3, "registers": 16}})
+        now = 0
+        for number, (kind, call, pause, run) in enumerate(steps, 1):
+            span = {"ph": "X", "pid": 7, "tid": 7, "ts": now, "dur": call, "name": kind}
+            command = {**span, "ts": now + call + pause, "dur": run, "bind_id": number}
+            times = {"queued": now, "submitted": now + call + (pause if kind == "gated" else 0), "queue": 2}
+            if kind == "build":
+                events.append({**span, "cat": "build", "args": {"content": "a", "origin": "source"}})
+            elif kind == "clFinish":
+                events.append({**span, "cat": "call"})
+            elif kind == "write":
+                events.append({**command, "cat": "transfer", "args": {**times, "bytes": 4}})
+            else:
+                shape = {"kernel": 3, "global": [1 << 20], "local": [32 if kind == "narrow" else 256]}
+                events.append({**command, "cat": "kernel", "args": {**times, **shape}})
+            if run:
+                events.append({**span, "cat": "call", "bind_id": number})
+            now += call + pause + run
+        self.file.write_text(json.dumps({"traceEvents": events}))
+        return [(row["rule"], row["saving_ns"] / 1000) for row in self.report()["advice"]]
+
+    def test_advice_is_ranked_by_what_it_could_save(self) -> None:
+        habits = [("write", 2, 0, 1), ("launch", 3, 4, 5), ("clFinish", 1, 0, 0)] * 30
+        steps = [("build", 500, 0, 0), ("build", 400, 0, 0), ("narrow", 1, 0, 40), *habits]
+        self.assertEqual(self.advice_for(*steps),
+                         [("build-time", 500), ("rebuilt-program", 400), ("wait-after-every-launch", 240),
+                          ("tiny-transfers", 90), ("poor-local-size", 20)])
+        self.assertEqual([rule for rule, _ in self.advice_for(*steps, ("launch", 1, 0, 30_000))],
+                         ["build-time", "rebuilt-program"])
+
+    def test_compilation_inside_a_first_launch(self) -> None:
+        for call, pause in ((90_000, 0), (10, 89_990)):
+            self.assertEqual(self.advice_for(("launch", call, pause, 10), ("launch", call, pause, 10)),
+                             [("compile-in-launch", 90_000)])
+            self.assertEqual(self.rows("builds", "name", "kernel", "total_ns"), [("first launch", "launch", 90e6)])
+        self.assertEqual(self.advice_for(("gated", 10, 90_000, 10)), [])
 
 
 if __name__ == "__main__":

@@ -149,15 +149,6 @@ void unread_calls(size_t count) {
   kill(getppid(), SIGCONT);
 }
 
-void bad_habits(size_t count) {
-  for (size_t done = 0; done < count; ++done) {
-    if (done < 2) build(kSource, "");
-    check(clEnqueueWriteBuffer(queue, buffer, CL_FALSE, 0, sizeof(int), values.data(), 0, nullptr, nullptr));
-    launches(1);
-  }
-  mirror(2);
-}
-
 void in_threads(size_t count) {
   std::vector<std::jthread> threads(count);
   for (std::jthread& thread : threads) thread = std::jthread(launches, 500);
@@ -216,14 +207,34 @@ void chain(size_t) {
   clCreateKernel(program, "</script><img src=x onerror=alert(1)>\"\x1b[2J\xff,=", nullptr);
 }
 
+/// Two rules give the same code, and one of them is broken with ever new values.
+void refusals(size_t count) {
+  for (size_t index = 1; index <= count; ++index) {
+    const cl_buffer_region region{kBytes, index};
+    clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, nullptr);
+  }
+  clCreateSubBuffer(buffer, 0, CL_BUFFER_CREATE_TYPE_REGION, nullptr, nullptr);
+}
+
+void mappings(size_t) {
+  void* whole = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, kBytes, 0, nullptr, nullptr, nullptr);
+  void* part = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 128, 100, 0, nullptr, nullptr, nullptr);
+  for (void* each : {whole, part}) check(clEnqueueUnmapMemObject(queue, buffer, each, 0, nullptr, nullptr));
+  check(clFinish(queue));
+  clSVMFree(context, clSVMAlloc(context, CL_MEM_READ_WRITE, kBytes, 0));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(size_t)> modes{
-      {"observe", observe},   {"mirror", mirror},       {"launches", launches}, {"endure", endure},
-      {"calls", calls},       {"unread", unread_calls}, {"habits", bad_habits}, {"threads", in_threads},
-      {"fork", in_child},     {"hang", hang},           {"die", die},           {"family", family},
-      {"overtake", overtake}, {"chain", chain}};
+  const std::map<std::string, void (*)(size_t)> modes{{"observe", observe},    {"mirror", mirror},
+                                                      {"launches", launches},  {"endure", endure},
+                                                      {"calls", calls},        {"unread", unread_calls},
+                                                      {"threads", in_threads}, {"fork", in_child},
+                                                      {"hang", hang},          {"die", die},
+                                                      {"family", family},      {"overtake", overtake},
+                                                      {"chain", chain},        {"refusals", refusals},
+                                                      {"mappings", mappings}};
   cl_platform_id platform = nullptr;
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));

@@ -118,6 +118,16 @@ class Options(Tracing):
         self.assertRegex(self.messages, r"Kernels\n.*\n  increment .*\n\n")
         self.assertNotIn("clSetKernelArg", self.messages)
 
+    def test_lists_as_people_save_them(self) -> None:
+        text = "clSetKernelArg # not clFinish\r\n# clFlush\r\n\r\n\"clCreateKernel\", clCreateBufer\r\n"
+        for encoding in ("utf-8-sig", "utf-16"):
+            (self.folder / "calls").write_bytes(text.encode(encoding))
+            self.trace("-F", f"{self.folder}/calls", "true")
+            header = json.loads(self.file.read_text())["traceEvents"][0]["args"]
+            self.assertEqual(sorted(header["skipped_calls"]), ["clCreateKernel", "clSetKernelArg"])
+            self.assertIn("'clCreateBufer'", self.messages)
+        self.trace("-K", str(self.folder), "true", status=2)
+
     def test_the_folder_and_the_status_are_the_programs(self) -> None:
         self.assertEqual(self.trace("sh", "-c", "pwd -P; exit 7", status=7), os.getcwd() + "\n")
         self.assertIn("never attached", self.messages)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <ostream>
+#include <set>
 #include <span>
 
 #include "cli/report/formats.h"
@@ -72,16 +73,22 @@ std::string field(const auto& value, size_t width) {
   return text.append(text.size() < width ? width - text.size() : 1, ' ');
 }
 
+std::string spelling_of(Json value) {
+  if (value.kind() == Json::text) return plain(std::string(value.spelling()), ";");
+  trace::JsonWriter json;
+  value.write(json);
+  return plain(std::string(json.view()), ";");
+}
+
 std::string value_text(Json value) {
-  const std::string_view source = value.source();
-  if (value.is_text()) return plain(value.text(), ";");
-  if (source == "null") return "NULL";
-  if (source == "true" || source == "false") return source == "true" ? "CL_TRUE" : "CL_FALSE";
-  if (!source.starts_with('[')) return plain(std::string(source), ";");
+  if (value.is_null()) return "NULL";
+  if (value.kind() != Json::list) {
+    std::string text = spelling_of(value);
+    if (value.kind() != Json::word) return text;
+    return text == "true" ? "CL_TRUE" : text == "false" ? "CL_FALSE" : text;
+  }
   std::vector<std::string> elements;
-  value.for_each_element([&](Json element) {
-    elements.push_back(element.is_text() ? plain(element.text(), ";") : std::string(element.source()));
-  });
+  value.for_each_element([&](Json element) { elements.push_back(spelling_of(element)); });
   return cat('[', join(elements, ","), ']');
 }
 
@@ -89,11 +96,11 @@ struct CallText {
   std::string result, arguments, kernel = "0x0";
 };
 
-CallText text_of(const std::string& arguments) {
+CallText text_of(const std::string& arguments, trace::JsonParser& parser) {
   CallText text;
   std::vector<std::string> values;
   try {
-    Json(arguments).for_each_member([&](std::string_view key, Json value) {
+    parser.parse(arguments).for_each_member([&](std::string_view key, Json value) {
       if (key == "result")
         text.result = value_text(value);
       else if (key != "error" && key != "kernel_name")
@@ -148,22 +155,26 @@ class AtpWriter {
  private:
   void section(std::ostream& out, const char* title, std::string (AtpWriter::*line)(Index)) {
     out << title << '\n';
-    for (const auto& [track, calls] : threads_) {
-      out << timeline_.tracks[track].id << '\n' << calls.size() << '\n';
+    for (std::set<int64_t> ids; const auto& [track, calls] : threads_) {
+      // Its reader gives up on a repeated id, as merged traces may have.
+      int64_t id = timeline_.tracks[track].id;
+      while (!ids.insert(id).second) ++id;
+      out << id << '\n' << calls.size() << '\n';
       for (const Index call : calls) out << (this->*line)(call) << '\n';
     }
   }
 
   const CallText& arguments_of(const Event& call) {
     const auto [place, is_new] = texts_.try_emplace(call.arguments);
-    if (is_new) place->second = text_of(timeline_.arguments[call.arguments]);
+    if (is_new) place->second = text_of(timeline_.arguments[call.arguments], parser_);
     return place->second;
   }
 
   std::string call_line(Index index) {
     const Event& call = timeline_.events[index];
     const CallText& text = arguments_of(call);
-    return cat(text.result.empty() ? "" : text.result + " = ", timeline_.names[call.name], " ( ", text.arguments, " )");
+    // rcprof's reader needs the '=' even after no result.
+    return cat(text.result, " = ", timeline_.names[call.name], " ( ", text.arguments, " )");
   }
 
   std::string times_line(Index index) {
@@ -199,6 +210,7 @@ class AtpWriter {
   std::unordered_map<Index, CallText> texts_;
   std::map<Index, uint64_t> types_;
   Texts contexts_;
+  trace::JsonParser parser_;
 };
 
 /// All but the thread.
@@ -239,6 +251,10 @@ std::string occupancy_row(const LaunchGroup& group, const trace::Occupancy& foun
 }  // namespace
 
 void write_atp(std::ostream& out, const Timeline& timeline) { AtpWriter(timeline).write(out); }
+
+bool is_occupancy_file(std::string_view start) {
+  return start.starts_with(cat("# ProfilerVersion=", kProfilerVersion, '\n'));
+}
 
 void write_occupancy(std::ostream& out, const Timeline& timeline, const Launches& launches) {
   const std::vector<std::string>& command = timeline.files.front().header.command;

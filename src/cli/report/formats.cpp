@@ -71,7 +71,7 @@ std::string table_text(const Table& table, size_t most_rows, bool names_device) 
     }
   }
   std::string out = cat('\n', table.title, '\n');
-  for (size_t line = table.key == "advice"; line < lines.size(); ++line) {
+  for (size_t line = 0; line < lines.size(); ++line) {
     out += cat(lines[line].substr(0, lines[line].find_last_not_of(' ') + 1), '\n');
     // A reason that the next row shares is given once, after the last of them.
     const std::string prose = line == 0 ? "" : prose_of(rows[line - 1], table);

@@ -20,4 +20,7 @@ void write_page(std::ostream& out, const Timeline& timeline, const Launches& lau
 void write_atp(std::ostream& out, const Timeline& timeline);
 void write_occupancy(std::ostream& out, const Timeline& timeline, const Launches& launches);
 
+/// Whether a file that begins with `start` is from `write_occupancy`. rcprof's own have a build's number.
+bool is_occupancy_file(std::string_view start);
+
 }  // namespace claro::cli::report

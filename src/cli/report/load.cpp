@@ -1,12 +1,11 @@
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <map>
 
 #include "cli/progress.h"
+#include "cli/report/event_reader.h"
 #include "cli/report/timeline.h"
+#include "cli/report/unmaps.h"
 #include "support/text.h"
-#include "trace/json_reader.h"
 
 namespace claro::cli::report {
 namespace {
@@ -14,14 +13,27 @@ namespace {
 using trace::Id, trace::Json;
 
 constexpr std::array<std::string_view, 6> kCategories{"call", "build", "kernel", "transfer", "command", "child"};
+constexpr trace::JsonToken kNoArguments{Json::object, 1};
+
+/// The file has these as plain commands, since their calls give no size.
+bool is_sizeless_transfer(std::string_view command) {
+  return command == "UnmapMemObject" || command == "SVMUnmap" || command.find("Migrate") != std::string_view::npos;
+}
+
+/// The argument that has the host's address of a mapping; empty if `call` neither maps nor unmaps.
+std::string_view mapped_pointer_of(std::string_view call) {
+  if (call == "clEnqueueMapBuffer" || call == "clEnqueueMapImage") return "result";
+  if (call == "clEnqueueSVMMap" || call == "clEnqueueSVMUnmap") return "svm_ptr";
+  return call == "clEnqueueUnmapMemObject" ? "mapped_ptr" : "";
+}
 
 /// The members of an event that a report uses.
 struct Line {
   explicit Line(Json event) {
     event.for_each_member([this](std::string_view key, Json value) {
-      if (key == "ph") phase = value.source();
-      if (key == "cat") category = value.source();
-      if (key == "name") name = value;
+      if (key == "ph") phase = value.spelling();
+      if (key == "cat") category = value.spelling();
+      if (key == "name") name = value.spelling();
       if (key == "pid") value.read(process);
       if (key == "tid") value.read(thread);
       if (key == "ts") start = value.nanoseconds();
@@ -31,8 +43,8 @@ struct Line {
     });
   }
 
-  std::string_view phase, category;
-  Json name{"\"\""}, arguments{"{}"};
+  std::string_view phase, category, name;
+  Json arguments{kNoArguments};
   int process = 0, thread = 0;
   int64_t start = 0, duration = 0;
   Id id = 0;
@@ -54,27 +66,27 @@ class Loader {
       : timeline_(timeline),
         info_(timeline.files.emplace_back(TraceInfo{path})),
         keep_arguments_(keep_arguments),
-        file_(path, std::ios::binary) {}
+        file_(path) {}
 
   void load() {
     read_header();
-    constexpr size_t kLinesPerStep = 1 << 16;
+    constexpr size_t kEventsPerStep = 1 << 16;
+    const size_t first_finding = timeline_.findings.size();
     std::optional<Progress> shown;
-    size_t lines = 0;
-    for (std::string text; std::getline(file_, text) && !file_.eof();) {
-      if (lines++ % kLinesPerStep == 0) shown.emplace(cat("reading event ", lines, " of ", info_.path));
-      if (!text.starts_with(',')) {
-        info_.damaged_lines += text + '\n' != trace::kClosing;
-        continue;
-      }
+    for (size_t events = 0; const std::optional<Json> event = file_.next();) {
+      if (events++ % kEventsPerStep == 0) shown.emplace(cat("reading event ", events, " of ", info_.path));
       try {
-        const Line line(Json(std::string_view(text).substr(1)));
-        if (line.phase == R"("X")") add_event(line);
-        if (line.phase == R"("M")") add_metadata(line);
+        const Line line(*event);
+        if (line.phase == "X") add_event(line);
+        if (line.phase == "M") add_metadata(line);
       } catch (const trace::MalformedJson&) {
         ++info_.damaged_lines;
       }
     }
+    info_.damaged_lines += file_.damaged();
+    if (info_.ending && info_.ending->finding_counts.size() == timeline_.findings.size() - first_finding)
+      for (size_t finding = first_finding; const uint64_t count : info_.ending->finding_counts)
+        timeline_.findings[finding++].count = count;
     link();
   }
 
@@ -87,13 +99,9 @@ class Loader {
   };
 
   void read_header() {
-    std::string text(trace::kOpening.size(), '\0');
-    errno = file_ ? 0 : errno;
-    if (!file_.read(text.data(), std::ssize(text)) && errno != 0)
-      throw std::runtime_error(cat("cannot read ", info_.path, ": ", std::strerror(errno)));
     try {
-      if (text == trace::kOpening && std::getline(file_, text))
-        if (const Line line{Json(text)}; line.name.text() == trace::Header::kEvent) line.arguments.read(info_.header);
+      if (const std::optional<Json> event = file_.next())
+        if (const Line line(*event); line.name == trace::Header::kEvent) line.arguments.read(info_.header);
     } catch (const trace::MalformedJson&) {
       info_.header.version = 0;
     }
@@ -136,7 +144,7 @@ class Loader {
   }
 
   void add_metadata(const Line& line) {
-    const std::string name = line.name.text();
+    const std::string_view name = line.name;
     const Json content = line.arguments;
     if (name == trace::Process::kEvent) {
       const Index place = process(line.process);
@@ -167,31 +175,41 @@ class Loader {
   }
 
   void add_event(const Line& line) {
-    if (line.category.size() < 2) return;
-    const auto* category = std::ranges::find(kCategories, line.category.substr(1, line.category.size() - 2));
+    const auto* category = std::ranges::find(kCategories, line.category);
     if (category == kCategories.end()) return;
     Event event{.start = line.start + shift_,
                 .duration = line.duration,
                 .track = track(line),
                 .category = static_cast<Category>(category - kCategories.begin())};
-    event.name = timeline_.names.add(line.name.text());
+    event.name = timeline_.names.add(line.name);
+    if (event.category == Category::command && is_sizeless_transfer(line.name)) event.category = Category::transfer;
     if (event.is_on_device()) {
       read_command(line, event);
     } else {
-      if (keep_arguments_) event.arguments = timeline_.arguments.add(line.arguments.source());
       read_call(line, event);
     }
     timeline_.events.push_back(event);
   }
 
   void read_call(const Line& line, Event& event) {
+    if (keep_arguments_) {
+      shared_.clear();
+      line.arguments.write(shared_);
+      event.arguments = timeline_.arguments.add(shared_.view());
+    }
     if (event.category == Category::build) {
       event.error = timeline_.builds.emplace_back(line.arguments.as<trace::Build>()).error;
       event.detail = timeline_.builds.size() - 1;
-    } else if (line.arguments.source().starts_with(R"({"error")")) {
+    } else {
+      const std::string_view pointer_key = mapped_pointer_of(line.name);
+      std::string_view pointer;
       line.arguments.for_each_member([&](std::string_view key, Json value) {
         if (key == "error") value.read(event.error);
+        if (key == pointer_key && !value.is_null()) pointer = value.spelling();
       });
+      if (!pointer.empty())
+        mappings_.push_back({next_event(), pointers_.add(cat(line.process, ' ', pointer)),
+                             line.name.find("Unmap") != std::string_view::npos});
     }
     if (line.id != 0) calls_.push_back({line.id, 0, next_event()});
   }
@@ -210,7 +228,7 @@ class Loader {
       } else if (key == "root" || key == "number" || key == "parent") {
         value.read(key == "root" ? root : key == "number" ? number : parent);
       } else {
-        shared_.key(key).raw(value.source());
+        value.write(shared_.separate().text(key).raw(":"));
       }
     });
     if (event.category == Category::child) {
@@ -219,7 +237,7 @@ class Loader {
     }
     event.arguments = timeline_.arguments.add(shared_.raw("}").view());
     const uint64_t key = uint64_t{event.arguments} << 32 | (event.is_launch() ? event.name : kNone);
-    event.detail = place_of(works_, key, timeline_.works, [&] { return read_work(Json(shared_.view()), event); });
+    event.detail = place_of(works_, key, timeline_.works, [&] { return read_work(line.arguments, event); });
     event.error = timeline_.works[event.detail].error;
     commands_.push_back({root, number, next_event()});
     if (event.category == Category::child) parents_.push_back({root, parent, next_event()});
@@ -263,18 +281,21 @@ class Loader {
         ++info_.unfinished_commands;
     }
     for (const Link& child : parents_) timeline_.events[child.event].cause = find(child);
+    size_unmaps(timeline_, std::move(mappings_));
   }
 
   Timeline& timeline_;
   TraceInfo& info_;
   bool keep_arguments_;
-  std::ifstream file_;
+  EventReader file_;
   int64_t shift_ = 0;
   std::map<int, Index> processes_;
   std::map<std::pair<int, int>, Index> tracks_;
   std::map<std::pair<Index, Id>, Index> undefined_kernels_;
   std::unordered_map<Id, Index> devices_, queues_, kernels_, works_;
   std::vector<Link> calls_, commands_, parents_;
+  std::vector<MappingCall> mappings_;
+  Texts pointers_;
   trace::JsonWriter shared_;
 };
 

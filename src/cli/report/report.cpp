@@ -4,23 +4,68 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <set>
 
 #include "cli/command.h"
+#include "cli/files/output.h"
 #include "cli/progress.h"
+#include "cli/report/event_reader.h"
 #include "cli/report/formats.h"
-#include "support/files.h"
 #include "support/text.h"
-#include "trace/format.h"
 
 namespace claro::cli::report {
 namespace {
 
 namespace fs = std::filesystem;
 
+bool is_trace(const fs::path& path) {
+  try {
+    return EventReader(path).next().has_value();
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
+/// One of the files that the options ask for.
+struct Output {
+  fs::path path;
+  NamedBy named_by;
+  Recogniser is_own;
+  void (*write)(std::ostream&, const Timeline&, const Launches&, const Summary&);
+};
+
+std::vector<Output> outputs_of(const Options& options) {
+  std::vector<Output> outputs;
+  if (options.html_file) outputs.push_back({*options.html_file, NamedBy::user, nullptr, write_page});
+  if (!options.atp_file) return outputs;
+  outputs.push_back(
+      {*options.atp_file, NamedBy::user, nullptr,
+       [](std::ostream& out, const Timeline& timeline, const Launches&, const Summary&) { write_atp(out, timeline); }});
+  fs::path beside = *options.atp_file;
+  if (is_stream(beside)) return outputs;
+  if (beside.extension() == ".atp" || beside.extension() == ".csv") beside.replace_extension();
+  outputs.push_back({beside += ".occupancy", NamedBy::claro, is_occupancy_file,
+                     [](std::ostream& out, const Timeline& timeline, const Launches& launches, const Summary&) {
+                       write_occupancy(out, timeline, launches);
+                     }});
+  return outputs;
+}
+
+void check(const std::vector<Output>& outputs, const std::vector<std::string>& traces) {
+  std::set<fs::path> paths;
+  for (const Output& output : outputs) {
+    if (output.path == "-") continue;
+    check_output(output.path, output.named_by, output.is_own, traces);
+    if (std::error_code ignored; fs::is_regular_file(output.path, ignored) && is_trace(output.path))
+      throw UsageError(cat("writing ", output.path.native(), " would destroy the trace"));
+    if (!is_stream(output.path) && !paths.insert(fs::absolute(output.path).lexically_normal()).second)
+      throw UsageError(cat("two outputs would be written to ", output.path.native()));
+  }
+}
+
 void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   if (path == "-") return write(std::cout);
-  if (read_file(path, trace::kOpening.size()) == trace::kOpening)
-    throw UsageError(cat("writing ", path.native(), " would destroy the trace"));
+  const FileDescriptor created = create_private(path);
   std::ofstream file(path, std::ios::binary);
   if (file) {
     const Progress shown("writing " + path.native());
@@ -41,24 +86,22 @@ void keep_only(Summary& summary, const std::string& key) {
 }  // namespace
 
 int run(const Options& options) {
-  const Timeline timeline = load(options.files, options.html_file || options.atp_file);
+  const std::vector<Output> outputs = outputs_of(options);
+  check(outputs, options.files);
+  const Timeline timeline = load(options.files, !outputs.empty());
   const Launches launches = group_launches(timeline);
   const Summary summary = summarize(timeline, launches);
   Summary printed = summary;
   if (options.table) keep_only(printed, *options.table);  // a wrong name is told before anything is written
-  if (options.html_file)
-    write_file(*options.html_file, [&](std::ostream& out) { write_page(out, timeline, launches, summary); });
-  if (options.atp_file) {
-    fs::path beside = *options.atp_file;
-    if (beside.extension() == ".atp" || beside.extension() == ".csv") beside.replace_extension();
-    write_file(*options.atp_file, [&](std::ostream& out) { write_atp(out, timeline); });
-    write_file(beside += ".occupancy", [&](std::ostream& out) { write_occupancy(out, timeline, launches); });
-  }
+  for (const Output& output : outputs)
+    write_file(output.path, [&](std::ostream& out) { output.write(out, timeline, launches, summary); });
+  if (options.csv)
+    for (const std::string& note : summary.notes) std::cerr << "claro: " << printable(note) << '\n';
   if (options.json)
     std::cout << to_json(printed) << '\n';
   else if (options.csv)
     std::cout << to_csv(printed);
-  else if (options.table || (!options.html_file && !options.atp_file))
+  else if (options.table || outputs.empty())
     std::cout << to_text(printed);
   return kFine;
 }

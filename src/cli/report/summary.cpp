@@ -4,7 +4,6 @@
 #include <cmath>
 #include <map>
 
-#include "rules/failure.h"
 #include "support/text.h"
 
 namespace claro::cli::report {
@@ -104,8 +103,12 @@ Table transfers_table(const Timeline& timeline) {
                {"total_ns", "Total", nanoseconds},
                {"bytes_per_second", "Bandwidth", bytes_per_second}}};
   for (const Named& each : totals_of(timeline, {Category::transfer})) {
-    const bool has_rate = each.time > 0 && each.name.find("Map") == std::string_view::npos;  // a map may move nothing
-    table.rows.push_back({each.name, each.device, each.count, each.moved, each.moved / static_cast<double>(each.count),
+    // A map or an unmap may move nothing.
+    const bool has_rate = each.time > 0 && each.moved > 0 && each.name.find("Map") == std::string_view::npos &&
+                          each.name.find("Unmap") == std::string_view::npos;
+    const Cell moved = each.moved > 0 ? each.moved : Cell();
+    table.rows.push_back({each.name, each.device, each.count, moved,
+                          moved.number() ? each.moved / static_cast<double>(each.count) : Cell(),
                           each.if_timed(each.time),
                           has_rate ? std::round(each.moved_in_time / each.time * 1e9) : Cell()});
   }
@@ -130,57 +133,31 @@ Table calls_table(const Timeline& timeline) {
   return table;
 }
 
-std::vector<BuildGroup> group_builds(const Timeline& timeline) {
-  std::vector<BuildGroup> groups;
-  Texts seen;
-  for (const Event& event : timeline.events) {
-    if (event.category != Category::build) continue;
-    const trace::Build& build = timeline.builds[event.detail];
-    const Index place = seen.add(cat(timeline.process_of(event), ' ', event.name, ' ',
-                                     build.content.empty() ? cat(event.detail) : build.content, ' ', build.options));
-    if (place == groups.size())
-      groups.push_back({.build = &build, .step = event.name, .first_time = static_cast<double>(event.duration)});
-    ++groups[place].count;
-    groups[place].failures += event.error != 0;
-    groups[place].time += static_cast<double>(event.duration);
-  }
-  std::ranges::sort(groups, std::greater(), &BuildGroup::time);
-  return groups;
-}
-
-Table builds_table(const Timeline& timeline, const std::vector<BuildGroup>& groups) {
+Table builds_table(const Timeline& timeline, const Builds& builds) {
   Table table{"builds",
               "Builds",
               {{"name", "Step"},
                {"program", "Program"},
+               {"kernel", "Kernel"},
                {"origin", "From"},
                {"count", "Count", count},
                {"total_ns", "Total", nanoseconds},
                {"errors", "Errors", count},
                {"options", "Options"}}};
-  for (const BuildGroup& each : groups)
-    table.rows.push_back({timeline.names[each.step], each.build->content.substr(0, 8), each.build->origin, each.count,
-                          each.time, each.failures, each.build->options});
-  return table;
-}
-
-std::vector<DeviceUse> device_use(const Timeline& timeline) {
-  std::map<std::pair<Index, Index>, std::vector<std::pair<int64_t, int64_t>>> spans;
-  for (const Event& event : timeline.events)
-    if (event.timed && event.category != Category::command)  // a marker lasts as long as what it waits for
-      spans[{timeline.process_of(event), timeline.device_of(event)}].emplace_back(event.start, event.end());
-  std::vector<DeviceUse> uses;
-  for (auto& [user, list] : spans) {
-    std::ranges::sort(list);
-    DeviceUse& use = uses.emplace_back(DeviceUse{user.first, user.second, list.size()});
-    int64_t reached = list.front().first;
-    for (const auto& [start, end] : list) {
-      use.busy += static_cast<double>(std::max<int64_t>(end - std::max(start, reached), 0));
-      reached = std::max(reached, end);
-    }
-    use.span = static_cast<double>(reached - list.front().first);
+  for (const BuildGroup& each : builds.groups)
+    table.rows.push_back({timeline.names[each.step], each.build->content.substr(0, 8), Cell(), each.build->origin,
+                          each.count, each.time, each.failures, each.build->options});
+  std::map<Index, Totals> by_kernel;
+  for (const LateBuild& each : builds.late) {
+    Totals& totals = by_kernel[timeline.events[each.launch].name];
+    ++totals.count;
+    totals.time += each.time;
   }
-  return uses;
+  for (const auto& [name, each] : by_kernel)
+    table.rows.push_back({"first launch", {}, timeline.names[name], {}, each.count, each.time, 0, {}});
+  const auto total = std::ranges::find(table.columns, "total_ns", &Column::key) - table.columns.begin();
+  std::ranges::sort(table.rows, std::greater(), [&](const std::vector<Cell>& row) { return *row[total].number(); });
+  return table;
 }
 
 Table devices_table(const Timeline& timeline, const std::vector<DeviceUse>& uses) {
@@ -240,49 +217,6 @@ Table occupancy_table(const Launches& launches) {
                           known(shape.vector_width), known(shape.lane_use), known(group.inputs().busy_workers),
                           known(shape.workers), found.reason});
   }
-  return table;
-}
-
-/// A row for each explanation. Its count is that of all failures of the same call with the same code.
-Table errors_table(const Timeline& timeline) {
-  Table table{"errors",
-              "Errors",
-              {{"name", "Call"},
-               {"code", "", count},
-               {"code_name", "Result"},
-               {"count", "Count", count},
-               {"rule", "Rule"},
-               {"caller", "Caller"},
-               {"what", "Cause", prose},
-               {"fix", "Fix", prose},
-               {"build_log", "Build log", prose}}};
-  std::map<std::pair<std::string_view, int32_t>, uint64_t> counts;
-  for (const Event& event : timeline.events)
-    if (event.error != 0 && event.category != Category::build) ++counts[{timeline.names[event.name], event.error}];
-  auto unexplained = counts;
-  Texts seen;
-  for (const bool probes : {false, true}) {
-    for (const trace::Finding& finding : timeline.findings) {
-      if (finding.probe != probes) continue;
-      const size_t known = seen.all().size();
-      if (seen.add(cat(finding.call, finding.code, finding.what, finding.caller)) < known) continue;
-      const auto counted = counts.find({finding.call, finding.code});
-      table.rows.push_back({finding.call, finding.code, rules::code_name(finding.code),
-                            counted == counts.end() ? Cell() : counted->second, finding.rule, finding.caller,
-                            finding.what, finding.fix, finding.build_log});
-      unexplained.erase({finding.call, finding.code});
-    }
-  }
-  for (const auto& [failure, times] : unexplained)
-    table.rows.push_back({failure.first,
-                          failure.second,
-                          rules::code_name(failure.second),
-                          times,
-                          {},
-                          {},
-                          rules::code_meaning(failure.second),
-                          {},
-                          {}});
   return table;
 }
 
@@ -349,12 +283,17 @@ Summary summarize(const Timeline& timeline, const Launches& launches) {
     summary.notes.push_back(cat("occupancy is for the ", launches.occupancy.size(), " costliest of ",
                                 launches.groups.size(), " launch shapes"));
 
-  const std::vector<DeviceUse> devices = device_use(timeline);
-  const std::vector<BuildGroup> builds = group_builds(timeline);
-  summary.tables = {
-      kernels_table(timeline),        transfers_table(timeline),        calls_table(timeline),
-      builds_table(timeline, builds), devices_table(timeline, devices), occupancy_table(launches),
-      processes_table(timeline),      errors_table(timeline),           advise(timeline, launches, devices, builds)};
+  const BusyTime busy(timeline);
+  const Builds builds = find_builds(timeline, launches, busy);
+  summary.tables = {kernels_table(timeline),
+                    transfers_table(timeline),
+                    calls_table(timeline),
+                    builds_table(timeline, builds),
+                    devices_table(timeline, busy.uses()),
+                    occupancy_table(launches),
+                    processes_table(timeline),
+                    errors_table(timeline),
+                    advice_table(timeline, launches, busy, builds, summary.duration)};
   return summary;
 }
 

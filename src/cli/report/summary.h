@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "cli/report/launches.h"
+#include "cli/report/builds.h"
 
 namespace claro::cli::report {
 
@@ -50,25 +50,11 @@ struct Summary {
 
 Summary summarize(const Timeline& timeline, const Launches& launches);
 
-/// How a device was used by one process, between the start of its first command and the end of its last.
-struct DeviceUse {
-  Index process, device;
-  uint64_t commands = 0;
-  double span = 0, busy = 0;
-
-  [[nodiscard]] double idle_share() const { return span > 0 ? 1 - busy / span : 0; }
-};
-
-/// The builds of one program with one set of options, in one process.
-struct BuildGroup {
-  const trace::Build* build;
-  Index step;  ///< its name
-  uint64_t count = 0, failures = 0;
-  double time = 0, first_time = 0;
-};
-
-Table advise(const Timeline& timeline, const Launches& launches, const std::vector<DeviceUse>& devices,
-             const std::vector<BuildGroup>& builds);
+/// Each failure is counted in one row.
+Table errors_table(const Timeline& timeline);
+/// What could save most comes first. `duration` is the run's.
+Table advice_table(const Timeline& timeline, const Launches& launches, const BusyTime& busy, const Builds& builds,
+                   double duration);
 
 /// "1.25 ms", "4.0 KiB", "75%".
 std::string format(double value, Unit unit);

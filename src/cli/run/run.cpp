@@ -17,7 +17,8 @@ namespace {
 /// Opened before the program starts, so that a wrong path does not cost a whole run.
 class ReportFile {
  public:
-  explicit ReportFile(const std::string& path) : path_(path), file_(std::fopen(path.c_str(), "we"), std::fclose) {
+  explicit ReportFile(const std::string& path)
+      : path_(path), created_(create_private(path)), file_(std::fopen(path.c_str(), "we"), std::fclose) {
     if (!file_) throw UsageError(problem());
   }
 
@@ -30,11 +31,17 @@ class ReportFile {
   [[nodiscard]] std::string problem() const { return cat("cannot write ", path_, ": ", std::strerror(errno)); }
 
   std::string path_;
+  FileDescriptor created_;
   std::unique_ptr<FILE, int (*)(FILE*)> file_;
 };
 
+bool is_report(std::string_view start) {
+  return start.starts_with("{\n  \"version\": ") && start.find(",\n  \"command\": [") != std::string_view::npos;
+}
+
 Outcome run_and_report(const RunOptions& options) {
-  const auto path = options.json_file ? std::optional(output_file("--json", *options.json_file)) : std::nullopt;
+  const auto path =
+      options.json_file ? std::optional(output_file("--json", *options.json_file, is_report)) : std::nullopt;
   require_program(options.command.front());
   std::optional<ReportFile> json;
   if (path) json.emplace(*path);

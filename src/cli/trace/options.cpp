@@ -3,45 +3,28 @@
 #include "cli/run/options.h"
 
 #include <CLI/CLI.hpp>
-#include <cstring>
-#include <fstream>
 #include <memory>
 
 #include "cli/report/report.h"
 #include "cli/trace/trace.h"
-#include "support/text.h"
 
 namespace claro::cli {
-namespace {
-
-/// rcprof's lists have a name on each line.
-void add_names(const std::string& path, std::vector<std::string>& names) {
-  std::ifstream file(path);
-  if (!file) throw UsageError(cat("cannot read ", path, ": ", std::strerror(errno)));
-  for (std::string name; file >> name;) names.push_back(name);
-}
-
-}  // namespace
 
 Action define_trace(CLI::App& command) {
   const auto options = std::make_shared<TraceOptions>();
   const auto add_list = [&](const char* name, std::vector<std::string>& list, const char* type, const char* what) {
     return command.add_option(name, list, what)->type_name(type)->allow_extra_args(false);
   };
-  const auto add_file = [&](const char* name, std::vector<std::string>& list, const char* what) {
-    command.add_option_function<std::string>(
-               name, [&list](const std::string& path) { add_names(path, list); }, what)
-        ->type_name("FILE");
-  };
   command.add_option("-o,--output,--outputfile", options->output, "Write the trace to this file")
       ->type_name("FILE")
-      ->capture_default_str();
+      ->default_str(kDefaultTraceFile);
   command.add_flag("-T,--summary,--tracesummary", options->summary, "Print the report to standard error at the end");
   add_list("--call", options->calls, "PATTERN", "Record only these calls")->delimiter(',');
   add_list("--skip-call", options->skipped_calls, "PATTERN", "Leave out these calls")->delimiter(',');
   add_list("--kernel", options->kernels, "PATTERN", "Record only the launches of these kernels")->delimiter(',');
-  add_file("-F,--apifilterfile", options->listed_calls, "Leave out the calls in this file, one on each line");
-  add_file("-K,--kernellistfile", options->kernels, "Record only the launches of the kernels in this file");
+  add_list("-F,--apifilterfile", options->call_lists, "FILE", "Leave out the calls in this file, one on each line");
+  add_list("-K,--kernellistfile", options->kernel_lists, "FILE",
+           "Record only the launches of the kernels in this file");
   command.add_option("-w,--directory,--workingdirectory", options->directory, "Run the program in this folder")
       ->type_name("FOLDER");
   add_list("-e,--env,--envvar", options->variables, "NAME=VALUE", "Set a variable for the program");

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "cli/command.h"
+#include "cli/files/text_file.h"
 #include "cli/report/report.h"
 #include "cli/run/output_file.h"
 #include "cli/run/report.h"
@@ -19,11 +20,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool is_known_call(const std::string& pattern) {
+  return std::ranges::any_of(layer::kCallSchemas, [&](auto* call) { return matches_any(call->name, {pattern}); });
+}
+
+std::vector<std::string> read_list(const std::string& path) {
+  try {
+    return read_names(path);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void read_lists(TraceOptions& options) {
+  for (const std::string& path : options.call_lists) {
+    for (const std::string& name : read_list(path)) {
+      if (!is_known_call(name)) print_notice(cat(path, ": no OpenCL call that is traced matches '", name, "'"));
+      options.listed_calls.push_back(name);
+    }
+  }
+  for (const std::string& path : options.kernel_lists) {
+    const std::vector<std::string> names = read_list(path);
+    if (names.empty()) print_notice(path + " names no kernel, so it leaves none out");
+    options.kernels.insert(options.kernels.end(), names.begin(), names.end());
+  }
+}
+
+bool is_trace(std::string_view start) { return start.starts_with(trace::kOpening); }
+
+fs::path path_of_trace(const TraceOptions& options) {
+  fs::path path = output_file("-o", options.output.value_or(kDefaultTraceFile), is_trace,
+                              options.output ? NamedBy::user : NamedBy::claro);
+  for (const auto* lists : {&options.call_lists, &options.kernel_lists})
+    check_output(path, NamedBy::user, is_trace, *lists);
+  return path;
+}
+
 std::vector<std::string> skipped_calls(const TraceOptions& options) {
   for (const auto* patterns : {&options.calls, &options.skipped_calls})
     for (const std::string& pattern : *patterns)
-      if (std::ranges::none_of(layer::kCallSchemas, [&](auto* call) { return matches_any(call->name, {pattern}); }))
-        throw UsageError(cat("no OpenCL call matches '", pattern, "'"));
+      if (!is_known_call(pattern)) throw UsageError(cat("no OpenCL call matches '", pattern, "'"));
   std::vector<std::string> skipped;
   for (const layer::CallSchema* call : layer::kCallSchemas)
     if (matches_any(call->name, options.skipped_calls) || matches_any(call->name, options.listed_calls) ||
@@ -98,8 +134,11 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
   };
   const Outcome outcome = supervise(program, recording.listener, recorder, collect);
   collect();
-  recording.collector.finish(outcome.signal != 0 ? trace::Ending{.signal = outcome.signal}
-                                                 : trace::Ending{outcome.exit_status});
+  trace::Ending ending =
+      outcome.signal != 0 ? trace::Ending{.signal = outcome.signal} : trace::Ending{outcome.exit_status};
+  const std::vector<uint64_t> counts = recording.listener.counts();
+  for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counts.at(entry.id));
+  recording.collector.finish(ending);
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
   for (const std::string& pattern : recording.collector.unused_patterns())
     print_notice(cat("no kernel that the program launched matches '", pattern, "'"));
@@ -108,9 +147,12 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
 
 Outcome trace_program(const TraceOptions& options) {
   skipped_calls(options);  // a mistake should not cost the last trace
-  const fs::path path = output_file("-o", options.output);
+  const fs::path path = path_of_trace(options);
   const std::vector<std::string> command = enter_surroundings(options);
   require_program(command.front());
+  // An earlier trace may be named there, as by a script that is told where this one goes.
+  if (!is_trace(read_file(path, trace::kOpening.size()).value_or("")))
+    check_output(path, NamedBy::user, is_trace, command);
   TraceFile file(path);
 
   std::optional<Recording> recording;
@@ -132,7 +174,8 @@ Outcome trace_program(const TraceOptions& options) {
 
 }  // namespace
 
-int run_traced(const TraceOptions& options) {
+int run_traced(TraceOptions options) {
+  read_lists(options);
   return end_like_program([&] { return trace_program(options); });
 }
 

@@ -1,12 +1,12 @@
 #include "cli/trace/trace_file.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/command.h"
+#include "cli/files/output.h"
 #include "cli/run/report.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
@@ -14,8 +14,7 @@
 
 namespace claro::cli {
 
-TraceFile::TraceFile(const std::filesystem::path& path)
-    : path_(path), file_(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
+TraceFile::TraceFile(const std::filesystem::path& path) : path_(path), file_(create_private(path)) {
   struct stat status{};
   failed_ = !file_ && (errno == ENOSPC || errno == EDQUOT);
   if (failed_)

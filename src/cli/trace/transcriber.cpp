@@ -82,7 +82,7 @@ void Transcriber::introduce(const layer::StreamHeader& stream) {
 void Transcriber::add(const layer::StreamHeader& stream, std::string_view record) {
   const auto header = head_of<layer::RecordHeader>(record);
   if (header.call >= kCallSchemas.size()) return;
-  const trace::Json json(tail_of<layer::RecordHeader>(record));
+  const std::string_view json = tail_of<layer::RecordHeader>(record);
   const auto keep = [&](const auto& definition, auto& known) {
     file_.add_metadata(definition, stream.process);
     known[definition.id] = definition;
@@ -98,13 +98,14 @@ void Transcriber::add(const layer::StreamHeader& stream, std::string_view record
       case RecordKind::build:
         return add_build(stream, head_of<layer::BuildRecord>(record), tail_of<layer::BuildRecord>(record));
       case RecordKind::device:
-        return keep(json.as<trace::Device>(), devices_);
+        return keep(trace::from_json<trace::Device>(json), devices_);
       case RecordKind::queue:
-        keep(json.as<trace::Queue>(), queues_);
-        tracks_of(stream.process, json.as<trace::Queue>().id);  // queues are numbered in the order of their making
+        keep(trace::from_json<trace::Queue>(json), queues_);
+        tracks_of(stream.process,
+                  trace::from_json<trace::Queue>(json).id);  // queues are numbered in the order of their making
         return;
       case RecordKind::kernel:
-        return add_kernel(stream.process, json.as<trace::Kernel>());
+        return add_kernel(stream.process, trace::from_json<trace::Kernel>(json));
     }
   } catch (const trace::MalformedJson&) {
     return;
@@ -230,7 +231,7 @@ void Transcriber::add_child(const layer::StreamHeader& stream, const layer::Chil
 }
 
 void Transcriber::add_build(const layer::StreamHeader& stream, const layer::BuildRecord& build, std::string_view json) {
-  const auto content = trace::Json(json).as<trace::Build>();
+  const auto content = trace::from_json<trace::Build>(json);
   const int64_t start = clock_.from_ticks(build.start);
   begin_span("build", stream.process, stream.thread, start, clock_.from_ticks(build.end) - start)
       .member("name", kCallSchemas[build.header.call]->name.substr(2))

@@ -27,6 +27,7 @@ class Details {
     const isError = "code" in row;
     return element("div", {className: isError ? "card error" : "card"},
         isError && element("b", {}, `${row.name}: ${row.code_name}`), row.caller && element("div", {className: "soft"}, row.caller),
+        !isError && element("b", {}, `Could save ${formats.time(row.saving_ns)}, ${formats.share(row.share)} of the run`),
         element("p", {}, row.what), row.fix && element("p", {className: "soft"}, row.fix),
         row.build_log && element("pre", {}, row.build_log));
   }

@@ -1,0 +1,72 @@
+#include "cli/report/builds.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace claro::cli::report {
+namespace {
+
+/// No compiler is done sooner. A shorter delay is that of loading code, or of the scheduler.
+constexpr double kLeastCompileNanoseconds = 5e6;
+
+std::vector<BuildGroup> group_builds(const Timeline& timeline) {
+  std::vector<BuildGroup> groups;
+  Texts seen;
+  for (const Event& event : timeline.events) {
+    if (event.category != Category::build) continue;
+    const trace::Build& build = timeline.builds[event.detail];
+    const Index place = seen.add(cat(timeline.process_of(event), ' ', event.name, ' ',
+                                     build.content.empty() ? cat(event.detail) : build.content, ' ', build.options));
+    if (place == groups.size())
+      groups.push_back({.build = &build, .step = event.name, .first_time = static_cast<double>(event.duration)});
+    ++groups[place].count;
+    groups[place].failures += event.error != 0;
+    groups[place].time += static_cast<double>(event.duration);
+  }
+  std::ranges::sort(groups, std::greater(), &BuildGroup::time);
+  return groups;
+}
+
+/// Between the call and the submission a command may wait for events or for a flush, so that time does not count.
+double delay_of(const Event& launch, int64_t counted_until, const Timeline& timeline, const BusyTime& busy) {
+  const Event* call = launch.cause == kNone ? nullptr : &timeline.events[launch.cause];
+  const int64_t ready = std::max({launch.submitted, counted_until, call ? call->end() : 0});
+  return (call ? busy.idle(launch, call->start, call->end()) : 0) + busy.idle(launch, ready, launch.start);
+}
+
+std::vector<LateBuild> find_late_builds(const Timeline& timeline, const Launches& launches, const BusyTime& busy) {
+  std::map<std::pair<Index, Index>, Index> firsts;  // by kernel and shape
+  for (Index index = 0; index < timeline.events.size(); ++index) {
+    const Event& launch = timeline.events[index];
+    if (launch.category != Category::kernel || !launch.timed) continue;
+    const std::pair key(timeline.works[launch.detail].kernel, launches.group_of_work[launch.detail]);
+    Index& first = firsts.try_emplace(key, index).first->second;
+    if (launch.start < timeline.events[first].start) first = index;
+  }
+  // Launches that stand in line wait for the same compilation, which counts for the first of them.
+  std::vector<Index> order;
+  order.reserve(firsts.size());
+  for (const auto& [key, index] : firsts) order.push_back(index);
+  std::ranges::sort(order, {}, [&](Index index) { return timeline.events[index].start; });
+  std::map<Index, int64_t> counted_until;  // by queue
+  std::vector<LateBuild> late;
+  for (const Index index : order) {
+    const Event& launch = timeline.events[index];
+    int64_t& until = counted_until[timeline.works[launch.detail].queue];
+    const double time = delay_of(launch, until, timeline, busy);
+    if (time < kLeastCompileNanoseconds) continue;
+    late.push_back({index, time});
+    until = launch.start;
+  }
+  std::ranges::sort(late, {}, &LateBuild::launch);
+  return late;
+}
+
+}  // namespace
+
+Builds find_builds(const Timeline& timeline, const Launches& launches, const BusyTime& busy) {
+  return {group_builds(timeline), find_late_builds(timeline, launches, busy)};
+}
+
+}  // namespace claro::cli::report
