@@ -39,15 +39,30 @@ struct Field {
   static auto fields(auto& self) { return std::tie(self.name, self.type, self.offset); }
 };
 
+/// An included file that declares types, which a host program may include too.
+struct SharedHeader {
+  std::string path;
+  std::string guard;            ///< the macro, if it has one
+  bool is_read_once = false;    ///< by a guard or by `#pragma once`
+  bool tests_language = false;  ///< it asks whether it is read as OpenCL C, so it is written for both
+  std::optional<std::vector<std::string>> plain_names;  ///< if it is only types and macros in plain C, all their names
+
+  static auto fields(auto& self) {
+    return std::tie(self.path, self.guard, self.is_read_once, self.tests_language, self.plain_names);
+  }
+};
+
 struct RecordType {
   std::string name;  ///< its typedef's, or else its tag; may be empty
   bool is_union = false, is_defined = false, is_anonymous_member = false;
   std::vector<Field> members;
   uint64_t bytes = 0, alignment = 1;
+  std::optional<SharedHeader> header;  ///< that defines it under a name
+  std::string name_in_header;          ///< "Ball" or "struct node"
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.is_union, self.is_defined, self.is_anonymous_member, self.members, self.bytes,
-                    self.alignment);
+                    self.alignment, self.header, self.name_in_header);
   }
 };
 
@@ -79,9 +94,12 @@ struct KernelSignature {
   std::string name;
   std::string place;  ///< "file:line:column"
   std::vector<Parameter> parameters;
-  std::vector<FeatureUse> uses;  ///< in the kernel and in all that it calls; one per feature and line
+  std::vector<FeatureUse> uses;   ///< in the kernel and in all that it calls; one per feature and line
+  bool follows_pointers = false;  ///< it may reach memory that no argument points into
 
-  static auto fields(auto& self) { return std::tie(self.name, self.place, self.parameters, self.uses); }
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.place, self.parameters, self.uses, self.follows_pointers);
+  }
 };
 
 struct Interface {

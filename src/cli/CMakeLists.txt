@@ -22,7 +22,7 @@ target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX})
 add_dependencies(claro_cli claro_fronts)
 
 # The C code in every generated wrapper becomes string literals. Its files are pasted together, not included.
-foreach(name calls.h launch.h launch.c)
+foreach(name calls.h launch.h devices.c launch.c objects.c)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compile/wrappers/embedded/${name})
   file(READ compile/wrappers/embedded/${name} code)
   string(REGEX REPLACE "^#include \"[a-z.]+\"\n\n" "" code "${code}")

@@ -25,7 +25,8 @@ claro_python_test(run_signals CLARO=$<TARGET_FILE:claro_cli>)
 foreach(name compile wrappers)
   claro_python_test(${name} CLARO=$<TARGET_FILE:claro_cli> QUIRK_DRIVER=$<TARGET_FILE:quirk_driver>
                     CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CMAKE=${CMAKE_COMMAND}
-                    BOUNCE=$<TARGET_FILE:bounce> PYTHONDONTWRITEBYTECODE=1)
+                    BOUNCE=$<TARGET_FILE:bounce> MOCK_CUDA=${CLARO_TOOLS_DIR}/mock_cuda
+                    PYTHONDONTWRITEBYTECODE=1)
 endforeach()
 
 claro_python_test(usage CLARO=$<TARGET_FILE:claro_cli> QUIRK_DRIVER=$<TARGET_FILE:quirk_driver>)

@@ -1,6 +1,8 @@
 """`claro compile` as a user runs it."""
 
 import json
+import os
+import shutil
 import unittest
 from pathlib import Path
 
@@ -37,6 +39,47 @@ class Compile(Sources):
         self.assertIn("fmul float", listing("--emit=llvm", "-O0"))
         self.assertRegex(listing("--emit", "asm", "--target", "x86-64-v4"), r"vmulps.*zmm")
         self.assertRegex(listing("--emit", "asm", "--target", "x86-64"), r"\tmulps.*xmm")
+
+    def test_the_assembly_of_several_kernels_is_one_module(self) -> None:
+        self.write("k.cl", """constant int add[] = {3, 5, 7, 1};
+            #define BODY t[get_local_id(0)] = *x; barrier(CLK_LOCAL_MEM_FENCE); \\
+                         x[get_global_id(0)] = sin(t[1]) + add[(int)*x]; printf("add %f", *x);
+            kernel void first(global float* x, local float* t) { BODY }
+            kernel void second(global float* x) { local float t[64]; BODY }""")
+        self.compile("k.cl", "--emit", "asm")
+        self.execute(os.environ["CC"], "-c", "k.s")
+        self.compile("k.cl", "--emit", "asm", "--target", "sm_90")
+        ptx = Path("k.s").read_text()
+        self.assertEqual([ptx.count(part) for part in (".version", ".entry first(", ".entry second(")], [1, 1, 1])
+        if shutil.which("ptxas"):
+            self.execute("ptxas", "-arch", "sm_90", "k.s")
+
+    def test_only_its_own_files_are_replaced_unasked(self) -> None:
+        for words, names in (("", "scale.clbin"), ("--wrappers -o out", "out.c out.h"), ("-ll -s", "scale.ll scale.s"),
+                             ("--wrappers -o named.c", "named.c named.h"), ("-MD", "scale.d")):
+            for name in names.split():
+                with self.subTest(name):
+                    self.write(name, "mine: \\\n yours\n")
+                    before = {path: path.read_bytes() for path in self.folder.iterdir()}
+                    self.assertIn(name, self.compile("scale.cl", *words.split(), status=2).stderr)
+                    self.assertEqual({path: path.read_bytes() for path in self.folder.iterdir()}, before)
+                    Path(name).unlink()
+            for _ in range(2):
+                self.compile("scale.cl", *words.split())
+        shutil.copy("/bin/true", "app")
+        self.assertIn("is a program", self.compile("scale.cl", "-o", "app", status=2).stderr)
+        self.assertIn("two outputs", self.compile("scale.cl", "-o", "both.s", "-s", status=2).stderr)
+        self.write("named.bin", "anything")
+        self.compile("scale.cl", "-o", "named.bin")
+
+    def test_a_check_takes_the_version_that_a_build_would(self) -> None:
+        self.write("new.cl", "kernel void k(global int* x) { *x = work_group_reduce_add(*x); }\n"
+                             "#if __OPENCL_C_VERSION__ < 200\n#error too old\n#endif")
+        self.assertIn("builds with -cl-std=CL3.0", self.compile("new.cl", "--for", "claro", status=1).stderr)
+        self.compile("new.cl", "--for", "claro", "-cl-std=CL3.0")
+        self.assertIn("with -cl-std=CL3.0.", self.compile("new.cl", "--for", "claro", "--wrappers").stdout)
+        self.write("old.cl", "kernel void k(void) {}\n#if __OPENCL_C_VERSION__ > 120\n#error too new\n#endif")
+        self.compile("old.cl", "--for", "claro")
 
     def test_cloc_options(self) -> None:
         self.write("k.cl", "kernel void k(global int* x) { *x = A + B + __OPENCL_C_VERSION__; }")

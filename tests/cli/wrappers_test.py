@@ -1,5 +1,6 @@
 """Programs that call kernels through the code of `claro compile --wrappers`."""
 
+import json
 import os
 import unittest
 from pathlib import Path
@@ -107,6 +108,66 @@ class Wrappers(Sources):
         result = self.execute("./main", status=3)
         self.assertEqual(result.stdout, "25 35")
         self.assertIn("argument 'p' of kernel 'make' is ordinary memory", result.stderr)
+
+    def test_the_host_may_include_the_header_of_its_types(self) -> None:
+        types = "typedef struct { float x, v; } Ball;\nstruct node { int value; };\nenum Pace { SLOW, FAST };\n"
+        both = "#ifdef __OPENCL_VERSION__\ntypedef uint count;\n#endif\n"
+        guarded = "#ifndef TYPES_H\n#define TYPES_H\n%s#endif\n"
+        theirs, ours = '#include "types.h"\n', '#include "out/k.h"\n'
+        self.write("k.cl", theirs + """typedef struct { Ball balls[2]; } Pair;
+            kernel void roll(global Pair* p, Ball Ball, global struct node* node) {
+              p->balls[1].x = Ball.v + node->value; }""")
+        main = """int main(void) { Pair p = {{{0, 0}, {0, 0}}}; const Ball b = {0, 40}; struct node n = {2};
+            return roll(claro_1d(1), &p, b, &n) || p.balls[1].x != 42; }\n"""
+        own_use = "static inline float speed(Ball b) { return b.v; }\n"
+        Path("out").mkdir()
+        for header, starts in ((types, [ours, theirs + ours]), ("#pragma once\n" + both + types, [ours, theirs + ours]),
+                               (guarded % (both + types), [ours, theirs + ours]),
+                               (guarded % types, [ours, theirs + ours, ours + theirs]),
+                               ("#pragma once\n" + types, [ours, theirs + ours, ours + theirs])):
+            self.write("types.h", header)
+            self.compile("--wrappers", "k.cl", "-o", "out/k")
+            for start in starts:
+                self.write("main.c", start + main)
+                for compiler in (C, CXX):
+                    with self.subTest(header=header, start=start, compiler=compiler[0]):
+                        self.execute(*compiler, "-fsyntax-only", "main.c")
+        self.write("main.c", theirs + own_use + ours + "float f(Pair p) { return speed(p.balls[0]); }\n" + main)
+        self.execute(*C, "main.c", "out/k.c", "-lOpenCL", "-o", "main")
+        self.execute("./main")
+        self.write("types.h", "#pragma once\n" + types.replace("x, v", "v, x"))
+        self.assertIn("lays this type out differently", self.execute(*C, "-c", "main.c", status=1).stderr)
+
+    def test_ordinary_memory_where_a_gpu_comes_first(self) -> None:
+        self.build("""float x[1000] = {1, 2, 3}, *block = claro_alloc(sizeof(float));
+            *block = 10;
+            if (scale(claro_1d(1000), x, 2) || add(claro_1d(1), x, block) || count(claro_1d(1), x)) return 1;
+            if (count(claro_1d(1), block)) return 2;
+            printf("%g %g %g", x[0], x[2], *block);""", k="""global int calls;
+            kernel void scale(global float* x, float by) { x[get_global_id(0)] *= by; }
+            kernel void add(global float* x, global float* y) { *x += *y; }
+            kernel void count(global float* x) { *x += ++calls; }""")
+        self.environment["LD_LIBRARY_PATH"] = os.environ["MOCK_CUDA"]
+        self.environment.pop("CUDA_VISIBLE_DEVICES", None)
+        self.assertIn("Mock GPU", self.execute(CLARO, "info", "-l").stdout)
+        self.assertEqual(self.execute("./main").stdout, "13 6 12")
+        self.assertIn("ordinary memory", self.execute(CLARO, "run", "--device", "gpu", "--", "./main", status=1).stderr)
+
+    def test_a_call_moves_only_the_blocks_that_its_kernel_may_reach(self) -> None:
+        self.register(only=POCL)
+        bodies = ("for (global long* p = x; p < x + 1; ++p) *p = ((global int*)x)[1]", "**(global long* global*)x = 1",
+                  "*(global long*)*x = 1", "*((global Link*)x)->next = 1",
+                  "global long* p; *(private long*)&p = *x; *p = 1")
+        source = "typedef struct { global long* next; } Link;\n" + "".join(
+            f"kernel void k{number}(global long* x) {{ {body}; }}\n" for number, body in enumerate(bodies))
+        self.build("""int64_t *small = claro_alloc(4096), *large = claro_alloc(1 << 20);
+            *small = (intptr_t)large;
+            const claro_range one = claro_1d(1);
+            return k1(one, small) || k2(one, small) || k3(one, small) || k4(one, small) || k0(one, small) ||
+                   k0(one, small + 1) || *large != 1;""", k=source)
+        self.execute(CLARO, "trace", "--", "./main")
+        transfers = json.loads(self.execute(CLARO, "report", "--json", "claro-trace.json").stdout)["transfers"]
+        self.assertEqual([row["bytes"] for row in transfers if row["name"] == "SVMUnmap"], [6 * 4096 + (4 << 20)])
 
     def test_pipes(self) -> None:
         self.build("""claro_pipe numbers = claro_create_pipe(sizeof(int), 4);

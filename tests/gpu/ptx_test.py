@@ -2,7 +2,6 @@
 
 import os
 import pathlib
-import re
 import shutil
 import subprocess
 import tempfile
@@ -69,15 +68,14 @@ def output_of(*command, **more):
     return result.stdout
 
 
-def listings(path, target):
-    text = output_of(os.environ["CLARO"], "compile", "--target", target, "--emit", "asm", "-cl-std=CL3.0",
+def listing(path, target):
+    return output_of(os.environ["CLARO"], "compile", "--target", target, "--emit", "asm", "-cl-std=CL3.0",
                      "-o", "-", path)
-    return re.split(r"^// kernel '.*\n", text, flags=re.MULTILINE)[1:]
 
 
 class Ptx(unittest.TestCase):
     def test_needs_no_gpu_and_keeps_the_kernels_name(self):
-        (ptx,) = listings(SOURCE / "bench/kernels/triad.cl", "sm_90")
+        ptx = listing(SOURCE / "bench/kernels/triad.cl", "sm_90")
         self.assertIn(".target sm_90", ptx)
         self.assertIn(".visible .entry triad(", ptx)
 
@@ -89,11 +87,8 @@ class Ptx(unittest.TestCase):
             for index, path in enumerate(kernels):
                 target = "sm_90" if index % 3 else "sm_75"
                 with self.subTest(path.name):
-                    parts = listings(path, target)
-                    self.assertTrue(parts)
-                    for ptx in parts:
-                        file.write_text(ptx)
-                        output_of(PTXAS, "-arch", target, file, "-o", file.with_suffix(".cubin"))
+                    file.write_text(listing(path, target))
+                    output_of(PTXAS, "-arch", target, file, "-o", file.with_suffix(".cubin"))
 
     @unittest.skipUnless(PTXAS, "the CUDA toolkit is not installed")
     def test_declarations_agree_with_cuda_h(self):

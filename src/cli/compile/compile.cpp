@@ -10,8 +10,10 @@
 #include "abi/compiler_process.h"
 #include "cli/command.h"
 #include "cli/compile/device_check.h"
+#include "cli/compile/listing.h"
 #include "cli/compile/report.h"
 #include "cli/compile/wrappers/wrappers.h"
+#include "cli/files/output.h"
 #include "support/text.h"
 
 namespace claro::cli::compile {
@@ -23,7 +25,20 @@ constexpr std::string_view kStandardOutput = "-";
 
 struct Output {
   std::string path, contents;
+  Recogniser is_own;
 };
+
+bool is_binary(std::string_view start) {
+  const auto read = abi::read_program_binary(start, "");
+  const auto* fault = std::get_if<abi::BinaryFault>(&read);
+  return !fault || *fault != abi::BinaryFault::foreign;
+}
+
+/// Other compilers put the first prerequisite on the target's line, or indent it by one space.
+bool is_rule(std::string_view start) {
+  const size_t end = start.find('\n');
+  return start.substr(0, end).ends_with(": \\") && start.substr(end + 1).starts_with("  ");
+}
 
 const char* extension_of(abi::Listing form) {
   return form == abi::Listing::llvm ? ".ll" : form == abi::Listing::assembly ? ".s" : ".clbin";
@@ -38,7 +53,7 @@ fs::path main_output(const Options& options) {
 }
 
 fs::path beside_output(const Options& options, const char* extension) {
-  return (options.output == kStandardOutput ? fs::path(options.file).filename() : main_output(options))
+  return (is_stream(options.output) ? fs::path(options.file).filename() : main_output(options))
       .replace_extension(extension);
 }
 
@@ -62,7 +77,7 @@ Output dependency_file(const Options& options, const Program& program) {
   std::string path = wanted.file;
   if (path.empty() && wanted.only) path = options.output.empty() ? kStandardOutput : options.output;
   if (path.empty()) path = beside_output(options, ".d");
-  return {path, cat(rule, '\n', phony_rules)};
+  return {path, cat(rule, '\n', phony_rules), is_rule};
 }
 
 std::vector<Output> code_files(const Options& options, const Program& program,
@@ -73,15 +88,17 @@ std::vector<Output> code_files(const Options& options, const Program& program,
   std::vector<Output> outputs;
   if (options.wrappers) {
     const fs::path header = beside_output(options, ".h");
-    Wrappers wrappers = make_wrappers(options, program, binary, header.filename());
+    Wrappers wrappers = make_wrappers(options, program, binary, header);
     std::cerr << printable(wrappers.notes);
-    outputs = {{header, std::move(wrappers.header)}, {main_output(options), std::move(wrappers.source)}};
+    outputs = {{header, std::move(wrappers.header), is_wrapper},
+               {main_output(options), std::move(wrappers.source), is_wrapper}};
+  } else if (options.emit == abi::Listing::none) {
+    outputs = {{main_output(options), binary, is_binary}};
   } else {
-    const bool is_binary = options.emit == abi::Listing::none;
-    outputs = {{main_output(options), is_binary ? binary : make_listing(program, options, options.emit)}};
+    outputs = {{main_output(options), make_listing(program, options, options.emit), is_listing}};
   }
   for (const abi::Listing form : options.extra_listings)
-    outputs.push_back({beside_output(options, extension_of(form)), make_listing(program, options, form)});
+    outputs.push_back({beside_output(options, extension_of(form)), make_listing(program, options, form), is_listing});
   return outputs;
 }
 
@@ -96,12 +113,16 @@ void write(const Output& output) {
 }
 
 /// Returns the paths.
-std::vector<std::string> write_all(const std::vector<Output>& outputs, const Program& program) {
-  std::vector<std::string> paths;
+std::vector<std::string> write_all(const std::vector<Output>& outputs, const Options& options, const Program& program) {
+  std::vector<std::string> paths, inputs{options.file};
+  for (const abi::FileDependency& input : program.answer.dependencies) inputs.push_back(input.path);
   for (const Output& output : outputs) {
-    for (std::error_code ignored; const abi::FileDependency& input : program.answer.dependencies)
-      if (fs::equivalent(output.path, input.path, ignored))
-        throw UsageError(cat("the output would overwrite the input ", input.path, "; name another with -o"));
+    const auto same = std::ranges::find(outputs, output.path, &Output::path);
+    if (!is_stream(output.path) && same->contents != output.contents)
+      throw UsageError(cat("two outputs would be written to ", output.path, "; name another with -o"));
+    const bool is_named = output.path == options.output || output.path == options.dependencies.file;
+    if (output.path != kStandardOutput)
+      check_output(output.path, is_named ? NamedBy::user : NamedBy::claro, output.is_own, inputs);
     paths.push_back(output.path);
   }
   for (const Output& output : outputs) write(output);
@@ -135,12 +156,12 @@ int compile(const Options& options) {
     outputs = code_files(options, program, code);
   }
   if (options.dependencies.wanted) outputs.push_back(dependency_file(options, program));
-  const std::vector<std::string> written = write_all(outputs, program);
+  const std::vector<std::string> written = write_all(outputs, options, program);
   if (options.quiet || std::ranges::count(written, kStandardOutput) != 0) return kFine;
 
   const abi::Interface interface =
       (writes_code || !check ? program.interface : check->interface).value_or(abi::Interface());
-  const Report report{options, interface, program, code, check ? std::optional(check->device) : std::nullopt, written};
+  const Report report{options, interface, program, code, check ? &*check : nullptr, written};
   std::cout << (options.json ? to_json(report) : to_text(report));
   return kFine;
 }

@@ -106,6 +106,44 @@ std::string build_on_device(Options options, const Program& program, std::string
              " cannot build this file: ", built.text, built.text.ends_with('\n') ? "" : "\n");
 }
 
+struct Device {
+  DriverProcess& driver;
+  Address address;
+  std::string description;
+  std::set<std::string> features;
+};
+
+struct Verdict : DeviceCheck {
+  bool is_the_compilers = false;  ///< the errors are those of the device's own compiler
+};
+
+/// An empty `language` leaves the version to the driver.
+Verdict judge(const Options& options, const Program& on_claro, const Device& device, const std::string& language) {
+  abi::Target target{options.target, {device.features.begin(), device.features.end()}};
+  const Program program =
+      run_front_end(options.file, target, build_options(options, language), abi::ProgramKind::object);
+  Verdict verdict{{.interface = program.interface}};
+  if (program.interface) {
+    verdict.errors = missing_features(*program.interface, device.features, device.description,
+                                      [](const abi::FeatureUse&) { return true; });
+  } else if (!language.empty() || options.names_language()) {
+    std::ranges::copy(claro_target(options.target).features, std::back_inserter(target.features));
+    const Program with_more = run_front_end(options.file, target, build_options(options), abi::ProgramKind::object);
+    // Clang only says that a name is undeclared. A line that it did not object to may be behind an #ifdef.
+    verdict.errors =
+        missing_features(with_more.interface.value_or(abi::Interface()), device.features, device.description,
+                         [&](const abi::FeatureUse& use) {
+                           return program.answer.log.find(cat(use.file, ':', use.line, ':')) != std::string::npos;
+                         });
+  }
+  if (on_claro.interface)
+    verdict.errors += exceeded_limits(on_claro, device.driver, device.address, device.description);
+  verdict.is_the_compilers = verdict.errors.empty();
+  if (verdict.is_the_compilers)
+    verdict.errors = build_on_device(options, program, language, device.driver, device.address, device.description);
+  return verdict;
+}
+
 }  // namespace
 
 DeviceCheck check_for_device(const Options& options, const Program& on_claro) {
@@ -115,28 +153,21 @@ DeviceCheck check_for_device(const Options& options, const Program& on_claro) {
   DriverProcess driver(inspect::Load{platform.library}, kTimeLimit);
   const Address address{platform.address.platform, chosen.device_index};
   const std::string version = inspect::read_version(driver, address);
-  const std::string language = cat("CL", version.starts_with('2') ? "2.0" : std::min<std::string>(version, "3.0"));
-  const std::set<std::string> features = read_features(driver, address, version);
+  const std::string newest = cat("CL", version.starts_with('2') ? "2.0" : std::min<std::string>(version, "3.0"));
+  const Device device{driver, address, cat("the device '", chosen.name, "' of ", chosen.platform_name),
+                      read_features(driver, address, version)};
 
-  abi::Target target{options.target, {features.begin(), features.end()}};
-  const Program program =
-      run_front_end(options.file, target, build_options(options, language), abi::ProgramKind::object);
-  DeviceCheck check{.device = chosen.label(), .interface = program.interface};
-  const std::string device = cat("the device '", chosen.name, "' of ", chosen.platform_name);
-  if (program.interface) {
-    check.errors = missing_features(*program.interface, features, device, [](const abi::FeatureUse&) { return true; });
-  } else {
-    std::ranges::copy(claro_target(options.target).features, std::back_inserter(target.features));
-    const Program with_more = run_front_end(options.file, target, build_options(options), abi::ProgramKind::object);
-    // Clang only says that a name is undeclared. A line that it did not object to may be behind an #ifdef.
-    check.errors = missing_features(
-        with_more.interface.value_or(abi::Interface()), features, device, [&](const abi::FeatureUse& use) {
-          return program.answer.log.find(cat(use.file, ':', use.line, ':')) != std::string::npos;
-        });
+  const std::string language = options.writes_code() && !options.names_language() ? newest : "";
+  Verdict verdict = judge(options, on_claro, device, language);
+  if (!verdict.errors.empty() && language.empty() && !options.names_language() && version >= "2.0") {
+    const Verdict newer = judge(options, on_claro, device, newest);
+    if (newer.errors.empty())
+      verdict.errors += cat(options.file, ": note: it builds with -cl-std=", newest,
+                            "; pass that to clBuildProgram, which otherwise takes OpenCL C 1.2, and to this check\n");
+    else if (!newer.is_the_compilers)
+      verdict.errors = newer.errors;  // they name what the device lacks in any version
   }
-  if (on_claro.interface) check.errors += exceeded_limits(on_claro, driver, address, device);
-  if (check.errors.empty()) check.errors = build_on_device(options, program, language, driver, address, device);
-  return check;
+  return {chosen.label(), language, verdict.errors, verdict.interface};
 }
 
 }  // namespace claro::cli::compile

@@ -174,9 +174,8 @@ Options parse_options(std::span<const std::string> words) {
 
 std::string build_options(const Options& options, std::string_view language) {
   std::string text;
-  // Some drivers take the first of two versions, and -clopts may hold one.
-  if (cat(' ', options.build_options).find(" -cl-std=") == std::string::npos)
-    text = as_word(cat("-cl-std=", options.language.empty() ? language : options.language));
+  if (!options.language.empty()) language = options.language;
+  if (!language.empty() && !options.has_language_in_build_options()) text = as_word(cat("-cl-std=", language));
   for (const std::string& folder : options.include_folders) text += " -I " + as_word(folder);
   return options.build_options.empty() ? text : cat(text, ' ', options.build_options);
 }

@@ -8,6 +8,7 @@
 #include "abi/cpu_kernel.h"
 #include "abi/gpu_features.h"
 #include "abi/gpu_kernel.h"
+#include "cli/compile/listing.h"
 #include "cli/inspect/parallel.h"
 #include "cli/progress.h"
 #include "support/text.h"
@@ -77,16 +78,14 @@ std::vector<abi::NativeCode> make_native_code(const Program& program, const std:
 }
 
 std::string make_listing(const Program& program, const Options& options, abi::Listing form) {
-  std::vector<std::string> parts;
+  std::vector<KernelListing> listings;
   const auto kernels = kernels_and_blocks(program);
   for (size_t done = 0; const abi::KernelInfo& kernel : kernels) {
     const Progress shown(cat("compiling kernel ", ++done, " of ", kernels.size(), ", ", kernel.name));
     const Bytes variant = usual_variants(kernel, options.target, options.scalar_listings).front();
-    const char* comment = form == abi::Listing::llvm ? ";" : abi::is_gpu_target(options.target) ? "//" : "#";
-    parts.push_back(cat(comment, " kernel '", kernel.name, "' for ", options.target, '\n',
-                        run_back_end(program, {options.target, kernel.name, variant}, form).listing));
+    listings.push_back({kernel.name, run_back_end(program, {options.target, kernel.name, variant}, form).listing});
   }
-  return join(parts, "\n");
+  return join_listings(listings, form, options.target);
 }
 
 std::vector<std::string> needs_of(const abi::KernelSignature& kernel) {

@@ -69,7 +69,9 @@ std::string to_text(const Report& report) {
   for (const abi::KernelSignature& kernel : report.interface.kernels) text += kernel_text(report, kernel);
   if (const uint64_t bytes = report.program.answer.info.variables.bytes)
     text += cat("Program-scope variables take ", bytes, " bytes.\n");
-  if (report.device) text += cat(report.options.file, " builds for ", *report.device, ".\n");
+  if (const DeviceCheck* check = report.check)
+    text += cat(report.options.file, " builds for ", check->device,
+                check->language.empty() ? "" : " with -cl-std=", check->language, ".\n");
   if (!report.written.empty()) text += cat("Wrote ", join(report.written, ", "), " for ", report.options.target, ".\n");
   return printable(text);
 }
@@ -78,7 +80,7 @@ std::string to_json(const Report& report) {
   const auto describe = [&](const abi::KernelSignature& kernel) { return kernel_json(report, kernel); };
   return json::object({{"file", json::quote(report.options.file)},
                        {"target", json::quote(report.options.target)},
-                       {"device", report.device ? json::quote(*report.device) : "null"},
+                       {"device", report.check ? json::quote(report.check->device) : "null"},
                        {"outputs", json::array(each(report.written, json::quote))},
                        {"variable_bytes", cat(report.program.answer.info.variables.bytes)},
                        {"kernels", json::array(each(report.interface.kernels, describe))}}) +

@@ -2,7 +2,7 @@
 
 // Each kernel's needs and resources.
 
-#include "cli/compile/program.h"
+#include "cli/compile/device_check.h"
 
 namespace claro::cli::compile {
 
@@ -11,7 +11,7 @@ struct Report {
   const abi::Interface& interface;
   const Program& program;
   std::span<const abi::NativeCode> code;
-  std::optional<std::string> device;  ///< that the kernels were checked against
+  const DeviceCheck* check;  ///< null without --for
   std::vector<std::string> written;
 };
 

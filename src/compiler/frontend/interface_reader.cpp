@@ -11,6 +11,7 @@
 
 #include "abi/interface.h"
 #include "compiler/frontend/optional_builtins.h"
+#include "compiler/frontend/shared_headers.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -22,8 +23,8 @@ using llvm::dyn_cast;
 /// Describes types, and gathers the structs and unions that they lead to.
 class TypeReader {
  public:
-  TypeReader(const clang::ASTContext& context, std::vector<abi::RecordType>& records)
-      : context_(context), records_(records) {}
+  TypeReader(const clang::ASTContext& context, clang::Preprocessor& preprocessor, std::vector<abi::RecordType>& records)
+      : context_(context), preprocessor_(preprocessor), records_(records) {}
 
   abi::DataType read(QualType type) {
     abi::DataType result;
@@ -68,6 +69,13 @@ class TypeReader {
     return cat(type->isUnsignedIntegerOrEnumerationType() ? "u" : "", name);
   }
 
+  [[nodiscard]] std::string name_in_own_file(const clang::RecordDecl& record, const clang::NamedDecl* alias) const {
+    const clang::SourceManager& sources = context_.getSourceManager();
+    if (alias == nullptr || sources.isInMainFile(alias->getLocation())) alias = record.getTypedefNameForAnonDecl();
+    if (alias != nullptr) return alias->getNameAsString();
+    return record.getName().empty() ? "" : cat(record.getKindName().str(), ' ', record.getNameAsString());
+  }
+
   uint32_t index_of(const clang::RecordDecl& record, const clang::NamedDecl* alias) {
     const auto [entry, is_new] = indices_.try_emplace(record.getCanonicalDecl(), records_.size());
     if (!is_new) return entry->second;
@@ -78,6 +86,8 @@ class TypeReader {
     if (const clang::RecordDecl* definition = record.getDefinition()) {
       const clang::TypeInfoChars size = context_.getTypeInfoInChars(context_.getCanonicalTagType(definition));
       described.is_defined = true;
+      described.name_in_header = name_in_own_file(*definition, alias);
+      if (!described.name_in_header.empty()) described.header = describe_header_of(*definition, preprocessor_);
       described.bytes = size.Width.getQuantity();
       described.alignment = size.Align.getQuantity();
       for (const clang::FieldDecl* field : definition->fields())
@@ -89,18 +99,38 @@ class TypeReader {
   }
 
   const clang::ASTContext& context_;
+  clang::Preprocessor& preprocessor_;
   std::vector<abi::RecordType>& records_;
   std::map<const clang::TagDecl*, uint32_t> indices_;
 };
 
-/// Finds the optional features that one kernel relies on.
+/// Whether `statement` itself, apart from its operands, may take a pointer out of memory or make one of an integer.
+bool may_make_pointer(const clang::Stmt& statement) {
+  if (llvm::isa<clang::AsmStmt>(statement)) return true;
+  const auto* expression = dyn_cast<clang::Expr>(&statement);
+  if (expression == nullptr || !expression->getType()->isPointerType()) return false;
+  if (const auto* cast = dyn_cast<clang::CastExpr>(expression))
+    return cast->getCastKind() == clang::CK_IntegralToPointer;
+  if (const auto* reference = dyn_cast<clang::DeclRefExpr>(expression)) {
+    const auto* variable = dyn_cast<clang::VarDecl>(reference->getDecl());
+    return variable == nullptr || variable->hasGlobalStorage();
+  }
+  // Anything may be stored in a pointer whose address is taken.
+  if (const auto* unary = dyn_cast<clang::UnaryOperator>(expression))
+    return unary->getOpcode() == clang::UO_Deref ||
+           (unary->getOpcode() == clang::UO_AddrOf && unary->getSubExpr()->getType()->isPointerType());
+  return llvm::isa<clang::MemberExpr, clang::ArraySubscriptExpr, clang::AsTypeExpr, clang::AtomicExpr>(expression);
+}
+
+/// Finds the optional features and the memory that one kernel relies on.
 class UseFinder {
  public:
   explicit UseFinder(const clang::SourceManager& sources) : sources_(sources) {}
 
-  std::vector<abi::FeatureUse> find(const clang::FunctionDecl& kernel) && {
+  void find(const clang::FunctionDecl& kernel, abi::KernelSignature& signature) && {
     visit_function(kernel);
-    return std::move(uses_);
+    signature.uses = std::move(uses_);
+    signature.follows_pointers = follows_pointers_;
   }
 
  private:
@@ -171,6 +201,7 @@ class UseFinder {
 
   void visit(const clang::Stmt* statement) {
     if (statement == nullptr) return;
+    follows_pointers_ |= may_make_pointer(*statement);
     const auto* call = dyn_cast<clang::CallExpr>(statement);
     const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
     if (callee != nullptr && !callee->hasBody()) {
@@ -193,6 +224,7 @@ class UseFinder {
   std::set<const clang::Decl*> visited_;
   std::set<std::tuple<std::string_view, std::string_view, unsigned>> lines_;
   std::vector<abi::FeatureUse> uses_;
+  bool follows_pointers_ = false;
 };
 
 /// Puts each included file in place of its directive, and leaves the rest of the text for another compiler to judge.
@@ -276,20 +308,21 @@ abi::Parameter describe(const clang::ParmVarDecl& parameter, TypeReader& types) 
 
 class InterfaceReader : public clang::ASTConsumer {
  public:
-  InterfaceReader(const IncludeSplicer& includes, Bytes& result) : includes_(includes), result_(result) {}
+  InterfaceReader(clang::Preprocessor& preprocessor, const IncludeSplicer& includes, Bytes& result)
+      : preprocessor_(preprocessor), includes_(includes), result_(result) {}
 
   void HandleTranslationUnit(clang::ASTContext& context) override {
     if (context.getDiagnostics().hasErrorOccurred()) return;
     const clang::SourceManager& sources = context.getSourceManager();
     abi::Interface interface{.whole_source = includes_.text_of(sources.getMainFileID())};
-    TypeReader types(context, interface.records);
+    TypeReader types(context, preprocessor_, interface.records);
     for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
       const auto* kernel = dyn_cast<clang::FunctionDecl>(declaration);
       if (kernel == nullptr || !kernel->hasAttr<clang::DeviceKernelAttr>() || !kernel->doesThisDeclarationHaveABody())
         continue;
       abi::KernelSignature signature{.name = kernel->getNameAsString(),
-                                     .place = sources.getExpansionLoc(kernel->getLocation()).printToString(sources),
-                                     .uses = UseFinder(sources).find(*kernel)};
+                                     .place = sources.getExpansionLoc(kernel->getLocation()).printToString(sources)};
+      UseFinder(sources).find(*kernel, signature);
       for (const clang::ParmVarDecl* parameter : kernel->parameters())
         signature.parameters.push_back(describe(*parameter, types));
       interface.kernels.push_back(std::move(signature));
@@ -298,6 +331,7 @@ class InterfaceReader : public clang::ASTConsumer {
   }
 
  private:
+  clang::Preprocessor& preprocessor_;
   const IncludeSplicer& includes_;
   Bytes& result_;
 };
@@ -306,7 +340,7 @@ class InterfaceReader : public clang::ASTConsumer {
 
 std::unique_ptr<clang::ASTConsumer> make_interface_reader(clang::Preprocessor& preprocessor, Bytes& result) {
   auto includes = std::make_unique<IncludeSplicer>(preprocessor.getSourceManager());
-  auto reader = std::make_unique<InterfaceReader>(*includes, result);
+  auto reader = std::make_unique<InterfaceReader>(preprocessor, *includes, result);
   preprocessor.addPPCallbacks(std::move(includes));
   return reader;
 }

@@ -45,6 +45,8 @@ bool is_reserved(const std::string& name, HostNames::Scope scope) {
 
 }  // namespace
 
+bool HostNames::is_safe(const std::string& name) { return !is_reserved(name, Scope::inner); }
+
 std::string HostNames::take(std::string wanted) {
   while (is_reserved(wanted, scope_) || !taken_.insert(wanted).second) wanted += '_';
   return wanted;

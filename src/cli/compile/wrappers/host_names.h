@@ -15,6 +15,9 @@ class HostNames {
   /// `wanted`, with as many underscores after it as that takes.
   std::string take(std::string wanted);
 
+  /// Whether `name` is free to use within a struct or a function.
+  static bool is_safe(const std::string& name);
+
  private:
   Scope scope_;
   std::set<std::string> taken_;

@@ -36,21 +36,51 @@ bool is_packed(const abi::RecordType& record) {
 
 }  // namespace
 
-HostTypes::HostTypes(const std::vector<abi::RecordType>& records, const std::string& prefix, HostNames& file_names)
+HostTypes::HostTypes(const std::vector<abi::RecordType>& records, const std::string& prefix, HostNames& file_names,
+                     const std::filesystem::path& folder)
     : records_(records) {
-  for (uint32_t index = 0; const abi::RecordType& record : records) {
+  std::set<std::string> renamed_in;
+  for (const abi::RecordType& record : records) {
     // The digest keeps the unnamed types of two files apart.
     const std::string name =
         record.name.empty() ? "unnamed_" + digest_of(encode(record)).hex().substr(0, 8) : record.name;
     names_.push_back(file_names.take(prefix + name));
-    if (!record.is_anonymous_member) definitions_ += once(cat("typedef ", tag(index), ' ', names_[index], ";\n"));
-    ++index;
+    if (record.header && names_.back() != name) renamed_in.insert(record.header->path);
   }
+  for (const abi::RecordType& record : records) {
+    std::optional<HeaderUse>& use = headers_.emplace_back();
+    if (record.header) use = plan_header_use(*record.header, !renamed_in.contains(record.header->path), folder);
+    if (use && definitions_.find(use->inclusion) == std::string::npos) definitions_ += use->inclusion;
+  }
+  for (uint32_t index = 0; index < records.size(); ++index)
+    if (!records[index].is_anonymous_member) definitions_ += once(forward_declaration(index));
   for (uint32_t index = 0; index < records.size(); ++index) define(index);
 }
 
 std::string HostTypes::tag(uint32_t record) const {
-  return cat(records_[record].is_union ? "union " : "struct ", names_[record]);
+  const bool is_hidden = headers_[record] && headers_[record]->is_undetectable;
+  return cat(records_[record].is_union ? "union " : "struct ", is_hidden ? "claro_own_" : "", names_[record]);
+}
+
+/// Not the plain name, which a parameter or a member may hide.
+std::string HostTypes::spelling(uint32_t record) const {
+  return headers_[record] ? "claro_type_" + names_[record] : tag(record);
+}
+
+std::string HostTypes::forward_declaration(uint32_t record) const {
+  const std::string &name = names_[record], &theirs = records_[record].name_in_header;
+  const auto alias = [](const std::string& type, const std::string& as) {
+    return cat("typedef ", type, ' ', as, ";\n");
+  };
+  const std::optional<HeaderUse>& use = headers_[record];
+  if (!use) return alias(tag(record), name);
+  // A macro is the one way to give a name that may be taken already.
+  std::string own = alias(tag(record), name);
+  if (use->is_undetectable)
+    own = cat("#ifdef CLARO_OWN_TYPES\n", own, "#else\n", alias(tag(record), "claro_own_" + name), "#define ", name,
+              " claro_own_", name, "\n#endif\n");
+  return cat("#if ", use->condition, '\n', alias(theirs, spelling(record)), theirs == name ? "" : alias(theirs, name),
+             "#else\n", alias(tag(record), spelling(record)), own, "#endif\n");
 }
 
 std::string HostTypes::declare(const abi::DataType& type, std::string name) const {
@@ -63,18 +93,20 @@ std::string HostTypes::declare(const abi::DataType& type, std::string name) cons
       is_const = layer.points_to_const;
     }
   }
-  return cat(is_const ? "const " : "", type.record ? tag(*type.record) : scalar_type(type), name.empty() ? "" : " ",
-             name);
+  return cat(is_const ? "const " : "", type.record ? spelling(*type.record) : scalar_type(type),
+             name.empty() ? "" : " ", name);
 }
 
 void HostTypes::define(uint32_t index) {
   const abi::RecordType& record = records_[index];
   if (!record.is_defined || record.is_anonymous_member || !defined_.insert(index).second) return;
-  Members members{tag(index)};
-  const std::string definition = cat(members.owner, ' ', body(record, 0, "", members), ";\n");
-  definitions_ +=
-      once(cat(definition, "CLARO_LAYOUT(sizeof(", members.owner, ") == ", record.bytes,
-               ");\nCLARO_LAYOUT(__alignof__(", members.owner, ") == ", record.alignment, ");\n", members.assertions));
+  Members members{spelling(index)};
+  const std::string definition = cat(tag(index), ' ', body(record, 0, "", members), ";\n");
+  std::string code = definition + members.assertions;
+  if (headers_[index])
+    code = cat("#if ", headers_[index]->condition, '\n', members.host_assertions, "#else\n", code, "#endif\n");
+  definitions_ += once(cat(code, "CLARO_LAYOUT(sizeof(", members.owner, ") == ", record.bytes,
+                           ");\nCLARO_LAYOUT(__alignof__(", members.owner, ") == ", record.alignment, ");\n"));
 }
 
 std::string HostTypes::body(const abi::RecordType& record, uint64_t offset, const std::string& indent,
@@ -95,8 +127,11 @@ std::string HostTypes::body(const abi::RecordType& record, uint64_t offset, cons
         define(*type.record);
       const std::string name = members.names.take(field.name);
       member = declare(type, name);
-      members.assertions +=
-          cat("CLARO_LAYOUT(offsetof(", members.owner, ", ", name, ") == ", offset + field.offset, ");\n");
+      const auto assertion = [&](const std::string& of) {
+        return cat("CLARO_LAYOUT(offsetof(", members.owner, ", ", of, ") == ", offset + field.offset, ");\n");
+      };
+      members.assertions += assertion(name);
+      members.host_assertions += assertion(field.name);
     }
     if (!record.is_union && field.offset != round_up(end, natural))
       member += aligned(std::min(uint64_t{1} << std::countr_zero(field.offset), record.alignment));

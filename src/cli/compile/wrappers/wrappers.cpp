@@ -18,8 +18,14 @@ constexpr std::string_view kLaunchDeclarations =
 #include "launch.h.inc"
     ;
 constexpr std::string_view kLaunchCode =
+#include "devices.c.inc"
+    "\n"
 #include "launch.c.inc"
+    "\n"
+#include "objects.c.inc"
     ;
+
+constexpr std::string_view kOrigin = "Made by `claro compile --wrappers` from ";
 
 std::string string_literal(std::string_view text) {
   std::string literal = "\"";
@@ -112,6 +118,19 @@ Function wrap(const abi::KernelSignature& kernel, const std::string& function_na
               "], &", range, ", ", arguments.empty() ? "NULL" : "claro_arguments", ", ", arguments.size(), ");\n}\n")};
 }
 
+std::string traits_of(const abi::KernelSignature& kernel) {
+  const bool takes_objects = std::ranges::any_of(kernel.parameters, [](const abi::Parameter& parameter) {
+    using enum abi::ParameterKind;
+    return parameter.kind == pipe || parameter.kind == image || parameter.kind == sampler;
+  });
+  std::vector<std::string_view> traits;
+  if (!kernel.follows_pointers) traits.emplace_back("claro_keeps_to_arguments");
+  if (!takes_objects) traits.emplace_back("claro_takes_no_objects");
+  if (std::ranges::count(needs_of(kernel), "__opencl_c_program_scope_global_variables") == 0)
+    traits.emplace_back("claro_uses_no_variables");
+  return traits.empty() ? "0" : join(traits, " | ");
+}
+
 std::string embedded_program(Options options, const Program& program, const Bytes& binary) {
   options.include_folders.clear();
   std::string text =
@@ -123,7 +142,7 @@ std::string embedded_program(Options options, const Program& program, const Byte
           "}, NULL, 0};\n\nstatic claro_kernel claro_kernels[] = {\n");
   for (const abi::KernelSignature& kernel : program.interface->kernels)
     text += cat("    {&claro_this_program, ", string_literal(kernel.name), ", ",
-                std::ranges::count(needs_of(kernel), "__opencl_c_device_enqueue"), ", ",
+                std::ranges::count(needs_of(kernel), "__opencl_c_device_enqueue"), ", ", traits_of(kernel), ", ",
                 braced(program.find_kernel(kernel.name)->required_group_size), ", NULL, 0},\n");
   return text + "};\n";
 }
@@ -145,7 +164,8 @@ std::string declaration_of(const abi::KernelSignature& kernel) {
 }  // namespace
 
 Wrappers make_wrappers(const Options& options, const Program& program, const Bytes& binary,
-                       const std::string& header_name) {
+                       const std::filesystem::path& header) {
+  const std::string header_name = header.filename();
   const abi::Interface& interface = program.interface.value();
   if (interface.kernels.empty()) throw std::runtime_error(cat(options.file, " has no kernel to wrap"));
   if (header_name.find_first_of("\"\n") != std::string::npos)
@@ -162,7 +182,7 @@ Wrappers make_wrappers(const Options& options, const Program& program, const Byt
       result.notes += cat(kernel.place, ": note: the function for kernel '", kernel.name, "' is called '", name,
                           "', since the host has another use for that name\n");
   }
-  const HostTypes types(interface.records, options.prefix, file_names);
+  const HostTypes types(interface.records, options.prefix, file_names, absolute(header).parent_path());
   std::string prototypes, definitions;
   for (size_t index = 0; index < interface.kernels.size(); ++index) {
     const Function function = wrap(interface.kernels[index], function_names[index], index, types);
@@ -170,20 +190,24 @@ Wrappers make_wrappers(const Options& options, const Program& program, const Byt
     definitions += function.definition;
   }
 
-  const std::string origin = comment(cat("Made by `claro compile --wrappers` from ",
-                                         std::filesystem::path(options.file).filename().native(), ". Do not edit."));
+  const std::string origin =
+      comment(cat(kOrigin, std::filesystem::path(options.file).filename().native(), ". Do not edit."));
   result.header =
       cat(origin, "#pragma once\n\n", kPublicDeclarations,
           uses_vectors(interface) ? "\n#ifndef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 300\n"
                                     "#endif\n#include <CL/cl_platform.h>\n"
                                   : "",
-          "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n", types.definitions(), prototypes,
+          types.definitions(), "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n", prototypes,
           "\n#ifdef __cplusplus\n}\n#endif\n");
   // The system's headers come last, so that their macros cannot touch the program's names.
-  result.source = cat(origin, "#undef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 300\n#include \"",
-                      header_name, "\"\n\n", kLaunchDeclarations, '\n', embedded_program(options, program, binary),
-                      definitions, '\n', kLaunchCode);
+  result.source =
+      cat(origin,
+          "#undef CL_TARGET_OPENCL_VERSION\n#define CL_TARGET_OPENCL_VERSION 300\n#define CLARO_OWN_TYPES\n#include \"",
+          header_name, "\"\n\n", kLaunchDeclarations, '\n', embedded_program(options, program, binary), definitions,
+          '\n', kLaunchCode);
   return result;
 }
+
+bool is_wrapper(std::string_view start) { return start.starts_with(cat("/* ", kOrigin)); }
 
 }  // namespace claro::cli::compile

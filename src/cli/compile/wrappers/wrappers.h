@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "cli/compile/program.h"
 
 namespace claro::cli::compile {
@@ -11,6 +13,9 @@ struct Wrappers {
 
 /// C code that calls the kernels of `program`, which has been built into `binary`.
 Wrappers make_wrappers(const Options& options, const Program& program, const Bytes& binary,
-                       const std::string& header_name);
+                       const std::filesystem::path& header);
+
+/// Whether a file that begins with `start` is from `make_wrappers`.
+bool is_wrapper(std::string_view start);
 
 }  // namespace claro::cli::compile

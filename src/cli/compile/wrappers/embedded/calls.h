@@ -52,7 +52,8 @@ struct _cl_image_desc;
 
 #pragma GCC visibility push(default)
 
-/* Memory that the host and kernels share, on every device; NULL on failure. On Claro's CPU any pointer will do. */
+/* Memory that the host and kernels share, on every device; NULL on failure. A call that is given other memory runs
+   on Claro's CPU. */
 void* claro_alloc(size_t bytes);
 void claro_free(void* memory);
 

@@ -1,278 +1,180 @@
-#include "launch.h"
+#include "devices.c"
 
-/* Every generated source ends with this code, which is both C and C++. Its functions are weak, so the linker keeps
-   one file's, and with them one file's state. */
+/* Builds and launches kernels, and hands shared memory back and forth. */
 
-#include <CL/cl.h>
-#include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-#define CLARO_SHARED __attribute__((weak))
-
-enum { claro_message_bytes = 4096, claro_name_bytes = 256, claro_most_platforms = 32 };
-
-static void claro_print(const char* message) { fprintf(stderr, "claro: %s\n", message); }
-
-static pthread_mutex_t claro_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*claro_handler)(const char*) = claro_print;
-static __thread char claro_message[claro_message_bytes];
-
-/* A kernel or a program to release at exit. The library that asked for it may be gone by then. */
-typedef struct claro_held {
-  struct claro_held* next;
-  cl_kernel kernel;
-  cl_program program;
-} claro_held;
-
-static struct {
-  unsigned session; /* counts the openings: an exit handler may call a kernel after the device was closed */
-  pid_t process;
-  claro_held* held;
-  cl_device_id device;
-  char name[claro_name_bytes];
-  int is_claro, is_version_3, takes_any_pointer;
-  cl_context context;
-  cl_command_queue queue, device_queue;
-  void** blocks; /* from claro_alloc */
-  size_t* block_bytes;
-  size_t block_count;
-} claro_state;
-
-/* What the driver last told the context's callback, which may run on any thread. */
-static pthread_mutex_t claro_reason_lock = PTHREAD_MUTEX_INITIALIZER;
-static char claro_reason[claro_message_bytes];
-
-static void CL_CALLBACK claro_hear(const char* text, const void* data, size_t size, void* user) {
-  (void)data, (void)size, (void)user;
-  pthread_mutex_lock(&claro_reason_lock);
-  snprintf(claro_reason, sizeof claro_reason, "%s", text);
-  pthread_mutex_unlock(&claro_reason_lock);
-}
-
-/* Keeps the first failure of a call. */
-__attribute__((format(printf, 2, 3))) static cl_int claro_fail(cl_int code, const char* format, ...) {
-  va_list values;
-  va_start(values, format);
-  if (!claro_message[0]) vsnprintf(claro_message, sizeof claro_message, format, values);
-  va_end(values);
-  return code;
-}
-
-static cl_int claro_check(cl_int code, const char* call, const char* subject) {
-  if (code == CL_SUCCESS) return code;
-  pthread_mutex_lock(&claro_reason_lock);
-  if (claro_reason[0])
-    claro_fail(code, "%s: %s", subject, claro_reason);
-  else
-    claro_fail(code, "%s: %s failed with OpenCL error %d; `claro run` explains it", subject, call, code);
-  pthread_mutex_unlock(&claro_reason_lock);
-  return code;
-}
-
-static void claro_enter(void) {
-  pthread_mutex_lock(&claro_lock);
-  claro_message[0] = '\0';
-  claro_hear("", NULL, 0, NULL);
-}
-
-static void claro_leave(void) {
-  void (*const handler)(const char*) = claro_handler;
-  pthread_mutex_unlock(&claro_lock);
-  if (claro_message[0] && handler) handler(claro_message);
-}
-
-/* Claro's device if there is one, or else a GPU, or else any; of those that can share memory with the host. */
-static void claro_choose_device(void) {
-  cl_platform_id platforms[claro_most_platforms];
-  cl_uint count = 0;
-  int best = 0;
-  if (clGetPlatformIDs(claro_most_platforms, platforms, &count) != CL_SUCCESS) return;
-  for (cl_uint index = 0; index < count && index < claro_most_platforms; ++index) {
-    char name[claro_name_bytes] = "";
-    cl_device_id device = NULL;
-    cl_device_svm_capabilities sharing = 0;
-    const int is_gpu = clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_GPU, 1, &device, NULL) == CL_SUCCESS;
-    if (!is_gpu && clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_ALL, 1, &device, NULL) != CL_SUCCESS) continue;
-    clGetDeviceInfo(device, CL_DEVICE_SVM_CAPABILITIES, sizeof sharing, &sharing, NULL);
-    clGetPlatformInfo(platforms[index], CL_PLATFORM_NAME, sizeof name, name, NULL);
-    const int is_claro = strcmp(name, "Claro") == 0, rank = 1 + is_gpu + 2 * is_claro;
-    if (!sharing || rank <= best) continue;
-    best = rank;
-    claro_state.device = device;
-    claro_state.is_claro = is_claro;
-    claro_state.takes_any_pointer = (sharing & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0;
-  }
-}
-
-static void claro_hold(cl_kernel kernel, cl_program program) {
-  const claro_held entry = {claro_state.held, kernel, program};
-  claro_held* held = (claro_held*)malloc(sizeof entry);
-  if (!held) return;
-  *held = entry;
-  claro_state.held = held;
-}
-
-/* Leaves all as it is in a forked child, during another thread's launch, or while the program has memory to free. */
-static void claro_close(void) {
-  if (getpid() != claro_state.process || pthread_mutex_trylock(&claro_lock)) return;
-  if (claro_state.queue && !claro_state.block_count) {
-    while (claro_state.held) {
-      claro_held* held = claro_state.held;
-      claro_state.held = held->next;
-      if (held->kernel) clReleaseKernel(held->kernel);
-      if (held->program) clReleaseProgram(held->program);
-      free(held);
-    }
-    if (claro_state.device_queue) clReleaseCommandQueue(claro_state.device_queue);
-    clReleaseCommandQueue(claro_state.queue);
-    clReleaseContext(claro_state.context);
-    claro_state.queue = claro_state.device_queue = NULL;
-    claro_state.context = NULL;
-  }
-  pthread_mutex_unlock(&claro_lock);
-}
-
-static cl_int claro_open(void) {
-  char version[claro_name_bytes] = "";
-  cl_int code = CL_SUCCESS;
-  if (claro_state.queue) return code;
-  if (!claro_state.device) claro_choose_device();
-  if (!claro_state.device)
-    return claro_fail(CL_DEVICE_NOT_FOUND,
-                      "there is no OpenCL device with shared virtual memory; "
-                      "`claro run --device claro -- PROGRAM` provides one");
-  clGetDeviceInfo(claro_state.device, CL_DEVICE_NAME, sizeof claro_state.name, claro_state.name, NULL);
-  clGetDeviceInfo(claro_state.device, CL_DEVICE_VERSION, sizeof version, version, NULL);
-  claro_state.is_version_3 = strcmp(version, "OpenCL 3") >= 0;
-  if (!claro_state.context)
-    claro_state.context = clCreateContext(NULL, 1, &claro_state.device, claro_hear, NULL, &code);
-  if (claro_check(code, "clCreateContext", claro_state.name)) return code;
-  claro_state.queue = clCreateCommandQueueWithProperties(claro_state.context, claro_state.device, NULL, &code);
-  if (!code && ++claro_state.session == 1) {
-    claro_state.process = getpid();
-    atexit(claro_close);
-  }
-  return claro_check(code, "clCreateCommandQueueWithProperties", claro_state.name);
-}
-
-static cl_int claro_open_device_queue(const claro_kernel* kernel) {
+static cl_int claro_open_device_queue(claro_device* device, const claro_kernel* kernel) {
   cl_uint bytes = 0;
   cl_int code = CL_SUCCESS;
-  if (claro_state.device_queue) return code;
-  clGetDeviceInfo(claro_state.device, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, sizeof bytes, &bytes, NULL);
+  if (device->device_queue) return code;
+  clGetDeviceInfo(device->id, CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, sizeof bytes, &bytes, NULL);
   if (!bytes)
     return claro_fail(CL_INVALID_OPERATION,
                       "kernel '%s' needs device-side enqueue, which the device '%s' lacks; "
                       "`claro run --device claro -- PROGRAM` provides one that has it",
-                      kernel->name, claro_state.name);
+                      kernel->name, device->name);
   const cl_queue_properties properties[] = {
       CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT,
       CL_QUEUE_SIZE, bytes, 0};
-  claro_state.device_queue =
-      clCreateCommandQueueWithProperties(claro_state.context, claro_state.device, properties, &code);
+  device->device_queue = clCreateCommandQueueWithProperties(device->context, device->id, properties, &code);
   return claro_check(code, "clCreateCommandQueueWithProperties", "the default device queue");
 }
 
-static cl_int claro_explain_build(cl_int code, cl_program failed, const char* file) {
+static cl_int claro_explain_build(const claro_device* device, cl_int code, cl_program failed, const char* file) {
   size_t bytes = 0;
-  clGetProgramBuildInfo(failed, claro_state.device, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+  clGetProgramBuildInfo(failed, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
   char* log = (char*)calloc(bytes + 1, 1);
-  if (log) clGetProgramBuildInfo(failed, claro_state.device, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-  claro_fail(code, "%s does not build for the device '%s':\n%s", file, claro_state.name, log ? log : "");
+  if (log) clGetProgramBuildInfo(failed, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+  claro_fail(code, "%s does not build for the device '%s':\n%s", file, device->name, log ? log : "");
   free(log);
   clReleaseProgram(failed);
   return code;
 }
 
-static cl_int claro_build(claro_program* program) {
+static cl_int claro_build(const claro_device* device, claro_program* program, cl_program* built) {
   const char* source = (const char*)program->source;
   cl_int code = CL_SUCCESS;
   cl_program made = NULL;
-  if (program->session == claro_state.session) return code;
-  if (claro_state.is_claro)
-    made = clCreateProgramWithBinary(claro_state.context, 1, &claro_state.device, &program->binary_bytes,
-                                     &program->binary, NULL, &code);
-  if (!made) made = clCreateProgramWithSource(claro_state.context, 1, &source, &program->source_bytes, &code);
+  if (*built) return code;
+  if (device->is_claro)
+    made = clCreateProgramWithBinary(device->context, 1, &device->id, &program->binary_bytes, &program->binary, NULL,
+                                     &code);
+  if (!made) made = clCreateProgramWithSource(device->context, 1, &source, &program->source_bytes, &code);
   if (claro_check(code, "clCreateProgramWithSource", program->file)) return code;
-  code = clBuildProgram(made, 1, &claro_state.device, program->options[claro_state.is_version_3], NULL, NULL);
-  if (code) return claro_explain_build(code, made, program->file);
-  program->built = made;
-  program->session = claro_state.session;
-  claro_hold(NULL, made);
+  code = clBuildProgram(made, 1, &device->id, program->options[device->is_version_3], NULL, NULL);
+  if (code) return claro_explain_build(device, code, made, program->file);
+  *built = made;
   return code;
 }
 
-static cl_int claro_prepare(claro_kernel* kernel) {
-  cl_int code = claro_open();
-  if (!code && kernel->enqueues) code = claro_open_device_queue(kernel);
-  if (!code) code = claro_build(kernel->program);
-  if (code || kernel->session == claro_state.session) return code;
-  kernel->created = clCreateKernel(kernel->program->built, kernel->name, &code);
-  if (claro_check(code, "clCreateKernel", kernel->name)) return code;
-  kernel->session = claro_state.session;
-  claro_hold(kernel->created, NULL);
-  return code;
+/* One call of a kernel's function. */
+typedef struct claro_call {
+  claro_kernel* kernel;
+  const claro_range* range;
+  const claro_argument* arguments;
+  unsigned argument_count;
+  claro_device* device;
+  cl_kernel created;
+} claro_call;
+
+static int claro_points_into(const claro_argument* argument, size_t block) {
+  return argument->passing == claro_by_pointer &&
+         (uintptr_t)argument->address - (uintptr_t)claro_state.blocks[block] < claro_state.block_bytes[block];
 }
 
-static int claro_is_shared(const void* pointer) {
-  if (!pointer || claro_state.takes_any_pointer) return 1;
-  for (size_t index = 0; index < claro_state.block_count; ++index)
-    if ((uintptr_t)pointer - (uintptr_t)claro_state.blocks[index] < claro_state.block_bytes[index]) return 1;
-  return 0;
+/* The first pointer that is not into a block; NULL if there is none. */
+static const claro_argument* claro_find_ordinary(const claro_call* call) {
+  for (unsigned index = 0; index < call->argument_count; ++index) {
+    const claro_argument* argument = &call->arguments[index];
+    size_t block = 0;
+    if (argument->passing != claro_by_pointer || !argument->address) continue;
+    while (block < claro_state.block_count && !claro_points_into(argument, block)) ++block;
+    if (block == claro_state.block_count) return argument;
+  }
+  return NULL;
 }
 
-static cl_int claro_pass(const claro_kernel* kernel, unsigned index, const claro_argument* argument) {
-  cl_int code = CL_SUCCESS;
-  if (argument->passing == claro_by_value)
-    code = clSetKernelArg(kernel->created, index, argument->bytes, argument->address);
-  else if (argument->passing == claro_device_queue)
-    code = clSetKernelArg(kernel->created, index, sizeof(cl_command_queue), &claro_state.device_queue);
-  else if (claro_is_shared(argument->address))
-    code = clSetKernelArgSVMPointer(kernel->created, index, argument->address);
-  else
+/* Nothing says how far ordinary memory extends, so it cannot be copied, and the call goes to a device that reaches it.
+   That one reaches the blocks too, since the host has them between calls. */
+static cl_int claro_place(claro_call* call) {
+  const unsigned traits = call->kernel->traits;
+  claro_device** const home = traits & claro_uses_no_variables ? NULL : &call->kernel->program->held->has_variables;
+  const claro_argument* ordinary = claro_main->takes_any_pointer ? NULL : claro_find_ordinary(call);
+  if (ordinary && !claro_spare->id) claro_choose(claro_spare, CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
+  call->device = home && *home                                                      ? *home
+                 : ordinary && claro_spare->id && (traits & claro_takes_no_objects) ? claro_spare
+                                                                                    : claro_main;
+  cl_int code = claro_open(call->device);
+  if (!code && call->kernel->enqueues) code = claro_open_device_queue(call->device, call->kernel);
+  if (code) return code;
+  if (ordinary && call->device == claro_main)
     return claro_fail(CL_INVALID_ARG_VALUE,
                       "argument '%s' of kernel '%s' is ordinary memory, which the device '%s' "
                       "cannot reach; get it from claro_alloc",
-                      argument->name, kernel->name, claro_state.name);
+                      ordinary->name, call->kernel->name, claro_main->name);
+  if (call->device != claro_main && !(traits & claro_takes_no_objects))
+    return claro_fail(CL_INVALID_ARG_VALUE,
+                      "kernel '%s' has its images or pipes on the device '%s', but an earlier call with ordinary "
+                      "memory put the variables of %s on '%s'; get that memory from claro_alloc",
+                      call->kernel->name, claro_main->name, call->kernel->program->file, call->device->name);
+  if (home) *home = call->device;
+  return code;
+}
+
+static cl_int claro_prepare(claro_call* call) {
+  claro_kernel* const kernel = call->kernel;
+  claro_program* const program = kernel->program;
+  cl_int code = claro_open(claro_main);
+  if (!code) code = claro_hold(&program->held, &program->session);
+  if (!code) code = claro_hold(&kernel->held, &kernel->session);
+  if (!code) code = claro_place(call);
+  if (code) return code;
+  cl_program* const built = &program->held->programs[call->device - claro_devices];
+  cl_kernel* const created = &kernel->held->kernels[call->device - claro_devices];
+  code = claro_build(call->device, program, built);
+  if (code) return code;
+  if (!*created) *created = clCreateKernel(*built, kernel->name, &code);
+  call->created = *created;
+  return claro_check(code, "clCreateKernel", kernel->name);
+}
+
+static cl_int claro_pass(const claro_call* call, unsigned index) {
+  const claro_argument* argument = &call->arguments[index];
+  cl_int code = CL_SUCCESS;
+  if (argument->passing == claro_by_value)
+    code = clSetKernelArg(call->created, index, argument->bytes, argument->address);
+  else if (argument->passing == claro_device_queue)
+    code = clSetKernelArg(call->created, index, sizeof(cl_command_queue), &call->device->device_queue);
+  else
+    code = clSetKernelArgSVMPointer(call->created, index, argument->address);
   return claro_check(code, "clSetKernelArg", argument->name);
 }
 
 static cl_int claro_give_to_host(size_t block) {
-  return claro_check(clEnqueueSVMMap(claro_state.queue, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, claro_state.blocks[block],
+  return claro_check(clEnqueueSVMMap(claro_main->queue, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, claro_state.blocks[block],
                                      claro_state.block_bytes[block], 0, NULL, NULL),
-                     "clEnqueueSVMMap", claro_state.name);
+                     "clEnqueueSVMMap", claro_main->name);
 }
 
-static cl_int claro_run(const claro_kernel* kernel, const claro_range* range) {
+static cl_int claro_run(const claro_call* call) {
+  const claro_kernel* kernel = call->kernel;
+  const claro_range* range = call->range;
   const size_t* group = range->local_size[0]        ? range->local_size
                         : kernel->required_group[0] ? kernel->required_group
                                                     : NULL;
   cl_event done = NULL;
   cl_int outcome = CL_COMPLETE;
   fflush(stdout); /* a driver may write the kernel's output past the C library */
-  const cl_int code = clEnqueueNDRangeKernel(claro_state.queue, kernel->created, range->dimensions, range->offset,
+  const cl_int code = clEnqueueNDRangeKernel(call->device->queue, call->created, range->dimensions, range->offset,
                                              range->global_size, group, 0, NULL, &done);
   if (claro_check(code, "clEnqueueNDRangeKernel", kernel->name)) return code;
-  clFinish(claro_state.queue);
+  clFinish(call->device->queue);
   clGetEventInfo(done, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome, &outcome, NULL);
   clReleaseEvent(done);
   return claro_check(outcome, "the launch", kernel->name);
 }
 
-/* Where memory is not shared all the time, the device has every block while a kernel runs: any may point to another. */
-static cl_int claro_run_with_blocks(const claro_kernel* kernel, const claro_range* range) {
-  const size_t count = claro_state.takes_any_pointer ? 0 : claro_state.block_count;
-  if (count)
-    clSetKernelExecInfo(kernel->created, CL_KERNEL_EXEC_INFO_SVM_PTRS, count * sizeof(void*), claro_state.blocks);
-  for (size_t block = 0; block < count; ++block)
-    clEnqueueSVMUnmap(claro_state.queue, claro_state.blocks[block], 0, NULL, NULL);
-  cl_int code = claro_run(kernel, range);
-  for (size_t block = 0; block < count; ++block) {
-    const cl_int mapped = claro_give_to_host(block);
+static int claro_may_reach(const claro_call* call, size_t block) {
+  for (unsigned index = 0; index < call->argument_count; ++index)
+    if (claro_points_into(&call->arguments[index], block)) return 1;
+  return !(call->kernel->traits & claro_keeps_to_arguments);
+}
+
+/* Where memory is not shared all the time, the device has the blocks that a kernel may reach while it runs. */
+static cl_int claro_run_with_blocks(const claro_call* call) {
+  const size_t count = call->device->takes_any_pointer ? 0 : claro_state.block_count;
+  if (count && !(call->kernel->traits & claro_keeps_to_arguments))
+    clSetKernelExecInfo(call->created, CL_KERNEL_EXEC_INFO_SVM_PTRS, count * sizeof(void*), claro_state.blocks);
+  cl_int code = CL_SUCCESS;
+  size_t given = 0;
+  while (given < count && !code) {
+    if (claro_may_reach(call, given))
+      code = claro_check(clEnqueueSVMUnmap(claro_main->queue, claro_state.blocks[given], 0, NULL, NULL),
+                         "clEnqueueSVMUnmap", claro_main->name);
+    if (!code) ++given;
+  }
+  if (!code) code = claro_run(call);
+  for (size_t block = 0; block < given; ++block) {
+    const cl_int mapped = claro_may_reach(call, block) ? claro_give_to_host(block) : CL_SUCCESS;
     if (!code) code = mapped;
   }
   return code;
@@ -280,30 +182,31 @@ static cl_int claro_run_with_blocks(const claro_kernel* kernel, const claro_rang
 
 CLARO_SHARED int claro_launch_v1(claro_kernel* kernel, const claro_range* range, const claro_argument* arguments,
                                  unsigned count) {
+  claro_call call = {kernel, range, arguments, count, claro_main, NULL};
   claro_enter();
-  cl_int code = claro_prepare(kernel);
-  for (unsigned index = 0; index < count && !code; ++index) code = claro_pass(kernel, index, &arguments[index]);
-  if (!code) code = claro_run_with_blocks(kernel, range);
+  cl_int code = claro_prepare(&call);
+  for (unsigned index = 0; index < count && !code; ++index) code = claro_pass(&call, index);
+  if (!code) code = claro_run_with_blocks(&call);
   claro_leave();
   return code;
 }
 
 static void* claro_add_block(size_t bytes) {
   const size_t count = claro_state.block_count;
-  const cl_svm_mem_flags flags = CL_MEM_READ_WRITE | (claro_state.takes_any_pointer ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
+  const cl_svm_mem_flags flags = CL_MEM_READ_WRITE | (claro_main->takes_any_pointer ? CL_MEM_SVM_FINE_GRAIN_BUFFER : 0);
   void** blocks = (void**)realloc(claro_state.blocks, (count + 1) * sizeof(void*));
   if (blocks) claro_state.blocks = blocks;
   size_t* sizes = (size_t*)realloc(claro_state.block_bytes, (count + 1) * sizeof(size_t));
   if (sizes) claro_state.block_bytes = sizes;
-  void* memory = blocks && sizes ? clSVMAlloc(claro_state.context, flags, bytes, 0) : NULL;
+  void* memory = blocks && sizes ? clSVMAlloc(claro_main->context, flags, bytes, 0) : NULL;
   if (!memory) {
-    claro_fail(CL_OUT_OF_RESOURCES, "the device '%s' cannot allocate %zu bytes", claro_state.name, bytes);
+    claro_fail(CL_OUT_OF_RESOURCES, "the device '%s' cannot allocate %zu bytes", claro_main->name, bytes);
     return NULL;
   }
   blocks[count] = memory;
   sizes[count] = bytes;
-  if (!claro_state.takes_any_pointer && claro_give_to_host(count)) {
-    clSVMFree(claro_state.context, memory);
+  if (!claro_main->takes_any_pointer && claro_give_to_host(count)) {
+    clSVMFree(claro_main->context, memory);
     return NULL;
   }
   ++claro_state.block_count;
@@ -312,7 +215,7 @@ static void* claro_add_block(size_t bytes) {
 
 CLARO_SHARED void* claro_alloc(size_t bytes) {
   claro_enter();
-  void* memory = claro_open() ? NULL : claro_add_block(bytes ? bytes : 1);
+  void* memory = claro_open(claro_main) ? NULL : claro_add_block(bytes ? bytes : 1);
   claro_leave();
   return memory;
 }
@@ -325,89 +228,12 @@ CLARO_SHARED void claro_free(void* memory) {
   if (block == claro_state.block_count) {
     claro_fail(CL_INVALID_VALUE, "claro_free: %p is not from claro_alloc, or was freed before", memory);
   } else {
-    if (!claro_state.takes_any_pointer) clEnqueueSVMUnmap(claro_state.queue, memory, 0, NULL, NULL);
-    clFinish(claro_state.queue);
-    clSVMFree(claro_state.context, memory);
+    if (!claro_main->takes_any_pointer) clEnqueueSVMUnmap(claro_main->queue, memory, 0, NULL, NULL);
+    clFinish(claro_main->queue);
+    clSVMFree(claro_main->context, memory);
     const size_t last = --claro_state.block_count;
     claro_state.blocks[block] = claro_state.blocks[last];
     claro_state.block_bytes[block] = claro_state.block_bytes[last];
   }
   claro_leave();
-}
-
-CLARO_SHARED claro_pipe claro_create_pipe(uint32_t packet_bytes, uint32_t packets) {
-  claro_enter();
-  cl_int code = claro_open();
-  claro_pipe made = code ? NULL : clCreatePipe(claro_state.context, 0, packet_bytes, packets, NULL, &code);
-  claro_check(code, "clCreatePipe", "claro_create_pipe");
-  claro_leave();
-  return made;
-}
-
-CLARO_SHARED void claro_free_pipe(claro_pipe handle) {
-  if (handle) clReleaseMemObject(handle);
-}
-
-CLARO_SHARED claro_image claro_create_image(const cl_image_format* format, const cl_image_desc* shape,
-                                            const void* pixels) {
-  claro_enter();
-  cl_int code = claro_open();
-  const cl_mem_flags flags = CL_MEM_READ_WRITE | (pixels ? CL_MEM_COPY_HOST_PTR : 0);
-  claro_image made = code ? NULL : clCreateImage(claro_state.context, flags, format, shape, (void*)pixels, &code);
-  claro_check(code, "clCreateImage", "claro_create_image");
-  claro_leave();
-  return made;
-}
-
-CLARO_SHARED claro_sampler claro_create_sampler(bool normalized, uint32_t addressing, uint32_t filter) {
-  const cl_sampler_properties modes[] = {
-      CL_SAMPLER_NORMALIZED_COORDS, normalized, CL_SAMPLER_ADDRESSING_MODE, addressing, CL_SAMPLER_FILTER_MODE, filter, 0};
-  claro_enter();
-  cl_int code = claro_open();
-  claro_sampler made = code ? NULL : clCreateSamplerWithProperties(claro_state.context, modes, &code);
-  claro_check(code, "clCreateSamplerWithProperties", "claro_create_sampler");
-  claro_leave();
-  return made;
-}
-
-CLARO_SHARED void claro_free_image(claro_image image) {
-  if (image) clReleaseMemObject(image);
-}
-
-CLARO_SHARED void claro_free_sampler(claro_sampler sampler) {
-  if (sampler) clReleaseSampler(sampler);
-}
-
-static int claro_copy_image(claro_image image, void* pixels, bool reads) {
-  /* An image reports 0 for each axis that it lacks. */
-  const cl_image_info axes[] = {CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH, CL_IMAGE_ARRAY_SIZE};
-  const size_t origin[] = {0, 0, 0};
-  size_t region[] = {1, 1, 1}, found = 0;
-  claro_enter();
-  cl_int code = claro_open();
-  for (size_t axis = 0; axis < 4 && found < 3 && !code; ++axis) {
-    size_t size = 0;
-    code = clGetImageInfo(image, axes[axis], sizeof size, &size, NULL);
-    if (size) region[found++] = size;
-  }
-  if (!code)
-    code = reads ? clEnqueueReadImage(claro_state.queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL)
-                 : clEnqueueWriteImage(claro_state.queue, image, CL_TRUE, origin, region, 0, 0, pixels, 0, NULL, NULL);
-  claro_check(code, "the copy", reads ? "claro_read_image" : "claro_write_image");
-  claro_leave();
-  return code;
-}
-
-CLARO_SHARED int claro_read_image(claro_image image, void* pixels) { return claro_copy_image(image, pixels, true); }
-
-CLARO_SHARED int claro_write_image(claro_image image, const void* pixels) {
-  return claro_copy_image(image, (void*)pixels, false);
-}
-
-CLARO_SHARED const char* claro_error(void) { return claro_message; }
-
-CLARO_SHARED void claro_on_error(void (*handler)(const char* message)) {
-  pthread_mutex_lock(&claro_lock);
-  claro_handler = handler;
-  pthread_mutex_unlock(&claro_lock);
 }

@@ -7,16 +7,23 @@ typedef struct claro_program {
   const unsigned char* source; /* for other platforms */
   size_t source_bytes;
   const char* options[2]; /* for OpenCL 2 and for OpenCL 3 */
-  struct _cl_program* built;
-  unsigned session; /* in which `built` was made; 0 for none */
+  struct claro_held* held;
+  unsigned session; /* in which `held` was made; 0 for none */
 } claro_program;
+
+enum claro_trait {
+  claro_keeps_to_arguments = 1, /* it reaches only the memory that they point into */
+  claro_takes_no_objects = 2,   /* images, samplers and pipes, which belong to one device */
+  claro_uses_no_variables = 4   /* of the program's, which each device has its own of */
+};
 
 typedef struct claro_kernel {
   claro_program* program;
   const char* name;
   int enqueues;
+  unsigned traits; /* these bytes are zero in the files of release 0.1 */
   size_t required_group[3];
-  struct _cl_kernel* created;
+  struct claro_held* held;
   unsigned session;
 } claro_kernel;
 
@@ -33,7 +40,8 @@ __attribute__((unused)) static size_t claro_array_bytes(size_t count, size_t ele
   return count > SIZE_MAX / element ? SIZE_MAX : count * element;
 }
 
-/* The number in the name changes with the structs above, since files from two releases may meet in one program. */
+/* The number in the name changes with the layout of the structs above, since files from two releases may meet in one
+ * program. */
 #ifdef __cplusplus
 extern "C"
 #endif
