@@ -7,7 +7,7 @@ namespace {
 
 /// A thread that enqueues faster than the device executes is slowed down here, or it would fill memory.
 constexpr size_t kMaxBacklog = 1024;
-constexpr size_t kBacklogBatch = 128;
+constexpr size_t kBacklogBatch = 512;
 /// Bounds that delay, and it is spent once on a command: that may be waiting for the very thread that enqueues.
 constexpr std::chrono::milliseconds kBacklogPatience{20};
 

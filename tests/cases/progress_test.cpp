@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <future>
 #include <numeric>
 #include <thread>
 
@@ -100,6 +101,26 @@ TEST_IN_NEW_PROCESS(EnqueuesReturnBehindAKernelThatWaitsForTheHost) {
     go = 1;
     EXPECT_EQ(clFinish(queue), CL_SUCCESS);
   }
+}
+
+TEST_IN_NEW_PROCESS(ACallbackOnTheOnlyWorkerMayWaitForAKernel) {
+  const ScopedVariable threads("CLARO_THREADS", "1");
+  static Session& session = *new Session(CL_DEVICE_TYPE_CPU);
+  static const Kernel& parent = *new Kernel(session.kernel(kChains, "by_child", "-cl-std=CL2.0"));
+  static std::promise<cl_int> last_sum;
+  const auto children = session.device_queue(CL_QUEUE_ON_DEVICE_DEFAULT);
+  const auto compute = [](cl_event, cl_int, void*) {
+    const auto sums = session.buffer<cl_int>(300);
+    session.run(parent, {{1}}, sums);
+    last_sum.set_value(session.read(sums).back());
+  };
+  const Event gate = session.user_event();
+  cl_event gates[] = {gate}, marker = nullptr;
+  check(clEnqueueMarkerWithWaitList(session.queue(), 1, gates, &marker));
+  const Event held(marker);
+  check(clSetEventCallback(marker, CL_COMPLETE, compute, nullptr));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(last_sum.get_future().get(), 300);
 }
 
 }  // namespace

@@ -137,7 +137,9 @@ bool Executor::work(unsigned worker) noexcept {
 bool Executor::take_part(Command& command) {
   // Callbacks are left to the workers: the waiting thread may hold a lock that they take.
   const auto join_in = [&] {
-    if (!fits_host_stack(command.stack_bytes.load(std::memory_order_relaxed))) return command.finished();
+    // A worker gets here from a callback that waits, and may be the only one.
+    if (!fits_host_stack(command.stack_bytes.load(std::memory_order_relaxed)) && !WorkerPool::is_worker())
+      return command.finished();
     if (command.has_callbacks() || !claim(&command)) return command.finished() || board_.help(board_.guest(), &command);
     execute(command, board_.guest());
     return true;

@@ -12,7 +12,11 @@ constexpr std::chrono::microseconds kWatchPeriod{500};
 /// The watch ends after this many periods without new work, so an idle process has no timer running.
 constexpr int kWatches = 40;
 
+constinit thread_local bool this_thread_serves = false;
+
 }  // namespace
+
+bool WorkerPool::is_worker() { return this_thread_serves; }
 
 void WorkerPool::notify_eventually() noexcept {
   if (watches_left_.load(std::memory_order_relaxed) != kWatches)
@@ -51,6 +55,7 @@ void WorkerPool::start_thread() noexcept {
 }
 
 void WorkerPool::serve() noexcept {
+  this_thread_serves = true;
   const unsigned index = next_index_++;
   if (processors_) sched_setaffinity(0, sizeof *processors_, processors_);
   start_thread();  // new threads start the rest, so that whoever wanted them can get on with the work

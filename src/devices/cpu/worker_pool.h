@@ -29,6 +29,9 @@ class WorkerPool {
   WorkerPool(Source& source, unsigned size, const cpu_set_t* processors = nullptr)
       : source_(source), size_(size), processors_(processors) {}
 
+  /// Whether the calling thread belongs to any pool.
+  [[nodiscard]] static bool is_worker();
+
   [[nodiscard]] unsigned size() const { return size_; }
   /// False if no thread is running or can be started.
   [[nodiscard]] bool has_threads() const { return started_ > 0; }
