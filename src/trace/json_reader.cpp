@@ -13,7 +13,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
  public:
   explicit Handler(std::vector<JsonToken>& tokens) : tokens_(tokens) {}
 
-  // NOLINTBEGIN(readability-identifier-naming)
+  // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method): RapidJSON's way
   bool Null() { return add(Json::word, "null"); }
   bool Bool(bool value) { return add(Json::word, value ? "true" : "false"); }
   bool RawNumber(const char* digits, size_t size, bool) { return add(Json::word, {digits, size}); }
@@ -22,7 +22,7 @@ class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> 
   bool StartArray() { return open(Json::list); }
   bool EndObject(size_t) { return close(); }
   bool EndArray(size_t) { return close(); }
-  // NOLINTEND(readability-identifier-naming)
+  // NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
 
  private:
   bool add(JsonToken::Kind kind, std::string_view spelling) {

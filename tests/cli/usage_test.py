@@ -68,6 +68,13 @@ class Usage(unittest.TestCase):
             self.claro("report", "--html", "t.html", "--atp", "t.atp", "claro-trace.json")
         self.assertEqual([path.stat().st_mode & 0o777 for path in self.folder.iterdir()], [0o600] * 5)
 
+    def test_asking_for_claro_gets_it_whatever_the_loader_reads(self):
+        driver = Path(CLARO).parents[1] / "lib/libclaro.so"
+        environment = {**os.environ, "OCL_ICD_VENDORS": str(self.folder), "OCL_ICD_FILENAMES": str(driver)}
+        listed = subprocess.run([CLARO, "run", "--device", "claro", "--", "clinfo", "-l"], env=environment,
+                                capture_output=True, text=True, check=True)
+        self.assertIn("Platform #0: Claro", listed.stdout)
+
     def test_a_long_wait_shows_on_a_terminal_alone_and_is_erased(self):
         command = [CLARO, "info", "--list", "--timeout", "1"]
         environment = {**os.environ, "OCL_ICD_VENDORS": os.environ["QUIRK_DRIVER"], "QUIRK": "hang-on-load"}

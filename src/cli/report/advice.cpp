@@ -35,7 +35,8 @@ void on_builds(const std::vector<BuildGroup>& groups, AdviceList& list) {
     repeats += group.count - 1;
     repeat_time += group.time - group.first_time;
   }
-  list.push_back({"build-time", first_time, cat(counted(programs, "build"), " took ", time_text(first_time)),
+  list.push_back({"build-time", first_time,
+                  cat("compiling ", counted(programs, "program"), " took ", time_text(first_time)),
                   "let the driver keep its cache between runs, or store CL_PROGRAM_BINARIES; pass values that vary as "
                   "kernel arguments, since each -D makes another program"});
   list.push_back(

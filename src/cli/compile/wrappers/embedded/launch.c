@@ -129,8 +129,8 @@ static cl_int claro_pass(const claro_call* call, unsigned index) {
   return claro_check(code, "clSetKernelArg", argument->name);
 }
 
-static cl_int claro_give_to_host(size_t block) {
-  return claro_check(clEnqueueSVMMap(claro_main->queue, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, claro_state.blocks[block],
+static cl_int claro_give_to_host(size_t block, cl_map_flags flags) {
+  return claro_check(clEnqueueSVMMap(claro_main->queue, CL_TRUE, flags, claro_state.blocks[block],
                                      claro_state.block_bytes[block], 0, NULL, NULL),
                      "clEnqueueSVMMap", claro_main->name);
 }
@@ -174,7 +174,8 @@ static cl_int claro_run_with_blocks(const claro_call* call) {
   }
   if (!code) code = claro_run(call);
   for (size_t block = 0; block < given; ++block) {
-    const cl_int mapped = claro_may_reach(call, block) ? claro_give_to_host(block) : CL_SUCCESS;
+    const cl_int mapped =
+        claro_may_reach(call, block) ? claro_give_to_host(block, CL_MAP_READ | CL_MAP_WRITE) : CL_SUCCESS;
     if (!code) code = mapped;
   }
   return code;
@@ -205,7 +206,7 @@ static void* claro_add_block(size_t bytes) {
   }
   blocks[count] = memory;
   sizes[count] = bytes;
-  if (!claro_main->takes_any_pointer && claro_give_to_host(count)) {
+  if (!claro_main->takes_any_pointer && claro_give_to_host(count, CL_MAP_WRITE_INVALIDATE_REGION)) {
     clSVMFree(claro_main->context, memory);
     return NULL;
   }
