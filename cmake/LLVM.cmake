@@ -15,7 +15,7 @@ claro_llvm_config(CLARO_LLVM_BIN_DIR --bindir)
 claro_llvm_config(CLARO_LLVM_INCLUDE_DIR --includedir)
 claro_llvm_config(CLARO_LLVM_LIB_DIR --libdir)
 claro_llvm_config(CLARO_LLVM_ARCHIVES --libfiles x86codegen x86asmparser nvptxcodegen passes irreader linker bitwriter option
-                  coverage objcarcopts plugins frontenddriver frontendhlsl frontendopenmp windowsdriver)
+                  coverage objcarcopts plugins frontenddriver frontendhlsl frontendopenmp windowsdriver symbolize)
 
 add_library(claro_llvm INTERFACE)
 target_include_directories(claro_llvm SYSTEM INTERFACE ${CLARO_LLVM_INCLUDE_DIR})

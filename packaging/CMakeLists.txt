@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS claro_cli RUNTIME DESTINATION bin)
 install(TARGETS claro_driver LIBRARY DESTINATION lib)
-install(TARGETS claro_layer claro_shim claro_audit LIBRARY DESTINATION lib/claro)
+install(TARGETS claro_layer claro_shim claro_renamed_shim claro_audit LIBRARY DESTINATION lib/claro)
 install(TARGETS claro_loader_sighting LIBRARY DESTINATION libexec/claro)
 if(NOT CLARO_SANITIZE STREQUAL thread)
   install(TARGETS claro-compiler RUNTIME DESTINATION libexec/claro)

@@ -31,7 +31,7 @@ MAY_INCLUDE = {
     "compiler/nvptx": "compiler/lowering compiler/common abi",
     "compiler": "compiler/frontend compiler/cpu compiler/nvptx compiler/vectorizer compiler/lowering abi",
     "layer": "rules trace abi/launch_observer.h abi/kernel_fault.h",
-    "cli": "layer/*.h layer/*.def rules trace abi bench",
+    "cli": "layer/*.h rules trace abi bench",
 }
 
 

@@ -18,8 +18,6 @@ namespace {
 /// The compiler watches its own time and can say more about it, so it gets this long to speak first.
 constexpr std::chrono::seconds kGrace{2};
 
-std::string compiler_path() { return install_prefix() + "/libexec/claro/claro-compiler"; }
-
 Answer failure(const auto&... parts) { return {.log = cat("error: ", parts..., "\n")}; }
 
 std::string describe_end(std::optional<int> status) {
@@ -49,6 +47,8 @@ Answer ask(const Job& job) {
 }
 
 }  // namespace
+
+std::string compiler_path() { return install_prefix() + "/libexec/claro/claro-compiler"; }
 
 const Bytes& compiler_identity() {
   static const auto& identity = *new Bytes(read_build_id(compiler_path()).value_or(""));

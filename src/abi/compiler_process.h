@@ -8,6 +8,8 @@ namespace claro::abi {
 
 using CompilerWork = decltype(Job::work);
 
+std::string compiler_path();
+
 /// Tells one build of the compiler from every other. Empty if the compiler is missing.
 const Bytes& compiler_identity();
 

@@ -1,76 +1,37 @@
-// The entry points of optional features that no device has. Each checks its first handle, and then refuses as the
-// specification asks.
+// The entry points of optional features that no device has. They refuse as the specification asks.
 
-#include <tuple>
-
-#include "api/dispatch.h"
-#include "api/guard.h"
-#include "runtime/kernel.h"
-#include "runtime/queue.h"
+#include "api/entry.h"
 
 namespace claro::api {
 namespace {
 
 using rules::Optional;
 
-template <size_t Size>
-struct Name {
-  consteval Name(const char (&literal)[Size]) { std::copy_n(literal, Size, text); }
-  char text[Size]{};
-};
-
-void check(cl_context context) { unwrap<runtime::Context>(context); }
-void check(cl_command_queue queue) { unwrap<runtime::Queue>(queue); }
-void check(cl_mem buffer) { unwrap<runtime::Buffer>(buffer); }
-void check(cl_program program) { unwrap<runtime::Program>(program); }
-void check(const cl_context_properties*) {}
-
-template <class First>
-const runtime::Handle* as_handle(First first) {
-  if constexpr (std::is_same_v<First, const cl_context_properties*>)
-    return nullptr;
-  else
-    return reinterpret_cast<const runtime::Handle*>(first);
+template <class Call, Optional Feature>
+void refuse(rules::Dispatch& table) {
+  serve<Call, [](auto...) -> std::nullptr_t { throw rules::feature_absent(Feature); }>(table);
 }
 
-template <Name Call, Optional Reason, class Result, class First, class... Rest>
-Result refuse(First first, [[maybe_unused]] Rest... rest) noexcept {
-  const cl_int status = guard(Call.text, as_handle(first), [&] {
-    check(first);
-    throw rules::feature_absent(Reason);
-  });
-  if constexpr (std::is_pointer_v<Result>) {
-    const auto last = std::get<sizeof...(Rest) - 1>(std::tuple(rest...));
-    if constexpr (std::is_same_v<decltype(last), cl_int* const>)
-      if (last) *last = status;
-    return nullptr;
-  } else {
-    return status;
-  }
-}
-
-#define REFUSE(call, reason) table.call = refuse<#call, reason>
-
-void add_graphics_calls(cl_icd_dispatch& table) {
-  REFUSE(clCreateFromGLBuffer, Optional::graphics_sharing);
-  REFUSE(clCreateFromGLTexture, Optional::graphics_sharing);
-  REFUSE(clCreateFromGLTexture2D, Optional::graphics_sharing);
-  REFUSE(clCreateFromGLTexture3D, Optional::graphics_sharing);
-  REFUSE(clCreateFromGLRenderbuffer, Optional::graphics_sharing);
-  REFUSE(clGetGLObjectInfo, Optional::graphics_sharing);
-  REFUSE(clGetGLTextureInfo, Optional::graphics_sharing);
-  REFUSE(clEnqueueAcquireGLObjects, Optional::graphics_sharing);
-  REFUSE(clEnqueueReleaseGLObjects, Optional::graphics_sharing);
-  REFUSE(clGetGLContextInfoKHR, Optional::graphics_sharing);
-  REFUSE(clCreateEventFromGLsyncKHR, Optional::graphics_sharing);
-  REFUSE(clCreateFromEGLImageKHR, Optional::graphics_sharing);
-  REFUSE(clEnqueueAcquireEGLObjectsKHR, Optional::graphics_sharing);
-  REFUSE(clEnqueueReleaseEGLObjectsKHR, Optional::graphics_sharing);
-  REFUSE(clCreateEventFromEGLSyncKHR, Optional::graphics_sharing);
+void add_graphics_calls(rules::Dispatch& table) {
+  refuse<call::clCreateFromGLBuffer, Optional::graphics_sharing>(table);
+  refuse<call::clCreateFromGLTexture, Optional::graphics_sharing>(table);
+  refuse<call::clCreateFromGLTexture2D, Optional::graphics_sharing>(table);
+  refuse<call::clCreateFromGLTexture3D, Optional::graphics_sharing>(table);
+  refuse<call::clCreateFromGLRenderbuffer, Optional::graphics_sharing>(table);
+  refuse<call::clGetGLObjectInfo, Optional::graphics_sharing>(table);
+  refuse<call::clGetGLTextureInfo, Optional::graphics_sharing>(table);
+  refuse<call::clEnqueueAcquireGLObjects, Optional::graphics_sharing>(table);
+  refuse<call::clEnqueueReleaseGLObjects, Optional::graphics_sharing>(table);
+  refuse<call::clGetGLContextInfoKHR, Optional::graphics_sharing>(table);
+  refuse<call::clCreateEventFromGLsyncKHR, Optional::graphics_sharing>(table);
+  refuse<call::clCreateFromEGLImageKHR, Optional::graphics_sharing>(table);
+  refuse<call::clEnqueueAcquireEGLObjectsKHR, Optional::graphics_sharing>(table);
+  refuse<call::clEnqueueReleaseEGLObjectsKHR, Optional::graphics_sharing>(table);
+  refuse<call::clCreateEventFromEGLSyncKHR, Optional::graphics_sharing>(table);
 }
 
 /// Outside Windows these slots have no type, so their parameters cannot be read.
-void add_direct3d_calls(cl_icd_dispatch& table) {
+void add_direct3d_calls(rules::Dispatch& table) {
   static constexpr auto kRefuse = []() noexcept {
     return guard("Direct3D sharing", nullptr, [] { throw rules::feature_absent(Optional::graphics_sharing); });
   };
@@ -93,13 +54,13 @@ void add_direct3d_calls(cl_icd_dispatch& table) {
 
 }  // namespace
 
-void add_absent_calls(cl_icd_dispatch& table) {
+void add_absent_calls(rules::Dispatch& table) {
   add_graphics_calls(table);
   add_direct3d_calls(table);
-  REFUSE(clCreateProgramWithIL, Optional::intermediate_language);
-  REFUSE(clSetProgramSpecializationConstant, Optional::intermediate_language);
-  REFUSE(clSetProgramReleaseCallback, Optional::program_destructors);
-  REFUSE(clSetCommandQueueProperty, Optional::changing_queues);
+  refuse<call::clCreateProgramWithIL, Optional::intermediate_language>(table);
+  refuse<call::clSetProgramSpecializationConstant, Optional::intermediate_language>(table);
+  refuse<call::clSetProgramReleaseCallback, Optional::program_destructors>(table);
+  refuse<call::clSetCommandQueueProperty, Optional::changing_queues>(table);
 }
 
 }  // namespace claro::api

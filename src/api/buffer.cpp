@@ -1,10 +1,8 @@
 #include "api/buffer.h"
 
 #include "abi/pipe.h"
-#include "api/dispatch.h"
-#include "api/enqueue.h"
+#include "api/entry.h"
 #include "api/query.h"
-#include "rules/platform.h"
 #include "rules/sharing.h"
 #include "runtime/image.h"
 
@@ -36,81 +34,48 @@ constexpr QueryRow<Buffer> kPipeQueries[] = {
     CLARO_ROW(CL_PIPE_PROPERTIES, ArrayOf<cl_pipe_properties>, {}),
 };
 
-cl_mem make_buffer(cl_context handle, const cl_mem_properties* list, cl_mem_flags flags, size_t size, void* host) {
-  auto& context = unwrap<runtime::Context>(handle);
-  std::vector<cl_mem_properties> properties = copy_properties(list);
-  require(rules::buffer_properties_valid(names_and_values(properties)));
-  require(rules::buffer_valid({flags, size, host, largest_allocation(context)}));
-  return hand_out(allocate_for_host(context, std::move(properties), flags, size, host));
-}
-
 cl_mem create_pipe(cl_context handle, cl_mem_flags flags, cl_uint packet_bytes, cl_uint capacity,
-                   const cl_pipe_properties* properties, cl_int* status) noexcept {
-  return create("clCreatePipe", handle, status, [&] {
-    auto& context = unwrap<runtime::Context>(handle);
-    require(rules::pipe_options_valid(flags, properties));
-    require(rules::pipe_valid(packet_bytes, capacity, abi::kMaxPacketBytes));
-    const abi::PipeHeader header{packet_bytes, capacity};
-    const runtime::AllocationRequest request{sizeof header + size_t{packet_bytes} * capacity};
-    const auto pipe =
-        runtime::make<Buffer>(context, flags ? flags : rules::kPipeFlags, request, std::vector<cl_mem_properties>{});
-    pipe->pipe = {packet_bytes, capacity};
-    const runtime::Device& home = *context.devices().front();
-    pipe->storage().acquire(home, {0, sizeof header}, runtime::Access::overwrite);
-    pipe->storage().on(home).write(0, std::as_bytes(std::span(&header, 1)));
-    return hand_out(pipe);
-  });
+                   const cl_pipe_properties*) {
+  auto& context = unwrap<runtime::Context>(handle);
+  const abi::PipeHeader header{packet_bytes, capacity};
+  const runtime::AllocationRequest request{sizeof header + size_t{packet_bytes} * capacity};
+  const auto pipe =
+      runtime::make<Buffer>(context, flags ? flags : rules::kPipeFlags, request, std::vector<cl_mem_properties>{});
+  pipe->pipe = {packet_bytes, capacity};
+  const runtime::Device& home = *context.devices().front();
+  pipe->storage().acquire(home, {0, sizeof header}, runtime::Access::overwrite);
+  pipe->storage().on(home).write(0, std::as_bytes(std::span(&header, 1)));
+  return hand_out(pipe);
 }
 
-cl_int get_pipe_info(cl_mem handle, cl_pipe_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetPipeInfo", handle, [&] {
-    const Buffer* pipe = try_unwrap<Buffer>(handle);
-    if (!pipe || !pipe->pipe) throw rules::invalid_handle(rules::ObjectType::pipe, facts_of(handle));
-    answer(kPipeQueries, *pipe, id, {size, value, size_out});
-  });
-}
-
-cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) noexcept {
-  return create("clCreateBuffer", context, status, [&] { return make_buffer(context, nullptr, flags, size, host); });
+void get_pipe_info(cl_mem handle, cl_pipe_info id, size_t size, void* value, size_t* size_out) {
+  answer(kPipeQueries, unwrap<Buffer>(handle), id, {size, value, size_out});
 }
 
 cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
-                                     size_t size, void* host, cl_int* status) noexcept {
-  return create("clCreateBufferWithProperties", context, status,
-                [&] { return make_buffer(context, properties, flags, size, host); });
+                                     size_t size, void* host) {
+  return hand_out(allocate_for_host(unwrap<runtime::Context>(context), copy_properties(properties), flags, size, host));
 }
 
-cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type type, const void* info,
-                         cl_int* status) noexcept {
-  return create("clCreateSubBuffer", handle, status, [&] {
-    auto& parent = unwrap<Buffer>(handle);
-    const auto* region = static_cast<const cl_buffer_region*>(info);
-    require(rules::sub_buffer_valid({facts_of(parent), flags, type, region, abi::kMaxAlignment}));
-    return hand_out(runtime::make<Buffer>(parent, inherit_flags(flags, parent), *region));
-  });
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* host) {
+  return create_buffer_with_properties(context, nullptr, flags, size, host);
 }
 
-cl_int get_buffer_info(cl_mem buffer, cl_mem_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetMemObjectInfo", buffer,
-               [&] { answer(kBufferQueries, unwrap<Buffer>(buffer), id, {size, value, size_out}); });
+cl_mem create_sub_buffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_type, const void* info) {
+  auto& parent = unwrap<Buffer>(handle);
+  const auto* region = static_cast<const cl_buffer_region*>(info);
+  return hand_out(runtime::make<Buffer>(parent, inherit_flags(flags, parent), *region));
 }
 
-cl_int set_destructor_callback(cl_mem handle, void (*notify)(cl_mem, void*), void* user_data) noexcept {
-  return guard("clSetMemObjectDestructorCallback", handle, [&] {
-    auto& buffer = unwrap<Buffer>(handle);
-    require(rules::pointer_given("pfn_notify", notify));
-    buffer.destructor_callbacks.add(notify, user_data);
-  });
+void get_buffer_info(cl_mem buffer, cl_mem_info id, size_t size, void* value, size_t* size_out) {
+  answer(kBufferQueries, unwrap<Buffer>(buffer), id, {size, value, size_out});
+}
+
+void set_destructor_callback(cl_mem handle, void (*notify)(cl_mem, void*), void* user_data) {
+  unwrap<Buffer>(handle).destructor_callbacks.add(notify, user_data);
 }
 
 }  // namespace
-
-cl_ulong largest_allocation(const runtime::Context& context) {
-  cl_ulong largest = 0;
-  for (const runtime::Device* device : context.devices())
-    largest = std::max(largest, device->limits().allocation_bytes);
-  return largest;
-}
 
 runtime::Ref<Buffer> allocate_for_host(runtime::Context& context, std::vector<cl_mem_properties> properties,
                                        cl_mem_flags flags, size_t size, void* host) {
@@ -118,10 +83,7 @@ runtime::Ref<Buffer> allocate_for_host(runtime::Context& context, std::vector<cl
   runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
                                      flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};
   request.is_for_transfers = flags & CL_MEM_ALLOC_HOST_PTR;
-  if (const auto shared = context.shared_memory.find(request.host_storage)) {
-    require(rules::svm_backs_buffer(size, shared->bytes_left));
-    request.is_shared = true;
-  }
+  request.is_shared = context.shared_memory.find(request.host_storage).has_value();
   return runtime::make<Buffer>(context, flags ? flags : CL_MEM_READ_WRITE, request, std::move(properties));
 }
 
@@ -131,16 +93,16 @@ cl_mem_flags inherit_flags(cl_mem_flags flags, const Buffer& parent) {
   return flags;
 }
 
-void add_buffer_calls(cl_icd_dispatch& table) {
-  table.clCreateBuffer = create_buffer;
-  table.clCreateBufferWithProperties = create_buffer_with_properties;
-  table.clCreatePipe = create_pipe;
-  table.clGetPipeInfo = get_pipe_info;
-  table.clCreateSubBuffer = create_sub_buffer;
-  table.clRetainMemObject = [](cl_mem buffer) { return retain<Buffer>("clRetainMemObject", buffer); };
-  table.clReleaseMemObject = [](cl_mem buffer) { return release<Buffer>("clReleaseMemObject", buffer); };
-  table.clGetMemObjectInfo = get_buffer_info;
-  table.clSetMemObjectDestructorCallback = set_destructor_callback;
+void add_buffer_calls(rules::Dispatch& table) {
+  serve<call::clCreateBuffer, create_buffer>(table);
+  serve<call::clCreateBufferWithProperties, create_buffer_with_properties>(table);
+  serve<call::clCreatePipe, create_pipe>(table);
+  serve<call::clGetPipeInfo, get_pipe_info>(table);
+  serve<call::clCreateSubBuffer, create_sub_buffer>(table);
+  serve<call::clRetainMemObject, retain<Buffer>>(table);
+  serve<call::clReleaseMemObject, release<Buffer>>(table);
+  serve<call::clGetMemObjectInfo, get_buffer_info>(table);
+  serve<call::clSetMemObjectDestructorCallback, set_destructor_callback>(table);
 }
 
 }  // namespace claro::api

@@ -8,9 +8,6 @@
 
 namespace claro::api {
 
-/// The largest CL_DEVICE_MAX_MEM_ALLOC_SIZE in the context.
-cl_ulong largest_allocation(const runtime::Context& context);
-
 /// The arguments are those of clCreateBufferWithProperties, and have been checked.
 runtime::Ref<runtime::Buffer> allocate_for_host(runtime::Context& context, std::vector<cl_mem_properties> properties,
                                                 cl_mem_flags flags, size_t size, void* host);

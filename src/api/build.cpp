@@ -1,8 +1,7 @@
 // Building, compiling and linking. Each is finished by the time its call returns.
 
 #include "abi/build_options.h"
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "api/program.h"
 #include "rules/program.h"
 #include "support/text.h"
@@ -22,8 +21,6 @@ class BuildCall {
 
   BuildCall(BuildStep step, const char* options, Notify callback, void* user_data)
       : step_(step), options_(options ? options : ""), callback_(callback), user_data_(user_data) {}
-
-  void check_callback() const { require(rules::callback_for_data(callback_, user_data_)); }
 
   [[nodiscard]] abi::BuildOptions parse_options() const {
     using enum abi::OptionsFor;
@@ -45,11 +42,9 @@ class BuildCall {
 
   /// As `run`, for a program that exists already.
   void rebuild(Program& program, cl_uint count, const cl_device_id* list, const auto& step) {
-    const std::vector<Device*> devices = select_devices(count, list, program.devices(), rules::ObjectType::program);
-    check_callback();
+    const std::vector<Device*> devices = select_devices(count, list, program.devices());
     const Program::BuildLock lock = program.try_lock_for_build();
-    require(rules::program_can_build({step_, program.origin() == Program::Origin::source,
-                                      program.origin() == Program::Origin::binary, !lock, program.attached_kernels}));
+    if (!lock) throw rules::program_busy();
     try {
       static_cast<void>(parse_options());
     } catch (const rules::Failure& failure) {  // applications print the log, whatever the status
@@ -74,97 +69,86 @@ class BuildCall {
 
 cl_int build_program(cl_program handle, cl_uint count, const cl_device_id* devices, const char* options,
                      BuildCall::Notify notify, void* user_data) noexcept {
-  BuildCall call(BuildStep::build, options, notify, user_data);
-  const cl_int status = guard("clBuildProgram", handle, [&] {
+  BuildCall build(BuildStep::build, options, notify, user_data);
+  const auto act = [&] {
     auto& program = unwrap<Program>(handle);
-    call.rebuild(program, count, devices,
-                 [&](Device& device, const std::string& text) { return program.build(device, text); });
-  });
-  call.notify();
+    build.rebuild(program, count, devices,
+                  [&](Device& device, const std::string& text) { return program.build(device, text); });
+  };
+  const cl_int status = checked<call::clBuildProgram>(handle, act, handle, count, devices, options, notify, user_data);
+  build.notify();
   return status;
 }
 
 std::vector<abi::Header> collect_headers(cl_uint count, const cl_program* programs, const char** names) {
-  require(rules::list_consistent({"num_input_headers", count, "input_headers", programs}));
-  require(rules::list_consistent({"num_input_headers", count, "header_include_names", names}));
   std::vector<abi::Header> headers;
-  for (cl_uint index = 0; index < count; ++index) {
-    const auto& header = unwrap<Program>(programs[index]);
-    require(rules::element_given("header_include_names", index, names[index]));
+  for (cl_uint index = 0; index < count; ++index)
     if (std::ranges::count(headers, names[index], &abi::Header::name) == 0)  // the first of a name counts
-      headers.push_back({names[index], header.source()});
-  }
+      headers.push_back({names[index], unwrap<Program>(programs[index]).source()});
   return headers;
 }
 
 cl_int compile_program(cl_program handle, cl_uint count, const cl_device_id* devices, const char* options,
                        cl_uint header_count, const cl_program* header_programs, const char** header_names,
                        BuildCall::Notify notify, void* user_data) noexcept {
-  BuildCall call(BuildStep::compile, options, notify, user_data);
-  const cl_int status = guard("clCompileProgram", handle, [&] {
+  BuildCall build(BuildStep::compile, options, notify, user_data);
+  const auto act = [&] {
     auto& program = unwrap<Program>(handle);
     const std::vector<abi::Header> headers = collect_headers(header_count, header_programs, header_names);
-    call.rebuild(program, count, devices,
-                 [&](Device& device, const std::string& text) { return program.compile(device, text, headers); });
-  });
-  call.notify();
+    build.rebuild(program, count, devices,
+                  [&](Device& device, const std::string& text) { return program.compile(device, text, headers); });
+  };
+  const cl_int status = checked<call::clCompileProgram>(handle, act, handle, count, devices, options, header_count,
+                                                        header_programs, header_names, notify, user_data);
+  build.notify();
   return status;
 }
 
-struct LinkInputs {
+/// Empty for a device that the inputs are not compiled for.
+std::vector<Bytes> collect_inputs(std::span<const cl_program> programs, const Device& device) {
   std::vector<Bytes> bitcode;
-  rules::Verdict first_unusable;
-};
-
-LinkInputs collect_inputs(std::span<const cl_program> programs, const Device& device) {
-  LinkInputs inputs;
-  for (size_t index = 0; index < programs.size(); ++index) {
-    const runtime::Build build = unwrap<Program>(programs[index]).build_for(device);
-    if (build.module && build.module->kind() != abi::ProgramKind::executable)
-      inputs.bitcode.push_back(build.module->bitcode());
-    else if (!inputs.first_unusable)
-      inputs.first_unusable = rules::link_input_not_compiled(index, binary_type(build), device.description().name);
-  }
-  return inputs;
+  for (cl_program program : programs)
+    if (const runtime::Build build = unwrap<Program>(program).build_for(device);
+        build.module && build.module->kind() != abi::ProgramKind::executable)
+      bitcode.push_back(build.module->bitcode());
+  return bitcode;
 }
 
 cl_program link_program(cl_context handle, cl_uint count, const cl_device_id* list, const char* options,
                         cl_uint input_count, const cl_program* programs, BuildCall::Notify notify, void* user_data,
                         cl_int* status_out) noexcept {
-  BuildCall call(BuildStep::link, options, notify, user_data);
+  BuildCall build(BuildStep::link, options, notify, user_data);
   cl_program result = nullptr;  // it is returned even if the link fails, for the sake of its log
-  const cl_int status = guard("clLinkProgram", handle, [&] {
+  const auto act = [&] {
     auto& context = unwrap<runtime::Context>(handle);
-    const std::vector<Device*> devices = select_devices(count, list, context.devices(), rules::ObjectType::context);
-    require(rules::list_given({"num_input_programs", input_count, "input_programs", programs}));
-    call.check_callback();
-    const auto output = call.parse_options().create_library ? abi::ProgramKind::library : abi::ProgramKind::executable;
+    const std::vector<Device*> devices = select_devices(count, list, context.devices());
+    const auto output = build.parse_options().create_library ? abi::ProgramKind::library : abi::ProgramKind::executable;
 
-    // A device for which no input is compiled is skipped, unless that leaves none.
     std::vector<Device*> linked;
     std::vector<std::vector<Bytes>> bitcode;
     for (Device* device : devices) {
-      LinkInputs inputs = collect_inputs({programs, input_count}, *device);
-      if (inputs.bitcode.empty() && (device != devices.back() || !linked.empty())) continue;
-      require(std::move(inputs.first_unusable));
+      std::vector<Bytes> inputs = collect_inputs({programs, input_count}, *device);
+      if (inputs.empty()) continue;
       linked.push_back(device);
-      bitcode.push_back(std::move(inputs.bitcode));
+      bitcode.push_back(std::move(inputs));
     }
 
     const Ref<Program> program = runtime::make<Program>(context, devices);
     result = hand_out(program);
-    call.run(*program, linked, [&](Device& device, const std::string& text) {
+    build.run(*program, linked, [&](Device& device, const std::string& text) {
       return program->link(device, text, std::move(bitcode[position_of(device, linked)]), output);
     });
-  });
+  };
+  const cl_int status = checked<call::clLinkProgram>(handle, act, handle, count, list, options, input_count, programs,
+                                                     notify, user_data, status_out);
   if (status_out) *status_out = status;
-  call.notify();
+  build.notify();
   return result;
 }
 
 }  // namespace
 
-void add_build_calls(cl_icd_dispatch& table) {
+void add_build_calls(rules::Dispatch& table) {
   table.clBuildProgram = build_program;
   table.clCompileProgram = compile_program;
   table.clLinkProgram = link_program;

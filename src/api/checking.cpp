@@ -46,7 +46,14 @@ std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const ru
       return;  // there is not even room to say so
     }
   };
-  return std::make_unique<runtime::Checking>(runtime::Checking{kernel.reachable_by_arguments(queue.device()),
+  std::vector<runtime::Reachable> arguments = kernel.reachable_by_arguments(queue.device());
+  for (const runtime::Reachable& argument : arguments)
+    if (argument.extent.object == abi::kUnknownObject)
+      tell_unchecked(
+          printable(cat("accesses through argument '", argument.object.name, "' of kernel '", kernel.info().name,
+                        "', a plain pointer whose bounds are unknown; allocate its memory with clSVMAlloc, "
+                        "or claro_alloc for a wrapper")));
+  return std::make_unique<runtime::Checking>(runtime::Checking{std::move(arguments),
                                                                kernel.on(queue.device())->module->variable_bytes(),
                                                                &queue.context().shared_memory, tell_safely});
 }

@@ -1,7 +1,6 @@
 #include "abi/gpu_kernel.h"
 #include "abi/pipe.h"
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "api/image.h"
 #include "api/platform.h"
 #include "api/query.h"
@@ -208,39 +207,26 @@ constexpr QueryRow<runtime::NvidiaAttributes> kNvidiaQueries[] = {
               {self.pci_domain, self.pci_bus, self.pci_slot, 0}),
 };
 
-cl_int get_device_info(cl_device_id device, cl_device_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetDeviceInfo", device, [&] {
-    const auto& self = unwrap<Device>(device);
-    if (std::ranges::count(kNvidiaQueries, id, &QueryRow<runtime::NvidiaAttributes>::id) > 0)
-      if (const auto& nvidia = self.description().nvidia)
-        return answer(kNvidiaQueries, *nvidia, id, {size, value, size_out});
-    answer(kDeviceQueries, self, id, {size, value, size_out});
-  });
+void get_device_info(cl_device_id device, cl_device_info id, size_t size, void* value, size_t* size_out) {
+  const auto& self = unwrap<Device>(device);
+  if (std::ranges::count(kNvidiaQueries, id, &QueryRow<runtime::NvidiaAttributes>::id) > 0)
+    if (const auto& nvidia = self.description().nvidia)
+      return answer(kNvidiaQueries, *nvidia, id, {size, value, size_out});
+  answer(kDeviceQueries, self, id, {size, value, size_out});
 }
 
-cl_int get_device_and_host_timer(cl_device_id device, cl_ulong* device_time, cl_ulong* host_time) noexcept {
-  return guard("clGetDeviceAndHostTimer", device, [&] {
-    unwrap<Device>(device);
-    require(rules::pointer_given("device_timestamp", device_time));
-    require(rules::pointer_given("host_timestamp", host_time));
-    *device_time = *host_time = runtime::timestamp();
-  });
+void get_device_and_host_timer(cl_device_id, cl_ulong* device_time, cl_ulong* host_time) {
+  *device_time = *host_time = runtime::timestamp();
 }
 
-cl_int get_host_timer(cl_device_id device, cl_ulong* host_time) noexcept {
-  return guard("clGetHostTimer", device, [&] {
-    unwrap<Device>(device);
-    require(rules::pointer_given("host_timestamp", host_time));
-    *host_time = runtime::timestamp();
-  });
-}
+void get_host_timer(cl_device_id, cl_ulong* host_time) { *host_time = runtime::timestamp(); }
 
 }  // namespace
 
-void add_device_calls(cl_icd_dispatch& table) {
-  table.clGetDeviceInfo = get_device_info;
-  table.clGetDeviceAndHostTimer = get_device_and_host_timer;
-  table.clGetHostTimer = get_host_timer;
+void add_device_calls(rules::Dispatch& table) {
+  serve<call::clGetDeviceInfo, get_device_info>(table);
+  serve<call::clGetDeviceAndHostTimer, get_device_and_host_timer>(table);
+  serve<call::clGetHostTimer, get_host_timer>(table);
 }
 
 }  // namespace claro::api

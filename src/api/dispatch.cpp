@@ -1,12 +1,23 @@
 #include "api/dispatch.h"
 
+#include <array>
 #include <initializer_list>
 
 namespace claro::api {
 
-const cl_icd_dispatch& dispatch_table() {
-  static const cl_icd_dispatch filled = [] {
-    cl_icd_dispatch table{};
+namespace {
+
+/// A later loader reads past the slots that are known here, and a call through one must not crash.
+struct RoomyTable : rules::Dispatch {
+  std::array<cl_int (*)(), 64> later_calls;
+};
+
+}  // namespace
+
+const rules::Dispatch& dispatch_table() {
+  static const RoomyTable filled = [] {
+    RoomyTable table{};
+    table.later_calls.fill([] { return CL_INVALID_OPERATION; });
     for (const auto add :
          {add_platform_calls, add_device_calls, add_partition_calls, add_context_calls, add_queue_calls,
           add_buffer_calls, add_image_calls, add_transfer_calls, add_program_calls, add_build_calls, add_kernel_calls,

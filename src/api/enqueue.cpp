@@ -1,6 +1,5 @@
 #include "api/enqueue.h"
 
-#include "rules/device_enqueue.h"
 #include "rules/event.h"
 
 namespace claro::api {
@@ -19,22 +18,6 @@ void locate_shared_memory(runtime::Work& work, const runtime::SharedMemory& memo
 }
 
 }  // namespace
-
-runtime::Queue& unwrap_host_queue(cl_command_queue handle) {
-  auto& queue = unwrap<runtime::Queue>(handle);
-  if (queue.on_device()) throw rules::queue_not_on_host();
-  return queue;
-}
-
-NewCommand::NewCommand(cl_command_queue queue, cl_command_type type, const Events& events)
-    : events_(events), command_(runtime::make<runtime::Command>(unwrap_host_queue(queue), type)) {
-  require(rules::wait_list_consistent(events.wait_count, events.wait_list));
-  for (cl_uint index = 0; index < events.wait_count; ++index) {
-    cl_event event = events.wait_list[index];
-    if (!try_unwrap<Event>(event)) throw rules::wait_list_element_invalid(index, facts_of(event));
-    static_cast<void>(use<Event>(event));
-  }
-}
 
 void NewCommand::submit(bool blocking) const {
   command_->is_handed_out = events_.result;
@@ -56,7 +39,7 @@ void require_success(Event& event, std::optional<size_t> index) {
   if (event.status() == CL_COMPLETE) return;
   const runtime::Command* command = event.as_command();
   const char* cause = command ? command->queue().take_fault() : nullptr;
-  require(rules::event_succeeded({event.status(), !command, cause ? cause : ""}, index));
+  rules::require(rules::event_succeeded({event.status(), !command, cause ? cause : ""}, index));
 }
 
 }  // namespace claro::api

@@ -1,7 +1,7 @@
 #include "rules/event.h"
 
-#include "api/dispatch.h"
 #include "api/enqueue.h"
+#include "api/entry.h"
 #include "api/query.h"
 
 namespace claro::api {
@@ -32,7 +32,7 @@ constexpr QueryRow<Event> kEventQueries[] = {
 
 cl_ulong time_of(const Event& event, Command::Moment moment) {
   const runtime::Queue* queue = queue_of(event);
-  require(rules::profiling_available(!queue, queue ? queue->flags() : 0, event.status()));
+  rules::require(rules::profiling_available(!queue, queue ? queue->flags() : 0, event.status()));
   return event.as_command()->time(moment);
 }
 
@@ -44,66 +44,47 @@ constexpr QueryRow<Event> kProfilingQueries[] = {
     CLARO_ROW(CL_PROFILING_COMMAND_COMPLETE, cl_ulong, time_of(self, Command::Moment::completed)),
 };
 
-cl_int wait_for_events(cl_uint count, const cl_event* list) noexcept {
-  return guard("clWaitForEvents", count > 0 && list ? list[0] : nullptr, [&] {
-    require(rules::list_given({"num_events", count, "event_list", list}));
-    // They are held, since a callback may release one while another is waited for.
-    InlineArray<runtime::Ref<Event>, 8> events;
-    events.allocate(count);
-    for (cl_uint index = 0; index < count; ++index) {
-      events[index] = runtime::Ref(unwrap<Event>(list[index]));
-      require(rules::same_context(rules::ObjectType::event, events[0]->context().handle(), rules::ObjectType::event,
-                                  events[index]->context().handle()));
-    }
-    for (const auto& event : events) event->wait();
-    for (cl_uint index = 0; index < count; ++index) require_success(*events[index], index);
-  });
+void wait_for_events(cl_uint count, const cl_event* list) {
+  // They are held, since a callback may release one while another is waited for.
+  InlineArray<runtime::Ref<Event>, 8> events;
+  events.allocate(count);
+  for (cl_uint index = 0; index < count; ++index) events[index] = runtime::Ref(unwrap<Event>(list[index]));
+  for (const auto& event : events) event->wait();
+  for (cl_uint index = 0; index < count; ++index) require_success(*events[index], index);
 }
 
-cl_event create_user_event(cl_context context, cl_int* status) noexcept {
-  return create("clCreateUserEvent", context, status,
-                [&] { return hand_out(runtime::make<runtime::UserEvent>(unwrap<runtime::Context>(context))); });
+cl_event create_user_event(cl_context context) {
+  return hand_out(runtime::make<runtime::UserEvent>(unwrap<runtime::Context>(context)));
 }
 
-cl_int set_user_event_status(cl_event handle, cl_int status) noexcept {
-  return guard("clSetUserEventStatus", handle, [&] {
-    auto& event = unwrap<Event>(handle);
-    require(rules::user_status_valid(!event.as_command(), status));
-    if (!static_cast<runtime::UserEvent&>(event).set_status(status)) throw rules::user_status_repeated();
-  });
+void set_user_event_status(cl_event handle, cl_int status) {
+  auto& event = static_cast<runtime::UserEvent&>(unwrap<Event>(handle));
+  if (!event.set_status(status)) throw rules::user_status_repeated();
 }
 
-cl_int set_event_callback(cl_event handle, cl_int status, void (*notify)(cl_event, cl_int, void*),
-                          void* user_data) noexcept {
-  return guard("clSetEventCallback", handle, [&] {
-    auto& event = unwrap<Event>(handle);
-    require(rules::pointer_given("pfn_notify", notify));
-    require(rules::callback_status_valid(status));
-    event.add_callback({status, notify, user_data});
-  });
+void set_event_callback(cl_event handle, cl_int status, void (*notify)(cl_event, cl_int, void*), void* user_data) {
+  unwrap<Event>(handle).add_callback({status, notify, user_data});
 }
 
-cl_int get_event_info(cl_event event, cl_event_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetEventInfo", event,
-               [&] { answer(kEventQueries, unwrap<Event>(event), id, {size, value, size_out}); });
+void get_event_info(cl_event event, cl_event_info id, size_t size, void* value, size_t* size_out) {
+  answer(kEventQueries, unwrap<Event>(event), id, {size, value, size_out});
 }
 
-cl_int get_profiling_info(cl_event event, cl_profiling_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetEventProfilingInfo", event,
-               [&] { answer(kProfilingQueries, unwrap<Event>(event), id, {size, value, size_out}); });
+void get_profiling_info(cl_event event, cl_profiling_info id, size_t size, void* value, size_t* size_out) {
+  answer(kProfilingQueries, unwrap<Event>(event), id, {size, value, size_out});
 }
 
 }  // namespace
 
-void add_event_calls(cl_icd_dispatch& table) {
-  table.clWaitForEvents = wait_for_events;
-  table.clCreateUserEvent = create_user_event;
-  table.clSetUserEventStatus = set_user_event_status;
-  table.clSetEventCallback = set_event_callback;
-  table.clRetainEvent = [](cl_event event) { return retain<Event>("clRetainEvent", event); };
-  table.clReleaseEvent = [](cl_event event) { return release<Event>("clReleaseEvent", event); };
-  table.clGetEventInfo = get_event_info;
-  table.clGetEventProfilingInfo = get_profiling_info;
+void add_event_calls(rules::Dispatch& table) {
+  serve<call::clWaitForEvents, wait_for_events>(table);
+  serve<call::clCreateUserEvent, create_user_event>(table);
+  serve<call::clSetUserEventStatus, set_user_event_status>(table);
+  serve<call::clSetEventCallback, set_event_callback>(table);
+  serve<call::clRetainEvent, retain<Event>>(table);
+  serve<call::clReleaseEvent, release<Event>>(table);
+  serve<call::clGetEventInfo, get_event_info>(table);
+  serve<call::clGetEventProfilingInfo, get_profiling_info>(table);
 }
 
 }  // namespace claro::api

@@ -1,6 +1,6 @@
 #pragma once
 
-// Every entry point runs its body through `guard` or `create`, so no exception reaches the application.
+// Every entry point runs its body through `guard`, so no exception reaches the application.
 
 #include <concepts>
 
@@ -10,10 +10,10 @@
 namespace claro::api {
 
 /// Who hears of a call's failure: the context of one of the call's handles, which is looked up only then.
-class Audience {
+class ErrorTarget {
  public:
-  Audience(const runtime::Handle* subject) : subject_(subject) {}
-  Audience(runtime::ErrorListener listener) : listener_(listener) {}
+  ErrorTarget(const runtime::Handle* subject) : subject_(subject) {}
+  ErrorTarget(runtime::ErrorListener listener) : listener_(listener) {}
 
   [[nodiscard]] runtime::ErrorListener listener() const { return subject_ ? listener_of(subject_) : listener_; }
 
@@ -27,50 +27,32 @@ struct Refusal {
   cl_int code;
   std::string text;
   runtime::ErrorListener listener;
+  bool is_probe = false;  ///< the call only asked whether something is there
 
   /// Call it while an exception is being handled.
-  static Refusal from_exception(const char* call, const Audience& audience) noexcept;
+  static Refusal from_exception(const char* call, const ErrorTarget& target) noexcept;
   /// Runs the application's callback, so call it outside the handler.
   cl_int deliver() const noexcept;
 };
 
 void listen_to_refusals(rules::RefusalListener listener) noexcept;
 
+/// Says that `--check` cannot look at `what`.
+void tell_unchecked(const std::string& what);
+
 /// Prints a line to standard error, for CLARO_EXPLAIN.
 void print_explanation(const std::string& text) noexcept;
 
 template <std::invocable Body>
-cl_int guard(const char* call, const Audience& audience, Body&& body) noexcept {
+cl_int guard(const char* call, const ErrorTarget& target, Body&& body) noexcept {
   std::optional<Refusal> refusal;
   try {
     body();
     return CL_SUCCESS;
   } catch (...) {
-    refusal = Refusal::from_exception(call, audience);
+    refusal = Refusal::from_exception(call, target);
   }
   return refusal->deliver();
-}
-
-/// For calls that return their result and put their status in `errcode_ret`.
-template <std::invocable Body>
-auto create(const char* call, const Audience& audience, cl_int* status_out, Body&& body) noexcept {
-  std::invoke_result_t<Body> result = nullptr;
-  const cl_int status = guard(call, audience, [&] { result = body(); });
-  if (status_out) *status_out = status;
-  return result;
-}
-
-template <class T>
-cl_int retain(const char* call, typename T::ApiHandle handle) noexcept {
-  return guard(call, handle, [&] { unwrap<T>(handle).retain_for_api(); });
-}
-
-template <class T>
-cl_int release(const char* call, typename T::ApiHandle handle) noexcept {
-  return guard(call, handle, [&] {
-    if (!unwrap<T>(handle).release_for_api())
-      throw rules::invalid_handle(type_of(T::kKind), {.address = handle, .released = true});
-  });
 }
 
 }  // namespace claro::api

@@ -2,6 +2,7 @@
 
 // From the application's handles to the runtime's objects, and back.
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -10,18 +11,30 @@
 
 namespace claro::api {
 
-/// Throws the failure, if there is one.
-inline void require(rules::Verdict&& verdict) {
-  if (verdict) [[unlikely]]
-    throw std::move(*verdict);
-}
-
 inline bool is_ours(const runtime::Handle* handle) {
   return handle && handle->dispatch == runtime::Handle::dispatch_table;
 }
 
-rules::ObjectType type_of(runtime::Kind kind);
-rules::HandleFacts facts_of(const runtime::Handle* handle);
+/// In Kind's order.
+inline constexpr std::array kObjectTypes{
+    rules::ObjectType::platform, rules::ObjectType::device, rules::ObjectType::context,
+    rules::ObjectType::queue,    rules::ObjectType::memory, rules::ObjectType::sampler,
+    rules::ObjectType::program,  rules::ObjectType::kernel, rules::ObjectType::event};
+
+constexpr rules::ObjectType type_of(runtime::Kind kind) {
+  return kObjectTypes[static_cast<size_t>(kind) - static_cast<size_t>(runtime::Kind::platform)];
+}
+
+constexpr runtime::Kind kind_of(rules::ObjectType type) {
+  constexpr auto kKinds = [] {
+    std::array<runtime::Kind, static_cast<size_t>(rules::ObjectType::event) + 1> kinds{};
+    for (size_t index = 0; index < kObjectTypes.size(); ++index)
+      kinds[static_cast<size_t>(kObjectTypes[index])] =
+          static_cast<runtime::Kind>(index + static_cast<size_t>(runtime::Kind::platform));
+    return kinds;
+  }();
+  return kKinds[static_cast<size_t>(type)];
+}
 
 /// Null if `handle` is not a live T.
 template <class T>
@@ -29,11 +42,15 @@ T* try_unwrap(typename T::ApiHandle handle) {
   return is_ours(handle) && handle->kind == T::kKind ? static_cast<T*>(handle) : nullptr;
 }
 
+/// The call's check has found that `handle` is a live T.
 template <class T>
 T& unwrap(typename T::ApiHandle handle) {
-  if (T* object = try_unwrap<T>(handle)) [[likely]]
-    return *object;
-  throw rules::invalid_handle(type_of(T::kKind), facts_of(handle));
+  return *static_cast<T*>(handle);
+}
+
+template <class T>
+const T& unwrap_any(const void* handle) {
+  return *static_cast<const T*>(static_cast<const runtime::Handle*>(handle));
 }
 
 /// Gives the application a reference.
@@ -43,15 +60,14 @@ typename T::ApiHandle hand_out(const runtime::Ref<T>& object) {
   return object->handle();
 }
 
-/// The listener of the context that `handle` belongs to; none if it is not a live object.
+/// Null unless `handle` is a live object that has one.
+const runtime::Context* context_of(const runtime::Handle* handle);
+/// The listener of that context, if there is one.
 runtime::ErrorListener listener_of(const runtime::Handle* handle);
 
-/// `handle` must be one of `devices`, which are those of an `owner`.
-runtime::Device& unwrap_listed(cl_device_id handle, std::span<runtime::Device* const> devices, rules::ObjectType owner);
-
-/// The devices that a call names, or all of `devices` if it names none.
+/// The devices that a call names, each once, or `all` if it names none.
 std::vector<runtime::Device*> select_devices(cl_uint count, const cl_device_id* list,
-                                             std::span<runtime::Device* const> devices, rules::ObjectType owner);
+                                             std::span<runtime::Device* const> all = {});
 
 /// A property list as the application passed it, with the zero that ends it. Empty for NULL.
 template <class Property>
@@ -60,12 +76,6 @@ std::vector<Property> copy_properties(const Property* list) {
   const Property* end = list;
   while (*end != 0) end += 2;
   return {list, end + 1};
-}
-
-/// Without the zero.
-template <class Property>
-std::span<const Property> names_and_values(const std::vector<Property>& list) {
-  return std::span(list).first(list.size() / 2 * 2);
 }
 
 }  // namespace claro::api

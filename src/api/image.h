@@ -5,9 +5,6 @@
 
 namespace claro::api {
 
-/// Throws unless `handle` is a live image.
-runtime::Buffer& unwrap_image(cl_mem handle);
-
 /// A box of an image's pixels, as bytes of its buffer.
 rules::Rectangle rectangle_in(const runtime::Image& image, const std::array<size_t, 3>& origin,
                               const std::array<size_t, 3>& region);

@@ -1,15 +1,11 @@
 #include "api/kernel.h"
 
-#include <cstring>
-
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "api/program.h"
 #include "api/query.h"
 #include "rules/program.h"
 #include "runtime/image.h"
 #include "runtime/queue.h"
-#include "support/arithmetic.h"
 
 namespace claro::api {
 namespace {
@@ -39,13 +35,6 @@ cl_kernel_arg_type_qualifier qualifiers_of(const ArgumentInfo& argument) {
   return (argument.is_const ? CL_KERNEL_ARG_TYPE_CONST : 0) | (argument.is_restrict ? CL_KERNEL_ARG_TYPE_RESTRICT : 0) |
          (argument.is_volatile ? CL_KERNEL_ARG_TYPE_VOLATILE : 0) |
          (argument.kind == ArgumentKind::pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0);
-}
-
-cl_kernel_arg_access_qualifier access_of(const ArgumentInfo& argument) {
-  if (argument.access == abi::ArgumentAccess::none) return CL_KERNEL_ARG_ACCESS_NONE;
-  if (argument.access == abi::ArgumentAccess::read_write) return CL_KERNEL_ARG_ACCESS_READ_WRITE;
-  return argument.access == abi::ArgumentAccess::read_only ? CL_KERNEL_ARG_ACCESS_READ_ONLY
-                                                           : CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
 }
 
 constexpr QueryRow<Kernel> kKernelQueries[] = {
@@ -87,162 +76,96 @@ bool is_same_everywhere(const abi::KernelInfo& kernel, const Executables& execut
   });
 }
 
-cl_kernel create_kernel(cl_program handle, const char* name, cl_int* status) noexcept {
-  return create("clCreateKernel", handle, status, [&] {
-    auto& program = unwrap<Program>(handle);
-    const Executables executables = require_executables(program);
-    require(rules::pointer_given("kernel_name", name));
-    const abi::KernelInfo* info = first_of(executables).find_kernel(name);
-    if (!info) throw rules::unknown_kernel(name, kernel_names(first_of(executables)));
-    if (!is_same_everywhere(*info, executables)) throw rules::kernel_definitions_differ(name);
-    return hand_out(runtime::make<Kernel>(program, name, executables));
-  });
+cl_kernel create_kernel(cl_program handle, const char* name) {
+  auto& program = unwrap<Program>(handle);
+  const Executables executables = require_executables(program);
+  const abi::KernelInfo* info = first_of(executables).find_kernel(name);
+  if (!info) throw rules::unknown_kernel(name, kernel_names(first_of(executables)));
+  if (!is_same_everywhere(*info, executables)) throw rules::kernel_definitions_differ(name);
+  return hand_out(runtime::make<Kernel>(program, name, executables));
 }
 
-cl_int create_kernels_in_program(cl_program handle, cl_uint capacity, cl_kernel* list, cl_uint* count) noexcept {
-  return guard("clCreateKernelsInProgram", handle, [&] {
-    auto& program = unwrap<Program>(handle);
-    const Executables executables = require_executables(program);
-    std::vector<runtime::Ref<Kernel>> kernels;
-    for (const abi::KernelInfo& info : first_of(executables).kernels())
-      if (is_same_everywhere(info, executables))
-        kernels.push_back(runtime::make<Kernel>(program, info.name, executables));
-    require(rules::output_has_room({"num_kernels", capacity, "kernels", list}, kernels.size()));
-    if (list) std::ranges::transform(kernels, list, hand_out<Kernel>);
-    if (count) *count = kernels.size();
-  });
+void create_kernels_in_program(cl_program handle, cl_uint capacity, cl_kernel* list, cl_uint* count) {
+  auto& program = unwrap<Program>(handle);
+  const Executables executables = require_executables(program);
+  std::vector<runtime::Ref<Kernel>> kernels;
+  for (const abi::KernelInfo& info : first_of(executables).kernels())
+    if (is_same_everywhere(info, executables))
+      kernels.push_back(runtime::make<Kernel>(program, info.name, executables));
+  rules::require(rules::output_has_room({"num_kernels", capacity, "kernels", list}, kernels.size()));
+  if (list) std::ranges::transform(kernels, list, hand_out<Kernel>);
+  if (count) *count = kernels.size();
 }
 
-cl_kernel clone_kernel(cl_kernel kernel, cl_int* status) noexcept {
-  return create("clCloneKernel", kernel, status,
-                [&] { return hand_out(runtime::make<Kernel>(unwrap<Kernel>(kernel))); });
+cl_kernel clone_kernel(cl_kernel kernel) { return hand_out(runtime::make<Kernel>(unwrap<Kernel>(kernel))); }
+
+void set_argument(cl_kernel handle, cl_uint index, size_t size, const void* value) {
+  auto& kernel = unwrap<Kernel>(handle);
+  switch (kernel.info().arguments[index].kind) {
+    case ArgumentKind::value:
+      return kernel.set_value(index, value);
+    case ArgumentKind::local_pointer:
+      return kernel.set_local(index, size);
+    case ArgumentKind::queue:
+      return kernel.set_queue(index, unwrap<runtime::Queue>(rules::handle_at<cl_command_queue>(value)).on_device());
+    case ArgumentKind::sampler:
+      return kernel.set_sampler(index, unwrap<runtime::Sampler>(rules::handle_at<cl_sampler>(value)).kernel_value());
+    case ArgumentKind::image:
+      return kernel.set_image(index, unwrap<runtime::Buffer>(rules::handle_at<cl_mem>(value)));
+    default:
+      cl_mem buffer = rules::handle_at<cl_mem>(value);
+      return kernel.set_buffer(index, buffer ? unwrap<runtime::Buffer>(buffer).weak() : runtime::WeakBuffer{});
+  }
 }
 
-void set_memory_argument(Kernel& kernel, const rules::ArgumentFacts& argument, const void* value) {
-  using rules::ObjectType;
-  cl_mem handle = nullptr;
-  if (value) std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_mem));
-  const ArgumentInfo& declared = kernel.info().arguments[argument.index];
-  const ObjectType wanted = declared.kind == ArgumentKind::pipe    ? ObjectType::pipe
-                            : declared.kind == ArgumentKind::image ? ObjectType::image
-                                                                   : ObjectType::memory;
-  if (!handle && wanted == ObjectType::memory) return kernel.set_buffer(argument.index, {});
-  const runtime::Ref<runtime::Buffer> buffer = runtime::Buffer::find(handle);
-  if (!buffer && wanted == ObjectType::memory) throw rules::argument_not_memory(argument, handle);
-  if (!buffer) throw rules::argument_of_wrong_kind(argument, wanted, {handle});
-  if (const ObjectType given = buffer->pipe    ? ObjectType::pipe
-                               : buffer->image ? ObjectType::image
-                                               : ObjectType::memory;
-      given != wanted)
-    throw rules::argument_of_wrong_kind(argument, wanted, {handle, given});
-  if (&buffer->context() != &kernel.context()) throw rules::argument_of_other_context(argument);
-  if (wanted != ObjectType::image) return kernel.set_buffer(argument.index, buffer->weak());
-  require(rules::image_access_valid(argument, access_of(declared), buffer->flags()));
-  kernel.set_image(argument.index, *buffer);
+void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) {
+  auto& kernel = unwrap<Kernel>(handle);
+  const auto place = kernel.context().shared_memory.find(pointer);
+  kernel.set_pointer(index, pointer, !pointer ? 0 : place && place->offset == 0 ? place->bytes_left : SIZE_MAX);
 }
 
-uint32_t sampler_argument(const Kernel& kernel, const rules::ArgumentFacts& argument, const void* value) {
-  cl_sampler handle = nullptr;
-  std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_sampler));
-  const runtime::Sampler* sampler = try_unwrap<runtime::Sampler>(handle);
-  if (!sampler) throw rules::argument_not_sampler(argument, facts_of(handle));
-  require(rules::same_context(rules::ObjectType::kernel, kernel.context().handle(), rules::ObjectType::sampler,
-                              sampler->context().handle()));
-  return sampler->kernel_value();
+/// If the call fails unnoticed, the launch must not go ahead with the old value.
+template <class Call, auto Act, class... Rest>
+cl_int replace_argument(cl_kernel handle, cl_uint index, Rest... rest) noexcept {
+  if (Kernel* kernel = try_unwrap<Kernel>(handle); kernel && index < kernel->info().arguments.size())
+    kernel->unset(index);
+  return Entry<Call, Act>::run(handle, index, rest...);
 }
 
-std::shared_ptr<runtime::DeviceQueue> queue_argument(const Kernel& kernel, const rules::ArgumentFacts& argument,
-                                                     const void* value) {
-  cl_command_queue handle = nullptr;
-  std::memcpy(static_cast<void*>(&handle), value, sizeof(cl_command_queue));
-  const runtime::Queue* queue = try_unwrap<runtime::Queue>(handle);
-  if (!queue || !queue->on_device() || &queue->context() != &kernel.context())
-    throw rules::argument_not_device_queue(argument);
-  return queue->on_device();
+void get_kernel_info(cl_kernel kernel, cl_kernel_info id, size_t size, void* value, size_t* size_out) {
+  answer(kKernelQueries, unwrap<Kernel>(kernel), id, {size, value, size_out});
 }
 
-cl_int set_kernel_argument(cl_kernel handle, cl_uint index, size_t size, const void* value) noexcept {
-  return guard("clSetKernelArg", handle, [&] {
-    auto& kernel = unwrap<Kernel>(handle);
-    require(rules::argument_exists(kernel.info().name, index, kernel.info().arguments.size()));
-    kernel.unset(index);  // if this call fails unnoticed, the launch must not go ahead with the old value
-    const rules::ArgumentFacts argument = facts_of_argument(kernel, index);
-    const ArgumentKind kind = kernel.info().arguments[index].kind;
-    require(rules::argument_valid(argument, size, value));
-    if (kind == ArgumentKind::queue)
-      kernel.set_queue(index, queue_argument(kernel, argument, value));
-    else if (kind == ArgumentKind::sampler)
-      kernel.set_sampler(index, sampler_argument(kernel, argument, value));
-    else if (argument.address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
-      kernel.set_value(index, value);
-    else if (argument.address == CL_KERNEL_ARG_ADDRESS_LOCAL)
-      kernel.set_local(index, size);
-    else
-      set_memory_argument(kernel, argument, value);
-  });
+void get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info id, size_t size, void* value,
+                       size_t* size_out) {
+  const abi::KernelInfo& info = unwrap<Kernel>(kernel).info();
+  answer(kArgumentQueries, info.arguments[index], id, {size, value, size_out});
 }
 
-cl_int get_kernel_info(cl_kernel kernel, cl_kernel_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetKernelInfo", kernel,
-               [&] { answer(kKernelQueries, unwrap<Kernel>(kernel), id, {size, value, size_out}); });
-}
-
-cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_info id, size_t size, void* value,
-                         size_t* size_out) noexcept {
-  return guard("clGetKernelArgInfo", kernel, [&] {
-    const abi::KernelInfo& info = unwrap<Kernel>(kernel).info();
-    require(rules::argument_exists(info.name, index, info.arguments.size()));
-    answer(kArgumentQueries, info.arguments[index], id, {size, value, size_out});
-  });
-}
-
-cl_int get_group_info(cl_kernel handle, cl_device_id device_handle, cl_kernel_work_group_info id, size_t size,
-                      void* value, size_t* size_out) noexcept {
-  return guard("clGetKernelWorkGroupInfo", handle,
-               [&] { answer(kGroupQueries, unwrap_built(handle, device_handle), id, {size, value, size_out}); });
-}
-
-const Kernel::OnDevice& require_built(const Kernel& kernel, const runtime::Device& device) {
-  if (const Kernel::OnDevice* built = kernel.on(device)) return *built;
-  throw rules::program_not_built(kernel.program().build_for(device).status);
+void get_group_info(cl_kernel handle, cl_device_id device_handle, cl_kernel_work_group_info id, size_t size,
+                    void* value, size_t* size_out) {
+  answer(kGroupQueries, unwrap_built(handle, device_handle), id, {size, value, size_out});
 }
 
 }  // namespace
 
-rules::ArgumentFacts facts_of_argument(const Kernel& kernel, cl_uint index) {
-  const ArgumentInfo& argument = kernel.info().arguments[index];
-  return {kernel.info().name, index, argument.name, argument.type_name, address_of(argument), argument.size};
-}
-
-BuiltKernel::BuiltKernel(const Kernel& subject, const runtime::Device& target)
-    : kernel(subject), device(target), built(require_built(subject, target)) {}
-
-BuiltKernel unwrap_built(cl_kernel handle, cl_device_id device) {
+BuiltKernel unwrap_built(cl_kernel handle, cl_device_id device_handle) {
   const auto& kernel = unwrap<Kernel>(handle);
-  const auto devices = kernel.program().devices();
-  if (!device && devices.size() > 1) throw rules::device_not_named(devices.size());
-  return {kernel, device ? unwrap_listed(device, devices, rules::ObjectType::program) : *devices.front()};
+  const auto& device = device_handle ? unwrap<runtime::Device>(device_handle) : *kernel.program().devices().front();
+  return {kernel, device, *kernel.on(device)};
 }
 
-runtime::Size3 BuiltKernel::required_size() const {
-  const auto [x, y, z] = built.info->required_group_size;
-  return {x, y, z};
-}
-
-cl_ulong BuiltKernel::local_bytes() const {
-  return saturating_add(built.info->local_bytes, kernel.local_argument_bytes());
-}
-
-void add_kernel_calls(cl_icd_dispatch& table) {
-  table.clCreateKernel = create_kernel;
-  table.clCreateKernelsInProgram = create_kernels_in_program;
-  table.clCloneKernel = clone_kernel;
-  table.clRetainKernel = [](cl_kernel kernel) { return retain<Kernel>("clRetainKernel", kernel); };
-  table.clReleaseKernel = [](cl_kernel kernel) { return release<Kernel>("clReleaseKernel", kernel); };
-  table.clSetKernelArg = set_kernel_argument;
-  table.clGetKernelInfo = get_kernel_info;
-  table.clGetKernelArgInfo = get_argument_info;
-  table.clGetKernelWorkGroupInfo = get_group_info;
+void add_kernel_calls(rules::Dispatch& table) {
+  serve<call::clCreateKernel, create_kernel>(table);
+  serve<call::clCreateKernelsInProgram, create_kernels_in_program>(table);
+  serve<call::clCloneKernel, clone_kernel>(table);
+  serve<call::clRetainKernel, retain<Kernel>>(table);
+  serve<call::clReleaseKernel, release<Kernel>>(table);
+  table.clSetKernelArg = replace_argument<call::clSetKernelArg, set_argument>;
+  table.clSetKernelArgSVMPointer = replace_argument<call::clSetKernelArgSVMPointer, set_pointer_argument>;
+  serve<call::clGetKernelInfo, get_kernel_info>(table);
+  serve<call::clGetKernelArgInfo, get_argument_info>(table);
+  serve<call::clGetKernelWorkGroupInfo, get_group_info>(table);
 }
 
 }  // namespace claro::api

@@ -2,8 +2,7 @@
 
 #include <bit>
 
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "rules/platform.h"
 
 namespace claro::api {
@@ -34,40 +33,32 @@ std::vector<runtime::Ref<Device>> divide(Device& whole, const Property* properti
   return parts;
 }
 
-cl_int create_sub_devices(cl_device_id handle, const Property* properties, cl_uint capacity, cl_device_id* devices,
-                          cl_uint* count) noexcept {
-  return guard("clCreateSubDevices", handle, [&] {
-    auto& whole = unwrap<Device>(handle);
-    require(rules::pointer_given("properties", properties));
-    require(rules::partition_valid(properties,
-                                   {whole.limits().compute_units, whole.max_parts(), whole.affinity_domains()}));
-    const std::vector<runtime::Ref<Device>> parts = divide(whole, properties);
-    require(rules::output_has_room({"num_devices", capacity, "out_devices", devices}, parts.size()));
-    if (devices) std::ranges::transform(parts, devices, hand_out<Device>);
-    if (count) *count = parts.size();
-  });
+void create_sub_devices(cl_device_id handle, const Property* properties, cl_uint capacity, cl_device_id* devices,
+                        cl_uint* count) {
+  const std::vector<runtime::Ref<Device>> parts = divide(unwrap<Device>(handle), properties);
+  rules::require(rules::output_has_room({"num_devices", capacity, "out_devices", devices}, parts.size()));
+  if (devices) std::ranges::transform(parts, devices, hand_out<Device>);
+  if (count) *count = parts.size();
 }
 
 // Root devices are not counted.
-bool is_root(cl_device_id handle) {
-  const Device* device = try_unwrap<Device>(handle);
-  return device && !device->parent();
+void retain_device(cl_device_id device) {
+  if (unwrap<Device>(device).parent()) retain<Device>(device);
+}
+
+void release_device(cl_device_id device) {
+  if (unwrap<Device>(device).parent()) release<Device>(device);
 }
 
 }  // namespace
 
-void add_partition_calls(cl_icd_dispatch& table) {
-  table.clCreateSubDevices = create_sub_devices;
-  table.clCreateSubDevicesEXT = [](cl_device_id device, const cl_device_partition_property_ext*, cl_uint, cl_device_id*,
-                                   cl_uint*) {
-    return guard("clCreateSubDevicesEXT", device, [] { throw rules::device_not_divisible(); });
-  };
-  table.clRetainDevice = table.clRetainDeviceEXT = [](cl_device_id device) {
-    return is_root(device) ? CL_SUCCESS : retain<Device>("clRetainDevice", device);
-  };
-  table.clReleaseDevice = table.clReleaseDeviceEXT = [](cl_device_id device) {
-    return is_root(device) ? CL_SUCCESS : release<Device>("clReleaseDevice", device);
-  };
+void add_partition_calls(rules::Dispatch& table) {
+  serve<call::clCreateSubDevices, create_sub_devices>(table);
+  serve<call::clCreateSubDevicesEXT, [](auto...) { throw rules::device_not_divisible(); }>(table);
+  serve<call::clRetainDevice, retain_device>(table);
+  serve<call::clRetainDeviceEXT, retain_device>(table);
+  serve<call::clReleaseDevice, release_device>(table);
+  serve<call::clReleaseDeviceEXT, release_device>(table);
 }
 
 }  // namespace claro::api

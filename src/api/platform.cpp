@@ -2,8 +2,7 @@
 
 #include "abi/gpu_features.h"
 #include "api/checking.h"
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "api/launch.h"
 #include "api/query.h"
 #include "devices/cpu/device.h"
@@ -41,48 +40,33 @@ constexpr QueryRow<Platform> kPlatformQueries[] = {
     CLARO_ROW(abi::CL_PLATFORM_GPU_ABSENCE_CLARO, Text, gpus().absence),
 };
 
-Platform& platform_or_default(cl_platform_id handle) {
-  Platform& only = Platform::get();
-  return handle ? unwrap<Platform>(handle) : only;
-}
-
 /// The protocol of clGetPlatformIDs and clGetDeviceIDs.
 template <class Handle>
-void list_handles(std::string_view name, cl_uint capacity, Handle* list, cl_uint* count, const auto& find) {
-  const rules::ListFacts output{"num_entries", capacity, name, list};
-  require(rules::output_has_room(output, 1));
-  require(rules::output_wanted(output, count));
+void list_handles(cl_uint capacity, Handle* list, cl_uint* count, const auto& find) {
   if (count) *count = 0;
   const auto found = find();
   if (list) std::copy_n(found.begin(), std::min<size_t>(capacity, found.size()), list);
   if (count) *count = found.size();
 }
 
-cl_int get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) noexcept {
-  return guard("clGetPlatformIDs", nullptr, [&] {
-    list_handles("platforms", capacity, platforms, count, [] { return std::array{&Platform::get()}; });
-  });
+void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  list_handles(capacity, platforms, count, [] { return std::array{&Platform::get()}; });
 }
 
-cl_int get_platform_info(cl_platform_id platform, cl_platform_info id, size_t size, void* value,
-                         size_t* size_out) noexcept {
-  return guard("clGetPlatformInfo", platform,
-               [&] { answer(kPlatformQueries, platform_or_default(platform), id, {size, value, size_out}); });
+void get_platform_info(cl_platform_id, cl_platform_info id, size_t size, void* value, size_t* size_out) {
+  answer(kPlatformQueries, Platform::get(), id, {size, value, size_out});
 }
 
-cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capacity, cl_device_id* devices,
-                      cl_uint* count) noexcept {
-  return guard("clGetDeviceIDs", platform, [&] {
-    platform_or_default(platform);
-    list_handles("devices", capacity, devices, count, [&] { return Platform::devices_of_type(type); });
-  });
+void get_device_ids(cl_platform_id, cl_device_type type, cl_uint capacity, cl_device_id* devices, cl_uint* count) {
+  list_handles(capacity, devices, count, [&] { return Platform::devices_of_type(type); });
 }
 
 void* get_extension_function(const char* name) noexcept {
   const std::string_view wanted = name ? name : "";
-  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platform_ids);
-  if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(get_platform_info);  // some loaders ask
-  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(get_suggested_local_size);
+  if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(dispatch_table().clGetPlatformIDs);
+  if (wanted == "clGetPlatformInfo")
+    return reinterpret_cast<void*>(dispatch_table().clGetPlatformInfo);  // some loaders ask
+  if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(suggested_size_extension());
   if (wanted == rules::kListenFunction) return reinterpret_cast<void*>(listen_to_refusals);
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);
@@ -92,12 +76,6 @@ void* get_extension_function(const char* name) noexcept {
 
 void* get_extension_function_for_platform(cl_platform_id platform, const char* name) noexcept {
   return try_unwrap<Platform>(platform) ? get_extension_function(name) : nullptr;
-}
-
-// The compiler is never loaded into the process, so there is nothing to unload.
-cl_int unload_compiler() noexcept { return CL_SUCCESS; }
-cl_int unload_platform_compiler(cl_platform_id platform) noexcept {
-  return guard("clUnloadPlatformCompiler", platform, [&] { unwrap<Platform>(platform); });
 }
 
 }  // namespace
@@ -114,7 +92,7 @@ Platform& Platform::get() {
 }
 
 std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
-  require(rules::device_type_valid(type));
+  get();                                                    // objects need its table
   if (type == CL_DEVICE_TYPE_CPU) return {&cpu::device()};  // without starting CUDA
   std::vector<runtime::Device*> all = gpus().devices, found;
   all.push_back(&cpu::device());
@@ -148,14 +126,15 @@ std::string names_of(std::span<const cl_name_version> extensions) {
   return join(names, " ");
 }
 
-void add_platform_calls(cl_icd_dispatch& table) {
-  table.clGetPlatformIDs = get_platform_ids;
-  table.clGetPlatformInfo = get_platform_info;
-  table.clGetDeviceIDs = get_device_ids;
+void add_platform_calls(rules::Dispatch& table) {
+  serve<call::clGetPlatformIDs, get_platform_ids>(table);
+  serve<call::clGetPlatformInfo, get_platform_info>(table);
+  serve<call::clGetDeviceIDs, get_device_ids>(table);
   table.clGetExtensionFunctionAddress = get_extension_function;
   table.clGetExtensionFunctionAddressForPlatform = get_extension_function_for_platform;
-  table.clUnloadCompiler = unload_compiler;
-  table.clUnloadPlatformCompiler = unload_platform_compiler;
+  // The compiler is never loaded into the process, so there is nothing to unload.
+  table.clUnloadCompiler = [] { return CL_SUCCESS; };
+  serve<call::clUnloadPlatformCompiler, kDoNothing>(table);
 }
 
 }  // namespace claro::api

@@ -17,7 +17,7 @@ class Platform final : public runtime::Object<_cl_platform_id, runtime::Kind::pl
  public:
   static Platform& get();
 
-  /// GPUs come before the CPU, and the first of all is the default. Throws if `type` is not valid or matches nothing.
+  /// GPUs come before the CPU, and the first of all is the default. Throws if `type` matches nothing.
   static std::vector<runtime::Device*> devices_of_type(cl_device_type type);
 };
 

@@ -2,8 +2,7 @@
 
 #include "api/program.h"
 
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "api/query.h"
 #include "rules/program.h"
 #include "support/text.h"
@@ -37,11 +36,6 @@ void copy_binaries(const Program& program, Reply& reply) {
   }
 }
 
-cl_bool has_scope_functions(const Program& program) {
-  require_executables(program);
-  return CL_FALSE;
-}
-
 constexpr QueryRow<Program> kProgramQueries[] = {
     CLARO_ROW(CL_PROGRAM_REFERENCE_COUNT, cl_uint, self.api_references()),
     CLARO_ROW(CL_PROGRAM_CONTEXT, cl_context, self.context().handle()),
@@ -53,8 +47,8 @@ constexpr QueryRow<Program> kProgramQueries[] = {
     {CL_PROGRAM_BINARIES, "CL_PROGRAM_BINARIES", copy_binaries},
     CLARO_ROW(CL_PROGRAM_NUM_KERNELS, size_t, first_of(require_executables(self)).kernels().size()),
     CLARO_ROW(CL_PROGRAM_KERNEL_NAMES, Text, kernel_names(first_of(require_executables(self)))),
-    CLARO_ROW(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, cl_bool, has_scope_functions(self)),
-    CLARO_ROW(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, cl_bool, has_scope_functions(self)),
+    CLARO_ROW(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, cl_bool, CL_FALSE),
+    CLARO_ROW(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, cl_bool, CL_FALSE),
 };
 
 constexpr QueryRow<Build> kBuildQueries[] = {
@@ -65,19 +59,13 @@ constexpr QueryRow<Build> kBuildQueries[] = {
     CLARO_ROW(CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE, size_t, self.module ? self.module->variable_bytes() : 0),
 };
 
-cl_program create_with_source(cl_context handle, cl_uint count, const char** strings, const size_t* lengths,
-                              cl_int* status) noexcept {
-  return create("clCreateProgramWithSource", handle, status, [&] {
-    auto& context = unwrap<Context>(handle);
-    require(rules::list_given({"count", count, "strings", strings}));
-    std::string source;
-    for (cl_uint index = 0; index < count; ++index) {
-      require(rules::element_given("strings", index, strings[index]));
-      source += lengths && lengths[index] ? std::string_view(strings[index], lengths[index]) : strings[index];
-    }
-    std::erase(source, '\0');  // lengths often count the terminator
-    return hand_out(runtime::make<Program>(context, std::move(source)));
-  });
+cl_program create_with_source(cl_context handle, cl_uint count, const char** strings, const size_t* lengths) {
+  auto& context = unwrap<Context>(handle);
+  std::string source;
+  for (cl_uint index = 0; index < count; ++index)
+    source += lengths && lengths[index] ? std::string_view(strings[index], lengths[index]) : strings[index];
+  std::erase(source, '\0');  // lengths often count the terminator
+  return hand_out(runtime::make<Program>(context, std::move(source)));
 }
 
 std::variant<std::shared_ptr<Module>, rules::Failure> open_binary(Device& device, size_t index,
@@ -93,54 +81,37 @@ std::variant<std::shared_ptr<Module>, rules::Failure> open_binary(Device& device
 }
 
 cl_program create_with_binary(cl_context handle, cl_uint count, const cl_device_id* list, const size_t* lengths,
-                              const unsigned char** binaries, cl_int* binary_status, cl_int* status) noexcept {
-  return create("clCreateProgramWithBinary", handle, status, [&] {
-    auto& context = unwrap<Context>(handle);
-    require(rules::list_given({"num_devices", count, "device_list", list}));
-    std::vector<Device*> devices = select_devices(count, list, context.devices(), rules::ObjectType::context);
-    require(rules::pointer_given("lengths", lengths));
-    require(rules::pointer_given("binaries", binaries));
+                              const unsigned char** binaries, cl_int* binary_status) {
+  auto& context = unwrap<Context>(handle);
+  std::vector<Device*> devices = select_devices(count, list);
 
-    std::vector<std::shared_ptr<Module>> modules(devices.size());
-    rules::Verdict first_failure;
-    for (cl_uint index = 0; index < count; ++index) {
-      auto& device = unwrap<Device>(list[index]);
-      auto opened = open_binary(device, index, binaries[index], lengths[index]);
-      const auto* failure = std::get_if<rules::Failure>(&opened);
-      if (binary_status) binary_status[index] = failure ? failure->code : CL_SUCCESS;
-      if (!failure)
-        modules[position_of(device, devices)] = std::get<std::shared_ptr<Module>>(opened);
-      else if (!first_failure)
-        first_failure = *failure;
-    }
-    require(std::move(first_failure));
-    return hand_out(runtime::make<Program>(context, std::move(devices), modules));
-  });
+  std::vector<std::shared_ptr<Module>> modules(devices.size());
+  rules::Verdict first_failure;
+  for (cl_uint index = 0; index < count; ++index) {
+    auto& device = unwrap<Device>(list[index]);
+    auto opened = open_binary(device, index, binaries[index], lengths[index]);
+    const auto* failure = std::get_if<rules::Failure>(&opened);
+    if (binary_status) binary_status[index] = failure ? failure->code : CL_SUCCESS;
+    if (!failure)
+      modules[position_of(device, devices)] = std::get<std::shared_ptr<Module>>(opened);
+    else if (!first_failure)
+      first_failure = *failure;
+  }
+  rules::require(std::move(first_failure));
+  return hand_out(runtime::make<Program>(context, std::move(devices), modules));
 }
 
-cl_program create_with_built_in_kernels(cl_context handle, cl_uint count, const cl_device_id* list, const char* names,
-                                        cl_int* status) noexcept {
-  return create("clCreateProgramWithBuiltInKernels", handle, status, [&]() -> cl_program {
-    const auto& context = unwrap<Context>(handle);
-    require(rules::list_given({"num_devices", count, "device_list", list}));
-    select_devices(count, list, context.devices(), rules::ObjectType::context);
-    require(rules::pointer_given("kernel_names", names));
-    throw rules::unknown_built_in_kernels(names);
-  });
+cl_program create_with_built_in_kernels(cl_context, cl_uint, const cl_device_id*, const char* names) {
+  throw rules::unknown_built_in_kernels(names);
 }
 
-cl_int get_program_info(cl_program program, cl_program_info id, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetProgramInfo", program,
-               [&] { answer(kProgramQueries, unwrap<Program>(program), id, {size, value, size_out}); });
+void get_program_info(cl_program program, cl_program_info id, size_t size, void* value, size_t* size_out) {
+  answer(kProgramQueries, unwrap<Program>(program), id, {size, value, size_out});
 }
 
-cl_int get_build_info(cl_program handle, cl_device_id device_handle, cl_program_build_info id, size_t size, void* value,
-                      size_t* size_out) noexcept {
-  return guard("clGetProgramBuildInfo", handle, [&] {
-    const auto& program = unwrap<Program>(handle);
-    const Device& device = unwrap_listed(device_handle, program.devices(), rules::ObjectType::program);
-    answer(kBuildQueries, program.build_for(device), id, {size, value, size_out});
-  });
+void get_build_info(cl_program handle, cl_device_id device_handle, cl_program_build_info id, size_t size, void* value,
+                    size_t* size_out) {
+  answer(kBuildQueries, unwrap<Program>(handle).build_for(unwrap<Device>(device_handle)), id, {size, value, size_out});
 }
 
 }  // namespace
@@ -169,14 +140,14 @@ cl_program_binary_type binary_type(const Build& build) {
                                                            : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 }
 
-void add_program_calls(cl_icd_dispatch& table) {
-  table.clCreateProgramWithSource = create_with_source;
-  table.clCreateProgramWithBinary = create_with_binary;
-  table.clCreateProgramWithBuiltInKernels = create_with_built_in_kernels;
-  table.clRetainProgram = [](cl_program program) { return retain<Program>("clRetainProgram", program); };
-  table.clReleaseProgram = [](cl_program program) { return release<Program>("clReleaseProgram", program); };
-  table.clGetProgramInfo = get_program_info;
-  table.clGetProgramBuildInfo = get_build_info;
+void add_program_calls(rules::Dispatch& table) {
+  serve<call::clCreateProgramWithSource, create_with_source>(table);
+  serve<call::clCreateProgramWithBinary, create_with_binary>(table);
+  serve<call::clCreateProgramWithBuiltInKernels, create_with_built_in_kernels>(table);
+  serve<call::clRetainProgram, retain<Program>>(table);
+  serve<call::clReleaseProgram, release<Program>>(table);
+  serve<call::clGetProgramInfo, get_program_info>(table);
+  serve<call::clGetProgramBuildInfo, get_build_info>(table);
 }
 
 }  // namespace claro::api

@@ -3,7 +3,7 @@
 namespace claro::api {
 
 void* Reply::reserve(size_t bytes) {
-  if (value_) require(rules::query_fits(query_name, bytes, capacity_));
+  if (value_) rules::require(rules::query_fits(query_name, bytes, capacity_));
   if (size_out_) *size_out_ = bytes;
   return value_;
 }

@@ -1,5 +1,4 @@
-#include "api/dispatch.h"
-#include "api/guard.h"
+#include "api/entry.h"
 #include "api/kernel.h"
 #include "api/query.h"
 #include "support/arithmetic.h"
@@ -16,21 +15,13 @@ struct Question {
   [[nodiscard]] size_t width() const { return target.device.limits().sub_group_size; }
   [[nodiscard]] size_t group_limit() const { return target.built.kernel->max_group_size(); }
 
-  /// The input as up to `most` sizes.
-  [[nodiscard]] std::span<const size_t> sizes(size_t most) const {
-    require(rules::sub_group_input_valid(input_bytes, input, most));
+  [[nodiscard]] std::span<const size_t> sizes() const {
     return {static_cast<const size_t*>(input), input_bytes / sizeof(size_t)};
-  }
-
-  /// Sub-groups have one size whatever the local size is, but that must still be given.
-  [[nodiscard]] size_t largest_sub_group() const {
-    std::ignore = sizes(3);
-    return width();
   }
 
   /// Zeros if no group can have that many sub-groups.
   [[nodiscard]] std::vector<size_t> local_size_for_count() const {
-    const size_t count = sizes(1).front();
+    const size_t count = sizes().front();
     const runtime::Size3 required = target.required_size();
     std::vector<size_t> local(output_bytes == 0 ? 3 : std::clamp<size_t>(output_bytes / sizeof(size_t), 1, 3), 0);
     if (required[0] != 0) {
@@ -46,25 +37,24 @@ struct Question {
 };
 
 constexpr QueryRow<Question> kSubGroupQueries[] = {
-    CLARO_ROW(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, size_t, self.largest_sub_group()),
-    CLARO_ROW(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, size_t, divide_up(volume(self.sizes(3)), self.width())),
+    CLARO_ROW(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, size_t, self.width()),
+    CLARO_ROW(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, size_t, divide_up(volume(self.sizes()), self.width())),
     CLARO_ROW(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, ArrayOf<size_t>, self.local_size_for_count()),
     CLARO_ROW(CL_KERNEL_MAX_NUM_SUB_GROUPS, size_t, divide_up(self.group_limit(), self.width())),
     CLARO_ROW(CL_KERNEL_COMPILE_NUM_SUB_GROUPS, size_t, 0),
 };
 
-cl_int get_sub_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info id, size_t input_size,
-                          const void* input, size_t size, void* value, size_t* size_out) noexcept {
-  return guard("clGetKernelSubGroupInfo", kernel, [&] {
-    const BuiltKernel target = unwrap_built(kernel, device);
-    answer(kSubGroupQueries, {target, input_size, input, size}, id, {size, value, size_out});
-  });
+void get_sub_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info id, size_t input_size,
+                        const void* input, size_t size, void* value, size_t* size_out) {
+  const BuiltKernel target = unwrap_built(kernel, device);
+  answer(kSubGroupQueries, {target, input_size, input, size}, id, {size, value, size_out});
 }
 
 }  // namespace
 
-void add_sub_group_calls(cl_icd_dispatch& table) {
-  table.clGetKernelSubGroupInfo = table.clGetKernelSubGroupInfoKHR = get_sub_group_info;
+void add_sub_group_calls(rules::Dispatch& table) {
+  serve<call::clGetKernelSubGroupInfo, get_sub_group_info>(table);
+  serve<call::clGetKernelSubGroupInfoKHR, get_sub_group_info>(table);
 }
 
 }  // namespace claro::api

@@ -1,11 +1,11 @@
 #include "cli/lazy_loader.h"
 
-#include <CL/cl_icd.h>
 #include <dlfcn.h>
 
 #include <stdexcept>
 
 #include "cli/drivers.h"
+#include "rules/api_calls.h"
 #include "support/jump.h"
 #include "support/text.h"
 
@@ -34,8 +34,8 @@ void* open_loader() {
 
 #define CLARO_CALL(name, parameters)       \
   constexpr char name_of_##name[] = #name; \
-  CLARO_DEFINE_JUMP(name, decltype(cl_icd_dispatch::name), forward<name_of_##name>)
-#include "layer/calls.def"
+  CLARO_DEFINE_JUMP(name, decltype(rules::Dispatch::name), forward<name_of_##name>)
+#include "rules/api_calls.def"
 #undef CLARO_CALL
 
 }  // namespace claro::cli

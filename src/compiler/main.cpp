@@ -2,8 +2,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <string_view>
+
 #include "compiler/command_line.h"
 #include "compiler/server.h"
+#include "compiler/symbolize.h"
 
 namespace {
 
@@ -24,5 +27,6 @@ bool is_socket(int descriptor) {
 int main(int argc, char** argv) {
   tune_allocator();
   if (argc == 1 && is_socket(STDIN_FILENO)) claro::compiler::serve_one_job(STDIN_FILENO);
+  if (argc == 4 && argv[1] == std::string_view("--symbolize")) return claro::compiler::symbolize(argv[2], argv[3]);
   return claro::compiler::run_command_line(argc, argv);
 }

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "layer/explain/explain.h"
+#include "layer/explain/program_grouping.h"
 #include "layer/findings.h"
 #include "layer/pose.h"
 #include "layer/record/record.h"
@@ -26,20 +27,22 @@ std::atomic<Ending> chosen_ending = Ending::when_told;
 
 }  // namespace
 
-const cl_icd_dispatch& attach(const cl_icd_dispatch& loader, Ending ending) {
+const Dispatch& attach(const Dispatch& loader, Ending ending) {
   attached_process = getpid();
   chosen_ending = ending;
   options();  // while the environment is still as `claro run` left it
   tell_supervisor(Milestone::attached);
 
   // From the loader towards the program. Each stage takes the table below it and returns its own.
-  const cl_icd_dispatch* table = &loader;
+  const Dispatch* table = &loader;
   const std::optional<std::string> selector = settings::kDevice.get();
   if (settings::kCheck.get())
     table = &pose_as_any_type(show_one_device(*table, "claro"), selector.value_or(""));
   else if (selector)
     table = &show_one_device(*table, *selector);
-  return explain_calls(record_calls(*table));
+  table = &record_calls(*table);
+  if (options().fix) table = &follow_binaries(*table);
+  return explain_calls(*table);
 }
 
 void finish() {

@@ -2,7 +2,7 @@
 
 // The one dispatch table behind both fronts.
 
-#include <CL/cl_icd.h>
+#include "layer/call.h"
 
 namespace claro::layer {
 
@@ -10,7 +10,7 @@ enum class Ending { at_exit, when_told };
 
 /// Stacks the layer's stages on `loader`, which must outlive the process's last call. It calls no OpenCL function,
 /// since a loader that is starting cannot answer. Call it once.
-const cl_icd_dispatch& attach(const cl_icd_dispatch& loader, Ending ending);
+const Dispatch& attach(const Dispatch& loader, Ending ending);
 
 /// Reports what is only known at the end. It does so once, and not in a forked child, whose objects are its parent's.
 void finish();

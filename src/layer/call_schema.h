@@ -147,16 +147,16 @@ consteval CallSchema of_call(const CallInfo& info, Result (*)(Parameters...)) {
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Wignored-attributes"
 
-template <auto Slot>
-inline constexpr CallSchema kSchemaOf =
-    schema::of_call(kCallInfo<Slot>, std::remove_reference_t<decltype(std::declval<cl_icd_dispatch&>().*Slot)>{});
+template <class Which>
+inline constexpr CallSchema kSchemaOf = schema::of_call(Which::kInfo, typename Which::Function{});
 
 /// Records name a call by its place here.
+#define CLARO_CALL(name, parameters) &kSchemaOf<call::name>,
 inline constexpr std::array kCallSchemas{
-#define CLARO_CALL(name, parameters) &kSchemaOf<&cl_icd_dispatch::name>,
-#include "layer/calls.def"
-#undef CLARO_CALL
+#include "rules/api_calls.def"
+#include "rules/extension_calls.def"
 };
+#undef CLARO_CALL
 
 #pragma GCC diagnostic pop
 

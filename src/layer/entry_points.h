@@ -2,11 +2,12 @@
 
 // Makes a complete dispatch table of what a loader offers.
 
-#include <CL/cl_icd.h>
 #include <dlfcn.h>
 
 #include <tuple>
 #include <type_traits>
+
+#include "layer/call.h"
 
 namespace claro::layer {
 
@@ -23,18 +24,18 @@ Result absent([[maybe_unused]] Arguments... arguments) {
   }
 }
 
-inline void fill_gaps(cl_icd_dispatch& table) {
+inline void fill_gaps(Dispatch& table) {
 #define CLARO_CALL(name, parameters) \
   if (!table.name) table.name = absent;
-#include "layer/calls.def"
+#include "rules/api_calls.def"
 #undef CLARO_CALL
 }
 
 /// `loader` is a handle for dlsym.
-inline cl_icd_dispatch exports_of(void* loader) {
-  cl_icd_dispatch table{};
+inline Dispatch exports_of(void* loader) {
+  Dispatch table{};
 #define CLARO_CALL(name, parameters) table.name = reinterpret_cast<decltype(table.name)>(dlsym(loader, #name));
-#include "layer/calls.def"  // NOLINT(readability-duplicate-include)
+#include "rules/api_calls.def"  // NOLINT(readability-duplicate-include)
 #undef CLARO_CALL
   fill_gaps(table);
   return table;

@@ -4,6 +4,7 @@
 
 #include "layer/finding.h"
 #include "layer/report/call_site.h"
+#include "rules/failure.h"
 
 namespace claro::layer {
 
@@ -18,5 +19,13 @@ const Options& options();
 /// Hands a finding to `claro run`, or prints it if that is not listening. A repeat only adds to the count of the first,
 /// and has its id. Safe on any thread; it waits until the finding is shown, so hold no lock that a hot path needs.
 FindingId report(const Finding& finding, CallSite site = CallSite::here()) noexcept;
+
+/// Reports a call that succeeds and will do harm.
+inline FindingId warn(std::string_view call, const rules::Failure& failure) {
+  return report({Kind::warning, std::string(call), CL_SUCCESS, std::string(failure.rule), failure.what, failure.fix});
+}
+
+/// Says, for the summary, that `what` was not looked at.
+void report_unchecked(const std::string& what) noexcept;
 
 }  // namespace claro::layer

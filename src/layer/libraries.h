@@ -7,6 +7,8 @@ namespace claro::layer {
 inline constexpr const char* kLibraryFolder = "lib/claro";  ///< below the install prefix
 inline constexpr const char* kLayerLibrary = "libclaro-layer.so";
 inline constexpr const char* kShimLibrary = "libOpenCL.so.1";
+/// The same under a name that nothing else in the program can ask for, to stand in for a renamed loader.
+inline constexpr const char* kRenamedShimLibrary = "libclaro-shim.so";
 inline constexpr const char* kAuditLibrary = "libclaro-audit.so";
 
 /// The shim opens this name, and the audit library turns it into the path of the loader that the shim displaced.

@@ -11,7 +11,7 @@ namespace {
 
 constexpr cl_device_type kKinds = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR;
 
-const cl_icd_dispatch* below = nullptr;
+const Dispatch* below = nullptr;
 cl_device_type fixed_type = 0;
 constinit std::atomic<cl_device_type> asked_for = CL_DEVICE_TYPE_GPU;  // what a program that lists all will look for
 
@@ -43,13 +43,13 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t size, vo
 
 }  // namespace
 
-const cl_icd_dispatch& pose_as_any_type(const cl_icd_dispatch& next, const std::string& selector) {
+const Dispatch& pose_as_any_type(const Dispatch& next, const std::string& selector) {
   below = &next;
   for (const auto& [word, type] : {std::pair<std::string_view, cl_device_type>{"cpu", CL_DEVICE_TYPE_CPU},
                                    {"gpu", CL_DEVICE_TYPE_GPU},
                                    {"accelerator", CL_DEVICE_TYPE_ACCELERATOR}})
     if (lower_case(selector) == word) fixed_type = type;
-  static cl_icd_dispatch table = next;
+  static Dispatch table = next;
   table.clGetDeviceIDs = get_device_ids;
   table.clCreateContextFromType = create_context_from_type;
   table.clGetDeviceInfo = get_device_info;

@@ -17,9 +17,15 @@
 namespace claro::layer {
 
 inline constexpr const char* kSocketFile = "socket";
-/// A uint64_t for each FindingId: how often it has happened.
+/// Holds the Counters.
 inline constexpr const char* kCountsFile = "counts";
-inline constexpr size_t kMostFindings = size_t{1} << 16, kCountsBytes = kMostFindings * sizeof(uint64_t);
+inline constexpr size_t kMostFindings = size_t{1} << 16;
+
+struct Counters {
+  std::array<uint64_t, kMostFindings> times;           ///< by FindingId: how often it has happened
+  uint32_t round;                                      ///< ends at the first launch after a probe
+  std::array<uint32_t, kMostFindings> round_of_probe;  ///< by FindingId: the last that it happened in
+};
 
 /// CrashNotes, one after another. The layer watches for crashes only if this exists.
 inline constexpr const char* kCrashesFile = "crashes";
@@ -53,11 +59,18 @@ struct Notice {
   static auto fields(auto& self) { return std::tie(self.text); }
 };
 
+/// Something that the tools did not look at.
+struct Unchecked {
+  std::string what;
+
+  static auto fields(auto& self) { return std::tie(self.what); }
+};
+
 /// The answer is a FindingId, which is kNoFinding for all but Found.
 struct Message {
   int32_t process = 0;
   std::string program;
-  std::variant<Milestone, Found, Notice> news;
+  std::variant<Milestone, Found, Notice, Unchecked> news;
 
   static auto fields(auto& self) { return std::tie(self.process, self.program, self.news); }
 };

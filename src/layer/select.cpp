@@ -9,7 +9,7 @@
 namespace claro::layer {
 namespace {
 
-const cl_icd_dispatch* below = nullptr;
+const Dispatch* below = nullptr;
 const std::string* wanted = nullptr;
 
 struct Choice {
@@ -94,17 +94,17 @@ Result on_chosen_platform(cl_platform_id platform, Rest... rest) {
 
 }  // namespace
 
-const cl_icd_dispatch& show_one_device(const cl_icd_dispatch& next, const std::string& selector) {
+const Dispatch& show_one_device(const Dispatch& next, const std::string& selector) {
   below = &next;
   wanted = new std::string(selector);
-  static cl_icd_dispatch table = next;
+  static Dispatch table = next;
   table.clGetPlatformIDs = get_platform_ids;
   table.clGetDeviceIDs = get_device_ids;
   table.clCreateContextFromType = create_context_from_type;
-  table.clGetPlatformInfo = on_chosen_platform<&cl_icd_dispatch::clGetPlatformInfo>;
-  table.clUnloadPlatformCompiler = on_chosen_platform<&cl_icd_dispatch::clUnloadPlatformCompiler>;
+  table.clGetPlatformInfo = on_chosen_platform<&Dispatch::clGetPlatformInfo>;
+  table.clUnloadPlatformCompiler = on_chosen_platform<&Dispatch::clUnloadPlatformCompiler>;
   table.clGetExtensionFunctionAddressForPlatform =
-      on_chosen_platform<&cl_icd_dispatch::clGetExtensionFunctionAddressForPlatform>;
+      on_chosen_platform<&Dispatch::clGetExtensionFunctionAddressForPlatform>;
   return table;
 }
 

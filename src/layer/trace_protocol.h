@@ -51,7 +51,7 @@ struct StreamHeader {
 inline constexpr uint64_t kRingBytes = kMiB, kStreamBytes = kPageBytes + kRingBytes;
 inline constexpr uint64_t kLargestRecord = kRingBytes / 4;
 
-enum class RecordKind : uint16_t { call, command, child, build, device, queue, kernel };
+enum class RecordKind : uint16_t { call, unknown_call, command, child, build, device, queue, kernel };
 
 /// The last three kinds are only this and a structure of trace/format.h, as JSON.
 struct RecordHeader {
@@ -60,7 +60,7 @@ struct RecordHeader {
   uint16_t call;  ///< a place in kCallSchemas
 };
 
-/// A word for each argument follows, and then Pointees.
+/// A word for each argument follows, and then Pointees. Of an unknown call, only its name follows.
 struct CallRecord {
   RecordHeader header;
   uint64_t start, end;

@@ -44,6 +44,10 @@ constexpr FeatureRow kFeatures[] = {
     {"program-scope destructors", "clean up after the last clReleaseProgram instead"},
     {"changing a queue's properties", "create another queue with the properties that you need"},
     {"sharing with graphics APIs", "check CL_DEVICE_EXTENSIONS first, and copy through host memory instead"},
+    {"fine-grained system SVM",
+     "check CL_DEVICE_SVM_CAPABILITIES first, and allocate with clSVMAlloc where it lacks that"},
+    {"reading its clock from the host",
+     "check CL_PLATFORM_HOST_TIMER_RESOLUTION first, and use events' times where it is 0"},
 };
 
 constexpr std::string_view kReleaseAdvice =
@@ -144,6 +148,10 @@ Verdict query_fits(std::string_view query, size_t needed, size_t given) {
   if (given >= needed) return std::nullopt;
   return Failure{"query-too-small", cat(query, " needs ", needed, " bytes, but param_value_size is ", given),
                  "use the type that the specification gives, or ask for the size first with param_value NULL"};
+}
+
+Verdict query_fits(cl_uint query, size_t needed, size_t given) {
+  return query_fits(cat("param_name ", hex(query)), needed, given);
 }
 
 Failure feature_absent(Optional feature) {

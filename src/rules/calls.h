@@ -49,6 +49,8 @@ Verdict callback_for_data(bool has_callback, const void* user_data);
 
 Failure unknown_query(cl_uint query);
 Verdict query_fits(std::string_view query, size_t needed, size_t given);
+/// The same for a query whose name is not known.
+Verdict query_fits(cl_uint query, size_t needed, size_t given);
 
 enum class Optional {
   images,
@@ -61,6 +63,8 @@ enum class Optional {
   program_destructors,
   changing_queues,
   graphics_sharing,
+  system_svm,
+  timers,
 };
 Failure feature_absent(Optional feature);
 

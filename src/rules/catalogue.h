@@ -11,7 +11,7 @@
 namespace claro::rules {
 
 /// Who can find that a rule is broken.
-enum class Finder { driver_or_layer, driver, layer, check };
+enum class Finder { driver_or_layer, layer, check };
 
 struct Rule {
   std::string_view id;
@@ -54,6 +54,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     // Devices, contexts and queues
     {"device-type-invalid", CL_INVALID_DEVICE_TYPE, "The value is not a device type."},
     {"device-not-found", CL_DEVICE_NOT_FOUND, "The platform has no device of that type."},
+    {"device-not-available", CL_DEVICE_NOT_AVAILABLE, "A context is asked for a device that cannot be used now."},
     {"device-not-divisible", CL_INVALID_VALUE, "The device cannot be partitioned in that way."},
     {"partition-count", CL_INVALID_DEVICE_PARTITION_COUNT,
      "Sub-devices are to have more compute units than there are."},
@@ -117,10 +118,8 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"launch-kernel-group-limit", CL_INVALID_WORK_GROUP_SIZE, "The work-group is over the kernel's own limit."},
     {"launch-not-divisible", CL_INVALID_WORK_GROUP_SIZE, "The local size does not divide the global size."},
     {"launch-local-memory", CL_OUT_OF_RESOURCES, "The kernel needs more local memory than the device has."},
-    {"range-empty", CL_INVALID_GLOBAL_WORK_SIZE, "A local size is asked for a range that has no work-items.",
-     Finder::driver},
-    {"native-kernel-place", CL_INVALID_VALUE, "A native kernel's buffer is said to lie outside its arguments.",
-     Finder::driver},
+    {"range-empty", CL_INVALID_GLOBAL_WORK_SIZE, "The call or the driver needs a range that has work-items."},
+    {"native-kernel-place", CL_INVALID_VALUE, "A native kernel's buffer is said to lie outside its arguments."},
 
     // Events
     {"wait-list-invalid", CL_INVALID_EVENT_WAIT_LIST, "A wait list disagrees with its count, or holds a non-event."},
@@ -133,8 +132,8 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     // Pipes and shared virtual memory
     {"pipe-size", CL_INVALID_PIPE_SIZE, "A pipe's packet size or count is zero, or too large."},
     {"pipe-options", CL_INVALID_VALUE, "A pipe is given flags or properties that pipes do not have."},
-    {"svm-allocation", CL_SUCCESS, "The arguments of clSVMAlloc or clSVMFree are not allowed."},
-    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation.", Finder::driver},
+    {"svm-allocation", CL_SUCCESS, "The arguments of a call that allocates or frees shared memory are not allowed."},
+    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation."},
     {"execution-info", CL_INVALID_VALUE, "The name or value given to clSetKernelExecInfo is not valid."},
 
     // Device-side enqueue

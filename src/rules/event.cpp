@@ -35,6 +35,10 @@ Failure earlier_command_failed(std::string_view cause) {
   return device_failed(cat("an earlier command of this queue failed: ", cause));
 }
 
+Failure some_command_failed() {
+  return {"device-failed", "the device could not complete one of this queue's commands", kFindTheFault};
+}
+
 Verdict user_status_valid(bool is_user_event, cl_int status) {
   if (!is_user_event)
     return Failure{"event-not-user", "the event belongs to a command", "pass an event from clCreateUserEvent"};

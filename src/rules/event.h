@@ -6,6 +6,9 @@
 
 namespace claro::rules {
 
+inline constexpr const char* kFindTheFault =
+    "call clFinish after each launch to find a kernel that faults, and check its indices";
+
 Verdict wait_list_consistent(cl_uint count, const void* events);
 Failure wait_list_element_invalid(size_t index, const HandleFacts& handle);
 
@@ -18,6 +21,8 @@ struct FinishedEventFacts {
 Verdict event_succeeded(const FinishedEventFacts& event, std::optional<size_t> index);
 /// For a command that failed in the device, when the application had no event to learn that from.
 Failure earlier_command_failed(std::string_view cause);
+/// The same from a driver that does not say why.
+Failure some_command_failed();
 
 Verdict user_status_valid(bool is_user_event, cl_int status);
 Failure user_status_repeated();

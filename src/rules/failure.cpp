@@ -87,6 +87,11 @@ std::string_view code_meaning(cl_int code) {
   return known == std::end(kMeanings) ? "the code is the vendor's own" : known->meaning;
 }
 
+bool may_be_probe(const Failure& failure) {
+  return failure.is(
+      {"query-unknown", "device-not-found", "queue-not-on-device", "argument-info-absent", "feature-absent"});
+}
+
 std::string explain(std::string_view call, const Failure& failure) {
   const std::string_view what = std::string_view(failure.what).substr(0, failure.what.find_last_not_of('\n') + 1);
   const std::string code = failure.code == CL_SUCCESS ? "" : cat(code_name(failure.code), " ");

@@ -33,6 +33,10 @@ struct Failure {
   Failure(const Rule& broken, std::string cause, std::string remedy)
       : code(broken.code), rule(broken.id), what(std::move(cause)), fix(std::move(remedy)) {}
 
+  [[nodiscard]] bool is(std::initializer_list<RuleId> ids) const {
+    return std::ranges::any_of(ids, [&](const RuleId& id) { return id.rule().id == rule; });
+  }
+
   cl_int code;
   std::string_view rule;
   std::string what, fix;
@@ -41,10 +45,19 @@ struct Failure {
 /// Empty if the rule holds.
 using Verdict = std::optional<Failure>;
 
+/// Throws the failure, if there is one.
+inline void require(Verdict&& verdict) {
+  if (verdict) [[unlikely]]
+    throw std::move(*verdict);
+}
+
 using claro::code_name;
 
 /// What the code says in general, as in "a value is not valid".
 std::string_view code_meaning(cl_int code);
+
+/// Whether programs break the rule on purpose, with a query, to learn what is there.
+bool may_be_probe(const Failure& failure);
 
 /// The whole message for the user.
 std::string explain(std::string_view call, const Failure& failure);

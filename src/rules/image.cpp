@@ -64,11 +64,13 @@ bool same(const cl_image_format& left, const cl_image_format& right) {
          left.image_channel_data_type == right.image_channel_data_type;
 }
 
-/// 0 if the format is unknown or packed.
+/// 0 if the format is unknown.
 size_t pixel_bytes(const cl_image_format& format) {
   const Sized *order = find(kOrders, format.image_channel_order),
               *type = find(kChannelTypes, format.image_channel_data_type);
-  return order && type ? order->size * type->size : 0;
+  if (!order || !type) return 0;
+  if (type->size != 0) return order->size * type->size;
+  return type->value == CL_UNORM_SHORT_565 || type->value == CL_UNORM_SHORT_555 ? sizeof(cl_ushort) : sizeof(cl_uint);
 }
 
 /// The least that holds a slice, or a layer of a 1-D array.
@@ -119,6 +121,19 @@ Rectangle pixels_in_memory(cl_mem_object_type type, const Extent& extent, size_t
   const Extent region{saturating_multiply(extent[0], pixel_bytes), extent[1], extent[2]};
   if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY) return {{}, region, slice_pitch ? slice_pitch : row_pitch};
   return {{}, region, row_pitch, has_slices(type) ? slice_pitch : 0};
+}
+
+size_t image_bytes(const cl_image_format& format, const cl_image_desc& image) {
+  return box_in_image(image, pixel_bytes(format), {}, extent_of(image)).span();
+}
+
+Rectangle box_in_image(const cl_image_desc& image, size_t pixel_bytes, const Extent& origin, const Extent& region) {
+  const Rectangle whole =
+      pixels_in_memory(image.image_type, extent_of(image), pixel_bytes, image.image_row_pitch, image.image_slice_pitch);
+  return {{origin[0] * pixel_bytes, origin[1], origin[2]},
+          {region[0] * pixel_bytes, region[1], region[2]},
+          whole.row_step(),
+          whole.slice_step()};
 }
 
 Verdict image_described(const cl_image_format* format, const cl_image_desc* image) {

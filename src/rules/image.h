@@ -19,6 +19,11 @@ bool has_slices(cl_mem_object_type type);
 Rectangle pixels_in_memory(cl_mem_object_type type, const Extent& extent, size_t pixel_bytes, size_t row_pitch,
                            size_t slice_pitch);
 
+/// What an image with that description takes up.
+size_t image_bytes(const cl_image_format& format, const cl_image_desc& image);
+/// A box of the image's pixels, as bytes of its memory.
+Rectangle box_in_image(const cl_image_desc& image, size_t pixel_bytes, const Extent& origin, const Extent& region);
+
 Verdict image_described(const cl_image_format* format, const cl_image_desc* image);
 Verdict image_format_valid(const cl_image_format& format);
 /// `supported` is what clGetSupportedImageFormats lists for the image's flags and type.

@@ -32,8 +32,10 @@ std::string describe(const ArgumentFacts& argument) {
 }
 
 Verdict argument_valid(const ArgumentFacts& argument, size_t size, const void* value) {
-  switch (argument.address) {
-    case CL_KERNEL_ARG_ADDRESS_LOCAL:
+  switch (argument.kind) {
+    case ArgumentKind::unknown:
+      return std::nullopt;
+    case ArgumentKind::local:
       if (value)
         return Failure{"argument-value", cat(describe(argument), " is in local memory, but arg_value is not NULL"),
                        "pass NULL, and the number of bytes that each work-group needs as arg_size"};
@@ -41,8 +43,11 @@ Verdict argument_valid(const ArgumentFacts& argument, size_t size, const void* v
         return Failure{"argument-size", cat(describe(argument), " is in local memory, and arg_size is 0"),
                        "pass the number of bytes that each work-group needs, at least 1"};
       return std::nullopt;
-    case CL_KERNEL_ARG_ADDRESS_PRIVATE:
-      if (!value && argument.type_name == "sampler_t") return argument_not_sampler(argument, {nullptr});
+    case ArgumentKind::sampler:
+      if (!value) return argument_not_sampler(argument, {nullptr});
+      [[fallthrough]];
+    case ArgumentKind::queue:
+    case ArgumentKind::value:
       if (!value)
         return Failure{"argument-value", cat(describe(argument), " is passed by value, but arg_value is NULL"),
                        "pass the address of the value"};
@@ -85,9 +90,9 @@ Failure argument_of_wrong_kind(const ArgumentFacts& argument, ObjectType wanted,
           "pass the address of a cl_mem of the declared kind, and check the order of the arguments"};
 }
 
-Verdict image_access_valid(const ArgumentFacts& argument, cl_kernel_arg_access_qualifier access, cl_mem_flags flags) {
-  const bool unreadable = (flags & CL_MEM_WRITE_ONLY) && access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
-  const bool unwritable = (flags & CL_MEM_READ_ONLY) && access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
+Verdict image_access_valid(const ArgumentFacts& argument, cl_mem_flags flags) {
+  const bool unreadable = (flags & CL_MEM_WRITE_ONLY) && argument.access != CL_KERNEL_ARG_ACCESS_WRITE_ONLY;
+  const bool unwritable = (flags & CL_MEM_READ_ONLY) && argument.access != CL_KERNEL_ARG_ACCESS_READ_ONLY;
   if (!unreadable && !unwritable) return std::nullopt;
   return Failure{"argument-image-access",
                  cat(describe(argument), unreadable ? " is read, but the image is CL_MEM_WRITE_ONLY"
@@ -99,6 +104,11 @@ Failure argument_size_refused(const ArgumentFacts& argument, size_t size) {
   return {"argument-size", cat(describe(argument), " does not have the ", size, " bytes that arg_size says"),
           "pass a variable of the argument's type; declare a struct with cl_ types, so that it is laid out as on the "
           "device"};
+}
+
+Failure argument_value_refused(const ArgumentFacts& argument, const void* value) {
+  return {"argument-value", cat(describe(argument), value ? " does not take this arg_value" : " does not take NULL"),
+          "pass NULL for an argument in local memory, and the address of the value for any other"};
 }
 
 Failure argument_info_absent(std::string_view kernel) {

@@ -9,7 +9,19 @@ namespace {
 
 using Sizes = std::span<const size_t>;
 
+/// An array of int, read as one of size_t, has two numbers in its first element.
+std::string as_two_ints(std::string_view parameter, Sizes sizes) {
+  constexpr size_t kLargestLikely = size_t{1} << 24;
+  if (sizes.empty()) return {};
+  const size_t low = static_cast<uint32_t>(sizes[0]), high = sizes[0] >> 32;
+  if (low == 0 || high == 0 || high > kLargestLikely) return {};
+  return cat(parameter, "[0] reads as the two 32-bit numbers ", low, " and ", high);
+}
+
 Failure refuse(RuleId rule, const LaunchFacts& launch, const std::string& what, std::string fix) {
+  std::string misread = as_two_ints("local_work_size", launch.local);
+  if (misread.empty() && launch.global.size() > 1) misread = as_two_ints("global_work_size", launch.global);
+  if (!misread.empty()) fix = "pass the sizes as arrays of size_t, and not of int: " + misread;
   return {rule, cat("kernel '", launch.kernel, "': ", what), std::move(fix)};
 }
 
@@ -43,13 +55,18 @@ Verdict required_size_kept(const LaunchFacts& launch, Sizes local) {
       "launch with the required size, in as many dimensions as it has, or remove the attribute");
 }
 
-Verdict group_within_limits(const LaunchFacts& launch, Sizes local) {
+Verdict axes_within_limits(const LaunchFacts& launch, Sizes local) {
   for (size_t axis = 0; axis < local.size(); ++axis)
     if (local[axis] > launch.item_limits[axis])
       return refuse("launch-item-limit", launch,
                     cat("local_work_size[", axis, "] is ", local[axis], ", and CL_DEVICE_MAX_WORK_ITEM_SIZES[", axis,
                         "] is ", launch.item_limits[axis]),
                     smaller_group(launch, local));
+  return std::nullopt;
+}
+
+Verdict group_within_limits(const LaunchFacts& launch, Sizes local) {
+  if (auto failure = axes_within_limits(launch, local)) return failure;
   const uint64_t items = volume(local);
   const auto group = [&] { return cat("a work-group of ", braced(local), " has ", items, " work-items, and "); };
   if (items > launch.device_group_limit)
@@ -89,6 +106,7 @@ Verdict group_valid(const LaunchFacts& launch) {
   if (local.empty() && has_required_size(launch)) local = Sizes(launch.required_size).first(launch.global.size());
   if (local.empty()) return std::nullopt;
   if (volume(local) == 0) {
+    if (auto failure = axes_within_limits(launch, local)) return failure;
     if (launch.global.empty() || volume(launch.global) == 0) return std::nullopt;  // nothing will run
     return refuse("launch-local-zero", launch, cat("local_work_size is ", braced(local)),
                   "use 1 for a dimension that is unused, or pass NULL to let the driver choose");
@@ -160,9 +178,11 @@ Failure limit_false(const LaunchFacts& launch, std::optional<size_t> true_limit)
       smaller_group(truth, launch.local));
 }
 
-Failure range_empty(std::string_view kernel) {
-  return {"range-empty", cat("kernel '", kernel, "': global_work_size is NULL or has a zero"),
-          "ask only about a range that has work-items"};
+Verdict range_not_empty(const LaunchFacts& launch) {
+  if (!launch.global.empty() && volume(launch.global) != 0) return std::nullopt;
+  return refuse("range-empty", launch,
+                launch.global.empty() ? "global_work_size is NULL" : cat("global_work_size is ", braced(launch.global)),
+                "leave the call out when the range has no work-items");
 }
 
 Verdict native_kernel_valid(const NativeKernelFacts& call) {

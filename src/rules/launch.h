@@ -39,8 +39,8 @@ Failure required_size_not_passed(const LaunchFacts& launch);
 /// For a launch that is valid, and was refused for its local size. `true_limit` is what a trial found for the device.
 Failure limit_false(const LaunchFacts& launch, std::optional<size_t> true_limit);
 
-/// For the query of a suggested local size; a launch may be empty.
-Failure range_empty(std::string_view kernel);
+/// Since OpenCL 2.1 a launch may be empty, but no local size can be suggested for it.
+Verdict range_not_empty(const LaunchFacts& launch);
 
 struct NativeKernelFacts {
   bool has_function;

@@ -15,6 +15,9 @@ using RefusalListener = Caller (*)(const char* call, const char* rule, const cha
 /// thread.
 inline constexpr const char* kKernelSideCall = "enqueue_kernel";
 
+/// The `call` of what `--check` cannot look at. Only `what` is set.
+inline constexpr const char* kUncheckedCall = "unchecked";
+
 /// The extension function that sets the listener.
 inline constexpr const char* kListenFunction = "clListenToRefusalsCLARO";
 using ListenFunction = void (*)(RefusalListener) noexcept;

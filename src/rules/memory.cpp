@@ -84,15 +84,11 @@ Verdict memory_flags_valid(cl_mem_flags flags) {
   return std::nullopt;
 }
 
-Verdict buffer_valid(const NewBufferFacts& buffer) {
-  if (auto failure = memory_flags_valid(buffer.flags)) return failure;
-  if (auto failure = size_not_zero(buffer.size)) return failure;
-  if (buffer.size > buffer.max_size)
-    return Failure{"buffer-too-large",
-                   cat("size is ", buffer.size, " bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is ", buffer.max_size),
-                   cat("split the data into ", divide_up(buffer.size, std::max<cl_ulong>(buffer.max_size, 1)),
-                       " buffers, or check the size for an overflow")};
-  return host_pointer_valid(buffer.flags, buffer.host_pointer);
+Verdict buffer_size_valid(size_t size, cl_ulong max_size) {
+  if (size <= max_size) return size_not_zero(size);
+  return Failure{"buffer-too-large", cat("size is ", size, " bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is ", max_size),
+                 cat("split the data into ", divide_up(size, std::max<cl_ulong>(max_size, 1)),
+                     " buffers, or check the size for an overflow")};
 }
 
 Verdict host_pointer_valid(cl_mem_flags flags, const void* host_pointer) {

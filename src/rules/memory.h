@@ -15,13 +15,8 @@ constexpr cl_mem_flags kHostPointerFlags = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HO
 Verdict memory_flags_valid(cl_mem_flags flags);
 Verdict host_pointer_valid(cl_mem_flags flags, const void* host_pointer);
 
-struct NewBufferFacts {
-  cl_mem_flags flags;
-  size_t size;
-  const void* host_pointer;
-  cl_ulong max_size;  ///< the largest CL_DEVICE_MAX_MEM_ALLOC_SIZE in the context
-};
-Verdict buffer_valid(const NewBufferFacts& buffer);
+/// `max_size` is the largest CL_DEVICE_MAX_MEM_ALLOC_SIZE in the context.
+Verdict buffer_size_valid(size_t size, cl_ulong max_size);
 Failure allocation_failed(size_t size, std::string_view device_name);
 
 struct BufferFacts {

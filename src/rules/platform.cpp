@@ -24,6 +24,10 @@ constexpr NamedFlag kQueueFlags[] = {
     CLARO_NAMED_FLAG(CL_QUEUE_ON_DEVICE_DEFAULT),
 };
 
+constexpr const char* kWhyUnavailable =
+    "check CL_DEVICE_AVAILABLE first; a GPU may be another process's alone, and is lost after a fault and in the child "
+    "of a fork";
+
 template <class Property>
 Verdict names_valid(RuleId rule, std::span<const Property> properties, std::initializer_list<Property> known) {
   for (size_t index = 0; index < properties.size(); index += 2) {
@@ -68,7 +72,15 @@ Failure device_not_found(cl_device_type wanted, cl_device_type available) {
   return {"device-not-found",
           cat("this platform has no ", flag_names(wanted, kDeviceTypes), " device; it has ",
               flag_names(available, kDeviceTypes)),
-          "try every platform that clGetPlatformIDs returns, or pass CL_DEVICE_TYPE_ALL"};
+          "try every platform that clGetPlatformIDs returns, or pass CL_DEVICE_TYPE_ALL; `claro doctor` says why a "
+          "device is missing"};
+}
+
+Failure device_hidden(cl_device_type wanted, cl_device_type available, std::string_view selector) {
+  return {"device-not-found",
+          cat("the program asks for a ", flag_names(wanted, kDeviceTypes), " device, and the selector '", selector,
+              "' leaves it only ", flag_names(available, kDeviceTypes)),
+          "give --device or CLARO_DEVICE a device of that type, or make the program pass CL_DEVICE_TYPE_ALL"};
 }
 
 Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::string_view platform,
@@ -86,6 +98,15 @@ Failure platform_not_found(const std::optional<std::string>& selector) {
             "give --device or CLARO_DEVICE one of the devices that are listed above, or `claro`"};
   return {"platform-not-found", "the loader has found no OpenCL driver that works",
           "`claro doctor` says why; `claro run --device claro` uses Claro's own"};
+}
+
+Failure device_not_available(std::string_view device_name) {
+  return {"device-not-available", cat("device '", device_name, "' is not available"), kWhyUnavailable};
+}
+
+Failure no_device_available(cl_device_type wanted) {
+  return {"device-not-available", cat("no device of the type ", flag_names(wanted, kDeviceTypes), " is available"),
+          kWhyUnavailable};
 }
 
 Failure device_not_divisible() {

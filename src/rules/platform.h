@@ -11,11 +11,15 @@ namespace claro::rules {
 Verdict device_type_valid(cl_device_type type);
 /// `available` is the union of the types of the platform's devices.
 Failure device_not_found(cl_device_type wanted, cl_device_type available);
+/// The same, when `selector` has hidden the other devices.
+Failure device_hidden(cl_device_type wanted, cl_device_type available, std::string_view selector);
 /// The same, when platform `other` has such a device, which `selector` picks.
 Failure device_elsewhere(cl_device_type wanted, cl_device_type available, std::string_view platform,
                          std::string_view other, std::string_view selector);
 /// `selector` is the one that the user narrowed the devices with.
 Failure platform_not_found(const std::optional<std::string>& selector);
+Failure device_not_available(std::string_view device_name);
+Failure no_device_available(cl_device_type wanted);
 Failure device_not_divisible();
 
 struct Divisibility {

@@ -36,9 +36,12 @@ Failure unknown_built_in_kernels(std::string_view names) {
           "use only names from CL_DEVICE_BUILT_IN_KERNELS"};
 }
 
+Failure program_busy() {
+  return {"program-busy", "another build of this program is still running", "wait until it has finished"};
+}
+
 Verdict program_can_build(const RebuildFacts& program) {
-  if (program.in_progress)
-    return Failure{"program-busy", "another build of this program is still running", "wait until it has finished"};
+  if (program.in_progress) return program_busy();
   if (program.kernel_count > 0)
     return Failure{"program-has-kernels", cat(program.kernel_count, " kernel object(s) of this program still exist"),
                    "release them first, or create a second program"};

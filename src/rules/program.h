@@ -18,6 +18,7 @@ struct RebuildFacts {
   bool in_progress;
   size_t kernel_count;
 };
+Failure program_busy();
 Verdict program_can_build(const RebuildFacts& program);
 
 Failure bad_option(BuildStep step, std::string_view option, std::string_view problem);

@@ -36,6 +36,10 @@ Verdict svm_allocation_valid(const NewSvmFacts& allocation) {
   if (size == 0 || size > max_size)
     return Failure{"svm-allocation", cat("size is ", size, " bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is ", max_size),
                    "allocate from 1 byte up to that limit at a time"};
+  return alignment_valid(alignment);
+}
+
+Verdict alignment_valid(cl_uint alignment) {
   if (alignment == 0 || std::has_single_bit(alignment)) return std::nullopt;
   return Failure{"svm-allocation", cat("alignment is ", alignment), "pass a power of two, or 0 for the default"};
 }
@@ -69,8 +73,8 @@ Verdict svm_backs_buffer(size_t size, size_t bytes_left) {
 
 Failure svm_not_allocated(const void* pointer) {
   return {"svm-allocation",
-          cat("svm_pointer (", hex(reinterpret_cast<uintptr_t>(pointer)), ") is no live allocation of this context"),
-          "pass the very pointer that clSVMAlloc returned, once"};
+          cat("the pointer (", hex(reinterpret_cast<uintptr_t>(pointer)), ") is no live allocation of this context"),
+          "pass the very pointer that the allocation returned, once"};
 }
 
 Failure argument_not_pointer(const ArgumentFacts& argument) {

@@ -20,6 +20,7 @@ struct NewSvmFacts {
   cl_ulong max_size;                        ///< its CL_DEVICE_MAX_MEM_ALLOC_SIZE
 };
 Verdict svm_allocation_valid(const NewSvmFacts& allocation);
+Verdict alignment_valid(cl_uint alignment);
 Verdict svm_copy_valid(const void* source, const void* destination, size_t size);
 
 /// `bytes_left` is from the pointer to the end of its allocation.

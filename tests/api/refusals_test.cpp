@@ -28,9 +28,10 @@ TEST(Refusals, EachGivesItsCodeItsIdAndAFix) {
 }
 
 TEST(Refusals, EveryRuleHasACase) {
-  // These need a second device, a race or a broken machine; tests/rules and tests/cases have them.
-  std::set<std::string_view> covered{"device-not-listed",  "kernel-definitions-differ", "program-busy",
-                                     "host-out-of-memory", "buffer-allocation-failed",  "device-failed"};
+  // These need a second device, a race or a broken machine; tests/rules, tests/cases and tests/gpu have them.
+  std::set<std::string_view> covered{"device-not-listed",   "kernel-definitions-differ", "program-busy",
+                                     "host-out-of-memory",  "buffer-allocation-failed",  "device-failed",
+                                     "device-not-available"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const rules::Rule& rule : rules::kCatalogue)
     EXPECT_TRUE(rule.finder >= rules::Finder::layer || covered.contains(rule.id)) << rule.id;
@@ -53,6 +54,28 @@ TEST(Refusals, OneReleaseTooManyDoesNotFreeAnObjectInUse) {
   scene.built.reset();
   EXPECT_EQ(clReleaseProgram(program), CL_INVALID_PROGRAM);
   EXPECT_EQ(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_NUM_KERNELS), 3);
+}
+
+TEST(Refusals, AProbeIsPrintedOnce) {
+  const ScopedVariable explain("CLARO_EXPLAIN", "1");
+  const Scene scene;
+  testing::internal::CaptureStderr();
+  for (int round = 0; round < 100; ++round) clGetDeviceInfo(scene.device(), 0x7777, 0, nullptr, nullptr);
+  const std::string said = testing::internal::GetCapturedStderr();
+  EXPECT_NE(said.find("0x7777"), std::string::npos);
+  EXPECT_EQ(said.find("0x7777"), said.rfind("0x7777"));
+}
+
+TEST(Dispatch, TheSlotOfOpenCl31SuggestsALocalSize) {
+  const Scene scene;
+  void* const* table = *reinterpret_cast<void* const* const*>(scene.queue());
+  const auto suggest =
+      reinterpret_cast<clGetKernelSuggestedLocalWorkSizeKHR_fn>(table[sizeof(cl_icd_dispatch) / sizeof(void*)]);
+  const size_t global = 256;
+  size_t local = 0;
+  ASSERT_EQ(suggest(scene.queue(), scene.plain, 1, nullptr, &global, &local), CL_SUCCESS);
+  ASSERT_NE(local, 0);
+  EXPECT_EQ(global % local, 0);
 }
 
 TEST(Dispatch, EverySlotIsFilled) {

@@ -57,7 +57,83 @@ cl_int launch_children(Scene& s, size_t count, cl_int group_size) {
   return CL_SUCCESS;
 }
 
+/// The status of `use`, which gets 256 bytes of SVM.
+cl_int with_svm(const Scene& s, const auto& use) {
+  auto* shared = static_cast<char*>(clSVMAlloc(s.context(), CL_MEM_READ_WRITE, 256, 0));
+  const cl_int status = use(shared);
+  clSVMFree(s.context(), shared);
+  return status;
+}
+
+cl_int new_image_of(const Scene& s, cl_mem source, cl_mem_flags flags, size_t width) {
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE1D_BUFFER, width};
+  shape.buffer = source;
+  return status_of(clCreateImage, s.context(), flags, &kBytes, &shape, nullptr);
+}
+
+/// A call, and its arguments before the wait list.
+#define COMMAND(rule, call, ...) \
+  {rule, [](Scene& s) { return call(s.queue(), __VA_ARGS__, 0, nullptr, nullptr); }, Needs::nothing, #call}
+/// The same with `shared`, which is SVM.
+#define SVM_COMMAND(rule, call, ...)                                                                      \
+  {rule,                                                                                                  \
+   [](Scene& s) {                                                                                         \
+     return with_svm(s, [&](char* shared) { return call(s.queue(), __VA_ARGS__, 0, nullptr, nullptr); }); \
+   },                                                                                                     \
+   Needs::nothing, #call}
+
 constexpr RuleCase kCases[] = {
+    // The same rules in the rarer calls
+    COMMAND("region-pitch", clEnqueueReadImage, square_image(s, kBytes), CL_TRUE, kCorner, kWhole, 4, 0, s.host.data()),
+    COMMAND("region-pitch", clEnqueueWriteImage, square_image(s, kBytes), CL_TRUE, kCorner, kWhole, 0, 64, s.host.data()),
+    COMMAND("copy-overlap", clEnqueueCopyBufferRect, s.data, s.data, kCorner, kCorner, kWhole, 0, 0, 0, 0),
+    COMMAND("range-out-of-bounds", clEnqueueCopyImageToBuffer, square_image(s, kBytes), s.data, kCorner, kWhole, 1000),
+    COMMAND("range-out-of-bounds", clEnqueueCopyBufferToImage, s.data, square_image(s, kBytes), 1000, kCorner, kWhole),
+    COMMAND("range-out-of-bounds", clEnqueueWriteBufferRect, s.data, CL_TRUE, kCorner, kCorner, kWhole, 512, 0, 0, 0,
+            s.host.data()),
+    COMMAND("pointer-null", clEnqueueFillImage, square_image(s, kBytes), nullptr, kCorner, kWhole),
+    COMMAND("memory-invalid", clEnqueueFillBuffer, square_image(s, kBytes), s.host.data(), 4, 0, 4),
+    COMMAND("image-invalid", clEnqueueFillImage, s.data, s.host.data(), kCorner, kWhole),
+    COMMAND("host-access-denied", clEnqueueWriteImage, square_image(s, kBytes, CL_MEM_HOST_READ_ONLY), CL_TRUE, kCorner,
+            kWhole, 0, 0, s.host.data()),
+    COMMAND("list-empty", clEnqueueMigrateMemObjects, 0, nullptr, 0),
+    COMMAND("list-empty", clEnqueueSVMMigrateMem, 0, nullptr, nullptr, 0),
+    COMMAND("list-mismatch", clEnqueueSVMFree, 1, nullptr, nullptr, nullptr),
+    COMMAND("pointer-null", clEnqueueSVMUnmap, nullptr),
+    SVM_COMMAND("fill-pattern", clEnqueueSVMMemFill, shared + 1, s.host.data(), 4, 16),
+    SVM_COMMAND("svm-range", clEnqueueSVMMemcpy, CL_TRUE, shared + 1, s.host.data(), 256),
+    SVM_COMMAND("copy-overlap", clEnqueueSVMMemcpy, CL_TRUE, shared, shared + 4, 8),
+    SVM_COMMAND("flags-conflict", clEnqueueSVMMap, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE_INVALIDATE_REGION, shared, 8),
+    {"pointer-null",
+     [](Scene& s) { return clEnqueueNativeKernel(s.queue(), nullptr, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr); },
+     Needs::cpu, "clEnqueueNativeKernel"},
+    {"pointer-null",
+     [](Scene& s) {
+       return status_of(clEnqueueMapImage, s.queue(), square_image(s, kBytes).get(), CL_TRUE, CL_MAP_READ, kCorner,
+                        kWhole, nullptr, nullptr, 0, nullptr, nullptr);
+     },
+     Needs::nothing, "clEnqueueMapImage"},
+    {"pointer-null", [](Scene& s) { return clEnqueueMarker(s.queue(), nullptr); }, Needs::nothing, "clEnqueueMarker"},
+    {"pointer-null", [](Scene& s) { return clGetHostTimer(s.device(), nullptr); }, Needs::nothing, "clGetHostTimer"},
+    {"pointer-null", [](Scene& s) { return clSetMemObjectDestructorCallback(s.data, nullptr, nullptr); }},
+    {"image-descriptor", [](Scene& s) { return new_image_of(s, s.data, 0, 1024); }, Needs::nothing, "clCreateImage"},
+    {"sub-buffer-flags",
+     [](Scene& s) { return new_image_of(s, s.buffer_with(CL_MEM_READ_ONLY), CL_MEM_WRITE_ONLY, 4); }, Needs::nothing,
+     "clCreateImage"},
+    {"buffer-too-large",
+     [](Scene& s) {
+       return with_svm(s, [&](char* shared) { return status_of(clCreateBuffer, s.context(), CL_MEM_USE_HOST_PTR, 512, shared); });
+     },
+     Needs::nothing, "clCreateBuffer"},
+    {"argument-value", [](Scene& s) { return clSetKernelArgSVMPointer(s.plain, 1, s.host.data()); }, Needs::nothing,
+     "clSetKernelArgSVMPointer"},
+    {"launch-item-limit",
+     [](Scene& s) {
+       alignas(size_t) const int global[4] = {32, 32}, local[4] = {8, 8};
+       return clEnqueueNDRangeKernel(s.queue(), s.plain, 2, nullptr, reinterpret_cast<const size_t*>(global),
+                                     reinterpret_cast<const size_t*>(local), 0, nullptr, nullptr);
+     },
+     Needs::nothing, "clEnqueueNDRangeKernel"},
     // Handles
     {"platform-invalid", [](Scene& s) { return clUnloadPlatformCompiler(mistyped<cl_platform_id>(s.device())); }},
     {"device-invalid",
@@ -126,7 +202,14 @@ constexpr RuleCase kCases[] = {
        const cl_int status = clEnqueueSVMMap(s.queue(), CL_TRUE, CL_MAP_READ, shared, 65, 0, nullptr, nullptr);
        clSVMFree(s.context(), shared);
        return status;
-     }},
+     },
+     Needs::nothing, "clEnqueueSVMMap"},
+    {"svm-allocation",
+     [](Scene& s) {
+       clSVMFree(s.context(), s.host.data());
+       return CL_SUCCESS;
+     },
+     Needs::nothing, "clSVMFree"},
     {"execution-info",
      [](Scene& s) { return clSetKernelExecInfo(s.plain, CL_KERNEL_EXEC_INFO_SVM_PTRS, 3, s.host.data()); }},
     {"sub-group-input",
@@ -312,14 +395,15 @@ constexpr RuleCase kCases[] = {
            clGetExtensionFunctionAddressForPlatform(s.platform(), "clGetKernelSuggestedLocalWorkSizeKHR"));
        size_t size = 0;
        return suggest(s.queue(), s.plain, 1, nullptr, &size, &size);
-     }},
+     },
+     Needs::claro},
     {"native-kernel-place",
      [](Scene& s) {
        cl_mem data = s.data;
        const void* place = &s.host[1];
        return clEnqueueNativeKernel(s.queue(), [](void*) {}, s.host.data(), 8, 1, &data, &place, 0, nullptr, nullptr);
      },
-     Needs::cpu},
+     Needs::cpu, "clEnqueueNativeKernel"},
     {"launch-local-memory",
      [](Scene& s) {
        set_argument(s.plain, 2, Local{SIZE_MAX});

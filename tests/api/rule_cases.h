@@ -34,13 +34,14 @@ struct Scene : Session {
   std::array<char, 2048> host{};
 };
 
-enum class Needs { nothing, device_queues, cpu };
+enum class Needs { nothing, device_queues, cpu, claro };
 
 struct RuleCase {
   std::string_view rule;
   /// Returns the status of the call that breaks the rule.
   cl_int (*trigger)(Scene&);
   Needs needs = Needs::nothing;
+  std::string_view call;  ///< that breaks the rule, if other drivers cannot be trusted to refuse it
 };
 
 std::span<const RuleCase> rule_cases();

@@ -105,6 +105,18 @@ class Finding(Case):
         self.claro(["--check"], "sh", "-c", '"$@"; "$@"', "sh", *command, status=1)
         self.assertEqual([each["count"] for each in self.faults], [2])
 
+    def test_it_says_what_it_left_unchecked(self):
+        plain = ("import numpy, pyopencl as cl; c = cl.create_some_context(False); q = cl.CommandQueue(c); "
+                 "k = cl.Program(c, 'kernel void k(global int* a) { *a = 1; }').build().k; a = numpy.zeros(4, 'i'); "
+                 "k(q, (1,), None, cl.SVM(a)); q.finish()")
+        self.claro(["--check"], sys.executable, "-c", plain, status=0)
+        self.assertNotIn("no findings", self.err)
+        self.assertIn("not checked: races on global memory", self.err)
+        self.assertIn("not checked: accesses through argument 'a' of kernel 'k'", self.err)
+        self.assertEqual(len(self.report["unchecked"]), 2)
+        self.claro(["--check=races"], *LAUNCH, self.source(WILD), "", "fine", status=0)
+        self.assertEqual(self.report["unchecked"], [])
+
     def test_the_driver_alone_prints_a_finding(self):
         result = subprocess.run([*LAUNCH, HERE / "faulty.cl", "", "write_past_end"], capture_output=True, text=True,
                                 env={**os.environ, "CLARO_CHECK": "memory"}, check=True)

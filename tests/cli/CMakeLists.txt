@@ -8,9 +8,11 @@ foreach(command doctor info)
                     CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1)
 endforeach()
 
-add_library(plain_loader MODULE plain_loader.cpp)
-set_target_properties(plain_loader PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1
-                                              LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR}/plain_loader)
+foreach(loader plain_loader later_loader)
+  add_library(${loader} MODULE ${loader}.cpp)
+  set_target_properties(${loader} PROPERTIES OUTPUT_NAME OpenCL SUFFIX .so.1
+                                             LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR}/${loader})
+endforeach()
 add_library(static_tls SHARED static_tls.cpp)
 add_executable(run_subject run_subject.cpp)
 target_compile_options(run_subject PRIVATE -O0 -g)
@@ -19,6 +21,7 @@ set_target_properties(static_tls run_subject PROPERTIES LIBRARY_OUTPUT_DIRECTORY
                                                         RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 claro_python_test(run CLARO=$<TARGET_FILE:claro_cli> SUBJECT=$<TARGET_FILE:run_subject>
                   FAULTY_LAYER=$<TARGET_FILE:faulty_layer> PLAIN_LOADER=$<TARGET_FILE:plain_loader>
+                  LATER_LOADER=$<TARGET_FILE:later_loader>
                   QUIRK_DRIVER=$<TARGET_FILE:quirk_driver> CXX=${CMAKE_CXX_COMPILER})
 claro_python_test(run_signals CLARO=$<TARGET_FILE:claro_cli>)
 

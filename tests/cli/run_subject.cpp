@@ -60,6 +60,13 @@ void probe() {
   clGetDeviceInfo(context().getInfo<CL_CONTEXT_DEVICES>()[0](), CL_DEVICE_WARP_SIZE_NV, 0, nullptr, &size);
 }
 
+void launch() {
+  const cl::Kernel kernel(cl::Program(context(), "kernel void k() {}", true), "k");
+  const cl::CommandQueue queue(context());
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1));
+  queue.finish();
+}
+
 void fail_often() {
   for (int i = 0; i < 1000; ++i) make_empty_buffer();
 }
@@ -90,6 +97,7 @@ int main(int argc, char** argv) {
       {"fail-often", fail_often},
       {"ignore", ignore_errors},
       {"probe", probe},
+      {"launch", launch},
       {"leak", [] { new_buffer(); }},
       {"reuse", use_after_release},
       {"bad-source", [] { cl::Program(context(), "#error \033[2J here").build(); }},

@@ -60,11 +60,20 @@ class Attaching(Case):
         self.claro(sys.executable, "-c", ASK_FOR_PLATFORMS, str(self.folder / "libOpenCL.so.1"), status=1)
         self.assertIn("cannot open shared object file", self.err)
 
-    def test_a_renamed_loader_is_reached_as_a_layer(self) -> None:
+    def test_a_function_that_only_the_loader_has_is_still_found(self) -> None:
+        self.claro(sys.executable, "-c", "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).clFromTheFuture())",
+                   os.environ["LATER_LOADER"])
+        self.assertEqual(self.out, "42\n")
+
+    def test_a_renamed_loader_is_known_by_its_exports(self) -> None:
         renamed = self.folder / "libOpenCL-1a2b.so.1"
         renamed.write_bytes(Path(SYSTEM_LOADER).read_bytes())
         self.claro(sys.executable, "-c", ASK_FOR_PLATFORMS, str(renamed))
         self.assertEqual(self.findings("call", "count"), [("clGetPlatformIDs", 1)])
+        (self.folder / "stale.icd").write_text("libgone.so\n")
+        count = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, ctypes.byref(ctypes.c_uint()))"
+        self.claro(sys.executable, "-c", count, str(renamed), OCL_ICD_VENDORS=str(self.folder))
+        self.assertEqual(self.findings("rule"), [("platform-not-found",)])
 
     def test_it_attaches_when_the_loader_finds_no_platform(self) -> None:
         (self.folder / "stale.icd").write_text("libgone.so\n")
@@ -133,6 +142,32 @@ class Reporting(Case):
         line = 1 + next(i for i, text in enumerate(source) if "the failing line" in text)
         self.assertIn(f"make_empty_buffer() (run_subject.cpp:{line})", self.err)
         self.assertEqual(self.findings("caller")[0][0]["line"], line)
+
+    def test_a_call_in_a_header_is_placed_there(self) -> None:
+        (self.folder / "helper.h").write_text("int clFinish(void*);\nstatic int finish(void) { return clFinish(0); }\n")
+        (self.folder / "main.c").write_text('#include "helper.h"\nint main(void) { return !finish(); }\n')
+        for level in ["-O0", "-O2"]:
+            subprocess.run(["gcc", "-g", level, "main.c", "-lOpenCL"], cwd=self.folder, check=True)
+            self.claro(str(self.folder / "a.out"))
+            self.assertIn("in finish (helper.h:2)", self.err)
+
+    def test_probes_are_shown_if_the_program_then_fails(self) -> None:
+        self.claro("--device", "cpu", SUBJECT, "list", "probe", "_exit", status=3)
+        self.assertNotIn("no findings", self.err)
+        self.assertRegex(self.err, r"clGetDeviceIDs.*\n.*CL_DEVICE_TYPE_GPU.*\n *fix: ")
+        self.assertIn("[query-unknown]", self.err)
+        self.claro(SUBJECT, "probe", "launch", "_exit", status=3)
+        self.assertNotIn("[query-unknown]", self.err)
+
+    def test_fix_knows_a_binary_that_was_built_under_it(self) -> None:
+        script = ("import pyopencl as cl, sys; c = cl.create_some_context(False); q = cl.CommandQueue(c); "
+                  "made = cl.Program(c, sys.argv[1]).build(); "
+                  "cl.Program(c, c.devices, made.binaries).build().k(q, (100,), (64,)); q.finish()")
+        for body, status, said in [("", 0, "--fix launched it"), ("get_local_id(0);", 1, "uses 'get_local_id'")]:
+            for _ in ["cold", "warm"]:
+                self.claro("--fix", sys.executable, "-c", script, f"kernel void k() {{ {body} }}", status=status,
+                           XDG_CACHE_HOME=str(self.folder))
+                self.assertIn(said, self.err)
 
     def test_without_symbols_there_is_an_offset(self) -> None:
         stripped = self.folder / "stripped"

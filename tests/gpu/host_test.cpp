@@ -195,7 +195,11 @@ TEST_F(GpuHost, AForkedChildIsToldThatTheGpuIsGone) {
   if (child == 0) {
     cl_uint word = 0;
     const bool refused = clEnqueueReadBuffer(queue(), words, CL_TRUE, 0, 4, &word, 0, nullptr, nullptr) != CL_SUCCESS;
-    _exit(refused && !info<cl_bool>(clGetDeviceInfo, device(), CL_DEVICE_AVAILABLE) &&
+    cl_device_id lost = device();
+    cl_int status = CL_SUCCESS;
+    clCreateContext(nullptr, 1, &lost, nullptr, nullptr, &status);
+    _exit(refused && status == CL_DEVICE_NOT_AVAILABLE &&
+                  !info<cl_bool>(clGetDeviceInfo, device(), CL_DEVICE_AVAILABLE) &&
                   take_messages().find("fork") != std::string::npos
               ? 0
               : 1);
@@ -204,6 +208,15 @@ TEST_F(GpuHost, AForkedChildIsToldThatTheGpuIsGone) {
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
   EXPECT_THAT(read(words), ElementsAre(0, 1));
+}
+
+TEST_F(GpuHost, SystemSvmIsRefusedWhereTheDeviceLacksIt) {
+  const bool has_it =
+      info<cl_bitfield>(clGetDeviceInfo, device(), CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM;
+  const Kernel empty = kernel("kernel void k() {}", "k");
+  for (const cl_bool wanted : {CL_TRUE, CL_FALSE})
+    EXPECT_EQ(clSetKernelExecInfo(empty, CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, sizeof wanted, &wanted),
+              wanted && !has_it ? CL_INVALID_OPERATION : CL_SUCCESS);
 }
 
 [[noreturn]] void fault_and_tell() {

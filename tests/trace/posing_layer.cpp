@@ -96,6 +96,16 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
   return driver->clBuildProgram(program, count, devices, verbose ? "" : options, notify, data);
 }
 
+/// A vendor's functions: one that Claro knows, and one that it does not and that takes arguments from the stack.
+void* extension_function(cl_platform_id platform, const char* name) {
+  const auto sum = [](long a, long b, long c, long d, long e, long f, long g, long h, long i) {
+    return a + b + c + d + e + f + g + h + i;
+  };
+  if (std::strcmp(name, "clEnqueueMemcpyINTEL") == 0) return reinterpret_cast<void*>(driver->clEnqueueSVMMemcpy);
+  if (std::strcmp(name, "clEnqueueSumTEST") == 0) return reinterpret_cast<void*>(+sum);
+  return driver->clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
 }  // namespace
 
 extern "C" {
@@ -115,6 +125,7 @@ extern "C" {
   QUERY(clGetMemObjectInfo), QUERY(clGetImageInfo), QUERY(clGetProgramInfo), QUERY(clGetProgramBuildInfo);
   QUERY(clGetKernelInfo), QUERY(clGetKernelWorkGroupInfo), QUERY(clGetEventInfo), QUERY(clGetEventProfilingInfo);
   table.clBuildProgram = build;
+  table.clGetExtensionFunctionAddressForPlatform = extension_function;
   *own_entries = std::min<cl_uint>(entries, sizeof table / sizeof(void*));
   *own = &table;
   return CL_SUCCESS;

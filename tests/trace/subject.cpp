@@ -224,6 +224,23 @@ void mappings(size_t) {
   clSVMFree(context, clSVMAlloc(context, CL_MEM_READ_WRITE, kBytes, 0));
 }
 
+/// Needs posing_layer.cpp.
+void use_extensions(size_t count) {
+  cl_platform_id platform = nullptr;
+  check(clGetPlatformIDs(1, &platform, nullptr));
+  const auto copy = reinterpret_cast<decltype(&clEnqueueSVMMemcpy)>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueMemcpyINTEL"));
+  const auto sum = reinterpret_cast<long (*)(long, long, long, long, long, long, long, long, long)>(
+      clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueSumTEST"));
+  std::vector<int> target(kItems);
+  long total = 0;
+  for (size_t done = 0; done < count; ++done) {
+    check(copy(queue, CL_TRUE, target.data(), values.data(), kBytes, 0, nullptr, nullptr));
+    total += sum(1, 2, 3, 4, 5, 6, 7, 8, 9);
+  }
+  std::printf("%ld %d\n", total, copy(queue, CL_TRUE, nullptr, values.data(), kBytes, 0, nullptr, nullptr));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -234,7 +251,7 @@ int main(int argc, char** argv) {
                                                       {"hang", hang},          {"die", die},
                                                       {"family", family},      {"overtake", overtake},
                                                       {"chain", chain},        {"refusals", refusals},
-                                                      {"mappings", mappings}};
+                                                      {"mappings", mappings},  {"extensions", use_extensions}};
   cl_platform_id platform = nullptr;
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));

@@ -39,6 +39,17 @@ class Recording(Tracing):
             self.assertEqual(calls["clCreateKernel"]["errcode_ret"], "CL_INVALID_KERNEL_NAME")
             self.assertEqual([event["args"]["bytes"] for event in self.events("transfer")], [128])
 
+    def test_functions_that_are_fetched_by_name_are_recorded_and_explained(self) -> None:
+        self.pose_as("")
+        for front in [[], ["--layer-only"]]:
+            self.assertEqual(self.trace(*front, "--", SUBJECT, "extensions", "5"), "225 -30\n")
+            self.assertEqual([event["args"]["bytes"] for event in self.events("transfer", "MemcpyINTEL")], [8192] * 5)
+            self.assertEqual(len(self.events("call", "clEnqueueSumTEST")), 5)
+            self.assertIn("clEnqueueSumTEST are in the trace, but their commands are not", self.messages)
+            said = self.execute(CLARO, "run", *front, "--", SUBJECT, "extensions", "5").stderr
+            self.assertRegex(said, r"clEnqueueMemcpyINTEL: CL_INVALID_VALUE.*\n *dst_ptr is NULL \[pointer-null")
+            self.assertIn("not checked: calls to clEnqueueSumTEST", said)
+
     def test_times_are_the_programs_own_on_the_hosts_clock(self) -> None:
         for driver in [CLARO_DRIVER, POCL]:
             self.register(driver=driver)

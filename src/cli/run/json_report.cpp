@@ -98,6 +98,7 @@ std::string to_json(const Ledger& ledger, const std::vector<std::string>& comman
                        {"attached", !ledger.processes.empty()},
                        {"processes", describe_each(ledger.processes)},
                        {"notices", ledger.notices},
+                       {"unchecked", ledger.unchecked},
                        {"findings", describe_each(ledger.entries)}};
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

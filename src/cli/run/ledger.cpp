@@ -1,5 +1,7 @@
 #include "cli/run/ledger.h"
 
+#include <CL/cl.h>
+
 #include <algorithm>
 
 #include "cli/run/report.h"
@@ -18,6 +20,8 @@ FindingId Recorder::hear(const layer::Message& message) {
   if (const auto* found = std::get_if<layer::Found>(&message.news)) return record(*found, message.process);
   if (const auto* told = std::get_if<layer::Notice>(&message.news)) {
     notice(told->text);
+  } else if (const auto* gap = std::get_if<layer::Unchecked>(&message.news)) {
+    leave_unchecked(gap->what);
   } else if (std::get<layer::Milestone>(message.news) == layer::Milestone::attached) {
     ledger_.processes.push_back({message.process, message.program});
   } else {
@@ -30,6 +34,25 @@ void Recorder::notice(const std::string& text) {
   if (std::ranges::count(ledger_.notices, text) != 0) return;
   ledger_.notices.push_back(text);
   print_notice(text);
+}
+
+void Recorder::leave_unchecked(const std::string& what) {
+  if (std::ranges::count(ledger_.unchecked, what) == 0) ledger_.unchecked.push_back(what);
+}
+
+void Recorder::suspect_probes(const layer::Counters& counters) {
+  // Of those since the last launch, every search for a device, and the last few queries.
+  size_t queries_left = 3;
+  for (size_t index = ledger_.entries.size(); index-- > 0;) {
+    Entry& entry = ledger_.entries[index];
+    const bool is_search = entry.code == CL_DEVICE_NOT_FOUND;
+    if (entry.kind != Kind::probe || counters.round_of_probe.at(entry.id) != counters.round ||
+        (!is_search && queries_left == 0))
+      continue;
+    if (!is_search) --queries_left;
+    entry.shown = true;
+    entry.caller = symbols_.caller(entry.stack);
+  }
 }
 
 FindingId Recorder::record(const layer::Found& found, int process) {
@@ -58,9 +81,9 @@ void Recorder::show(Entry& entry) {
   if (entry.kind != Kind::leak && manner_ == Manner::aloud) print_finding(entry);
 }
 
-Ledger Recorder::close(const std::vector<uint64_t>& counts, bool locate_probes) && {
+Ledger Recorder::close(const layer::Counters& counters, bool locate_probes) && {
   for (Entry& entry : ledger_.entries) {
-    entry.count = std::max<uint64_t>(counts.at(entry.id), 1);
+    entry.count = std::max<uint64_t>(counters.times.at(entry.id), 1);
     if (locate_probes && !entry.shown) entry.caller = symbols_.caller(entry.stack);
   }
   return std::move(ledger_);

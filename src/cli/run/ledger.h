@@ -32,6 +32,7 @@ struct Ledger {
   std::vector<Entry> entries;  ///< in the order of their ids
   std::vector<Process> processes;
   std::vector<std::string> notices;
+  std::vector<std::string> unchecked;  ///< what the tools did not look at
 
   /// Null for an id that was never given out.
   Entry* find(layer::FindingId id) { return id - 1 < entries.size() ? &entries[id - 1] : nullptr; }
@@ -52,9 +53,13 @@ class Recorder {
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   layer::FindingId hear(const layer::Message& message);
   void notice(const std::string& text);
+  void leave_unchecked(const std::string& what);
 
-  /// `counts` is by id. Finding the callers of probes takes time, and only the JSON report has them.
-  Ledger close(const std::vector<uint64_t>& counts, bool locate_probes) &&;
+  /// For a program that has failed: marks the probes as shown that may have made it give up, and finds their callers.
+  void suspect_probes(const layer::Counters& counters);
+
+  /// Finding the callers of probes takes time, and only the JSON report has them.
+  Ledger close(const layer::Counters& counters, bool locate_probes) &&;
 
  private:
   layer::FindingId record(const layer::Found& found, int process);

@@ -20,7 +20,7 @@ Listener::Listener(const std::filesystem::path& folder)
   constexpr const char* kProblem = "cannot write to the temporary folder";
   const FileDescriptor counts(checked(open(counts_file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), kProblem));
   // Real blocks, since a full disk would otherwise show as SIGBUS in the program.
-  errno = posix_fallocate(counts.get(), 0, layer::kCountsBytes);
+  errno = posix_fallocate(counts.get(), 0, sizeof(layer::Counters));
   checked(-errno, kProblem);
 
   const FileDescriptor opened(checked(open(folder.c_str(), O_PATH | O_CLOEXEC), kProblem));
@@ -37,10 +37,10 @@ void Listener::serve(const std::function<layer::FindingId(const layer::Message&)
   }
 }
 
-std::vector<uint64_t> Listener::counts() const {
-  std::vector<uint64_t> counts(layer::kMostFindings);
-  read_file(counts_file_).value_or("").copy(reinterpret_cast<char*>(counts.data()), layer::kCountsBytes);
-  return counts;
+std::unique_ptr<layer::Counters> Listener::counts() const {
+  auto counters = std::make_unique<layer::Counters>();
+  read_file(counts_file_).value_or("").copy(reinterpret_cast<char*>(counters.get()), sizeof *counters);
+  return counters;
 }
 
 }  // namespace claro::cli

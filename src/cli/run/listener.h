@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 
 #include "layer/protocol.h"
 
@@ -18,8 +19,7 @@ class Listener {
   /// Answers every process that is waiting.
   void serve(const std::function<layer::FindingId(const layer::Message&)>& answer) const;
 
-  /// How often each finding has happened, by id.
-  [[nodiscard]] std::vector<uint64_t> counts() const;
+  [[nodiscard]] std::unique_ptr<layer::Counters> counts() const;
 
  private:
   FileDescriptor socket_;

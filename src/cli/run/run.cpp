@@ -10,6 +10,7 @@
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
+#include "support/settings.h"
 
 namespace claro::cli {
 namespace {
@@ -53,7 +54,12 @@ Outcome run_and_report(const RunOptions& options) {
   await_crashes(folder.path());
   Program program(options.command);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
-  Ledger ledger = std::move(recorder).close(listener.counts(), json.has_value());
+  const auto counters = listener.counts();
+  if (outcome.exit_status != 0 || outcome.signal == SIGABRT || outcome.signal == SIGSEGV)
+    recorder.suspect_probes(*counters);
+  if (settings::kCheck.get() == settings::kCheckLevels.front())
+    recorder.leave_unchecked("races on global memory; --check=races looks for them");
+  Ledger ledger = std::move(recorder).close(*counters, json.has_value());
   read_crashes(folder.path(), outcome, ledger);
   print_summary(ledger, outcome);
   if (json) json->write(to_json(ledger, options.command, outcome));

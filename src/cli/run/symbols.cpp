@@ -1,14 +1,13 @@
 #include "cli/run/symbols.h"
 
 #include <cxxabi.h>
-#include <elf.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <memory>
 #include <sstream>
 
+#include "abi/compiler_process.h"
 #include "support/channel.h"
 #include "support/child_process.h"
 
@@ -17,22 +16,11 @@ namespace {
 
 constexpr std::chrono::seconds kPatience{10};
 
-/// Without one, addr2line names the nearest exported function, however far away that is.
-bool has_symbol_table(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  Elf64_Ehdr header{};
-  file.read(reinterpret_cast<char*>(&header), sizeof header).seekg(static_cast<std::streamoff>(header.e_shoff));
-  Elf64_Shdr section{};
-  for (int i = 0; i < header.e_shnum && file.read(reinterpret_cast<char*>(&section), sizeof section); ++i)
-    if (section.sh_type == SHT_SYMTAB) return true;
-  return false;
-}
-
 /// Two lines for each function: its name, and "FILE:LINE".
-std::string ask_addr2line(const layer::CodeAddress& address) {
+std::string read_symbols(const layer::CodeAddress& address) {
   try {
     // The call is the instruction before the one that it returns to.
-    ChildProcess tool("/usr/bin/env", {"addr2line", "-fie", address.file, hex(address.offset - 1)});
+    ChildProcess tool(abi::compiler_path(), {"--symbolize", address.file, hex(address.offset - 1)});
     receive_message(tool.socket(), std::chrono::steady_clock::now() + kPatience);  // until it ends
     return tool.output();
   } catch (const std::system_error&) {
@@ -77,14 +65,11 @@ std::optional<Caller> Symbols::caller(const std::vector<layer::CodeAddress>& sta
 const std::vector<Caller>& Symbols::functions_at(const layer::CodeAddress& address) {
   std::vector<Caller>& functions = known_[{address.file, address.offset}];
   if (!functions.empty()) return functions;
-  std::istringstream lines(ask_addr2line(address));
+  std::istringstream lines(read_symbols(address));
   for (std::string name, place; std::getline(lines, name) && std::getline(lines, place);) {
-    if (name.starts_with("addr2line: ")) break;
-    place = place.substr(0, place.find(" (discriminator"));
     const size_t colon = place.rfind(':');
     const uint64_t line = parse_number(place.substr(colon + 1)).value_or(0);
-    const bool named = name != "??" && (line != 0 || has_symbol_table(address.file));
-    functions.push_back({address, named ? name : "", line != 0 ? place.substr(0, colon) : "", line});
+    functions.push_back({address, name, line != 0 ? place.substr(0, colon) : "", line});
   }
   if (functions.empty()) functions.push_back({address});
   return functions;

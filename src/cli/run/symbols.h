@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns return addresses into functions and lines, outside the program and with binutils' addr2line if it is there.
+// Turns return addresses into functions and lines, outside the program.
 
 #include <map>
 #include <optional>

@@ -116,8 +116,25 @@ std::string findings_summary(const Ledger& ledger) {
   return text;
 }
 
-std::string crash_notice(const Process& process) {
+/// Empty unless the program has failed after some.
+std::string suspected_probes(const Ledger& ledger) {
+  std::string text;
+  size_t listed = 0;
+  for (const Entry& entry : ledger.entries)
+    if (entry.kind == Kind::probe && entry.shown && ++listed <= kMostListed)
+      text += cat("  ", headline(entry), '\n', explanation(entry));
+  return text.empty() ? "" : "claro: the program failed after it had asked in vain, which may be why:\n" + text;
+}
+
+std::string crash_notice(const Ledger& ledger, const Process& process) {
   const auto& [kernel, is_certain] = *process.crash;
+  const auto bad_argument = std::ranges::find_if(ledger.entries, [&](const Entry& entry) {
+    return entry.process == process.id && entry.kind != Kind::error &&
+           (entry.rule == rules::RuleId("argument-not-memory").rule().id ||
+            entry.rule == rules::RuleId("launch-argument-released").rule().id);
+  });
+  if (bad_argument != ledger.entries.end())
+    return cat(process.program, " crashed after it had given a kernel the bad argument of #", bad_argument->id);
   return cat(process.program, " crashed in ", is_certain ? "" : "generated code, probably that of ", "kernel '", kernel,
              is_certain ? "'" : "', the last that it launched",
              settings::kCheck.get() ? ", through a pointer that the checks cannot follow"
@@ -143,17 +160,23 @@ void print_finding(const Entry& entry) {
 }
 
 void print_summary(const Ledger& ledger, const Outcome& outcome) {
-  if (ledger.problems() != 0)
-    print(findings_summary(ledger));
-  else if (!ledger.processes.empty())
-    print_notice("no findings");
-  else
+  const std::string probes = suspected_probes(ledger);
+  if (ledger.processes.empty())
     print_notice(kNeverAttached);
+  else if (ledger.problems() != 0)
+    print(findings_summary(ledger));
+  else if (probes.empty())
+    print_notice(ledger.unchecked.empty() ? "no findings" : "nothing found in what was checked");
+  print(probes);
+  const size_t gaps = ledger.processes.empty() ? 0 : ledger.unchecked.size();
+  for (size_t index = 0; index < std::min(gaps, kMostListed); ++index)
+    print_notice("not checked: " + ledger.unchecked[index]);
+  if (gaps > kMostListed) print_notice(cat("not checked: ", gaps - kMostListed, " more, which --json lists"));
 
   if (outcome.signal != 0)
     print_notice(cat("the program was killed by signal ", outcome.signal, " (", strsignal(outcome.signal), ')'));
   for (const Process& process : ledger.processes)
-    if (process.crash) print_notice(crash_notice(process));
+    if (process.crash) print_notice(crash_notice(ledger, process));
   if (const auto unfinished = std::ranges::count(ledger.processes, false, &Process::finished); unfinished != 0)
     print_notice(cat("leaks are unknown for ", counted(unfinished, "process", "processes"), " that did not call exit"));
 }

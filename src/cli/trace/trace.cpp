@@ -136,8 +136,8 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
   collect();
   trace::Ending ending =
       outcome.signal != 0 ? trace::Ending{.signal = outcome.signal} : trace::Ending{outcome.exit_status};
-  const std::vector<uint64_t> counts = recording.listener.counts();
-  for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counts.at(entry.id));
+  const auto counters = recording.listener.counts();
+  for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counters->times.at(entry.id));
   recording.collector.finish(ending);
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
   for (const std::string& pattern : recording.collector.unused_patterns())

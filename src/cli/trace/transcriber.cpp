@@ -91,6 +91,8 @@ void Transcriber::add(const layer::StreamHeader& stream, std::string_view record
     switch (header.kind) {
       case RecordKind::call:
         return add_call(stream, record);
+      case RecordKind::unknown_call:
+        return add_unknown_call(stream, head_of<layer::CallRecord>(record), tail_of<layer::CallRecord>(record));
       case RecordKind::command:
         return add_command(stream.process, head_of<layer::CommandRecord>(record));
       case RecordKind::child:
@@ -138,6 +140,15 @@ void Transcriber::add_call(const layer::StreamHeader& stream, std::string_view b
   if (kernel != kernels_.end()) json.key("kernel_name").raw(kernel->second.quoted_name);
   write_arguments(json, schema, call, tail_of<layer::CallRecord>(bytes));
   json.raw("}");
+  file_.end_event();
+}
+
+void Transcriber::add_unknown_call(const layer::StreamHeader& stream, const layer::CallRecord& call,
+                                   std::string_view name) {
+  const int64_t start = clock_.from_ticks(call.start);
+  begin_span("call", stream.process, stream.thread, start, std::max<int64_t>(clock_.from_ticks(call.end) - start, 0))
+      .member("name", name)
+      .raw(R"(,"args":{})");
   file_.end_event();
 }
 

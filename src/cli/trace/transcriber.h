@@ -47,6 +47,7 @@ class Transcriber {
   };
 
   void add_call(const layer::StreamHeader& stream, std::string_view bytes);
+  void add_unknown_call(const layer::StreamHeader& stream, const layer::CallRecord& call, std::string_view name);
   void add_command(int process, const layer::CommandRecord& command);
   void add_child(const layer::StreamHeader& stream, const layer::ChildRecord& child, std::string_view name);
   void add_build(const layer::StreamHeader& stream, const layer::BuildRecord& build, std::string_view json);

@@ -22,6 +22,7 @@ thread_local Reason* claros_reason = nullptr;
 rules::Caller hear(const char* call, const char* rule, const char* what, const char* fix) noexcept {
   if (OwnCalls::active()) return rules::Caller::tool;
   on_the_side([&] {
+    if (std::string_view(call) == rules::kUncheckedCall) return report_unchecked(what);
     delete std::exchange(claros_reason, nullptr);
     const auto* known = std::ranges::find(rules::kCatalogue, rule, &rules::Rule::id);
     if (known == rules::kCatalogue.end()) return;
@@ -47,6 +48,10 @@ void hear_fault(const char* bytes, size_t size) noexcept {
   });
 }
 
+bool is_claros(cl_platform_id platform) {
+  return ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Claro";
+}
+
 template <class Function>
 Function extension(cl_platform_id platform, const char* name) {
   return reinterpret_cast<Function>(vendor.clGetExtensionFunctionAddressForPlatform(platform, name));
@@ -59,7 +64,7 @@ void listen_to_claro() {
   if (done.load(std::memory_order_relaxed) || !vendor.clGetExtensionFunctionAddressForPlatform) return;
   on_the_side([] {
     for (cl_platform_id platform : all_platforms()) {
-      if (ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) != "Claro") continue;
+      if (!is_claros(platform)) continue;
       if (const auto listen = extension<rules::ListenFunction>(platform, rules::kListenFunction)) listen(hear);
       if (const auto listen = extension<abi::ListenToFaultsFunction>(platform, abi::kListenToFaultsFunction))
         listen(hear_fault);
@@ -67,6 +72,12 @@ void listen_to_claro() {
     }
   });
   done = true;
+}
+
+bool is_claros(cl_kernel kernel) {
+  const auto devices = ask_list<cl_device_id>(vendor.clGetProgramInfo, program_of(kernel), CL_PROGRAM_DEVICES);
+  const auto platform = devices.empty() ? std::nullopt : ask_device<cl_platform_id>(devices[0], CL_DEVICE_PLATFORM);
+  return platform && is_claros(*platform);
 }
 
 rules::Verdict take_claros_reason(std::string_view call) {

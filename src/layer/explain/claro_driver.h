@@ -8,6 +8,7 @@ namespace claro::layer {
 
 /// Asks Claro's driver, if it is among the platforms, to say why it refuses calls and what its checks find.
 void listen_to_claro();
+bool is_claros(cl_kernel kernel);
 /// What it said of `call`, which has just failed on this thread.
 rules::Verdict take_claros_reason(std::string_view call);
 

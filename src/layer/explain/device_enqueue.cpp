@@ -1,8 +1,8 @@
 #include "layer/explain/device_enqueue.h"
 
+#include "layer/explain/private_context.h"
 #include "layer/explain/source_text.h"
 #include "layer/explain/vendor.h"
-#include "layer/explain/workshop.h"
 #include "rules/device_enqueue.h"
 #include "rules/listener.h"
 
@@ -13,10 +13,6 @@ constexpr std::string_view kAskForDefault = "get_default_queue";
 
 /// A hash of the last warning that was given before a launch.
 constinit std::atomic<size_t> foretold = 0;
-
-void warn(std::string_view call, const rules::Failure& failure) {
-  report({Kind::warning, std::string(call), CL_SUCCESS, std::string(failure.rule), failure.what, failure.fix});
-}
 
 bool is_live(const void* handle, ObjectType type) {
   const Object* object = objects::find(handle, type);

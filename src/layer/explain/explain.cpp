@@ -1,190 +1,307 @@
-// One template wraps every call. It tells what a call does from its signature and its name.
+// One template wraps every call. It tells what a call does from its signature, or else from which call it is.
 
 #include "layer/explain/explain.h"
 
 #include <tuple>
 
+#include "layer/explain/accepted_mistakes.h"
+#include "layer/explain/by_name.h"
 #include "layer/explain/claro_driver.h"
 #include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/failure.h"
+#include "layer/explain/inferences.h"
 #include "layer/explain/lifetimes.h"
+#include "layer/explain/regroup.h"
+#include "layer/explain/svm_allocations.h"
+#include "layer/report/supervisor.h"
+#include "rules/check/check.h"
 
 namespace claro::layer {
 namespace {
 
-template <auto Slot, class Function = std::remove_reference_t<decltype(vendor.*Slot)>>
+void* wrap_function(const char* name, void* function);
+
+template <class Which, class Function = Which::Function>
 class Wrapper;
 
-template <auto Slot, class Result, class... Parameters>
-class Wrapper<Slot, Result (*)(Parameters...)> {
+template <class Which, class Result, class... Parameters>
+class Wrapper<Which, Result (*)(Parameters...)> {
  public:
-  static Result call(Parameters... values) {
-    ReleaseCheck check(kInfo);
-    (check(values), ...);
-    Arguments arguments{values...};
-    if constexpr (is("clEnqueueNDRangeKernel") || is("clEnqueueTask")) {
-      check_arguments_live(kInfo, std::get<1>(arguments));
-      check_default_queue(kInfo, std::get<0>(arguments), std::get<1>(arguments));
-      watch_for_crash(std::get<1>(arguments));
-    }
-    if constexpr (is("clGetDeviceIDs") || is("clCreateContextFromType")) listen_to_claro();
-    if constexpr (is("clSetEventCallback") || is("clBuildProgram") || is("clCompileProgram"))
-      lend_to_callback(arguments);
+  using Function = Result (*)(Parameters...);
 
-    if constexpr (kInfo.name.starts_with("clRelease"))
-      return release(values...);
+  static Result from_table(Parameters... values) { return run(vendor.*Which::kSlot, values...); }
+
+  [[gnu::always_inline]] static Result run(Function next, Parameters... values) {
+    Wrapper wrapper(values...);
+    wrapper.prepare();
+    if constexpr (kReleases)
+      return wrapper.release(next, values...);
     else if constexpr (std::is_same_v<Result, cl_int>)
-      return forward_with_status(arguments);
-    else if constexpr (has("errcode_ret"))
-      return forward_with_error_code(arguments);
+      return wrapper.forward_with_status(next);
+    else if constexpr (kEndsWith<cl_int*>)
+      return wrapper.forward_with_error_code(next);
     else
-      return forward_without_status(arguments);
+      return wrapper.forward_without_status(next);
   }
 
  private:
   using Arguments = std::tuple<Parameters...>;
-  static constexpr const CallInfo& kInfo = kCallInfo<Slot>;
+  static constexpr const CallInfo& kInfo = Which::kInfo;
   static constexpr size_t kCount = sizeof...(Parameters);
 
-  static consteval bool is(std::string_view name) { return kInfo.name == name; }
-  static consteval bool has(std::string_view part) { return kInfo.parameters.find(part) != std::string_view::npos; }
-  static constexpr bool kIsQuery = kInfo.parameters.ends_with("param_value_size_ret");
+  template <class... Calls>
+  static constexpr bool kIs = rules::OneOf<Which, Calls...>;
+  template <class... Last>
+  static constexpr bool kEndsWith = []<size_t... Index>(std::index_sequence<Index...>) {
+    if constexpr (kCount < sizeof...(Last))
+      return false;
+    else
+      return (std::is_same_v<std::tuple_element_t<kCount - sizeof...(Last) + Index, Arguments>, Last> && ...);
+  }(std::index_sequence_for<Last...>());
+
+  static constexpr bool kIsQuery = kEndsWith<size_t, void*, size_t*>;
   static constexpr bool kMakesEvent = (std::is_same_v<Parameters, cl_event*> || ...);
   static constexpr bool kMakesList =
-      kInfo.name == "clCreateKernelsInProgram" || kInfo.name.starts_with("clCreateSubDevices");
+      kIs<call::clCreateKernelsInProgram, call::clCreateSubDevices, call::clCreateSubDevicesEXT>;
+  static constexpr bool kLaunches = kIs<call::clEnqueueNDRangeKernel, call::clEnqueueTask>;
+  static constexpr bool kRebuilds = kIs<call::clBuildProgram, call::clCompileProgram>;
+  static constexpr bool kSetsPointer = kIs<call::clSetKernelArgSVMPointer, call::clSetKernelArgMemPointerINTEL>;
+  static constexpr bool kRetains = kIs<call::clRetainDevice, call::clRetainDeviceEXT, call::clRetainContext,
+                                       call::clRetainCommandQueue, call::clRetainMemObject, call::clRetainSampler,
+                                       call::clRetainProgram, call::clRetainKernel, call::clRetainEvent>;
+  static constexpr bool kReleases = kIs<call::clReleaseDevice, call::clReleaseDeviceEXT, call::clReleaseContext,
+                                        call::clReleaseCommandQueue, call::clReleaseMemObject, call::clReleaseSampler,
+                                        call::clReleaseProgram, call::clReleaseKernel, call::clReleaseEvent>;
+
+  explicit Wrapper(Parameters... values) : arguments_(values...) {
+    ReleaseCheck check(kInfo);
+    (check(values), ...);
+    uses_released_ = check.has_reported;
+  }
+
+  template <size_t Index>
+  auto& argument() {
+    return std::get<Index>(arguments_);
+  }
+
+  static rules::LaunchSizes sizes_of(const Arguments& launch) {
+    static constexpr size_t kOne = 1;
+    if constexpr (kIs<call::clEnqueueTask>)
+      return {1, nullptr, &kOne, &kOne};
+    else
+      return {std::get<2>(launch), std::get<3>(launch), std::get<4>(launch), std::get<5>(launch)};
+  }
+
+  /// What has to be said or done before the driver can crash.
+  void prepare() {
+    if constexpr (kLaunches) {
+      has_released_argument_ = report_released_arguments(kInfo, argument<1>());
+      check_default_queue(kInfo, argument<0>(), argument<1>());
+      watch_for_crash(argument<1>());
+      note_launch();
+    } else if constexpr (kIs<call::clSetKernelArg>) {
+      warning_ = std::apply(warn_of_host_pointer, arguments_);
+    } else if constexpr (kIs<call::clGetDeviceIDs, call::clCreateContextFromType>) {
+      listen_to_claro();
+    } else if constexpr (kRebuilds || kIs<call::clSetEventCallback>) {
+      if (Object* object = objects::find(argument<0>()); object && argument<kCount - 2>())
+        object->lent.store(true, std::memory_order_relaxed);
+    } else if constexpr (kIs<call::clSVMFree>) {
+      if (argument<1>() && !svm_allocations::remove(argument<1>())) failed(CL_SUCCESS);
+    } else if constexpr (kIs<call::clEnqueueSVMFree>) {
+      if (argument<2>() && !argument<3>())  // now, since the addresses may be given out again at any moment
+        for (const void* pointer : std::span(argument<2>(), argument<1>())) svm_allocations::remove(pointer);
+    }
+  }
 
   /// The count falls first, since another thread may be given the address as soon as the driver frees it.
-  static cl_int release(auto handle) {
+  cl_int release(Function next, auto handle) {
     Object* object = objects::find(handle, *kHandleType<decltype(handle)>);
     const bool counted = object && !object->released();
     if (counted) object->references.fetch_sub(1, std::memory_order_release);
-    const cl_int status = (vendor.*Slot)(handle);
+    const cl_int status = next(handle);
     if (status == CL_SUCCESS) [[likely]]
       return status;
     if (counted) ++object->references;
-    return failed({handle}, status);
+    return failed(status);
   }
 
-  static cl_int forward_with_status(Arguments& arguments) {
+  cl_int forward_with_status(Function next) {
     [[maybe_unused]] cl_uint length = 0;
     if constexpr (kMakesList)
-      if (auto& length_out = std::get<kCount - 1>(arguments); !length_out && std::get<kCount - 2>(arguments))
-        length_out = &length;
-    cl_int status = std::apply(vendor.*Slot, arguments);
+      if (auto& length_out = argument<kCount - 1>(); !length_out && argument<kCount - 2>()) length_out = &length;
+    cl_int status = std::apply(next, arguments_);
     if (status != CL_SUCCESS) [[unlikely]]
-      status = failed(arguments, status);
-    if (status == CL_SUCCESS) succeeded(arguments);
+      status = failed(status);
+    if (status == CL_SUCCESS) succeeded();
+    if constexpr (kIs<call::clEnqueueSVMFree>)  // what it was to free may be live after all
+      if (status != CL_SUCCESS && argument<2>()) svm_allocations::lose_track();
     return status;
   }
 
-  static Result forward_with_error_code(Arguments& arguments) {
+  Result forward_with_error_code(Function next) {
     cl_int own_status = CL_SUCCESS;
-    cl_int*& status = std::get<kCount - 1>(arguments);
+    cl_int*& status = argument<kCount - 1>();
     if (!status) status = &own_status;
-    const Result result = std::apply(vendor.*Slot, arguments);
-    if (result) made(result, arguments);
-    if constexpr (is("clLinkProgram")) {  // it may return a program to hold its log
-      if (*status != CL_SUCCESS) failed(arguments, *status, result);
+    const Result result = std::apply(next, arguments_);
+    if (result) made(result);
+    if constexpr (kIs<call::clLinkProgram>) {  // it may return a program to hold its log
+      if (*status != CL_SUCCESS) failed(*status, result);
     } else if (!result) [[unlikely]] {
-      failed(arguments, *status);
+      failed(*status);
     }
     return result;
   }
 
-  static Result forward_without_status(const Arguments& arguments) {
-    if constexpr (std::is_void_v<Result>) {
-      std::apply(vendor.*Slot, arguments);
+  Result forward_without_status(Function next) {
+    if constexpr (kIs<call::clSVMFree>) {
+      std::apply(next, arguments_);
+      take_claros_reason(kInfo.name);  // it has been told
+    } else if constexpr (kIs<call::clSVMAlloc>) {
+      void* start = std::apply(next, arguments_);
+      if (start)
+        svm_allocations::add(argument<0>(), start, argument<2>());
+      else
+        failed(CL_SUCCESS);
+      return start;
     } else {
-      const Result result = std::apply(vendor.*Slot, arguments);
-      if constexpr (has("func_name")) {
-        if (result) extension_taken(std::get<kCount - 1>(arguments));
-      } else if (!result) {
-        failed(arguments, CL_SUCCESS);
-      }
-      return result;
+      static_assert(kIs<call::clGetExtensionFunctionAddress, call::clGetExtensionFunctionAddressForPlatform>);
+      return wrap_function(argument<kCount - 1>(), std::apply(next, arguments_));
     }
   }
 
-  static void lend_to_callback(const Arguments& arguments) {
-    if (Object* object = objects::find(std::get<0>(arguments)); object && std::get<kCount - 2>(arguments))
-      object->lent.store(true, std::memory_order_relaxed);
-  }
-
   template <class Made>
-  static void made(Made result, [[maybe_unused]] const Arguments& arguments) {
-    if constexpr (is("clCloneKernel"))
-      kernel_made(result, kInfo, std::get<0>(arguments));
+  void made(Made result) {
+    if constexpr (kIs<call::clCloneKernel>)
+      kernel_made(result, kInfo, argument<0>());
     else if constexpr (std::is_same_v<Made, cl_kernel>)
       kernel_made(result, kInfo, nullptr);
     else if constexpr (Handle<Made>)
       objects::add(result, *kHandleType<Made>, kInfo);
     else
-      succeeded(arguments);  // a mapping
+      succeeded();  // a mapping or an allocation
   }
 
-  static void succeeded([[maybe_unused]] const Arguments& arguments) {
+  void succeeded() {
+    if constexpr (kIs<call::clEnqueueNDRangeKernel>) warn_of_misread_range(argument<1>(), sizes_of(arguments_));
     if constexpr (kMakesEvent) {
-      if (cl_event* event = std::get<cl_event*>(arguments)) made(*event, arguments);
+      if (cl_event* event = std::get<cl_event*>(arguments_)) made(*event);
     } else if constexpr (kMakesList) {
-      if (const auto* list = std::get<kCount - 2>(arguments))
-        for (const auto handle : std::span(list, *std::get<kCount - 1>(arguments))) made(handle, arguments);
-    } else if constexpr (kInfo.name.starts_with("clRetain")) {
-      const auto handle = std::get<0>(arguments);
-      if (Object* object = objects::find(handle, *kHandleType<std::decay_t<decltype(handle)>>);
+      if (const auto* list = argument<kCount - 2>())
+        for (const auto handle : std::span(list, *argument<kCount - 1>())) made(handle);
+    } else if constexpr (kRetains) {
+      if (Object* object = objects::find(argument<0>(), *kHandleType<std::tuple_element_t<0, Arguments>>);
           object && !(object->released() && objects::incomplete))
         object->references.fetch_add(1, std::memory_order_relaxed);
-    } else if constexpr (is("clSetKernelArg")) {
-      std::apply(argument_set, arguments);
-    } else if constexpr (is("clSetKernelArgSVMPointer")) {
-      argument_set(std::get<0>(arguments), std::get<1>(arguments), 0, nullptr);
-    } else if constexpr (is("clBuildProgram") || is("clCompileProgram")) {
-      if (Object* program = objects::find(std::get<0>(arguments))) program->failed_build = kNoFinding;
-    } else if constexpr (is("clGetPlatformIDs")) {
+    } else if constexpr (kIs<call::clSetKernelArg>) {
+      std::apply(argument_set, arguments_);
+    } else if constexpr (kSetsPointer) {
+      argument_set(argument<0>(), argument<1>(), 0, nullptr);
+    } else if constexpr (kRebuilds) {
+      if (Object* program = objects::find(argument<0>())) program->failed_build = kNoFinding;
+    } else if constexpr (kIs<call::clGetPlatformIDs>) {
       listen_to_claro();
-      if (std::get<1>(arguments))
-        objects::platforms_taken = std::max(objects::platforms_taken.load(), std::get<0>(arguments));
+      if (argument<1>()) objects::platforms_taken = std::max(objects::platforms_taken.load(), argument<0>());
     } else if constexpr (kIsQuery && kCount == 5) {
-      const auto& [object, name, size, answer, size_out] = arguments;
+      const auto& [object, name, size, answer, size_out] = arguments_;
       if (answer) answer_given(name, size_out ? std::min(size, *size_out) : size, answer);
     }
   }
 
+  static Arguments typed(const Call& erased) {
+    [[maybe_unused]] size_t index = 0;
+    return {erased.arguments[index++].as<Parameters>()...};
+  }
+
+  static void examine(Inquiry& inquiry, const FailedCall& failed) {
+    const Arguments given = typed(failed);
+    std::apply([&](auto... values) { rules::check(Which{}, inquiry, values...); }, given);
+    using rules::BuildStep, std::get;
+    if constexpr (kIs<call::clGetPlatformIDs>) infer_no_platform(inquiry);
+    if constexpr (kIs<call::clGetDeviceIDs, call::clCreateContextFromType>)
+      infer_no_device(inquiry, get<0>(given), get<1>(given));
+    if constexpr (kRebuilds)
+      infer_failed_build(inquiry, kIs<call::clBuildProgram> ? BuildStep::build : BuildStep::compile, get<0>(given),
+                         nullptr, get<3>(given));
+    if constexpr (kIs<call::clLinkProgram>)
+      infer_failed_build(inquiry, BuildStep::link, failed.linked, get<0>(given), get<3>(given));
+    if constexpr (kLaunches) infer_refused_launch(inquiry, get<0>(given), get<1>(given), sizes_of(given));
+  }
+
+  static bool repair(Inquiry& inquiry, const FailedCall& failed, Explanation& explanation) {
+    const Arguments given = typed(failed);
+    using std::get;
+    return regroup(inquiry,
+                   {get<0>(given), get<1>(given), sizes_of(given), get<6>(given), get<7>(given), get<8>(given)},
+                   explanation);
+  }
+
   static constexpr std::optional<ObjectType> product() {
     if (kMakesEvent) return ObjectType::event;
-    if (kInfo.name == "clGetPlatformIDs") return ObjectType::platform;
-    if (kInfo.name == "clCreateKernelsInProgram") return ObjectType::kernel;
-    if (kInfo.name == "clGetDeviceIDs" || kMakesList) return ObjectType::device;
+    if (kIs<call::clGetPlatformIDs>) return ObjectType::platform;
+    if (kIs<call::clCreateKernelsInProgram>) return ObjectType::kernel;
+    if (kIs<call::clGetDeviceIDs> || kMakesList) return ObjectType::device;
     return kHandleType<Result>;
   }
 
-  static cl_int ask_size(const Call& call, size_t* size) {
-    size_t index = 0;
-    Arguments arguments{call.arguments[index++].as<Parameters>()...};
-    std::get<kCount - 3>(arguments) = 0;
-    std::get<kCount - 2>(arguments) = nullptr;
-    std::get<kCount - 1>(arguments) = size;
-    return std::apply(vendor.*Slot, arguments);
+  /// So that the failures that follow from this one can point at `origin`.
+  static void remember(const Arguments& given, cl_program program, FindingId origin) {
+    if constexpr (product().has_value()) objects::failed_creation(*product()) = origin;
+    if constexpr (kRebuilds) program = std::get<0>(given);
+    if (Object* built = program ? objects::find(program, ObjectType::program) : nullptr) built->failed_build = origin;
+    if constexpr (kSetsPointer || kIs<call::clSetKernelArg>)
+      argument_refused(std::get<0>(given), std::get<1>(given), origin);
   }
 
-  [[gnu::cold, gnu::noinline]] static cl_int failed(const Arguments& arguments, cl_int status,
-                                                    cl_program linked = nullptr) {
-    const auto erased =
-        std::apply([](auto... value) { return std::array<Argument, kCount>{Argument::of(value)...}; }, arguments);
-    SizeQuery size_query = nullptr;
-    if constexpr (kIsQuery) size_query = ask_size;
-    return explain_failure({kInfo, erased}, {status, product(), linked}, size_query);
+  cl_int failed(cl_int status, cl_program linked = nullptr) {
+    const bool is_for_released = status == CL_INVALID_KERNEL_ARGS || status == CL_INVALID_MEM_OBJECT;
+    if (!uses_released_ && !(has_released_argument_ && is_for_released))
+      return explain(arguments_, status, linked, warning_);
+    take_claros_reason(kInfo.name);  // the cause was told before the call, which might have crashed
+    return status;
   }
+
+  /// It takes a copy, so that a call that succeeds can keep its arguments in registers.
+  [[gnu::cold, gnu::noinline]] static cl_int explain(Arguments given, cl_int status, cl_program linked,
+                                                     FindingId warning) {
+    const auto erased =
+        std::apply([](auto... value) { return std::array<Argument, kCount>{Argument::of(value)...}; }, given);
+    FailedCall failed{{kInfo, erased}, status, kIsQuery, linked, warning, examine};
+    if constexpr (kIs<call::clEnqueueNDRangeKernel>) failed.repair = repair;
+    const Reported reported = explain_failure(failed);
+    if (reported.status == status) remember(given, linked, reported.origin);
+    return reported.status;
+  }
+
+  Arguments arguments_;
+  bool uses_released_, has_released_argument_ = false;
+  FindingId warning_ = kNoFinding;
 };
+
+template <class Which>
+using Stage = Wrapper<Which>;
+
+uint64_t around_unknown(UnknownFunction& function, const UnknownFunction::Words& words) noexcept {
+  if (!function.was_called.test_and_set()) unknown_function_used(function.name);
+  return function.run(words);
+}
+
+void* wrap_function(const char* name, void* function) {
+  if (!function || !name) return function;
+  if (void* wrapped = wrap_by_name<Stage>(name, function, around_unknown)) return wrapped;
+  unknown_function_used(name);
+  return function;
+}
 
 }  // namespace
 
-const cl_icd_dispatch& explain_calls(const cl_icd_dispatch& next) {
-  static cl_icd_dispatch table;
+const Dispatch& explain_calls(const Dispatch& next) {
+  static Dispatch table;
   table = vendor = next;
 #define CLARO_CALL(name, parameters) \
-  if (next.name) table.name = Wrapper<&cl_icd_dispatch::name>::call;
-#include "layer/calls.def"
+  if (next.name) table.name = Wrapper<call::name>::from_table;
+#include "rules/api_calls.def"
 #undef CLARO_CALL
   return table;
 }

@@ -1,7 +1,9 @@
 #include "layer/explain/failure.h"
 
 #include "layer/explain/claro_driver.h"
-#include "layer/explain/regroup.h"
+#include "rules/event.h"
+#include "rules/platform.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -16,7 +18,7 @@ std::string written(const Argument& argument, std::string_view name) {
   return argument.shape == text ? cat('"', argument.as<const char*>(), '"') : hex(argument.bits);
 }
 
-Explanation unexplained(const Inquiry& call, bool examined) {
+Explanation unexplained(const FailedCall& call, bool examined) {
   std::vector<std::string> values;
   for (size_t index = 0; index < call.arguments.size(); ++index)
     if (const std::string_view name = call.name_of(index); name != "errcode_ret")
@@ -26,66 +28,51 @@ Explanation unexplained(const Inquiry& call, bool examined) {
           examined ? "; the call breaks no rule that Claro checks" : "; the call has a handle that cannot be checked",
           " (", join(values, ", "), ")");
   const bool may_be_fault = call.status == CL_OUT_OF_RESOURCES || call.status == CL_INVALID_COMMAND_QUEUE;
-  const char* const find_fault = "call clFinish after each launch to find a kernel that faults, and check its indices";
-  if (call.status == CL_OUT_OF_RESOURCES && call.info.name == "clFinish")
-    return {.failure = {"device-failed", "the device could not complete one of this queue's commands", find_fault}};
   return {.failure = {"driver-refused", what,
-                      may_be_fault ? find_fault
+                      may_be_fault ? rules::kFindTheFault
                                    : cat("compare these values with the errors that the specification lists for ",
                                          call.info.name)},
-          .kind = call.ask_size ? Kind::probe : Kind::error};
+          .kind = call.is_query ? Kind::probe : Kind::error};
 }
 
-Explanation investigate(Inquiry& call, bool& examined) {
+Explanation investigate(Inquiry& inquiry, const FailedCall& call) {
   rules::Verdict told = take_claros_reason(call.info.name);
-  examined = examine_handles(call);
-  if (call.find("pfn_notify"))
-    call.check(rules::callback_for_data(call.get("pfn_notify"), call.get<const void*>("user_data")));
-  if (examined)
-    for (const auto examine : {examine_features, examine_platform_call, examine_buffer_call, examine_image_call,
-                               examine_program_call, examine_kernel_call, examine_query, examine_event_call})
-      examine(call);
-  call.presume(rules::host_out_of_memory());
+  try {
+    call.examine(inquiry, call);
+  } catch (rules::Failure& failure) {
+    inquiry.stopped_at(std::move(failure));
+  }
+  inquiry.presume({rules::host_out_of_memory()});
 
-  Explanation explanation = call.conclusion().value_or(unexplained(call, examined));
+  Explanation explanation = inquiry.conclusion().value_or(unexplained(call, !inquiry.is_in_doubt()));
+  if (call.status == CL_INVALID_PLATFORM && !explanation.cause && all_platforms().empty())
+    explanation = {rules::platform_not_found(settings::kDevice.get())};
   if (told && !explanation.beats_driver) {
     explanation.failure = std::move(*told);
     explanation.build_log.clear();
   }
+  if (call.is_query && rules::may_be_probe(explanation.failure)) explanation.kind = Kind::probe;
+  if (call.warning) explanation.cause = call.warning;
   return explanation;
-}
-
-/// So that the failures that follow from this one can point at `origin`.
-void remember(const Inquiry& call, const Outcome& outcome, FindingId origin) {
-  if (outcome.product) objects::failed_creation(*outcome.product) = origin;
-  if (call.find("options"))
-    if (Object* program =
-            objects::find(outcome.program ? outcome.program : call.handle<cl_program>(), ObjectType::program))
-      program->failed_build = origin;
-  if (KernelState* kernel = objects::kernel_state(call.handle<cl_kernel>()); kernel && call.find("arg_index"))
-    if (const size_t index = call.get("arg_index"); index < kernel->arguments.size())
-      kernel->arguments[index].refusal = origin;
 }
 
 }  // namespace
 
-cl_int explain_failure(const Call& failed, const Outcome& outcome, SizeQuery ask_size) noexcept {
-  cl_int status = outcome.status;
+Reported explain_failure(const FailedCall& call) noexcept {
+  Reported reported{call.status, kNoFinding};
   on_the_side([&] {
-    Inquiry call(failed, outcome.status, ask_size);
-    call.returned_program = outcome.program;
-    bool examined = false;
-    Explanation explanation = investigate(call, examined);
-    if (explanation.kind == Kind::use_after_release) return;  // told before the call, which might have crashed
-    if (examined && options().fix && regroup(call, explanation)) status = CL_SUCCESS;
+    Inquiry inquiry(call.status);
+    Explanation explanation = investigate(inquiry, call);
+    if (call.repair && options().fix && !inquiry.is_in_doubt() && call.repair(inquiry, call, explanation))
+      reported.status = CL_SUCCESS;
 
     rules::Failure& failure = explanation.failure;
     const FindingId id =
-        report({explanation.kind, std::string(call.info.name), outcome.status, std::string(failure.rule),
+        report({explanation.kind, std::string(call.info.name), call.status, std::string(failure.rule),
                 std::move(failure.what), std::move(failure.fix), std::move(explanation.build_log), explanation.cause});
-    if (status == outcome.status) remember(call, outcome, explanation.cause ? explanation.cause : id);
+    reported.origin = explanation.cause ? explanation.cause : id;
   });
-  return status;
+  return reported;
 }
 
 }  // namespace claro::layer

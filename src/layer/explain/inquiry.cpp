@@ -1,51 +1,161 @@
 #include "layer/explain/inquiry.h"
 
+#include "layer/explain/private_context.h"
+#include "layer/explain/svm_allocations.h"
+#include "support/arithmetic.h"
+#include "support/text.h"
+
 namespace claro::layer {
 namespace {
 
-/// An extension may give a meaning to what these rules do not know, so they need the driver to agree.
-constexpr std::string_view kOpenToExtensions[] = {"flags-unknown", "property-invalid", "queue-property-invalid",
-                                                  "image-format-invalid"};
+/// 0 unless it is one of OpenCL C's scalars or vectors.
+size_t size_of_type(std::string_view type) {
+  constexpr std::pair<std::string_view, size_t> kScalars[] = {{"char", 1}, {"short", 2}, {"int", 4},   {"long", 8},
+                                                              {"half", 2}, {"float", 4}, {"double", 8}};
+  for (const std::string_view sign : {"unsigned ", "u"})
+    if (type.starts_with(sign)) type.remove_prefix(sign.size());
+  for (const auto& [scalar, bytes] : kScalars)
+    for (const size_t width : {1, 2, 3, 4, 8, 16})
+      if (type == (width == 1 ? std::string(scalar) : cat(scalar, width))) return bytes * (width == 3 ? 4 : width);
+  return 0;
+}
+
+bool allows_partial_groups(cl_kernel kernel, cl_device_id device) {
+  const std::string options =
+      ask_text(vendor.clGetProgramBuildInfo, program_of(kernel), device, CL_PROGRAM_BUILD_OPTIONS);
+  const auto has = [&](std::string_view option) { return options.find(option) != std::string::npos; };
+  return (has("-cl-std=CL2") || has("-cl-std=CL3")) && !has("-cl-uniform-work-group-size") &&
+         ask_device<cl_bool>(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).value_or(CL_TRUE);
+}
 
 }  // namespace
 
-bool Inquiry::check(rules::Verdict verdict, FindingId cause) {
-  if (!verdict) return true;
-  if (verdict->code == status || std::ranges::count(kOpenToExtensions, verdict->rule) == 0)
-    note({std::move(*verdict), cause});
+bool Inquiry::passes_over(const rules::Failure& failure) {
+  if (failure.code == status) return false;
+  // An extension may give a meaning to what these rules do not know, so they need the driver to agree.
+  const bool may_be_allowed = failure.is(
+      {"flags-unknown", "property-invalid", "queue-property-invalid", "image-format-invalid", "execution-info"});
+  if (!first_ && !may_be_allowed && !is_in_doubt_) first_ = {failure, cause_};
+  return true;
+}
+
+void Inquiry::stopped_at(rules::Failure failure) {
+  if (!passes_over(failure)) matching_ = {std::move(failure), cause_};
+}
+
+void Inquiry::presume(Explanation explanation) {
+  if (!matching_ && explanation.failure.code == status) matching_ = std::move(explanation);
+}
+
+bool Inquiry::is_live(const void* handle, ObjectType type) {
+  const rules::HandleFacts facts = identify(handle);
+  if (facts.type == type && !facts.released) return true;
+  is_in_doubt_ = handle && (facts.released ? !objects::find(handle)->release_is_final() : !facts.type);
+  // A failed call returns NULL, or leaves an output as it was, which may be anything.
+  const bool is_output = type == ObjectType::platform || type == ObjectType::device || type == ObjectType::event;
+  if (!handle || (is_output && !facts.type)) cause_ = objects::failed_creation(type);
   return false;
 }
 
-void Inquiry::presume(rules::Failure failure, FindingId cause) { presume({std::move(failure), cause}); }
-
-void Inquiry::presume(Explanation explanation) {
-  if (explanation.failure.code == status) presumed_.push_back(std::move(explanation));
+rules::QueueFacts Inquiry::queue(cl_command_queue handle) {
+  return {context_of(handle, ObjectType::queue),
+          ask<cl_device_id>(vendor.clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE).value_or(nullptr), flags_of(handle)};
 }
 
-std::optional<Explanation> Inquiry::conclusion() const {
-  for (const Explanation& explanation : proven_)
-    if (explanation.failure.code == status) return explanation;
-  if (!proven_.empty()) return proven_.front();
-  if (!presumed_.empty()) return presumed_.front();
+rules::MemoryFacts Inquiry::memory(cl_mem handle) {
+  cl_mem storage = handle;
+  size_t origin = 0;
+  while (auto* parent = ask_memory<cl_mem>(storage, CL_MEM_ASSOCIATED_MEMOBJECT)) {
+    if (parent == storage) break;
+    origin += ask_memory<size_t>(storage, CL_MEM_OFFSET);
+    storage = parent;
+  }
+  return {{ask_memory<cl_mem_flags>(handle, CL_MEM_FLAGS),
+           ask<size_t>(vendor.clGetMemObjectInfo, handle, CL_MEM_SIZE).value_or(SIZE_MAX), handle, storage, origin},
+          kind_of(handle),
+          context_of(handle, ObjectType::memory)};
+}
+
+std::optional<rules::MemoryFacts> Inquiry::find_memory(cl_mem value) {
+  if (is_live(value, ObjectType::memory)) return memory(value);
+  is_in_doubt_ &= objects::incomplete;
   return std::nullopt;
 }
 
-std::vector<cl_device_id> Inquiry::devices() const {
-  if (auto* device = handle<cl_device_id>()) return {device};
-  if (const auto named = handles<cl_device_id>(); !named.empty()) return {named.begin(), named.end()};
-  if (auto* queue = handle<cl_command_queue>())
-    return ask_list<cl_device_id>(vendor.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
-  if (auto* program = handle<cl_program>())
-    return ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-  if (arguments.empty() || arguments[0].shape != Argument::Shape::handle) return {};
-  cl_context context = context_of(arguments[0].as<const void*>(), arguments[0].type);
-  return context ? ask_list<cl_device_id>(vendor.clGetContextInfo, context, CL_CONTEXT_DEVICES)
-                 : std::vector<cl_device_id>();
+std::optional<rules::SvmPlace> Inquiry::find_svm(cl_context context, const void* pointer) {
+  return svm_allocations::find(context, pointer);
 }
 
-void examine_with(std::span<const Examiner> examiners, Inquiry& call) {
-  for (const Examiner& examiner : examiners)
-    if (call.info.name.starts_with(examiner.prefix)) return examiner.examine(call);
+rules::RebuildFacts Inquiry::program(cl_program handle, rules::BuildStep step) {
+  const Object& made = *objects::find(handle);
+  rules::RebuildFacts facts{
+      .step = step,
+      .has_source = !made.is_from<call::clCreateProgramWithBinary>() && !made.is_from<call::clLinkProgram>(),
+      .has_binary = made.is_from<call::clCreateProgramWithBinary>()};
+  for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, handle, CL_PROGRAM_DEVICES))
+    facts.in_progress |= build_status(handle, device) == CL_BUILD_IN_PROGRESS;
+  objects::for_each_held([&](const Object& object) { facts.kernel_count += object.program == handle; });
+  return facts;
+}
+
+rules::BuildFacts Inquiry::build(cl_program handle, cl_device_id device) {
+  const Object* object = objects::find(handle, ObjectType::program);
+  const FindingId failure = object ? object->failed_build.load() : kNoFinding;
+  cl_build_status built = build_status(handle, device);
+  if (failure && built != CL_BUILD_SUCCESS) cause_ = failure;
+  if (failure && built == CL_BUILD_NONE) built = CL_BUILD_ERROR;
+  const auto type = ask<cl_program_binary_type>(vendor.clGetProgramBuildInfo, handle, device, CL_PROGRAM_BINARY_TYPE);
+  return {built, type.value_or(CL_PROGRAM_BINARY_TYPE_EXECUTABLE)};  // before OpenCL 1.2 there is no other
+}
+
+size_t Inquiry::argument_count(cl_kernel kernel) {
+  const KernelState* state = objects::kernel_state(kernel);
+  return state ? state->arguments.size() : SIZE_MAX;
+}
+
+rules::ArgumentFacts Inquiry::argument(cl_kernel kernel, cl_uint index) {
+  const std::span<const Parameter> parameters = parameters_of(kernel);
+  if (index >= parameters.size()) return {kernel_name(kernel), index};
+  const auto& [name, type_name, kind, access] = parameters[index];
+  const bool is_handle = kind == rules::ArgumentKind::sampler || kind == rules::ArgumentKind::queue;
+  return {
+      kernel_name(kernel), index, name, type_name, kind, access, is_handle ? sizeof(void*) : size_of_type(type_name)};
+}
+
+std::optional<cl_uint> Inquiry::first_unset_argument(cl_kernel kernel) {
+  const KernelState* state = objects::kernel_state(kernel);
+  const bool driver_agrees = status == CL_INVALID_KERNEL_ARGS;
+  if (!state || (objects::incomplete && !driver_agrees)) return std::nullopt;
+  for (cl_uint index = 0; index < state->arguments.size(); ++index) {
+    const SetArgument& argument = state->arguments[index];
+    if (argument.set && !(argument.refusal && driver_agrees)) continue;
+    cause_ = argument.refusal;
+    return index;
+  }
+  return std::nullopt;
+}
+
+std::optional<rules::LaunchFacts> Inquiry::launch_limits(cl_kernel kernel, cl_device_id device) {
+  if (status == CL_INVALID_PROGRAM_EXECUTABLE) return std::nullopt;
+  const auto of_kernel = [&]<class T>(cl_kernel_work_group_info name, T fallback) {
+    return ask<T>(vendor.clGetKernelWorkGroupInfo, kernel, device, name).value_or(fallback);
+  };
+  using Triple = std::array<size_t, 3>;
+  cl_ulong argument_bytes = 0;  // not every driver counts these
+  if (const KernelState* state = objects::kernel_state(kernel))
+    for (const SetArgument& argument : state->arguments)
+      argument_bytes = saturating_add(argument_bytes, argument.local_bytes);
+  return rules::LaunchFacts{
+      .kernel = kernel_name(kernel),
+      .required_size = of_kernel(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, Triple{}),
+      .kernel_group_limit = of_kernel(CL_KERNEL_WORK_GROUP_SIZE, SIZE_MAX),
+      .kernel_local_bytes = std::max(argument_bytes, of_kernel(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong{0})),
+      .uniform_only = !allows_partial_groups(kernel, device),
+      .device_group_limit = ask_device<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE).value_or(SIZE_MAX),
+      .item_limits =
+          ask_device<Triple>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES).value_or(Triple{SIZE_MAX, SIZE_MAX, SIZE_MAX}),
+      .device_local_bytes = ask_device<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE).value_or(CL_ULONG_MAX),
+  };
 }
 
 }  // namespace claro::layer

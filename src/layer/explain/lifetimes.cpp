@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "layer/explain/examine/kernels.h"
+#include "layer/explain/inquiry.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -15,21 +15,23 @@ void report_use(const CallInfo& call, const rules::Failure& failure) {
 
 }  // namespace
 
-void report_released(const CallInfo& call, const Object& object) noexcept {
-  if (!object.release_is_final()) return;
+bool report_released(const CallInfo& call, const Object& object) noexcept {
+  if (!object.release_is_final()) return false;
   on_the_side([&] { report_use(call, rules::used_after_release(object.type, object.maker->name)); });
+  return true;
 }
 
-void report_released_argument(const CallInfo& call, cl_kernel kernel, cl_uint index, SetArgument& argument) noexcept {
-  if (!argument.memory->release_is_final() || objects::find(kernel)->released()) return;
+bool report_released_argument(const CallInfo& call, cl_kernel kernel, cl_uint index, SetArgument& argument) noexcept {
+  if (!argument.memory->release_is_final() || objects::find(kernel)->released()) return false;
   on_the_side([&] {
-    const NamedKernel named(kernel);
-    if (const Parameter* declared = named.parameter(index);
-        declared && declared->address == CL_KERNEL_ARG_ADDRESS_PRIVATE)
-      argument.memory = nullptr;  // a number that happens to equal a handle
+    Inquiry inquiry(CL_SUCCESS);
+    if (const rules::ArgumentFacts declared = inquiry.argument(kernel, index);
+        declared.kind == rules::ArgumentKind::unknown || declared.takes_memory())
+      report_use(call, rules::argument_released(declared));
     else
-      report_use(call, rules::argument_released(named.argument(index)));
+      argument.memory = nullptr;  // a number that happens to equal a handle
   });
+  return argument.memory != nullptr;
 }
 
 void kernel_made(cl_kernel kernel, const CallInfo& maker, cl_kernel original) noexcept {
@@ -71,9 +73,11 @@ void answer_given(cl_uint name, size_t size, const void* answer) noexcept {
   }
 }
 
-void extension_taken(std::string_view function) noexcept {
+void unknown_function_used(std::string_view function) noexcept {
   for (const std::string_view prefix : {"clCreate", "clEnqueue", "clImport", "clSetKernelArg"})
     if (function.starts_with(prefix)) objects::incomplete = true;
+  on_the_side(
+      [&] { report_unchecked(cat("calls to ", function, ", an extension function that Claro does not know")); });
 }
 
 void report_leaks() {

@@ -8,10 +8,10 @@
 
 namespace claro::layer {
 
-/// Reports that `call` is passed an object after its last release, unless that may be harmless.
-void report_released(const CallInfo& call, const Object& object) noexcept;
+/// Reports that `call` is passed an object after its last release, unless that may be harmless. True if it does.
+bool report_released(const CallInfo& call, const Object& object) noexcept;
 /// The same for an argument of a kernel.
-void report_released_argument(const CallInfo& call, cl_kernel kernel, cl_uint index, SetArgument& argument) noexcept;
+bool report_released_argument(const CallInfo& call, cl_kernel kernel, cl_uint index, SetArgument& argument) noexcept;
 
 /// Looks at a call's arguments in turn, before the driver can crash on one.
 class ReleaseCheck {
@@ -27,22 +27,27 @@ class ReleaseCheck {
     } else if constexpr (Handle<T>) {
       const Object* object = objects::find(value, *kHandleType<T>);
       if (object && object->released()) [[unlikely]]
-        report_released(call_, *object);
+        has_reported |= report_released(call_, *object);
     }
   }
+
+  bool has_reported = false;
 
  private:
   const CallInfo& call_;
   cl_uint length_ = 0;
 };
 
-inline void check_arguments_live(const CallInfo& call, cl_kernel kernel) {
+/// True if there are any.
+inline bool report_released_arguments(const CallInfo& call, cl_kernel kernel) {
+  bool has_reported = false;
   KernelState* state = objects::kernel_state(kernel);
   for (cl_uint index = 0; state && index < state->arguments.size(); ++index) {
     SetArgument& argument = state->arguments[index];
     if (argument.dangles()) [[unlikely]]
-      report_released_argument(call, kernel, index, argument);
+      has_reported |= report_released_argument(call, kernel, index, argument);
   }
+  return has_reported;
 }
 
 inline void argument_set(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
@@ -52,9 +57,15 @@ inline void argument_set(cl_kernel kernel, cl_uint index, size_t size, const voi
   if (value && size == sizeof handle) std::memcpy(&handle, value, sizeof handle);
   const Object* memory = handle ? objects::find(handle, ObjectType::memory) : nullptr;
   state->arguments[index] = {.set = true,
+                             .takes_any_value = state->arguments[index].takes_any_value,
                              .local_bytes = value ? 0 : size,
                              .memory = memory,
                              .generation = memory ? memory->generation.load(std::memory_order_relaxed) : 0};
+}
+
+inline void argument_refused(cl_kernel kernel, cl_uint index, FindingId refusal) {
+  if (KernelState* state = objects::kernel_state(kernel); state && index < state->arguments.size())
+    state->arguments[index].refusal = refusal;
 }
 
 /// `original` is the kernel that it is a clone of, or null.
@@ -63,7 +74,8 @@ void kernel_made(cl_kernel kernel, const CallInfo& maker, cl_kernel original) no
 /// Marks the handles in the answer to a query, if it is one that returns handles.
 void answer_given(cl_uint name, size_t size, const void* answer) noexcept;
 
-void extension_taken(std::string_view function) noexcept;
+/// The application calls an extension function that the layer cannot follow.
+void unknown_function_used(std::string_view function) noexcept;
 
 void report_leaks();
 

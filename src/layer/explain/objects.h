@@ -11,6 +11,7 @@
 #include "layer/explain/lazy.h"
 #include "layer/findings.h"
 #include "layer/handle_map.h"
+#include "rules/kernel.h"
 
 namespace claro::layer {
 
@@ -19,12 +20,13 @@ struct Object;
 /// A kernel's parameter as it is declared.
 struct Parameter {
   std::string name, type_name;
-  cl_kernel_arg_address_qualifier address = 0;
+  rules::ArgumentKind kind{};
   cl_kernel_arg_access_qualifier access = 0;
 };
 
 struct SetArgument {
   bool set = false;
+  bool takes_any_value = false;    ///< so there is no need to see whether it is given a host pointer
   FindingId refusal = kNoFinding;  ///< of the last attempt to set it
   size_t local_bytes = 0;
   const Object* memory = nullptr;  ///< the memory object whose handle the value equals
@@ -58,6 +60,10 @@ struct Object {
   std::atomic<cl_program> program = nullptr;  ///< of a kernel
   std::unique_ptr<KernelState> kernel;
 
+  template <class Maker>
+  [[nodiscard]] bool is_from() const {
+    return maker == &Maker::kInfo;
+  }
   [[nodiscard]] bool released() const { return references.load(std::memory_order_relaxed) <= 0; }
   /// False if the application may rightly have the handle again, without the layer having seen how.
   [[nodiscard]] bool release_is_final() const;
@@ -89,8 +95,8 @@ Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept
 /// Those that this process has made and not released.
 void for_each_held(const std::function<void(const Object&)>& visit);
 
-/// The application has an extension function that makes objects or sets arguments behind the layer's back. From then
-/// on a released address may be a live object again.
+/// The application has called an unknown extension function that makes objects or sets arguments behind the layer's
+/// back. From then on a released address may be a live object again.
 extern std::atomic<bool> incomplete;
 
 /// For each type, the last failure of a call that was to return a handle of it.

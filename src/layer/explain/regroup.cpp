@@ -1,27 +1,19 @@
 #include "layer/explain/regroup.h"
 
-#include "layer/explain/examine/kernels.h"
-#include "layer/explain/grouping.h"
-#include "layer/explain/workshop.h"
+#include "layer/explain/program_grouping.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::layer {
 namespace {
 
-constexpr std::string_view kAboutLocalSize[] = {
-    "launch-local-zero",         "launch-required-size", "launch-item-limit", "launch-device-group-limit",
-    "launch-kernel-group-limit", "launch-not-divisible", "launch-limit-false"};
-
 /// A refused launch has no effect, so it is safe to go on halving.
-std::optional<std::vector<size_t>> launch_smaller(const Inquiry& call, rules::LaunchFacts facts) {
+std::optional<std::vector<size_t>> launch_smaller(const RefusedLaunch& launch, rules::LaunchFacts facts) {
   for (;;) {
     std::vector<size_t> local = rules::nearest_valid(facts, facts.local);
-    const cl_int status =
-        vendor.clEnqueueNDRangeKernel(call.handle<cl_command_queue>(), call.handle<cl_kernel>(), local.size(),
-                                      call.get<const size_t*>("global_work_offset"), facts.global.data(), local.data(),
-                                      call.get("num_events_in_wait_list"), call.get<const cl_event*>("event_wait_list"),
-                                      call.get<cl_event*>("event"));
+    const cl_int status = vendor.clEnqueueNDRangeKernel(launch.queue, launch.kernel, local.size(), launch.sizes.offset,
+                                                        launch.sizes.global, local.data(), launch.wait_count,
+                                                        launch.wait_list, launch.event);
     if (status == CL_SUCCESS) return local;
     const bool for_size =
         status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE || status == CL_OUT_OF_RESOURCES;
@@ -32,32 +24,25 @@ std::optional<std::vector<size_t>> launch_smaller(const Inquiry& call, rules::La
 
 }  // namespace
 
-bool regroup(const Inquiry& call, Explanation& explanation) {
+bool regroup(Inquiry& inquiry, const RefusedLaunch& launch, Explanation& explanation) {
   rules::Failure& failure = explanation.failure;
-  if (!call.get("local_work_size") || !call.get("global_work_size") ||
-      std::ranges::count(kAboutLocalSize, failure.rule) == 0)
+  KernelState* state = objects::kernel_state(launch.kernel);
+  if (!state || !launch.sizes.local || !launch.sizes.global ||
+      !failure.is({"launch-local-zero", "launch-required-size", "launch-item-limit", "launch-device-group-limit",
+                   "launch-kernel-group-limit", "launch-not-divisible", "launch-limit-false"}))
     return false;
+  std::optional<rules::LaunchFacts> facts = inquiry.launch_limits(launch.kernel, inquiry.queue(launch.queue).device);
+  // A size of that order is no choice of grouping, and the range is as likely to be misread.
+  if (!facts || launch.sizes.local[0] > UINT32_MAX) return false;
+  launch.sizes.put_in(*facts);
 
-  auto* kernel = call.handle<cl_kernel>();
-  KernelState* state = objects::kernel_state(kernel);
-  if (!state) return false;
-  const auto& obstacle = state->grouping_obstacle.get([&]() -> std::optional<std::string> {
-    cl_program program = program_of(kernel);
-    const std::string source = source_of(program);
-    if (source.empty()) return find_grouping_obstacle(source, "");
-    for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES))
-      if (auto found = find_grouping_obstacle(
-              source, ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS)))
-        return found;
-    return find_grouping_obstacle(source, "");
-  });
+  const auto& obstacle = state->grouping_obstacle.get([&] { return grouping_obstacle_of(program_of(launch.kernel)); });
   if (obstacle) {
     failure.what += cat("; --fix left it alone, since the program may depend on its grouping: ", *obstacle);
     return false;
   }
 
-  const NamedKernel named(kernel);
-  const auto local = launch_smaller(call, launch_facts(call, named));
+  const auto local = launch_smaller(launch, *facts);
   if (!local) {
     failure.what += "; --fix tried, and the driver refused other sizes too";
     return false;

@@ -6,7 +6,7 @@
 
 namespace claro::layer {
 
-cl_icd_dispatch vendor;
+Dispatch vendor;
 
 OwnCalls::OwnCalls() { ++depth_; }
 

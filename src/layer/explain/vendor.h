@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "layer/call.h"
+#include "rules/ask.h"
 #include "support/cancellation.h"
 
 namespace claro::layer {
 
 /// What lies beneath the explainer.
-extern cl_icd_dispatch vendor;
+extern Dispatch vendor;
 
 /// While one lives, this thread's calls are the layer's own, and leave no trace that the application could see.
 class OwnCalls {
@@ -38,27 +39,7 @@ void on_the_side(const auto& work) noexcept {
   }
 }
 
-/// `ask<cl_uint>(vendor.clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID)`.
-template <class T>
-std::optional<T> ask(auto query, auto... subject) {
-  T value{};
-  if (!query || query(subject..., sizeof(T), &value, nullptr) != CL_SUCCESS)
-    return std::nullopt;  // NOLINT(bugprone-sizeof-expression)
-  return value;
-}
-
-template <class T>
-std::vector<T> ask_list(auto query, auto... subject) {
-  size_t bytes = 0;
-  if (!query || query(subject..., 0, nullptr, &bytes) != CL_SUCCESS || bytes == 0) return {};
-  std::vector<T> list(bytes / sizeof(T));  // NOLINT(bugprone-sizeof-expression)
-  return query(subject..., std::span(list).size_bytes(), list.data(), nullptr) == CL_SUCCESS ? list : std::vector<T>();
-}
-
-std::string ask_text(auto query, auto... subject) {
-  const std::vector<char> text = ask_list<char>(query, subject...);
-  return {text.begin(), std::ranges::find(text, '\0')};
-}
+using rules::ask, rules::ask_list, rules::ask_text;
 
 template <class T>
 std::optional<T> ask_device(cl_device_id device, cl_device_info name) {
@@ -72,6 +53,11 @@ T ask_memory(cl_mem memory, cl_mem_info name) {
 
 inline cl_command_queue_properties flags_of(cl_command_queue queue) {
   return ask<cl_command_queue_properties>(vendor.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES).value_or(0);
+}
+
+inline cl_build_status build_status(cl_program program, cl_device_id device) {
+  return ask<cl_build_status>(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS)
+      .value_or(CL_BUILD_NONE);
 }
 
 std::string device_name(cl_device_id device);

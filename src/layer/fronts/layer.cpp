@@ -1,5 +1,5 @@
 // The front that a loader starts through OPENCL_LAYERS. It reaches loaders that the shim cannot displace: those that
-// are linked statically, or shipped under another name.
+// are linked statically, or export what the shim lacks.
 
 #include <algorithm>
 #include <atomic>
@@ -17,14 +17,15 @@
 namespace claro::layer {
 namespace {
 
-constexpr cl_uint kSlots = sizeof(cl_icd_dispatch) / sizeof(void*);
+constexpr cl_uint kSlots = sizeof(Dispatch) / sizeof(void*);
 constexpr char kName[] = "Claro";
 
 bool shim_is_loaded() {
   Dl_info self;
   if (!dladdr(kName, &self)) return false;
-  const std::string path = self.dli_fname;
-  if (dlopen((path.substr(0, path.rfind('/') + 1) + kShimLibrary).c_str(), RTLD_LAZY | RTLD_NOLOAD)) return true;
+  const std::string path = self.dli_fname, folder = path.substr(0, path.rfind('/') + 1);
+  for (const char* shim : {kShimLibrary, kRenamedShimLibrary})
+    if (dlopen((folder + shim).c_str(), RTLD_LAZY | RTLD_NOLOAD)) return true;
   dlerror();
   return false;
 }
@@ -38,7 +39,7 @@ cl_int start(cl_uint slots, const cl_icd_dispatch* target, cl_uint* slots_out, c
     *table_out = target;  // every call is already seen once
     return CL_SUCCESS;
   }
-  static cl_icd_dispatch next;
+  static Dispatch next;
   std::memcpy(&next, target, *slots_out * sizeof(void*));
   fill_gaps(next);
   *table_out = &attach(next, ending);

@@ -20,9 +20,9 @@ void* displaced_loader() {
   return RTLD_NEXT;
 }
 
-const cl_icd_dispatch& loader_table() {
-  static const cl_icd_dispatch table = [] {
-    const cl_icd_dispatch found = exports_of(displaced_loader());
+const Dispatch& loader_table() {
+  static const Dispatch table = [] {
+    const Dispatch found = exports_of(displaced_loader());
     dlerror();  // a function that the loader lacks is no error of the program's
     return found;
   }();
@@ -32,17 +32,17 @@ const cl_icd_dispatch& loader_table() {
 /// The loader comes in when it would have, since its path may be relative to a folder that the program then leaves.
 [[gnu::constructor]] void load_early() { loader_table(); }
 
-std::atomic<const cl_icd_dispatch*> attached_table = nullptr;
+std::atomic<const Dispatch*> attached_table = nullptr;
 
-[[gnu::noinline]] const cl_icd_dispatch* attach_once() {
-  static const cl_icd_dispatch& table = attach(loader_table(), Ending::at_exit);
+[[gnu::noinline]] const Dispatch* attach_once() {
+  static const Dispatch& table = attach(loader_table(), Ending::at_exit);
   attached_table.store(&table, std::memory_order_release);
   return &table;
 }
 
 template <auto Slot, class Result, class... Arguments>
 Result forward(Arguments... arguments) {
-  const cl_icd_dispatch* table = attached_table.load(std::memory_order_acquire);
+  const Dispatch* table = attached_table.load(std::memory_order_acquire);
   if (!table) [[unlikely]]
     table = attach_once();
   return (table->*Slot)(arguments...);
@@ -50,9 +50,8 @@ Result forward(Arguments... arguments) {
 
 }  // namespace
 
-#define CLARO_CALL(name, parameters) \
-  CLARO_DEFINE_JUMP(name, decltype(cl_icd_dispatch::name), forward<&cl_icd_dispatch::name>)
-#include "layer/calls.def"
+#define CLARO_CALL(name, parameters) CLARO_DEFINE_JUMP(name, decltype(Dispatch::name), forward<&Dispatch::name>)
+#include "rules/api_calls.def"
 #undef CLARO_CALL
 
 }  // namespace claro::layer

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "layer/explain/private_context.h"
 #include "layer/explain/vendor.h"
-#include "layer/explain/workshop.h"
 #include "layer/handle_map.h"
 #include "layer/record/session.h"
 #include "support/hash.h"

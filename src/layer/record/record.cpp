@@ -4,16 +4,18 @@
 
 #include <tuple>
 
+#include "layer/explain/by_name.h"
 #include "layer/explain/objects.h"
 #include "layer/explain/vendor.h"
 #include "layer/record/call_record.h"
 #include "layer/record/commands.h"
-#include "layer/record/disguise.h"
+#include "layer/record/hidden_profiling.h"
+#include "layer/report/supervisor.h"
 
 namespace claro::layer {
 namespace {
 
-cl_icd_dispatch disguised;
+Dispatch profiling;
 
 bool is_live(cl_kernel kernel) {
   const Object* object = objects::find(kernel, ObjectType::kernel);
@@ -37,39 +39,46 @@ void note_content(cl_program program, const char* origin, cl_uint count, const v
   });
 }
 
-template <auto Slot, class Function = std::remove_reference_t<decltype(untraced.*Slot)>>
+void* wrap_function(const char* name, void* function);
+
+template <class Which, class Function = Which::Function>
 class Tracer;
 
-template <auto Slot, class Result, class... Parameters>
-class Tracer<Slot, Result (*)(Parameters...)> {
+template <class Which, class Result, class... Parameters>
+class Tracer<Which, Result (*)(Parameters...)> {
  public:
-  static Result call(Parameters... values) {
+  using Function = Result (*)(Parameters...);
+
+  static Result from_table(Parameters... values) { return run(profiling.*Which::kSlot, values...); }
+
+  [[gnu::always_inline]] static Result run(Function next, Parameters... values) {
     if (OwnCalls::active() || session->stopped.load(std::memory_order_relaxed)) [[unlikely]]
-      return (disguised.*Slot)(values...);
+      return next(values...);
     const std::array<uint64_t, kCount> words{Argument::of(values).bits...};
     CallRecorder recorder(kSchema, number, words);
     Tracer tracer(recorder.record, values...);
-    tracer.forward();
+    tracer.forward(next);
     recorder.write(tracer.answer_bytes());
     tracer.follow_up();
-    if constexpr (std::is_pointer_v<Result>) return reinterpret_cast<Result>(recorder.record.result);
-    if constexpr (std::is_integral_v<Result>) return recorder.record.status;
+    if constexpr (kIs<call::clGetExtensionFunctionAddress, call::clGetExtensionFunctionAddressForPlatform>)
+      return wrap_function(tracer.argument<kCount - 1>(), reinterpret_cast<void*>(recorder.record.result));
+    else if constexpr (std::is_pointer_v<Result>)
+      return reinterpret_cast<Result>(recorder.record.result);
+    else if constexpr (std::is_integral_v<Result>)
+      return recorder.record.status;
   }
 
   static inline uint16_t number = 0;
 
  private:
-  static constexpr const CallSchema& kSchema = kSchemaOf<Slot>;
+  static constexpr const CallSchema& kSchema = kSchemaOf<Which>;
+  template <class... Calls>
+  static constexpr bool kIs = rules::OneOf<Which, Calls...>;
   static constexpr size_t kCount = sizeof...(Parameters);
   static constexpr uint8_t kStatus = kSchema.index_of({"errcode_ret"}),
                            kAnswerSize = kSchema.index_of({"param_value_size_ret"});
-  static constexpr bool kLaunches = schema::is_any(kSchema.name, {"clEnqueueNDRangeKernel", "clEnqueueTask"});
+  static constexpr bool kLaunches = kIs<call::clEnqueueNDRangeKernel, call::clEnqueueTask>;
   static constexpr bool kMakesCommand = (std::is_same_v<Parameters, cl_event*> || ...);
-
-  static consteval bool is(std::string_view name) { return kSchema.name == name; }
-  static consteval bool is_any(std::initializer_list<std::string_view> names) {
-    return schema::is_any(kSchema.name, names);
-  }
 
   Tracer(CallRecord& record, Parameters... values) : record_(record), arguments_(values...) {}
 
@@ -85,7 +94,7 @@ class Tracer<Slot, Result (*)(Parameters...)> {
   }
 
   /// Outputs that the program did not ask for go to the tracer's own variables.
-  void forward() {
+  void forward(Function next) {
     if constexpr (kStatus != kNoParameter)
       if (!argument<kStatus>()) argument<kStatus>() = &record_.status;
     if constexpr (kAnswerSize != kNoParameter)
@@ -94,23 +103,25 @@ class Tracer<Slot, Result (*)(Parameters...)> {
       queue_ = find_queue(argument<0>());
       command_ = begin_command(queue_, number);
       // The old marker must be refused if it has no event.
-      if (auto& event = std::get<cl_event*>(arguments_); command_ && !event && !is("clEnqueueMarker")) event = &event_;
+      if (auto& event = std::get<cl_event*>(arguments_); command_ && !event && !kIs<call::clEnqueueMarker>)
+        event = &event_;
     }
     // Children may end before the call returns. Any other handle is trusted only once the driver has taken it.
     if constexpr (kLaunches)
       if (command_ && is_live(argument<1>()))
         record_.kernel = command_->record.kernel = describe_kernel(argument<1>(), queue_->device);
     // An event that the tracer held would put off the end of these objects, and so their callbacks.
-    if constexpr (is_any({"clReleaseContext", "clReleaseCommandQueue", "clReleaseMemObject", "clReleaseProgram"}))
-      harvest_all(is("clReleaseContext"));
+    if constexpr (kIs<call::clReleaseContext, call::clReleaseCommandQueue, call::clReleaseMemObject,
+                      call::clReleaseProgram>)
+      harvest_all(kIs<call::clReleaseContext>);
 
     record_.start = ticks();
     if constexpr (std::is_void_v<Result>)
-      std::apply(disguised.*Slot, arguments_);
+      std::apply(next, arguments_);
     else if constexpr (std::is_pointer_v<Result>)
-      record_.result = reinterpret_cast<uint64_t>(std::apply(disguised.*Slot, arguments_));
+      record_.result = reinterpret_cast<uint64_t>(std::apply(next, arguments_));
     else
-      record_.status = std::apply(disguised.*Slot, arguments_);
+      record_.status = std::apply(next, arguments_);
     record_.end = ticks();
 
     if constexpr (kStatus != kNoParameter) record_.status = *argument<kStatus>();
@@ -127,12 +138,12 @@ class Tracer<Slot, Result (*)(Parameters...)> {
     command.call_start = record_.start;
     command.call_end = record_.end;
     if constexpr (kBlocking != kNoParameter) command.blocking = argument<kBlocking>() != CL_FALSE;
-    if constexpr (kSize != kNoParameter) command.bytes = argument<kSize>();
+    if constexpr (kSize != kNoParameter && !kIs<call::clEnqueueMemAdviseINTEL>) command.bytes = argument<kSize>();
     if constexpr (kRegion != kNoParameter)
       if (argument<kRegion>()) command.bytes = volume(std::span(argument<kRegion>(), 3));
     if constexpr (kImage != kNoParameter) command.bytes *= pixel_bytes(argument<kImage>());
-    if constexpr (is("clEnqueueTask")) command.dimensions = command.global[0] = command.local[0] = 1;
-    if constexpr (is("clEnqueueNDRangeKernel")) {
+    if constexpr (kIs<call::clEnqueueTask>) command.dimensions = command.global[0] = command.local[0] = 1;
+    if constexpr (kIs<call::clEnqueueNDRangeKernel>) {
       command.dimensions = std::clamp<cl_uint>(argument<2>(), 1, 3);
       for (cl_uint axis = 0; axis < std::min<cl_uint>(argument<2>(), 3); ++axis) {
         if (argument<4>()) command.global[axis] = argument<4>()[axis];
@@ -151,9 +162,9 @@ class Tracer<Slot, Result (*)(Parameters...)> {
       const bool blocked = command_->record.blocking;
       follow_command(*queue_, *command_, *event, event != &event_);
       if (blocked) harvest(queue_);
-    } else if constexpr (is("clFinish")) {
+    } else if constexpr (kIs<call::clFinish>) {
       harvest(find_queue(argument<0>()));
-    } else if constexpr (is_any({"clBuildProgram", "clCompileProgram"})) {
+    } else if constexpr (kIs<call::clBuildProgram, call::clCompileProgram>) {
       note_build(argument<0>(), argument<3>(), record_);
     } else if constexpr (std::is_same_v<Result, cl_program>) {
       note_new_program(reinterpret_cast<cl_program>(record_.result));
@@ -164,27 +175,27 @@ class Tracer<Slot, Result (*)(Parameters...)> {
 
   void note_new_program(cl_program program) {
     if (program) {
-      if constexpr (is("clCreateProgramWithSource"))
+      if constexpr (kIs<call::clCreateProgramWithSource>)
         note_content(program, "source", argument<1>(), argument<2>(), argument<3>());
-      else if constexpr (is("clCreateProgramWithBinary"))
+      else if constexpr (kIs<call::clCreateProgramWithBinary>)
         note_content(program, "binary", argument<1>(), argument<4>(), argument<3>());
-      else if constexpr (is("clCreateProgramWithIL"))
+      else if constexpr (kIs<call::clCreateProgramWithIL, call::clCreateProgramWithILKHR>)
         note_content(program, "IL", 1, &argument<1>(), &argument<2>());
       else
-        note_content(program, is("clLinkProgram") ? "link" : "built-in", 0, nullptr, nullptr);
+        note_content(program, kIs<call::clLinkProgram> ? "link" : "built-in", 0, nullptr, nullptr);
     }
-    if constexpr (is("clLinkProgram")) note_build(program, argument<3>(), record_);
+    if constexpr (kIs<call::clLinkProgram>) note_build(program, argument<3>(), record_);
   }
 
   void note_success() {
     if constexpr (std::is_same_v<Result, cl_kernel>) {
       note_kernel(reinterpret_cast<cl_kernel>(record_.result));
-    } else if constexpr (is("clCreateKernelsInProgram")) {
+    } else if constexpr (kIs<call::clCreateKernelsInProgram>) {
       if (argument<2>() && argument<3>())  // the explainer always asks for the number
         for (cl_kernel kernel : std::span(argument<2>(), *argument<3>())) note_kernel(kernel);
-    } else if constexpr (is("clSetKernelArg")) {
+    } else if constexpr (kIs<call::clSetKernelArg>) {
       if (!argument<3>()) note_local_argument(argument<0>(), argument<1>(), argument<2>());
-    } else if constexpr (is("clWaitForEvents")) {
+    } else if constexpr (kIs<call::clWaitForEvents>) {
       for (cl_uint index = 0; index < argument<0>(); ++index) harvest(queue_of(argument<1>()[index]));
     }
   }
@@ -197,19 +208,45 @@ class Tracer<Slot, Result (*)(Parameters...)> {
   size_t answer_bytes_ = 0;
 };
 
+template <class Which>
+using Stage = Tracer<Which>;
+
+uint64_t around_unknown(UnknownFunction& function, const UnknownFunction::Words& words) noexcept {
+  if (session->stopped.load(std::memory_order_relaxed)) return function.run(words);
+  CallRecord record{{sizeof record, RecordKind::unknown_call}, ticks()};
+  record.result = function.run(words);
+  record.end = ticks();
+  on_the_side([&] {
+    write_record(record.header, function.name);
+    if (function.name.starts_with("clEnqueue") && !function.was_called.test_and_set())
+      notify(cat("calls to ", function.name, " are in the trace, but their commands are not, and count as idle time"));
+  });
+  return record.result;
+}
+
+void* wrap_function(const char* name, void* function) {
+  if (!function || !name) return function;
+  if (void* wrapped = wrap_by_name<Stage>(name, function, around_unknown)) return wrapped;
+  on_the_side([&] { notify(cat("calls to ", name, " are not in the trace: the program fetches too many functions")); });
+  return function;
+}
+
 }  // namespace
 
-const cl_icd_dispatch& record_calls(const cl_icd_dispatch& next) {
+const Dispatch& record_calls(const Dispatch& next) {
   static_assert(kCallSchemas.size() <= std::tuple_size_v<decltype(SessionPage::skipped_calls)>);
-  static cl_icd_dispatch table;
-  table = disguised = untraced = next;
+  static Dispatch table;
+  table = profiling = untraced = next;
   if (!join_session()) return table;
-  profile_in_secret(disguised);
+  profile_every_queue(profiling);
   uint16_t calls = 0;
-#define CLARO_CALL(name, parameters)                \
-  Tracer<&cl_icd_dispatch::name>::number = calls++; \
-  if (next.name) table.name = Tracer<&cl_icd_dispatch::name>::call;
-#include "layer/calls.def"
+#define CLARO_CALL(name, parameters)    \
+  Tracer<call::name>::number = calls++; \
+  if (next.name) table.name = Tracer<call::name>::from_table;
+#include "rules/api_calls.def"
+#undef CLARO_CALL
+#define CLARO_CALL(name, parameters) Tracer<call::name>::number = calls++;
+#include "rules/extension_calls.def"
 #undef CLARO_CALL
   return table;
 }

@@ -22,7 +22,7 @@
 
 namespace claro::layer {
 
-cl_icd_dispatch untraced;
+Dispatch untraced;
 SessionPage* session = nullptr;
 
 namespace {

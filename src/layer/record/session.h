@@ -2,18 +2,17 @@
 
 // The layer's end of trace_protocol.h. Nothing here fails: a record that cannot be written is counted as lost.
 
-#include <CL/cl_icd.h>
-
 #include <functional>
 #include <string>
 #include <string_view>
 
+#include "layer/call.h"
 #include "layer/trace_protocol.h"
 
 namespace claro::layer {
 
 /// What lies beneath the tracer.
-extern cl_icd_dispatch untraced;
+extern Dispatch untraced;
 
 /// Null unless `join_session` has succeeded.
 extern SessionPage* session;

@@ -11,6 +11,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "layer/report/supervisor.h"
 #include "rules/failure.h"
@@ -73,8 +74,13 @@ class Journal {
       const std::lock_guard lock(mutex_);
       told_[source].emplace(variant, id);
     }
-    count_finding(id, finding.count);
+    count_finding(id, finding);
     return id;
+  }
+
+  bool is_new_gap(const std::string& what) {
+    const std::lock_guard lock(mutex_);
+    return gaps_.insert(what).second;
   }
 
  private:
@@ -104,6 +110,7 @@ class Journal {
 
   std::mutex mutex_;
   std::map<Source, std::map<std::string, FindingId>> told_;
+  std::set<std::string> gaps_;
 };
 
 }  // namespace
@@ -124,6 +131,17 @@ FindingId report(const Finding& finding, CallSite site) noexcept {
   }
   errno = programs_errno;
   return id;
+}
+
+void report_unchecked(const std::string& what) noexcept {
+  const int programs_errno = errno;
+  try {
+    if (Journal::instance().is_new_gap(what) && !tell_supervisor(Unchecked{what}))
+      print_directly("not checked: " + what);
+  } catch (const std::exception&) {
+    std::fputs("claro: out of memory while reporting what is not checked\n", stderr);
+  }
+  errno = programs_errno;
 }
 
 }  // namespace claro::layer

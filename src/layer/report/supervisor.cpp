@@ -23,10 +23,16 @@ FileDescriptor open_folder() {
   return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
-uint64_t* map_counts() {
+Counters* map_counters() {
   const FileDescriptor file(openat(open_folder().get(), kCountsFile, O_RDWR | O_CLOEXEC));
-  void* counts = mmap(nullptr, kCountsBytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  return counts == MAP_FAILED ? nullptr : static_cast<uint64_t*>(counts);
+  void* counts = mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  return counts == MAP_FAILED ? nullptr : static_cast<Counters*>(counts);
+}
+
+/// Null if nobody listens.
+Counters* counters() {
+  static Counters* const mapped = map_counters();
+  return mapped;
 }
 
 }  // namespace
@@ -45,9 +51,16 @@ std::optional<FindingId> tell_supervisor(decltype(Message::news) news) {
   return decode<FindingId>(receive_message(line.get(), deadline).value_or(""));
 }
 
-void count_finding(FindingId id, uint64_t times) {
-  static uint64_t* const counts = map_counts();
-  if (counts && id < kMostFindings) std::atomic_ref(counts[id]).fetch_add(times, std::memory_order_relaxed);
+void count_finding(FindingId id, const Finding& finding) {
+  if (!counters() || id >= kMostFindings) return;
+  std::atomic_ref(counters()->times[id]).fetch_add(finding.count, std::memory_order_relaxed);
+  if (finding.kind != Kind::probe) return;
+  std::atomic_ref(counters()->round_of_probe[id]) = std::atomic_ref(counters()->round).load();
+  has_probed = true;
+}
+
+void end_round_of_probes() {
+  if (has_probed.exchange(false)) ++std::atomic_ref(counters()->round);
 }
 
 void notify(const std::string& text) {

@@ -2,6 +2,7 @@
 
 // The layer's line to `claro run`.
 
+#include <atomic>
 #include <optional>
 
 #include "layer/protocol.h"
@@ -12,7 +13,16 @@ namespace claro::layer {
 std::optional<FindingId> tell_supervisor(decltype(Message::news) news);
 
 /// Adds to a count that outlives this process.
-void count_finding(FindingId id, uint64_t times);
+void count_finding(FindingId id, const Finding& finding);
+
+inline constinit std::atomic<bool> has_probed = false;
+void end_round_of_probes();
+
+/// A program that launches a kernel has not given up over the probes so far.
+inline void note_launch() {
+  if (has_probed.load(std::memory_order_relaxed)) [[unlikely]]
+    end_round_of_probes();
+}
 
 /// Shows a line that is no finding.
 void notify(const std::string& text);

@@ -13,12 +13,13 @@ add_dependencies(explain_tests quirk_driver)
 # A process has one set of drivers, so the suites that need another run apart.
 set(rig OPENCL_LAYERS=$<TARGET_FILE:explain_rig> POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache
         OCL_ICD_PLATFORM_SORT=none ${CLARO_TEST_ENVIRONMENT})
-set_tests_properties(explain_tests PROPERTIES ENVIRONMENT "${rig};OCL_ICD_VENDORS=libpocl.so.2;GTEST_FILTER=-OnClaro*:OnQuirks*")
+set_tests_properties(explain_tests PROPERTIES ENVIRONMENT "${rig};OCL_ICD_VENDORS=libpocl.so.2;GTEST_FILTER=-OnClaro*:OnQuirks*:Unaided*")
 function(explain_suite name suite vendors)
   add_test(NAME ${name} COMMAND explain_tests --gtest_filter=${suite}*)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${rig};OCL_ICD_VENDORS=${vendors}")
 endfunction()
 explain_suite(explain_on_claro OnClaro ${CLARO_VENDORS_DIR})
+explain_suite(explain_unaided Unaided "${CLARO_VENDORS_DIR};RIG_HIDES_LISTENER=1")
 
 set(both ${CMAKE_CURRENT_BINARY_DIR}/vendors)
 file(GENERATE OUTPUT ${both}/claro.icd CONTENT "$<TARGET_FILE:claro_driver>\n")

@@ -9,17 +9,18 @@
 
 #include "layer/explain/explain.h"
 #include "layer/explain/objects.h"
+#include "rules/listener.h"
 
 namespace claro::test {
 namespace {
 
-cl_icd_dispatch driver;
+layer::Dispatch driver;
 
-template <auto Slot, class Result, class... Parameters>
+template <class Which, class Result, class... Parameters>
 Result stand_in(Parameters... values) {
-  if (rig().refused_call != layer::kCallInfo<Slot>.name) return (driver.*Slot)(values...);
+  if (rig().refused_call != Which::kInfo.name) return (driver.*Which::kSlot)(values...);
   rig().refused_call.clear();
-  if constexpr (layer::kCallInfo<Slot>.parameters.ends_with("errcode_ret"))
+  if constexpr (Which::kInfo.parameters.ends_with("errcode_ret"))
     if (cl_int* status = std::get<sizeof...(values) - 1>(std::tuple(values...))) *status = rig().refusal;
   if constexpr (std::is_same_v<Result, cl_int>)
     return rig().refusal;
@@ -43,13 +44,20 @@ cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info
   return status;
 }
 
+/// So that the explainer has to find each cause itself, as it does on any other driver.
+void* all_but_claros_listener(cl_platform_id platform, const char* name) {
+  if (std::string_view(name) == rules::kListenFunction) return nullptr;
+  return driver.clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+
 const cl_icd_dispatch& start(const cl_icd_dispatch& target) {
-  cl_icd_dispatch table = driver = target;
-#define CLARO_CALL(name, parameters) table.name = stand_in<&cl_icd_dispatch::name>;
-#include "layer/calls.def"
+  layer::Dispatch table = driver = {target};
+#define CLARO_CALL(name, parameters) table.name = stand_in<layer::call::name>;
+#include "rules/api_calls.def"
 #undef CLARO_CALL
   table.clGetDeviceInfo = device_info;
   table.clGetProgramBuildInfo = build_info;
+  if (std::getenv("RIG_HIDES_LISTENER")) table.clGetExtensionFunctionAddressForPlatform = all_but_claros_listener;
   return layer::explain_calls(table);
 }
 
@@ -82,6 +90,8 @@ FindingId report(const Finding& finding, CallSite) noexcept {
   return test::rig().findings.size();
 }
 
+void report_unchecked(const std::string&) noexcept {}
+
 }  // namespace claro::layer
 
 cl_int clGetLayerInfo(cl_layer_info name, size_t, void* out, size_t*) {
@@ -92,7 +102,7 @@ cl_int clGetLayerInfo(cl_layer_info name, size_t, void* out, size_t*) {
 
 cl_int clInitLayer(cl_uint slots, const cl_icd_dispatch* target, cl_uint* slots_out,
                    const cl_icd_dispatch** table_out) {
-  *slots_out = slots;
+  *slots_out = std::min<cl_uint>(slots, sizeof(cl_icd_dispatch) / sizeof(void*));
   *table_out = &claro::test::start(*target);
   return CL_SUCCESS;
 }

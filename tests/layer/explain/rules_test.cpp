@@ -45,11 +45,11 @@ const std::map<std::string_view, std::string_view> kStandIns{
     {"sub-group-input", "clGetKernelSubGroupInfo"},
     {"execution-info", "clSetKernelExecInfo"},
     {"feature-absent", "clCreateProgramWithIL"},
-    {"argument-not-device-queue", "clSetKernelArg"},
     {"image-format-invalid", "clCreateImage"},
     // The call is valid, and only the code says what is wrong.
     {"platform-not-found", "clGetPlatformIDs"},
     {"kernel-definitions-differ", "clCreateKernel"},
+    {"device-not-available", "clCreateContext"},
     {"host-out-of-memory", "clFlush"},
     {"device-failed", "clFinish"},
     {"program-busy", "clBuildProgram"},
@@ -72,9 +72,13 @@ constexpr LayerCase kLayerCases[] = {
            CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_SIZE, 2048, 0};
        clCreateCommandQueueWithProperties(s.context(), s.device(), large, nullptr);
      }},
-    {"argument-not-device-queue",
-     [](Scene& s) { clSetKernelArg(s.image_kernel(), 1, sizeof(cl_command_queue), s.host.data()); }},
     {"argument-info-absent", [](Scene& s) { clGetKernelArgInfo(s.plain, 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr); }},
+    {"device-not-available",
+     [](Scene& s) {
+       rig().device_answers = {{CL_DEVICE_AVAILABLE, CL_FALSE}};
+       cl_device_id device = s.device();
+       clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
+     }},
     {"platform-not-found",
      [](Scene&) {
        cl_uint count = 0;
@@ -103,7 +107,8 @@ const rules::Rule& rule_named(std::string_view id) {
   return *std::ranges::find(rules::kCatalogue, id, &rules::Rule::id);
 }
 
-void arm(std::string_view rule) {
+void arm(std::string_view rule, std::string_view call) {
+  if (!call.empty()) return rig().refuse(call, rule_named(rule).code);
   if (rule == "pipe-size")
     rig().device_answers = {{CL_DEVICE_PIPE_SUPPORT, CL_TRUE}, {CL_DEVICE_PIPE_MAX_PACKET_SIZE, 1024}};
   if (const auto stand_in = kStandIns.find(rule); stand_in != kStandIns.end())
@@ -119,9 +124,9 @@ TEST_P(OnPocl, BrokenRuleIsNamed) {
       shared ? rule_cases()[GetParam()].rule : kLayerCases[GetParam() - rule_cases().size()].rule;
   SCOPED_TRACE(rule);
   if (rule == "launch-kernel-group-limit") GTEST_SKIP() << "PoCL has no limit per kernel; OnQuirks has this rule";
-  if (rule_named(rule).finder == rules::Finder::driver) GTEST_SKIP() << "OnClaro has this rule";
+  if (shared && rule_cases()[GetParam()].needs == Needs::claro) GTEST_SKIP() << "Unaided has this case";
   if (shared && rule_cases()[GetParam()].needs == Needs::device_queues) GTEST_SKIP() << "PoCL has no device queues";
-  arm(rule);
+  arm(rule, shared ? rule_cases()[GetParam()].call : "");
   if (shared) {
     const cl_int status = rule_cases()[GetParam()].trigger(scene);
     if (!rig().findings.empty() && rig().findings.back().kind != layer::Kind::use_after_release)
@@ -186,7 +191,6 @@ TEST_F(OnClaro, EachRefusalIsExplainedOnce) {
   const ScopedVariable explain("CLARO_EXPLAIN", "1");
   for (const RuleCase& broken : rule_cases()) {
     SCOPED_TRACE(broken.rule);
-    if (broken.rule == "range-empty") continue;  // calls to an extension's function do not pass the layer
     Scene scene;
     reset_rig();
     testing::internal::CaptureStderr();
@@ -194,6 +198,23 @@ TEST_F(OnClaro, EachRefusalIsExplainedOnce) {
     EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
     EXPECT_TRUE(found(broken.rule));
     EXPECT_EQ(rig().findings.size(), 1);
+  }
+}
+
+using Unaided = Explained;
+
+TEST_F(Unaided, TheLayerNamesTheRuleThatTheDriverNames) {
+  const ScopedVariable explain("CLARO_EXPLAIN", "1");
+  for (const RuleCase& broken : rule_cases()) {
+    SCOPED_TRACE(broken.rule);
+    if (broken.rule == "device-queue-full" || broken.rule == "child-launch-invalid") continue;  // no call fails
+    Scene scene;
+    reset_rig();
+    testing::internal::CaptureStderr();
+    EXPECT_EQ(broken.trigger(scene), rule_named(broken.rule).code);
+    const std::string drivers_words = testing::internal::GetCapturedStderr();
+    EXPECT_NE(drivers_words.find('[' + std::string(broken.rule) + ']'), std::string::npos) << drivers_words;
+    EXPECT_TRUE(found(broken.rule));
   }
 }
 

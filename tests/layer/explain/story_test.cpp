@@ -70,6 +70,25 @@ TEST_F(Story, AnUnknownHandleIsNeverTouched) {
   EXPECT_TRUE(found("memory-invalid", {"(0x10)"}));
 }
 
+TEST_F(Story, AHostPointerGivenAsABufferIsNamedBeforeTheDriverSeesIt) {
+  Scene s;
+  const char* pointer = s.host.data();
+  clSetKernelArg(s.kernel("kernel void k(ulong address) {}", "k"), 0, sizeof pointer, &pointer);
+  EXPECT_TRUE(rig().findings.empty());
+  rig().refuse("clSetKernelArg", CL_SUCCESS);
+  clSetKernelArg(s.plain, 0, sizeof pointer, &pointer);
+  EXPECT_TRUE(found("argument-not-memory", {"(int* out)", "not a host pointer"}));
+}
+
+TEST_F(Story, SizesInAnArrayOfIntAreNamedEvenIfTheLaunchIsAccepted) {
+  Scene s;
+  alignas(size_t) const int global[4] = {32, 16};
+  rig().refuse("clEnqueueNDRangeKernel", CL_SUCCESS);
+  clEnqueueNDRangeKernel(s.queue(), s.plain, 2, nullptr, reinterpret_cast<const size_t*>(global), nullptr, 0, nullptr,
+                         nullptr);
+  EXPECT_TRUE(found("range-empty", {"arrays of size_t", "32 and 16"}));
+}
+
 TEST_F(Story, UseAfterReleaseIsToldEvenIfTheCallSucceeds) {
   Scene s;
   cl_program program = s.built;

@@ -1,4 +1,4 @@
-#include "layer/record/disguise.h"
+#include "layer/record/hidden_profiling.h"
 
 #include <cstring>
 
@@ -170,7 +170,7 @@ cl_int counted_info(Subject subject, cl_uint name, size_t room, void* out, size_
 
 }  // namespace
 
-void profile_in_secret(cl_icd_dispatch& table) {
+void profile_every_queue(Dispatch& table) {
   table.clCreateCommandQueue = create_from_flags;
   table.clCreateCommandQueueWithProperties = [](auto... arguments) {
     return create_from_list(untraced.clCreateCommandQueueWithProperties, arguments...);
@@ -185,12 +185,12 @@ void profile_in_secret(cl_icd_dispatch& table) {
   table.clSetCommandQueueProperty = set_queue_property;
   table.clGetEventProfilingInfo = profiling_info;
   table.clGetEventInfo = event_info;
-  table.clGetContextInfo = counted_info<&cl_icd_dispatch::clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT>;
-  table.clGetDeviceInfo = counted_info<&cl_icd_dispatch::clGetDeviceInfo, CL_DEVICE_REFERENCE_COUNT>;
-  table.clGetMemObjectInfo = counted_info<&cl_icd_dispatch::clGetMemObjectInfo, CL_MEM_REFERENCE_COUNT>;
-  table.clGetSamplerInfo = counted_info<&cl_icd_dispatch::clGetSamplerInfo, CL_SAMPLER_REFERENCE_COUNT>;
-  table.clGetProgramInfo = counted_info<&cl_icd_dispatch::clGetProgramInfo, CL_PROGRAM_REFERENCE_COUNT>;
-  table.clGetKernelInfo = counted_info<&cl_icd_dispatch::clGetKernelInfo, CL_KERNEL_REFERENCE_COUNT>;
+  table.clGetContextInfo = counted_info<&Dispatch::clGetContextInfo, CL_CONTEXT_REFERENCE_COUNT>;
+  table.clGetDeviceInfo = counted_info<&Dispatch::clGetDeviceInfo, CL_DEVICE_REFERENCE_COUNT>;
+  table.clGetMemObjectInfo = counted_info<&Dispatch::clGetMemObjectInfo, CL_MEM_REFERENCE_COUNT>;
+  table.clGetSamplerInfo = counted_info<&Dispatch::clGetSamplerInfo, CL_SAMPLER_REFERENCE_COUNT>;
+  table.clGetProgramInfo = counted_info<&Dispatch::clGetProgramInfo, CL_PROGRAM_REFERENCE_COUNT>;
+  table.clGetKernelInfo = counted_info<&Dispatch::clGetKernelInfo, CL_KERNEL_REFERENCE_COUNT>;
 }
 
 }  // namespace claro::layer

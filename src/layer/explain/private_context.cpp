@@ -1,4 +1,4 @@
-#include "layer/explain/workshop.h"
+#include "layer/explain/private_context.h"
 
 #include "layer/explain/vendor.h"
 
@@ -22,15 +22,28 @@ struct PrivateKernel {
   Held<cl_kernel> kernel{nullptr, vendor.clReleaseKernel};
 };
 
+rules::ArgumentKind kind_of(const Parameter& parameter, cl_kernel_arg_address_qualifier address,
+                            cl_kernel_arg_type_qualifier qualifiers) {
+  using enum rules::ArgumentKind;
+  if (parameter.type_name == "sampler_t") return sampler;
+  if (parameter.type_name == "queue_t") return queue;
+  if (qualifiers & CL_KERNEL_ARG_TYPE_PIPE) return pipe;
+  if (parameter.type_name.starts_with("image") && parameter.access != CL_KERNEL_ARG_ACCESS_NONE) return image;
+  if (address == CL_KERNEL_ARG_ADDRESS_LOCAL) return local;
+  return address == CL_KERNEL_ARG_ADDRESS_PRIVATE ? value : buffer;
+}
+
 std::vector<Parameter> ask_parameters(cl_kernel kernel, size_t count) {
   std::vector<Parameter> parameters;
   const auto query = vendor.clGetKernelArgInfo;
   for (cl_uint index = 0; index < count; ++index) {
     const auto address = ask<cl_uint>(query, kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER);
     if (!address) return {};
-    parameters.push_back({ask_text(query, kernel, index, CL_KERNEL_ARG_NAME),
-                          ask_text(query, kernel, index, CL_KERNEL_ARG_TYPE_NAME), *address,
-                          ask<cl_uint>(query, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER).value_or(0)});
+    Parameter& parameter = parameters.emplace_back(ask_text(query, kernel, index, CL_KERNEL_ARG_NAME),
+                                                   ask_text(query, kernel, index, CL_KERNEL_ARG_TYPE_NAME));
+    parameter.access = ask<cl_uint>(query, kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER).value_or(0);
+    parameter.kind =
+        kind_of(parameter, *address, ask<cl_bitfield>(query, kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER).value_or(0));
   }
   return parameters;
 }
@@ -40,9 +53,7 @@ std::vector<Parameter> ask_a_copy(cl_kernel kernel, size_t count) {
   const std::string source = source_of(program);
   if (source.empty()) return {};
   for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES)) {
-    if (ask<cl_build_status>(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_STATUS) !=
-        CL_BUILD_SUCCESS)
-      continue;
+    if (build_status(program, device) != CL_BUILD_SUCCESS) continue;
     const std::string options = ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
     const PrivateKernel copy(device, source.c_str(), options + " -cl-kernel-arg-info", kernel_name(kernel));
     if (copy.kernel) return ask_parameters(copy.kernel.get(), count);
@@ -54,7 +65,7 @@ std::vector<Parameter> ask_a_copy(cl_kernel kernel, size_t count) {
 
 std::string source_of(cl_program program) {
   const Object* object = objects::find(program, ObjectType::program);
-  if (!object || object->maker != &kCallInfo<&cl_icd_dispatch::clCreateProgramWithSource>) return {};
+  if (!object || !object->is_from<call::clCreateProgramWithSource>()) return {};
   return ask_text(vendor.clGetProgramInfo, program, CL_PROGRAM_SOURCE);
 }
 

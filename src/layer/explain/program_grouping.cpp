@@ -1,0 +1,116 @@
+#include "layer/explain/program_grouping.h"
+
+#include <cstring>
+
+#include "layer/explain/grouping.h"
+#include "layer/explain/private_context.h"
+#include "layer/explain/vendor.h"
+#include "support/files.h"
+#include "support/hash.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace claro::layer {
+namespace {
+
+using Obstacle = std::optional<std::string>;
+
+constexpr std::string_view kVersionSuffix = " regrouping";
+/// What a binary's file holds if there is no obstacle.
+constexpr std::string_view kIndependent = "independent of its grouping";
+
+const Dispatch* below = nullptr;
+
+struct Loaded {
+  bool is_known = false;
+  Obstacle obstacle;
+};
+constinit HandleMap<Loaded, 8> loaded;
+
+std::optional<std::string> answers_folder() {
+  const std::optional<std::string> cache = settings::cache_folder();
+  return cache ? std::optional(*cache + "/grouping") : std::nullopt;
+}
+
+std::string file_for(const std::string& folder, const unsigned char* binary, size_t bytes) {
+  return cat(folder, '/', digest_of({reinterpret_cast<const char*>(binary), bytes}).hex());
+}
+
+void store_answer(cl_program program, const unsigned char* const* binaries) {
+  const std::optional<std::string> folder = answers_folder();
+  if (!folder) return;
+  make_folders(*folder);
+  const Obstacle obstacle = grouping_obstacle_of(program);
+  const auto sizes = ask_list<size_t>(below->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+  for (size_t index = 0; index < sizes.size(); ++index)
+    if (binaries[index] && sizes[index] != 0)
+      replace_file(file_for(*folder, binaries[index], sizes[index]), obstacle.value_or(std::string(kIndependent)));
+}
+
+Obstacle find_answer(cl_uint count, const size_t* lengths, const unsigned char* const* binaries) {
+  const std::optional<std::string> folder = answers_folder();
+  for (cl_uint index = 0; index < count; ++index) {
+    Obstacle stored = folder ? read_file(file_for(*folder, binaries[index], lengths[index])) : std::nullopt;
+    if (!stored) return "it comes from a binary that was not built under --fix; empty the program's own cache once";
+    if (*stored != kIndependent) return stored;
+  }
+  return std::nullopt;
+}
+
+cl_int get_program_info(cl_program program, cl_program_info name, size_t room, void* out, size_t* size_out) {
+  const cl_int status = below->clGetProgramInfo(program, name, room, out, size_out);
+  if (status == CL_SUCCESS && name == CL_PROGRAM_BINARIES && out)
+    on_the_side([&] { store_answer(program, static_cast<const unsigned char* const*>(out)); });
+  return status;
+}
+
+cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id* devices, const size_t* lengths,
+                              const unsigned char** binaries, cl_int* statuses, cl_int* status) {
+  cl_program program = below->clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, status);
+  if (Loaded* notes = program ? loaded.find_or_add(program) : nullptr) {
+    notes->is_known = false;
+    on_the_side([&] { *notes = {true, find_answer(count, lengths, binaries)}; });
+  }
+  return program;
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* out, size_t* size_out) {
+  size_t bytes = 0;
+  if (name != CL_DRIVER_VERSION) return below->clGetDeviceInfo(device, name, room, out, size_out);
+  if (const cl_int status = below->clGetDeviceInfo(device, name, room, out, &bytes); status != CL_SUCCESS)
+    return status;
+  if (out && room < bytes + kVersionSuffix.size()) {  // a buffer that suits the driver must still do
+    if (size_out) *size_out = bytes;
+    return CL_SUCCESS;
+  }
+  if (auto* text = static_cast<char*>(out)) *std::ranges::copy(kVersionSuffix, text + strnlen(text, bytes - 1)).out = 0;
+  if (size_out) *size_out = bytes + kVersionSuffix.size();
+  return CL_SUCCESS;
+}
+
+}  // namespace
+
+Obstacle grouping_obstacle_of(cl_program program) {
+  const Object* object = objects::find(program, ObjectType::program);
+  if (const Loaded* notes = loaded.find(program);
+      object && object->is_from<call::clCreateProgramWithBinary>() && notes && notes->is_known)
+    return notes->obstacle;
+  const std::string source = source_of(program);
+  if (!source.empty())
+    for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES))
+      if (Obstacle found = find_grouping_obstacle(
+              source, ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS)))
+        return found;
+  return find_grouping_obstacle(source, "");
+}
+
+const Dispatch& follow_binaries(const Dispatch& next) {
+  below = &next;
+  static Dispatch table = next;
+  table.clGetProgramInfo = get_program_info;
+  table.clCreateProgramWithBinary = create_with_binary;
+  table.clGetDeviceInfo = get_device_info;
+  return table;
+}
+
+}  // namespace claro::layer
