@@ -60,9 +60,9 @@ COEFFICIENTS kLogErfc[] = {
 COEFFICIENTS kRoughExp2[] = {
     0.6931513f, 0.2401646f, 0.055799555f, 0.009017367f, 0.0018670284f};
 
-/// sin(pi r) / r in r^2, for |r| <= 1 / 2
+/// sin(pi r) / r in r^2, for |r| <= 1 / 2. The last is lowered until no sine exceeds 1, whichever steps are fused.
 COEFFICIENTS kRoughSinPi[] = {
-    3.1415927f, -5.167721f, 2.55027f, -0.59943974f, 0.07984162f};
+    3.1415927f, -5.167721f, 2.55027f, -0.59943974f, 0.07978162f};
 
 /// (cos(pi r) - 1) / r^2 in r^2, for |r| <= 1 / 2
 COEFFICIENTS kRoughCosPi[] = {
