@@ -65,7 +65,7 @@ std::variant<Words, BadOption> split(std::string_view text) {
 }
 
 enum class Stage { compiling, linking, both };
-enum class Effect { none, language_flag, kernel_argument_info, create_library, remarks, resources };
+enum class Effect { none, language_flag, kernel_argument_info, debug, create_library, remarks, resources };
 
 struct Flag {
   std::string_view name;
@@ -97,7 +97,7 @@ constexpr Flag kFlags[] = {
     {"-cl-nv-allow-expensive-optimizations", Stage::both, Effect::none},
     {"-nv-line-info", Stage::both, Effect::none},
     {"-nv-m64", Stage::both, Effect::none},
-    {"-g", Stage::both, Effect::none},
+    {"-g", Stage::both, Effect::debug},
     {"-O0", Stage::both, Effect::none},
     {"-O1", Stage::both, Effect::none},
     {"-O2", Stage::both, Effect::none},
@@ -123,6 +123,7 @@ Problem check_stage(Stage stage, OptionsFor call) {
 void apply_flag(const Flag& flag, BuildOptions& options) {
   if (flag.effect == Effect::language_flag) options.language_flags.emplace_back(flag.name);
   options.kernel_argument_info |= flag.effect == Effect::kernel_argument_info;
+  options.debug |= flag.effect == Effect::debug;
   options.create_library |= flag.effect == Effect::create_library;
   options.remarks |= flag.effect == Effect::remarks;
   options.reports_resources |= flag.effect == Effect::resources;

@@ -16,6 +16,7 @@ struct BuildOptions {
   std::vector<std::string> language_flags;  ///< those that mean the same to Clang, such as -cl-mad-enable or -w
   int language_version = 120;               ///< as __OPENCL_C_VERSION__
   bool kernel_argument_info = false;
+  bool debug = false;  ///< -g: enqueue_kernel returns the code of the cause
   bool create_library = false;
   bool remarks = false;            ///< -claro-remarks: say in the log how each kernel was vectorised
   bool reports_resources = false;  ///< -cl-nv-verbose

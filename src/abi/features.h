@@ -61,7 +61,8 @@ inline constexpr auto kCommonFeatures = std::to_array<Feature>({
     {"__opencl_c_integer_dot_product_input_4x8bit_packed"},
 });
 
-inline constexpr auto kLanguageVersions = std::to_array<cl_version>(
-    {CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0), CL_MAKE_VERSION(3, 0, 0)});
+inline constexpr auto kLanguageVersions =
+    std::to_array<cl_version>({CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0),
+                               CL_MAKE_VERSION(2, 0, 0), CL_MAKE_VERSION(3, 0, 0)});
 
 }  // namespace claro::abi

@@ -80,7 +80,10 @@ class Session {
       context_.setDiscardValueNames(false);
       eager_ = EagerCode::none;
     }
-    return finish(run_clang(job, options, context_, answer_, sources_), job.output, job.target, options);
+    std::unique_ptr<llvm::Module> module = run_clang(job, options, context_, answer_, sources_);
+    if (module)
+      for (const llvm::Function& function : *module) check_sub_group_size(function, job.target.name, errors_);
+    return errors_.empty() && finish(std::move(module), job.output, job.target, options);
   }
 
   bool run(const abi::LinkJob& job) {
@@ -99,8 +102,9 @@ class Session {
     if (!module) return false;
     const bool for_gpu = abi::is_gpu_target(target.name);
     if (kind == abi::ProgramKind::executable) {
-      make_executable(*module, for_gpu ? InlineAssembly::allowed : InlineAssembly::refused, errors_);
+      make_executable(*module, for_gpu ? DeviceKind::gpu : DeviceKind::cpu, errors_);
       answer_.info = describe_program(*module, errors_);
+      for (const abi::KernelInfo& kernel : answer_.info.kernels) check_portable_kernel(*module, kernel, target.name);
     }
     if (!errors_.empty()) return false;
     answer_.bitcode = write_bitcode(*module);
@@ -119,10 +123,16 @@ class Session {
     return true;
   }
 
+  /// A binary may come from another device. It stays good if it cannot tell the size of a sub-group.
+  void check_portable_kernel(llvm::Module& module, const abi::KernelInfo& kernel, std::string_view target) {
+    if (kernel.uses_sub_groups) check_sub_group_size(find_kernel(module, kernel.name), target, errors_);
+  }
+
   void add_native_code(const Bytes& bitcode, const abi::CodeKey& key, bool with_remarks,
                        abi::Listing listing = abi::Listing::none) {
     std::unique_ptr<llvm::Module> module = read_bitcode_lazily(bitcode, context_);
     const abi::KernelInfo kernel = describe_kernel(find_kernel(*module, key.kernel), errors_);
+    check_portable_kernel(*module, kernel, key.target);
     if (abi::is_gpu_target(key.target)) {
       const GpuCompilation compiled =
           compile_for_gpu(std::move(module), kernel, key, variant_of<abi::GpuVariant>(key), listing);

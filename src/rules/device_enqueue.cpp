@@ -6,7 +6,7 @@ namespace claro::rules {
 namespace {
 
 std::string family_got(std::string_view kernel, std::string_view code) {
-  return cat("kernel '", kernel, "' or one of its children got ", code, ": ");
+  return cat("kernel '", kernel, "' or one of its children got CLK_ENQUEUE_FAILURE, or under -g ", code, ": ");
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace claro::test {
 namespace {
 
-constexpr cl_int kInvalidQueue = -102, kInvalidRange = -160, kQueueFull = -161;
+constexpr cl_int kFailure = -101, kInvalidRange = -160, kQueueFull = -161;
 
 constexpr std::string_view kPrelude = R"(
   #define QUEUE get_default_queue()
@@ -217,7 +217,8 @@ TEST_P(Enqueue, AFullQueueRefusesAndRecovers) {
     kernel void parent(global int* out, queue_t queue) {
       int status = enqueue_kernel(queue, NOW, ONE, ^{ atomic_inc(out); });
       if (status == CLK_SUCCESS) atomic_inc(out + 1); else out[2] = status;
-    })");
+    })",
+                              " -g");
   for (int round = 0; round < 2; ++round) {
     const auto out = buffer<cl_int>(3);
     run(flood, {{10000}}, out, small.get());
@@ -228,9 +229,9 @@ TEST_P(Enqueue, AFullQueueRefusesAndRecovers) {
   }
 }
 
-TEST_P(Enqueue, BadRequestsGetTheirCodes) {
-  const auto out = buffer<cl_int>(6);
-  run(parent(R"(
+TEST_P(Enqueue, BadRequestsGetTheirCodesOnlyWhenDebugging) {
+  const auto out = buffer<cl_int>(7);
+  constexpr std::string_view kSource = R"(
     kernel void parent(global int* out) {
       void (^nothing)(void) = ^{};
       clk_event_t none = CLK_NULL_EVENT;
@@ -240,11 +241,14 @@ TEST_P(Enqueue, BadRequestsGetTheirCodes) {
       out[3] = enqueue_kernel(QUEUE, NOW, ONE, ^(local void* p) {}, 0u);
       out[4] = enqueue_kernel(QUEUE, NOW, ONE, ^(local void* p) {}, 1u << 30);
       out[5] = enqueue_marker(QUEUE, 0, NULL, NULL);
-    })",
-             " -cl-uniform-work-group-size"),
-      {{1}}, out);
+      out[6] = enqueue_kernel(QUEUE, NOW, ONE, nothing);
+    })";
+  run(parent(kSource, " -cl-uniform-work-group-size"), {{1}}, out);
+  EXPECT_EQ(read(out), (Ints{kFailure, kFailure, kFailure, kFailure, kFailure, kFailure, CL_SUCCESS}));
+  EXPECT_NE(take_messages().find("CLK_INVALID_NDRANGE"), std::string::npos);
+  run(parent(kSource, " -cl-uniform-work-group-size -g"), {{1}}, out);
   EXPECT_EQ(read(out), (Ints{kInvalidRange, kInvalidRange, CL_INVALID_EVENT_WAIT_LIST, CL_INVALID_ARG_SIZE,
-                             CL_OUT_OF_RESOURCES, CL_INVALID_EVENT_WAIT_LIST}));
+                             CL_OUT_OF_RESOURCES, CL_INVALID_EVENT_WAIT_LIST, CL_SUCCESS}));
 }
 
 TEST_P(Enqueue, TheDefaultQueueIsSharedReplacedAndMissed) {
@@ -259,7 +263,7 @@ TEST_P(Enqueue, TheDefaultQueueIsSharedReplacedAndMissed) {
 
   const auto out = buffer<cl_int>(1);
   run(parent("kernel void parent(global int* out) { *out = enqueue_kernel(QUEUE, NOW, ONE, ^{}); }"), {{1}}, out);
-  EXPECT_EQ(read(out), Ints{kInvalidQueue});
+  EXPECT_EQ(read(out), Ints{kFailure});
   EXPECT_NE(take_messages().find("[default-queue-missing]: kernel 'parent'"), std::string::npos);
 }
 

@@ -125,6 +125,9 @@ std::string make_assembly(const Module& module, TargetMachine& machine) {
 
 abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
   machine.Options.EmitStackSizeSection = true;
+  // The program's own `floor` or `memset` must not take the calls that the code generator adds.
+  for (GlobalObject& global : entry.getParent()->global_objects())
+    if (global.hasInternalLinkage()) global.setLinkage(GlobalValue::PrivateLinkage);
   const SmallString<0> bytes = generate_code(*entry.getParent(), machine, CodeGenFileType::ObjectFile);
   const auto object = cantFail(ObjectFile::createELFObjectFile(MemoryBufferRef(bytes, "kernel")));
   return Linker(*object).link(entry.getName());

@@ -17,6 +17,8 @@ constexpr const char* kFixedArguments[] = {
     "-O2", "-no-pointer-tbaa",
     // Passing on an uninitialised variable is common and harmless; `noundef` would let LLVM delete the caller.
     "-no-enable-noundef-analysis",
+    // Otherwise products and quotients of _Complex numbers call a support library.
+    "-complex-range=improved",
     // Explanations name arguments whether or not the program asked for their names.
     "-cl-kernel-arg-info", "-fdebug-compilation-dir=.",
     // Sources are often pasted together from headers, with their terminating null, or in an 8-bit encoding.
@@ -32,11 +34,14 @@ bool contains(const std::vector<std::string>& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
 }
 
-void add_language_version(Arguments& arguments, const abi::Target& target, int version) {
-  // OpenCL C 2.0 has no feature macros, and declares the sub-group functions only if it finds this one.
-  if (version == 200 && contains(target.features, "__opencl_c_subgroups"))
-    arguments.emplace_back("-D__opencl_c_subgroups");
-  arguments.push_back(cat("-cl-std=CL", version / 100, '.', version / 10 % 10));
+/// Clang knows the optional feature only from OpenCL C 3.0 on.
+void add_early_sub_groups(Arguments& arguments, const abi::Target& target, int version) {
+  if (version < 200) arguments.emplace_back("-D__opencl_subgroup_builtins");
+  if (version != 200) return;
+  arguments.emplace_back("-D__opencl_c_subgroups");
+  // The sub-group functions for pipes and blocks ask for the extension itself, whose macro would promise more.
+  if (!contains(target.features, "cl_khr_subgroups"))
+    arguments.insert(arguments.end(), {"-cl-ext=+cl_khr_subgroups", "-Ucl_khr_subgroups"});
 }
 
 void add_features(Arguments& arguments, const abi::Target& target) {
@@ -62,8 +67,10 @@ void add_include_folders(Arguments& arguments, const abi::CompileJob& job, Argum
 Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& options) {
   Arguments arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   if (!job.for_checks) arguments.emplace_back("-discard-value-names");
-  add_language_version(arguments, job.target, options.language_version);
+  const int version = options.language_version;
+  arguments.push_back(cat("-cl-std=CL", version / 100, '.', version / 10 % 10));
   add_features(arguments, job.target);
+  if (contains(job.target.features, "__opencl_c_subgroups")) add_early_sub_groups(arguments, job.target, version);
   if (abi::is_gpu_target(job.target.name)) arguments.emplace_back("-fgnu-keywords");  // for a plain `asm`
   if (!contains(options.language_flags, "-Werror"))
     for (const char* warning : kToleratedErrors) arguments.push_back(cat("-Wno-error=", warning));

@@ -6,9 +6,11 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/program_info.h"
+#include "compiler/frontend/builtin_overloads.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/reference_graph.h"
+#include "compiler/lowering/runtime_calls.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
 
@@ -42,9 +44,11 @@ void check_globals(const llvm::Module& module, ErrorLog& errors) {
   if (!module.getModuleInlineAsm().empty()) errors.error("this device does not support file-scope assembly");
 }
 
-void check_instruction(const llvm::Instruction& instruction, InlineAssembly assembly, ErrorLog& errors) {
+void check_instruction(const llvm::Instruction& instruction, DeviceKind device, ErrorLog& errors) {
+  if (const std::optional<std::string> part = unsupported_part(instruction, device == DeviceKind::gpu))
+    return errors.error(instruction, "this device does not support " + *part);
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-    if (call->isInlineAsm() && assembly == InlineAssembly::allowed) return;
+    if (call->isInlineAsm() && device == DeviceKind::gpu) return;
     const llvm::Value* callee = call->getCalledOperand();
     if (call->isInlineAsm())
       errors.error(*call, "this device does not support inline assembly");
@@ -85,19 +89,20 @@ class RecursionFinder {
 
 }  // namespace
 
-void make_executable(llvm::Module& module, InlineAssembly assembly, ErrorLog& errors) {
+void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors) {
   for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
   std::vector<llvm::GlobalValue*> kernels;
   for (llvm::Function& function : module)
     if (is_kernel(function) && !is_block_wrapper(function)) kernels.push_back(&function);
   delete_unreachable(module, kernels);
   lower_blocks(module);
+  bind_prototypes(module);
 
   check_globals(module, errors);
   RecursionFinder recursion(errors);
   for (const llvm::Function& function : module) {
     for (const llvm::Instruction& instruction : llvm::instructions(function))
-      check_instruction(instruction, assembly, errors);
+      check_instruction(instruction, device, errors);
     recursion.visit(function);
   }
 }

@@ -8,10 +8,10 @@ class Module;
 
 namespace claro::compiler {
 
-enum class InlineAssembly { refused, allowed };
+enum class DeviceKind { cpu, gpu };
 
 /// Deletes what no kernel uses, and reports whatever in the rest a back end could not compile. Native code is made
 /// long after the build has succeeded, so this is the last chance to tell the user.
-void make_executable(llvm::Module& module, InlineAssembly assembly, ErrorLog& errors);
+void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors);
 
 }  // namespace claro::compiler

@@ -40,8 +40,8 @@ class ConstraintRewriter {
 
 }  // namespace
 
-void accept_ptx_constraints(clang::Preprocessor& preprocessor) {
-  preprocessor.setTokenWatcher(ConstraintRewriter(preprocessor));
+std::function<void(const clang::Token&)> ptx_constraint_rewriter(clang::Preprocessor& preprocessor) {
+  return ConstraintRewriter(preprocessor);
 }
 
 }  // namespace claro::compiler

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <functional>
+
 namespace clang {
 class Preprocessor;
+class Token;
 }  // namespace clang
 
 namespace claro::compiler {
 
 /// Clang knows no register classes for SPIR. This turns PTX's into `r` in the constraints of each `asm` statement, and
-/// the back end gets them back from the operands' types.
-void accept_ptx_constraints(clang::Preprocessor& preprocessor);
+/// the back end gets them back from the operands' types. The result must see each token before the parser does.
+std::function<void(const clang::Token&)> ptx_constraint_rewriter(clang::Preprocessor& preprocessor);
 
 }  // namespace claro::compiler

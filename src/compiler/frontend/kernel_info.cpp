@@ -5,6 +5,8 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
+#include "abi/cpu_kernel.h"
+#include "abi/gpu_kernel.h"
 #include "compiler/common/ir.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/local_layout.h"
@@ -18,6 +20,8 @@ namespace {
 
 using abi::AddressSpace;
 using abi::ArgumentKind;
+
+constexpr const char* kSubGroupSize = "intel_reqd_sub_group_size";
 
 const llvm::Metadata* metadata_element(const llvm::Function& kernel, llvm::StringRef list, unsigned index) {
   const llvm::MDNode* node = kernel.getMetadata(list);
@@ -52,6 +56,8 @@ std::string attribute_text(const llvm::Function& kernel) {
   for (const char* name : {"reqd_work_group_size", "work_group_size_hint"})
     if (kernel.hasMetadata(name))
       attributes.push_back(cat(name, '(', join(group_size_attribute(kernel, name), ","), ')'));
+  if (kernel.hasMetadata(kSubGroupSize))
+    attributes.push_back(cat(kSubGroupSize, '(', metadata_number(kernel, kSubGroupSize, 0), ')'));
   const char* hint = "vec_type_hint";
   if (const auto* sample = llvm::mdconst::dyn_extract_or_null<llvm::Constant>(metadata_element(kernel, hint, 0)))
     attributes.push_back(cat(hint, '(', type_name(*sample->getType(), metadata_number(kernel, hint, 1) != 0), ')'));
@@ -203,6 +209,14 @@ abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
     if (is_kernel(function))
       (is_block_kernel(function) ? info.blocks : info.kernels).push_back(describe(function, graph, errors));
   return info;
+}
+
+void check_sub_group_size(const llvm::Function& function, std::string_view target, ErrorLog& errors) {
+  const uint32_t required = is_kernel(function) ? metadata_number(function, kSubGroupSize, 0) : 0;
+  const uint32_t actual = abi::is_gpu_target(target) ? abi::kWarpSize : abi::kCpuSubGroupSize;
+  if (required == 0 || required == actual) return;
+  errors.error(function, cat("kernel ", quoted_name(function.getName()), " has ", kSubGroupSize, '(', required,
+                             "), but the sub-groups of this device have ", actual, " work-items"));
 }
 
 }  // namespace claro::compiler

@@ -1,5 +1,6 @@
 #include "compiler/frontend/run_clang.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclGroup.h>
 #include <clang/AST/Expr.h>
@@ -13,7 +14,9 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/gpu_kernel.h"
+#include "compiler/frontend/builtin_overloads.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/extension_pragmas.h"
 #include "compiler/frontend/inline_ptx.h"
 #include "compiler/frontend/interface_reader.h"
 #include "compiler/frontend/source_files.h"
@@ -36,6 +39,12 @@ class ClockWatcher : public clang::PPCallbacks {
 
  private:
   abi::Answer& answer_;
+};
+
+/// OpenCL C reserves `long double` for 128 bits, which no device has. Code from C wants the widest type that there is.
+class LongDoubleAsDouble : public clang::ASTConsumer {
+ public:
+  void Initialize(clang::ASTContext& context) override { context.LongDoubleTy = context.DoubleTy; }
 };
 
 /// In C99 a plain `inline` definition only stands in for an external one elsewhere, but OpenCL programs use it as the
@@ -120,18 +129,25 @@ void collect_sources(const clang::SourceManager& manager, SourceTexts& sources) 
 /// Uses Clang's code generator alone: its usual actions would link in every optimisation pipeline and sanitizer.
 class EmitSpirAction : public clang::ASTFrontendAction {
  public:
-  EmitSpirAction(llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources, bool for_gpu)
-      : context_(context), answer_(answer), sources_(sources), for_gpu_(for_gpu) {}
+  EmitSpirAction(llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources, BuiltinOverloads& overloads,
+                 bool for_gpu)
+      : context_(context), answer_(answer), sources_(sources), overloads_(overloads), for_gpu_(for_gpu) {}
 
   std::unique_ptr<llvm::Module> take_module() { return std::move(module_); }
 
  private:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang, llvm::StringRef name) override {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(answer_));
-    if (for_gpu_) accept_ptx_constraints(clang.getPreprocessor());
+    accept_extension_pragmas(clang.getPreprocessor());
+    clang.getPreprocessor().setTokenWatcher(
+        [this, rewrite_ptx = ptx_constraint_rewriter(clang.getPreprocessor())](const clang::Token& token) {
+          overloads_.see(token);
+          if (for_gpu_) rewrite_ptx(token);
+        });
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
     generator_ = generator.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<LongDoubleAsDouble>());
     consumers.push_back(std::make_unique<InlineDefinitionKeeper>());
     if (clang.getLangOpts().Blocks) consumers.push_back(std::make_unique<NullQueueRewriter>());
     if (name != kSourceName) consumers.push_back(make_interface_reader(clang.getPreprocessor(), answer_.interface));
@@ -140,16 +156,34 @@ class EmitSpirAction : public clang::ASTFrontendAction {
   }
 
   void EndSourceFileAction() override {
-    if (generator_ != nullptr) module_ = generator_->ReleaseModule();
+    if (generator_ != nullptr && generator_->GetModule() != nullptr) {
+      overloads_.mark_prototypes(*generator_);
+      module_ = generator_->ReleaseModule();
+    }
     collect_sources(getCompilerInstance().getSourceManager(), sources_);
   }
 
   llvm::LLVMContext& context_;
   abi::Answer& answer_;
   SourceTexts& sources_;
+  BuiltinOverloads& overloads_;
   bool for_gpu_;
   clang::CodeGenerator* generator_ = nullptr;
   std::unique_ptr<llvm::Module> module_;
+};
+
+class LogPrinter : public clang::TextDiagnosticPrinter {
+ public:
+  LogPrinter(llvm::raw_ostream& log, clang::DiagnosticOptions& options, BuiltinOverloads& overloads)
+      : TextDiagnosticPrinter(log, options), overloads_(overloads) {}
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic) override {
+    overloads_.see(diagnostic);
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+
+ private:
+  BuiltinOverloads& overloads_;
 };
 
 std::shared_ptr<clang::CompilerInvocation> invocation_for(const std::vector<std::string>& arguments,
@@ -167,30 +201,43 @@ std::shared_ptr<clang::CompilerInvocation> invocation_for(const std::vector<std:
   return invocation;
 }
 
+std::unique_ptr<llvm::Module> emit_spir(const clang::CompilerInvocation& invocation, const abi::CompileJob& job,
+                                        llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources) {
+  const llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files = source_files(job, answer);
+  const size_t earlier_log = answer.log.size();
+  llvm::raw_string_ostream log(answer.log);
+  for (CallSites own_calls;; answer.log.resize(earlier_log)) {
+    const size_t known_calls = own_calls.size();
+    clang::CompilerInstance clang(std::make_shared<clang::CompilerInvocation>(invocation));
+    BuiltinOverloads overloads(clang, own_calls);
+    LogPrinter printer(log, clang.getDiagnosticOpts(), overloads);
+    clang.setVirtualFileSystem(files);
+    clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
+    clang.setVerboseOutputStream(log);
+
+    EmitSpirAction action(context, answer, sources, overloads, abi::is_gpu_target(job.target.name));
+    if (clang.ExecuteAction(action)) return action.take_module();
+    if (own_calls.size() == known_calls) return nullptr;
+  }
+}
+
 }  // namespace
 
 std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::BuildOptions& options,
                                         llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources) {
   llvm::raw_string_ostream log(answer.log);
-  std::shared_ptr<clang::CompilerInvocation> invocation = invocation_for(clang_arguments(job, options), log);
+  const std::shared_ptr<clang::CompilerInvocation> invocation = invocation_for(clang_arguments(job, options), log);
   if (!invocation) return nullptr;
   invocation->getCodeGenOpts().EmbedSource = job.for_checks;
 
-  clang::CompilerInstance clang(std::move(invocation));
-  clang::TextDiagnosticPrinter printer(log, clang.getDiagnosticOpts());
-  clang.setVirtualFileSystem(source_files(job, answer));
-  clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
-  clang.setVerboseOutputStream(log);
-
-  EmitSpirAction action(context, answer, sources, abi::is_gpu_target(job.target.name));
-  if (!clang.ExecuteAction(action)) return nullptr;
-  std::unique_ptr<llvm::Module> module = action.take_module();
+  std::unique_ptr<llvm::Module> module = emit_spir(*invocation, job, context, answer, sources);
   if (!module) return nullptr;
   adopt_inline_definitions(*module);
   if (job.for_checks) keep_variable_names(*module);
   if (options.max_registers != 0)
     for (llvm::Function& function : *module) function.addFnAttr("nvvm.maxnreg", std::to_string(options.max_registers));
-  make_linkable(*module, clang.getLangOpts().OffloadUniformBlock);
+  if (!options.debug) generalize_enqueue_errors(*module);
+  make_linkable(*module, invocation->getLangOpts().OffloadUniformBlock);
   return module;
 }
 

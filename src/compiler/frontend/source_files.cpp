@@ -26,6 +26,23 @@ queue_t __null_queue(void);
 #endif
 )";
 
+/// The parts of the sub-group extensions that Clang declares only from OpenCL C 2.0 on.
+constexpr std::string_view kEarlySubGroups = R"(
+#if __OPENCL_C_VERSION__ < 200 && defined(__opencl_subgroup_builtins)
+uint __attribute__((overloadable)) get_enqueued_num_sub_groups(void);
+#ifdef cl_khr_subgroups
+typedef enum memory_scope {
+  memory_scope_work_item = __OPENCL_MEMORY_SCOPE_WORK_ITEM,
+  memory_scope_sub_group = __OPENCL_MEMORY_SCOPE_SUB_GROUP,
+  memory_scope_work_group = __OPENCL_MEMORY_SCOPE_WORK_GROUP,
+  memory_scope_device = __OPENCL_MEMORY_SCOPE_DEVICE,
+  memory_scope_all_svm_devices = __OPENCL_MEMORY_SCOPE_ALL_SVM_DEVICES
+} memory_scope;
+void __attribute__((overloadable, convergent)) sub_group_barrier(cl_mem_fence_flags, memory_scope);
+#endif
+#endif
+)";
+
 namespace vfs = llvm::vfs;
 using llvm::ErrorOr;
 using llvm::MemoryBuffer;
@@ -112,7 +129,7 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> source_files(const abi::CompileJob& jo
   const auto add = [&](llvm::StringRef name, llvm::StringRef text) {
     memory->addFile(name, 0, MemoryBuffer::getMemBuffer(text, name));
   };
-  static const std::string base_header = cat(kBaseHeader, kNullObjects);
+  static const std::string base_header = cat(kBaseHeader, kNullObjects, kEarlySubGroups);
   add(kBaseHeaderName, base_header);
   add(kSourceName, job.source);
   // Of two headers with one name the first stays, as the specification asks.

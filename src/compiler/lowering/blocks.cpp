@@ -14,6 +14,7 @@ namespace {
 using namespace llvm;
 
 constexpr StringLiteral kBlockAttribute = "claro-block";
+constexpr StringLiteral kEnqueueMarker = "_Z14enqueue_marker9ocl_queue";
 
 struct Literal {
   uint64_t bytes;
@@ -106,6 +107,24 @@ void make_linkable(Module& module, bool uniform_groups_only) {
       if (auto* comparison = dyn_cast<ICmpInst>(&instruction))
         if (auto* type = dyn_cast<TargetExtType>(comparison->getOperand(0)->getType()))
           compare_by_builtin(*comparison, *type);
+  }
+}
+
+void generalize_enqueue_errors(Module& module) {
+  constexpr int kEnqueueFailure = -101;
+  for (Function& builtin : module) {
+    const StringRef name = builtin.getName();
+    if (!builtin.isDeclaration() || !(name.starts_with("__enqueue_kernel_") || name.starts_with(kEnqueueMarker)))
+      continue;
+    for (User* user : builtin.users()) {
+      auto* call = dyn_cast<CallInst>(user);
+      if (!call || call->use_empty()) continue;
+      const SmallVector<Use*> uses(make_pointer_range(call->uses()));
+      IRBuilder<> builder(call->getNextNode());
+      Value* code = builder.CreateSelect(builder.CreateIsNull(call), builder.getInt32(0),
+                                         ConstantInt::getSigned(call->getType(), kEnqueueFailure));
+      for (Use* use : uses) use->set(code);
+    }
   }
 }
 

@@ -25,6 +25,9 @@ bool is_block_kernel(const llvm::Function& function);
 /// by a built-in.
 void make_linkable(llvm::Module& module, bool uniform_groups_only);
 
+/// Makes `enqueue_kernel` and `enqueue_marker` give CLK_ENQUEUE_FAILURE for every cause, as they must without -g.
+void generalize_enqueue_errors(llvm::Module& module);
+
 /// Cuts the ties between an enqueuing function and its blocks, so that each is compiled alone and recursion through
 /// the queue is no cycle.
 /// Expects: a whole program, which may have been through this before.

@@ -15,6 +15,7 @@
 #include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
+#include "compiler/lowering/runtime_calls.h"
 #include "compiler/lowering/safe_division.h"
 #include "compiler/lowering/specialize_images.h"
 #include "compiler/lowering/spir.h"
@@ -71,6 +72,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   const std::vector<std::string> builtins = extras.adds_marks ? mark_program(module) : std::vector<std::string>();
   // Before linking, so that a built-in never calls a function of the program that happens to share a name.
   internalise_all_but(kernel);
+  replace_runtime_calls(module);
 
   // None of these passes asks for an analysis.
   llvm::FunctionAnalysisManager function_analyses;

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/Constant.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/Module.h>
 
 #include "abi/primitives.h"
 
@@ -28,6 +29,15 @@ inline bool points_into(const llvm::Value& value, abi::AddressSpace space) {
 inline void forget_fast_math_attributes(llvm::Function& function) {
   for (const char* name : {"no-nans-fp-math", "no-infs-fp-math", "no-signed-zeros-fp-math"})
     function.removeFnAttr(name);
+}
+
+/// For a call that the compiler adds to a whole program. A function of the program's that has this symbol gets another.
+inline llvm::Function& declare_builtin(llvm::Module& module, llvm::StringRef symbol, llvm::FunctionType& type) {
+  llvm::GlobalValue* namesake = module.getNamedValue(symbol);
+  if (namesake && !namesake->isDeclaration()) namesake->setName(symbol + ".own");
+  auto& builtin = *llvm::cast<llvm::Function>(module.getOrInsertFunction(symbol, &type).getCallee());
+  builtin.setCallingConv(llvm::CallingConv::SPIR_FUNC);
+  return builtin;
 }
 
 /// Answers every call of `query`, which may be null, with `value`.

@@ -157,8 +157,7 @@ void use_native_functions(Module& module) {
     for (User* user : make_early_inc_range(builtin->users())) {
       auto* call = dyn_cast<CallInst>(user);
       if (call && may_be_native(*call, name))
-        call->setCalledFunction(
-            module.getOrInsertFunction(symbol, builtin->getFunctionType(), builtin->getAttributes()));
+        call->setCalledFunction(&declare_builtin(module, symbol, *builtin->getFunctionType()));
     }
   }
 }
