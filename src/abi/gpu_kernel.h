@@ -72,6 +72,9 @@ struct GpuVariant {
   }
 };
 
+/// Starts a line of PTX that gives the file, line and column of the `asm` statement that follows it.
+constexpr std::string_view kPtxSourceLabel = "// source: ";
+
 struct GpuCode {
   std::string ptx;
   std::string entry;              ///< the kernel's name, as far as PTX can spell it

@@ -41,6 +41,8 @@ constexpr std::string_view kLane = "__claro_lane";
 constexpr std::string_view kShuffle = "__claro_shuffle";  ///< uint (uint value, uint lane modulo the width)
 constexpr std::string_view kBallot = "__claro_ballot";    ///< uint (bool): a bit for each lane that passes true
 constexpr std::string_view kSubGroupBarrier = "__claro_sub_group_barrier";  ///< void ()
+/// bool (): false, but only once the back end has worked out which work-items reach each of those together.
+constexpr std::string_view kNever = "__claro_never";
 
 /// local void* (): kGroupScratchBytes for the work-group functions. Lowering makes it a variable.
 constexpr std::string_view kGroupScratch = "__claro_group_scratch";

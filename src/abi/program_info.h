@@ -77,7 +77,8 @@ struct KernelInfo {
   bool uniform_groups_only = true;
   bool uses_printf = false;
   bool uses_device_enqueue = false;  ///< it calls enqueue_kernel, or another built-in of that feature
-  bool uses_sub_groups = false;      ///< by itself or through a work-group function
+  bool uses_inline_assembly = false;
+  bool uses_sub_groups = false;  ///< by itself or through a work-group function
   /// It has local memory or a barrier, or asks about groups, local ids or local sizes. If not, its results cannot
   /// depend on the local size, and a device may cut the range as it likes.
   bool observes_groups = true;
@@ -89,7 +90,8 @@ struct KernelInfo {
   static auto fields(auto& self) {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
                     self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
-                    self.uses_device_enqueue, self.uses_sub_groups, self.observes_groups, self.cooperates);
+                    self.uses_device_enqueue, self.uses_inline_assembly, self.uses_sub_groups, self.observes_groups,
+                    self.cooperates);
   }
 };
 

@@ -2,6 +2,7 @@
 
 // Small facts about IR that every stage needs.
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -27,6 +28,13 @@ inline bool is_sub_group_operation(const llvm::Instruction& instruction) {
 
 inline void mark_invariant(llvm::Instruction& load) {
   load.setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(load.getContext(), {}));
+}
+
+/// Its own parameters' `restrict`, and what inlining has made of its callees'.
+inline void forget_restrict(llvm::Function& function) {
+  for (llvm::Argument& parameter : function.args()) parameter.removeAttr(llvm::Attribute::NoAlias);
+  for (llvm::Instruction& instruction : llvm::instructions(function))
+    instruction.setMetadata(llvm::LLVMContext::MD_noalias, nullptr);
 }
 
 /// Declares a function that takes `arguments` and has effects, though none on memory that a kernel can reach.

@@ -10,6 +10,7 @@
 
 #include "compiler/common/generate_code.h"
 #include "compiler/cpu/checks/instrument.h"
+#include "compiler/cpu/conversions.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/image.h"
 #include "compiler/cpu/inlining.h"
@@ -19,7 +20,9 @@
 #include "compiler/cpu/remarks.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/cpu/waiting.h"
+#include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
+#include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_target.h"
@@ -33,7 +36,9 @@ using namespace llvm;
 
 // Only what pays is here: each pass is on the way to a program's first result.
 
-constexpr std::string_view kPlaceMemory = "claro-place-local,claro-place-private,claro-answer-spaces";
+constexpr std::string_view kUseRelaxations = "sroa<modify-cfg>,early-cse,instcombine<no-verify-fixpoint>";
+constexpr std::string_view kPlaceMemory =
+    "claro-stable-loads,claro-place-local,claro-place-private,claro-answer-spaces";
 constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
 
 constexpr std::string_view kFinishEntry =
@@ -70,7 +75,20 @@ SmallVector<WeakVH> flatten(Function& source, const abi::KernelInfo& kernel, Opt
   if (!kernel.uses_sub_groups) append_range(kept, keep_within_size_budget(source));
   inline_calls(source, optimizer);
   erase_if(kept, [](const Value* function) { return !function; });  // its calls have proved dead
+  // To LLVM, `restrict` would mean that a barrier, and so another work-item, leaves the buffer alone.
+  if (kernel.uses_sub_groups || any_of(instructions(source), is_barrier)) forget_restrict(source);
   return kept;
+}
+
+void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimizer& optimizer) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    // Checks must see the accesses as they were written.
+    if (!is_checked && has_relaxed_arithmetic(function)) optimizer.run(function, kUseRelaxations);
+    choose_arithmetic(function, fused);
+    forbid_reordering(function);
+    define_conversions(function);
+  }
 }
 
 RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& remarks) {
@@ -85,6 +103,7 @@ RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& 
 }
 
 void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer) {
+  replace_calls(entry.getParent()->getFunction(abi::primitive::kNever), ConstantInt::getFalse(entry.getContext()));
   SmallVector<Function*> kept{&entry};
   for (const RegionCode& region : regions)
     for (Function* code : {region.whole, region.masked})
@@ -117,8 +136,10 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   Optimizer optimizer(*machine);
   Function& source = *module->getFunction(kernel.name);
   const SmallVector<WeakVH> callees = flatten(source, kernel, optimizer);
-  Function& plain = *make_item_function(source, kernel, variant);
   const bool is_checked = variant.checks != abi::Checks::none;
+  settle_arithmetic(*module, has_fma(*machine) ? FusedTypes::float_and_double : FusedTypes::none, is_checked,
+                    optimizer);
+  Function& plain = *make_item_function(source, kernel, variant);
   abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
   for (Value* callee : callees) {
     optimize_callee(*cast<Function>(callee), optimizer);
@@ -141,6 +162,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   SmallVector<RegionCode> region_code;
   for (const Region& region : regions.list) {
     if (has_barriers) optimizer.run(*region.function, kTidyRegion);
+    if (kernel.uses_sub_groups) optimizer.run(*region.function, "claro-yield-in-spins");
     region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, remarks)
                                            : RegionCode{region.function});
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/memory_walks.h"
+#include "compiler/cpu/spin_loops.h"
 #include "compiler/cpu/traversal.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_target.h"

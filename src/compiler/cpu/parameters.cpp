@@ -247,24 +247,23 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
   item->splice(item->begin(), &kernel);
   item->setSubprogram(kernel.getSubprogram());
 
-  // To LLVM, `restrict` would mean that a barrier, and so another work-item, leaves the buffer alone.
-  const bool has_barrier = info.uses_sub_groups || any_of(instructions(*item), is_barrier);
   IRBuilder<> builder(&item->getEntryBlock().front());
   for (auto [from, to] : zip(kernel.args(), item->args())) {
     if (from.hasByValAttr()) {
       AllocaInst* own_copy = builder.CreateAlloca(from.getParamByValType());
       own_copy->setAlignment(std::max(own_copy->getAlign(), from.getParamAlign().valueOrOne()));
       from.replaceAllUsesWith(own_copy);
-      builder.CreateMemCpy(own_copy, own_copy->getAlign(), &to, from.getParamAlign(),
+      const Align in_block = std::min(from.getParamAlign().valueOrOne(), Align(abi::kMaxAlignment));
+      builder.CreateMemCpy(own_copy, own_copy->getAlign(), &to, in_block,
                            *own_copy->getAllocationSize(item->getDataLayout()));
       to.addAttr(Attribute::NoAlias);
       to.addAttr(Attribute::ReadOnly);
-      to.addAttr(Attribute::getWithAlignment(item->getContext(), from.getParamAlign().valueOrOne()));
+      to.addAttr(Attribute::getWithAlignment(item->getContext(), in_block));
       to.addAttr(Attribute::getWithDereferenceableBytes(item->getContext(),
                                                         std::max<uint64_t>(1, info.arguments[from.getArgNo()].size)));
     } else {
       from.replaceAllUsesWith(&to);
-      if (from.hasNoAliasAttr() && !has_barrier) to.addAttr(Attribute::NoAlias);
+      if (from.hasNoAliasAttr()) to.addAttr(Attribute::NoAlias);
     }
   }
   kernel.eraseFromParent();

@@ -15,6 +15,8 @@
 #include "compiler/cpu/prefetch.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/regions.h"
+#include "compiler/cpu/spin_loops.h"
+#include "compiler/cpu/stable_loads.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/lowering/unroll_hints.h"
 
@@ -38,6 +40,8 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-count-loops", count_loops_uniformly);
   register_named_pass<Function>(builder, "claro-row-walks", prepare_row_walks);
   register_named_pass<Function>(builder, "claro-prefetch", add_prefetches);
+  register_named_pass<Function>(builder, "claro-stable-loads", mark_stable_loads);
+  register_named_pass<Function>(builder, "claro-yield-in-spins", yield_in_spin_loops);
   register_named_pass<Function>(builder, "claro-place-local", place_local_variables);
   register_named_pass<Function>(builder, "claro-place-private", place_private_variables);
   register_named_pass<Function>(builder, "claro-relax-local-atomics", relax_local_atomics);

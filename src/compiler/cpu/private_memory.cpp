@@ -8,6 +8,7 @@
 
 #include <stdexcept>
 
+#include "abi/program_info.h"
 #include "compiler/cpu/parameters.h"
 #include "compiler/vectorizer/shape_analysis.h"
 #include "support/text.h"
@@ -163,8 +164,13 @@ void place_private_variables(Function& item) {
     IRBuilder<> builder(variable);
     const uint64_t size =
         alignTo(*variable->getAllocationSize(layout), std::max(variable->getAlign(), Align(granule.value_or(1))));
-    const uint64_t offset = reserve_private_memory(item, size * width, variable->getAlign());
+    const Align given = std::min(variable->getAlign(), Align(abi::kMaxAlignment));
+    const uint64_t slack = variable->getAlign().value() - given.value();
+    const uint64_t offset = reserve_private_memory(item, size * width + slack, given);
     Value* start = builder.CreatePtrAdd(parameter_for(item, {Role::Kind::private_memory}), builder.getInt64(offset));
+    if (slack > 0)
+      start = builder.CreatePtrAdd(
+          start, builder.CreateAnd(builder.CreateNeg(builder.CreatePtrToInt(start, builder.getInt64Ty())), slack));
     Value* lane = builder.CreateZExt(parameter_for(item, {Role::Kind::lane}), builder.getInt64Ty());
     Value* lane_start = builder.CreatePtrAdd(start, builder.CreateMul(lane, builder.getInt64(granule.value_or(size))));
     if (granule) {

@@ -48,12 +48,13 @@ std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
       x86->createTargetMachine(triple, target, features_of(target), TargetOptions(), Reloc::PIC_, CodeModel::Small));
 }
 
+bool has_fma(const TargetMachine& machine) { return machine.getTargetFeatureString().contains("+fma"); }
+
 void retarget(Module& module, const TargetMachine& machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  const bool has_fma = machine.getTargetFeatureString().contains("+fma");
   LLVMContext& context = module.getContext();
-  replace_calls(module.getFunction(abi::primitive::kHasFma), ConstantInt::getBool(context, has_fma));
+  replace_calls(module.getFunction(abi::primitive::kHasFma), ConstantInt::getBool(context, has_fma(machine)));
   replace_calls(module.getFunction(abi::primitive::kOnGpu), ConstantInt::getFalse(context));
   replace_calls(module.getFunction(abi::primitive::kSubGroupWidth),
                 ConstantInt::get(Type::getInt32Ty(context), abi::kCpuSubGroupSize));

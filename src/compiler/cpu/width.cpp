@@ -1,7 +1,8 @@
 #include "compiler/cpu/width.h"
 
-#include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/InstIterator.h>
+
+#include <numeric>
 
 #include "abi/cpu_kernel.h"
 #include "compiler/vectorizer/memory_access.h"
@@ -10,24 +11,6 @@ namespace claro::compiler {
 namespace {
 
 using namespace llvm;
-
-bool observes_other_items(const Instruction& instruction) {
-  return (instruction.isAtomic() || instruction.isVolatile()) && !instruction.getType()->isVoidTy();
-}
-
-bool steers_branch(Instruction& source, const Loop& loop) {
-  SmallSetVector<Instruction*, 16> reached;
-  reached.insert(&source);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    for (User* user : reached[next]->users()) {
-      auto* instruction = cast<Instruction>(user);
-      if (!loop.contains(instruction)) continue;
-      if (instruction->isTerminator()) return true;
-      reached.insert(instruction);
-    }
-  }
-  return false;
-}
 
 /// How many 32-bit vectors it takes to hold `value`.
 unsigned registers_for(const Value& value, const ShapeAnalysis& shapes, const DataLayout& layout) {
@@ -105,18 +88,6 @@ Profile profile_of(Function& item, const ShapeAnalysis& shapes) {
 }
 
 }  // namespace
-
-bool may_spin(Function& item, FunctionAnalysisManager& analyses) {
-  if (none_of(instructions(item), observes_other_items)) return false;
-  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
-  for (const Loop* loop : analyses.getResult<LoopAnalysis>(item).getLoopsInPreorder()) {
-    if (!isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop))) continue;
-    for (BasicBlock* block : loop->blocks())
-      for (Instruction& instruction : *block)
-        if (observes_other_items(instruction) && steers_branch(instruction, *loop)) return true;
-  }
-  return false;
-}
 
 WidthChoice choose_width(Function& item, const ShapeAnalysis& shapes, unsigned limit) {
   const VectorTarget target = VectorTarget::of(item);

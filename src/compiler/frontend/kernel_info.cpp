@@ -172,12 +172,12 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
       info.uses_sub_groups |= needs_scratch || name.contains("sub_group");
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
-      info.cooperates |= has_inline_assembly(*function);
+      info.uses_inline_assembly |= has_inline_assembly(*function);
     }
   }
   info.local_bytes = lay_out_local_variables(local_variables).bytes;
   if (needs_scratch) info.local_bytes = llvm::SaturatingAdd(info.local_bytes, abi::primitive::kGroupScratchBytes);
-  info.cooperates |= !local_variables.empty();
+  info.cooperates |= info.uses_inline_assembly || !local_variables.empty();
   info.observes_groups |= info.cooperates;
 }
 

@@ -10,6 +10,7 @@
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/define_poison.h"
 #include "compiler/lowering/erase_spir.h"
+#include "compiler/lowering/keep_in_loops.h"
 #include "compiler/lowering/lower_printf.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/narrow_components.h"
@@ -67,6 +68,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   llvm::append_range(roots, variables.list());
   delete_unreachable(module, roots);
   llvm::for_each(module, narrow_component_stores);
+  keep_sub_group_calls_in_loops(module);
   if (extras.adds_marks) mark_variables(llvm::to_vector(variables.list()));
   variables.lower();
   const std::vector<std::string> builtins = extras.adds_marks ? mark_program(module) : std::vector<std::string>();

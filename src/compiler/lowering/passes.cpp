@@ -10,6 +10,7 @@
 #include "compiler/lowering/lower_printf.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/safe_division.h"
+#include "compiler/lowering/settle_arithmetic.h"
 
 namespace claro::compiler {
 namespace {
@@ -39,6 +40,10 @@ void register_lowering_passes(llvm::PassBuilder& builder) {
   register_named_pass<llvm::Module>(builder, "claro-lower-variables",
                                     [](llvm::Module& module) { ProgramVariables(module).lower(); });
   register_named_pass<llvm::Module>(builder, "claro-lower-blocks", [](llvm::Module& module) { lower_blocks(module); });
+  register_named_pass<llvm::Function>(builder, "claro-settle-arithmetic", [](llvm::Function& function) {
+    choose_arithmetic(function, FusedTypes::float_and_double);
+    forbid_reordering(function);
+  });
   register_pass<DefinePoisonPass, llvm::FunctionPassManager>(builder, "claro-define-poison");
   register_pass<SafeDivisionPass, llvm::FunctionPassManager>(builder, "claro-safe-division");
   register_pass<LowerPrintfPass, llvm::ModulePassManager>(builder, "claro-lower-printf");

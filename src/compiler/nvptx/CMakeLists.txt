@@ -1,1 +1,1 @@
-claro_library(claro_nvptx_backend DEPENDS claro_lowering)
+claro_library(claro_nvptx_backend DEPENDS claro_lowering claro_vectorizer)

@@ -9,12 +9,15 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/common/generate_code.h"
+#include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/isolate_kernel.h"
+#include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/unroll_hints.h"
+#include "compiler/nvptx/active_lanes.h"
 #include "compiler/nvptx/assembler_faults.h"
 #include "compiler/nvptx/coarsening.h"
 #include "compiler/nvptx/entry.h"
@@ -31,7 +34,8 @@ using namespace nvptx;
 /// The same for every variant, so that all round alike.
 constexpr StringLiteral kFlatten =
     "cgscc(inline<only-mandatory>,function(sroa<modify-cfg>,early-cse,simplifycfg)),globaldce,"
-    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,simplifycfg,claro-gpu-divisions)";
+    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,sroa<modify-cfg>,simplifycfg,"
+    "claro-gpu-arithmetic,claro-gpu-active-lanes)";
 
 constexpr StringLiteral kOptimize =
     "function(sroa<modify-cfg>,claro-gpu-scalars,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
@@ -95,8 +99,7 @@ void mark_for_inlining(Module& module, const abi::KernelInfo& kernel) {
     if (!function.hasFnAttribute(Attribute::NoInline)) function.addFnAttr(Attribute::AlwaysInline);
     forget_fast_math_attributes(function);
     // `restrict` says nothing of the other work-items, whose writes a barrier makes visible.
-    if (kernel.observes_groups)
-      for (Argument& parameter : function.args()) parameter.removeAttr(Attribute::NoAlias);
+    if (kernel.observes_groups) forget_restrict(function);
   }
 }
 
@@ -134,6 +137,7 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   EntryPlan plan{kernel, with_required_size(variant, kernel), is_block_kernel(find_kernel(*module, kernel.name))};
   isolate_kernel(*module, kernel.name, key.specialization, {.before_linking = use_native_functions});
   cantFail(module->materializeAll());
+  label_inline_ptx(*module);
   StripDebugInfo(*module);
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
@@ -143,6 +147,7 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   mark_for_inlining(*module, kernel);
   verify(*module, "retargeting");
   optimize(*module, *machine, kFlatten);
+  replace_calls(module->getFunction(abi::primitive::kNever), ConstantInt::getFalse(module->getContext()));
 
   Function& flat = *module->getFunction(kernel.name);
   for (Argument& parameter : flat.args())
@@ -170,7 +175,12 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
 
 void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Module>(builder, "claro-gpu-spaces", renumber_address_spaces);
-  register_named_pass<Function>(builder, "claro-gpu-divisions", approximate_divisions);
+  register_named_pass<Function>(builder, "claro-gpu-arithmetic", [](Function& function) {
+    choose_arithmetic(function, FusedTypes::all);
+    approximate_divisions(function);
+    forbid_reordering(function);
+  });
+  register_named_pass<Function>(builder, "claro-gpu-active-lanes", find_active_lanes);
   register_named_pass<Function>(builder, "claro-gpu-read-only", mark_read_only_loads);
   register_named_pass<Function>(builder, "claro-gpu-unroll-hints",
                                 [](Function& function, FunctionAnalysisManager& analyses) {

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -13,6 +14,7 @@
 #include "abi/gpu_kernel.h"
 #include "compiler/common/ir.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/nvptx/active_lanes.h"
 
 namespace claro::compiler::nvptx {
 namespace {
@@ -57,14 +59,13 @@ void lower_calls(Module& module, const Twine& name, function_ref<Value*(IRBuilde
   function->eraseFromParent();
 }
 
-/// The lanes of a warp need not run together. Those of a built-in that the whole sub-group must reach wait for one
-/// another, and those of any other make do with the lanes that are there.
+/// The lanes that wait for one another at `call`.
 Value* members(IRBuilder<>& builder, const CallInst& call) {
   const StringRef builtin = call.getFunction()->getName();
   const auto is_named = [&](StringRef word) { return builtin.contains(word); };
   const bool is_for_some =
       any_of(ArrayRef<StringRef>{"non_uniform", "ballot", "elect", "shuffle", "broadcast_first"}, is_named);
-  if (is_for_some) return builder.CreateIntrinsic(Intrinsic::nvvm_activemask, {});
+  if (is_for_some) return ask_for_active_lanes(builder);
   return builder.getInt32(UINT32_MAX);
 }
 
@@ -158,6 +159,25 @@ void use_native_functions(Module& module) {
       auto* call = dyn_cast<CallInst>(user);
       if (call && may_be_native(*call, name))
         call->setCalledFunction(&declare_builtin(module, symbol, *builtin->getFunctionType()));
+    }
+  }
+}
+
+void label_inline_ptx(Module& module) {
+  for (Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      auto* call = dyn_cast<CallInst>(&instruction);
+      const DILocation* place = instruction.getDebugLoc();
+      if (!call || !call->isInlineAsm() || !place) continue;
+      const auto& old = cast<InlineAsm>(*call->getCalledOperand());
+      // The assembler takes only ASCII, and LLVM reads a dollar as an operand.
+      std::string file = place->getFilename().str();
+      std::ranges::replace_if(file, [](char c) { return !isPrint(c) || c == '$'; }, '?');
+      const std::string text = (Twine(abi::kPtxSourceLabel) + file + ":" + Twine(place->getLine()) + ":" +
+                                Twine(place->getColumn()) + "\n\t" + old.getAsmString())
+                                   .str();
+      call->setCalledOperand(
+          InlineAsm::get(call->getFunctionType(), text, old.getConstraintString(), old.hasSideEffects()));
     }
   }
 }

@@ -9,6 +9,9 @@ namespace claro::compiler::nvptx {
 /// Calls a `native_` function where the program's options allow its error. Order: before the built-ins are linked.
 void use_native_functions(llvm::Module& module);
 
+/// Starts each `asm` statement with abi::kPtxSourceLabel and its place. Order: while there is debug information.
+void label_inline_ptx(llvm::Module& module);
+
 /// Supplies the primitives that do not depend on the launch, and gives inline PTX its register classes back.
 /// Expects: address spaces renumbered, and nothing inlined.
 void lower_primitives(llvm::Module& module);

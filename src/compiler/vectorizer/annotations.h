@@ -26,6 +26,8 @@ constexpr llvm::StringLiteral kSeparate = "claro-separate";
 
 /// Load: !{i64 stride, i64 exact_bits}, the shape of the value that was stored there.
 constexpr llvm::StringLiteral kShape = "claro.shape";
+/// Load: from one address, it gives every work-item of the group the same value.
+constexpr llvm::StringLiteral kStable = "claro.stable";
 /// Store: the vector store that it becomes, if that is a single one, has this too.
 constexpr llvm::StringLiteral kStreamed = "claro.streamed";
 /// Instruction: !{i32 line}, for remarks.

@@ -1,6 +1,7 @@
 #include "compiler/vectorizer/shape_analysis.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
@@ -10,6 +11,19 @@
 namespace claro::compiler {
 
 using namespace llvm;
+
+namespace {
+
+bool may_ask_about_item(const Instruction& instruction) {
+  using namespace abi::primitive;
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call || isTriviallyVectorizable(call->getIntrinsicID())) return false;
+  return !is_contained(
+      {kGlobalSize, kGlobalOffset, kLocalSize, kEnqueuedLocalSize, kGroupId, kGroupCount, kDimensions, kSubGroupId},
+      std::string_view(call->getCalledOperand()->getName()));
+}
+
+}  // namespace
 
 ShapeAnalysis::ShapeAnalysis(Function& function, unsigned width, Scope scope)
     : width_(width), scope_(scope), schedule_(function) {
@@ -86,8 +100,8 @@ Shape ShapeAnalysis::of_load(const LoadInst& load) const {
     const auto field = [&](unsigned index) { return mdconst::extract<ConstantInt>(stored->getOperand(index)); };
     return {Shape::Kind::strided, field(0)->getSExtValue(), static_cast<unsigned>(field(1)->getZExtValue())};
   }
-  // Another thread may change the location between one vector and the next.
-  if (scope_ == Scope::group && !load.isSimple()) return Shape::varying();
+  // The location may change between one work-item's load and another's.
+  if (scope_ != Scope::vector && !load.hasMetadata(annotation::kStable)) return Shape::varying();
   // Until private variables have been placed, every work-item's seems to be at one address.
   if (is_private_variable(load.getPointerOperand())) return Shape::varying();
   return of(load.getPointerOperand()).is_uniform() ? Shape::uniform() : Shape::varying();
@@ -96,6 +110,8 @@ Shape ShapeAnalysis::of_load(const LoadInst& load) const {
 Shape ShapeAnalysis::of_instruction(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) return of_load(*load);
+  if (calls_primitive(instruction, abi::primitive::kNever)) return Shape::uniform();
+  if (scope_ == Scope::warp && may_ask_about_item(instruction)) return Shape::varying();
   if (is_sub_group_operation(instruction)) {
     const bool per_lane =
         calls_primitive(instruction, abi::primitive::kShuffle) && !of(instruction.getOperand(1)).is_uniform();

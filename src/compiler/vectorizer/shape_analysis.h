@@ -9,7 +9,11 @@
 namespace claro::compiler {
 
 /// Which work-items a shape compares.
-enum class Scope { vector, group };
+enum class Scope {
+  vector,
+  group,
+  warp,  ///< a sub-group whose work-items do not move in step, in a kernel that still asks primitives for its ids
+};
 
 /// The shape of every value of a function in canonical form, and the schedule that follows from them.
 class ShapeAnalysis {

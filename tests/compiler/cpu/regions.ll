@@ -18,7 +18,7 @@ declare void @__claro_barrier() convergent
 define void @straight(ptr %p, i32 "claro-consecutive" %id, i32 "claro-consecutive" "claro-role"="lane.0" %lane,
                       ptr "claro-role"="private_memory.0" %arena, ptr "claro-role"="carried_in.0" %in,
                       ptr "claro-role"="carried_out.0" %out) "claro-width"="8" {
-  %shared = load i32, ptr %p
+  %shared = load i32, ptr %p, !claro.stable !{}
   %address = getelementptr float, ptr %p, i32 %id
   %own = load float, ptr %address
   call void @__claro_barrier()
