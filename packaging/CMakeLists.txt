@@ -8,6 +8,7 @@ install(TARGETS claro_loader_sighting LIBRARY DESTINATION libexec/claro)
 if(NOT CLARO_SANITIZE STREQUAL thread)
   install(TARGETS claro-compiler RUNTIME DESTINATION libexec/claro)
 endif()
+install(TARGETS claro-assembler RUNTIME DESTINATION libexec/claro)
 install(SCRIPT register.cmake)
 
 # The host library. The build tree is a prefix for find_package too.

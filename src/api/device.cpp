@@ -133,7 +133,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint, runtime::DeviceQueue::kMaxSize),
     CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint, runtime::DeviceQueue::kMaxQueues),
     CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint, runtime::DeviceQueue::kMaxEvents),
-    CLARO_ROW(CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t, 1),
+    CLARO_ROW(CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t, self.description().timer_nanoseconds),
     CLARO_ROW(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, cl_bool, CL_TRUE),
 
     // Memory

@@ -2,7 +2,6 @@
 
 #include "rules/kernel.h"
 #include "runtime/kernel.h"
-#include "support/arithmetic.h"
 
 namespace claro::api {
 
@@ -32,9 +31,7 @@ struct BuiltKernel {
     return {x, y, z};
   }
   /// CL_KERNEL_LOCAL_MEM_SIZE
-  [[nodiscard]] cl_ulong local_bytes() const {
-    return saturating_add(built.info->local_bytes, kernel.local_argument_bytes());
-  }
+  [[nodiscard]] cl_ulong local_bytes() const { return kernel.local_bytes(device); }
 
   const runtime::Kernel& kernel;
   const runtime::Device& device;

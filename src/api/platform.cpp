@@ -4,6 +4,7 @@
 #include "api/checking.h"
 #include "api/entry.h"
 #include "api/launch.h"
+#include "api/loader_sorting.h"
 #include "api/query.h"
 #include "devices/cpu/device.h"
 #include "devices/cpu/workspace.h"
@@ -50,6 +51,7 @@ void list_handles(cl_uint capacity, Handle* list, cl_uint* count, const auto& fi
 }
 
 void get_platform_ids(cl_uint capacity, cl_platform_id* platforms, cl_uint* count) {
+  note_loader_start();
   list_handles(capacity, platforms, count, [] { return std::array{&Platform::get()}; });
 }
 
@@ -58,6 +60,12 @@ void get_platform_info(cl_platform_id, cl_platform_info id, size_t size, void* v
 }
 
 void get_device_ids(cl_platform_id, cl_device_type type, cl_uint capacity, cl_device_id* devices, cl_uint* count) {
+  if (!devices && (type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL) && is_loader_sorting()) {
+    const cl_uint likely_gpus = abi::checks_in_force() == abi::Checks::none ? cuda::likely_gpu_count() : 0;
+    *count = likely_gpus + (type != CL_DEVICE_TYPE_GPU);
+    if (*count == 0) throw rules::device_not_found(type, CL_DEVICE_TYPE_CPU);
+    return;
+  }
   list_handles(capacity, devices, count, [&] { return Platform::devices_of_type(type); });
 }
 

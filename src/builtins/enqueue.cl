@@ -132,7 +132,8 @@ PER_ITEM int enqueue_block(global Outbox* box, Queue queue, private const Range*
   ulong local_bytes = limits->local_bytes, local_total = local_bytes;
   for (uint i = 0; i < local_count; ++i) {
     if (local_sizes[i] == 0) return refuse(family, BAD_LOCAL_SIZE, CLK_INVALID_ARG_SIZE);
-    local_total = add_sat(local_total, local_sizes[i]);
+    // A GPU has no room to spare for the gaps between them.
+    local_total = add_sat(__claro_on_gpu() ? max(local_total, local_offset(local_total)) : local_total, local_sizes[i]);
   }
   if (local_total > family->local_bytes) return refuse(family, NO_LOCAL_MEMORY, CLK_OUT_OF_RESOURCES);
 

@@ -28,6 +28,11 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// The program itself is at fault.
+struct BuildError : DeviceError {
+  explicit BuildError(const std::string& log) : DeviceError(log) {}
+};
+
 struct OutOfMemory : DeviceError {
   OutOfMemory(size_t wanted, const std::string& device_name)
       : DeviceError("'" + device_name + "' has no room for " + std::to_string(wanted) + " more bytes"),
@@ -61,7 +66,7 @@ struct DeviceDescription {
   cl_uint vendor_id = 0, clock_mhz = 0;
   cl_uint vector_bytes = 0, cache_line_bytes = 0;
   cl_ulong cache_bytes = 0;
-  cl_uint group_size_multiple = 1;
+  cl_uint group_size_multiple = 1, timer_nanoseconds = 1;
   bool shares_host_memory = false, corrects_errors = false;
   Uuid uuid{};
   std::optional<NvidiaAttributes> nvidia;
@@ -120,6 +125,8 @@ class DeviceKernel {
   [[nodiscard]] virtual size_t max_group_size() const = 0;
   /// Chooses the local size if the launch has none, and its code. It may compile, and may throw DeviceError.
   virtual void prepare(Launch& launch) = 0;
+  /// Looks for the mistakes that only the device's own tools can find. Throws BuildError, and may throw DeviceError.
+  virtual void verify() const {}
   /// What its machine code takes of the device, in lines for a build log. It may compile too.
   [[nodiscard]] virtual std::string resource_report() const { return {}; }
 };

@@ -80,9 +80,13 @@ std::optional<cl_uint> Kernel::first_unset_argument() const {
   return unset - arguments_.begin();
 }
 
-uint64_t Kernel::local_argument_bytes() const {
-  uint64_t bytes = 0;
-  for (const Argument& argument : arguments_) bytes = saturating_add(bytes, argument.local_bytes);
+uint64_t Kernel::local_bytes(const Device& device) const {
+  uint64_t bytes = on(device)->info->local_bytes;
+  for (const Argument& argument : arguments_) {
+    // Only the host's memory has room to spare for the gaps between them.
+    const uint64_t gap = argument.local_bytes == 0 || device.uses_host_memory() ? 0 : -bytes % abi::kMaxAlignment;
+    bytes = saturating_add(saturating_add(bytes, gap), argument.local_bytes);
+  }
   return bytes;
 }
 

@@ -42,7 +42,8 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
 
   [[nodiscard]] std::optional<cl_uint> first_unset_argument() const;
   /// The sizes of the `local` arguments, saturated.
-  [[nodiscard]] uint64_t local_argument_bytes() const;
+  /// What counts against the limit of a device that it is built for.
+  [[nodiscard]] uint64_t local_bytes(const Device& device) const;
 
   /// Copies the arguments into `launch`. Returns the index of one whose buffer has been released, if any.
   [[nodiscard]] std::optional<cl_uint> capture(const Device& device, Launch& launch) const;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -12,6 +12,15 @@
 namespace claro::runtime {
 
 using Size3 = std::array<size_t, 3>;
+
+struct ByteRange {
+  size_t begin, end;
+
+  [[nodiscard]] bool overlaps(const ByteRange& other) const { return begin < other.end && other.begin < end; }
+};
+
+/// From a region's first byte to its last.
+size_t extent(const Size3& region, size_t row_pitch, size_t slice_pitch);
 
 /// A region that the host may use from its map command to its unmap command.
 struct Mapping {
@@ -26,45 +35,45 @@ struct Mapping {
   [[nodiscard]] bool may_write() const { return flags != CL_MAP_READ; }
 };
 
-/// Those that are open, in the order of the application's calls. Any thread may use it.
+/// The bytes of `whole` that are in none of `parts`, counted from its pointer.
+std::vector<ByteRange> bytes_outside(const Mapping& whole, std::span<const Mapping> parts);
+
+/// Those that are open on one piece of memory, in the order of the application's calls. Any thread may use it.
 class Mappings {
  public:
-  void open(const Mapping& mapping) {
-    const std::scoped_lock lock(mutex_);
-    open_.push_back(mapping);
-  }
+  /// A buffer, as opposed to its parent and siblings; null for SVM.
+  using Owner = const void*;
 
-  /// Empty if `pointer` is not mapped.
-  std::optional<Mapping> close(const void* pointer) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(open_, pointer, &Mapping::pointer);
-    if (found == open_.end()) return std::nullopt;
-    const Mapping closed = *found;
-    open_.erase(found);
-    return closed;
-  }
+  /// `start` is the mapping's place as `note_write` counts. Returns the mappings that overlap it, and through which the
+  /// host may have written what the device has not got yet.
+  std::vector<Mapping> open(const Mapping& mapping, Owner owner, size_t start);
 
-  /// Forgets those that start in the `bytes` from `start`.
-  void drop(const std::byte* start, size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    std::erase_if(open_, [&](const Mapping& each) { return each.pointer >= start && each.pointer < start + bytes; });
-  }
+  /// Empty if `pointer` is not mapped. Where several have that pointer the newest ends, and the result is one that
+  /// covers what the host may have written through any.
+  std::optional<Mapping> close(const void* pointer, Owner owner);
+
+  /// A command writes to memory that is mapped, which a program does that never unmaps. Its next map gets that.
+  void note_write(ByteRange range);
+
+  /// Forgets those of `owner` that overlap `range`.
+  void drop(Owner owner, ByteRange range = {0, SIZE_MAX});
 
   /// Whether `pointer` lies in the first row of any.
-  [[nodiscard]] bool covers(const std::byte* pointer) const {
-    const std::scoped_lock lock(mutex_);
-    return std::ranges::any_of(
-        open_, [&](const Mapping& each) { return pointer >= each.pointer && pointer < each.pointer + each.region[0]; });
-  }
-
-  [[nodiscard]] cl_uint count() const {
-    const std::scoped_lock lock(mutex_);
-    return open_.size();
-  }
+  [[nodiscard]] bool covers(const std::byte* pointer) const;
+  [[nodiscard]] cl_uint count(Owner owner) const;
+  [[nodiscard]] bool is_empty() const { return is_empty_.load(std::memory_order_relaxed); }
 
  private:
+  struct Open {
+    Mapping mapping;
+    Owner owner;
+    ByteRange range;
+    bool is_ahead_of_device;
+  };
+
   mutable ForkSafeMutex mutex_;
-  std::vector<Mapping> open_;
+  std::vector<Open> open_;
+  std::atomic<bool> is_empty_ = true;
 };
 
 }  // namespace claro::runtime

@@ -69,8 +69,7 @@ bool Program::build(Device& device, const std::string& options) {
   // The options that shaped a binary are already in its bitcode.
   if (!loaded->is_runnable())
     return run(device, options, kOutput, abi::LinkJob{device.target(), {loaded->bitcode()}, "", kOutput});
-  record(device, {CL_BUILD_SUCCESS, options, resource_report(*loaded, options), loaded});
-  return true;
+  return accept(device, options, "", std::move(loaded));
 }
 
 bool Program::compile(Device& device, const std::string& options, std::vector<abi::Header> headers) {
@@ -86,6 +85,20 @@ void Program::reject(const Device& device, const std::string& options, std::stri
   record(device, {CL_BUILD_ERROR, options, std::move(log)});
 }
 
+bool Program::accept(const Device& device, const std::string& options, const std::string& log,
+                     std::shared_ptr<Module> module) {
+  try {
+    for (const abi::KernelInfo& kernel : module->kernels()) module->device_kernel(kernel).verify();
+    for (size_t block = 0; block < module->blocks().size(); ++block) module->block_kernel(block).verify();
+    std::string report = resource_report(*module, options);
+    record(device, {CL_BUILD_SUCCESS, options, log + report, std::move(module)});
+    return true;
+  } catch (const BuildError& error) {
+    reject(device, options, log + error.what());
+    return false;
+  }
+}
+
 bool Program::run(Device& device, const std::string& options, abi::ProgramKind output, CompilerWork work) {
   record(device, {CL_BUILD_IN_PROGRESS, options});
   try {
@@ -96,9 +109,7 @@ bool Program::run(Device& device, const std::string& options, abi::ProgramKind o
     }
     abi::ProgramBinary binary{output, options, std::move(answer.bitcode),
                               abi::Derived{std::move(answer.info), std::move(answer.code)}};
-    auto module = std::make_shared<Module>(device, std::move(binary));
-    record(device, {CL_BUILD_SUCCESS, options, answer.log + resource_report(*module, options), module});
-    return true;
+    return accept(device, options, answer.log, std::make_shared<Module>(device, std::move(binary)));
   } catch (...) {
     record(device, {CL_BUILD_ERROR});
     throw;

@@ -63,6 +63,8 @@ class Program final : public Object<_cl_program, Kind::program> {
   Program(Context& context, Origin origin, std::vector<Device*> devices);
 
   bool run(Device& device, const std::string& options, abi::ProgramKind output, CompilerWork work);
+  /// Records a success, unless the device finds fault with the module.
+  bool accept(const Device& device, const std::string& options, const std::string& log, std::shared_ptr<Module> module);
   void record(const Device& device, Build build);
 
   Ref<Context> context_;

@@ -1,15 +1,12 @@
 #include "runtime/residency.h"
 
+#include <cstring>
+
 #include "runtime/queue.h"
 #include "support/arithmetic.h"
 
 namespace claro::runtime {
 namespace {
-
-/// From a region's first byte to its last.
-size_t extent(const Size3& region, size_t row_pitch, size_t slice_pitch) {
-  return volume(region) == 0 ? 0 : (region[2] - 1) * slice_pitch + (region[1] - 1) * row_pitch + region[0];
-}
 
 /// Calls `use(storage, range, access)` for each buffer of some work.
 template <class Use>
@@ -78,6 +75,22 @@ void write_back(const Buffer& buffer, const Mapping& mapping) {
 }
 
 }  // namespace
+
+void note_writes_to_mapped_memory(const Command& command) {
+  if (command.queue().device().uses_host_memory() || std::holds_alternative<Map>(command.work)) return;
+  for_each_use(command.work, [](Storage& storage, ByteRange range, Access access) {
+    if (access != Access::read) storage.mappings.note_write(range);
+  });
+  SharedMemory& shared = command.context().shared_memory;
+  const auto* launch = std::get_if<Launch>(&command.work);
+  if (!launch || shared.mappings.is_empty()) return;
+  for (size_t offset = 0; offset + sizeof(uintptr_t) <= launch->arguments.size(); offset += sizeof(uintptr_t)) {
+    uintptr_t address = 0;
+    std::memcpy(&address, launch->arguments.data() + offset, sizeof address);
+    if (const auto place = shared.find(reinterpret_cast<void*>(address)); place && !place->is_read_only)
+      shared.mappings.note_write({address, address + place->bytes_left});
+  }
+}
 
 bool has_buffers_at_hand(const Command& command) {
   if (command.context().memories().size() == 1) return true;

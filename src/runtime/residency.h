@@ -1,10 +1,14 @@
 #pragma once
 
-// In a context with several memories, a command's buffers move to its device just before it runs.
+// Which memory has the newest bytes. In a context with several, a command's buffers move to its device just before it
+// runs.
 
 #include "runtime/event.h"
 
 namespace claro::runtime {
+
+/// Tells Mappings of what `command` may write. Call it in the order of enqueueing.
+void note_writes_to_mapped_memory(const Command& command);
 
 /// Whether `gather_buffers` would copy nothing.
 bool has_buffers_at_hand(const Command& command);

@@ -1,5 +1,7 @@
 #include "runtime/shared_memory.h"
 
+#include <algorithm>
+
 #include "support/arithmetic.h"
 
 namespace claro::runtime {
@@ -23,7 +25,8 @@ bool SharedMemory::free(void* pointer) {
   const std::scoped_lock lock(mutex_);
   freed_after_unlocking = blocks_.extract(reinterpret_cast<uintptr_t>(pointer));
   if (freed_after_unlocking.empty()) return false;
-  mappings.drop(static_cast<std::byte*>(pointer), freed_after_unlocking.mapped().bytes);
+  const uintptr_t start = freed_after_unlocking.key();
+  mappings.drop(nullptr, {start, start + freed_after_unlocking.mapped().bytes});
   return true;
 }
 

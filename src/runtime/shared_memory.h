@@ -34,7 +34,7 @@ class SharedMemory {
     return is_mirrored(pointer) && !mappings.covers(pointer);
   }
 
-  Mappings mappings;  ///< of mirrored allocations only
+  Mappings mappings;  ///< of mirrored allocations only, by address
 
  private:
   struct Block {

@@ -6,14 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "runtime/device.h"
+#include "runtime/mappings.h"
 #include "support/fork.h"
 
 namespace claro::runtime {
-
-struct ByteRange {
-  size_t begin, end;
-};
 
 enum class Access { read, update, overwrite };
 
@@ -31,6 +27,8 @@ class Storage {
   [[nodiscard]] bool is_current(const Device& device, ByteRange range, Access access) const;
   /// Makes `range` current on `device`, and stale elsewhere unless it is only read. Throws DeviceError.
   void acquire(const Device& device, ByteRange range, Access access);
+
+  Mappings mappings;  ///< by offset
 
  private:
   /// A bit for each memory. None is set for bytes that nothing has written.

@@ -44,6 +44,7 @@ struct Fill {
 struct Map {
   Ref<Buffer> buffer;  ///< null for mirrored SVM
   Mapping mapping;
+  std::vector<Mapping> written;  ///< earlier ones that are still open, whose bytes it leaves alone
 };
 
 struct Unmap {

@@ -5,6 +5,10 @@ set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_
 if(CLARO_SANITIZE)  # its parameters have the types that suit it, which are passed like the driver's
   target_compile_options(mock_cuda PRIVATE -fno-sanitize=function)
 endif()
+add_library(mock_assembler SHARED mock_assembler.cpp)
+set_target_properties(mock_assembler PROPERTIES OUTPUT_NAME nvidia-ptxjitcompiler SOVERSION 1
+                                                LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR}/mock_cuda)
+add_dependencies(mock_cuda mock_assembler)
 
 claro_test(gpu_tests DEVICES gpu DEPENDS claro_test_common claro_devices)
 add_dependencies(gpu_tests mock_cuda)

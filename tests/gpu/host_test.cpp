@@ -47,6 +47,7 @@ TEST_F(GpuHost, ComesBeforeTheCpuAndAnswersNvidiasQueries) {
   check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, all.size(), all.data(), &count));
   EXPECT_EQ(all[0], device());
   EXPECT_EQ(info<cl_uint>(clGetDeviceInfo, device(), 0x4003), 32U);
+  EXPECT_EQ(info<size_t>(clGetDeviceInfo, device(), CL_DEVICE_PROFILING_TIMER_RESOLUTION), 500U);
   EXPECT_EQ(info<cl_device_type>(clGetDeviceInfo, all.at(count - 1), CL_DEVICE_TYPE), CL_DEVICE_TYPE_CPU);
   EXPECT_EQ(clGetDeviceInfo(all.at(count - 1), 0x4003, sizeof count, &count, nullptr), CL_INVALID_VALUE);
 }
@@ -102,6 +103,83 @@ TEST_F(GpuHost, MappingCopiesOnlyWhatItsFlagsAsk) {
       check(clEnqueueUnmapMemObject(queue(), target, pointer, 0, nullptr, nullptr));
     EXPECT_THAT(read(target), ElementsAre(0, 1, 2, 3, 4, 99, 6, 7));
   }
+}
+
+TEST_F(GpuHost, ASecondMapKeepsWhatTheHostWroteThroughTheFirst) {
+  for (const cl_map_flags second_flags : {CL_MAP_READ, CL_MAP_WRITE}) {
+    const auto whole = buffer(counting(64));
+    const cl_buffer_region region{128, 128};
+    const auto half = made<Owned<cl_mem>>(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    cl_uint* first = map(half, CL_MAP_WRITE, 0, 4);
+    first[1] = 99;
+    cl_uint *second = map(whole, second_flags, 30, 8), *third = map(half, CL_MAP_READ, 0, 1);
+    EXPECT_THAT(Words(second, second + 8), ElementsAre(30, 31, 32, 99, 34, 35, 36, 37));
+    check(clEnqueueUnmapMemObject(queue(), half, third, 0, nullptr, nullptr));
+    check(clEnqueueUnmapMemObject(queue(), whole, second, 0, nullptr, nullptr));
+    first[2] = 98;
+    check(clEnqueueUnmapMemObject(queue(), half, first, 0, nullptr, nullptr));
+    Words expected = counting(64);
+    expected[33] = 99;
+    expected[34] = 98;
+    EXPECT_EQ(read(whole), expected);
+  }
+
+  auto* shared = static_cast<cl_uint*>(clSVMAlloc(context(), CL_MEM_READ_WRITE, 16, 0));
+  const cl_uint seven = 7;
+  check(clEnqueueSVMMemFill(queue(), shared, &seven, 4, 16, 0, nullptr, nullptr));
+  check(clEnqueueSVMMap(queue(), CL_TRUE, CL_MAP_WRITE, shared + 1, 4, 0, nullptr, nullptr));
+  shared[1] = 42;
+  check(clEnqueueSVMMap(queue(), CL_TRUE, CL_MAP_READ, shared, 16, 0, nullptr, nullptr));
+  EXPECT_THAT(Words(shared, shared + 4), ElementsAre(7, 42, 7, 7));
+  clSVMFree(context(), shared);
+}
+
+TEST_F(GpuHost, AProgramThatNeverUnmapsSeesWhatCommandsWrite) {
+  const auto words = buffer<cl_uint>(4);
+  for (cl_uint round = 1; round < 3; ++round) {
+    check(clEnqueueFillBuffer(queue(), words, &round, 4, 0, 16, 0, nullptr, nullptr));
+    EXPECT_EQ(map(words, CL_MAP_READ | CL_MAP_WRITE, 0, 4)[3], round);
+  }
+}
+
+TEST_F(GpuHost, LocalArgumentsLaunchUpToTheLimitThatTheKernelReports) {
+  const auto limit = info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_LOCAL_MEM_SIZE);
+  const Kernel subject = kernel("kernel void k(local int* a, local int* b, local int* c) { *a = *b = *c = 1; }", "k");
+  set_arguments(subject, Local{4}, Local{4}, Local{4});
+  const size_t rest =
+      4 + limit - info<cl_ulong>(clGetKernelWorkGroupInfo, subject.get(), device(), CL_KERNEL_LOCAL_MEM_SIZE);
+  run(subject, {{1}}, Local{4}, Local{4}, Local{rest});
+  set_argument(subject, 2, Local{rest + 1});
+  EXPECT_EQ(enqueue(subject, {{1}}), CL_OUT_OF_RESOURCES);
+}
+
+TEST_F(GpuHost, PrivateMemoryRunsOrIsRefusedByTheEnqueue) {
+  const auto out = buffer<cl_int>(2);
+  const auto enqueue_with = [&](int kib) {
+    const Kernel subject = kernel(
+        "kernel void k(global int* p) { int a[N]; for (int i = 0; i < N; ++i) a[i] = i ^ p[1]; p[0] = a[p[1]]; }", "k",
+        "-DN=" + std::to_string(kib * 256));
+    set_arguments(subject, out);
+    const cl_int status = enqueue(subject, {{1}});
+    check(clFinish(queue()));
+    if (status != CL_SUCCESS) EXPECT_THAT(take_messages(), HasSubstr("bytes of private memory"));
+    return status;
+  };
+  EXPECT_EQ(enqueue_with(600), CL_OUT_OF_RESOURCES);
+  enqueue_with(400);
+  EXPECT_EQ(enqueue_with(100), CL_SUCCESS);
+  // What CUDA set aside for them is not lost to buffers.
+  made<Owned<cl_mem>>(clCreateBuffer, context(), 0,
+                      info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE), nullptr);
+}
+
+TEST_F(GpuHost, InvalidInlinePtxFailsTheBuildAtItsLine) {
+  const Program subject = program(R"(kernel void k(global int* p) {
+    asm volatile("mov.u32 %0, %%laneid;" : "=r"(p[0]));
+    asm volatile("no_such_instruction.u32 %0;" : "=r"(p[1]));
+  })");
+  EXPECT_EQ(clBuildProgram(subject, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_THAT(build_log(subject), testing::ContainsRegex(":3:5: error: .*no_such_instruction"));
 }
 
 TEST_F(GpuHost, SharedMemoryHasOneAddressAndMovesWhenMapped) {

@@ -1,5 +1,6 @@
-// As with CUDA, a stream runs its work later on another thread, the host cannot touch a device address, and a call
-// needs the context. A kernel only takes a moment, or faults if its name says so.
+// As with CUDA, a stream runs its work later on another thread, the host cannot touch a device address, a call needs a
+// live context, a launch has limits, loading and freeing wait until the GPU is idle, capturing a graph forbids waiting,
+// and all ends in an exit handler. A kernel only takes a moment, unless its name says that it faults or is gated.
 
 #include <sys/mman.h>
 
@@ -11,13 +12,22 @@
 #include <map>
 #include <mutex>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "devices/cuda/api.h"
 
 namespace claro::cuda {
+
+struct ContextTag {
+  std::atomic<bool> is_destroyed = false;
+};
+
 namespace {
 
-constexpr Result kOk = Result::success, kInvalid{1}, kNoContext{201}, kIllegalAddress{700};
+constexpr Result kOk = Result::success, kInvalid{1}, kEnded{4}, kNoContext{201}, kIllegalAddress{700},
+                 kContextDestroyed{709}, kForbiddenInCapture{900}, kCaptureSpoilt{901};
+constexpr unsigned kMultiprocessors = 4, kThreadsPerMultiprocessor = 512, kMostSharedBytes = 1 << 16;
 constexpr size_t kMemoryBytes = size_t{256} << 20;
 
 struct Block {
@@ -30,13 +40,54 @@ struct State {
   std::mutex mutex;
   std::condition_variable changed;
   std::map<Address, Block> blocks;
-  size_t used = 0;
+  size_t used = 0, private_bytes = 1024;
   std::atomic<Result> fault = kOk;
+  std::atomic<int> unfinished = 0, libraries = 0;
+  std::atomic<bool> is_capturing = false, is_capture_spoilt = false, is_gated = false, is_gate_open = false;
+  ContextTag primary;
+
+  [[nodiscard]] size_t free() const {
+    return kMemoryBytes - used - private_bytes * kMultiprocessors * kThreadsPerMultiprocessor;
+  }
 };
 State& state = *new State;
-thread_local ContextHandle current = nullptr;
 
-Result status() { return current ? state.fault.load() : kNoContext; }
+struct Thread {
+  std::array<ContextHandle, 8> contexts;
+  size_t depth;
+  CaptureMode capture_mode;
+};
+thread_local Thread thread;
+
+Result status() {
+  if (thread.depth == 0) return kNoContext;
+  return thread.contexts[thread.depth - 1]->is_destroyed ? kContextDestroyed : state.fault.load();
+}
+
+/// For a call that a capture forbids.
+Result unsafe_status() {
+  if (!state.is_capturing || thread.capture_mode == CaptureMode::relaxed) return status();
+  state.is_capture_spoilt = true;
+  return kForbiddenInCapture;
+}
+
+Result once(const auto& condition) {
+  while (!condition()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  return status();
+}
+
+Result once_idle() {
+  return once([] { return state.unfinished == 0; });
+}
+
+Result set_private_bytes(size_t bytes) {
+  once_idle();
+  const std::scoped_lock lock(state.mutex);
+  if (bytes > state.private_bytes + state.free() / kMultiprocessors / kThreadsPerMultiprocessor)
+    return Result::out_of_memory;
+  state.private_bytes = bytes;
+  return status();
+}
 
 /// Null unless the bytes lie in one allocation.
 std::byte* resolve(Address address, size_t bytes, bool only_host = false) {
@@ -52,12 +103,12 @@ void* map(size_t bytes, int access) { return mmap(nullptr, bytes, access, MAP_PR
 
 Result allocate(Address* address, size_t bytes, bool is_host) {
   const std::scoped_lock lock(state.mutex);
-  if (!is_host && state.used + bytes > kMemoryBytes) return Result::out_of_memory;
+  if (!is_host && bytes > state.free()) return Result::out_of_memory;
   state.used += is_host ? 0 : bytes;
   void* backing = map(bytes, PROT_READ | PROT_WRITE);
   *address = reinterpret_cast<Address>(is_host ? backing : map(bytes, PROT_NONE));
   state.blocks[*address] = {bytes, static_cast<std::byte*>(backing), is_host};
-  return status();
+  return unsafe_status();
 }
 
 Result release(Address address) {
@@ -80,6 +131,7 @@ struct StreamTag {
     const std::scoped_lock lock(state.mutex);
     work.push_back(std::move(step));
     ++added;
+    ++state.unfinished;
     state.changed.notify_all();
     return kOk;
   }
@@ -90,12 +142,13 @@ struct StreamTag {
       work.pop_front();
       lock.unlock();
       step();
+      --state.unfinished;
       ++done;
     }
   }
   [[nodiscard]] Result reached(uint64_t position) const {
     const bool has_reached = done >= position;
-    return status() != kOk || has_reached ? status() : Result::not_ready;
+    return unsafe_status() != kOk || has_reached ? unsafe_status() : Result::not_ready;
   }
 };
 
@@ -105,8 +158,16 @@ struct EventTag {
   std::chrono::steady_clock::time_point time;
 };
 
-struct ModuleTag {
+struct LibraryTag {
   std::string ptx;
+  std::atomic<unsigned> shared_bytes = 48 << 10;
+
+  /// The number that follows `words`, or 0.
+  [[nodiscard]] size_t number_after(std::string_view words) const {
+    const size_t at = ptx.find(words);
+    return at == std::string::npos ? 0 : std::strtoul(&ptx[at + words.size()], nullptr, 10);
+  }
+  [[nodiscard]] size_t private_bytes() const { return number_after("__local_depot0["); }
 };
 
 namespace {
@@ -130,7 +191,13 @@ Result give(T* place, std::type_identity_t<T> value) {
 
 int attribute(DeviceAttribute name) {
   using enum DeviceAttribute;
-  return name == major ? 9 : name == multiprocessors ? 4 : name == most_shared_bytes ? 1 << 16 : name == has_pools;
+  static const auto& values =
+      *new std::map<DeviceAttribute, int>{{major, 9},
+                                          {multiprocessors, kMultiprocessors},
+                                          {threads_per_multiprocessor, kThreadsPerMultiprocessor},
+                                          {most_shared_bytes, kMostSharedBytes},
+                                          {has_pools, 1}};
+  return values.contains(name) ? values.at(name) : 0;
 }
 
 }  // namespace
@@ -138,7 +205,10 @@ int attribute(DeviceAttribute name) {
 #pragma GCC visibility push(default)
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
-Result cuInit(unsigned) { return getenv("CUDA_VISIBLE_DEVICES") ? Result::no_device : kOk; }
+Result cuInit(unsigned) {
+  std::ignore = std::atexit([] { state.fault = kEnded; });
+  return getenv("CUDA_VISIBLE_DEVICES") ? Result::no_device : kOk;
+}
 Result cuDriverGetVersion(int* version) { return give(version, 13000); }
 Result cuGetErrorString(Result result, const char** text) {
   return give(text, result == kIllegalAddress ? "an illegal address" : "an error");
@@ -149,11 +219,36 @@ Result cuDeviceGetName(char* name, int room, Ordinal) { return snprintf(name, ro
 Result cuDeviceGetUuid_v2(char* uuid, Ordinal) { return give(uuid, 1); }
 Result cuDeviceGetAttribute(int* value, DeviceAttribute name, Ordinal) { return give(value, attribute(name)); }
 Result cuDeviceTotalMem_v2(size_t* bytes, Ordinal) { return give(bytes, kMemoryBytes); }
-Result cuDevicePrimaryCtxRetain(ContextHandle* context, Ordinal) {
-  return give(context, reinterpret_cast<ContextHandle>(&state));
+Result cuDevicePrimaryCtxRetain(ContextHandle* context, Ordinal) { return give(context, &state.primary); }
+Result cuDevicePrimaryCtxReset_v2(Ordinal) {
+  state.primary.is_destroyed = true;
+  return kOk;
 }
-Result cuCtxGetCurrent(ContextHandle* context) { return give(context, current); }
-Result cuCtxSetCurrent(ContextHandle context) { return give(&current, context); }
+Result cuCtxGetCurrent(ContextHandle* context) {
+  return give(context, thread.depth == 0 ? nullptr : thread.contexts[thread.depth - 1]);
+}
+Result cuCtxPushCurrent_v2(ContextHandle context) { return give(&thread.contexts.at(thread.depth++), context); }
+Result cuCtxPopCurrent_v2(ContextHandle* context) { return give(context, thread.contexts.at(--thread.depth)); }
+Result cuCtxCreate_v2(ContextHandle* context, unsigned, Ordinal) {
+  return cuCtxPushCurrent_v2(*context = new ContextTag);
+}
+Result cuCtxGetLimit(size_t* bytes, Limit) {
+  const std::scoped_lock lock(state.mutex);
+  return give(bytes, state.private_bytes);
+}
+Result cuCtxSetLimit(Limit, size_t bytes) { return set_private_bytes(bytes); }
+
+Result cuThreadExchangeStreamCaptureMode(CaptureMode* mode) {
+  return give(mode, std::exchange(thread.capture_mode, *mode));
+}
+Result cuStreamBeginCapture_v2(StreamHandle, CaptureMode) {
+  state.is_capturing = true;
+  return status();
+}
+Result cuStreamEndCapture(StreamHandle, void**) {
+  state.is_capturing = false;
+  return state.is_capture_spoilt ? kCaptureSpoilt : status();
+}
 
 Result cuStreamCreate(StreamHandle* stream, unsigned) {
   std::thread(&StreamTag::serve, *stream = new StreamTag).detach();
@@ -179,8 +274,13 @@ Result cuEventElapsedTime(float* milliseconds, EventHandle from, EventHandle to)
   return give(milliseconds, std::chrono::duration<float, std::milli>(to->time - from->time).count());
 }
 
+Result cuMemGetInfo_v2(size_t* free, size_t* total) {
+  const std::scoped_lock lock(state.mutex);
+  *total = kMemoryBytes;
+  return give(free, state.free());
+}
 Result cuMemAlloc_v2(Address* address, size_t bytes) { return allocate(address, bytes, false); }
-Result cuMemFree_v2(Address address) { return release(address); }
+Result cuMemFree_v2(Address address) { return once_idle(), release(address); }
 Result cuMemPoolCreate(PoolHandle* pool, const PoolProperties*) {
   return give(pool, reinterpret_cast<PoolHandle>(&state));
 }
@@ -190,7 +290,7 @@ Result cuMemAllocFromPoolAsync(Address* address, size_t bytes, PoolHandle, Strea
 }
 Result cuMemFreeAsync(Address address, StreamHandle) { return release(address); }
 Result cuMemHostAlloc(Address* address, size_t bytes, unsigned) { return allocate(address, bytes, true); }
-Result cuMemFreeHost(Address address) { return release(address); }
+Result cuMemFreeHost(Address address) { return once_idle(), release(address); }
 Result cuPointerGetAttributes(unsigned, PointerAttribute*, MemoryType** type, Address address) {
   return give(*type, resolve(address, 1, /*only_host=*/true) ? MemoryType::host : MemoryType::unknown);
 }
@@ -220,27 +320,63 @@ Result cuMemsetD32Async(Address to, unsigned value, size_t count, StreamHandle s
   return set(to, value, count, stream);
 }
 
-Result cuModuleLoadDataEx(ModuleHandle* module, const char* ptx, unsigned, JitOption*, void**) {
-  return give(module, new ModuleTag{ptx});
+/// It takes only machine code, because CUDA's assembler is not safe in a process that may exit.
+Result cuLibraryLoadData(LibraryHandle* library, const char* code, JitOption*, void**, unsigned, void*, void**,
+                         unsigned) {
+  if (!std::string_view(code).starts_with("assembled")) return kInvalid;
+  ++state.libraries;
+  return give(library, new LibraryTag{code});
 }
-Result cuModuleUnload(ModuleHandle module) {
-  delete module;
+Result cuLibraryUnload(LibraryHandle library) {
+  once_idle();
+  delete library;
+  --state.libraries;
   return status();
 }
-Result cuModuleGetFunction(ModuleHandle* function, ModuleHandle module, const char* name) {
-  return module->ptx.find(std::string(".entry ") + name + '(') == std::string::npos ? kInvalid : give(function, module);
+Result cuLibraryGetKernel(LibraryHandle* kernel, LibraryHandle library, const char* name) {
+  return library->ptx.find(std::string(".entry ") + name + '(') == std::string::npos ? kInvalid : give(kernel, library);
 }
-Result cuFuncGetAttribute(int* value, FunctionAttribute name, ModuleHandle) {
-  return give(value, name == FunctionAttribute::max_threads ? 1024 : 16);
+Result cuKernelGetAttribute(int* value, FunctionAttribute name, LibraryHandle kernel, Ordinal) {
+  using enum FunctionAttribute;
+  return give(value, name == max_threads ? 1024 : name == private_bytes ? kernel->private_bytes() : 16);
 }
-Result cuFuncSetAttribute(ModuleHandle, FunctionAttribute, int) { return status(); }
-Result cuLaunchKernel(ModuleHandle function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                      StreamHandle stream, void**, void**) {
-  return stream->add([faults = function->ptx.find(".entry faulty") != std::string::npos] {
+Result cuKernelGetFunction(LibraryHandle* function, LibraryHandle kernel) {
+  return give(function, kernel), once_idle();
+}
+Result cuFuncSetAttribute(LibraryHandle function, FunctionAttribute, unsigned shared_bytes) {
+  if (shared_bytes > kMostSharedBytes) return kInvalid;
+  function->shared_bytes = shared_bytes;
+  return status();
+}
+Result cuLaunchKernel(LibraryHandle function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z, unsigned x,
+                      unsigned y, unsigned z, unsigned shared_bytes, StreamHandle stream, void**, void**) {
+  const size_t threads = size_t{x} * y * z, required = function->number_after(".reqntid ");
+  if (blocks_x - 1 >= INT32_MAX || blocks_y - 1 >= UINT16_MAX || blocks_z - 1 >= UINT16_MAX || threads - 1 >= 1024 ||
+      z > 64 || (required != 0 && required != x) || shared_bytes > function->shared_bytes)
+    return kInvalid;
+  size_t reserved = 0;
+  cuCtxGetLimit(&reserved, Limit::private_bytes);
+  if (function->private_bytes() > reserved && set_private_bytes(function->private_bytes()) != kOk)
+    return Result::out_of_memory;
+  const auto is_named = [&](const char* name) {
+    return function->ptx.find(std::string(".entry ") + name) != std::string::npos;
+  };
+  return stream->add([faults = is_named("faulty"), is_gated = is_named("gated")] {
     std::this_thread::sleep_for(std::chrono::microseconds(100));
     if (faults) state.fault = kIllegalAddress;
+    if (is_gated) state.is_gated = true;
+    once([&] { return !is_gated || state.is_gate_open; });
   });
 }
+
+Result cuMockAwaitGated() {
+  return once([] { return state.is_gated.load(); });
+}
+Result cuMockOpenGate() {
+  state.is_gate_open = true;
+  return kOk;
+}
+int cuMockCountLibraries() { return state.libraries; }
 }
 // NOLINTEND(readability-identifier-naming)
 #pragma GCC visibility pop

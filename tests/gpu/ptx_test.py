@@ -22,6 +22,9 @@ CONSTANTS = {
     "PoolAttribute::release_threshold": "CU_MEMPOOL_ATTR_RELEASE_THRESHOLD",
     "JitOption::error_log": "CU_JIT_ERROR_LOG_BUFFER",
     "JitOption::error_log_bytes": "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES",
+    "Limit::private_bytes": "CU_LIMIT_STACK_SIZE",
+    "CaptureMode::global": "CU_STREAM_CAPTURE_MODE_GLOBAL",
+    "CaptureMode::relaxed": "CU_STREAM_CAPTURE_MODE_RELAXED",
     "MemoryType::host": "CU_MEMORYTYPE_HOST",
     "MemoryType::unified": "CU_MEMORYTYPE_UNIFIED",
     "kStreamNonBlocking": "CU_STREAM_NON_BLOCKING",
@@ -45,9 +48,15 @@ ATTRIBUTES = {
     "pci_domain": "PCI_DOMAIN_ID", "cache_bytes": "L2_CACHE_SIZE", "copy_engines": "ASYNC_ENGINE_COUNT",
     "major": "COMPUTE_CAPABILITY_MAJOR", "minor": "COMPUTE_CAPABILITY_MINOR",
     "most_shared_bytes": "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN", "has_pools": "MEMORY_POOLS_SUPPORTED",
+    "threads_per_multiprocessor": "MAX_THREADS_PER_MULTIPROCESSOR",
 }
 SAME_CALLS = """
-#include <cuda.h>
+#include <cudaTypedefs.h>
+#include <type_traits>
+// Later versions of this call take more parameters.
+#undef cuCtxCreate
+#define cuCtxCreate cuCtxCreate_v2
+std::remove_pointer_t<PFN_cuCtxCreate_v3020> cuCtxCreate_v2;
 #include "devices/cuda/api.h"
 using namespace claro::cuda;
 template <class... Ours, class... Theirs>

@@ -16,7 +16,8 @@ using Address = unsigned long long;
 using ContextHandle = struct ContextTag*;
 using StreamHandle = struct StreamTag*;
 using EventHandle = struct EventTag*;
-using ModuleHandle = struct ModuleTag*;
+using LibraryHandle = struct LibraryTag*;
+using KernelHandle = struct KernelTag*;
 using FunctionHandle = struct FunctionTag*;
 using PoolHandle = struct PoolTag*;
 
@@ -30,6 +31,7 @@ enum class DeviceAttribute : int {
   pci_bus = 33,
   pci_slot = 34,
   cache_bytes = 38,
+  threads_per_multiprocessor = 39,
   copy_engines = 40,
   pci_domain = 50,
   major = 75,
@@ -41,6 +43,8 @@ enum class FunctionAttribute : int { max_threads = 0, private_bytes = 3, registe
 enum class PointerAttribute : int { memory_type = 2 };
 enum class PoolAttribute : int { release_threshold = 4 };
 enum class JitOption : int { error_log = 5, error_log_bytes = 6 };
+enum class Limit : int { private_bytes = 0 };
+enum class CaptureMode : int { global = 0, relaxed = 2 };
 enum class MemoryType : int { unknown = 0, host = 1, unified = 4 };
 
 constexpr unsigned kStreamNonBlocking = 1, kEventWithoutTiming = 2, kHostPortable = 1, kHostMapped = 2;
@@ -68,46 +72,51 @@ struct BoxCopy {
 };
 
 // The name in cuda.h without its `cu`, the suffix of the symbol, and the parameters.
-#define CLARO_CUDA_CALLS(X)                                                                                 \
-  X(Init, "", unsigned)                                                                                     \
-  X(DriverGetVersion, "", int*)                                                                             \
-  X(GetErrorString, "", Result, const char**)                                                               \
-  X(DeviceGetCount, "", int*)                                                                               \
-  X(DeviceGet, "", Ordinal*, int)                                                                           \
-  X(DeviceGetName, "", char*, int, Ordinal)                                                                 \
-  X(DeviceGetUuid, "_v2", void*, Ordinal)                                                                   \
-  X(DeviceGetAttribute, "", int*, DeviceAttribute, Ordinal)                                                 \
-  X(DeviceTotalMem, "_v2", size_t*, Ordinal)                                                                \
-  X(DevicePrimaryCtxRetain, "", ContextHandle*, Ordinal)                                                    \
-  X(CtxGetCurrent, "", ContextHandle*)                                                                      \
-  X(CtxSetCurrent, "", ContextHandle)                                                                       \
-  X(StreamCreate, "", StreamHandle*, unsigned)                                                              \
-  X(StreamQuery, "", StreamHandle)                                                                          \
-  X(StreamSynchronize, "", StreamHandle)                                                                    \
-  X(EventCreate, "", EventHandle*, unsigned)                                                                \
-  X(EventRecord, "", EventHandle, StreamHandle)                                                             \
-  X(EventQuery, "", EventHandle)                                                                            \
-  X(EventElapsedTime, "", float*, EventHandle, EventHandle)                                                 \
-  X(MemAlloc, "_v2", Address*, size_t)                                                                      \
-  X(MemFree, "_v2", Address)                                                                                \
-  X(MemPoolCreate, "", PoolHandle*, const PoolProperties*)                                                  \
-  X(MemPoolSetAttribute, "", PoolHandle, PoolAttribute, void*)                                              \
-  X(MemAllocFromPoolAsync, "", Address*, size_t, PoolHandle, StreamHandle)                                  \
-  X(MemFreeAsync, "", Address, StreamHandle)                                                                \
-  X(MemHostAlloc, "", void**, size_t, unsigned)                                                             \
-  X(MemFreeHost, "", void*)                                                                                 \
-  X(PointerGetAttributes, "", unsigned, PointerAttribute*, void**, Address)                                 \
-  X(MemcpyAsync, "", Address, Address, size_t, StreamHandle)                                                \
-  X(MemcpyHtoDAsync, "_v2", Address, const void*, size_t, StreamHandle)                                     \
-  X(Memcpy3DAsync, "_v2", const BoxCopy*, StreamHandle)                                                     \
-  X(MemsetD8Async, "", Address, unsigned char, size_t, StreamHandle)                                        \
-  X(MemsetD32Async, "", Address, unsigned, size_t, StreamHandle)                                            \
-  X(ModuleLoadDataEx, "", ModuleHandle*, const void*, unsigned, JitOption*, void**)                         \
-  X(ModuleUnload, "", ModuleHandle)                                                                         \
-  X(ModuleGetFunction, "", FunctionHandle*, ModuleHandle, const char*)                                      \
-  X(FuncGetAttribute, "", int*, FunctionAttribute, FunctionHandle)                                          \
-  X(FuncSetAttribute, "", FunctionHandle, FunctionAttribute, int)                                           \
-  X(LaunchKernel, "", FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+#define CLARO_CUDA_CALLS(X)                                                                                  \
+  X(Init, "", unsigned)                                                                                      \
+  X(DriverGetVersion, "", int*)                                                                              \
+  X(GetErrorString, "", Result, const char**)                                                                \
+  X(DeviceGetCount, "", int*)                                                                                \
+  X(DeviceGet, "", Ordinal*, int)                                                                            \
+  X(DeviceGetName, "", char*, int, Ordinal)                                                                  \
+  X(DeviceGetUuid, "_v2", void*, Ordinal)                                                                    \
+  X(DeviceGetAttribute, "", int*, DeviceAttribute, Ordinal)                                                  \
+  X(DeviceTotalMem, "_v2", size_t*, Ordinal)                                                                 \
+  X(CtxCreate, "_v2", ContextHandle*, unsigned, Ordinal)                                                     \
+  X(CtxPushCurrent, "_v2", ContextHandle)                                                                    \
+  X(CtxPopCurrent, "_v2", ContextHandle*)                                                                    \
+  X(CtxGetLimit, "", size_t*, Limit)                                                                         \
+  X(CtxSetLimit, "", Limit, size_t)                                                                          \
+  X(ThreadExchangeStreamCaptureMode, "", CaptureMode*)                                                       \
+  X(StreamCreate, "", StreamHandle*, unsigned)                                                               \
+  X(StreamQuery, "", StreamHandle)                                                                           \
+  X(StreamSynchronize, "", StreamHandle)                                                                     \
+  X(EventCreate, "", EventHandle*, unsigned)                                                                 \
+  X(EventRecord, "", EventHandle, StreamHandle)                                                              \
+  X(EventQuery, "", EventHandle)                                                                             \
+  X(EventElapsedTime, "", float*, EventHandle, EventHandle)                                                  \
+  X(MemGetInfo, "_v2", size_t*, size_t*)                                                                     \
+  X(MemAlloc, "_v2", Address*, size_t)                                                                       \
+  X(MemFree, "_v2", Address)                                                                                 \
+  X(MemPoolCreate, "", PoolHandle*, const PoolProperties*)                                                   \
+  X(MemPoolSetAttribute, "", PoolHandle, PoolAttribute, void*)                                               \
+  X(MemAllocFromPoolAsync, "", Address*, size_t, PoolHandle, StreamHandle)                                   \
+  X(MemFreeAsync, "", Address, StreamHandle)                                                                 \
+  X(MemHostAlloc, "", void**, size_t, unsigned)                                                              \
+  X(MemFreeHost, "", void*)                                                                                  \
+  X(PointerGetAttributes, "", unsigned, PointerAttribute*, void**, Address)                                  \
+  X(MemcpyAsync, "", Address, Address, size_t, StreamHandle)                                                 \
+  X(MemcpyHtoDAsync, "_v2", Address, const void*, size_t, StreamHandle)                                      \
+  X(Memcpy3DAsync, "_v2", const BoxCopy*, StreamHandle)                                                      \
+  X(MemsetD8Async, "", Address, unsigned char, size_t, StreamHandle)                                         \
+  X(MemsetD32Async, "", Address, unsigned, size_t, StreamHandle)                                             \
+  X(LibraryLoadData, "", LibraryHandle*, const void*, JitOption*, void**, unsigned, void*, void**, unsigned) \
+  X(LibraryUnload, "", LibraryHandle)                                                                        \
+  X(LibraryGetKernel, "", KernelHandle*, LibraryHandle, const char*)                                         \
+  X(KernelGetAttribute, "", int*, FunctionAttribute, KernelHandle, Ordinal)                                  \
+  X(KernelGetFunction, "", FunctionHandle*, KernelHandle)                                                    \
+  X(FuncSetAttribute, "", FunctionHandle, FunctionAttribute, int)                                            \
+  X(LaunchKernel, "", FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
     StreamHandle, void**, void**)
 
 struct Api {
@@ -121,6 +130,9 @@ extern Api cu;
 
 /// Loads and starts libcuda. Returns why that failed, or nothing. Call it once.
 std::string load_driver();
+
+/// The file that `load_driver` loaded.
+const char* driver_path();
 
 /// CUDA's words, and its number.
 std::string describe(Result result);

@@ -5,13 +5,14 @@
 
 namespace claro::cuda {
 
-/// Tells when, on the host's clock, the GPU passed a timed mark. Any thread may use it, under a Gpu::Scope.
+/// Tells when, on the host's clock, the GPU passed a timed mark. Any thread may use it.
 class GpuClock {
  public:
   explicit GpuClock(Gpu& gpu) : gpu_(gpu) {}
 
   /// Negative if `to` came first. CUDA answers in a float, so a long interval is coarse.
   [[nodiscard]] int64_t nanoseconds_between(const Mark& from, const Mark& to) const {
+    const Gpu::Scope scope(gpu_);
     float milliseconds = 0;
     gpu_.check(cu.EventElapsedTime(&milliseconds, from.get(), to.get()), "timing a command");
     return static_cast<int64_t>(milliseconds * 1e6);
@@ -19,6 +20,7 @@ class GpuClock {
 
   cl_ulong time_of(const Mark& mark) {
     constexpr cl_ulong kLongestNanoseconds = 250'000'000;
+    const Gpu::Scope scope(gpu_);
     const std::scoped_lock lock(mutex_);
     if (!reference_ || runtime::timestamp() - reference_time_ > kLongestNanoseconds) synchronize();
     return reference_time_ + nanoseconds_between(reference_, mark);

@@ -1,5 +1,7 @@
 #include "devices/cuda/device.h"
 
+#include <glob.h>
+
 #include "abi/gpu_features.h"
 #include "devices/cuda/kernel.h"
 #include "devices/cuda/stream.h"
@@ -61,6 +63,7 @@ runtime::DeviceDescription description_of(const Gpu& gpu) {
       .cache_line_bytes = 128,
       .cache_bytes = count(cache_bytes),
       .group_size_multiple = abi::kWarpSize,
+      .timer_nanoseconds = 500,  // as CUDA documents its events
       .corrects_errors = count(corrects_errors) != 0,
       .nvidia = runtime::NvidiaAttributes{count(major), count(minor), count(registers_per_block), count(copy_engines),
                                           count(pci_domain), count(pci_bus), count(pci_slot),
@@ -104,7 +107,6 @@ class Device final : public runtime::Device {
 Survey take_survey() {
   Survey found{.absence = load_driver()};
   if (!found.absence.empty()) return found;
-  BackgroundWork::watch_process();
   found.absence = "NVIDIA's driver finds no GPU";
   int count = 0;
   cu.DeviceGetCount(&count);
@@ -123,6 +125,16 @@ Survey take_survey() {
 }
 
 }  // namespace
+
+size_t likely_gpu_count() {
+  const char* visible = getenv("CUDA_VISIBLE_DEVICES");
+  if (visible && (*visible == '\0' || *visible == '-')) return 0;
+  glob_t files{};
+  glob("/dev/{nvidia[0-9]*,dxg}", GLOB_BRACE | GLOB_NOSORT, nullptr, &files);
+  const size_t count = files.gl_pathc;
+  globfree(&files);
+  return count;
+}
 
 const Survey& survey() {
   static const Survey& found = *new Survey(take_survey());

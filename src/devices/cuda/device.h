@@ -15,4 +15,7 @@ struct Survey {
 /// The first call starts CUDA, which takes a while. No GPU is opened until it is used. They are never destroyed.
 const Survey& survey();
 
+/// A guess from the device files, which does not start CUDA.
+size_t likely_gpu_count();
+
 }  // namespace claro::cuda

@@ -1,30 +1,16 @@
 #include "devices/cuda/gpu.h"
 
-#include <pthread.h>
-#include <sched.h>
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "devices/cuda/backoff.h"
+#include "devices/cuda/process.h"
 #include "runtime/device.h"
 #include "support/text.h"
 
 namespace claro::cuda {
 namespace {
 
-using namespace std::chrono_literals;
-
-constinit std::atomic<bool> is_forked_child = false, is_exiting = false;
-constinit std::atomic<int> threads_at_work = 0;
-constinit thread_local bool is_at_work = false;
-
-void let_background_work_end() {
-  constexpr auto kPatience = 5s;
-  is_exiting = true;
-  if (is_forked_child) return;
-  const auto deadline = Clock::now() + kPatience;
-  for (Backoff backoff(0s); threads_at_work > (is_at_work ? 1 : 0) && Clock::now() < deadline;) backoff.pause();
-}
+constinit thread_local const Gpu* in_scope = nullptr;
 
 }  // namespace
 
@@ -36,23 +22,33 @@ void ReturnEvent::operator()(EventHandle event) const noexcept {
   }
 }
 
-Gpu::Scope::Scope(Gpu& gpu) : own_(gpu.context()) {
-  cu.CtxGetCurrent(&outer_);
-  if (outer_ == own_) return;
-  cu.CtxSetCurrent(own_);
-  // Switching costs time, and CUDA's runtime would give a thread without a context this very one.
-  if (!outer_ && gpu.ordinal() == 0) outer_ = own_;
+Gpu::Scope::Scope(Gpu& gpu) : own_(&gpu), outer_(in_scope) {
+  if (own_ == outer_) return;
+  cu.CtxPushCurrent(gpu.context());
+  cu.ThreadExchangeStreamCaptureMode(&mode_);
+  in_scope = own_;
 }
 
 Gpu::Scope::~Scope() {
-  if (outer_ != own_) cu.CtxSetCurrent(outer_);
+  if (own_ == outer_) return;
+  in_scope = outer_;
+  cu.ThreadExchangeStreamCaptureMode(&mode_);
+  ContextHandle context = nullptr;
+  cu.CtxPopCurrent(&context);
 }
 
 ContextHandle Gpu::context() {
-  if (is_forked_child.load(std::memory_order_relaxed)) throw runtime::DeviceError(loss());
+  if (is_forked_child()) throw runtime::DeviceError(loss());
   ContextHandle context = context_.load(std::memory_order_acquire);
   if (context) return context;
-  check(cu.DevicePrimaryCtxRetain(&context, ordinal_), "opening the GPU");
+  const std::scoped_lock lock(mutex_);
+  if (context_) return context_;
+  CaptureMode mode = CaptureMode::relaxed;
+  cu.ThreadExchangeStreamCaptureMode(&mode);
+  const Result result = cu.CtxCreate(&context, 0, ordinal_);
+  cu.ThreadExchangeStreamCaptureMode(&mode);
+  check(result, "opening the GPU");
+  cu.CtxPopCurrent(&context);
   context_.store(context, std::memory_order_release);
   return context;
 }
@@ -73,21 +69,44 @@ const char* Gpu::lose(const char* cause) {
   return loss_.compare_exchange_strong(earlier, cause) ? cause : earlier;
 }
 
-bool Gpu::is_forked() { return is_forked_child.load(std::memory_order_relaxed); }
-
 const char* Gpu::loss() const {
-  if (is_forked_child)
+  if (is_forked_child())
     return "this process was forked from one that had found the GPU, and CUDA does not survive a fork";
   return loss_;
 }
 
-StreamHandle Gpu::new_stream() const {
+uint64_t Gpu::room_for_private_memory(uint64_t wanted) {
+  const Scope scope(*this);
+  size_t reserved = 0, free = 0, total = 0;
+  check(cu.CtxGetLimit(&reserved, Limit::private_bytes), "asking about private memory");
+  if (reserved >= wanted) return reserved;
+  check(cu.MemGetInfo(&free, &total), "asking about free memory");
+  // CUDA needs a little more than the product.
+  constexpr uint64_t kMargin = 2 * kUsualPrivateBytes;
+  const uint64_t more =
+      free / attribute(DeviceAttribute::multiprocessors) / attribute(DeviceAttribute::threads_per_multiprocessor);
+  return reserved + more - std::min(more, kMargin);
+}
+
+void Gpu::free_unused_memory() {
+  releases.run();
+  if (room_for_private_memory(0) > kUsualPrivateBytes) cu.CtxSetLimit(Limit::private_bytes, kUsualPrivateBytes);
+}
+
+StreamHandle Gpu::new_stream() {
   StreamHandle stream = nullptr;
   check(cu.StreamCreate(&stream, kStreamNonBlocking), "making a stream");
-  return stream;
+  const std::scoped_lock lock(mutex_);
+  return streams_.emplace_back(stream);
+}
+
+bool Gpu::is_idle() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::none_of(streams_, [](StreamHandle each) { return cu.StreamQuery(each) == Result::not_ready; });
 }
 
 Mark Gpu::mark(StreamHandle stream, bool timed) {
+  const Scope scope(*this);
   std::vector<EventHandle>& pool = idle_events_[timed];
   EventHandle event = nullptr;
   if (const std::scoped_lock lock(events_lock_); !pool.empty()) {
@@ -103,40 +122,8 @@ Mark Gpu::mark(StreamHandle stream, bool timed) {
 void Gpu::await(const Mark& point) const {
   Result result = Result::not_ready;
   for (Backoff backoff; (result = cu.EventQuery(point.get())) == Result::not_ready; backoff.pause())
-    if (is_at_work && is_exiting) throw runtime::DeviceError("the process is exiting");
+    if (BackgroundWork::holds_up_exit()) throw runtime::DeviceError("the process is exiting");
   check(result, "waiting for the GPU");
-}
-
-void Backoff::pause(const FutexWord& bell, int32_t seen) {
-  constexpr int kShare = 128;
-  constexpr Clock::duration kSelfishSpin = 50us, kShortestNap = 10us, kLongestNap = 2ms;
-  const Clock::duration elapsed = Clock::now() - start_;
-  if (elapsed >= spin_)
-    futex_wait(bell, seen, std::clamp(elapsed / kShare, kShortestNap, kLongestNap));
-  else if (elapsed >= kSelfishSpin)
-    sched_yield();
-  else
-    __builtin_ia32_pause();
-}
-
-void BackgroundWork::watch_process() {
-  pthread_atfork(nullptr, nullptr, [] { is_forked_child = true; });
-  std::ignore = std::atexit(let_background_work_end);  // after CUDA's own handler, so it runs first
-}
-
-bool BackgroundWork::is_allowed() { return !is_exiting; }
-
-BackgroundWork::BackgroundWork() {
-  ++threads_at_work;
-  is_at_work = true;
-  if (!is_exiting) return;
-  --threads_at_work;
-  for (;;) pause();
-}
-
-BackgroundWork::~BackgroundWork() {
-  is_at_work = false;
-  --threads_at_work;
 }
 
 }  // namespace claro::cuda

@@ -1,6 +1,7 @@
 #pragma once
 
-// One GPU's CUDA context, and what every user of it needs.
+// One GPU's CUDA context, and what every user of it needs. The context is Claro's own, so a host that resets CUDA's
+// primary one leaves it alone.
 
 #include <atomic>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "devices/cuda/api.h"
+#include "devices/cuda/releases.h"
 #include "support/waiting.h"
 
 namespace claro::cuda {
@@ -25,9 +27,13 @@ using Mark = std::unique_ptr<EventTag, ReturnEvent>;
 
 class Gpu {
  public:
+  /// What CUDA has ready for each thread.
+  static constexpr uint64_t kUsualPrivateBytes = 1024;
+
   explicit Gpu(Ordinal ordinal) : ordinal_(ordinal) {}
 
-  /// Makes the context current, and gives the thread its own back afterwards. Every call on the GPU needs one.
+  /// Makes the context current, and exempts the thread from the rules of any graph that the host is capturing. Every
+  /// call on the GPU needs one, and none of the application's callbacks may run in one.
   class Scope {
    public:
     /// The first opens the context. Throws runtime::DeviceError.
@@ -36,7 +42,8 @@ class Gpu {
     ~Scope();
 
    private:
-    ContextHandle outer_ = nullptr, own_;
+    const Gpu *own_, *outer_;
+    CaptureMode mode_ = CaptureMode::relaxed;
   };
 
   /// For a destructor. It does nothing where the GPU can no longer be used.
@@ -58,14 +65,21 @@ class Gpu {
   const char* lose(const char* cause);
   /// Why the GPU cannot be used, or null.
   [[nodiscard]] const char* loss() const;
-  [[nodiscard]] static bool is_forked();
   [[nodiscard]] bool is_usable() const { return !loss(); }
 
-  [[nodiscard]] StreamHandle new_stream() const;
+  /// The most private memory that each thread could have, or at least `wanted`.
+  uint64_t room_for_private_memory(uint64_t wanted);
+  /// Gives back what earlier kernels and releases still hold. It waits until the GPU is idle.
+  void free_unused_memory();
+
+  StreamHandle new_stream();
+  [[nodiscard]] bool is_idle();
   Mark mark(StreamHandle stream, bool timed = false);
   /// Returns when all that is now in `stream` has run. A long wait sleeps.
   void await(StreamHandle stream) { await(mark(stream)); }
   void await(const Mark& point) const;
+
+  Releases releases{*this};
 
  private:
   [[noreturn]] void fail(Result result, const char* what) const;
@@ -73,41 +87,11 @@ class Gpu {
 
   Ordinal ordinal_;
   std::atomic<ContextHandle> context_ = nullptr;
+  std::mutex mutex_;  ///< for making the context, and for `streams_`
+  std::vector<StreamHandle> streams_;
   std::atomic<const char*> loss_ = nullptr;
   SpinLock events_lock_;
   std::array<std::vector<EventHandle>, 2> idle_events_;  ///< without and with timing
-};
-
-/// Paces a thread that polls. It spins at first, and then sleeps for a small share of the time so far, so that a wait
-/// ends hardly later than it could and a long one costs hardly any processor time.
-class Backoff {
- public:
-  /// For a thread that has nothing else to do.
-  static constexpr std::chrono::milliseconds kPatientSpin{4};
-
-  explicit Backoff(Clock::duration spin = kPatientSpin) : spin_(spin) {}
-
-  /// A change of `bell` from `seen` ends a sleep.
-  void pause(const FutexWord& bell = FutexWord{}, int32_t seen = 0);
-  void restart() { start_ = Clock::now(); }
-
- private:
-  Clock::duration spin_;
-  Clock::time_point start_ = Clock::now();
-};
-
-/// Claro's own threads must not be inside CUDA while it shuts down with the process.
-class BackgroundWork {
- public:
-  /// Call it once CUDA has started.
-  static void watch_process();
-  /// False once the process is exiting.
-  static bool is_allowed();
-
-  /// Never returns once the process is exiting.
-  BackgroundWork();
-  BackgroundWork(const BackgroundWork&) = delete;
-  ~BackgroundWork();
 };
 
 }  // namespace claro::cuda

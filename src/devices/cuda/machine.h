@@ -35,11 +35,11 @@ struct Machine {
   PrintfBuffers printf_buffers;
 
   /// Families take turns, because the host keeps count of what is pending in their queues.
-  struct Nursery {
+  struct FamilyMemory {
     std::mutex mutex;
-    Scratch mail, events, limits, table;
+    Scratch state, events, limits, table;
     size_t used_event_bytes = SIZE_MAX;  ///< to be cleared for the next family
-  } nursery;
+  } family_memory;
 };
 
 }  // namespace claro::cuda

@@ -48,10 +48,8 @@ class DeviceMemory final : public OnGpu {
     if (address_ == 0) throw NoRoom();
   }
   ~DeviceMemory() override {
-    memory_.gpu.clean_up([&] {
-      memory_.give_back(address_);
-      if (pinned_) cu.MemFreeHost(pinned_);
-    });
+    memory_.give_back(address_, bytes_);
+    if (pinned_) memory_.gpu.releases.add(bytes_, [pinned = pinned_] { cu.MemFreeHost(pinned); });
   }
 
   [[nodiscard]] std::byte* host_view() override {
@@ -89,7 +87,7 @@ class MirroredMemory final : public OnGpu {
   }
   ~MirroredMemory() override {
     map_host_pages(PROT_NONE);
-    memory_.gpu.clean_up([&] { cu.MemFree(block_); });
+    memory_.gpu.releases.add(bytes_, [block = block_] { cu.MemFree(block); });
   }
 
   [[nodiscard]] bool is_mirrored() const override { return true; }
@@ -107,7 +105,7 @@ class MirroredMemory final : public OnGpu {
 /// SVM for several devices is host memory, which GPUs reach over the bus.
 class PinnedMemory final : public OnGpu {
  public:
-  PinnedMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr) {
+  PinnedMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr), bytes_(bytes) {
     void* start = nullptr;
     const Result result = cu.MemHostAlloc(&start, bytes, kHostPortable | kHostMapped);
     if (result == Result::out_of_memory) throw NoRoom();
@@ -115,14 +113,23 @@ class PinnedMemory final : public OnGpu {
     address_ = reinterpret_cast<uint64_t>(start);
   }
   ~PinnedMemory() override {
-    memory_.gpu.clean_up([&] { cu.MemFreeHost(host_view()); });
+    memory_.gpu.releases.add(bytes_, [start = address_] { cu.MemFreeHost(reinterpret_cast<void*>(start)); });
   }
+
+ private:
+  size_t bytes_;
 };
 
 }  // namespace
 
 std::unique_ptr<runtime::Allocation> Memory::allocate(const runtime::AllocationRequest& request) {
   const Gpu::Scope scope(gpu);
+  if (std::unique_ptr<runtime::Allocation> allocation = try_to_allocate(request)) return allocation;
+  gpu.free_unused_memory();
+  return try_to_allocate(request);
+}
+
+std::unique_ptr<runtime::Allocation> Memory::try_to_allocate(const runtime::AllocationRequest& request) {
   try {
     if (request.is_shared) return std::make_unique<OnGpu>(*this, request.host_storage);
     if (request.sharing == runtime::Sharing::with_host) return std::make_unique<MirroredMemory>(*this, request.bytes);
@@ -152,10 +159,12 @@ Address Memory::take(size_t bytes) {
   return address;
 }
 
-void Memory::give_back(Address address) {
-  if (!pool_) return void(cu.MemFree(address));
-  cu.MemFreeAsync(address, stream_);
-  cu.StreamSynchronize(stream_);  // the pool shrinks only then
+void Memory::give_back(Address address, size_t bytes) noexcept {
+  if (!pool_) return gpu.releases.add(bytes, [address] { cu.MemFree(address); });
+  gpu.clean_up([&] {
+    cu.MemFreeAsync(address, stream_);
+    cu.StreamSynchronize(stream_);  // the pool shrinks only then
+  });
 }
 
 }  // namespace claro::cuda

@@ -13,16 +13,18 @@ class Memory {
   /// Null if there is not enough memory.
   std::unique_ptr<runtime::Allocation> allocate(const runtime::AllocationRequest& request);
 
-  /// 0 if there is not enough memory. These two need a Gpu::Scope.
+  /// 0 if there is not enough memory. It needs a Gpu::Scope.
   Address take(size_t bytes);
-  void give_back(Address address);
+  void give_back(Address address, size_t bytes) noexcept;
 
   Gpu& gpu;
   Transfers& transfers;
 
  private:
+  std::unique_ptr<runtime::Allocation> try_to_allocate(const runtime::AllocationRequest& request);
+
   std::once_flag pool_made_;
-  PoolHandle pool_ = nullptr;  ///< null if the GPU has none; without one, each release waits until the GPU is idle
+  PoolHandle pool_ = nullptr;  ///< null if the GPU has none
   StreamHandle stream_ = nullptr;
 };
 

@@ -1,8 +1,9 @@
 #include "devices/cuda/perform.h"
 
 #include "abi/printf_buffer.h"
-#include "devices/cuda/kernel.h"
+#include "devices/cuda/code.h"
 #include "devices/cuda/run_family.h"
+#include "runtime/module.h"
 #include "runtime/printf_output.h"
 #include "runtime/residency.h"
 
@@ -39,8 +40,11 @@ std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command
         side_of({buffer, mapping.pointer, mapping.offset, mapping.row_pitch, mapping.slice_pitch, true}, context),
         host_side(mapping.pointer, mapping.row_pitch, mapping.slice_pitch, context), mapping.region};
   };
-  if (const auto* map = std::get_if<runtime::Map>(&command.work); map && map->mapping.needs_contents())
-    return to_host(map->buffer, map->mapping);
+  if (const auto* map = std::get_if<runtime::Map>(&command.work); map && map->mapping.needs_contents()) {
+    Transfer transfer = to_host(map->buffer, map->mapping);
+    transfer.spared = map->written;
+    return transfer;
+  }
   const auto* unmap = std::get_if<runtime::Unmap>(&command.work);
   if (!unmap || !unmap->mapping.may_write() || unmap->mapping.device != &machine_.device) return std::nullopt;
   Transfer back = to_host(unmap->buffer, unmap->mapping);
@@ -50,7 +54,9 @@ std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command
 
 bool Performer::blocks(const runtime::Command& command) const {
   if (!runtime::has_buffers_at_hand(command)) return true;
-  if (const auto* launch = std::get_if<runtime::Launch>(&command.work)) return launch->nesting || prints(*launch);
+  if (const auto* launch = std::get_if<runtime::Launch>(&command.work))
+    return launch->nesting || prints(*launch) || static_cast<const Code*>(launch->code)->may_block();
+  const Gpu::Scope scope(machine_.gpu);
   if (const auto* fill = std::get_if<runtime::Fill>(&command.work))
     return side_of(fill->target, command.context()).is_pageable;
   if (const auto transfer = transfer_of(command))
@@ -60,17 +66,35 @@ bool Performer::blocks(const runtime::Command& command) const {
 
 cl_ulong Performer::perform(const runtime::Command& command) {
   runtime::gather_buffers(command);
+  if (const auto* call = std::get_if<runtime::HostCall>(&command.work)) {
+    {
+      const Gpu::Scope scope(machine_.gpu);
+      machine_.gpu.await(stream_);
+    }
+    call->function();
+    return 0;
+  }
+  const Gpu::Scope scope(machine_.gpu);
   if (const auto* work = std::get_if<runtime::Launch>(&command.work)) return launch(*work);
   if (const auto transfer = transfer_of(command)) {
-    machine_.transfers.copy(stream_, transfer->from, transfer->to, transfer->region);
+    copy(*transfer);
   } else if (const auto* fill = std::get_if<runtime::Fill>(&command.work)) {
     machine_.transfers.fill(stream_, side_of(fill->target, command.context()), fill->region,
                             {fill->pattern.data(), fill->pattern_bytes});
-  } else if (const auto* call = std::get_if<runtime::HostCall>(&command.work)) {
-    machine_.gpu.await(stream_);
-    call->function();
   }
   return 0;
+}
+
+void Performer::copy(const Transfer& transfer) {
+  if (transfer.spared.empty()) return machine_.transfers.copy(stream_, transfer.from, transfer.to, transfer.region);
+  // A mapping has the same pitches on both sides.
+  const runtime::Mapping whole{.region = transfer.region,
+                               .row_pitch = transfer.to.row_pitch,
+                               .slice_pitch = transfer.to.slice_pitch,
+                               .pointer = reinterpret_cast<std::byte*>(transfer.to.address)};
+  for (const runtime::ByteRange part : runtime::bytes_outside(whole, transfer.spared))
+    machine_.transfers.copy(stream_, transfer.from.from({part.begin, 0, 0}), transfer.to.from({part.begin, 0, 0}),
+                            {part.end - part.begin, 1, 1});
 }
 
 cl_ulong Performer::launch(const runtime::Launch& work) {

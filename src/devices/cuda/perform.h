@@ -7,7 +7,6 @@
 
 namespace claro::cuda {
 
-/// Both need a Gpu::Scope.
 class Performer {
  public:
   Performer(Machine& machine, StreamHandle stream) : machine_(machine), stream_(stream) {}
@@ -23,11 +22,13 @@ class Performer {
   struct Transfer {
     Side from, to;
     Size3 region;
+    std::span<const runtime::Mapping> spared;  ///< parts of `to` that keep their bytes
   };
 
   [[nodiscard]] Side side_of(const runtime::Place& place, const runtime::Context& context) const;
   /// Empty for work that is no copy.
   [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Command& command) const;
+  void copy(const Transfer& transfer);
   cl_ulong launch(const runtime::Launch& work);
   void print(const runtime::Launch& work, const PrintfBuffers::Buffer& buffer);
 

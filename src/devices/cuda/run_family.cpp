@@ -24,7 +24,7 @@ constexpr size_t kMostRowsPerGrid = UINT16_MAX;
 constexpr size_t kFirstRecordBytes = 16 * kKiB;
 
 /// What goes to the GPU before a round and comes back after it. The records follow it.
-struct [[gnu::packed]] Mail {
+struct [[gnu::packed]] RoundState {
   std::array<std::byte, sizeof(abi::FamilyHeader)> header;
   std::array<std::byte, sizeof(abi::Outbox)> outbox;
 };
@@ -61,7 +61,7 @@ class Rounds final : public Family::Relay {
 
   /// Returns when the root ended. A failure abandons the family, whose children must still begin and end.
   cl_ulong run() {
-    const std::scoped_lock lock(machine_.nursery.mutex);
+    const std::scoped_lock lock(machine_.family_memory.mutex);
     or_abandon([&] { run_root(); });
     const cl_ulong root_ended = runtime::timestamp();
     while (!ready_.empty()) run_round();
@@ -91,7 +91,7 @@ class Rounds final : public Family::Relay {
     machine_.transfers.copy(stream_, {address}, Side::pageable(bytes.data()), {bytes.size(), 1, 1});
   }
 
-  [[nodiscard]] uint64_t outbox_address() const { return mail_ + offsetof(Mail, outbox); }
+  [[nodiscard]] uint64_t outbox_address() const { return state_ + offsetof(RoundState, outbox); }
   [[nodiscard]] size_t outbox_capacity() const { return family.outbox_bytes() - sizeof(abi::Outbox); }
   [[nodiscard]] std::span<std::byte> slots_in_play() {
     return family.event_slots().first(
@@ -99,15 +99,15 @@ class Rounds final : public Family::Relay {
   }
 
   void run_root() {
-    Machine::Nursery& nursery = machine_.nursery;
+    Machine::FamilyMemory& family_memory = machine_.family_memory;
     const auto limits = std::as_bytes(family.block_limits());
-    mail_ = nursery.mail.reserve(machine_.device, sizeof(Mail) + outbox_capacity());
+    state_ = family_memory.state.reserve(machine_.device, sizeof(RoundState) + outbox_capacity());
     abi::FamilyHeader& header = family.header();
-    header.blocks = nursery.limits.reserve(machine_.device, limits.size() + 1);
-    header.events = nursery.events.reserve(machine_.device, family.event_slots().size());
+    header.blocks = family_memory.limits.reserve(machine_.device, limits.size() + 1);
+    header.events = family_memory.events.reserve(machine_.device, family.event_slots().size());
     upload(header.blocks, limits);
     machine_.transfers.fill(stream_, {header.events},
-                            {std::min(nursery.used_event_bytes, family.event_slots().size()), 1, 1},
+                            {std::min(family_memory.used_event_bytes, family.event_slots().size()), 1, 1},
                             std::array{std::byte{0}});
     for (const auto& queue : root_.nesting->queues) {
       if (!queue) continue;
@@ -115,11 +115,11 @@ class Rounds final : public Family::Relay {
       most_parents_ = std::clamp<size_t>(queue->capacity() / kRoomPerParent, 1, most_parents_);
     }
 
-    send_mail();
+    send_state();
     abi::GpuPiece addresses = addresses_;
     addresses.outbox = outbox_address();
     static_cast<Code*>(root_.code)->launch(stream_, root_, addresses);
-    fetch_mail(1);
+    fetch_state(1);
     family.end_root(*outbox_of(0), ready_);
   }
 
@@ -172,7 +172,7 @@ class Rounds final : public Family::Relay {
       std::memcpy(row, &piece, sizeof piece);
       std::memcpy(row + sizeof piece, child.arguments().data(),
                   std::min<size_t>(child.arguments().size(), code.kernel.argument_bytes));
-      const abi::Outbox own{.family = mail_, .receiver = outbox_address(), .sender = sender};
+      const abi::Outbox own{.family = state_, .receiver = outbox_address(), .sender = sender};
       if (code.kernel.uses_device_enqueue) std::memcpy(row + rows.outbox_offset(), &own, sizeof own);
     };
     for_each_piece(range, code.kernel.observes_groups, kRowGroups, addresses_, add);
@@ -188,7 +188,8 @@ class Rounds final : public Family::Relay {
       enqueues |= rows.code->kernel.uses_device_enqueue;
     }
 
-    const uint64_t table = machine_.nursery.table.reserve(machine_.device, std::bit_ceil(std::max(table_bytes, kMiB)));
+    const uint64_t table =
+        machine_.family_memory.table.reserve(machine_.device, std::bit_ceil(std::max(table_bytes, kMiB)));
     table_.clear();
     for (auto& [batch, rows] : batches) {
       for (size_t row = 0; rows.code->kernel.uses_device_enqueue && row < rows.bytes.size(); row += rows.row_bytes()) {
@@ -199,7 +200,7 @@ class Rounds final : public Family::Relay {
     }
     upload(table, table_);
 
-    if (enqueues) send_mail();
+    if (enqueues) send_state();
     for (const auto& [batch, rows] : batches) {
       const size_t row_bytes = rows.row_bytes(), count = rows.bytes.size() / row_bytes;
       for (size_t done = 0; done < count; done += kMostRowsPerGrid) {
@@ -209,35 +210,35 @@ class Rounds final : public Family::Relay {
       }
     }
     if (enqueues)
-      fetch_mail(round.size());
+      fetch_state(round.size());
     else
       machine_.gpu.await(stream_);
   }
 
-  void send_mail() {
-    const abi::Outbox outbox{0, outbox_capacity(), mail_, outbox_address()};
-    Mail mail{};
-    std::memcpy(mail.header.data(), &family.header(), sizeof mail.header);
-    std::memcpy(mail.outbox.data(), &outbox, sizeof outbox);
-    upload(mail_, std::as_bytes(std::span(&mail, 1)));
+  void send_state() {
+    const abi::Outbox outbox{0, outbox_capacity(), state_, outbox_address()};
+    RoundState state{};
+    std::memcpy(state.header.data(), &family.header(), sizeof state.header);
+    std::memcpy(state.outbox.data(), &outbox, sizeof outbox);
+    upload(state_, std::as_bytes(std::span(&state, 1)));
     upload(family.header().events, slots_in_play());
     for (const auto& [queue, bytes] : pending_)
       upload(queue + offsetof(abi::QueueHeader, pending), std::as_bytes(std::span(&bytes, 1)));
-    machine_.nursery.used_event_bytes = SIZE_MAX;
+    machine_.family_memory.used_event_bytes = SIZE_MAX;
   }
 
-  void fetch_mail(size_t senders) {
-    received_.resize(sizeof(Mail) + kFirstRecordBytes);
-    download(mail_, received_);
+  void fetch_state(size_t senders) {
+    received_.resize(sizeof(RoundState) + kFirstRecordBytes);
+    download(state_, received_);
     abi::Outbox outbox{};
     std::memcpy(&family.header(), received_.data(), sizeof(abi::FamilyHeader));
-    std::memcpy(&outbox, &received_[offsetof(Mail, outbox)], sizeof outbox);
+    std::memcpy(&outbox, &received_[offsetof(RoundState, outbox)], sizeof outbox);
     const size_t fetched = received_.size();
-    received_.resize(sizeof(Mail) + std::min({outbox.used, outbox.capacity, outbox_capacity()}));
-    if (received_.size() > fetched) download(mail_ + fetched, std::span(received_).subspan(fetched));
+    received_.resize(sizeof(RoundState) + std::min({outbox.used, outbox.capacity, outbox_capacity()}));
+    if (received_.size() > fetched) download(state_ + fetched, std::span(received_).subspan(fetched));
     download(family.header().events, slots_in_play());
-    machine_.nursery.used_event_bytes = slots_in_play().size();
-    sort_by_sender(std::span(received_).subspan(sizeof(Mail)), senders);
+    machine_.family_memory.used_event_bytes = slots_in_play().size();
+    sort_by_sender(std::span(received_).subspan(sizeof(RoundState)), senders);
   }
 
   /// Gives each sender that has any records an outbox of its own.
@@ -269,7 +270,7 @@ class Rounds final : public Family::Relay {
   StreamHandle stream_;
   const runtime::Launch& root_;
   abi::GpuPiece addresses_;
-  uint64_t mail_ = 0;
+  uint64_t state_ = 0;
   size_t most_parents_ = kMostPerRound;
   Family::Ready ready_;
   std::map<uint64_t, uint64_t> pending_;  ///< bytes, by the queue's address

@@ -1,6 +1,8 @@
 #include "devices/cuda/stream.h"
 
-#include "devices/cuda/kernel.h"
+#include "devices/cuda/backoff.h"
+#include "devices/cuda/code.h"
+#include "devices/cuda/process.h"
 #include "runtime/queue.h"
 #include "support/lasting_text.h"
 #include "support/text.h"
@@ -47,8 +49,7 @@ Stream::Stream(Machine& machine, Streams& siblings)
 }
 
 void Stream::submit(Command& command, bool awaited) noexcept {
-  if (Gpu::is_forked()) return command.fail(machine_.gpu.loss());
-  const Gpu::Scope scope(machine_.gpu);
+  if (is_forked_child()) return command.fail(machine_.gpu.loss());
   for (Command* next = &command; next; awaited = false) {
     bool blocks = true;
     fault_of([&] { blocks = performer_.blocks(*next); });  // performing it will fail in the same way
@@ -124,7 +125,7 @@ bool Stream::is_held_up() {
 }
 
 void Stream::drop(Command& command) noexcept {
-  cu.StreamSynchronize(handle_);
+  machine_.gpu.clean_up([&] { cu.StreamSynchronize(handle_); });
   const uint64_t ahead = launched_;
   const auto is_next = [&] {
     const std::scoped_lock lock(mutex_);
@@ -146,10 +147,9 @@ void Stream::ring() noexcept {
 }
 
 bool Stream::assist(Command& command) noexcept {
-  if (Gpu::is_forked()) return false;
+  if (is_forked_child()) return false;
   const bool is_alone = !has_thread_ || !BackgroundWork::is_allowed();
   if (command.status() == CL_QUEUED && !is_alone) return false;
-  const Gpu::Scope scope(machine_.gpu);
   {
     const std::scoped_lock lock(mutex_);
     is_newest_awaited_ |= !flights_.empty() && flights_.back().command == &command;
@@ -192,6 +192,7 @@ void Stream::poll() noexcept {
   while (landed_ < flights_.size()) {
     const auto marked = std::find_if(flights_.begin() + static_cast<ptrdiff_t>(landed_), flights_.end(),
                                      [](const Flight& flight) { return flight.after != nullptr; });
+    const Gpu::Scope scope(machine_.gpu);
     const Result result = marked != flights_.end() ? cu.EventQuery(marked->after.get()) : cu.StreamQuery(handle_);
     if (result == Result::not_ready) return;
     if (result == Result::success) {
@@ -264,12 +265,15 @@ void Stream::serve() noexcept {
   for (int idle_ticks = 0;;) {
     const int32_t bell = bell_;
     bool progressed = false;
-    // A thread that submits this fast holds the mutex most of the time, and soon sees to its own backlog.
+    // A thread that submits this fast holds the mutex most of the time, and asks for its backlog to be seen to.
     const bool is_flooded = launched_ - seen_launched >= kFlightsPerMark && retired_ >= watched_;
     if (has_attended_ || (retired_ < launched_ && !is_flooded)) {
       const BackgroundWork at_work;
-      const Gpu::Scope scope(machine_.gpu);
       progressed = step(Role::own_thread);
+    }
+    if (machine_.gpu.releases.are_waiting() && retired_ == launched_) {
+      const BackgroundWork at_work;
+      machine_.gpu.releases.run_if_idle();
     }
     if (has_attended_ || retired_ < watched_) {
       if (progressed) backoff.restart();
@@ -290,7 +294,7 @@ class Streams::Lease final : public runtime::QueueState {
  public:
   Lease(Streams& owner, Stream& leased) : stream(leased), owner_(owner) {}
   ~Lease() override {
-    if (Gpu::is_forked()) return;
+    if (is_forked_child()) return;
     const std::scoped_lock lock(owner_.mutex_);
     owner_.idle_.push_back(&stream);
   }

@@ -1,0 +1,5 @@
+add_executable(claro-assembler main.cpp)
+target_link_libraries(claro-assembler PRIVATE claro_abi ${CMAKE_DL_LIBS})
+target_link_options(claro-assembler PRIVATE ${CLARO_OWN_LIBSTDCXX})
+set_target_properties(claro-assembler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_LIBEXEC_DIR})
+add_dependencies(claro_driver claro-assembler)

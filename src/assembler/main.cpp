@@ -1,0 +1,72 @@
+// claro-assembler: turns PTX into machine code with the library that NVIDIA's driver has for that. In the host, that
+// library would crash if it ran during `exit`, and would end the process when memory runs out.
+
+#include <dlfcn.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "abi/assembler_job.h"
+#include "support/channel.h"
+
+namespace claro {
+namespace {
+
+using Outcome = abi::AssemblerAnswer::Outcome;
+
+struct Missing {};
+
+class PtxCompiler {
+ public:
+  explicit PtxCompiler(const abi::AssemblerJob& job) : library_(dlopen(job.library.c_str(), RTLD_NOW)) {
+    if (!library_ || !call("nvPTXCompilerCreate", &handle_, job.ptx.size(), job.ptx.c_str())) throw Missing();
+  }
+
+  abi::AssemblerAnswer compile(const std::string& gpu) {
+    const std::string option = "--gpu-name=" + gpu;
+    const char* options[] = {option.c_str()};
+    if (call("nvPTXCompilerCompile", handle_, 1, options))
+      return {Outcome::assembled, fetch("nvPTXCompilerGetCompiledProgram")};
+    return {Outcome::refused, fetch("nvPTXCompilerGetErrorLog")};
+  }
+
+ private:
+  template <class... Arguments>
+  bool call(const std::string& name, Arguments... arguments) {
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name.c_str()));
+    if (!function) throw Missing();
+    return function(arguments...) == 0;
+  }
+
+  Bytes fetch(const std::string& name) {
+    size_t size = 0;
+    call(name + "Size", handle_, &size);
+    Bytes bytes(size + 1, '\0');  // a log's size leaves out its terminator
+    call(name, handle_, bytes.data());
+    bytes.pop_back();
+    return bytes;
+  }
+
+  void* library_;
+  void* handle_ = nullptr;
+};
+
+abi::AssemblerAnswer answer(const abi::AssemblerJob& job) {
+  try {
+    return PtxCompiler(job).compile(job.gpu);
+  } catch (const Missing&) {
+    return {Outcome::no_assembler};
+  }
+}
+
+}  // namespace
+}  // namespace claro
+
+int main() {
+  using namespace claro;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const auto job = decode<abi::AssemblerJob>(receive_message(STDIN_FILENO).value_or(""));
+  _exit(job && send_message(STDIN_FILENO, encode(answer(*job))) ? EXIT_SUCCESS : EXIT_FAILURE);
+}

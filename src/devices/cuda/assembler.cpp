@@ -1,0 +1,94 @@
+#include "devices/cuda/assembler.h"
+
+#include <charconv>
+#include <filesystem>
+#include <system_error>
+
+#include "abi/assembler_job.h"
+#include "abi/gpu_kernel.h"
+#include "runtime/cache.h"
+#include "support/channel.h"
+#include "support/child_process.h"
+#include "support/settings.h"
+#include "support/text.h"
+
+namespace claro::cuda {
+namespace {
+
+using Outcome = abi::AssemblerAnswer::Outcome;
+
+/// With the driver's version in its name. Empty if it is not beside libcuda.
+std::string find_library() {
+  std::error_code missing;
+  const std::filesystem::path folder = std::filesystem::canonical(driver_path(), missing).parent_path();
+  return std::filesystem::canonical(folder / "libnvidia-ptxjitcompiler.so.1", missing);
+}
+
+abi::AssemblerAnswer ask(const Bytes& job, const std::string& kernel) {
+  const std::string program = install_prefix() + "/libexec/claro/claro-assembler";
+  const std::chrono::seconds limit(settings::kCompileSeconds.get());
+  const Deadline deadline = limit.count() != 0 ? std::chrono::steady_clock::now() + limit : Deadline::max();
+  try {
+    ChildProcess assembler(program);
+    if (send_message(assembler.socket(), job, deadline))
+      if (auto answer = decode<abi::AssemblerAnswer>(receive_message(assembler.socket(), deadline).value_or("")))
+        return std::move(*answer);
+    if (std::chrono::steady_clock::now() >= deadline)
+      throw runtime::DeviceError(cat("NVIDIA's assembler took longer for kernel '", kernel, "' than the limit of ",
+                                     limit.count(), " s; ", settings::kCompileSeconds.name, " raises it"));
+    const std::optional<int> status = assembler.stop();
+    throw runtime::DeviceError(cat("NVIDIA's assembler ended before it had done kernel '", kernel, "' (",
+                                   status ? describe_status(*status) : "no status", ")\n", assembler.output()));
+  } catch (const std::system_error& error) {
+    throw runtime::DeviceError(cat("cannot start ", program, ": ", error.code().message()));
+  }
+}
+
+/// Where the `asm` statement is that line `number` of `ptx` comes from; empty for any other line.
+std::string_view source_of_line(std::string_view ptx, size_t number) {
+  std::string_view place;
+  for (; number > 0 && !ptx.empty(); --number) {
+    const std::string_view line = ptx.substr(0, ptx.find('\n'));
+    ptx.remove_prefix(std::min(line.size() + 1, ptx.size()));
+    if (const size_t label = line.find(abi::kPtxSourceLabel); label != std::string_view::npos)
+      place = line.substr(label + abi::kPtxSourceLabel.size());
+    // A statement that is cut short is noticed only on the line after it.
+    if (number > 2 && line.ends_with("end inline asm")) place = {};
+  }
+  return place;
+}
+
+}  // namespace
+
+std::optional<Bytes> assemble(const Gpu& gpu, const std::string& kernel, const std::string& ptx) {
+  const abi::AssemblerJob job{
+      find_library(), cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor)), ptx};
+  if (job.library.empty()) return std::nullopt;
+  const Bytes message = encode(job);
+  const Digest key = digest_of(message);
+  const std::optional<runtime::Cache> cache = runtime::Cache::from_settings();
+  if (std::optional<Bytes> known = cache ? cache->load(key) : std::nullopt) return known;
+
+  abi::AssemblerAnswer answer = ask(message, kernel);
+  if (answer.outcome == Outcome::no_assembler) return std::nullopt;
+  if (answer.outcome == Outcome::refused) throw refusal(kernel, ptx, answer.output);
+  if (cache) cache->store(key, answer.output);
+  return std::move(answer.output);
+}
+
+runtime::BuildError refusal(const std::string& kernel, std::string_view ptx, std::string_view log) {
+  // Its lines are like "ptxas application ptx input, line 24; error   : Not a name of any known instruction".
+  constexpr std::string_view kLine = ", line ";
+  std::string places;
+  for (size_t at = log.find(kLine); at != std::string_view::npos; at = log.find(kLine, at + 1)) {
+    const std::string_view rest = log.substr(at + kLine.size(), log.find('\n', at) - at - kLine.size());
+    size_t number = 0;
+    std::from_chars(rest.data(), rest.data() + rest.size(), number);
+    const std::string_view place = source_of_line(ptx, number);
+    if (const size_t words = rest.find(": "); !place.empty() && words != std::string_view::npos)
+      places += cat(place, ": error: in this asm statement", rest.substr(words), '\n');
+  }
+  return runtime::BuildError(cat(places, "NVIDIA's assembler refused kernel '", kernel, "':\n", log));
+}
+
+}  // namespace claro::cuda

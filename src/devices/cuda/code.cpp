@@ -1,0 +1,89 @@
+#include "devices/cuda/code.h"
+
+#include <cstring>
+
+#include "devices/cuda/assembler.h"
+#include "support/text.h"
+
+namespace claro::cuda {
+namespace {
+
+/// A kernel must ask for any more.
+constexpr uint64_t kUsualSharedBytes = 48 * kKiB;
+constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
+
+}  // namespace
+
+Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
+           const std::optional<Bytes>& machine_code)
+    : kernel(info), variant(std::move(made_for)), gpu_(gpu), groups_per_block_(code.groups_per_block) {
+  const Gpu::Scope scope(gpu);
+  std::string log(16 * kKiB, '\0');
+  std::array options{JitOption::error_log, JitOption::error_log_bytes};
+  std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
+  LibraryHandle library = nullptr;
+  const Result result = cu.LibraryLoadData(&library, machine_code ? machine_code->c_str() : code.ptx.c_str(),
+                                           options.data(), values.data(), options.size(), nullptr, nullptr, 0);
+  if (log[0] != '\0' && result != Result::success) throw refusal(info.name, code.ptx, log.c_str());
+  check(result, "loading");
+  library_ = {library, {&gpu}};
+  check(cu.LibraryGetKernel(&handle_, library, code.entry.c_str()), "loading");
+  for (const auto& [value, name] : {std::pair{&max_threads, FunctionAttribute::max_threads},
+                                    {&registers, FunctionAttribute::registers},
+                                    {&private_bytes, FunctionAttribute::private_bytes}})
+    check(cu.KernelGetAttribute(value, name, handle_, gpu.ordinal()), "loading");
+}
+
+void Code::check(Result result, const char* doing) const {
+  if (result != Result::success) gpu_.check(result, cat(doing, " kernel '", kernel.name, '\'').c_str());
+}
+
+void Code::require_room() const {
+  const auto needed = static_cast<uint64_t>(private_bytes);
+  if (needed <= Gpu::kUsualPrivateBytes) return;
+  const uint64_t room = gpu_.room_for_private_memory(needed);
+  if (needed > std::min(room, kMostPrivateBytes))
+    throw runtime::DeviceError(cat(
+        "kernel '", kernel.name, "' needs ", needed, " bytes of private memory for each work-item, and the GPU ",
+        room < kMostPrivateBytes
+            ? cat("now has room for ", room, ", since CUDA sets that much aside for every thread that the GPU can hold")
+            : cat("allows ", kMostPrivateBytes)));
+}
+
+FunctionHandle Code::load() {
+  FunctionHandle function = function_.load(std::memory_order_acquire);
+  if (function) return function;
+  check(cu.KernelGetFunction(&function, handle_), "loading");
+  function_.store(function, std::memory_order_release);
+  if (static_cast<uint64_t>(private_bytes) <= Gpu::kUsualPrivateBytes) is_ready_ = true;
+  return function;
+}
+
+void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes,
+                  const void* parameter) {
+  FunctionHandle function = load();
+  if (shared_bytes(local_bytes) > kUsualSharedBytes) {
+    std::call_once(large_shared_allowed_, [&] {
+      cu.FuncSetAttribute(function, FunctionAttribute::max_dynamic_shared_bytes,
+                          gpu_.attribute(DeviceAttribute::most_shared_bytes));
+    });
+  }
+  void* parameters[] = {const_cast<void*>(parameter)};
+  check(cu.LaunchKernel(function, blocks[0] / groups_per_block_, blocks[1], blocks[2], threads[0], threads[1],
+                        threads[2], shared_bytes(local_bytes), stream, parameters, nullptr),
+        "launching");
+  if (may_block()) is_ready_ = true;
+}
+
+void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses) {
+  InlineArray<std::byte, 512> parameter;
+  parameter.allocate(sizeof addresses + work.arguments.size());
+  std::ranges::copy(work.arguments, parameter.data() + sizeof addresses);
+  for_each_piece(work.range, kernel.observes_groups, kGridGroups, addresses,
+                 [&](const abi::GpuPiece& piece, const Shape& threads) {
+                   std::memcpy(parameter.data(), &piece, sizeof piece);
+                   launch(stream, piece.groups, threads, work.local_bytes, parameter.data());
+                 });
+}
+
+}  // namespace claro::cuda

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "devices/cuda/gpu.h"
+#include "devices/cuda/launch_plan.h"
+
+namespace claro::cuda {
+
+/// One variant of a kernel. CUDA puts code on the GPU only while the GPU is idle, so that is left to the first launch.
+class Code : public runtime::LoadedCode {
+ public:
+  /// Without `machine_code`, CUDA assembles the PTX in this process. Throws runtime::DeviceError.
+  Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
+       const std::optional<Bytes>& machine_code);
+
+  /// What a block takes, for `local_bytes` of local memory.
+  static uint64_t shared_bytes(uint64_t local_bytes) {
+    return local_bytes == 0 ? 0 : abi::kGpuLocalStart + local_bytes;
+  }
+
+  /// Whether `launch` may wait for all that the GPU is running.
+  [[nodiscard]] bool may_block() const { return !is_ready_.load(std::memory_order_relaxed); }
+  /// Throws runtime::DeviceError if the GPU has no room for its private memory.
+  void require_room() const;
+
+  // These need a Gpu::Scope, and throw runtime::DeviceError.
+  /// Does the first launch's waiting now, as far as possible.
+  FunctionHandle load();
+  void launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes, const void* parameter);
+  /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
+  void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
+
+  const abi::KernelInfo& kernel;
+  const abi::GpuVariant variant;
+  int max_threads = 0, registers = 0, private_bytes = 0;
+
+ private:
+  struct Unload {
+    Gpu* gpu;
+
+    void operator()(LibraryHandle library) const noexcept {
+      gpu->releases.add(0, [library] { cu.LibraryUnload(library); });
+    }
+  };
+
+  void check(Result result, const char* doing) const;
+
+  Gpu& gpu_;
+  std::unique_ptr<LibraryTag, Unload> library_;
+  KernelHandle handle_ = nullptr;
+  std::atomic<FunctionHandle> function_ = nullptr;
+  std::atomic<bool> is_ready_ = false;
+  uint32_t groups_per_block_;
+  std::once_flag large_shared_allowed_;
+};
+
+}  // namespace claro::cuda

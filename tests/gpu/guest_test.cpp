@@ -1,0 +1,167 @@
+// The NVIDIA device in a process that has other business: CUDA of its own, exit handlers, other queues.
+
+#include <dlfcn.h>
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <thread>
+
+#include "common/environment.h"
+#include "common/new_process.h"
+#include "common/opencl_fixture.h"
+
+namespace claro::test {
+namespace {
+
+using testing::ElementsAre;
+
+void* cuda_function(const char* name) { return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name); }
+
+/// Calls libcuda as the host would.
+template <class... Arguments>
+int cuda(const char* name, Arguments... arguments) {
+  return reinterpret_cast<int (*)(Arguments...)>(cuda_function(name))(arguments...);
+}
+
+bool is_mock() { return cuda_function("cuMockOpenGate"); }
+
+void* use_primary_context() {
+  void* context = nullptr;
+  EXPECT_EQ(cuda("cuDevicePrimaryCtxRetain", &context, 0), 0);
+  EXPECT_EQ(cuda("cuCtxPushCurrent_v2", context), 0);
+  return context;
+}
+
+/// Builds, launches, allocates, copies and releases.
+void expect_working(Session& session, const std::string& name = "k") {
+  const auto words = session.buffer(std::vector<cl_uint>{1, 2});
+  session.run(session.kernel("kernel void " + name + "() {}", name), {{1}});
+  clSVMFree(session.context(), clSVMAlloc(session.context(), CL_MEM_READ_WRITE, 64, 0));
+  EXPECT_THAT(session.read(words), ElementsAre(1, 2));
+}
+
+TEST_IN_NEW_PROCESS(AGraphIsCapturedWhileKernelsRun) {
+  Session session(CL_DEVICE_TYPE_GPU);
+  use_primary_context();
+  void *stream = nullptr, *graph = nullptr;
+  ASSERT_EQ(cuda("cuStreamCreate", &stream, 1), 0);
+  ASSERT_EQ(cuda("cuStreamBeginCapture_v2", stream, 0), 0);
+  expect_working(session);
+  std::thread([&] { expect_working(session, "on_another_thread"); }).join();
+  EXPECT_EQ(cuda("cuStreamEndCapture", stream, &graph), 0);
+}
+
+TEST_IN_NEW_PROCESS(TheHostResetsItsCudaContext) {
+  Session session(CL_DEVICE_TYPE_GPU);
+  if (!is_mock()) return;  // others may be using a real GPU
+  use_primary_context();
+  ASSERT_EQ(cuda("cuDevicePrimaryCtxReset_v2", 0), 0);
+  expect_working(session);
+}
+
+TEST_IN_NEW_PROCESS(ThreadsAndCallbacksKeepTheirCudaContext) {
+  Session session(CL_DEVICE_TYPE_GPU);
+  static const auto current = [] {
+    void* context = nullptr;
+    cuda("cuCtxGetCurrent", &context);
+    return context;
+  };
+  expect_working(session);
+  EXPECT_EQ(current(), nullptr);
+
+  std::atomic<int> calls_without_context = 0, calls = 0;
+  std::pair counters{&calls_without_context, &calls};
+  const Event gate = session.user_event();
+  cl_event after = gate, marker = nullptr;
+  check(clEnqueueMarkerWithWaitList(session.queue(), 1, &after, &marker));
+  const Event owner(marker);
+  const auto count = [](cl_event, cl_int, void* data) {
+    auto [without_context, all] = *static_cast<decltype(counters)*>(data);
+    *without_context += current() == nullptr;
+    ++*all;
+  };
+  check(clSetEventCallback(marker, CL_COMPLETE, count, &counters));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  while (calls == 0) std::this_thread::yield();
+  EXPECT_EQ(calls_without_context, 1);
+
+  const void* primary = use_primary_context();
+  expect_working(session);
+  EXPECT_EQ(current(), primary);
+}
+
+TEST_IN_NEW_PROCESS(AnEarlyExitHandlerStillHasTheGpu) {
+  static Session* session = nullptr;
+  std::ignore = std::atexit([] {
+    const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
+    expect_working(*session, "late");
+    if (testing::Test::HasFailure()) _exit(1);
+  });
+  session = new Session(CL_DEVICE_TYPE_GPU);
+  expect_working(*session);
+}
+
+TEST_IN_NEW_PROCESS(TheProcessExitsWhileKernelsAreTuned) {
+  using namespace std::chrono_literals;
+  const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
+  for (const auto pause : {0ms, 20ms, 40ms, 80ms}) {
+    expect_clean_exit(fork_to([&] {
+      Session session(CL_DEVICE_TYPE_GPU);
+      const Kernel kernel = session.kernel("kernel void k(global int* p, int n) { p[get_global_id(0)] += n; }", "k");
+      const auto words = session.buffer<cl_int>(1024);
+      for (int launch = 0; launch < 9; ++launch) {
+        session.run(kernel, {{1024}}, words, 3);
+        if (launch == 0) std::this_thread::sleep_for(60ms);
+      }
+      std::this_thread::sleep_for(pause);
+    }));
+  }
+}
+
+TEST_IN_NEW_PROCESS(CallsDoNotWaitForAnotherQueuesKernel) {
+  Session session(CL_DEVICE_TYPE_GPU);
+  if (!is_mock()) return;
+  Kernel used = session.kernel("kernel void used() {}", "used");
+  const Kernel gated = session.kernel("kernel void gated() {}", "gated");
+  const Kernel unused = session.kernel("kernel void unused() {}", "unused");
+  session.run(used, {{1}});
+  void* shared = clSVMAlloc(session.context(), CL_MEM_READ_WRITE, 64, 0);
+  const auto other = session.make_queue(0);
+  const size_t one = 1;
+  check(clEnqueueNDRangeKernel(other, gated, 1, nullptr, &one, nullptr, 0, nullptr, nullptr));
+  cuda("cuMockAwaitGated");
+
+  used.reset();
+  clSVMFree(session.context(), shared);
+  check(session.enqueue(unused, {{1}}));
+  cuda("cuMockOpenGate");
+  check(clFinish(other));
+  check(clFinish(session.queue()));
+  while (cuda("cuMockCountLibraries") != 2) std::this_thread::yield();
+}
+
+TEST_IN_NEW_PROCESS(CountingPlatformsAndCpusLeavesCudaAlone) {
+  // Two entries make the loader sort them.
+  const std::filesystem::path vendors = getenv("OCL_ICD_VENDORS"),
+                              folder = testing::TempDir() + std::to_string(getpid());
+  std::filesystem::create_directory(folder);
+  std::filesystem::copy(vendors / "claro.icd", folder);
+  std::ofstream(folder / "other.icd") << "libpocl.so.2\n";
+  const ScopedVariable both("OCL_ICD_VENDORS", folder.string() + "/");
+  std::array<cl_platform_id, 2> platforms{};
+  cl_uint count = 0;
+  check(clGetPlatformIDs(platforms.size(), platforms.data(), &count));
+  std::filesystem::remove_all(folder);
+  cl_platform_id claro = platforms[info_text(clGetPlatformInfo, platforms[0], CL_PLATFORM_NAME) != "Claro"];
+  check(clGetDeviceIDs(claro, CL_DEVICE_TYPE_CPU, 0, nullptr, &count));
+  EXPECT_EQ(dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD), nullptr);
+
+  int gpus = 0;
+  check(clGetDeviceIDs(claro, CL_DEVICE_TYPE_GPU, 0, nullptr, &count));
+  cuda("cuDeviceGetCount", &gpus);
+  EXPECT_EQ(count, gpus);
+}
+
+}  // namespace
+}  // namespace claro::test
