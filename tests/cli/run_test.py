@@ -218,6 +218,19 @@ class Reporting(Case):
             os.close(screen)
             os.close(terminal)
 
+    def test_an_output_spares_what_the_program_reads(self) -> None:
+        data = self.folder / "data.txt"
+        for tool in (["run", "--json", str(data)], ["trace", "-o", str(data)]):
+            for command, source in ((["cat", str(data)], os.devnull), (["dd", f"if={data}"], os.devnull),
+                                    (["cat"], str(data))):
+                data.write_text("precious")
+                with self.subTest(tool=tool, command=command), open(source) as given:
+                    result = subprocess.run([CLARO, *tool, "--", *command], stdin=given, capture_output=True)
+                    self.assertEqual((result.returncode, data.read_text()), (2, "precious"))
+            data.write_text("")
+            for _ in ("as mktemp leaves it", "as the last run left it"):
+                subprocess.run([CLARO, *tool, "--", "true", data], capture_output=True, check=True)
+
     def test_wrong_usage(self) -> None:
         for words in (["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"]):
             result = subprocess.run([CLARO, "run", *words], capture_output=True)

@@ -2,6 +2,7 @@
 
 #include "claro/rank.hpp"
 #include "cli/command.h"
+#include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::cli {
@@ -19,6 +20,17 @@ std::filesystem::path output_file(std::string_view flag, const std::filesystem::
   }
   check_output(path, named_by, is_own);
   return path;
+}
+
+void spare_inputs(const std::filesystem::path& path, Recogniser is_own, std::span<const std::string> command) {
+  if (is_stream(path)) return;
+  if (const Bytes start = read_file(path, 4 * kKiB).value_or(""); start.empty() || is_own(start)) return;
+  std::vector<std::string> inputs{"/dev/stdin"};
+  for (const std::string& word : command) {
+    inputs.push_back(word);
+    inputs.push_back(word.substr(word.find('=') + 1));  // as in --input=FILE
+  }
+  check_output(path, NamedBy::user, is_own, inputs);
 }
 
 }  // namespace claro::cli

@@ -44,6 +44,7 @@ Outcome run_and_report(const RunOptions& options) {
   const auto path =
       options.json_file ? std::optional(output_file("--json", *options.json_file, is_report)) : std::nullopt;
   require_program(options.command.front());
+  if (path) spare_inputs(*path, is_report, options.command);
   std::optional<ReportFile> json;
   if (path) json.emplace(*path);
   const TemporaryFolder folder;

@@ -150,9 +150,7 @@ Outcome trace_program(const TraceOptions& options) {
   const fs::path path = path_of_trace(options);
   const std::vector<std::string> command = enter_surroundings(options);
   require_program(command.front());
-  // An earlier trace may be named there, as by a script that is told where this one goes.
-  if (!is_trace(read_file(path, trace::kOpening.size()).value_or("")))
-    check_output(path, NamedBy::user, is_trace, command);
+  spare_inputs(path, is_trace, command);
   TraceFile file(path);
 
   std::optional<Recording> recording;
