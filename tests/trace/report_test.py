@@ -145,7 +145,7 @@ class Report(Tracing):
             times = {"queued": now, "submitted": now + call + (pause if kind == "gated" else 0), "queue": 2}
             if kind == "build":
                 events.append({**span, "cat": "build", "args": {"content": "a", "origin": "source"}})
-            elif kind == "clFinish":
+            elif kind.startswith("cl"):
                 events.append({**span, "cat": "call"})
             elif kind == "write":
                 events.append({**command, "cat": "transfer", "args": {**times, "bytes": 4}})
@@ -173,6 +173,27 @@ class Report(Tracing):
                              [("compile-in-launch", 90_000)])
             self.assertEqual(self.rows("builds", "name", "kernel", "total_ns"), [("first launch", "launch", 90e6)])
         self.assertEqual(self.advice_for(("gated", 10, 90_000, 10)), [])
+
+    def test_a_wait_after_submission_is_not_taken_for_compilation(self) -> None:
+        ended = {"ph": "X", "pid": 7, "tid": 7, "ts": 80_000, "dur": 10_000}
+        times = {"queued": 0, "submitted": 0, "queue": 2}
+        for cause in ({**ended, "ts": 90_000, "dur": 1, "cat": "call", "name": "clSetUserEventStatus"},
+                      {**ended, "cat": "command", "name": "NativeKernel", "args": times},
+                      {**ended, "cat": "transfer", "name": "ReadBuffer", "args": {**times, "queue": 99}},
+                      {**ended, "ts": 0, "dur": 1, "cat": "call", "name": "clEnqueueCommandBufferKHR"}):
+            with self.subTest(cause["name"]):
+                self.assertEqual(self.advice_for(("launch", 10, 90_000, 10)), [("compile-in-launch", 90_010)])
+                self.file.write_text(json.dumps({"traceEvents": [*json.loads(self.file.read_text())["traceEvents"],
+                                                                 cause]}))
+                self.assertEqual(self.report()["builds"], [])
+
+    def test_idle_time_is_unknown_where_commands_are_missing(self) -> None:
+        self.advice_for(("launch", 1, 0, 5), ("clEnqueueCommandBufferKHR", 500, 0, 0), ("launch", 1, 0, 5))
+        self.assertEqual(self.rows("devices", "busy_ns", "idle_ns", "idle_share"), [(10_000, None, None)])
+        self.assertIn(("clEnqueueCommandBufferKHR", None), self.rows("calls", "name", "errors"))
+        self.assertRegex("".join(self.report()["notes"]), "commands of clEnqueueCommandBufferKHR were not recorded")
+        self.file.write_text(Path(STORED).read_text().replace('"kernel_filter":[]', '"kernel_filter":["tree"]'))
+        self.assertEqual(self.rows("devices", "idle_ns"), [(None,), (None,)])
 
 
 if __name__ == "__main__":

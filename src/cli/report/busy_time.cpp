@@ -2,9 +2,15 @@
 
 #include <algorithm>
 
+#include "cli/report/unknown_calls.h"
+
 namespace claro::cli::report {
 
 BusyTime::BusyTime(const Timeline& timeline) : timeline_(timeline) {
+  for (const Process& process : timeline.processes)
+    is_complete_.push_back(timeline.files[process.file].header.kernel_filter.empty());
+  for (const std::vector<bool> is_unknown = unknown_enqueues(timeline); const Event& event : timeline.events)
+    if (event.category == Category::call && is_unknown[event.name]) is_complete_[timeline.process_of(event)] = false;
   for (const Event& event : timeline.events)
     if (event.timed && event.category != Category::command)  // a marker lasts as long as what it waits for
       spans_[{timeline.process_of(event), timeline.device_of(event)}].list.push_back({event.start, event.end()});
@@ -41,11 +47,15 @@ std::vector<DeviceUse> BusyTime::uses() const {
   return uses;
 }
 
-double BusyTime::idle(const Event& command, int64_t from, int64_t to) const {
-  if (to <= from) return 0;
+double BusyTime::busy(const Event& command, int64_t from, int64_t to) const {
   const auto found = spans_.find({timeline_.process_of(command), timeline_.device_of(command)});
-  const int64_t busy = found == spans_.end() ? 0 : found->second.busy_until(to) - found->second.busy_until(from);
-  return static_cast<double>(to - from - busy);
+  if (found == spans_.end()) return 0;
+  return static_cast<double>(found->second.busy_until(to) - found->second.busy_until(from));
+}
+
+double BusyTime::idle(const Event& command, int64_t from, int64_t to) const {
+  if (to <= from || !is_complete(timeline_.process_of(command))) return 0;
+  return static_cast<double>(to - from) - busy(command, from, to);
 }
 
 }  // namespace claro::cli::report

@@ -21,7 +21,11 @@ class BusyTime {
   explicit BusyTime(const Timeline& timeline);
 
   [[nodiscard]] std::vector<DeviceUse> uses() const;
-  /// The time between `from` and `to` in which the device of `command` ran nothing for its process.
+  /// False if the trace lacks some commands of the process, so that its devices may be busy at any time.
+  [[nodiscard]] bool is_complete(Index process) const { return is_complete_[process]; }
+  /// The time between `from` and `to` in which the device of `command` ran something for its process.
+  [[nodiscard]] double busy(const Event& command, int64_t from, int64_t to) const;
+  /// The time in which it is known to have run nothing.
   [[nodiscard]] double idle(const Event& command, int64_t from, int64_t to) const;
 
  private:
@@ -38,6 +42,7 @@ class BusyTime {
 
   const Timeline& timeline_;
   std::map<std::pair<Index, Index>, Spans> spans_;
+  std::vector<bool> is_complete_;
 };
 
 }  // namespace claro::cli::report

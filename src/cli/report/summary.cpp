@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "cli/report/unknown_calls.h"
 #include "support/text.h"
 
 namespace claro::cli::report {
@@ -128,8 +129,8 @@ Table calls_table(const Timeline& timeline) {
   const std::vector<Named> all = totals_of(timeline, {Category::call});
   double whole = 0;
   for (const Named& each : all)
-    table.rows.push_back(
-        {each.name, each.count, each.time, share_of(each, all, whole), each.mean(each.time), each.most, each.errors});
+    table.rows.push_back({each.name, each.count, each.time, share_of(each, all, whole), each.mean(each.time), each.most,
+                          each.errors == 0 && is_unknown_call(each.name) ? Cell() : each.errors});
   return table;
 }
 
@@ -160,7 +161,7 @@ Table builds_table(const Timeline& timeline, const Builds& builds) {
   return table;
 }
 
-Table devices_table(const Timeline& timeline, const std::vector<DeviceUse>& uses) {
+Table devices_table(const Timeline& timeline, const BusyTime& busy) {
   Table table{"devices",
               "Devices",
               {{"name", "Device"},
@@ -171,10 +172,11 @@ Table devices_table(const Timeline& timeline, const std::vector<DeviceUse>& uses
                {"busy_ns", "Busy", nanoseconds},
                {"idle_ns", "Idle", nanoseconds},
                {"idle_share", "Idle share", share}}};
-  for (const DeviceUse& use : uses) {
+  for (const DeviceUse& use : busy.uses()) {
+    const auto if_complete = [&](double figure) { return busy.is_complete(use.process) ? figure : Cell(); };
     const trace::Device& device = timeline.devices[use.device];
     table.rows.push_back({device.name, device.platform, timeline.processes[use.process].id, use.commands, use.span,
-                          use.busy, use.span - use.busy, use.idle_share()});
+                          use.busy, if_complete(use.span - use.busy), if_complete(use.idle_share())});
   }
   return table;
 }
@@ -256,8 +258,8 @@ void add_notes(const TraceInfo& file, const std::string& prefix, std::vector<std
        cat("commands that were enqueued and not seen to finish: ", file.unfinished_commands));
   note(!file.header.skipped_calls.empty(),
        cat("kinds of call that a filter left out: ", file.header.skipped_calls.size()));
-  note(!file.header.kernel_filter.empty(), cat("only kernels that match ", join(file.header.kernel_filter, ", "),
-                                               " were kept, so the others count as idle time"));
+  note(!file.header.kernel_filter.empty(),
+       cat("only kernels that match ", join(file.header.kernel_filter, ", "), " were kept, so idle time is unknown"));
 }
 
 }  // namespace
@@ -278,6 +280,11 @@ Summary summarize(const Timeline& timeline, const Launches& launches) {
   summary.duration = timeline.events.empty() ? 0 : static_cast<double>(last - first);
   for (const TraceInfo& file : timeline.files)
     add_notes(file, timeline.files.size() > 1 ? file.path + ": " : "", summary.notes);
+  const std::vector<bool> is_unknown = unknown_enqueues(timeline);
+  for (Index name = 0; name < is_unknown.size(); ++name)
+    if (is_unknown[name])
+      summary.notes.push_back(
+          cat("the commands of ", timeline.names[name], " were not recorded, so idle time is unknown"));
   if (untimed != 0) summary.notes.push_back(cat("commands whose times the driver did not give: ", untimed));
   if (launches.occupancy.size() < launches.groups.size())
     summary.notes.push_back(cat("occupancy is for the ", launches.occupancy.size(), " costliest of ",
@@ -289,7 +296,7 @@ Summary summarize(const Timeline& timeline, const Launches& launches) {
                     transfers_table(timeline),
                     calls_table(timeline),
                     builds_table(timeline, builds),
-                    devices_table(timeline, busy.uses()),
+                    devices_table(timeline, busy),
                     occupancy_table(launches),
                     processes_table(timeline),
                     errors_table(timeline),

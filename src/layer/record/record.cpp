@@ -219,7 +219,7 @@ uint64_t around_unknown(UnknownFunction& function, const UnknownFunction::Words&
   on_the_side([&] {
     write_record(record.header, function.name);
     if (function.name.starts_with("clEnqueue") && !function.was_called.test_and_set())
-      notify(cat("calls to ", function.name, " are in the trace, but their commands are not, and count as idle time"));
+      notify(cat("calls to ", function.name, " are in the trace, but their commands are not"));
   });
   return record.result;
 }

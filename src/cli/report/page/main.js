@@ -9,7 +9,7 @@ function showHeader({summary}) {
     ["Duration", formats.time(summary.duration_ns)], ["Calls", formats.count(summary.call_count)],
     ["Commands", formats.count(summary.command_count)], ["Child launches", summary.child_count > 0 && formats.count(summary.child_count)],
     ["In kernels", formats.time(total(summary.kernels, "total_ns"))], ["Transferred", formats.bytes(total(summary.transfers, "bytes"))],
-    ["Device idle", inUse > 0 && formats.share(total(summary.devices, "idle_ns") / inUse)],
+    ["Device idle", inUse > 0 && summary.devices.every(row => row.idle_ns !== null) && formats.share(total(summary.devices, "idle_ns") / inUse)],
   ];
   byId("figures").append(...figures.filter(([, value]) => value).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 }
