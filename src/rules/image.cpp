@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "rules/flags.h"
+#include "rules/int_sizes.h"
 #include "rules/platform.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
@@ -264,10 +265,13 @@ Verdict image_region_valid(std::string_view origin_name, const Extent& origin, c
                            const Extent& extent) {
   for (size_t axis = 0; axis < extent.size(); ++axis)
     if (region[axis] == 0 || saturating_add(origin[axis], region[axis]) > extent[axis])
-      return Failure{"image-region",
-                     cat(origin_name, " is ", braced(origin), " and region is ", braced(region), ", but the image is ",
-                         braced(extent)),
-                     "count in pixels and not in bytes; on an axis that the image lacks, use origin 0 and region 1"};
+      return Failure{
+          "image-region",
+          cat(origin_name, " is ", braced(origin), " and region is ", braced(region), ", but the image is ",
+              braced(extent)),
+          fix_for_ints("region", region)
+              .value_or(
+                  "count in pixels and not in bytes; on an axis that the image lacks, use origin 0 and region 1")};
   return std::nullopt;
 }
 

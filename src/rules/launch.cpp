@@ -1,6 +1,7 @@
 #include "rules/launch.h"
 
 #include "rules/calls.h"
+#include "rules/int_sizes.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -9,20 +10,10 @@ namespace {
 
 using Sizes = std::span<const size_t>;
 
-/// An array of int, read as one of size_t, has two numbers in its first element.
-std::string as_two_ints(std::string_view parameter, Sizes sizes) {
-  constexpr size_t kLargestLikely = size_t{1} << 24;
-  if (sizes.empty()) return {};
-  const size_t low = static_cast<uint32_t>(sizes[0]), high = sizes[0] >> 32;
-  if (low == 0 || high == 0 || high > kLargestLikely) return {};
-  return cat(parameter, "[0] reads as the two 32-bit numbers ", low, " and ", high);
-}
-
-Failure refuse(RuleId rule, const LaunchFacts& launch, const std::string& what, std::string fix) {
-  std::string misread = as_two_ints("local_work_size", launch.local);
-  if (misread.empty() && launch.global.size() > 1) misread = as_two_ints("global_work_size", launch.global);
-  if (!misread.empty()) fix = "pass the sizes as arrays of size_t, and not of int: " + misread;
-  return {rule, cat("kernel '", launch.kernel, "': ", what), std::move(fix)};
+Failure refuse(RuleId rule, const LaunchFacts& launch, const std::string& what, const std::string& fix) {
+  std::optional<std::string> misread = fix_for_ints("local_work_size", launch.local);
+  if (!misread && launch.global.size() > 1) misread = fix_for_ints("global_work_size", launch.global);
+  return {rule, cat("kernel '", launch.kernel, "': ", what), misread.value_or(fix)};
 }
 
 bool has_required_size(const LaunchFacts& launch) { return launch.required_size[0] != 0; }

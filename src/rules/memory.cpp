@@ -4,6 +4,7 @@
 
 #include "rules/calls.h"
 #include "rules/flags.h"
+#include "rules/int_sizes.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -166,7 +167,9 @@ size_t Rectangle::offset_of(const std::array<size_t, 3>& place) const {
                         saturating_multiply(place[2], slice_step()));
 }
 
-Verdict rectangle_valid(std::string_view side, const Rectangle& rectangle, const BufferFacts* buffer) {
+namespace {
+
+Verdict rectangle_fits(std::string_view side, const Rectangle& rectangle, const BufferFacts* buffer) {
   const auto& region = rectangle.region;
   if (volume(region) == 0)
     return Failure{"region-empty", cat("region is ", braced(region)), "use 1 for a dimension that is unused"};
@@ -181,6 +184,14 @@ Verdict rectangle_valid(std::string_view side, const Rectangle& rectangle, const
   constexpr BufferFacts kAddressSpace{.size = PTRDIFF_MAX};
   return range_in_bounds(buffer ? "buffer" : "address space", buffer ? *buffer : kAddressSpace, rectangle.first_byte(),
                          rectangle.span());
+}
+
+}  // namespace
+
+Verdict rectangle_valid(std::string_view side, const Rectangle& rectangle, const BufferFacts* buffer) {
+  Verdict failure = rectangle_fits(side, rectangle, buffer);
+  if (failure) failure->fix = fix_for_ints("region", rectangle.region).value_or(failure->fix);
+  return failure;
 }
 
 Verdict copy_valid(const BufferFacts& source, const Rectangle& from, const BufferFacts& destination,

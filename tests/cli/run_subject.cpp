@@ -67,6 +67,14 @@ void launch() {
   queue.finish();
 }
 
+void launch_with_ints() {
+  cl::Kernel kernel(cl::Program(context(), "kernel void k(global int* p) { *p = 0; }", true), "k");
+  kernel.setArg(0, sizeof(cl_mem), nullptr);
+  const cl::CommandQueue queue(context());
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(size_t{32} << 32 | 32, 1));
+  queue.finish();
+}
+
 void fail_often() {
   for (int i = 0; i < 1000; ++i) make_empty_buffer();
 }
@@ -98,6 +106,7 @@ int main(int argc, char** argv) {
       {"ignore", ignore_errors},
       {"probe", probe},
       {"launch", launch},
+      {"launch-ints", launch_with_ints},
       {"leak", [] { new_buffer(); }},
       {"reuse", use_after_release},
       {"bad-source", [] { cl::Program(context(), "#error \033[2J here").build(); }},

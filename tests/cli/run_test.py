@@ -159,6 +159,25 @@ class Reporting(Case):
         self.claro(SUBJECT, "probe", "launch", "_exit", status=3)
         self.assertNotIn("[query-unknown]", self.err)
 
+    def test_a_program_that_failed_or_gave_up_is_not_called_clean(self) -> None:
+        for steps, status, said in (("read _exit", 3, "explains why the program exited with status 3"),
+                                    ("read crash", -9, "explains why the program ended"),
+                                    ("seek-gpu read divide", -8, "failed after it had asked in vain"),
+                                    ("seek-gpu", 0, "made no context after it had asked in vain"),
+                                    ("ask-type _exit", 3, "no device whose type it asked is a GPU"),
+                                    ("seek-gpu read", 0, "no findings"), ("ask-type", 0, "no findings")):
+            with self.subTest(steps):
+                self.claro("--device", "cpu", SUBJECT, *steps.split(), status=status)
+                self.assertIn(said, self.err)
+                self.assertEqual("no findings" in self.err, said == "no findings")
+        self.claro("--device", "cpu", SUBJECT, "ask-type", "read", "_exit", status=3)
+        self.assertNotIn("GPU", self.err)
+
+    def test_a_crash_after_sizes_as_int_is_not_blamed_on_the_kernel(self) -> None:
+        self.claro("--device", "cpu", SUBJECT, "launch-ints", status=-11)
+        self.assertEqual(self.findings("id", "kind", "rule"), [(1, "warning", "launch-too-large")])
+        self.assertIn("crashed after it had launched a kernel with the range of #1", self.err)
+
     def test_fix_knows_a_binary_that_was_built_under_it(self) -> None:
         script = ("import pyopencl as cl, sys; c = cl.create_some_context(False); q = cl.CommandQueue(c); "
                   "made = cl.Program(c, sys.argv[1]).build(); "

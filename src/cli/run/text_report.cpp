@@ -128,13 +128,14 @@ std::string suspected_probes(const Ledger& ledger) {
 
 std::string crash_notice(const Ledger& ledger, const Process& process) {
   const auto& [kernel, is_certain] = *process.crash;
-  const auto bad_argument = std::ranges::find_if(ledger.entries, [&](const Entry& entry) {
-    return entry.process == process.id && entry.kind != Kind::error &&
-           (entry.rule == rules::RuleId("argument-not-memory").rule().id ||
-            entry.rule == rules::RuleId("launch-argument-released").rule().id);
-  });
-  if (bad_argument != ledger.entries.end())
-    return cat(process.program, " crashed after it had given a kernel the bad argument of #", bad_argument->id);
+  for (const Entry& entry : ledger.entries) {
+    if (entry.process != process.id || entry.kind == Kind::error) continue;
+    const auto breaks = [&](rules::RuleId rule) { return entry.rule == rule.rule().id; };
+    if (breaks("argument-not-memory") || breaks("launch-argument-released"))
+      return cat(process.program, " crashed after it had given a kernel the bad argument of #", entry.id);
+    if (breaks("launch-too-large"))
+      return cat(process.program, " crashed after it had launched a kernel with the range of #", entry.id);
+  }
   return cat(process.program, " crashed in ", is_certain ? "" : "generated code, probably that of ", "kernel '", kernel,
              is_certain ? "'" : "', the last that it launched",
              settings::kCheck.get() ? ", through a pointer that the checks cannot follow"

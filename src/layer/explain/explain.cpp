@@ -98,6 +98,7 @@ class Wrapper<Which, Result (*)(Parameters...)> {
     if constexpr (kLaunches) {
       has_released_argument_ = report_released_arguments(kInfo, argument<1>());
       check_default_queue(kInfo, argument<0>(), argument<1>());
+      warning_ = warn_of_misread_range(argument<1>(), sizes_of(arguments_));
       watch_for_crash(argument<1>());
       note_launch();
     } else if constexpr (kIs<call::clSetKernelArg>) {
@@ -184,7 +185,6 @@ class Wrapper<Which, Result (*)(Parameters...)> {
   }
 
   void succeeded() {
-    if constexpr (kIs<call::clEnqueueNDRangeKernel>) warn_of_misread_range(argument<1>(), sizes_of(arguments_));
     if constexpr (kMakesEvent) {
       if (cl_event* event = std::get<cl_event*>(arguments_)) made(*event);
     } else if constexpr (kMakesList) {

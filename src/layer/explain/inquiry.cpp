@@ -50,7 +50,9 @@ void Inquiry::presume(Explanation explanation) {
 bool Inquiry::is_live(const void* handle, ObjectType type) {
   const rules::HandleFacts facts = identify(handle);
   if (facts.type == type && !facts.released) return true;
-  is_in_doubt_ = handle && (facts.released ? !objects::find(handle)->release_is_final() : !facts.type);
+  // The layer sees the making of all but these two, unless an extension does it.
+  const bool may_be_unseen = type == ObjectType::platform || type == ObjectType::device || objects::incomplete;
+  is_in_doubt_ = handle && (facts.released ? !objects::find(handle)->release_is_final() : !facts.type && may_be_unseen);
   // A failed call returns NULL, or leaves an output as it was, which may be anything.
   const bool is_output = type == ObjectType::platform || type == ObjectType::device || type == ObjectType::event;
   if (!handle || (is_output && !facts.type)) cause_ = objects::failed_creation(type);

@@ -106,4 +106,19 @@ bool leads_to(std::string_view source, std::string_view function, std::string_vi
   return reached.contains(word);
 }
 
+bool seems_to_take_pointer(std::string_view source, std::string_view function, size_t parameter) {
+  for (size_t at = source.find(function); at < source.size(); at = source.find(function, at + 1)) {
+    const size_t open = source.find_first_not_of(" \t\r\n", at + function.size());
+    if (open == kNowhere || source[open] != '(' || (at > 0 && is_word_character(source[at - 1]))) continue;
+    size_t depth = 0, commas = 0;
+    for (const std::string_view token : tokens_of(source.substr(open, source.find_first_of("{;#", open) - open))) {
+      if (token == "(") ++depth;
+      if (token == ")" && --depth == 0) break;
+      if (depth == 1 && token == ",") ++commas;
+      if (depth == 1 && token == "*" && commas == parameter) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace claro::layer

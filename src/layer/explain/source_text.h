@@ -20,4 +20,7 @@ bool mentions(std::string_view source, std::string_view word);
 /// Whether `function` mentions `word`, by itself or through the functions, blocks and macros that it mentions.
 bool leads_to(std::string_view source, std::string_view function, std::string_view word);
 
+/// A quick guess at whether a parameter of `function` is declared with a `*`. It expands no macro.
+bool seems_to_take_pointer(std::string_view source, std::string_view function, size_t parameter);
+
 }  // namespace claro::layer

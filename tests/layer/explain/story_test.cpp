@@ -80,6 +80,24 @@ TEST_F(Story, AHostPointerGivenAsABufferIsNamedBeforeTheDriverSeesIt) {
   EXPECT_TRUE(found("argument-not-memory", {"(int* out)", "not a host pointer"}));
 }
 
+TEST_F(Story, AHostArrayGivenAsABufferIsNamedToo) {
+  Scene s;
+  const float array[] = {1.5F, 2.5F};
+  const Kernel kernel = s.kernel("kernel void k(double d /* 2 * pi */, global float* a) {}", "k");
+  clSetKernelArg(kernel, 0, sizeof array, array);
+  EXPECT_TRUE(rig().findings.empty());
+  rig().refuse("clSetKernelArg", CL_SUCCESS);
+  clSetKernelArg(kernel, 1, sizeof(cl_mem), array);
+  EXPECT_TRUE(found("argument-not-memory", {"(float* a)"}));
+}
+
+TEST_F(Story, AHostPointerInATransferIsNamedWhateverTheDriverBlames) {
+  Scene s;
+  rig().refuse("clEnqueueReadBuffer", CL_INVALID_CONTEXT);
+  EXPECT_EQ(s.read_into_host(reinterpret_cast<cl_mem>(s.host.data()), 0, 4), CL_INVALID_CONTEXT);
+  EXPECT_TRUE(found("memory-invalid"));
+}
+
 TEST_F(Story, SizesInAnArrayOfIntAreNamedEvenIfTheLaunchIsAccepted) {
   Scene s;
   alignas(size_t) const int global[4] = {32, 16};
@@ -87,6 +105,27 @@ TEST_F(Story, SizesInAnArrayOfIntAreNamedEvenIfTheLaunchIsAccepted) {
   clEnqueueNDRangeKernel(s.queue(), s.plain, 2, nullptr, reinterpret_cast<const size_t*>(global), nullptr, 0, nullptr,
                          nullptr);
   EXPECT_TRUE(found("range-empty", {"arrays of size_t", "32 and 16"}));
+}
+
+TEST_F(Story, AVastRangeIsNamedOnlyIfItLooksLikeInts) {
+  Scene s;
+  const auto launch = [&](std::initializer_list<size_t> global) {
+    rig().refuse("clEnqueueNDRangeKernel", CL_SUCCESS);
+    clEnqueueNDRangeKernel(s.queue(), s.plain, global.size(), nullptr, global.begin(), nullptr, 0, nullptr, nullptr);
+  };
+  launch({5'000'000'000});
+  launch({size_t{1} << 40});
+  EXPECT_TRUE(rig().findings.empty());
+  launch({size_t{16} << 32 | 32, 1});
+  EXPECT_TRUE(found("launch-too-large", {"32 and 16"}));
+  launch({size_t{64} << 32 | 1024});
+  EXPECT_TRUE(found("launch-too-large", {"1024 and 64"}));
+}
+
+TEST_F(Story, ARegionInAnArrayOfIntIsNamed) {
+  Scene s;
+  EXPECT_EQ(s.copy_rows({size_t{2} << 32 | 4, 1, 0}, 0, 0), CL_INVALID_VALUE);
+  EXPECT_TRUE(found("region-empty", {"arrays of size_t", "4 and 2"}));
 }
 
 TEST_F(Story, UseAfterReleaseIsToldEvenIfTheCallSucceeds) {
