@@ -25,6 +25,8 @@ struct Counters {
   std::array<uint64_t, kMostFindings> times;           ///< by FindingId: how often it has happened
   uint32_t round;                                      ///< ends at the first launch after a probe
   std::array<uint32_t, kMostFindings> round_of_probe;  ///< by FindingId: the last that it happened in
+  uint32_t has_context;                                ///< 1 once a process has made one
+  uint64_t device_types;                               ///< all the answers to CL_DEVICE_TYPE together
 };
 
 /// CrashNotes, one after another. The layer watches for crashes only if this exists.

@@ -41,6 +41,18 @@ void list_devices() {
               gpu, first);
 }
 
+void seek_gpu() {
+  cl_uint gpus = 0;
+  clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_GPU, 0, nullptr, &gpus);
+}
+
+void ask_type() {
+  cl_device_id device = nullptr;
+  cl_device_type type = 0;
+  clGetDeviceIDs(nullptr, CL_DEVICE_TYPE_ALL, 1, &device, nullptr);
+  clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+}
+
 void ignore_errors() {
   cl_mem buffer = clCreateBuffer(context()(), CL_MEM_READ_WRITE, 0, nullptr, nullptr);
   const cl::CommandQueue queue(context());
@@ -100,6 +112,8 @@ int main(int argc, char** argv) {
   const std::map<std::string, void (*)()> steps = {
       {"print", [] { std::puts("printed"); }},
       {"list", list_devices},
+      {"seek-gpu", seek_gpu},
+      {"ask-type", ask_type},
       {"read", read_back},
       {"fail", make_empty_buffer},
       {"fail-often", fail_often},
@@ -113,6 +127,7 @@ int main(int argc, char** argv) {
       {"bad-option", [] { cl::Program(context(), "kernel void k() {}").build("-\033[2J\xff"); }},
       {"fork", fork_and_exit},
       {"crash", [] { raise(SIGKILL); }},
+      {"divide", [] { raise(SIGFPE); }},
       {"_exit", [] { _exit(3); }},
   };
   for (int i = 1; i < argc; ++i) steps.at(argv[i])();

@@ -7,6 +7,9 @@
 
 namespace claro::cli {
 
+/// Whether a program brings that signal on itself.
+bool is_crash(int signal);
+
 /// Makes the file in the run's folder in which the layer notes the kernels that crash.
 void await_crashes(const std::filesystem::path& folder);
 

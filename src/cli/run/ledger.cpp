@@ -40,9 +40,11 @@ void Recorder::leave_unchecked(const std::string& what) {
   if (std::ranges::count(ledger_.unchecked, what) == 0) ledger_.unchecked.push_back(what);
 }
 
-void Recorder::suspect_probes(const layer::Counters& counters) {
+void Recorder::suspect_probes(const layer::Counters& counters, bool has_failed) {
+  if (counters.has_context && !has_failed) return;
   // Of those since the last launch, every search for a device, and the last few queries.
-  size_t queries_left = 3;
+  size_t queries_left = has_failed ? 3 : 0;
+  bool has_searched = false;
   for (size_t index = ledger_.entries.size(); index-- > 0;) {
     Entry& entry = ledger_.entries[index];
     const bool is_search = entry.code == CL_DEVICE_NOT_FOUND;
@@ -50,9 +52,16 @@ void Recorder::suspect_probes(const layer::Counters& counters) {
         (!is_search && queries_left == 0))
       continue;
     if (!is_search) --queries_left;
+    has_searched |= is_search;
     entry.shown = true;
     entry.caller = symbols_.caller(entry.stack);
   }
+  // A program that lists all devices and picks by type makes no call that fails.
+  if (has_failed && !has_searched && !counters.has_context && counters.device_types != 0 &&
+      !(counters.device_types & CL_DEVICE_TYPE_GPU))
+    notice(
+        "the program failed before it made a context, and no device whose type it asked is a GPU; if it needs one, "
+        "`claro doctor` says why a device is missing");
 }
 
 FindingId Recorder::record(const layer::Found& found, int process) {

@@ -55,8 +55,9 @@ class Recorder {
   void notice(const std::string& text);
   void leave_unchecked(const std::string& what);
 
-  /// For a program that has failed: marks the probes as shown that may have made it give up, and finds their callers.
-  void suspect_probes(const layer::Counters& counters);
+  /// If the program has failed or made no context: marks the probes as shown that may have made it give up, and finds
+  /// their callers.
+  void suspect_probes(const layer::Counters& counters, bool has_failed);
 
   /// Finding the callers of probes takes time, and only the JSON report has them.
   Ledger close(const layer::Counters& counters, bool locate_probes) &&;

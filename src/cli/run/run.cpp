@@ -56,8 +56,7 @@ Outcome run_and_report(const RunOptions& options) {
   Program program(options.command);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
   const auto counters = listener.counts();
-  if (outcome.exit_status != 0 || outcome.signal == SIGABRT || outcome.signal == SIGSEGV)
-    recorder.suspect_probes(*counters);
+  recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
   if (settings::kCheck.get() == settings::kCheckLevels.front())
     recorder.leave_unchecked("races on global memory; --check=races looks for them");
   Ledger ledger = std::move(recorder).close(*counters, json.has_value());

@@ -116,14 +116,24 @@ std::string findings_summary(const Ledger& ledger) {
   return text;
 }
 
-/// Empty unless the program has failed after some.
-std::string suspected_probes(const Ledger& ledger) {
+bool has_succeeded(const Outcome& outcome) { return outcome.exit_status == 0 && outcome.signal == 0; }
+
+/// Empty unless the program may have given up over some.
+std::string suspected_probes(const Ledger& ledger, const Outcome& outcome) {
   std::string text;
   size_t listed = 0;
   for (const Entry& entry : ledger.entries)
     if (entry.kind == Kind::probe && entry.shown && ++listed <= kMostListed)
       text += cat("  ", headline(entry), '\n', explanation(entry));
-  return text.empty() ? "" : "claro: the program failed after it had asked in vain, which may be why:\n" + text;
+  if (text.empty()) return text;
+  return cat("claro: the program ", has_succeeded(outcome) ? "made no context" : "failed",
+             " after it had asked in vain, which may be why:\n", text);
+}
+
+std::string nothing_found(const Ledger& ledger, const Outcome& outcome) {
+  if (has_succeeded(outcome)) return ledger.unchecked.empty() ? "no findings" : "nothing found in what was checked";
+  return cat("no OpenCL error explains why the program ",
+             outcome.signal != 0 ? "ended" : cat("exited with status ", outcome.exit_status));
 }
 
 std::string crash_notice(const Ledger& ledger, const Process& process) {
@@ -161,13 +171,13 @@ void print_finding(const Entry& entry) {
 }
 
 void print_summary(const Ledger& ledger, const Outcome& outcome) {
-  const std::string probes = suspected_probes(ledger);
+  const std::string probes = suspected_probes(ledger, outcome);
   if (ledger.processes.empty())
     print_notice(kNeverAttached);
   else if (ledger.problems() != 0)
     print(findings_summary(ledger));
   else if (probes.empty())
-    print_notice(ledger.unchecked.empty() ? "no findings" : "nothing found in what was checked");
+    print_notice(nothing_found(ledger, outcome));
   print(probes);
   const size_t gaps = ledger.processes.empty() ? 0 : ledger.unchecked.size();
   for (size_t index = 0; index < std::min(gaps, kMostListed); ++index)

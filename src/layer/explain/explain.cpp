@@ -174,6 +174,7 @@ class Wrapper<Which, Result (*)(Parameters...)> {
 
   template <class Made>
   void made(Made result) {
+    if constexpr (std::is_same_v<Made, cl_context>) note_context();
     if constexpr (kIs<call::clCloneKernel>)
       kernel_made(result, kInfo, argument<0>());
     else if constexpr (std::is_same_v<Made, cl_kernel>)

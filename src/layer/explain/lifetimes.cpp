@@ -3,6 +3,7 @@
 #include <map>
 
 #include "layer/explain/inquiry.h"
+#include "layer/report/supervisor.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -50,6 +51,12 @@ void kernel_made(cl_kernel kernel, const CallInfo& maker, cl_kernel original) no
 
 void answer_given(cl_uint name, size_t size, const void* answer) noexcept {
   switch (name) {
+    case CL_DEVICE_TYPE:
+      if (cl_device_type type = 0; size >= sizeof type) {
+        std::memcpy(&type, answer, sizeof type);
+        note_device_type(type);
+      }
+      break;
     case CL_DEVICE_PARENT_DEVICE:
     case CL_CONTEXT_DEVICES:
     case CL_QUEUE_CONTEXT:

@@ -23,10 +23,15 @@ FileDescriptor open_folder() {
   return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
 }
 
-Counters* map_counters() {
+Counters* map_counters() noexcept try {
+  const DeferCancellation deferred;
+  const int programs_errno = errno;
   const FileDescriptor file(openat(open_folder().get(), kCountsFile, O_RDWR | O_CLOEXEC));
   void* counts = mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  errno = programs_errno;
   return counts == MAP_FAILED ? nullptr : static_cast<Counters*>(counts);
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
 /// Null if nobody listens.
@@ -61,6 +66,14 @@ void count_finding(FindingId id, const Finding& finding) {
 
 void end_round_of_probes() {
   if (has_probed.exchange(false)) ++std::atomic_ref(counters()->round);
+}
+
+void note_context() noexcept {
+  if (counters()) std::atomic_ref(counters()->has_context) = 1;
+}
+
+void note_device_type(uint64_t type) noexcept {
+  if (counters()) std::atomic_ref(counters()->device_types) |= type;
 }
 
 void notify(const std::string& text) {

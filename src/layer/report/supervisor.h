@@ -24,6 +24,10 @@ inline void note_launch() {
     end_round_of_probes();
 }
 
+/// These two tell whether a program gave up over the devices that it found.
+void note_context() noexcept;
+void note_device_type(uint64_t type) noexcept;
+
 /// Shows a line that is no finding.
 void notify(const std::string& text);
 
