@@ -19,7 +19,7 @@ constexpr QueryRow<Buffer> kBufferQueries[] = {
     CLARO_ROW(CL_MEM_FLAGS, cl_mem_flags, self.flags()),
     CLARO_ROW(CL_MEM_SIZE, size_t, self.size()),
     CLARO_ROW(CL_MEM_HOST_PTR, void*, self.host_storage()),
-    CLARO_ROW(CL_MEM_MAP_COUNT, cl_uint, self.map_count()),
+    CLARO_ROW(CL_MEM_MAP_COUNT, cl_uint, self.mappings.count()),
     CLARO_ROW(CL_MEM_REFERENCE_COUNT, cl_uint, self.api_references()),
     CLARO_ROW(CL_MEM_CONTEXT, cl_context, self.context().handle()),
     CLARO_ROW(CL_MEM_ASSOCIATED_MEMOBJECT, cl_mem, self.image ? self.image->source() : self.parent()),

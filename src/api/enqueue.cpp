@@ -1,7 +1,6 @@
 #include "api/enqueue.h"
 
 #include "rules/event.h"
-#include "runtime/residency.h"
 
 namespace claro::api {
 
@@ -23,7 +22,6 @@ void locate_shared_memory(runtime::Work& work, const runtime::SharedMemory& memo
 void NewCommand::submit(bool blocking) const {
   command_->is_handed_out = events_.result;
   locate_shared_memory(work(), queue().context().shared_memory);
-  runtime::note_writes_to_mapped_memory(*command_);
   queue().enqueue(*command_, {events_.wait_list, events_.wait_count}, blocking);
   if (blocking) {
     command_->wait();

@@ -55,8 +55,8 @@ void enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, v
   runtime::SharedMemory& memory = command.queue().context().shared_memory;
   if (const auto place = memory.find(pointer); place && place->is_mirrored) {
     const runtime::Mapping mapping{&command.queue().device(), flags, 0, {size, 1, 1}, 0, 0, as_bytes(pointer)};
-    command.work() =
-        runtime::Map{{}, mapping, memory.mappings.open(mapping, nullptr, reinterpret_cast<uintptr_t>(pointer))};
+    memory.mappings.open(mapping);
+    command.work() = runtime::Map{{}, mapping};
   }
   command.submit(blocking);
 }
@@ -64,8 +64,8 @@ void enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, v
 void enqueue_unmap(cl_command_queue queue, void* pointer, cl_uint wait_count, const cl_event* wait_list,
                    cl_event* event) {
   const NewCommand command(queue, CL_COMMAND_SVM_UNMAP, {wait_count, wait_list, event});
-  if (const auto mapping = command.queue().context().shared_memory.mappings.close(pointer, nullptr))
-    command.work() = runtime::Unmap{{}, *mapping};
+  if (const auto closed = command.queue().context().shared_memory.mappings.close(pointer))
+    command.work() = runtime::Unmap{{}, closed->mapping, closed->is_last};
   command.submit();
 }
 

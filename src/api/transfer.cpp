@@ -90,14 +90,13 @@ void enqueue_fill(cl_command_queue queue, cl_mem handle, const void* pattern, si
 }
 
 void* map(const NewCommand& command, bool blocking, Buffer& buffer, cl_map_flags flags, const Rectangle& bytes) {
-  runtime::Mapping mapping{&command.queue().device(), flags, bytes.first_byte(), bytes.region, bytes.row_step(),
-                           bytes.slice_step()};
-  std::vector<runtime::Mapping> written = buffer.map(mapping);
-  command.work() = runtime::Map{Ref(buffer), mapping, std::move(written)};
+  const runtime::Mapping mapping = buffer.map(
+      {&command.queue().device(), flags, bytes.first_byte(), bytes.region, bytes.row_step(), bytes.slice_step()});
+  command.work() = runtime::Map{Ref(buffer), mapping};
   try {
     command.submit(blocking);
   } catch (...) {
-    buffer.unmap(mapping.pointer);
+    buffer.mappings.close(mapping.pointer);
     throw;
   }
   return mapping.pointer;
@@ -114,9 +113,9 @@ void enqueue_unmap(cl_command_queue queue, cl_mem handle, void* pointer, cl_uint
                    cl_event* event) {
   const NewCommand command(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {wait_count, wait_list, event});
   auto& buffer = unwrap<Buffer>(handle);
-  const std::optional<runtime::Mapping> mapping = buffer.unmap(pointer);
-  if (!mapping) throw rules::not_mapped(pointer, buffer.map_count());
-  command.work() = runtime::Unmap{Ref(buffer), *mapping};
+  const auto closed = buffer.mappings.close(pointer);
+  if (!closed) throw rules::not_mapped(pointer, buffer.mappings.count());
+  command.work() = runtime::Unmap{Ref(buffer), closed->mapping, closed->is_last};
   command.submit();
 }
 

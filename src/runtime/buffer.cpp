@@ -65,7 +65,7 @@ Buffer::~Buffer() {
     const std::scoped_lock lock(live_buffers_lock);
     live_buffers().handles.erase(handle());
   }
-  storage().mappings.drop(this);
+  context().host_writes.drop(*this);
   destructor_callbacks.run(handle());
 }
 
@@ -83,9 +83,10 @@ Ref<Buffer> Buffer::find(cl_mem handle) {
   return Ref<Buffer>::adopt(buffer->try_retain() ? buffer : nullptr);
 }
 
-std::vector<Mapping> Buffer::map(Mapping& mapping) {
+Mapping Buffer::map(Mapping mapping) {
   mapping.pointer = storage().on(*mapping.device).host_view() + origin_ + mapping.offset;
-  return storage().mappings.open(mapping, this, origin_ + mapping.offset);
+  mappings.open(mapping);
+  return mapping;
 }
 
 }  // namespace claro::runtime

@@ -56,11 +56,10 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   /// It may allocate, and throw OutOfMemory.
   [[nodiscard]] uint64_t address_on(const Device& device) const { return storage().on(device).address() + origin_; }
 
-  /// Gives `mapping` its pointer. These three are as those of Mappings.
-  std::vector<Mapping> map(Mapping& mapping);
-  std::optional<Mapping> unmap(const void* pointer) { return storage().mappings.close(pointer, this); }
-  [[nodiscard]] cl_uint map_count() const { return storage().mappings.count(this); }
+  /// Records `mapping`, and returns it with its pointer.
+  Mapping map(Mapping mapping);
 
+  Mappings mappings;
   DestructorCallbacks<cl_mem> destructor_callbacks;
   std::optional<PipeShape> pipe;  ///< set, before the application sees the object, if it is a pipe
   std::unique_ptr<Image> image;   ///< likewise

@@ -44,7 +44,8 @@ class Context final : public Object<_cl_context, Kind::context> {
   [[nodiscard]] ErrorListener listener() const { return listener_; }
 
   DestructorCallbacks<cl_context> destructor_callbacks;
-  SharedMemory shared_memory;
+  HostWrites host_writes;
+  SharedMemory shared_memory{host_writes};
 
  private:
   friend class Queue;

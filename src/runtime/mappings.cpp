@@ -47,56 +47,36 @@ std::vector<ByteRange> bytes_outside(const Mapping& whole, std::span<const Mappi
   return left;
 }
 
-std::vector<Mapping> Mappings::open(const Mapping& mapping, Owner owner, size_t start) {
-  const ByteRange range{start, start + extent(mapping.region, mapping.row_pitch, mapping.slice_pitch)};
-  std::vector<Mapping> written;
+void Mappings::open(const Mapping& mapping) {
   const std::scoped_lock lock(mutex_);
-  for (const Open& each : open_)
-    if (each.is_ahead_of_device && each.mapping.device == mapping.device && each.range.overlaps(range))
-      written.push_back(each.mapping);
-  open_.push_back({mapping, owner, range, mapping.may_write() && !mapping.device->uses_host_memory()});
-  is_empty_ = false;
-  return written;
+  open_.push_back(mapping);
 }
 
-std::optional<Mapping> Mappings::close(const void* pointer, Owner owner) {
-  const auto is_meant = [&](const Open& each) { return each.mapping.pointer == pointer && each.owner == owner; };
+std::optional<Mappings::Closed> Mappings::close(const void* pointer) {
   const std::scoped_lock lock(mutex_);
-  const auto newest = std::find_if(open_.rbegin(), open_.rend(), is_meant);
-  if (newest == open_.rend()) return std::nullopt;
-  Mapping closed = newest->mapping;
-  open_.erase(std::next(newest).base());
-  is_empty_ = open_.empty();
-  for (const Open& each : open_)
-    if (is_meant(each) && each.is_ahead_of_device &&
-        (!closed.may_write() || volume(each.mapping.region) > volume(closed.region)))
-      closed = each.mapping;
+  const auto meant = std::ranges::max_element(open_, {}, [&](const Mapping& each) {
+    return std::tuple(each.pointer == pointer, each.may_write(), each.bytes());
+  });
+  if (meant == open_.end() || meant->pointer != pointer) return std::nullopt;
+  const Closed closed{*meant, std::ranges::count(open_, pointer, &Mapping::pointer) == 1};
+  open_.erase(meant);
   return closed;
 }
 
-void Mappings::note_write(ByteRange range) {
-  if (is_empty()) return;
+void Mappings::drop(ByteRange addresses) {
   const std::scoped_lock lock(mutex_);
-  for (Open& each : open_) each.is_ahead_of_device &= !each.range.overlaps(range);
-}
-
-void Mappings::drop(Owner owner, ByteRange range) {
-  if (is_empty()) return;
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(open_, [&](const Open& each) { return each.owner == owner && each.range.overlaps(range); });
-  is_empty_ = open_.empty();
+  std::erase_if(open_, [&](const Mapping& each) { return each.addresses().overlaps(addresses); });
 }
 
 bool Mappings::covers(const std::byte* pointer) const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(open_, [&](const Open& each) {
-    return pointer >= each.mapping.pointer && pointer < each.mapping.pointer + each.mapping.region[0];
-  });
+  return std::ranges::any_of(
+      open_, [&](const Mapping& each) { return pointer >= each.pointer && pointer < each.pointer + each.region[0]; });
 }
 
-cl_uint Mappings::count(Owner owner) const {
+cl_uint Mappings::count() const {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::count(open_, owner, &Open::owner);
+  return open_.size();
 }
 
 }  // namespace claro::runtime

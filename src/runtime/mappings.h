@@ -31,6 +31,11 @@ struct Mapping {
   size_t row_pitch = 0, slice_pitch = 0;
   std::byte* pointer = nullptr;
 
+  bool operator==(const Mapping&) const = default;
+  [[nodiscard]] size_t bytes() const { return extent(region, row_pitch, slice_pitch); }
+  [[nodiscard]] ByteRange addresses() const {
+    return {reinterpret_cast<uintptr_t>(pointer), reinterpret_cast<uintptr_t>(pointer) + bytes()};
+  }
   [[nodiscard]] bool needs_contents() const { return !(flags & CL_MAP_WRITE_INVALIDATE_REGION); }
   [[nodiscard]] bool may_write() const { return flags != CL_MAP_READ; }
 };
@@ -38,42 +43,27 @@ struct Mapping {
 /// The bytes of `whole` that are in none of `parts`, counted from its pointer.
 std::vector<ByteRange> bytes_outside(const Mapping& whole, std::span<const Mapping> parts);
 
-/// Those that are open on one piece of memory, in the order of the application's calls. Any thread may use it.
+/// Those that are open on one buffer, or on a context's SVM, in the order of the application's calls. Any thread may
+/// use it.
 class Mappings {
  public:
-  /// A buffer, as opposed to its parent and siblings; null for SVM.
-  using Owner = const void*;
+  struct Closed {
+    Mapping mapping;
+    bool is_last;  ///< of those with its pointer
+  };
 
-  /// `start` is the mapping's place as `note_write` counts. Returns the mappings that overlap it, and through which the
-  /// host may have written what the device has not got yet.
-  std::vector<Mapping> open(const Mapping& mapping, Owner owner, size_t start);
-
-  /// Empty if `pointer` is not mapped. Where several have that pointer the newest ends, and the result is one that
-  /// covers what the host may have written through any.
-  std::optional<Mapping> close(const void* pointer, Owner owner);
-
-  /// A command writes to memory that is mapped, which a program does that never unmaps. Its next map gets that.
-  void note_write(ByteRange range);
-
-  /// Forgets those of `owner` that overlap `range`.
-  void drop(Owner owner, ByteRange range = {0, SIZE_MAX});
+  void open(const Mapping& mapping);
+  /// Empty if `pointer` is not mapped. Where several have that pointer, the one that may write the most ends.
+  std::optional<Closed> close(const void* pointer);
+  void drop(ByteRange addresses);
 
   /// Whether `pointer` lies in the first row of any.
   [[nodiscard]] bool covers(const std::byte* pointer) const;
-  [[nodiscard]] cl_uint count(Owner owner) const;
-  [[nodiscard]] bool is_empty() const { return is_empty_.load(std::memory_order_relaxed); }
+  [[nodiscard]] cl_uint count() const;
 
  private:
-  struct Open {
-    Mapping mapping;
-    Owner owner;
-    ByteRange range;
-    bool is_ahead_of_device;
-  };
-
   mutable ForkSafeMutex mutex_;
-  std::vector<Open> open_;
-  std::atomic<bool> is_empty_ = true;
+  std::vector<Mapping> open_;
 };
 
 }  // namespace claro::runtime

@@ -74,23 +74,24 @@ void write_back(const Buffer& buffer, const Mapping& mapping) {
   }
 }
 
-}  // namespace
-
 void note_writes_to_mapped_memory(const Command& command) {
-  if (command.queue().device().uses_host_memory() || std::holds_alternative<Map>(command.work)) return;
-  for_each_use(command.work, [](Storage& storage, ByteRange range, Access access) {
-    if (access != Access::read) storage.mappings.note_write(range);
+  HostWrites& host_writes = command.context().host_writes;
+  if (host_writes.is_empty() || std::holds_alternative<Map>(command.work)) return;
+  for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
+    if (access != Access::read) host_writes.note_write(storage, range);
   });
-  SharedMemory& shared = command.context().shared_memory;
+  const SharedMemory& shared = command.context().shared_memory;
   const auto* launch = std::get_if<Launch>(&command.work);
-  if (!launch || shared.mappings.is_empty()) return;
+  if (!launch) return;
   for (size_t offset = 0; offset + sizeof(uintptr_t) <= launch->arguments.size(); offset += sizeof(uintptr_t)) {
     uintptr_t address = 0;
     std::memcpy(&address, launch->arguments.data() + offset, sizeof address);
     if (const auto place = shared.find(reinterpret_cast<void*>(address)); place && !place->is_read_only)
-      shared.mappings.note_write({address, address + place->bytes_left});
+      host_writes.note_reach({address, address + place->bytes_left});
   }
 }
+
+}  // namespace
 
 bool has_buffers_at_hand(const Command& command) {
   if (command.context().memories().size() == 1) return true;
@@ -102,8 +103,12 @@ bool has_buffers_at_hand(const Command& command) {
 }
 
 void gather_buffers(const Command& command) {
+  if (const Unmap* unmap = unmap_for_other_memory(command)) {
+    command.context().host_writes.note_unmap(unmap->mapping.pointer, unmap->buffer.get(), unmap->is_last);
+    write_back(*unmap->buffer, unmap->mapping);
+  }
+  note_writes_to_mapped_memory(command);
   if (command.context().memories().size() == 1) return;
-  if (const Unmap* unmap = unmap_for_other_memory(command)) write_back(*unmap->buffer, unmap->mapping);
   for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
     storage.acquire(command.queue().device(), range, access);
   });

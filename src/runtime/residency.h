@@ -7,9 +7,6 @@
 
 namespace claro::runtime {
 
-/// Tells Mappings of what `command` may write. Call it in the order of enqueueing.
-void note_writes_to_mapped_memory(const Command& command);
-
 /// Whether `gather_buffers` would copy nothing.
 bool has_buffers_at_hand(const Command& command);
 

@@ -26,7 +26,9 @@ bool SharedMemory::free(void* pointer) {
   freed_after_unlocking = blocks_.extract(reinterpret_cast<uintptr_t>(pointer));
   if (freed_after_unlocking.empty()) return false;
   const uintptr_t start = freed_after_unlocking.key();
-  mappings.drop(nullptr, {start, start + freed_after_unlocking.mapped().bytes});
+  const ByteRange addresses{start, start + freed_after_unlocking.mapped().bytes};
+  mappings.drop(addresses);
+  host_writes_.drop(addresses);
   return true;
 }
 

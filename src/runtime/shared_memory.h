@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "runtime/mappings.h"
+#include "runtime/host_writes.h"
 #include "support/fork.h"
 
 namespace claro::runtime {
@@ -20,6 +20,8 @@ class SharedMemory {
     bool is_mirrored;  ///< as Allocation::is_mirrored
     bool is_read_only;
   };
+
+  explicit SharedMemory(HostWrites& host_writes) : host_writes_(host_writes) {}
 
   /// `memories` are the context's, and `alignment` is a power of two, or 0. Throws OutOfMemory.
   void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, bool is_read_only);
@@ -34,7 +36,7 @@ class SharedMemory {
     return is_mirrored(pointer) && !mappings.covers(pointer);
   }
 
-  Mappings mappings;  ///< of mirrored allocations only, by address
+  Mappings mappings;  ///< of mirrored allocations only
 
  private:
   struct Block {
@@ -43,6 +45,7 @@ class SharedMemory {
     bool is_read_only;
   };
 
+  HostWrites& host_writes_;
   mutable ForkSafeMutex mutex_;
   std::map<uintptr_t, Block> blocks_;
   std::atomic<bool> has_had_mirror_ = false;

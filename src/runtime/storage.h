@@ -28,8 +28,6 @@ class Storage {
   /// Makes `range` current on `device`, and stale elsewhere unless it is only read. Throws DeviceError.
   void acquire(const Device& device, ByteRange range, Access access);
 
-  Mappings mappings;  ///< by offset
-
  private:
   /// A bit for each memory. None is set for bytes that nothing has written.
   using Holders = uint64_t;

@@ -44,12 +44,12 @@ struct Fill {
 struct Map {
   Ref<Buffer> buffer;  ///< null for mirrored SVM
   Mapping mapping;
-  std::vector<Mapping> written;  ///< earlier ones that are still open, whose bytes it leaves alone
 };
 
 struct Unmap {
   Ref<Buffer> buffer;  ///< null for mirrored SVM
   Mapping mapping;
+  bool is_last;  ///< of those with its pointer
 };
 
 struct Migrate {

@@ -96,6 +96,11 @@ TEST_IN_NEW_PROCESS(AnEarlyExitHandlerStillHasTheGpu) {
   std::ignore = std::atexit([] {
     const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
     expect_working(*session, "late");
+    // It also gets on without a call that waits.
+    cl_event marker = nullptr;
+    check(clEnqueueMarkerWithWaitList(session->queue(), 0, nullptr, &marker));
+    check(clFlush(session->queue()));
+    while (info<cl_int>(clGetEventInfo, marker, CL_EVENT_COMMAND_EXECUTION_STATUS) != CL_COMPLETE) sched_yield();
     if (testing::Test::HasFailure()) _exit(1);
   });
   session = new Session(CL_DEVICE_TYPE_GPU);

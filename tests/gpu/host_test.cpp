@@ -134,6 +134,39 @@ TEST_F(GpuHost, ASecondMapKeepsWhatTheHostWroteThroughTheFirst) {
   clSVMFree(context(), shared);
 }
 
+TEST_F(GpuHost, MappingsWithOnePointerMayEndInAnyOrder) {
+  for (const cl_map_flags first_flags : {CL_MAP_READ, CL_MAP_WRITE}) {
+    const auto words = buffer(counting(64));
+    cl_uint *first = map(words, first_flags, 0, 4), *second = map(words, CL_MAP_WRITE, 0, 64);
+    check(clEnqueueUnmapMemObject(queue(), words, first, 0, nullptr, nullptr));
+    check(clFinish(queue()));
+    second[60] = 99;
+    check(clEnqueueUnmapMemObject(queue(), words, second, 0, nullptr, nullptr));
+    EXPECT_EQ(read(words)[60], 99U);
+  }
+}
+
+TEST_F(GpuHost, MapsAndUnmapsCountFromWhenTheyRun) {
+  const auto words = buffer(counting(4));
+  const auto other = made<Owned<cl_command_queue>>(clCreateCommandQueueWithProperties, context(), device(), nullptr);
+  const auto before_map = made<Owned<cl_event>>(clCreateUserEvent, context());
+  const auto before_unmap = made<Owned<cl_event>>(clCreateUserEvent, context());
+  cl_event gate = before_map;
+  auto* late = static_cast<cl_uint*>(
+      clEnqueueMapBuffer(other, words, CL_FALSE, CL_MAP_WRITE, 0, 16, 1, &gate, nullptr, nullptr));
+  EXPECT_EQ(*map(words, CL_MAP_READ, 2, 1), 2U);
+  check(clSetUserEventStatus(before_map, CL_COMPLETE));
+  check(clFinish(other));
+
+  late[1] = 42;
+  gate = before_unmap;
+  check(clEnqueueUnmapMemObject(other, words, late, 1, &gate, nullptr));
+  EXPECT_EQ(*map(words, CL_MAP_READ, 1, 1), 42U);
+  check(clSetUserEventStatus(before_unmap, CL_COMPLETE));
+  check(clFinish(other));
+  EXPECT_THAT(read(words), ElementsAre(0, 42, 2, 3));
+}
+
 TEST_F(GpuHost, AProgramThatNeverUnmapsSeesWhatCommandsWrite) {
   const auto words = buffer<cl_uint>(4);
   for (cl_uint round = 1; round < 3; ++round) {

@@ -89,6 +89,18 @@ TEST_F(Divergence, AFunctionBeforeABreakBelongsToItsIteration) {
   }
 }
 
+TEST_F(Divergence, ALockMayBeReleasedOnEitherSideOfABranch) {
+  const std::string lock = R"(volatile global uint* own = shared + 4 * get_group_id(0); uint taken = 0;
+      #define LOCK while (atomic_cmpxchg(own, 0, 1)) {} mem_fence(CLK_GLOBAL_MEM_FENCE)
+      #define UNLOCK mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(own, 0)
+      )";
+  for (const std::string take :
+       {"for (;;) { LOCK; if (own[1] >= 40) { UNLOCK; break; } ++own[1]; UNLOCK; taken += !!sub_group_ballot(1).x; }",
+        "LOCK; if (own[1] < 40) { ++own[1]; UNLOCK; taken = !!sub_group_ballot(1).x; } else { own[2] = 1; UNLOCK; }",
+        "LOCK; uint ticket = own[1]++; UNLOCK; taken = work_group_reduce_add(0) + (ticket < 40);"})
+    expect_right(lock + take + "is_right = work_group_reduce_add(taken) == 40;");
+}
+
 TEST_F(Divergence, PrivateVariablesHaveTheAlignmentThatTheyAskFor) {
   expect_right(R"(char small[3] __attribute__((aligned(256))); int large[40] __attribute__((aligned(2048)));
       private char* volatile first = small; private int* volatile second = large;

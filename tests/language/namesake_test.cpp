@@ -65,6 +65,15 @@ TEST_P(Namesake, APlainFunctionReplacesOnlyTheBuiltInWithItsParameters) {
             114);
 }
 
+TEST_P(Namesake, APlainFunctionTakesNumbersOfItsKindAsInC) {
+  EXPECT_EQ(value_of(R"(
+    uint rotate(uint v, uint n) { return v >> n | v << (32 - n); }
+    float step(float at, float by) { return at + by; }
+    float cbrt(float a) { return cbrt((double)a) + 100; })",
+                     "rotate(4, 1) + step(5.0, 2.0) + cbrt(1.0f)"),
+            110);
+}
+
 TEST_P(Namesake, ACallWithoutABestMatchMeansThePlainFunction) {
   std::string sum = "clamp(clamp(x, 0, 1), 0, 1) + clamp(x, 0, 1.0) + clamp(7, 0, 1)";
   for (int i = 0; i < 30; ++i) sum += " + clamp(x, 0, 1)";

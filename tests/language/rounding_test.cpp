@@ -14,8 +14,9 @@ constexpr const char* kSource = R"(kernel void k(global uint* out, global const 
   for (int j = 0; j < n * 9; ++j) sum += in[j] * x;
   float product = size * 0.1f;
   float results[] = {size * 0.1f + x, n * 0.1f + x, mad((float)n, 0.1f, x), product + x, x / size / n, sum,
-                     x + size + 0.1f + n, 1 / sqrt(x * x + size), (double)n * 0.1 + x, (uint)x, (uchar)(x * 1e3f)};
-  for (int j = 0; j < 11; ++j) out[i * 11 + j] = as_uint(results[j]);
+                     x + size + 0.1f + n, 1 / sqrt(x * x + size), (double)n * 0.1 + x, (uint)x, (uchar)(x * 1e3f),
+                     (int)(size * 1e9f), (uint)(n * -1.0f), (short)(n * 1e4f), fmin(x * 0, x * -0.0f), fmax(x * 0, 0)};
+  for (int j = 0; j < 16; ++j) out[i * 16 + j] = as_uint(results[j]);
 })";
 
 struct Rounding : testing::TestWithParam<const char*>, Session {
@@ -24,7 +25,7 @@ struct Rounding : testing::TestWithParam<const char*>, Session {
   std::vector<cl_uint> launch(const Kernel& subject, size_t local) {
     std::vector<float> in(kItems);
     for (size_t i = 0; i < kItems; ++i) in[i] = -0.7F * static_cast<float>(1 + i * i % 13);
-    const auto out = buffer<cl_uint>(11 * kItems);
+    const auto out = buffer<cl_uint>(16 * kItems);
     run(subject, {{kItems}, {local}}, out, buffer(in), 7);
     return read(out);
   }

@@ -19,11 +19,11 @@ inline void verify(const llvm::Module& module, std::string_view stage) {
 }
 
 /// It changes the module.
-inline llvm::SmallString<0> generate_code(llvm::Module& module, llvm::TargetMachine& machine,
-                                          llvm::CodeGenFileType form) {
+template <class Passes = llvm::legacy::PassManager>
+llvm::SmallString<0> generate_code(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType form) {
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
-  llvm::legacy::PassManager passes;
+  Passes passes;
   if (machine.addPassesToEmitFile(passes, stream, nullptr, form))
     throw std::runtime_error("LLVM cannot emit code for this target");
   passes.run(module);

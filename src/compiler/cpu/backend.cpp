@@ -10,11 +10,11 @@
 
 #include "compiler/common/generate_code.h"
 #include "compiler/cpu/checks/instrument.h"
-#include "compiler/cpu/conversions.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/image.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/item_form.h"
+#include "compiler/cpu/open_results.h"
 #include "compiler/cpu/parameters.h"
 #include "compiler/cpu/processor.h"
 #include "compiler/cpu/remarks.h"
@@ -23,6 +23,7 @@
 #include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/lowering/waiting_loops.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_target.h"
@@ -43,7 +44,7 @@ constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
 
 constexpr std::string_view kFinishEntry =
     "claro-relax-local-atomics,sroa<modify-cfg>,adce,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(licm),early-cse,simplifycfg,claro-stream-stores,claro-widen-masks,adce";
+    "loop-mssa(licm),early-cse,simplifycfg,claro-stream-stores,claro-unguard-conversions,claro-widen-masks,adce";
 
 constexpr std::string_view kUnrollItems = "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>";
 
@@ -87,7 +88,7 @@ void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimi
     if (!is_checked && has_relaxed_arithmetic(function)) optimizer.run(function, kUseRelaxations);
     choose_arithmetic(function, fused);
     forbid_reordering(function);
-    define_conversions(function);
+    define_open_results(function);
   }
 }
 
@@ -151,6 +152,8 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   if (any_of(*module, [&](const Function& each) { return is_long_with_checks(each, variant); }))
     machine->setOptLevel(CodeGenOptLevel::None);
   item.addFnAttr(annotation::kWidth, cat(choice.width));
+  const bool takes_turns = choice.width > 1 && has_waiting_loop(*module, optimizer.analyses());
+  if (takes_turns) item.addFnAttr(annotation::kTakesTurns);
   Remarks::keep_lines(item);
   optimizer.run(item, kPlaceMemory);
   forget_doubtful_facts(item);
@@ -162,7 +165,7 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
   SmallVector<RegionCode> region_code;
   for (const Region& region : regions.list) {
     if (has_barriers) optimizer.run(*region.function, kTidyRegion);
-    if (kernel.uses_sub_groups) optimizer.run(*region.function, "claro-yield-in-spins");
+    if (takes_turns) optimizer.run(*region.function, "claro-take-turns");
     region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, remarks)
                                            : RegionCode{region.function});
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);

@@ -92,7 +92,8 @@ void CarriedValues::settle(Instruction* value, Values& live) {
 
 CarriedValues::Home CarriedValues::make_home(Instruction* value) {
   const unsigned width = in_vector_.width();
-  Home home{Home::Per::item, 0, value->getType(), nullptr, width > 1 ? in_vector_.of(value) : Shape::varying()};
+  const bool keeps_shapes = width > 1 && !item_.hasFnAttribute(annotation::kTakesTurns);
+  Home home{Home::Per::item, 0, value->getType(), nullptr, keeps_shapes ? in_vector_.of(value) : Shape::varying()};
   if (value->getType()->isPointerTy()) home.object = object_of(value);
   if (home.object) home.stored_type = Type::getInt64Ty(value->getContext());
   if (value->getType()->isIntegerTy(1)) home.stored_type = Type::getInt32Ty(value->getContext());

@@ -4,8 +4,8 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/memory_walks.h"
-#include "compiler/cpu/spin_loops.h"
 #include "compiler/cpu/traversal.h"
+#include "compiler/lowering/waiting_loops.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_target.h"
 #include "support/text.h"
@@ -32,7 +32,7 @@ constexpr std::string_view kFinishItem =
 constexpr std::string_view kUnrollRows =
     "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,simplifycfg,"
     "early-cse,instcombine<no-verify-fixpoint>";
-constexpr std::string_view kMergeAccesses = "scalarizer,early-cse,load-store-vectorizer,adce";
+constexpr std::string_view kMergeAccesses = "scalarizer,early-cse,claro-merge-accesses,adce";
 
 /// Code that has no lanes finds its vectors within one work-item.
 constexpr std::string_view kVectorizeLoops = "loop(indvars),loop-vectorize,simplifycfg";
@@ -82,7 +82,7 @@ ItemForm optimize_item(Function& item, const abi::KernelInfo& kernel, const abi:
     return {&item, {abi::kCpuSubGroupSize, "that is the size of a sub-group"}, traversal};
   }
   if (has_calls) return as_scalar(item, "it would be too large with its calls inlined", traversal, optimizer);
-  if (may_spin(item, optimizer.analyses()))
+  if (has_waiting_loop(*item.getParent(), optimizer.analyses()))
     return as_scalar(item, "a loop waits on an atomic or volatile value", traversal, optimizer);
   if (is_long_with_checks(item, variant))
     return as_scalar(item, "its checks would take too long to compile", traversal, optimizer);

@@ -2,8 +2,10 @@
 
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+#include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
 
 #include "abi/cpu_kernel.h"
+#include "compiler/common/merge_guard.h"
 #include "compiler/cpu/counted_loop.h"
 #include "compiler/vectorizer/memory_access.h"
 
@@ -90,6 +92,17 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
   }
   for (const auto& [access, walk] : walks) rebase(*access, *walk, expander);
   return !walks.empty();
+}
+
+void merge_accesses(Function& item, FunctionAnalysisManager& analyses) {
+  const auto additions = to_vector_of<WeakVH>(guard_merging(item));
+  LoadStoreVectorizerPass().run(item, analyses);
+  for (Value* value : additions) {
+    auto* addition = cast_or_null<Instruction>(value);
+    if (!addition) continue;
+    addition->replaceAllUsesWith(addition->getOperand(0));
+    addition->eraseFromParent();
+  }
 }
 
 }  // namespace claro::compiler

@@ -27,4 +27,7 @@ bool walks_row(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEv
 /// Expects canonical control flow.
 bool prepare_row_walks(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
 
+/// Makes one access of those to neighbouring addresses.
+void merge_accesses(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
+
 }  // namespace claro::compiler

@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 
 #include "abi/primitives.h"
+#include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
 #include "compiler/cpu/address_spaces.h"
 #include "compiler/cpu/expand_copies.h"
@@ -11,14 +12,15 @@
 #include "compiler/cpu/loop_counts.h"
 #include "compiler/cpu/masks.h"
 #include "compiler/cpu/memory_walks.h"
+#include "compiler/cpu/open_results.h"
 #include "compiler/cpu/parameters.h"
 #include "compiler/cpu/prefetch.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/regions.h"
-#include "compiler/cpu/spin_loops.h"
 #include "compiler/cpu/stable_loads.h"
 #include "compiler/cpu/streaming.h"
 #include "compiler/lowering/unroll_hints.h"
+#include "compiler/vectorizer/free_runs.h"
 
 namespace claro::compiler {
 
@@ -40,8 +42,13 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-count-loops", count_loops_uniformly);
   register_named_pass<Function>(builder, "claro-row-walks", prepare_row_walks);
   register_named_pass<Function>(builder, "claro-prefetch", add_prefetches);
+  register_named_pass<Function>(builder, "claro-merge-accesses", merge_accesses);
   register_named_pass<Function>(builder, "claro-stable-loads", mark_stable_loads);
-  register_named_pass<Function>(builder, "claro-yield-in-spins", yield_in_spin_loops);
+  register_named_pass<Function>(builder, "claro-take-turns",
+                                [](Function& region, llvm::FunctionAnalysisManager& analyses) {
+                                  enclose_free_runs(region, analyses, is_sub_group_operation, Spinning::takes_turns);
+                                });
+  register_named_pass<Function>(builder, "claro-unguard-conversions", remove_conversion_guards);
   register_named_pass<Function>(builder, "claro-place-local", place_local_variables);
   register_named_pass<Function>(builder, "claro-place-private", place_private_variables);
   register_named_pass<Function>(builder, "claro-relax-local-atomics", relax_local_atomics);

@@ -44,6 +44,16 @@ bool have_same_parameters(const FunctionDecl& one, const FunctionDecl& other) {
 
 bool is_overloadable(const FunctionDecl* function) { return function->hasAttr<clang::OverloadableAttr>(); }
 
+/// As in C, a plain function takes integers of any size for its integers, and likewise real numbers.
+bool takes_arguments_of(const FunctionDecl& function, const FunctionDecl& builtin) {
+  return std::ranges::equal(function.parameters(), builtin.parameters(), [&](const auto* own, const auto* other) {
+    const clang::QualType left = own->getType(), right = other->getType();
+    return (left->isIntegerType() && right->isIntegerType()) ||
+           (left->isRealFloatingType() && right->isRealFloatingType()) ||
+           function.getASTContext().hasSameUnqualifiedType(left, right);
+  });
+}
+
 }  // namespace
 
 void BuiltinOverloads::see(const clang::Token& token) {
@@ -82,6 +92,11 @@ void BuiltinOverloads::offer(clang::IdentifierInfo& name, clang::SourceLocation 
         llvm::find_if(own, [&](const FunctionDecl* function) { return have_same_parameters(*function, *builtin); });
     FunctionDecl* twin = found != own.end() ? *found : nullptr;
     if (twin && twin->hasAttr<clang::DeviceKernelAttr>()) hidden_kernel_ = std::exchange(twin, nullptr);
+    const bool is_taken = llvm::any_of(own, [&](const FunctionDecl* function) {
+      return !is_overloadable(function) && !function->hasAttr<clang::DeviceKernelAttr>() && function->hasBody() &&
+             takes_arguments_of(*function, *builtin);
+    });
+    if (!twin && is_taken) continue;
     if (!twin)
       offered_.push_back(builtin);
     else if (!is_overloadable(twin) && sema.Context.hasSameType(twin->getReturnType(), builtin->getReturnType()))

@@ -8,6 +8,7 @@
 
 #include "abi/gpu_kernel.h"
 #include "compiler/vectorizer/canonical_form.h"
+#include "compiler/vectorizer/free_runs.h"
 #include "compiler/vectorizer/rerouting.h"
 #include "compiler/vectorizer/shape_analysis.h"
 
@@ -19,9 +20,15 @@ using Position = Schedule::Position;
 
 constexpr std::string_view kActiveLanes = "__claro_active_lanes";
 
+bool waits(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  // Clang takes every function for one that may, but those that ask about the work-item cannot.
+  return call && call->isConvergent() &&
+         (!call->getCalledOperand()->getName().starts_with("__claro_") || calls_primitive(*call, kActiveLanes));
+}
+
 /// A lane that goes there ends without waiting for any other, and nothing waits for a lane that has ended.
 bool only_ends(const BasicBlock* block) {
-  const auto waits = [](const Instruction& each) { return isa<CallInst>(each) && cast<CallInst>(each).isConvergent(); };
   for (SmallPtrSet<const BasicBlock*, 4> seen; block && seen.insert(block).second;
        block = block->getSingleSuccessor()) {
     if (any_of(*block, waits)) return false;
@@ -103,9 +110,10 @@ Value* ask_for_active_lanes(IRBuilder<>& builder) {
   return builder.CreateCall(question);
 }
 
-void find_active_lanes(Function& kernel) {
+void find_active_lanes(Function& kernel, FunctionAnalysisManager& analyses) {
   const auto is_question = [](const Instruction& each) { return calls_primitive(each, kActiveLanes); };
   if (none_of(instructions(kernel), is_question)) return;
+  enclose_free_runs(kernel, analyses, waits, Spinning::in_place);
   canonicalize_control_flow(kernel);
   const ShapeAnalysis shapes(kernel, abi::kWarpSize, Scope::warp);
   const auto questions = to_vector(make_pointer_range(make_filter_range(instructions(kernel), is_question)));

@@ -4,6 +4,7 @@
 // lanes that take part in a sub-group function are those that the program's branches send there, as on the CPU.
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/PassManager.h>
 
 namespace claro::compiler::nvptx {
 
@@ -12,6 +13,6 @@ llvm::Value* ask_for_active_lanes(llvm::IRBuilder<>& builder);
 
 /// Answers those questions. Where lanes may part on the way to one, they first vote on who goes there.
 /// Expects: a kernel with those questions inlined, whose loops LLVM has not yet merged or copied.
-void find_active_lanes(llvm::Function& kernel);
+void find_active_lanes(llvm::Function& kernel, llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace claro::compiler::nvptx

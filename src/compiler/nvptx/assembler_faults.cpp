@@ -1,10 +1,14 @@
 #include "compiler/nvptx/assembler_faults.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
+#include "compiler/nvptx/memory.h"
 #include "support/text.h"
 
 namespace claro::compiler::nvptx {
@@ -39,7 +43,54 @@ std::string mend_store(StringRef line) {
   return cat("\t{ ", conversions, place.ltrim().str(), "], ", operands.size() > 1 ? cat('{', list, '}') : list, "; }");
 }
 
+/// `line` is like `min.u16 %rs1, %rs2, 5;`.
+std::string mend_extreme(StringRef line) {
+  const auto [name, list] = getToken(line);
+  const auto operands = to_vector(map_range(split(list.trim("\t; "), ", "), [](StringRef each) { return each.str(); }));
+  const char sign = name[4];
+  const std::string widen = cat("cvt.", sign, "32.", sign, "16 ");
+  return cat("\t{ .reg .b32 %wide<2>; ", widen, "%wide0, ", operands[1], "; ", widen, "%wide1, ", operands[2], "; ",
+             name.take_front(5).str(), "32 %wide0, %wide0, %wide1; cvt.u16.u32 ", operands[0], ", %wide0; }");
+}
+
+std::string mend(StringRef line) {
+  if (line.starts_with("\tst.")) return mend_store(line);
+  const bool is_extreme = is_contained({"min.u16", "min.s16", "max.u16", "max.s16"}, getToken(line).first);
+  return is_extreme ? mend_extreme(line) : line.str();
+}
+
+bool may_see_others(const LoadInst& load) {
+  const Value* object = getUnderlyingObject(load.getPointerOperand());
+  const auto* parameter = dyn_cast<Argument>(object);
+  return !load.hasMetadata(LLVMContext::MD_invariant_load) && !isa<AllocaInst>(object) &&
+         !(parameter && parameter->hasByValAttr()) &&
+         is_contained({kGeneric, kGlobal, kShared}, load.getPointerAddressSpace());
+}
+
+/// The mask of the lanes that wait for each other at `call`, or null.
+Value* lanes_that_meet(IntrinsicInst& call) {
+  const StringRef name = call.getCalledFunction()->getName();
+  if (name.starts_with("llvm.nvvm.barrier")) return ConstantInt::getAllOnesValue(Type::getInt32Ty(call.getContext()));
+  return name.starts_with("llvm.nvvm.shfl.sync") || name.starts_with("llvm.nvvm.vote") ? call.getArgOperand(0)
+                                                                                       : nullptr;
+}
+
 }  // namespace
+
+void allow_for_late_lanes(Function& function) {
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  Value* own_lane = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_lanemask_eq, {});
+  Value* lower_lanes = builder.CreateIntrinsic(Intrinsic::nvvm_read_ptx_sreg_lanemask_lt, {});
+  Value* zero = builder.CreateZExt(builder.CreateAnd(own_lane, lower_lanes), builder.getInt64Ty());
+  for (Instruction& instruction : instructions(function)) {
+    builder.SetInsertPoint(&instruction);
+    if (auto* load = dyn_cast<LoadInst>(&instruction); load && may_see_others(*load))
+      load->setOperand(LoadInst::getPointerOperandIndex(), builder.CreatePtrAdd(load->getPointerOperand(), zero));
+    auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (Value* lanes = call ? lanes_that_meet(*call) : nullptr)
+      builder.CreateIntrinsic(Intrinsic::nvvm_bar_warp_sync, {lanes});
+  }
+}
 
 void avoid_packed_integers(Function& function, FunctionAnalysisManager& analyses) {
   const auto may_be_packed = [](const Instruction& instruction) {
@@ -50,12 +101,12 @@ void avoid_packed_integers(Function& function, FunctionAnalysisManager& analyses
   if (any_of(instructions(function), may_be_packed)) ScalarizerPass().run(function, analyses);
 }
 
-std::string make_narrowing_explicit(StringRef ptx) {
+std::string mend_narrow_instructions(StringRef ptx) {
   std::string mended;
   bool in_programs_own = false;
   for (const StringRef line : split(ptx.rtrim(), '\n')) {
     if (line.ends_with(" inline asm")) in_programs_own = line.contains("begin");
-    mended += line.starts_with("\tst.") && !in_programs_own ? mend_store(line) : line.str();
+    mended += in_programs_own ? line.str() : mend(line);
     mended += '\n';
   }
   return mended;

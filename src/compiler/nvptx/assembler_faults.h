@@ -12,8 +12,15 @@ namespace claro::compiler::nvptx {
 /// does all its arithmetic on scalars. Order: last.
 void avoid_packed_integers(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
+/// It takes a warp's lanes to leave a waiting loop together, though they leave a lock one at a time. So it treats what
+/// they then load from one address as one value, and has them wait for each other before they release the lock.
+/// Guarantees: such an address seems to depend on the lane, and lanes meet explicitly before each collective operation.
+/// Order: last, for every function of a kernel that has a waiting loop.
+void allow_for_late_lanes(llvm::Function& function);
+
 /// Asked to store the low bits of a register that a floating-point instruction wrote, it converts the number instead.
-/// So each store from a wider register gets an integer conversion first.
-std::string make_narrowing_explicit(llvm::StringRef ptx);
+/// So each store from a wider register gets an integer conversion first. It also misreads a comparison with the
+/// result of a 16-bit minimum or maximum, so those get 32 bits.
+std::string mend_narrow_instructions(llvm::StringRef ptx);
 
 }  // namespace claro::compiler::nvptx

@@ -2,6 +2,8 @@
 
 #include <llvm-c/Target.h>
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -17,12 +19,15 @@
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/unroll_hints.h"
+#include "compiler/lowering/waiting_loops.h"
 #include "compiler/nvptx/active_lanes.h"
 #include "compiler/nvptx/assembler_faults.h"
 #include "compiler/nvptx/coarsening.h"
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/instructions.h"
 #include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/write_ptx.h"
+#include "compiler/vectorizer/canonical_form.h"
 #include "support/arithmetic.h"
 
 namespace claro::compiler {
@@ -42,6 +47,9 @@ constexpr StringLiteral kOptimize =
     "loop-mssa(loop-rotate,licm),claro-gpu-unroll-hints),default<O3>,"
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomics,"
     "claro-gpu-unpack,claro-gpu-conversions,dce)";
+
+/// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
+constexpr StringLiteral kAvoidFaults = "function(claro-gpu-reducible),claro-gpu-late-lanes";
 
 std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
   if (!is_contained(abi::kGpuTargets, target)) throw std::runtime_error(cat("unknown GPU target '", target, "'"));
@@ -164,11 +172,12 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   }
   Value* zero = nullptr;
   hide_late_constants(*entry, [&] { return zero ? zero : zero = load_zero(*entry, plan); });
+  optimize(*module, *machine, kAvoidFaults);
   verify(*module, "optimisation");
 
   GpuCompilation result{{.entry = entry->getName().str(), .groups_per_block = plan.groups_per_block}};
   if (listing == abi::Listing::llvm) raw_string_ostream(result.listing) << *module;
-  result.code.ptx = make_narrowing_explicit(generate_code(*module, *machine, CodeGenFileType::AssemblyFile));
+  result.code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));
   if (listing == abi::Listing::assembly) result.listing = result.code.ptx;
   return result;
 }
@@ -179,8 +188,20 @@ void register_gpu_passes(PassBuilder& builder) {
     choose_arithmetic(function, FusedTypes::all);
     approximate_divisions(function);
     forbid_reordering(function);
+    define_conversions(function);
   });
   register_named_pass<Function>(builder, "claro-gpu-active-lanes", find_active_lanes);
+  register_named_pass<Function>(
+      builder, "claro-gpu-reducible", [](Function& function, FunctionAnalysisManager& analyses) {
+        ReversePostOrderTraversal<const Function*> order(&function);
+        if (containsIrreducibleCFG<const BasicBlock*>(order, analyses.getResult<LoopAnalysis>(function)))
+          canonicalize_control_flow(function);
+      });
+  register_named_pass<Module>(builder, "claro-gpu-late-lanes", [](Module& module, ModuleAnalysisManager& analyses) {
+    if (!has_waiting_loop(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager())) return;
+    for (Function& function : module)
+      if (!function.isDeclaration()) allow_for_late_lanes(function);
+  });
   register_named_pass<Function>(builder, "claro-gpu-read-only", mark_read_only_loads);
   register_named_pass<Function>(builder, "claro-gpu-unroll-hints",
                                 [](Function& function, FunctionAnalysisManager& analyses) {

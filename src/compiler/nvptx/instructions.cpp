@@ -147,6 +147,16 @@ Value* with_low_bits(IRBuilder<>& builder, uint32_t high, Value* integer, unsign
                                  {builder.getInt32(high), word, builder.getInt32(0x3214 + shift / 8)});
 }
 
+Value* to_integer(IRBuilder<>& builder, Value* real, Type* type, bool is_signed) {
+  using namespace Intrinsic;
+  constexpr ID kByWidth[2][2][2] = {{{nvvm_f2ui_rz, nvvm_f2i_rz}, {nvvm_f2ull_rz, nvvm_f2ll_rz}},
+                                    {{nvvm_d2ui_rz, nvvm_d2i_rz}, {nvvm_d2ull_rz, nvvm_d2ll_rz}}};
+  if (real->getType()->isHalfTy()) real = builder.CreateFPExt(real, builder.getFloatTy());
+  const unsigned bits = type->getIntegerBitWidth();
+  const ID form = kByWidth[real->getType()->isDoubleTy()][bits > 32][is_signed || bits < 32];
+  return builder.CreateTrunc(builder.CreateIntrinsic(form, {real}), type);
+}
+
 }  // namespace
 
 void use_native_functions(Module& module) {
@@ -219,6 +229,22 @@ void approximate_divisions(Function& function) {
     for (const Use& operand : call->args())
       if (!isa<Constant>(operand))
         call->addParamAttr(operand.getOperandNo(), Attribute::get(function.getContext(), kVariableOperand));
+  }
+}
+
+void define_conversions(Function& function) {
+  for (Instruction& conversion : make_early_inc_range(instructions(function))) {
+    if (!isa<FPToSIInst, FPToUIInst>(conversion)) continue;
+    IRBuilder<> builder(&conversion);
+    Value *source = conversion.getOperand(0), *result = PoisonValue::get(conversion.getType());
+    const auto convert = [&](Value* real) {
+      return to_integer(builder, real, conversion.getType()->getScalarType(), isa<FPToSIInst>(conversion));
+    };
+    const auto* vector = dyn_cast<FixedVectorType>(conversion.getType());
+    for (unsigned i = 0; vector && i < vector->getNumElements(); ++i)
+      result = builder.CreateInsertElement(result, convert(builder.CreateExtractElement(source, i)), i);
+    conversion.replaceAllUsesWith(vector ? result : convert(source));
+    conversion.eraseFromParent();
   }
 }
 

@@ -8,6 +8,8 @@ namespace claro::compiler::annotation {
 
 /// Function: the number of lanes.
 constexpr llvm::StringLiteral kWidth = "claro-width";
+/// Function: its lanes will come to take turns at its waiting loops, and so load different values from one address.
+constexpr llvm::StringLiteral kTakesTurns = "claro-takes-turns";
 
 /// Parameter: lane i holds the argument plus i.
 constexpr llvm::StringLiteral kConsecutive = "claro-consecutive";

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/PassInstrumentation.h>
@@ -27,12 +28,16 @@ void register_analyses(FunctionAnalysisManager& manager) {
 
 void unify_exits(Function& function) {
   BasicBlock* exit = BasicBlock::Create(function.getContext(), "exit", &function);
+  Type* type = function.getReturnType();
+  PHINode* result = type->isVoidTy() ? nullptr : PHINode::Create(type, 2, "result", exit);
   for (BasicBlock& block : function) {
     if (&block == exit || !succ_empty(&block)) continue;
+    const auto* leave = dyn_cast<ReturnInst>(block.getTerminator());
+    if (result) result->addIncoming(leave ? leave->getReturnValue() : PoisonValue::get(type), &block);
     block.getTerminator()->eraseFromParent();
     BranchInst::Create(exit, &block);
   }
-  ReturnInst::Create(function.getContext(), exit);
+  ReturnInst::Create(function.getContext(), result, exit);
 }
 
 void fold_trivial_branches(Function& function) {

@@ -30,26 +30,24 @@ Side Performer::side_of(const runtime::Place& place, const runtime::Context& con
   return {start + place.offset, false, place.row_pitch, place.slice_pitch};
 }
 
+Performer::Transfer Performer::to_host(const runtime::Ref<runtime::Buffer>& buffer, const runtime::Mapping& mapping,
+                                       const runtime::Context& context) const {
+  return {side_of({buffer, mapping.pointer, mapping.offset, mapping.row_pitch, mapping.slice_pitch, true}, context),
+          host_side(mapping.pointer, mapping.row_pitch, mapping.slice_pitch, context), mapping.region};
+}
+
 std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command& command) const {
   const runtime::Context& context = command.context();
   if (const auto* copy = std::get_if<runtime::Copy>(&command.work))
     return Transfer{side_of(copy->from, context), side_of(copy->to, context), copy->region};
-
-  const auto to_host = [&](const runtime::Ref<runtime::Buffer>& buffer, const runtime::Mapping& mapping) {
-    return Transfer{
-        side_of({buffer, mapping.pointer, mapping.offset, mapping.row_pitch, mapping.slice_pitch, true}, context),
-        host_side(mapping.pointer, mapping.row_pitch, mapping.slice_pitch, context), mapping.region};
-  };
-  if (const auto* map = std::get_if<runtime::Map>(&command.work); map && map->mapping.needs_contents()) {
-    Transfer transfer = to_host(map->buffer, map->mapping);
-    transfer.spared = map->written;
-    return transfer;
-  }
+  if (const auto* map = std::get_if<runtime::Map>(&command.work); map && map->mapping.needs_contents())
+    return to_host(map->buffer, map->mapping, context);
   const auto* unmap = std::get_if<runtime::Unmap>(&command.work);
-  if (!unmap || !unmap->mapping.may_write() || unmap->mapping.device != &machine_.device) return std::nullopt;
-  Transfer back = to_host(unmap->buffer, unmap->mapping);
-  std::swap(back.from, back.to);
-  return back;
+  if (!unmap || unmap->mapping.device != &machine_.device ||
+      !(unmap->mapping.may_write() || context.host_writes.has(unmap->mapping.pointer)))
+    return std::nullopt;
+  const Transfer back = to_host(unmap->buffer, unmap->mapping, context);
+  return Transfer{back.to, back.from, back.region};
 }
 
 bool Performer::blocks(const runtime::Command& command) const {
@@ -76,8 +74,12 @@ cl_ulong Performer::perform(const runtime::Command& command) {
   }
   const Gpu::Scope scope(machine_.gpu);
   if (const auto* work = std::get_if<runtime::Launch>(&command.work)) return launch(*work);
-  if (const auto transfer = transfer_of(command)) {
-    copy(*transfer);
+  if (const auto* mapped = std::get_if<runtime::Map>(&command.work)) {
+    map(*mapped, command.context());
+  } else if (const auto* unmapped = std::get_if<runtime::Unmap>(&command.work)) {
+    unmap(*unmapped, command.context());
+  } else if (const auto transfer = transfer_of(command)) {
+    machine_.transfers.copy(stream_, transfer->from, transfer->to, transfer->region);
   } else if (const auto* fill = std::get_if<runtime::Fill>(&command.work)) {
     machine_.transfers.fill(stream_, side_of(fill->target, command.context()), fill->region,
                             {fill->pattern.data(), fill->pattern_bytes});
@@ -85,16 +87,26 @@ cl_ulong Performer::perform(const runtime::Command& command) {
   return 0;
 }
 
-void Performer::copy(const Transfer& transfer) {
-  if (transfer.spared.empty()) return machine_.transfers.copy(stream_, transfer.from, transfer.to, transfer.region);
+void Performer::map(const runtime::Map& work, runtime::Context& context) {
+  const std::vector<runtime::Mapping> written = context.host_writes.note_map(work.mapping, work.buffer.get());
+  if (!work.mapping.needs_contents()) return;
+  const auto [from, to, region] = to_host(work.buffer, work.mapping, context);
+  if (written.empty()) return machine_.transfers.copy(stream_, from, to, region);
   // A mapping has the same pitches on both sides.
-  const runtime::Mapping whole{.region = transfer.region,
-                               .row_pitch = transfer.to.row_pitch,
-                               .slice_pitch = transfer.to.slice_pitch,
-                               .pointer = reinterpret_cast<std::byte*>(transfer.to.address)};
-  for (const runtime::ByteRange part : runtime::bytes_outside(whole, transfer.spared))
-    machine_.transfers.copy(stream_, transfer.from.from({part.begin, 0, 0}), transfer.to.from({part.begin, 0, 0}),
+  for (const runtime::ByteRange part : runtime::bytes_outside(work.mapping, written))
+    machine_.transfers.copy(stream_, from.from({part.begin, 0, 0}), to.from({part.begin, 0, 0}),
                             {part.end - part.begin, 1, 1});
+}
+
+void Performer::unmap(const runtime::Unmap& work, runtime::Context& context) {
+  if (work.mapping.device != &machine_.device) return;
+  std::vector<runtime::Mapping> written =
+      context.host_writes.note_unmap(work.mapping.pointer, work.buffer.get(), work.is_last);
+  if (work.mapping.may_write() && std::ranges::count(written, work.mapping) == 0) written.push_back(work.mapping);
+  for (const runtime::Mapping& mapping : written) {
+    const auto [on_device, on_host, region] = to_host(work.buffer, mapping, context);
+    machine_.transfers.copy(stream_, on_host, on_device, region);
+  }
 }
 
 cl_ulong Performer::launch(const runtime::Launch& work) {

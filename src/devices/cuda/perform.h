@@ -22,13 +22,15 @@ class Performer {
   struct Transfer {
     Side from, to;
     Size3 region;
-    std::span<const runtime::Mapping> spared;  ///< parts of `to` that keep their bytes
   };
 
   [[nodiscard]] Side side_of(const runtime::Place& place, const runtime::Context& context) const;
+  [[nodiscard]] Transfer to_host(const runtime::Ref<runtime::Buffer>& buffer, const runtime::Mapping& mapping,
+                                 const runtime::Context& context) const;
   /// Empty for work that is no copy.
   [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Command& command) const;
-  void copy(const Transfer& transfer);
+  void map(const runtime::Map& work, runtime::Context& context);
+  void unmap(const runtime::Unmap& work, runtime::Context& context);
   cl_ulong launch(const runtime::Launch& work);
   void print(const runtime::Launch& work, const PrintfBuffers::Buffer& buffer);
 

@@ -334,6 +334,18 @@ const char* Streams::blame(Result fault) noexcept {
   return machine_.gpu.lose(cause);
 }
 
+void Streams::finish_if_exiting() noexcept {
+  static constinit thread_local bool is_finishing = false;  // a callback may flush too
+  if (BackgroundWork::is_allowed() || BackgroundWork::holds_up_exit() || is_forked_child() || is_finishing) return;
+  is_finishing = true;
+  const auto is_busy = [&] {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(all_, &Stream::is_busy);
+  };
+  for (Backoff backoff; is_busy(); backoff.pause()) step_all();
+  is_finishing = false;
+}
+
 void Streams::step_all() noexcept {
   for (size_t i = 0;; ++i) {
     std::unique_lock lock(mutex_);

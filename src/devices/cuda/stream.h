@@ -27,6 +27,7 @@ class Stream {
   enum class Role { waiter, own_thread };
   /// Does what can be done without waiting for anything new. False if that was nothing.
   bool step(Role role) noexcept;
+  [[nodiscard]] bool is_busy() const { return has_attended_ || retired_ < launched_; }
   /// Adds the names of the kernels that may have been running.
   void name_suspects(std::set<std::string>& kernels);
 
@@ -91,6 +92,8 @@ class Streams {
   const char* blame(Result fault) noexcept;
   /// For when the streams' own threads cannot.
   void step_all() noexcept;
+  /// Their threads stop at the exit, and a later exit handler may only poll.
+  void finish_if_exiting() noexcept;
 
   GpuClock clock;
 

@@ -1,5 +1,5 @@
 // A small private array that loops index ends up in registers, and the loops are gone.
-// RUN: claro-compiler %s --width 8 --llvm -print-after=load-store-vectorizer 2>&1 | FileCheck %s
+// RUN: claro-compiler %s --width 8 --llvm -print-after=adce 2>&1 | FileCheck %s
 
 // CHECK:          define internal void @tile.item(
 // CHECK-NOT:      {{ phi |getelementptr.*%private_memory}}

@@ -1,0 +1,53 @@
+#include "compiler/nvptx/write_ptx.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/Pass.h>
+
+#include "compiler/common/generate_code.h"
+#include "compiler/common/merge_guard.h"
+
+namespace claro::compiler::nvptx {
+namespace {
+
+using namespace llvm;
+
+/// A 3-vector has the size of a 4-vector, but LLVM writes its initial value without the gap.
+Constant* with_gaps(Constant* value) {
+  Type* type = value->getType();
+  if (const auto* vector = dyn_cast<FixedVectorType>(type); vector && vector->getNumElements() == 3)
+    return ConstantVector::get({value->getAggregateElement(0U), value->getAggregateElement(1),
+                                value->getAggregateElement(2), Constant::getNullValue(type->getScalarType())});
+  if (!isa<ConstantStruct, ConstantArray>(value)) return value;
+  const auto members =
+      map_to_vector(value->operand_values(), [](Value* each) { return with_gaps(cast<Constant>(each)); });
+  // The elements of an array may now differ in type, but not in size or alignment.
+  if (equal(members, value->operand_values())) return value;
+  return ConstantStruct::getAnon(members, type->isStructTy() && cast<StructType>(type)->isPacked());
+}
+
+struct MergeGuard : FunctionPass {
+  MergeGuard() : FunctionPass(id) {}
+  bool runOnFunction(Function& function) override { return !guard_merging(function).empty(); }
+
+  static inline char id = 0;
+};
+
+struct GuardedPasses : legacy::PassManager {
+  void add(Pass* pass) override {
+    // It would give loops a second way in again.
+    if (pass->getPassName().contains("Tail Duplication")) return delete pass;
+    if (pass->getPassName().contains("Load and Store Vectorizer")) PassManager::add(new MergeGuard);
+    PassManager::add(pass);
+  }
+};
+
+}  // namespace
+
+SmallString<0> write_ptx(Module& module, TargetMachine& machine) {
+  for (GlobalVariable& variable : module.globals())
+    if (variable.hasInitializer()) variable.replaceInitializer(with_gaps(variable.getInitializer()));
+  return generate_code<GuardedPasses>(module, machine, CodeGenFileType::AssemblyFile);
+}
+
+}  // namespace claro::compiler::nvptx

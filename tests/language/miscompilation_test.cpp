@@ -1,0 +1,79 @@
+// Programs that LLVM or NVIDIA's assembler get wrong by themselves.
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "common/opencl_fixture.h"
+
+namespace claro::test {
+namespace {
+
+struct Miscompilation : testing::Test, Session {
+  /// `body` sets `is_right`. Word i of `numbers` holds i.
+  void expect_right(const std::string& declarations, const std::string& body) {
+    constexpr size_t kItems = 64;
+    std::vector<cl_uint> counting(1024);
+    std::iota(counting.begin(), counting.end(), 0);
+    const auto out = buffer(std::vector<cl_int>(kItems));
+    run(kernel(declarations + "kernel void k(global int* out, global uint* numbers, uint one) {" +
+                   "uint id = get_global_id(0); bool is_right;" + body + "out[id] = is_right; }",
+               "k", "-cl-std=CL3.0"),
+        {{kItems}, {kItems}}, out, buffer(counting), cl_uint{1});
+    EXPECT_THAT(read(out), testing::Each(1)) << body;
+  }
+};
+
+TEST_F(Miscompilation, OneIndexIntoElementsOfTwoSizesGivesTwoAddresses) {
+  expect_right("", R"(uint i = id * 4 * one;
+      is_right = numbers[i] + *(global uint*)((global char*)numbers + i) * 1000 == i + id * 1000;)");
+}
+
+TEST_F(Miscompilation, NarrowIndicesThatDifferByManyBytesGiveTwoAddresses) {
+  expect_right("", "uchar i = id * one & 63, j = i + 64; is_right = numbers[j] - numbers[i] == 64;");
+}
+
+TEST_F(Miscompilation, TablesOfThreeComponentVectorsKeepTheirGaps) {
+  expect_right(R"(constant uchar3 bytes[] = {(uchar3)(1, 2, 3), (uchar3)(4, 5, 6)};
+                  constant struct { float3 at; short3 tint; int mass; } bodies[] = {{1, 2, 3}, {4, 5, 6}};)",
+               R"(int3 own[] = {(int3)(1, 2, 3), (int3)(4, 5, 6), 7};
+                  is_right = bytes[one].x == 4 & own[one].z == 6 & bodies[one].tint.y == 5 & bodies[one].mass == 6;)");
+}
+
+TEST_F(Miscompilation, AShortMinimumIsComparedWithItsLimit) {
+  expect_right("", R"(uint sum = 0;
+      for (uint i = 0; i <= id % 5; ++i) {
+        switch (min((ulong)((ushort)one & 63) / 7, 2UL)) {
+          case 0: sum += numbers[i + 1];
+          case 2: break;
+          default: numbers[100 + id] += i;
+        }
+      }
+      is_right = sum == (id % 5 + 1) * (id % 5 + 2) / 2;)");
+}
+
+TEST_F(Miscompilation, LanesLeaveALockOneAtATime) {
+  for (const std::string meet : {"barrier(CLK_GLOBAL_MEM_FENCE);", "seen += !sub_group_all(1);"}) {
+    expect_right("", R"(global atomic_uint* lock = (global atomic_uint*)numbers;
+        while (atomic_exchange_explicit(lock, 1, memory_order_acquire)) {}
+        uint seen = numbers[1]++;
+        atomic_store_explicit(lock, 0, memory_order_release);)" +
+                         meet + R"(atomic_add(numbers + 2, seen);
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        is_right = numbers[2] == 2 + 64 * 65 / 2;)");
+  }
+}
+
+TEST_F(Miscompilation, LanesEnterALoopAtTwoPlaces) {
+  expect_right("", R"(uint round = 0, trail = 0;
+      if (id % 4 < 2) goto middle;
+      do {
+        if (id == 50) numbers[round] <<= 1;
+        middle: trail = trail * 31 + 1;
+        if (id == 50) numbers[id + one] += numbers[100];
+      } while (++round < one + 2);
+      is_right = trail == 31 * 32 + 1;)");
+}
+
+}  // namespace
+}  // namespace claro::test
