@@ -23,10 +23,10 @@
 #include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
-#include "compiler/lowering/waiting_loops.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_target.h"
+#include "compiler/vectorizer/waiting_loops.h"
 #include "compiler/vectorizer/widen.h"
 #include "support/text.h"
 

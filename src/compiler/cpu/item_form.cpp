@@ -5,9 +5,9 @@
 
 #include "compiler/cpu/memory_walks.h"
 #include "compiler/cpu/traversal.h"
-#include "compiler/lowering/waiting_loops.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_target.h"
+#include "compiler/vectorizer/waiting_loops.h"
 #include "support/text.h"
 
 namespace claro::compiler {

@@ -19,7 +19,6 @@
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/unroll_hints.h"
-#include "compiler/lowering/waiting_loops.h"
 #include "compiler/nvptx/active_lanes.h"
 #include "compiler/nvptx/assembler_faults.h"
 #include "compiler/nvptx/coarsening.h"
@@ -28,6 +27,7 @@
 #include "compiler/nvptx/memory.h"
 #include "compiler/nvptx/write_ptx.h"
 #include "compiler/vectorizer/canonical_form.h"
+#include "compiler/vectorizer/waiting_loops.h"
 #include "support/arithmetic.h"
 
 namespace claro::compiler {

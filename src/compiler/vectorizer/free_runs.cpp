@@ -4,10 +4,10 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "compiler/lowering/waiting_loops.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/rerouting.h"
 #include "compiler/vectorizer/schedule.h"
+#include "compiler/vectorizer/waiting_loops.h"
 
 namespace claro::compiler {
 namespace {

@@ -1,4 +1,4 @@
-#include "compiler/lowering/waiting_loops.h"
+#include "compiler/vectorizer/waiting_loops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
