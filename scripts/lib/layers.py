@@ -29,7 +29,7 @@ MAY_INCLUDE = {
     "compiler/frontend": "compiler/lowering compiler/library compiler/common abi",
     "compiler/vectorizer": "compiler/common abi",
     "compiler/cpu": "compiler/vectorizer compiler/lowering compiler/common abi",
-    "compiler/nvptx": "compiler/vectorizer compiler/lowering compiler/common abi",
+    "compiler/nvptx": "compiler/library compiler/vectorizer compiler/lowering compiler/common abi",
     "compiler": "compiler/frontend compiler/cpu compiler/nvptx compiler/vectorizer compiler/lowering abi",
     "layer": "rules trace abi/launch_observer.h abi/kernel_fault.h",
     "cli": "layer/*.h rules trace abi bench",

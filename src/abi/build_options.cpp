@@ -65,7 +65,7 @@ std::variant<Words, BadOption> split(std::string_view text) {
 }
 
 enum class Stage { compiling, linking, both };
-enum class Effect { none, language_flag, kernel_argument_info, debug, create_library, remarks, resources };
+enum class Effect { none, language_flag, kernel_argument_info, debug, create_library, remarks, keep_calls, resources };
 
 struct Flag {
   std::string_view name;
@@ -92,6 +92,7 @@ constexpr Flag kFlags[] = {
     {"-cl-no-subgroup-ifp", Stage::both, Effect::none},
     {"-cl-kernel-arg-info", Stage::both, Effect::kernel_argument_info},
     {"-claro-remarks", Stage::both, Effect::remarks},
+    {"-claro-keep-calls", Stage::compiling, Effect::keep_calls},
     {"-cl-nv-verbose", Stage::both, Effect::resources},
     {"-nv-verbose", Stage::both, Effect::resources},
     {"-cl-nv-allow-expensive-optimizations", Stage::both, Effect::none},
@@ -126,6 +127,7 @@ void apply_flag(const Flag& flag, BuildOptions& options) {
   options.debug |= flag.effect == Effect::debug;
   options.create_library |= flag.effect == Effect::create_library;
   options.remarks |= flag.effect == Effect::remarks;
+  options.keeps_calls |= flag.effect == Effect::keep_calls;
   options.reports_resources |= flag.effect == Effect::resources;
 }
 

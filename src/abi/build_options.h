@@ -19,6 +19,7 @@ struct BuildOptions {
   bool debug = false;  ///< -g: enqueue_kernel returns the code of the cause
   bool create_library = false;
   bool remarks = false;            ///< -claro-remarks: say in the log how each kernel was vectorised
+  bool keeps_calls = false;        ///< -claro-keep-calls: no function of the program is inlined that can stay a call
   bool reports_resources = false;  ///< -cl-nv-verbose
   unsigned max_registers = 0;      ///< -cl-nv-maxrregcount
 };

@@ -100,11 +100,8 @@ struct CheckTables {
 };
 
 /// What checked code imports. WHO is `uint64_t origin, uint32_t item`: the global id at which the group or box starts
-/// along x, and the work-item's number, or kNotedItem.
+/// along x, and the work-item's number.
 namespace hook {
-constexpr uint32_t kNotedItem = UINT32_MAX;
-/// void (WHO): for the functions that the kernel calls, which do not know their work-item.
-constexpr std::string_view kNoteItem = "__claro_note_item";
 /// const Extent* (uint64_t address)
 constexpr std::string_view kFindExtent = "__claro_find_extent";
 /// void (uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, WHO). For an array's site the offset is the

@@ -27,11 +27,12 @@ std::string describe_end(std::optional<int> status) {
   return "ended";
 }
 
-Answer ask(const Job& job) {
+}  // namespace
+
+Answer ask_compiler(ChildProcess& compiler, const Job& job) {
   const auto [memory_bytes, seconds] = job.limits;
   const Deadline deadline =
       seconds ? std::chrono::steady_clock::now() + std::chrono::seconds(seconds) + kGrace : Deadline::max();
-  ChildProcess compiler(compiler_path());
   if (send_message(compiler.socket(), encode(job), deadline))
     if (const std::optional<Bytes> reply = receive_message(compiler.socket(), deadline))
       if (std::optional<Answer> answer = decode<Answer>(*reply)) return std::move(*answer);
@@ -41,12 +42,12 @@ Answer ask(const Job& job) {
   if (late)
     return failure("the compiler took longer than the limit of ", seconds, " s; ", settings::kCompileSeconds.name,
                    " raises it");
-  return failure("the compiler ", end, " before it answered. It crashed, was killed, or passed a limit (",
-                 settings::kCompileMib.name, "=", memory_bytes / kMiB, ", ", settings::kCompileSeconds.name, "=",
-                 seconds, ").\n", compiler.output());
+  Answer missing = failure("the compiler ", end, " before it answered. It crashed, was killed, or passed a limit (",
+                           settings::kCompileMib.name, "=", memory_bytes / kMiB, ", ", settings::kCompileSeconds.name,
+                           "=", seconds, ").\n", compiler.output());
+  missing.is_missing = true;
+  return missing;
 }
-
-}  // namespace
 
 std::string compiler_path() { return install_prefix() + "/libexec/claro/claro-compiler"; }
 
@@ -55,11 +56,18 @@ const Bytes& compiler_identity() {
   return identity;
 }
 
+JobLimits limits_from_settings() { return {settings::kCompileMib.get() * kMiB, settings::kCompileSeconds.get()}; }
+
+Answer without_compiler(const std::error_code& error) {
+  return failure("cannot start ", compiler_path(), ": ", error.message());
+}
+
 Answer ask_compiler(CompilerWork work) {
   try {
-    return ask({std::move(work), {settings::kCompileMib.get() * kMiB, settings::kCompileSeconds.get()}});
+    ChildProcess compiler(compiler_path());
+    return ask_compiler(compiler, {std::move(work), limits_from_settings()});
   } catch (const std::system_error& error) {
-    return failure("cannot start ", compiler_path(), ": ", error.code().message());
+    return without_compiler(error.code());
   }
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
-// Starts claro-compiler and asks it one job.
+// Starts claro-compiler and asks it jobs.
+
+#include <system_error>
 
 #include "abi/job.h"
+#include "support/child_process.h"
 
 namespace claro::abi {
 
@@ -13,7 +16,15 @@ std::string compiler_path();
 /// Tells one build of the compiler from every other. Empty if the compiler is missing.
 const Bytes& compiler_identity();
 
-/// A compiler that is missing, crashes or passes a limit gives a failed answer whose log says so.
+JobLimits limits_from_settings();
+
+/// A compiler that crashes or passes a limit gives a failed answer whose log says so.
+Answer ask_compiler(ChildProcess& compiler, const Job& job);
+
+/// The answer if the compiler could not be started.
+Answer without_compiler(const std::error_code& error);
+
+/// In a compiler of its own.
 Answer ask_compiler(CompilerWork work);
 
 }  // namespace claro::abi

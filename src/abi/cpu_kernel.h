@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "abi/checks.h"
+#include "abi/cpu_plan.h"
 #include "support/encoding.h"
 
 namespace claro::abi {
@@ -48,11 +49,12 @@ struct CpuVariant {
   bool packs_groups = false;
   std::array<uint32_t, 3> group_size{};  ///< of every group; zeros if it is not known
   Checks checks = Checks::none;
+  CpuPlan plan;  ///< its axis is not read
 
   bool operator==(const CpuVariant&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.lanes, self.max_width, self.partial_vectors, self.large_buffers, self.overlapping_buffers,
-                    self.axis, self.packs_groups, self.group_size, self.checks);
+                    self.axis, self.packs_groups, self.group_size, self.checks, self.plan);
   }
 };
 
@@ -93,12 +95,17 @@ struct CpuTask {
   std::array<uint64_t, 3> origin;    ///< global id of the first group's first work-item, offset included
   std::array<uint32_t, 3> size;      ///< of each group; no element is 0, and their product is below 2^31
   uint32_t count;                    ///< at least 1
+  uint64_t stack_limit;              ///< recursive code calls kOutOfStack rather than have a frame below this address
 };
+
+/// void (), which does not return.
+constexpr std::string_view kOutOfStack = "__claro_out_of_stack";
 
 /// Code may read, and write back unchanged, this many bytes before and after local memory and the arena.
 constexpr uint64_t kScratchMargin = 4096;
 
-/// `local_memory` and `arena` belong to the calling thread, are aligned to kMaxAlignment, and have kScratchMargin.
+/// `task` is on the stack. `local_memory` and `arena` belong to the calling thread, are aligned to kMaxAlignment, and
+/// have kScratchMargin.
 using CpuEntry = void(const CpuLaunch* launch, const CpuTask* task, std::byte* local_memory, std::byte* arena);
 
 /// A C library or compiler-support function that the code calls, such as memcpy.
@@ -123,7 +130,9 @@ struct CpuCode {
   uint32_t streamed_bytes = 0;  ///< what a work-item writes past the caches, if the launch says so
   uint64_t stack_bytes = 0;     ///< the most that its own frames take, without those of its imports
   bool may_wait = false;        ///< for another group, so groups must start in their order
+  bool is_recursive = false;    ///< `stack_bytes` then counts each function once
   CheckTables checks;
+  std::vector<CpuPlan> runners_up;  ///< to the plan that it has, from the likeliest to be faster
 
   /// The arena that a task with groups of `size` needs.
   [[nodiscard]] uint64_t arena_bytes(Lanes lanes, const std::array<uint32_t, 3>& size) const {
@@ -136,7 +145,7 @@ struct CpuCode {
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
                     self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.stack_bytes, self.may_wait,
-                    self.checks);
+                    self.is_recursive, self.checks, self.runners_up);
   }
 };
 

@@ -13,11 +13,6 @@
 
 namespace claro::abi {
 
-/// From the oldest. A newer GPU runs the code for the last.
-inline constexpr std::array<std::string_view, 6> kGpuTargets{"sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90"};
-
-constexpr bool is_gpu_target(std::string_view name) { return name.starts_with("sm_"); }
-
 constexpr uint32_t kWarpSize = 32, kMaxGpuGroupSize = 1024;
 
 /// Local memory starts this far into shared memory, so that no variable has the null address.

@@ -1,7 +1,7 @@
 #pragma once
 
-// What the runtime asks of claro-compiler, and what it gets back. The compiler reads one encoded Job from the socket
-// on its standard input, writes one encoded Answer to the same socket, and exits.
+// What the runtime asks of claro-compiler, and what it gets back. The compiler reads an encoded Job from the socket
+// on its standard input, and writes an encoded Answer to the same socket.
 
 #include <optional>
 #include <string>
@@ -19,7 +19,7 @@ enum class ProgramKind : uint8_t { object, library, executable };
 
 /// What a device offers to OpenCL C. The compiler defines these and nothing else.
 struct Target {
-  std::string name;                   ///< "x86-64", "x86-64-v2", "x86-64-v3" or "x86-64-v4"
+  std::string name;                   ///< one of abi/targets.h
   std::vector<std::string> features;  ///< extensions ("cl_khr_fp64") and optional features ("__opencl_c_fp64")
 
   static auto fields(auto& self) { return std::tie(self.name, self.features); }
@@ -39,7 +39,7 @@ struct CompileJob {
   std::string options;
   ProgramKind output = ProgramKind::executable;
   std::string file;  ///< if not empty, this file is compiled in place of `source`, and the answer has its interface
-  bool for_checks = false;  ///< the bitcode keeps the source and the names of variables, and no native code is made
+  bool for_checks = false;  ///< the bitcode keeps the source and the names of variables
 
   static auto fields(auto& self) {
     return std::tie(self.target, self.source, self.headers, self.options, self.output, self.file, self.for_checks);
@@ -112,15 +112,17 @@ struct Answer {
   std::string log;
   Bytes bitcode;                 ///< from a CompileJob or LinkJob
   ProgramInfo info;              ///< for an executable
-  std::vector<NativeCode> code;  ///< from a CodeJob; a small executable comes with its likeliest variants
+  std::vector<NativeCode> code;  ///< from a CodeJob
   std::vector<FileDependency> dependencies;
-  bool cacheable = true;  ///< false when the source uses __TIME__ or its kin
-  Bytes interface;        ///< an encoded Interface, from a CompileJob that names a file
-  std::string listing;    ///< from a CodeJob that asks for one
+  bool cacheable = true;    ///< false when the source uses __TIME__ or its kin
+  Bytes interface;          ///< an encoded Interface, from a CompileJob that names a file
+  std::string listing;      ///< from a CodeJob that asks for one
+  bool takes_more = false;  ///< the compiler now waits for a CodeJob
+  bool is_missing = false;  ///< the compiler ended without a word
 
   static auto fields(auto& self) {
     return std::tie(self.succeeded, self.log, self.bitcode, self.info, self.code, self.dependencies, self.cacheable,
-                    self.interface, self.listing);
+                    self.interface, self.listing, self.takes_more);
   }
 };
 

@@ -39,7 +39,7 @@ struct MemoryObject {
 };
 
 /// What one work-item did.
-struct Deed {
+struct ItemAction {
   Act act = Act::read;
   SourceLine line;
   std::array<uint64_t, 3> item{}, group{};  ///< as get_global_id and get_group_id give them
@@ -65,8 +65,8 @@ struct KernelFault {
   Kind kind = Kind::outside_object;
   std::string kernel;
   uint32_t dimensions = 1;
-  Deed deed;
-  std::optional<Deed> other;  ///< of a race, the earlier access; of a barrier, a work-item that is not there
+  ItemAction action;
+  std::optional<ItemAction> other;  ///< of a race, the earlier access; of a barrier, a work-item that is not there
   MemoryObject object;
   int64_t index = 0, offset = 0;  ///< in elements and in bytes
   uint64_t size = 0, bytes = 0;   ///< the object's, likewise; 0 for a race
@@ -75,11 +75,11 @@ struct KernelFault {
 
   /// The kernel and the lines, in whichever order they were reached.
   [[nodiscard]] Bytes identity() const {
-    const Bytes own = encode(deed.line), others = other ? encode(other->line) : Bytes();
+    const Bytes own = encode(action.line), others = other ? encode(other->line) : Bytes();
     return encode(kernel, std::min(own, others), std::max(own, others));
   }
   static auto fields(auto& self) {
-    return std::tie(self.kind, self.kernel, self.dimensions, self.deed, self.other, self.object, self.index,
+    return std::tie(self.kind, self.kernel, self.dimensions, self.action, self.other, self.object, self.index,
                     self.offset, self.size, self.bytes, self.access_bytes, self.pixel, self.image_size);
   }
 };

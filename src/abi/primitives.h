@@ -44,6 +44,12 @@ constexpr std::string_view kSubGroupBarrier = "__claro_sub_group_barrier";  ///<
 /// bool (): false, but only once the back end has worked out which work-items reach each of those together.
 constexpr std::string_view kNever = "__claro_never";
 
+/// void (): stands in each built-in that only some lanes of a sub-group may reach. The packer takes it out.
+constexpr std::string_view kForSomeLanes = "__claro_for_some_lanes";
+
+/// void* (ulong bytes, ulong stack_limit): private memory for one run of a recursive function.
+constexpr std::string_view kFrame = "__claro_frame";
+
 /// local void* (): kGroupScratchBytes for the work-group functions. Lowering makes it a variable.
 constexpr std::string_view kGroupScratch = "__claro_group_scratch";
 constexpr uint64_t kGroupScratchBytes = 2048;

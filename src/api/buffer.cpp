@@ -43,7 +43,7 @@ cl_mem create_pipe(cl_context handle, cl_mem_flags flags, cl_uint packet_bytes, 
       runtime::make<Buffer>(context, flags ? flags : rules::kPipeFlags, request, std::vector<cl_mem_properties>{});
   pipe->pipe = {packet_bytes, capacity};
   const runtime::Device& home = *context.devices().front();
-  pipe->storage().acquire(home, {0, sizeof header}, runtime::Access::overwrite);
+  pipe->storage().acquire(home, {0, sizeof header}, runtime::StorageUse::overwrite);
   pipe->storage().on(home).write(0, std::as_bytes(std::span(&header, 1)));
   return hand_out(pipe);
 }

@@ -29,7 +29,7 @@ void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener 
     return listener(bytes.data(), bytes.size());
   }
   if (!is_news(report)) return;
-  const abi::SourceLine& line = fault.deed.line;
+  const abi::SourceLine& line = fault.action.line;
   const std::string text = printable(cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [",
                                          report.rule, "]: ", report.what, "\n  ", line.text, "\n  fix: ", report.fix));
   print_explanation(text);

@@ -9,7 +9,9 @@ using runtime::Event;
 namespace {
 
 void locate_shared_memory(runtime::Work& work, const runtime::SharedMemory& memory) {
-  const auto locate = [&](runtime::Place& place) { place.on_device = place.host && memory.is_on_device(place.host); };
+  const auto locate = [&](runtime::MemoryBox& place) {
+    place.on_device = place.host && memory.is_on_device(place.host);
+  };
   if (auto* fill = std::get_if<runtime::Fill>(&work)) locate(fill->target);
   if (auto* copy = std::get_if<runtime::Copy>(&work)) {
     locate(copy->from);

@@ -15,6 +15,7 @@ namespace call = rules::call;
 /// Runs `act` if the call breaks no rule. `subject` says who hears of a failure.
 template <class Call>
 cl_int checked(const ErrorTarget& subject, const std::invocable auto& act, auto... values) noexcept {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a literal.
   return guard(Call::kInfo.name.data(), subject, [&] {
     DriverFacts facts;
     rules::check(Call{}, facts, values...);

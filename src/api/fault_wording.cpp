@@ -16,8 +16,9 @@ std::string tuple_of(const auto& values, size_t count) {
   return count == 1 ? list : cat('(', list, ')');
 }
 
-std::string who(const KernelFault& fault, const abi::Deed& deed) {
-  return cat("work-item ", tuple_of(deed.item, fault.dimensions), " of group ", tuple_of(deed.group, fault.dimensions));
+std::string who(const KernelFault& fault, const abi::ItemAction& action) {
+  return cat("work-item ", tuple_of(action.item, fault.dimensions), " of group ",
+             tuple_of(action.group, fault.dimensions));
 }
 
 std::string_view verb(Act act) {
@@ -48,13 +49,13 @@ std::string bytes_touched(const KernelFault& fault) {
 }
 
 rules::Failure word_divergence(const KernelFault& fault) {
-  const abi::Deed& absent = *fault.other;
-  const std::string instead = absent.act == Act::finish        ? "has returned"
-                              : absent.line == fault.deed.line ? "comes to it another way"
-                                                               : cat("waits at line ", absent.line.number);
+  const abi::ItemAction& absent = *fault.other;
+  const std::string instead = absent.act == Act::finish          ? "has returned"
+                              : absent.line == fault.action.line ? "comes to it another way"
+                                                                 : cat("waits at line ", absent.line.number);
   return {"kernel-barrier-divergence",
           cat("only ", fault.index, " of ", fault.size, " work-items reach this barrier together: ",
-              who(fault, fault.deed), " does, but work-item ", tuple_of(absent.item, fault.dimensions), ' ', instead),
+              who(fault, fault.action), " does, but work-item ", tuple_of(absent.item, fault.dimensions), ' ', instead),
           "take the barrier or work-group function out of the condition, and let idle work-items skip only their work"};
 }
 
@@ -63,8 +64,9 @@ rules::Failure word_divergence(const KernelFault& fault) {
 rules::Failure word_fault(const KernelFault& fault) {
   using enum KernelFault::Kind;
   if (fault.kind == divergence) return word_divergence(fault);
-  const std::string deed = cat(who(fault, fault.deed), ' ', verb(fault.deed.act), ' '), object = name_of(fault.object);
-  const std::string element = cat(deed, "index ", fault.index, " of ", object);
+  const std::string action = cat(who(fault, fault.action), ' ', verb(fault.action.act), ' '),
+                    object = name_of(fault.object);
+  const std::string element = cat(action, "index ", fault.index, " of ", object);
   const auto race = [&] {
     return cat(element, ", and ", who(fault, *fault.other), ' ', verb(fault.other->act), " it at line ",
                fault.other->line.number, ", with nothing to order the two");
@@ -77,17 +79,17 @@ rules::Failure word_fault(const KernelFault& fault) {
               "test the index before the access, or make room for it"};
     case outside_array:
       return {"kernel-out-of-bounds",
-              cat(deed, "index ", fault.index, " of an array of ", fault.size, " within ", object),
+              cat(action, "index ", fault.index, " of an array of ", fault.size, " within ", object),
               "test the index before the access: it reaches the next row or member"};
     case wild_pointer:
-      return {"kernel-out-of-bounds", cat(deed, "address ", hex(fault.offset), ", which no memory can have"),
+      return {"kernel-out-of-bounds", cat(action, "address ", hex(fault.offset), ", which no memory can have"),
               "find where the pointer comes from: it was never set, or was overwritten"};
     case huge_index:
-      return {"kernel-out-of-bounds", cat(deed, object, " at an index too large for any address"),
+      return {"kernel-out-of-bounds", cat(action, object, " at an index too large for any address"),
               "find where the index comes from: it was never set, or was converted from a NaN"};
     case null_pointer:
       return {"kernel-null-pointer",
-              cat(deed, "through a null pointer",
+              cat(action, "through a null pointer",
                   fault.object.name.empty() ? "" : cat(", argument '", fault.object.name, '\'')),
               "pass memory for it, or test the pointer before the access"};
     case read_only:
@@ -96,7 +98,7 @@ rules::Failure word_fault(const KernelFault& fault) {
                                                         : "create it without CL_MEM_READ_ONLY, or write elsewhere"};
     case outside_image:
       return {"kernel-image-range",
-              cat(deed, "pixel ", tuple_of(fault.pixel, fault.size), " outside ", object,
+              cat(action, "pixel ", tuple_of(fault.pixel, fault.size), " outside ", object,
                   fault.image_size[0] == 0
                       ? ""
                       : ", whose size is " + join(std::span(fault.image_size).first(fault.size), " x ")),
@@ -108,7 +110,7 @@ rules::Failure word_fault(const KernelFault& fault) {
       return {"kernel-local-race", race(), "put barrier(CLK_LOCAL_MEM_FENCE) between them, or use atomics for both"};
     default:
       return {"kernel-global-race", race(),
-              fault.deed.group == fault.other->group
+              fault.action.group == fault.other->group
                   ? "put barrier(CLK_GLOBAL_MEM_FENCE) between them, or use atomics for both"
                   : "use atomics for both, or a second buffer or launch: no barrier spans groups"};
   }

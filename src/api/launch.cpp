@@ -40,7 +40,9 @@ void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const 
     throw rules::argument_released(facts_of_argument(kernel, *released));
   if (abi::checks_in_force() != abi::Checks::none) work.checking = make_checking(queue, kernel);
   if (observer) work.observed = observer();
-  kernel.best_form(target.device).prepare(work);
+  work.has_given_local_size = work.range.local[0] != 0;
+  work.kernel = &kernel.best_form(target.device);
+  work.kernel->prepare(work);
   if (work.observed) std::ranges::copy(work.range.local, work.observed->facts.local_size);
 }
 

@@ -1,6 +1,7 @@
 #include "api/platform.h"
 
-#include "abi/gpu_features.h"
+#include "abi/cpu_plan.h"
+#include "abi/features.h"
 #include "api/checking.h"
 #include "api/entry.h"
 #include "api/launch.h"
@@ -10,6 +11,7 @@
 #include "devices/cpu/workspace.h"
 #include "devices/cuda/device.h"
 #include "rules/platform.h"
+#include "runtime/compile_queue.h"
 #include "support/files.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -92,15 +94,20 @@ Platform& Platform::get() {
   static Platform& platform = *[] {
     runtime::Handle::dispatch_table = &api::dispatch_table();
     install_prefix();  // now, in case the library was loaded by a relative path and the host changes its folder
-    if (settings::kExplain.get())
+    if (settings::kExplain.get()) {
       for (const std::string& problem : settings::problems()) print_explanation(problem);
+      if (const std::string plan = settings::kCpuPlan.get().value_or(""); !abi::CpuPlan::parse(plan))
+        print_explanation(
+            cat(settings::kCpuPlan.name, "=", plan, " is ignored: it takes a list like width=32,axis=1,tiles=0"));
+    }
     return new Platform;
   }();
   return platform;
 }
 
 std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
-  get();                                                    // objects need its table
+  get();  // objects need its table
+  runtime::set_compiler_count(cpu::device().limits().compute_units);
   if (type == CL_DEVICE_TYPE_CPU) return {&cpu::device()};  // without starting CUDA
   std::vector<runtime::Device*> all = gpus().devices, found;
   all.push_back(&cpu::device());

@@ -12,12 +12,12 @@ namespace {
 
 using rules::Rectangle;
 using runtime::Buffer;
-using runtime::Place;
+using runtime::MemoryBox;
 using runtime::Ref;
 
 rules::Extent triple(const size_t* sizes) { return {sizes[0], sizes[1], sizes[2]}; }
 
-Place place_of(Buffer* buffer, const void* host, const Rectangle& rectangle) {
+MemoryBox place_of(Buffer* buffer, const void* host, const Rectangle& rectangle) {
   return {Ref(buffer), static_cast<std::byte*>(const_cast<void*>(host)), rectangle.first_byte(), rectangle.row_step(),
           rectangle.slice_step()};
 }

@@ -4,17 +4,10 @@ include(${PROJECT_SOURCE_DIR}/cmake/LLVM.cmake)
 find_program(CLARO_CLANG NAMES clang HINTS ${CLARO_LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
 find_program(CLARO_OPT NAMES opt HINTS ${CLARO_LLVM_BIN_DIR} NO_DEFAULT_PATH REQUIRED)
 
-# The optional features whose built-ins the library defines.
-set(features cl_khr_fp16 cl_khr_extended_bit_ops cl_khr_integer_dot_product
-             __opencl_c_integer_dot_product_input_4x8bit __opencl_c_integer_dot_product_input_4x8bit_packed
-             cl_khr_fp64 __opencl_c_fp64 __opencl_c_int64 cl_khr_byte_addressable_store
-             cl_khr_global_int32_base_atomics cl_khr_global_int32_extended_atomics
-             cl_khr_local_int32_base_atomics cl_khr_local_int32_extended_atomics
-             cl_khr_int64_base_atomics cl_khr_int64_extended_atomics __opencl_c_atomic_order_acq_rel
-             __opencl_c_atomic_order_seq_cst __opencl_c_atomic_scope_device __opencl_c_atomic_scope_all_devices
-             __opencl_c_generic_address_space __opencl_c_work_group_collective_functions __opencl_c_subgroups
-             __opencl_c_images __opencl_c_read_write_images __opencl_c_3d_image_writes cl_khr_3d_image_writes
-             cl_khr_depth_images)
+set(table ${PROJECT_SOURCE_DIR}/src/abi/features.def)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(STRINGS ${table} features REGEX "^CLARO_FEATURE.*, yes,")
+list(TRANSFORM features REPLACE "^CLARO_FEATURE.([A-Za-z0-9_]+),.*" "\\1")
 list(JOIN features ",+" features)
 set(CLARO_BUILTIN_FEATURES -Xclang -cl-ext=-all,+${features} CACHE INTERNAL "")
 

@@ -55,6 +55,9 @@ typedef struct {
 
 enum { NO_QUEUE, QUEUE_FULL, BAD_RANGE, BAD_WAIT_LIST, BAD_LOCAL_SIZE, NO_LOCAL_MEMORY, NO_EVENTS };
 
+#define CLARO_OF_QUEUES
+#include "abi/shared_layouts.def"
+
 /// Clang's ndrange_t. A local size of zeros leaves the choice to the device.
 typedef struct {
   uint dimensions;

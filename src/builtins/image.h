@@ -7,15 +7,14 @@
 
 #include "builtins/overloads.h"
 
-/// As abi::ImageDescriptor.
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
   int size[4];
   global uchar* pixels;
   ulong pitch[2];
   uint format, channel_order, channel_type;
-} Descriptor;
+} ImageDescriptor;
 
-typedef const global Descriptor* Image;
+typedef const global ImageDescriptor* Image;
 
 /// The image's abi::PixelFormat if the code is specialised on it, and otherwise 0. Lowering answers it.
 __attribute__((const)) uint __claro_known_format(Image image);

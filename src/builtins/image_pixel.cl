@@ -2,8 +2,10 @@
 
 #include "builtins/image.h"
 
-/// As abi::ChannelEncoding.
 typedef enum { kUnorm, kSnorm, kSignedInteger, kUnsignedInteger, kFloating, kSrgb } Encoding;
+
+#define CLARO_OF_IMAGES
+#include "abi/shared_layouts.def"
 
 typedef struct {
   uint channels, channel_bytes;

@@ -10,13 +10,15 @@ typedef struct {
   ulong committed;  ///< no reservation before this position is open
 } End;
 
-/// As abi::PipeHeader.
 typedef struct __attribute__((aligned(128))) {
   uint packet_bytes, capacity;
   End read, write;
-} Header;
+} PipeHeader;
 
-typedef global Header* Pipe;
+#define CLARO_OF_PIPES
+#include "abi/shared_layouts.def"
+
+typedef global PipeHeader* Pipe;
 typedef global void* Reservation;  ///< the index of its first packet, times 2^32, plus their number
 
 #define OPEN_LIMIT (1UL << 24)

@@ -26,6 +26,7 @@ __attribute__((const)) uint __claro_lane(void);
 __attribute__((const, convergent)) uint __claro_shuffle(uint value, uint lane);
 __attribute__((const, convergent)) uint __claro_ballot(bool vote);
 __attribute__((convergent)) void __claro_sub_group_barrier(void);
+void __claro_for_some_lanes(void);
 
 // Only on a GPU. Those that say so take subnormal numbers for zero, and are faster for it.
 __attribute__((const)) float __claro_estimate_exp2(float x);

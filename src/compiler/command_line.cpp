@@ -15,6 +15,7 @@
 
 #include "abi/cpu_kernel.h"
 #include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/jobs.h"
 #include "compiler/lowering/isolate_kernel.h"
@@ -30,6 +31,7 @@ Builds FILE.cl, makes native code, and prints the build log and the remarks, or 
   --target NAME    x86-64, x86-64-v2, x86-64-v3 (the default), x86-64-v4, or sm_70 to sm_90
   --feature NAME   offer this extension or optional feature, besides double precision and 32-bit atomics
   --width N        at most N work-items per vector; 1 is scalar code
+  --plan LIST      as CLARO_CPU_PLAN
   --flat           lanes over the flattened local id
   --partial        the last vector may be partly empty
   --large          buffers may exceed 2 GiB
@@ -57,16 +59,25 @@ struct Request {
   std::vector<const char*> llvm_flags{"claro-compiler"};
 };
 
-constexpr option kFlags[] = {
-    {"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
-    {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
-    {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
-    {"large", no_argument, nullptr, 'l'},         {"overlap", no_argument, nullptr, 'v'},
-    {"axis", required_argument, nullptr, 'x'},    {"packed", required_argument, nullptr, 'P'},
-    {"print", required_argument, nullptr, 'o'},   {"local", required_argument, nullptr, 'L'},
-    {"global", required_argument, nullptr, 'G'},  {"argument", required_argument, nullptr, 'A'},
-    {"llvm", required_argument, nullptr, 'm'},    {"check", required_argument, nullptr, 'c'},
-    {"help", no_argument, nullptr, 'h'},          {}};
+constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},
+                             {"target", required_argument, nullptr, 't'},
+                             {"feature", required_argument, nullptr, 'e'},
+                             {"width", required_argument, nullptr, 'w'},
+                             {"flat", no_argument, nullptr, 'f'},
+                             {"partial", no_argument, nullptr, 'p'},
+                             {"large", no_argument, nullptr, 'l'},
+                             {"overlap", no_argument, nullptr, 'v'},
+                             {"axis", required_argument, nullptr, 'x'},
+                             {"packed", required_argument, nullptr, 'P'},
+                             {"print", required_argument, nullptr, 'o'},
+                             {"local", required_argument, nullptr, 'L'},
+                             {"global", required_argument, nullptr, 'G'},
+                             {"argument", required_argument, nullptr, 'A'},
+                             {"llvm", required_argument, nullptr, 'm'},
+                             {"check", required_argument, nullptr, 'c'},
+                             {"plan", required_argument, nullptr, 'n'},
+                             {"help", no_argument, nullptr, 'h'},
+                             {}};
 
 /// What getopt returns for a word that is no flag.
 constexpr int kOperand = 1;
@@ -97,6 +108,10 @@ bool apply_flag(int flag, const char* value, Request& request) {
     case 'w':
       return !llvm::StringRef(value).getAsInteger(10, variant.max_width) && std::has_single_bit(variant.max_width) &&
              variant.max_width <= abi::kMaxVectorWidth;
+    case 'n':
+      variant.plan = abi::CpuPlan::parse(value).value_or(abi::CpuPlan());
+      variant.axis = variant.plan.axis.value_or(variant.axis);
+      return variant.plan != abi::CpuPlan();
     case 'f':
       variant.lanes = abi::Lanes::flat;
       return true;
@@ -162,7 +177,7 @@ void print_ir(const Bytes& bitcode, const std::string& kernel) {
 
 bool print_native(const Request& request, const Bytes& bitcode, const std::string& kernel) {
   const std::string& target = request.build.target.name;
-  if (abi::is_gpu_target(target)) {
+  if (abi::target_named(target).kind == abi::DeviceKind::gpu) {
     const abi::Answer answer =
         run_with_remarks({bitcode, {target, kernel, encode(request.gpu_variant)}, abi::Listing::assembly});
     llvm::outs() << answer.log << answer.listing;
@@ -178,7 +193,8 @@ bool compile(Request& request) {
   const auto file = llvm::MemoryBuffer::getFileOrSTDIN(request.file);
   if (!file) throw std::runtime_error(cat("cannot read ", request.file, ": ", file.getError().message()));
   request.build.source = (*file)->getBuffer();
-  const abi::Answer built = run_job({request.build}, EagerCode::none);
+  llvm::LLVMContext context;
+  const abi::Answer built = run_job({request.build}, context);
   (request.print.empty() ? llvm::outs() : llvm::errs()) << built.log;
   if (!built.succeeded) return false;
   if (request.print == "portable") {

@@ -26,7 +26,9 @@ bool is_socket(int descriptor) {
 
 int main(int argc, char** argv) {
   tune_allocator();
-  if (argc == 1 && is_socket(STDIN_FILENO)) claro::compiler::serve_one_job(STDIN_FILENO);
+  const bool gets_ready = argc == 3 && argv[1] == std::string_view("--ready-for");
+  if ((argc == 1 || gets_ready) && is_socket(STDIN_FILENO))
+    claro::compiler::serve_jobs(STDIN_FILENO, gets_ready ? argv[2] : nullptr);
   if (argc == 4 && argv[1] == std::string_view("--symbolize")) return claro::compiler::symbolize(argv[2], argv[3]);
   return claro::compiler::run_command_line(argc, argv);
 }

@@ -1,7 +1,9 @@
 #include "compiler/server.h"
 
 #include <fcntl.h>
+#include <llvm/IR/LLVMContext.h>
 #include <llvm/Support/ErrorHandling.h>
+#include <malloc.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -27,12 +29,16 @@ constexpr size_t kStackGuardBytes = kMebibyte;
 /// Address space for this program's own code and tables, which does not count against the job.
 constexpr size_t kProgramBytes = 128 * kMebibyte;
 
+/// A compiler that has needed more hands it back by ending.
+constexpr size_t kMostKeptBytes = 128 * kMebibyte;
+
 constexpr int kCrashSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 
 /// What signal handlers need. They may not allocate, so their answers are encoded beforehand.
 struct Server {
   int socket = -1;
-  abi::Job job;
+  const char* expected_target = nullptr;
+  rlimit address_space{};  ///< as inherited
   std::byte* stack_guard = nullptr;
   StackVisit visit;
   Bytes crashed, out_of_stack, out_of_memory, out_of_time;
@@ -103,21 +109,38 @@ void watch_peer() {
   exit_if_abandoned();
 }
 
-void lower_limit(int resource, rlim_t value) {
-  rlimit limit{};
-  getrlimit(resource, &limit);
-  limit.rlim_cur = std::min(limit.rlim_cur, value);
-  setrlimit(resource, &limit);
-}
-
 void apply_limits(const abi::JobLimits& limits) {
-  lower_limit(RLIMIT_CORE, 0);
+  rlimit limit = server.address_space;
   if (limits.memory_bytes != 0 && !kHasAddressSanitizer)  // which has reserved terabytes
-    lower_limit(RLIMIT_AS, std::min<uint64_t>(limits.memory_bytes, INT64_MAX) + kStackBytes + kProgramBytes);
+    limit.rlim_cur =
+        std::min(limit.rlim_cur, std::min<uint64_t>(limits.memory_bytes, INT64_MAX) + kStackBytes + kProgramBytes);
+  setrlimit(RLIMIT_AS, &limit);
   alarm(std::min<uint64_t>(limits.seconds, INT32_MAX));
 }
 
-[[noreturn]] void work() { answer_and_exit(encode(run_job(server.job))); }
+abi::Job next_job() {
+  const std::optional<Bytes> message = receive_message(server.socket);
+  if (!message) _exit(EXIT_FAILURE);
+  std::optional<abi::Job> job = decode<abi::Job>(*message);
+  if (!job) answer_and_exit(failure("the compiler cannot read its job; is it from the same release as the driver?"));
+  return std::move(*job);
+}
+
+[[noreturn]] void work() {
+  if (server.expected_target) warm_up(server.expected_target);
+  for (;;) {
+    const abi::Job job = next_job();
+    prepare_answers(job.limits);
+    apply_limits(job.limits);
+    llvm::LLVMContext context;
+    abi::Answer answer = run_job(job, context);
+    alarm(0);
+    answer.takes_more =
+        answer.succeeded && std::holds_alternative<abi::CodeJob>(job.work) && mallinfo2().arena < kMostKeptBytes;
+    if (!answer.takes_more) answer_and_exit(encode(answer));
+    if (!send_message(server.socket, encode(answer))) _exit(EXIT_FAILURE);
+  }
+}
 
 /// A thread would do as well, but it makes every allocation slower.
 [[noreturn]] void work_on_large_stack() {
@@ -137,18 +160,15 @@ void apply_limits(const abi::JobLimits& limits) {
 
 }  // namespace
 
-void serve_one_job(int socket) {
+void serve_jobs(int socket, const char* expected_target) {
   server.socket = socket;
-  const std::optional<Bytes> message = receive_message(socket);
-  if (!message) _exit(EXIT_FAILURE);
-  std::optional<abi::Job> job = decode<abi::Job>(*message);
-  if (!job) answer_and_exit(failure("the compiler cannot read its job; is it from the same release as the driver?"));
-  server.job = std::move(*job);
-
-  prepare_answers(server.job.limits);
+  server.expected_target = expected_target;
+  getrlimit(RLIMIT_AS, &server.address_space);
+  const rlimit no_core{};
+  setrlimit(RLIMIT_CORE, &no_core);
+  prepare_answers({});
   install_handlers();
   watch_peer();
-  apply_limits(server.job.limits);
   work_on_large_stack();
 }
 

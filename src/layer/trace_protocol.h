@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "abi/launch_observer.h"
+#include "support/arch/instructions.h"
 #include "support/arithmetic.h"
 #include "support/pages.h"
 #include "support/waiting.h"
@@ -33,7 +34,7 @@ inline uint64_t monotonic_nanoseconds() { return std::chrono::nanoseconds(Clock:
 
 /// The time in records. The cycle counter costs half as much to read as the clock that is made from it.
 inline uint64_t read_ticks(const SessionPage& session) {
-  return session.uses_cycle_counter ? __builtin_ia32_rdtsc() : monotonic_nanoseconds();
+  return session.uses_cycle_counter ? arch::cycle_counter() : monotonic_nanoseconds();
 }
 
 /// The first page of a stream's file. Positions count the bytes since the stream began.

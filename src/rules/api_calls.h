@@ -28,6 +28,7 @@ struct CallInfo {
 
 namespace call {
 
+// NOLINTBEGIN(readability-identifier-naming): each has the name of its call.
 #define CLARO_CALL(name, parameters)                    \
   struct name {                                         \
     using Function = decltype(Dispatch::name);          \
@@ -44,6 +45,7 @@ namespace call {
   };
 #include "rules/extension_calls.def"
 #undef CLARO_CALL
+// NOLINTEND(readability-identifier-naming)
 
 }  // namespace call
 

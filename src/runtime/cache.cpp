@@ -58,6 +58,26 @@ void Cache::store(const Digest& key, std::string_view contents) const {
   if (replace_file(path_of(key), entry) && key.low % divide_up(max_bytes_, kEvictionParts) < entry.size()) evict();
 }
 
+std::optional<Cache::Claim> Cache::try_to_claim(const Digest& key) const {
+  make_folders(folder_);
+  // A lock on the folder itself needs no file, and ends with its process. It can only be shared, so two that claim at
+  // once may both see the other, and the one that finds itself alone on a later try goes ahead.
+  FileDescriptor folder(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  flock own{.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = static_cast<off_t>(key.low >> 2), .l_len = 1};
+  flock rival = own;
+  rival.l_type = F_WRLCK;
+  if (!folder || fcntl(folder.get(), F_OFD_SETLK, &own) != 0) return Claim();
+  const bool is_taken = fcntl(folder.get(), F_OFD_GETLK, &rival) == 0 && rival.l_type != F_UNLCK;
+  Claim claim(std::move(folder));
+  return is_taken ? std::nullopt : std::optional(std::move(claim));
+}
+
+Cache::Claim::~Claim() {
+  // A forked child may have the descriptor too.
+  flock all{.l_type = F_UNLCK, .l_whence = SEEK_SET};
+  if (locked_) fcntl(locked_.get(), F_OFD_SETLK, &all);
+}
+
 void Cache::evict() const {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder_.c_str()), closedir);
   if (!listing) return;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "runtime/cache.h"
+#include "runtime/device.h"
+#include "support/arch/processor.h"
 #include "support/arithmetic.h"
+#include "support/cancellation.h"
 #include "support/files.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -26,21 +28,43 @@ bool is_unchanged(const abi::FileDependency& file) {
 
 }  // namespace
 
-abi::Answer run_compiler(CompilerWork work) {
+FrontEndResult run_front_end(CompilerWork work) {
   if (const uint64_t bytes = source_bytes(work), limit = settings::kSourceMib.get(); bytes > limit * kMiB)
-    return {.log = cat("error: the source is ", bytes, " bytes long, which is over the limit of ", limit, " MiB; ",
-                       settings::kSourceMib.name, " raises it\n")};
+    return {{.log = cat("error: the source is ", bytes, " bytes long, which is over the limit of ", limit, " MiB; ",
+                        settings::kSourceMib.name, " raises it\n")}};
 
-  const std::optional<Cache> cache = compiler_identity().empty() ? std::nullopt : Cache::from_settings();
+  const CompileSettings settings;
   const Digest key = digest_of(encode(compiler_identity(), work));
-  if (cache) {
-    std::optional<abi::Answer> known = decode<abi::Answer>(cache->load(key).value_or(""));
-    if (known && std::ranges::all_of(known->dependencies, is_unchanged)) return std::move(*known);
+  if (settings.cache) {
+    std::optional<abi::Answer> known = decode<abi::Answer>(settings.cache->load(key).value_or(""));
+    if (known && std::ranges::all_of(known->dependencies, is_unchanged)) return {std::move(*known)};
   }
 
-  abi::Answer answer = abi::ask_compiler(std::move(work));
-  if (cache && answer.succeeded && answer.cacheable) cache->store(key, encode(answer));
-  return answer;
+  const DeferCancellation deferred;
+  if (const auto* job = std::get_if<abi::CompileJob>(&work); job && job->output == abi::ProgramKind::executable)
+    prepare_compiler(job->target.name);
+  abi::Answer answer = Attempt(settings, Urgency::awaited).ask_compiler(std::move(work));
+  if (settings.cache && answer.succeeded && answer.cacheable) settings.cache->store(key, encode(answer));
+  return {std::move(answer), true};
+}
+
+Digest cache_key(const PortableCode& program, const abi::CodeKey& key) {
+  return digest_of(encode(compiler_identity(), arch::model_number(), program.digest, key));
+}
+
+std::optional<Bytes> cached_code(const PortableCode& program, const abi::CodeKey& key,
+                                 const CompileSettings& settings) {
+  return settings.cache ? settings.cache->load(cache_key(program, key)) : std::nullopt;
+}
+
+Bytes make_code(const PortableCode& program, const abi::CodeKey& key, Attempt& attempt) {
+  const Cache::Claim claim = attempt.claim(cache_key(program, key));
+  if (std::optional<Bytes> known = cached_code(program, key, attempt.settings)) return std::move(*known);
+  abi::Answer answer = attempt.ask_compiler(abi::CodeJob{program.bitcode, key});
+  if (!answer.succeeded || answer.code.empty())
+    throw DeviceError(cat("native code for kernel '", key.kernel, "' could not be made:\n", answer.log));
+  if (attempt.settings.cache) attempt.settings.cache->store(cache_key(program, key), answer.code.front().code);
+  return std::move(answer.code.front().code);
 }
 
 }  // namespace claro::runtime

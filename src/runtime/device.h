@@ -21,6 +21,8 @@ namespace claro::runtime {
 
 class Command;
 class Module;
+class Series;
+class Variant;
 struct Launch;
 
 /// A device could not do what was validly asked of it. The text is for the user.
@@ -109,7 +111,16 @@ struct AllocationRequest {
 };
 
 /// Native code that is ready to run. Only the device that made it knows more.
-struct LoadedCode {};
+struct LoadedCode {
+  virtual ~LoadedCode() = default;
+};
+
+/// The code that runs one launch.
+struct Binding {
+  LoadedCode* code = nullptr;
+  bool is_timed = false;                ///< its Series wants to hear how long it took
+  const Variant* challenger = nullptr;  ///< that is on trial, whichever code this is
+};
 
 /// What a device keeps for one host queue.
 struct QueueState {
@@ -123,8 +134,10 @@ class DeviceKernel {
 
   /// The largest work-group that really launches. It may compile, and may throw DeviceError.
   [[nodiscard]] virtual size_t max_group_size() const = 0;
-  /// Chooses the local size if the launch has none, and its code. It may compile, and may throw DeviceError.
+  /// Chooses the local size if the launch has none, and sees to its code. It may compile, and may throw DeviceError.
   virtual void prepare(Launch& launch) = 0;
+  /// It is likely to be launched, perhaps `like` another kernel, so idle processors may make its code.
+  virtual void expect(const Launch* like) = 0;
   /// Looks for the mistakes that only the device's own tools can find. Throws BuildError, and may throw DeviceError.
   virtual void verify() const {}
   /// What its machine code takes of the device, in lines for a build log. It may compile too.

@@ -15,6 +15,7 @@ Kernel::Kernel(Program& program, std::string_view name, const std::vector<std::s
     const abi::KernelInfo* info = module ? module->find_kernel(name) : nullptr;
     on_devices_.push_back(info ? OnDevice{module, info, &module->device_kernel(*info)} : OnDevice{});
     if (info) info_ = info;
+    if (info && module->is_new) module->device_kernel(*info).expect(nullptr);
   }
   buffer_count_ = std::ranges::count_if(info_->arguments, &abi::ArgumentInfo::takes_buffer);
   arguments_.resize(info_->arguments.size());

@@ -3,13 +3,17 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/compiler.h"
 #include "support/pages.h"
-#include "support/text.h"
+#include "support/settings.h"
 
 namespace claro::runtime {
 
-Module::Module(Device& device, abi::ProgramBinary binary) : device_(device), binary_(std::move(binary)) {
+Module::Module(Device& device, abi::ProgramBinary binary, bool was_just_compiled)
+    : is_new(was_just_compiled),
+      logs_tuning(settings::kLogTuning.get() != 0),
+      device_(device),
+      portable_(std::make_shared<PortableCode>(std::move(binary.bitcode))),
+      binary_(std::move(binary)) {
   for (const abi::KernelInfo& info : kernels()) device_kernels_.push_back(device.make_kernel(*this, info));
   for (const abi::KernelInfo& info : blocks()) device_kernels_.push_back(device.make_kernel(*this, info));
 }
@@ -65,31 +69,41 @@ uint64_t Module::variables_address() {
   return variables_->address();
 }
 
-std::vector<abi::NativeCode> Module::code_at_hand(const abi::KernelInfo& kernel) const {
+void Module::expect_kernels_after(const abi::KernelInfo& kernel, const Launch* launch) const {
+  const std::span<const abi::KernelInfo> all = kernels();
+  const size_t place = std::ranges::find(all, kernel.name, &abi::KernelInfo::name) - all.begin();
+  for (size_t ahead = 1; place < all.size() && ahead < all.size() && ahead <= 2 * size_t{compiler_count()}; ++ahead)
+    device_kernels_[(place + ahead) % all.size()]->expect(launch);
+}
+
+std::vector<Bytes> Module::variants_in_binary(const abi::KernelInfo& kernel) const {
   const std::scoped_lock lock(mutex_);
-  std::vector<abi::NativeCode> found;
+  std::vector<Bytes> found;
   for (const abi::NativeCode& native : binary_.derived->code)
     if (native.key.kernel == kernel.name && native.key.specialization == kernel.specialization &&
-        native.key.target == device_.target_name())
-      found.push_back(native);
+        native.key.target == target())
+      found.push_back(native.key.variant);
   return found;
 }
 
-Bytes Module::make_code(const abi::KernelInfo& kernel, Bytes variant) {
-  const abi::CodeKey key{device_.target_name(), kernel.name, std::move(variant), kernel.specialization};
-  abi::Answer answer = run_compiler(abi::CodeJob{binary_.bitcode, key});
-  const auto made = std::ranges::find(answer.code, key, &abi::NativeCode::key);
-  if (!answer.succeeded || made == answer.code.end())
-    throw DeviceError(cat("native code for kernel '", kernel.name, "' could not be made:\n", answer.log));
+std::optional<Bytes> Module::code_in_binary(const abi::CodeKey& key) const {
   const std::scoped_lock lock(mutex_);
-  binary_.derived->code.push_back(*made);
-  return std::move(made->code);
+  const auto found = std::ranges::find(binary_.derived->code, key, &abi::NativeCode::key);
+  return found != binary_.derived->code.end() ? std::optional(found->code) : std::nullopt;
+}
+
+void Module::add_to_binary(const abi::CodeKey& key, const Bytes& code) {
+  const std::scoped_lock lock(mutex_);
+  if (std::ranges::count(binary_.derived->code, key, &abi::NativeCode::key) == 0)
+    binary_.derived->code.push_back({key, code});
 }
 
 const Bytes& Module::serialized() {
   const std::scoped_lock lock(mutex_);
-  if (!serialized_) serialized_ = abi::write_program_binary(binary_, compiler_identity());
-  return *serialized_;
+  if (serialized_) return *serialized_;
+  abi::ProgramBinary whole = binary_;
+  whole.bitcode = bitcode();
+  return serialized_.emplace(abi::write_program_binary(whole, compiler_identity()));
 }
 
 }  // namespace claro::runtime

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "abi/program_binary.h"
+#include "runtime/compiler.h"
 #include "runtime/device.h"
 #include "support/fork.h"
 
@@ -18,10 +19,14 @@ namespace claro::runtime {
 /// The result of one build for one device. Kernels and launches keep it alive after its program is rebuilt or gone.
 class Module {
  public:
-  Module(Device& device, abi::ProgramBinary binary);
+  /// `was_just_compiled` says that the cache is unlikely to have native code for it.
+  Module(Device& device, abi::ProgramBinary binary, bool was_just_compiled = false);
 
   [[nodiscard]] abi::ProgramKind kind() const { return binary_.kind; }
-  [[nodiscard]] const Bytes& bitcode() const { return binary_.bitcode; }
+  [[nodiscard]] const Bytes& bitcode() const { return portable_->bitcode; }
+  [[nodiscard]] const std::shared_ptr<const PortableCode>& portable() const { return portable_; }
+  [[nodiscard]] const std::string& target() const { return device_.target_name(); }
+  [[nodiscard]] const CompileSettings& settings() const { return settings_; }
   /// False for objects and libraries, and for a binary that another release wrote.
   [[nodiscard]] bool is_runnable() const { return kind() == abi::ProgramKind::executable && binary_.derived; }
 
@@ -44,13 +49,17 @@ class Module {
   /// Where the program-scope variables are on the device, or 0. The first call sets them up, and may throw DeviceError.
   uint64_t variables_address();
 
-  /// The code that the module already has for `kernel` on its device.
-  [[nodiscard]] std::vector<abi::NativeCode> code_at_hand(const abi::KernelInfo& kernel) const;
-  /// Compiles one more variant, or finds it in the cache. Throws DeviceError.
-  Bytes make_code(const abi::KernelInfo& kernel, Bytes variant);
+  /// `kernel` has needed new code, for `launch` if that is known. The next few are likely to need theirs soon.
+  void expect_kernels_after(const abi::KernelInfo& kernel, const Launch* launch) const;
+
+  [[nodiscard]] std::vector<Bytes> variants_in_binary(const abi::KernelInfo& kernel) const;
+  [[nodiscard]] std::optional<Bytes> code_in_binary(const abi::CodeKey& key) const;
+  void add_to_binary(const abi::CodeKey& key, const Bytes& code);
 
   /// The program binary. It never changes once asked for, since its size and its bytes are fetched in separate calls.
   const Bytes& serialized();
+
+  const bool is_new, logs_tuning;
 
  private:
   struct Specialized {
@@ -59,7 +68,9 @@ class Module {
   };
 
   Device& device_;
-  abi::ProgramBinary binary_;
+  const CompileSettings settings_;
+  const std::shared_ptr<const PortableCode> portable_;
+  abi::ProgramBinary binary_;  ///< without its bitcode
   std::vector<std::unique_ptr<DeviceKernel>> device_kernels_;
 
   std::unique_ptr<Allocation> variables_;

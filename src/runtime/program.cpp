@@ -102,14 +102,14 @@ bool Program::accept(const Device& device, const std::string& options, const std
 bool Program::run(Device& device, const std::string& options, abi::ProgramKind output, CompilerWork work) {
   record(device, {CL_BUILD_IN_PROGRESS, options});
   try {
-    abi::Answer answer = run_compiler(std::move(work));
+    auto [answer, is_new] = run_front_end(std::move(work));
     if (!answer.succeeded) {
       reject(device, options, std::move(answer.log));
       return false;
     }
     abi::ProgramBinary binary{output, options, std::move(answer.bitcode),
                               abi::Derived{std::move(answer.info), std::move(answer.code)}};
-    return accept(device, options, answer.log, std::make_shared<Module>(device, std::move(binary)));
+    return accept(device, options, answer.log, std::make_shared<Module>(device, std::move(binary), is_new));
   } catch (...) {
     record(device, {CL_BUILD_ERROR});
     throw;

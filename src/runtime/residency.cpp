@@ -13,39 +13,40 @@ template <class Use>
 struct Uses {
   Use use;
 
-  void part(const Buffer* buffer, size_t offset, size_t bytes, Access access) const {
+  void part(const Buffer* buffer, size_t offset, size_t bytes, StorageUse access) const {
     if (buffer) use(buffer->storage(), {buffer->origin() + offset, buffer->origin() + offset + bytes}, access);
   }
-  void whole(const Buffer* buffer, Access access) const { part(buffer, 0, buffer ? buffer->size() : 0, access); }
-  void box(const Place& place, const Size3& region, Access access) const {
+  void whole(const Buffer* buffer, StorageUse access) const { part(buffer, 0, buffer ? buffer->size() : 0, access); }
+  void box(const MemoryBox& place, const Size3& region, StorageUse access) const {
     const size_t bytes = extent(region, place.row_pitch, place.slice_pitch);
-    const bool keeps_gaps = access == Access::overwrite && bytes != volume(region);
-    part(place.buffer.get(), place.offset, bytes, keeps_gaps ? Access::update : access);
+    const bool keeps_gaps = access == StorageUse::overwrite && bytes != volume(region);
+    part(place.buffer.get(), place.offset, bytes, keeps_gaps ? StorageUse::update : access);
   }
 
   void operator()(const Copy& work) const {
-    box(work.from, work.region, Access::read);
-    box(work.to, work.region, Access::overwrite);
+    box(work.from, work.region, StorageUse::read);
+    box(work.to, work.region, StorageUse::overwrite);
   }
-  void operator()(const Fill& work) const { box(work.target, work.region, Access::overwrite); }
+  void operator()(const Fill& work) const { box(work.target, work.region, StorageUse::overwrite); }
   void operator()(const Map& work) const {
     const Mapping& mapping = work.mapping;
     box({work.buffer, nullptr, mapping.offset, mapping.row_pitch, mapping.slice_pitch}, mapping.region,
-        !mapping.may_write()       ? Access::read
-        : mapping.needs_contents() ? Access::update
-                                   : Access::overwrite);
+        !mapping.may_write()       ? StorageUse::read
+        : mapping.needs_contents() ? StorageUse::update
+                                   : StorageUse::overwrite);
   }
   void operator()(const Migrate& work) const {
     if (work.flags & CL_MIGRATE_MEM_OBJECT_HOST) return;
     for (const Ref<Buffer>& buffer : work.buffers)
-      whole(buffer.get(), work.flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? Access::overwrite : Access::read);
+      whole(buffer.get(),
+            work.flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? StorageUse::overwrite : StorageUse::read);
   }
   void operator()(const Launch& work) const {
     for (const Ref<Buffer>& buffer : work.buffers)
-      whole(buffer.get(), buffer && (buffer->flags() & CL_MEM_READ_ONLY) ? Access::read : Access::update);
+      whole(buffer.get(), buffer && (buffer->flags() & CL_MEM_READ_ONLY) ? StorageUse::read : StorageUse::update);
   }
   void operator()(const HostCall& work) const {
-    for (const Ref<Buffer>& buffer : work.buffers) whole(buffer.get(), Access::update);
+    for (const Ref<Buffer>& buffer : work.buffers) whole(buffer.get(), StorageUse::update);
   }
   void operator()(const Unmap&) const {}
   void operator()(const NoWork&) const {}
@@ -77,8 +78,8 @@ void write_back(const Buffer& buffer, const Mapping& mapping) {
 void note_writes_to_mapped_memory(const Command& command) {
   HostWrites& host_writes = command.context().host_writes;
   if (host_writes.is_empty() || std::holds_alternative<Map>(command.work)) return;
-  for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
-    if (access != Access::read) host_writes.note_write(storage, range);
+  for_each_use(command.work, [&](Storage& storage, ByteRange range, StorageUse access) {
+    if (access != StorageUse::read) host_writes.note_write(storage, range);
   });
   const SharedMemory& shared = command.context().shared_memory;
   const auto* launch = std::get_if<Launch>(&command.work);
@@ -96,7 +97,7 @@ void note_writes_to_mapped_memory(const Command& command) {
 bool has_buffers_at_hand(const Command& command) {
   if (command.context().memories().size() == 1) return true;
   bool at_hand = !unmap_for_other_memory(command);
-  for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
+  for_each_use(command.work, [&](Storage& storage, ByteRange range, StorageUse access) {
     at_hand = at_hand && storage.is_current(command.queue().device(), range, access);
   });
   return at_hand;
@@ -109,7 +110,7 @@ void gather_buffers(const Command& command) {
   }
   note_writes_to_mapped_memory(command);
   if (command.context().memories().size() == 1) return;
-  for_each_use(command.work, [&](Storage& storage, ByteRange range, Access access) {
+  for_each_use(command.work, [&](Storage& storage, ByteRange range, StorageUse access) {
     storage.acquire(command.queue().device(), range, access);
   });
 }

@@ -32,7 +32,7 @@ bool SharedMemory::free(void* pointer) {
   return true;
 }
 
-std::optional<SharedMemory::Place> SharedMemory::find(const void* pointer) const {
+std::optional<SharedMemory::BlockPosition> SharedMemory::find(const void* pointer) const {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const std::scoped_lock lock(mutex_);
   const auto after = blocks_.upper_bound(address);
@@ -40,12 +40,12 @@ std::optional<SharedMemory::Place> SharedMemory::find(const void* pointer) const
   const auto& [start, block] = *std::prev(after);
   const size_t offset = address - start;
   if (offset >= block.bytes) return std::nullopt;
-  return Place{offset, block.bytes - offset, block.allocation->is_mirrored(), block.is_read_only};
+  return BlockPosition{offset, block.bytes - offset, block.allocation->is_mirrored(), block.is_read_only};
 }
 
 bool SharedMemory::is_mirrored(const std::byte* pointer) const {
   if (!has_had_mirror_.load(std::memory_order_relaxed)) return false;
-  const std::optional<Place> place = find(pointer);
+  const std::optional<BlockPosition> place = find(pointer);
   return place && place->is_mirrored;
 }
 

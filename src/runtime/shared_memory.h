@@ -15,7 +15,7 @@ namespace claro::runtime {
 /// A context's SVM allocations. Any thread may use it.
 class SharedMemory {
  public:
-  struct Place {
+  struct BlockPosition {
     size_t offset, bytes_left;
     bool is_mirrored;  ///< as Allocation::is_mirrored
     bool is_read_only;
@@ -28,7 +28,7 @@ class SharedMemory {
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
   /// Where `pointer` lies in its allocation, if it is in one.
-  [[nodiscard]] std::optional<Place> find(const void* pointer) const;
+  [[nodiscard]] std::optional<BlockPosition> find(const void* pointer) const;
 
   [[nodiscard]] bool is_mirrored(const std::byte* pointer) const;
   /// Whether `pointer` now stands for the device's side of a mirrored allocation.

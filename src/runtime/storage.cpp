@@ -46,15 +46,15 @@ Allocation& Storage::replica(size_t index) {
   return *replicas_[index];
 }
 
-bool Storage::is_current(const Device& device, ByteRange range, Access access) const {
-  if (only_ || access == Access::overwrite) return true;
+bool Storage::is_current(const Device& device, ByteRange range, StorageUse access) const {
+  if (only_ || access == StorageUse::overwrite) return true;
   const Holders own = Holders{1} << index_of(device);
   const std::scoped_lock lock(mutex_);
   return std::all_of(std::prev(runs_.upper_bound(range.begin)), runs_.lower_bound(std::max(range.end, range.begin + 1)),
                      [&](const auto& run) { return run.second == 0 || (run.second & own) != 0; });
 }
 
-void Storage::acquire(const Device& device, ByteRange range, Access access) {
+void Storage::acquire(const Device& device, ByteRange range, StorageUse access) {
   if (only_ || range.begin == range.end) return;
   const size_t index = index_of(device);
   const Holders own = Holders{1} << index;
@@ -63,9 +63,9 @@ void Storage::acquire(const Device& device, ByteRange range, Access access) {
   const auto first = split_at(range.begin), last = split_at(range.end);
   for (auto run = first; run != last; ++run) {
     Holders& holders = run->second;
-    if (access != Access::overwrite && holders != 0 && (holders & own) == 0)
+    if (access != StorageUse::overwrite && holders != 0 && (holders & own) == 0)
       copy(std::countr_zero(holders), index, {run->first, std::next(run)->first});
-    holders = access == Access::read ? holders | own : own;
+    holders = access == StorageUse::read ? holders | own : own;
   }
   for (auto run = first == runs_.begin() ? std::next(first) : first; run->first <= range.end;) {
     if (run->first == request_.bytes) break;

@@ -11,7 +11,7 @@
 
 namespace claro::runtime {
 
-enum class Access { read, update, overwrite };
+enum class StorageUse { read, update, overwrite };
 
 /// A buffer's bytes: an allocation in each memory that has needed them, and which of those are current, range by
 /// range, so that devices may write to different sub-buffers at once. Any thread may use it.
@@ -24,9 +24,9 @@ class Storage {
   Allocation& on(const Device& device) { return only_ ? *only_ : replica_on(device); }
 
   /// Whether `acquire` would copy nothing.
-  [[nodiscard]] bool is_current(const Device& device, ByteRange range, Access access) const;
+  [[nodiscard]] bool is_current(const Device& device, ByteRange range, StorageUse access) const;
   /// Makes `range` current on `device`, and stale elsewhere unless it is only read. Throws DeviceError.
-  void acquire(const Device& device, ByteRange range, Access access);
+  void acquire(const Device& device, ByteRange range, StorageUse access);
 
  private:
   /// A bit for each memory. None is set for bytes that nothing has written.

@@ -21,7 +21,7 @@ namespace claro::runtime {
 struct NoWork {};
 
 /// One side of a copy: a buffer, or else host memory.
-struct Place {
+struct MemoryBox {
   Ref<Buffer> buffer;
   std::byte* host = nullptr;
   size_t offset = 0, row_pitch = 0, slice_pitch = 0;
@@ -29,12 +29,12 @@ struct Place {
 };
 
 struct Copy {
-  Place from, to;
+  MemoryBox from, to;
   Size3 region;  ///< bytes, rows, slices
 };
 
 struct Fill {
-  Place target;
+  MemoryBox target;
   Size3 region;  ///< bytes, rows, slices; each row starts the pattern afresh
   size_t pattern_bytes;
   std::array<std::byte, abi::kMaxAlignment> pattern;
@@ -75,9 +75,12 @@ struct NdRange {
 };
 
 struct Launch {
-  std::shared_ptr<Module> module;  ///< owns `code`
-  LoadedCode* code = nullptr;
+  std::shared_ptr<Module> module;  ///< owns the next three
+  DeviceKernel* kernel = nullptr;
+  Series* series = nullptr;  ///< if set, it has the last word on the code
+  Binding binding;           ///< without code while that is being made
   NdRange range;
+  bool has_given_local_size = false;
   InlineArray<std::byte, 128> arguments;  ///< the argument block
   InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
   uint64_t widest_reach = 0;  ///< the most bytes behind a pointer argument; SIZE_MAX if one may point into the middle

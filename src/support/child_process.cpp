@@ -1,6 +1,7 @@
 #include "support/child_process.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "support/arithmetic.h"
+#include "support/cancellation.h"
 #include "support/fork.h"
 #include "support/text.h"
 
@@ -27,22 +29,17 @@ FileDescriptor above_standard_streams(FileDescriptor file) {
   return file;
 }
 
-/// The host's environment without the libraries that were injected into the host.
-std::vector<char*> child_environment() {
-  std::vector<char*> variables;
-  for (char** variable = environ; variable && *variable; ++variable) {
-    const std::string_view text = *variable;
-    if (!text.starts_with("LD_PRELOAD=") && !text.starts_with("LD_AUDIT=")) variables.push_back(*variable);
-  }
-  variables.push_back(nullptr);
-  return variables;
+std::vector<char*> null_terminated(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
 }
 
-pid_t spawn(std::string program, std::vector<std::string> words, int input, int output) {
-  const std::vector<char*> environment = child_environment();
-  std::vector<char*> arguments{program.data()};
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
+pid_t spawn(const std::string& program, std::vector<std::string> words, Environment variables, int input, int output) {
+  words.insert(words.begin(), program);
+  const std::vector<char*> arguments = null_terminated(words), environment = null_terminated(variables);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
@@ -71,7 +68,16 @@ pid_t spawn(std::string program, std::vector<std::string> words, int input, int 
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments) {
+Environment environment_for_children() {
+  Environment variables;
+  for (char** variable = environ; variable && *variable; ++variable) {
+    const std::string_view text = *variable;
+    if (!text.starts_with("LD_PRELOAD=") && !text.starts_with("LD_AUDIT=")) variables.emplace_back(text);
+  }
+  return variables;
+}
+
+ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments, Environment environment) {
   const DeferFork deferred;  // a fork that held their end open would hide the child's death from us
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -80,14 +86,15 @@ ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> 
   socket_ = above_standard_streams(std::move(ours));
   theirs = above_standard_streams(std::move(theirs));
   output_ = above_standard_streams(open_unnamed_file("claro-child-output"));
-  id_ = spawn(program, std::move(arguments), theirs.get(), output_.get());
+  id_ = spawn(program, std::move(arguments), std::move(environment), theirs.get(), output_.get());
 }
 
 ChildProcess::~ChildProcess() { stop(); }
 
 std::optional<int> ChildProcess::stop() {
-  const pid_t id = std::exchange(id_, 0);
+  const pid_t id = id_.exchange(0);
   if (id == 0) return std::nullopt;
+  const DeferCancellation deferred;
   int status = 0;
   pid_t reaped = waitpid(id, &status, WNOHANG);
   if (reaped == 0) {  // only now is the id known to be still the child's
@@ -96,6 +103,22 @@ std::optional<int> ChildProcess::stop() {
     while (reaped < 0 && errno == EINTR);
   }
   return reaped == id ? std::optional(status) : std::nullopt;
+}
+
+// The thread that waits then finds the socket closed, and stops the child.
+void ChildProcess::hang_up() { shutdown(socket_.get(), SHUT_RDWR); }
+
+Clock::duration ChildProcess::processor_time() const {
+  const pid_t id = id_;
+  clockid_t clock{};
+  timespec used{};
+  if (id != 0 && clock_getcpuclockid(id, &clock) == 0) clock_gettime(clock, &used);
+  return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
+}
+
+void ChildProcess::use_idle_processors_only() const {
+  const sched_param none{};
+  sched_setscheduler(id_, SCHED_IDLE, &none);
 }
 
 std::string ChildProcess::output() const { return read_file(output_, 16 * kKiB).value_or(""); }

@@ -6,16 +6,22 @@
 #include <string>
 #include <vector>
 
-#include "support/cancellation.h"
 #include "support/files.h"
+#include "support/waiting.h"
 
 namespace claro {
+
+using Environment = std::vector<std::string>;
+
+/// The host's, without the libraries that were injected into the host.
+Environment environment_for_children();
 
 /// A program whose standard input is a socket to us, and whose output is kept. It is killed if it outlives this.
 class ChildProcess {
  public:
   /// Throws std::system_error if the program cannot be started.
-  explicit ChildProcess(const std::string& program, std::vector<std::string> arguments = {});
+  explicit ChildProcess(const std::string& program, std::vector<std::string> arguments = {},
+                        Environment environment = environment_for_children());
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
@@ -25,13 +31,19 @@ class ChildProcess {
   /// Ends the child if it still runs, and returns its wait status. Empty if the host reaped it first.
   std::optional<int> stop();
 
+  /// Another thread may call these while one waits for the child's answer.
+  void hang_up();
+  [[nodiscard]] Clock::duration processor_time() const;
+
+  /// It cannot be undone.
+  void use_idle_processors_only() const;
+
   /// The start of what it wrote to its standard output and standard error.
   [[nodiscard]] std::string output() const;
 
  private:
-  DeferCancellation deferred_;
   FileDescriptor socket_, output_;
-  pid_t id_ = 0;
+  std::atomic<pid_t> id_ = 0;
 };
 
 /// "Segmentation fault" or "exit status 3", for a wait status.

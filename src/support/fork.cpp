@@ -14,8 +14,8 @@ void start_child() {
   ++depth;
 }
 
-// At load, since a fork could cut a later registration short.
-[[gnu::constructor]] void watch_forks() {
+// At load, since a fork could cut a later registration short. It is the first, so other handlers may still lock.
+[[gnu::constructor(101)]] void watch_forks() {
   pthread_atfork([] { pthread_rwlock_wrlock(&fork_lock); }, [] { pthread_rwlock_unlock(&fork_lock); }, start_child);
 }
 

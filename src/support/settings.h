@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/arch/processor.h"
+
 namespace claro::settings {
 
 struct Setting {
@@ -31,8 +33,11 @@ struct Text : Setting {
   [[nodiscard]] std::optional<std::string> get() const;
 };
 
-/// From the least capable to the most.
-inline constexpr std::array<std::string_view, 4> kCpuTargets{"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+inline constexpr auto kCpuTargets = [] {
+  std::array<std::string_view, arch::kInstructionSets.size()> names;
+  for (size_t i = 0; i < names.size(); ++i) names[i] = arch::kInstructionSets[i].name;
+  return names;
+}();
 inline constexpr std::array<std::string_view, 2> kCheckLevels{"memory", "races"};
 
 inline constexpr Text kCacheDir{{"CLARO_CACHE_DIR", "folder of the kernel cache"}};
@@ -41,12 +46,17 @@ inline constexpr Text kCheck{{"CLARO_CHECK", "kernels are checked, as by `claro 
 inline constexpr Number kCompileMib{{"CLARO_COMPILE_MIB", "memory for one compilation; 0 for any"}, 8192, 0, 1 << 30};
 inline constexpr Number kCompileSeconds{
     {"CLARO_COMPILE_SECONDS", "time for one compilation; 0 for any"}, 600, 0, 1 << 30};
+inline constexpr Text kCpuPlan{{"CLARO_CPU_PLAN", "forces choices for CPU kernels, as in width=32,axis=1,tiles=0"}};
+inline constexpr Number kCpuTuning{
+    {"CLARO_CPU_TUNING", "CPU kernels try other plans: 0 never, 1 once hot, 2 at once"}, 1, 0, 2};
 inline constexpr Text kCpuTarget{{"CLARO_CPU_TARGET", "highest instruction set for CPU kernels"}, kCpuTargets};
 inline constexpr Text kDevice{{"CLARO_DEVICE", "selector of the device for `claro run` and the host library"}};
 inline constexpr Number kExplain{{"CLARO_EXPLAIN", "1 prints why each call fails to standard error"}, 0, 0, 1};
 inline constexpr Number kFix{{"CLARO_FIX", "1 is the same as `claro run --fix`"}, 0, 0, 1};
 inline constexpr Number kGpuTuning{
     {"CLARO_GPU_TUNING", "GPU kernels are tuned to their launches: 0 never, 1 once hot, 2 at once"}, 1, 0, 2};
+inline constexpr Number kLogTuning{
+    {"CLARO_LOG_TUNING", "1 prints each compilation and trial of a kernel to standard error"}, 0, 0, 1};
 inline constexpr Number kMemoryMib{
     {"CLARO_MEMORY_MIB", "most global memory that a device offers; 0 for all"}, 0, 0, 1 << 30};
 inline constexpr Number kPerfMap{{"CLARO_PERF_MAP", "1 names CPU kernels for profilers in /tmp/perf-PID.map"}, 0, 0, 1};
@@ -56,9 +66,10 @@ inline constexpr Number kThreads{
 inline constexpr Number kVectorWidth{
     {"CLARO_VECTOR_WIDTH", "most work-items per vector; 1 is scalar code"}, 128, 1, 128};
 
-inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kExplain, &kFix,        &kGpuTuning,
-                                     &kMemoryMib, &kPerfMap,    &kSourceMib,      &kThreads, &kVectorWidth};
-inline constexpr std::array kTexts{&kCacheDir, &kCheck, &kCpuTarget, &kDevice};
+inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kCpuTuning, &kLogTuning,
+                                     &kExplain,   &kFix,        &kGpuTuning,      &kMemoryMib, &kPerfMap,
+                                     &kSourceMib, &kThreads,    &kVectorWidth};
+inline constexpr std::array kTexts{&kCacheDir, &kCheck, &kCpuPlan, &kCpuTarget, &kDevice};
 
 /// `claro run` sets this for the layer. It is not for users.
 inline constexpr Text kRunFolder{{"CLARO_RUN_FOLDER", "where `claro run` listens"}};

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "support/arch/instructions.h"
+
 namespace claro {
 
 using Clock = std::chrono::steady_clock;
@@ -26,7 +28,7 @@ bool spin_until(const auto& done) {
   if (done()) return true;
   for (const auto deadline = Clock::now() + kLimit; Clock::now() < deadline;) {
     for (int poll = 0; poll < kPollsPerClockReading; ++poll) {
-      __builtin_ia32_pause();
+      arch::pause();
       if (done()) return true;
     }
   }

@@ -12,7 +12,7 @@ from pathlib import Path
 
 CLARO, HERE = os.environ["CLARO"], Path(__file__).parent
 LAUNCH = [sys.executable, str(HERE / "launch.py")]
-VERSION_3 = "-cl-std=CL3.0"
+VERSION_3, KEEP_CALLS = "-cl-std=CL3.0", " -claro-keep-calls"
 WILD = "kernel void fine(global int* a) {} kernel void wild(global int* a) { a[(1L << 44) + get_global_id(0)] = 1; }"
 
 
@@ -68,9 +68,10 @@ class Finding(Case):
 
     def test_each_bug_is_found_once_in_vector_and_scalar_code(self):
         for name, options in [("faulty.cl", ""), ("faulty_3_0.cl", VERSION_3)]:
-            for width in ["64", "1"]:
+            for width, calls in [("64", ""), ("1", ""), ("16", KEEP_CALLS)]:
                 with self.subTest(name, width=width):
-                    self.claro(["--check=races"], *LAUNCH, HERE / name, options, status=1, CLARO_VECTOR_WIDTH=width)
+                    self.claro(["--check=races"], *LAUNCH, HERE / name, options + calls, status=1,
+                               CLARO_VECTOR_WIDTH=width)
                     self.assertEqual(self.report["exit_status"], 0)
                     self.expect(expectations(name))
 
@@ -86,8 +87,9 @@ class Finding(Case):
         self.assertRegex(self.err, r"\n +15 \| a\[ID \+ 1\] = 1;")
 
     def test_sound_kernels_have_no_finding_and_their_results(self):
-        for width in ["64", "4", "1"]:
-            self.claro(["--check=races"], *LAUNCH, HERE / "sound.cl", VERSION_3, status=0, CLARO_VECTOR_WIDTH=width)
+        for width, calls in [("64", ""), ("4", KEEP_CALLS), ("1", "")]:
+            self.claro(["--check=races"], *LAUNCH, HERE / "sound.cl", VERSION_3 + calls, status=0,
+                       CLARO_VECTOR_WIDTH=width)
             for kernel, result in json.loads(self.out).items():
                 self.assertEqual(result, list(range(1, 65)), kernel)
 

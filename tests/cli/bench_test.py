@@ -34,8 +34,8 @@ class Bench(unittest.TestCase):
         self.assertEqual([row["name"] for row in report["overheads"]],
                          ["startup", "launch_and_wait", "launch_queued", "child_launch", "large_write", "large_read",
                           "over_bandwidth", "over_fma_peak",
-                          "cold_build", "warm_build", "resident_memory", "memory_growth", "run_per_call",
-                          "trace_per_call", "trace_launches"])
+                          "cold_build", "cold_ray_tracer", "cold_50_kernels", "warm_build", "resident_memory",
+                          "memory_growth", "run_per_call", "trace_per_call", "trace_launches"])
         for row in report["kernels"] + report["overheads"][:-4]:
             result = row["results"]["claro"]
             samples = 1 if row["unit"] == "factor" else report["rounds"]
@@ -44,8 +44,11 @@ class Bench(unittest.TestCase):
             self.assertGreater(result["value"], 0)
 
     def test_growth_is_measured_on_request(self) -> None:
-        rows = {row["name"]: row for row in self.report("--scaling", "memory")["scaling"]}
-        self.assertEqual(list(rows), ["kernels_memory", "lines_memory", "commands_memory", "buffers_memory"])
+        rows = {row["name"]: row for row in self.report("--scaling", "s_cold,ds_memory,fers_memory")["scaling"]}
+        compiled = [f"{name}_cold" for name in ("kernels", "lines", "terms", "barriers", "calls", "branches")]
+        self.assertEqual(list(rows), [*compiled, "commands_memory", "buffers_memory"])
+        for name in compiled:
+            self.assertEqual(rows[name]["results"]["claro"]["status"], "ok", rows[name])
         for name in ("commands_memory", "buffers_memory"):
             self.assertEqual(rows[name]["unit"], "factor")
             self.assertTrue(1.1 < rows[name]["results"]["claro"]["value"] < 10, rows[name])

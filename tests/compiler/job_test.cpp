@@ -167,10 +167,8 @@ TEST(Link, DamagedBitcodeIsAnError) {
     expect_failure(link({intact, damaged}), "bitcode is damaged");
 }
 
-TEST(NativeCode, ComesWithSmallProgramsAndOnRequest) {
+TEST(NativeCode, ComesOnRequest) {
   const abi::CodeKey key{kTarget.name, "fill", encode(abi::CpuVariant{})};
-  EXPECT_EQ(build(kFill).code.at(0).key, key);
-
   const std::string three = cat(kFill, "kernel void second() {} kernel void third() {}");
   const abi::Answer large = build(three);
   EXPECT_TRUE(large.code.empty());
@@ -188,7 +186,6 @@ TEST(NativeCode, ForKnownImagesHasVectorAccessesAndNoOtherFormat) {
       int2 at = (int2)(get_global_id(0), get_global_id(1));
       write_imagef(out, at, pixel(in, how, at));
     })"}});
-  EXPECT_TRUE(program.code.empty()) << "the formats are not known yet";
   const auto listing = [&](const abi::Specialization& known) {
     const abi::CodeKey key{"x86-64-v3", "k", encode(abi::CpuVariant{.max_width = 8}), known};
     return ask({abi::CodeJob{program.bitcode, key, abi::Listing::llvm}}).listing;
@@ -227,6 +224,23 @@ TEST(Trouble, LimitsAreAnswered) {
   expect_failure(ask(endless_job({.seconds = 1})), "ran out of time; its limit is 1 s");
   const abi::CompileJob huge{.target = kTarget, .source = doubling_macro("1,", 28) + "constant int t[] = {MANY};"};
   expect_failure(ask({huge, {.memory_bytes = 16 << 20}}), "ran out of memory; its limit is 16 MiB");
+}
+
+TEST(Trouble, AHugeTableIsRefusedBeforeItTakesMemory) {
+  for (const char* table :
+       {"constant int t[1 << 28] = {1};", "constant int t[1 << 27] = {[0 ...(1 << 27) - 1] = 1};",
+        "kernel void k() { constant struct { int a[1 << 28]; } t __attribute__((aligned(8))) = {}; }"})
+    expect_failure(ask({abi::CompileJob{.target = kTarget, .source = table}, {.memory_bytes = 64 << 20}}),
+                   "over the limit of 64 MiB");
+}
+
+TEST(Trouble, AHugeUnrollCountLeavesTheLoop) {
+  for (const char* head :
+       {"#pragma unroll 100000000\nfor (int i = 0; i < n; i++)", "#pragma unroll\nfor (int i = 0; i < 900000; i++)"}) {
+    const std::string source = cat("kernel void k(global float* x, int n) {\n", head, " *x = *x * *x + i; }");
+    expect_clean(ask({abi::CodeJob{build(source).bitcode, {kTarget.name, "k", encode(abi::CpuVariant{})}},
+                      {.memory_bytes = 64 << 20}}));
+  }
 }
 
 TEST(Trouble, AnAbandonedCompilerEnds) {

@@ -41,7 +41,7 @@ struct Node {
   Op op;
   Type type;
   std::vector<Expr> operands;
-  Lane immediate = 0;  // a literal's value, a member's position or a query's dimension
+  Component immediate = 0;  // a literal's value, a member's position or a query's dimension
   const Variable* variable = nullptr;
   std::vector<int> components;  // of a swizzle
   std::string_view text;        // of a formula: source with $0, $1 and $2 for the operands and $T for the type
@@ -149,7 +149,6 @@ struct Program {
   int sub_group_size = 0;  // 0 if it uses no group function but barriers
   std::string options;
   bool c11_atomics = false;
-  const Variable* idle = nullptr;  // an argument that makes the kernel do nothing, so that any range is safe
 };
 
 /// The statements that are still there and could be removed, each before those it contains.

@@ -26,11 +26,12 @@ Expr integer(Type type, int64_t value) {
 }
 
 Expr real(Type type, double value) {
-  return make({.op = Op::literal, .type = type, .immediate = std::bit_cast<Lane>(value)});
+  return make({.op = Op::literal, .type = type, .immediate = std::bit_cast<Component>(value)});
 }
 
 Expr query(Op op, int dimension) {
-  return make({.op = op, .type = is_sub_group_query(op) ? kUint : kUlong, .immediate = static_cast<Lane>(dimension)});
+  return make(
+      {.op = op, .type = is_sub_group_query(op) ? kUint : kUlong, .immediate = static_cast<Component>(dimension)});
 }
 
 Expr formula(std::string_view text, std::vector<Expr> operands) {
@@ -50,7 +51,7 @@ Expr element(const Expr& pointer, const Expr& index) {
 Expr member(const Expr& place, int position) {
   const Field& field = place->type.layout->fields[position];
   const Type type = field.count ? pointer_into(place, field.type) : field.type;
-  return make({Op::member, type, {place}, static_cast<Lane>(position)});
+  return make({Op::member, type, {place}, static_cast<Component>(position)});
 }
 
 Expr swizzle(const Expr& vector, std::vector<int> components) {

@@ -7,7 +7,7 @@
 #include <set>
 #include <string_view>
 
-#include "abi/cpu_target.h"
+#include "abi/targets.h"
 #include "differential/printer.h"
 #include "differential/runner/checker.h"
 #include "differential/runner/jobs.h"
@@ -25,7 +25,8 @@ those that depend on rounding must have the same bits in every variant of a kern
   --jobs N            how many at a time (default 1)
   --target NAME       the CLARO_CPU_TARGET (default: each seed picks one that this machine has)
   --all-variants      run every variant (default: each seed picks up to three)
-  --width N           run only at this vector width; 0 leaves it to the compiler
+  --plan PLAN         run only with this CLARO_CPU_PLAN
+  --keep-calls N      the percentage of kernels whose functions stay calls (default 40)
   --timeout SECONDS   when to call a run hung (default 60)
   --reduce            shrink each failing kernel and print what is left
   --print             print the kernels instead of running them
@@ -48,7 +49,7 @@ uint64_t number(std::string_view text, uint64_t least = 0, uint64_t most = UINT6
 }
 
 std::vector<std::string> available_cpu_targets() {
-  return {settings::kCpuTargets.begin(), settings::kCpuTargets.begin() + abi::cpu_level(abi::best_cpu_target()) + 1};
+  return {settings::kCpuTargets.begin(), settings::kCpuTargets.begin() + abi::best_cpu_target().level};
 }
 
 std::string cpu_target(std::string_view name) {
@@ -58,21 +59,34 @@ std::string cpu_target(std::string_view name) {
   return std::string(name);
 }
 
+abi::CpuPlan cpu_plan(std::string_view text) {
+  const std::optional<abi::CpuPlan> plan = abi::CpuPlan::parse(text);
+  if (!plan) throw std::invalid_argument(cat("'", text, "' is no plan, such as width=32,axis=1,tiles=0,sized=1"));
+  return *plan;
+}
+
 Options parse(int argc, char** argv) {
-  const option known[] = {
-      {"first", required_argument, nullptr, 'f'},   {"count", required_argument, nullptr, 'c'},
-      {"jobs", required_argument, nullptr, 'j'},    {"target", required_argument, nullptr, 'T'},
-      {"all-variants", no_argument, nullptr, 'a'},  {"width", required_argument, nullptr, 'w'},
-      {"timeout", required_argument, nullptr, 't'}, {"reduce", no_argument, nullptr, 'r'},
-      {"print", no_argument, nullptr, 'p'},         {"sub-group-size", required_argument, nullptr, 's'},
-      {"help", no_argument, nullptr, 'h'},          {}};
+  const option known[] = {{"first", required_argument, nullptr, 'f'},
+                          {"count", required_argument, nullptr, 'c'},
+                          {"jobs", required_argument, nullptr, 'j'},
+                          {"target", required_argument, nullptr, 'T'},
+                          {"all-variants", no_argument, nullptr, 'a'},
+                          {"plan", required_argument, nullptr, 'P'},
+                          {"keep-calls", required_argument, nullptr, 'k'},
+                          {"timeout", required_argument, nullptr, 't'},
+                          {"reduce", no_argument, nullptr, 'r'},
+                          {"print", no_argument, nullptr, 'p'},
+                          {"sub-group-size", required_argument, nullptr, 's'},
+                          {"help", no_argument, nullptr, 'h'},
+                          {}};
   Options options{.check = {available_cpu_targets()}};
   for (int found = 0; (found = getopt_long(argc, argv, "", known, nullptr)) != -1;) {
     if (found == 'f') options.seeds.first = number(optarg);
     if (found == 'c') options.seeds.count = number(optarg);
     if (found == 'j') options.jobs = number(optarg, 1, 256);
     if (found == 'T') options.check.cpu_targets = {cpu_target(optarg)};
-    if (found == 'w') options.check.width = number(optarg, 0, settings::kVectorWidth.most);
+    if (found == 'P') options.check.plan = cpu_plan(optarg);
+    if (found == 'k') options.check.percent_keeping_calls = number(optarg, 0, 100);
     if (found == 't') options.check.time_limit = std::chrono::seconds(number(optarg, 1, UINT16_MAX));
     if (found == 's') options.sub_group_size = number(optarg, 0, 32);
     options.check.all_variants |= found == 'a';

@@ -65,7 +65,7 @@ std::string spell(Type type, std::string_view prefix = "") {
   return cat(kScalars[static_cast<int>(type.scalar)], type.lanes > 1 ? cat(type.lanes) : "");
 }
 
-std::string spell_literal(Type type, Lane lane) {
+std::string spell_literal(Type type, Component lane) {
   if (type.lanes > 1) return cat("((", spell(type), ")(", spell_literal(type.with_lanes(1), lane), "))");
   if (type.is_float())
     return cat(type.scalar == Scalar::f16 ? "((half)" : "(", std::to_string(std::bit_cast<double>(lane)),

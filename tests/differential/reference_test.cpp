@@ -201,8 +201,7 @@ TEST(Generator, TheQuickRunCoversEveryConstruct) {
                                 "half*",
                                 "sqrt(",
                                 "-cl-mad-enable",
-                                "-cl-fast-relaxed-math",
-                                "idle_"})
+                                "-cl-fast-relaxed-math"})
     EXPECT_TRUE(sources.find(construct) != std::string::npos) << construct;
 }
 

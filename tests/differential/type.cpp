@@ -45,22 +45,22 @@ std::vector<Field> numbers_in(Type type) {
   return numbers;
 }
 
-Lane wrap(Type type, uint64_t bits) {
+Component wrap(Type type, uint64_t bits) {
   const int spare = 64 - type.bits();
   return type.is_signed() ? static_cast<int64_t>(bits << spare) >> spare : bits << spare >> spare;
 }
 
-Lane read_lane(Type type, const char* bytes) {
+Component read_lane(Type type, const char* bytes) {
   uint64_t bits = 0;
   std::memcpy(&bits, bytes, type.lane_size());
   if (type.is_float() && type.scalar == Scalar::f16)
-    return std::bit_cast<Lane>(static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits))));
+    return std::bit_cast<Component>(static_cast<double>(std::bit_cast<_Float16>(static_cast<uint16_t>(bits))));
   if (type.is_float() && type.scalar == Scalar::f32)
-    return std::bit_cast<Lane>(static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits))));
+    return std::bit_cast<Component>(static_cast<double>(std::bit_cast<float>(static_cast<uint32_t>(bits))));
   return wrap(type, bits);
 }
 
-void write_lane(Type type, Lane lane, char* bytes) {
+void write_lane(Type type, Component lane, char* bytes) {
   if (type.is_float() && type.scalar == Scalar::f16)
     lane = std::bit_cast<uint16_t>(static_cast<_Float16>(std::bit_cast<double>(lane)));
   if (type.is_float() && type.scalar == Scalar::f32)

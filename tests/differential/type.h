@@ -64,10 +64,10 @@ struct Struct {
 std::vector<Field> numbers_in(Type type);
 
 /// One lane in a register: an integer extended to 64 bits by its signedness, or the bits of a double.
-using Lane = uint64_t;
+using Component = uint64_t;
 
-Lane wrap(Type type, uint64_t bits);
-Lane read_lane(Type type, const char* bytes);
-void write_lane(Type type, Lane lane, char* bytes);
+Component wrap(Type type, uint64_t bits);
+Component read_lane(Type type, const char* bytes);
+void write_lane(Type type, Component lane, char* bytes);
 
 }  // namespace claro::differential

@@ -1,4 +1,4 @@
-claro_test(language_tests DEVICES cpu gpu DEPENDS claro_test_common)
+claro_test(language_tests DEVICES cpu gpu DEPENDS claro_test_common claro_support)
 
 # This one only builds, so the GPU's extensions are covered where there is no GPU.
 add_dependencies(language_tests mock_cuda)

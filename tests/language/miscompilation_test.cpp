@@ -64,6 +64,13 @@ TEST_F(Miscompilation, LanesLeaveALockOneAtATime) {
   }
 }
 
+TEST_F(Miscompilation, AShuffleStaysBeforeALock) {
+  expect_right("", R"(uint most = sub_group_reduce_max(id * one);
+      while (atomic_cmpxchg(numbers, 0, 1)) {}
+      atomic_xchg(numbers, 0);
+      is_right = most == (id | (get_max_sub_group_size() - 1));)");
+}
+
 TEST_F(Miscompilation, LanesEnterALoopAtTwoPlaces) {
   expect_right("", R"(uint round = 0, trail = 0;
       if (id % 4 < 2) goto middle;

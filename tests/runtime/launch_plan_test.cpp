@@ -44,7 +44,7 @@ TEST(LaunchPlan, CodeServesOnlyWhatItWouldHaveBeenMadeFor) {
   EXPECT_FALSE(serves({.max_width = 8}, 8, {}));
   EXPECT_FALSE(serves({}, 16, {.partial_vectors = true}));
   EXPECT_FALSE(serves({}, 16, {.overlapping_buffers = true}));
-  EXPECT_TRUE(serves({}, 16, {.group_size = {64, 1, 1}}));
+  EXPECT_FALSE(serves({}, 16, {.group_size = {64, 1, 1}}));
   EXPECT_FALSE(serves({.group_size = {64, 1, 1}}, 16, {}));
   EXPECT_FALSE(serves({.group_size = {64, 1, 1}}, 16, {.group_size = {128, 1, 1}}));
 }

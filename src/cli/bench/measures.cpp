@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <fstream>
 #include <limits>
 #include <memory>
@@ -13,6 +12,7 @@
 #include "cli/bench/peaks.h"
 #include "cli/bench/scaling.h"
 #include "cli/bench/session.h"
+#include "cli/bench/source_shapes.h"
 #include "support/hash.h"
 #include "support/text.h"
 
@@ -21,20 +21,16 @@ namespace {
 
 constexpr int kLaunchesPerBatch = 1000;
 
-class Stopwatch {
- public:
-  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point start_ = Clock::now();
-};
-
 double resident_bytes() {
   double total_pages = 0, resident_pages = 0;
   if (!(std::ifstream("/proc/self/statm") >> total_pages >> resident_pages))
     throw std::runtime_error("cannot read /proc/self/statm");
   return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+bench::Benchmark benchmark_named(std::string_view name) {
+  const std::vector<bench::Benchmark> all = bench::all_benchmarks();
+  return *std::ranges::find(all, name, &bench::Benchmark::name);
 }
 
 bench::Workload workload_of(const bench::Benchmark& benchmark, const Task& task) {
@@ -110,13 +106,12 @@ Probe transfer_time(const Task& task, void (Session::*transfer)()) {
 
 /// A kernel's time over that of `native`, which does the same work as fast as the machine can. They take turns.
 Probe time_over_native(std::string_view kernel, const Task& task, const std::function<void()>& native) {
-  const std::vector<bench::Benchmark> all = bench::all_benchmarks();
   const Probe host = fastest(task, [native] {
     const Stopwatch watch;
     native();
     return watch.seconds();
   });
-  return [host, device = kernel_time(*std::ranges::find(all, kernel, &bench::Benchmark::name), task)] {
+  return [host, device = kernel_time(benchmark_named(kernel), task)] {
     constexpr int kTurns = 6;
     double best_device = device(), best_host = host();
     for (int turn = 1; turn < kTurns; ++turn) {
@@ -148,16 +143,22 @@ Probe startup_time(const Task& task) {
   };
 }
 
+/// So little work that the time is the compiler's.
+SizedProgram small_run_of(const bench::Benchmark& benchmark) {
+  SizedProgram program{std::string(benchmark.source()), bench::Workload(-6)};
+  benchmark.describe(program.workload);
+  return program;
+}
+
 /// Runs from source text to a verified result, and returns what `read` then makes of the time taken.
-Probe first_result(const Task& task, double (*read)(double seconds)) {
-  return [task, read] {
+Probe first_result(const std::function<SizedProgram()>& make, double (*read)(double seconds), const Task& task) {
+  return [task, make, read] {
+    SizedProgram program = make();
     // The folder's name makes the source as new as its caches, even to a cache that is kept somewhere else.
-    const std::string source =
-        cat("typedef int unique_", digest_of(task.folder).hex(), ";\n", bench::kFirstResult.source());
-    bench::Workload workload = workload_of(bench::kFirstResult, task);
+    const std::string source = cat("typedef int unique_", digest_of(task.folder).hex(), ";\n", program.source);
     Session session(task.address);
     const Stopwatch watch;
-    session.load(source, std::move(workload));
+    session.load(source, std::move(program.workload));
     session.enqueue();
     session.verify();
     return read(watch.seconds());
@@ -181,8 +182,12 @@ std::vector<Measure> all_measures() {
   using enum Measure::Group;
   using enum Measure::Unit;
   using enum Measure::Process;
-  const auto build_time = [](const Task& task) { return first_result(task, [](double taken) { return taken; }); };
-  const auto footprint = [](const Task& task) { return first_result(task, [](double) { return resident_bytes(); }); };
+  const auto time_of = [](const auto& make) {
+    return std::bind_front(first_result, make, [](double taken) { return taken; });
+  };
+  const auto smallest = [] { return small_run_of(bench::kFirstResult); };
+  const auto build_time = time_of(smallest);
+  const auto footprint = std::bind_front(first_result, smallest, [](double) { return resident_bytes(); });
 
   std::vector<Measure> measures;
   for (const bench::Benchmark& benchmark : bench::all_benchmarks())
@@ -199,6 +204,9 @@ std::vector<Measure> all_measures() {
        {"over_bandwidth", overhead, factor, once, time_over_bandwidth},
        {"over_fma_peak", overhead, factor, once, time_over_peak},
        {"cold_build", overhead, seconds, cold, build_time},
+       {"cold_ray_tracer", overhead, seconds, cold,
+        time_of([] { return small_run_of(benchmark_named("ray_spheres")); })},
+       {"cold_50_kernels", overhead, seconds, cold, time_of([] { return many_kernels(50); })},
        {"warm_build", overhead, seconds, warm, build_time},
        {"resident_memory", overhead, bytes, warm, footprint},
        {"memory_growth", overhead, bytes, once, memory_growth},

@@ -2,6 +2,7 @@
 
 // The rows of the report and how a worker measures each.
 
+#include <chrono>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,15 @@
 #include "cli/bench/protocol.h"
 
 namespace claro::cli {
+
+class Stopwatch {
+ public:
+  [[nodiscard]] double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
 
 /// Takes one sample. Less is better.
 using Probe = std::function<double()>;

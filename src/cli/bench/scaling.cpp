@@ -1,12 +1,16 @@
 #include "cli/bench/scaling.h"
 
 #include <sys/resource.h>
+#include <sys/wait.h>
 
-#include <bit>
+#include <chrono>
+#include <thread>
 
 #include "cli/bench/session.h"
+#include "cli/bench/source_shapes.h"
 #include "cli/bench/worker.h"
 #include "cli/temporary_folder.h"
+#include "support/lasting_text.h"
 #include "support/text.h"
 
 namespace claro::cli {
@@ -14,48 +18,10 @@ namespace {
 
 using bench::Workload;
 
-constexpr int kItems = 256;
-
-void run_kernels(Session& session, int count) {
-  Workload w(0);
-  const auto in = w.random_input<uint32_t>(kItems, 0, 0x1p32);
-  std::string source;
-  for (int k = 0; k < count; ++k) {
-    source += cat("kernel void k", k, "(global uint* out, global const uint* in) {\n  uint sum = 0;\n",
-                  "  for (int j = 0; j <= get_global_id(0); j++) sum += in[j] ^ ", k, ";\n",
-                  "  out[get_global_id(0)] = sum;\n}\n");
-    uint32_t sum = 0;
-    const auto sums = Workload::tabulate<uint32_t>(kItems, [&](size_t i) { return sum += in[i] ^ k; });
-    w.launch(cat('k', k), {kItems}, {}, w.output(sums), in);
-  }
-  session.load(source, std::move(w));
-  session.enqueue();
-}
-
-/// Arithmetic, loads and divergent branches in turn.
-void run_lines(Session& session, int count) {
-  Workload w(0);
-  const auto in = w.random_input<uint32_t>(kItems + count, 0, 0x1p32);
-  std::string source =
-      "kernel void lines(global uint* out, global const uint* in) {\n"
-      "  int i = get_global_id(0);\n  uint a = i, b = 1;\n";
-  for (int line = 0; line < count; ++line)
-    source += line % 4 == 0   ? cat("  a = a * 69069u + (b ^ ", line, ");\n")
-              : line % 4 == 1 ? cat("  b += in[i + ", line, "];\n")
-              : line % 4 == 2 ? cat("  b ^= rotate(a, ", line % 31 + 1, "u);\n")
-                              : cat("  if (b & 4) a -= in[i + ", line, "];\n");
-  const auto expected = Workload::tabulate<uint32_t>(kItems, [&](uint32_t i) {
-    uint32_t a = i, b = 1;
-    for (int line = 0; line < count; ++line) {
-      if (line % 4 == 0) a = a * 69069 + (b ^ line);
-      if (line % 4 == 1) b += in[i + line];
-      if (line % 4 == 2) b ^= std::rotl(a, line % 31 + 1);
-      if (line % 4 == 3 && (b & 4)) a -= in[i + line];
-    }
-    return a + b;
-  });
-  w.launch("lines", {kItems}, {}, w.output(expected), in);
-  session.load(source + "  out[i] = a + b;\n}\n", std::move(w));
+template <SizedProgram (*kMake)(int)>
+void run_program(Session& session, int count) {
+  SizedProgram program = kMake(count);
+  session.load(program.source, std::move(program.workload));
   session.enqueue();
 }
 
@@ -77,15 +43,19 @@ void run_buffers(Session& session, int count) {
 }
 
 struct Dimension {
-  std::string_view time_name, memory_name;
+  std::string_view name;
   int usual, quick;
   void (*run)(Session& session, int count);
+  bool is_compiled = true;
+
+  [[nodiscard]] int size_for(const Task& task) const { return task.effort.doublings < 0 ? quick : usual; }
 };
 
-constexpr Dimension kDimensions[] = {{"kernels_time", "kernels_memory", 50, 4, run_kernels},
-                                     {"lines_time", "lines_memory", 500, 40, run_lines},
-                                     {"commands_time", "commands_memory", 100'000, 10'000, run_commands},
-                                     {"buffers_time", "buffers_memory", 50'000, 5'000, run_buffers}};
+constexpr Dimension kDimensions[] = {
+    {"kernels", 50, 4, run_program<many_kernels>},      {"lines", 500, 40, run_program<mixed_lines>},
+    {"terms", 400, 40, run_program<long_expression>},   {"barriers", 20, 2, run_program<conditional_barriers>},
+    {"calls", 200, 20, run_program<call_chain>},        {"branches", 200, 20, run_program<divergent_branches>},
+    {"commands", 100'000, 10'000, run_commands, false}, {"buffers", 50'000, 5'000, run_buffers, false}};
 
 using Cost = double (*)(const rusage& usage);
 
@@ -98,11 +68,20 @@ double processor_seconds(const rusage& usage) {
 
 double peak_kib(const rusage& usage) { return static_cast<double>(usage.ru_maxrss); }
 
-/// A driver's compiler may be a child process.
+/// A driver's compiler may be a child process, whose use counts only once it has ended.
+void await_children() {
+  using namespace std::chrono_literals;
+  siginfo_t ignored;
+  for (auto left = 2000ms; left > 0ms && waitid(P_ALL, 0, &ignored, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0;
+       left -= 10ms)
+    std::this_thread::sleep_for(10ms);
+}
+
 double cost_here(const Dimension& dimension, Cost cost, const Task& task) {
   Session session(task.address);
   dimension.run(session, task.effort.count);
   session.verify();
+  await_children();
   rusage own{}, children{};
   getrusage(RUSAGE_SELF, &own);
   getrusage(RUSAGE_CHILDREN, &children);
@@ -122,7 +101,7 @@ double cost_at(Task task, int count) {
 
 Probe growth(const Dimension& dimension, Cost cost, const Task& task) {
   if (task.effort.count > 0) return std::bind_front(cost_here, dimension, cost, task);
-  return [task, cost, usual = task.effort.doublings < 0 ? dimension.quick : dimension.usual] {
+  return [task, cost, usual = dimension.size_for(task)] {
     // The time to start would hide the growth. Peaks do not add up like that.
     const double fixed = cost == processor_seconds ? cost_at(task, 1) : 0, added = cost_at(task, usual) - fixed;
     if (added <= 0) throw Unsupported("the usual size costs too little to measure");
@@ -130,15 +109,28 @@ Probe growth(const Dimension& dimension, Cost cost, const Task& task) {
   };
 }
 
+Probe time_of_largest(const Dimension& dimension, const Task& task) {
+  return [&dimension, task] {
+    Session session(task.address);
+    const Stopwatch watch;
+    dimension.run(session, 10 * dimension.size_for(task));
+    session.verify();
+    return watch.seconds();
+  };
+}
+
 }  // namespace
 
 std::vector<Measure> scaling_measures() {
   std::vector<Measure> measures;
-  for (const Dimension& dimension : kDimensions)
-    for (const auto& [name, cost] :
-         {std::pair(dimension.time_name, &processor_seconds), {dimension.memory_name, &peak_kib}})
-      measures.push_back({name, Measure::Group::scaling, Measure::Unit::factor, Measure::Process::once,
-                          std::bind_front(growth, dimension, cost)});
+  for (const Dimension& dimension : kDimensions) {
+    for (const auto& [suffix, cost] : {std::pair("_time", &processor_seconds), {"_memory", &peak_kib}})
+      measures.push_back({lasting(cat(dimension.name, suffix)), Measure::Group::scaling, Measure::Unit::factor,
+                          Measure::Process::once, std::bind_front(growth, dimension, cost)});
+    if (dimension.is_compiled)
+      measures.push_back({lasting(cat(dimension.name, "_cold")), Measure::Group::scaling, Measure::Unit::seconds,
+                          Measure::Process::cold, std::bind_front(time_of_largest, std::cref(dimension))});
+  }
   return measures;
 }
 

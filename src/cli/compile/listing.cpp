@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "support/text.h"
 
 namespace claro::cli::compile {
@@ -78,7 +79,8 @@ std::string as_part(const std::string& module, size_t number, bool is_ptx) {
 }  // namespace
 
 std::string join_listings(const std::vector<KernelListing>& listings, abi::Listing form, const std::string& target) {
-  const bool is_ptx = abi::is_gpu_target(target), is_merged = form == abi::Listing::assembly && listings.size() > 1;
+  const bool is_ptx = abi::target_named(target).kind == abi::DeviceKind::gpu,
+             is_merged = form == abi::Listing::assembly && listings.size() > 1;
   const char* comment = form == abi::Listing::llvm ? ";" : is_ptx ? "//" : "#";
   std::vector<std::string> parts;
   parts.reserve(listings.size());

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "abi/build_options.h"
-#include "abi/cpu_target.h"
 #include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "cli/command.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -67,10 +67,11 @@ void set_emit(Options& options, Value form) {
 }
 
 void set_target(Options& options, Value name) {
-  if (abi::cpu_level(name) == settings::kCpuTargets.size() && std::ranges::count(abi::kGpuTargets, name) == 0)
-    throw UsageError(cat("there is no target '", name, "'; the targets are ", join(settings::kCpuTargets, ", "), ", ",
-                         join(abi::kGpuTargets, ", ")));
-  options.target = name;
+  try {
+    options.target = abi::target_named(name).name;
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
 }
 
 void set_prefix(Options& options, Value prefix) {
@@ -157,7 +158,7 @@ void check(const Options& options) {
 }  // namespace
 
 Options parse_options(std::span<const std::string> words) {
-  Options options{.target = abi::best_cpu_target()};
+  Options options{.target = std::string(abi::best_cpu_target().name)};
   while (!words.empty()) {
     if (std::ranges::any_of(kFlags, [&](const Flag& flag) { return take_flag(flag, words, options); })) continue;
     const std::string& word = words.front();

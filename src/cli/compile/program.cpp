@@ -6,8 +6,8 @@
 
 #include "abi/compiler_process.h"
 #include "abi/cpu_kernel.h"
-#include "abi/gpu_features.h"
 #include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "cli/compile/listing.h"
 #include "cli/inspect/parallel.h"
 #include "cli/progress.h"
@@ -18,7 +18,7 @@ namespace {
 
 /// Those for rows of any length and memory of any size, the likeliest first. The driver makes others on demand.
 std::vector<Bytes> usual_variants(const abi::KernelInfo& kernel, const std::string& target, bool scalar = false) {
-  if (abi::is_gpu_target(target)) return {encode(abi::GpuVariant{})};
+  if (abi::target_named(target).kind == abi::DeviceKind::gpu) return {encode(abi::GpuVariant{})};
   const uint32_t width = kernel.uses_sub_groups ? abi::kCpuSubGroupSize : scalar ? 1 : abi::kMaxVectorWidth;
   std::vector<Bytes> variants;
   for (const bool large : {false, true})
@@ -50,9 +50,7 @@ const abi::KernelInfo* Program::find_kernel(std::string_view name) const {
 
 abi::Target claro_target(const std::string& name) {
   abi::Target target{name};
-  using Features = std::span<const abi::Feature>;
-  for (const abi::Feature& feature : abi::is_gpu_target(name) ? Features(abi::kGpuFeatures) : abi::kCommonFeatures)
-    target.features.emplace_back(feature.name);
+  for (const abi::Feature& feature : abi::target_named(name).features) target.features.emplace_back(feature.name);
   return target;
 }
 

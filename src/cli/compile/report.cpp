@@ -4,6 +4,7 @@
 
 #include "abi/cpu_kernel.h"
 #include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "cli/inspect/json_text.h"
 #include "support/text.h"
 
@@ -20,7 +21,7 @@ std::vector<Figure> resources_of(const Report& report, const abi::KernelInfo& ke
                               {"local_bytes", "bytes of local memory", kernel.local_bytes},
                               {"private_bytes", "bytes of private memory", kernel.private_bytes}};
   const auto native = std::ranges::find(report.code, kernel.name, [](const auto& code) { return code.key.kernel; });
-  if (native == report.code.end() || abi::is_gpu_target(native->key.target)) return figures;
+  if (native == report.code.end() || abi::target_named(native->key.target).kind == abi::DeviceKind::gpu) return figures;
   const abi::CpuCode code = decode<abi::CpuCode>(native->code).value();
   figures.push_back({"code_bytes", "bytes of code", code.image.size()});
   figures.push_back({"vector_width", "work-items per vector", code.width});

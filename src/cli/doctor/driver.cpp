@@ -1,6 +1,6 @@
 #include "cli/doctor/driver.h"
 
-#include "abi/gpu_features.h"
+#include "abi/features.h"
 
 #include "cli/inspect/facts.h"
 #include "support/text.h"

@@ -68,7 +68,7 @@ class Block {
 };
 
 /// A row of the timeline, whose events do not overlap.
-struct Lane {
+struct TimelineRow {
   Index process;
   std::string_view kind;
   std::string title;
@@ -81,7 +81,7 @@ struct Lane {
 };
 
 struct Layout {
-  std::vector<Lane> lanes;
+  std::vector<TimelineRow> lanes;
   std::vector<Index> order;
 };
 

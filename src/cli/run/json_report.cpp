@@ -28,15 +28,15 @@ Json describe(const Caller& caller) {
           {"offset", caller.address.offset}};
 }
 
-Json describe(const abi::Deed& deed, size_t dimensions) {
+Json describe(const abi::ItemAction& action, size_t dimensions) {
   constexpr const char* kActs[] = {"read",          "write",   "atomic_read", "atomic_write",
                                    "atomic_update", "barrier", "return"};
-  return {{"access", kActs[static_cast<int>(deed.act)]},
-          {"file", or_null(deed.line.file)},
-          {"line", or_null(deed.line.number)},
-          {"text", or_null(deed.line.text)},
-          {"work_item", std::vector(deed.item.begin(), deed.item.begin() + dimensions)},
-          {"group", std::vector(deed.group.begin(), deed.group.begin() + dimensions)}};
+  return {{"access", kActs[static_cast<int>(action.act)]},
+          {"file", or_null(action.line.file)},
+          {"line", or_null(action.line.number)},
+          {"text", or_null(action.line.text)},
+          {"work_item", std::vector(action.item.begin(), action.item.begin() + dimensions)},
+          {"group", std::vector(action.group.begin(), action.group.begin() + dimensions)}};
 }
 
 Json describe(const abi::KernelFault& fault) {
@@ -50,7 +50,7 @@ Json describe(const abi::KernelFault& fault) {
     if (fault.bytes != 0) size = fault.size;
   }
   Json described = {{"kernel", fault.kernel}};
-  described.update(describe(fault.deed, fault.dimensions));
+  described.update(describe(fault.action, fault.dimensions));
   described.update({{"variable", or_null(fault.object.name)},
                     {"index", index},
                     {"size", size},

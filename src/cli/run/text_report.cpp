@@ -42,7 +42,7 @@ std::string block(std::string_view text, std::string_view indent = "    ") {
 std::string headline(const Entry& entry) {
   return cat(
       '#', entry.id, entry.fault ? " in kernel " : " ", coloured(kBold, printable(entry.call)),
-      entry.fault ? cat(" (", printable(entry.fault->deed.line.file), ':', entry.fault->deed.line.number, ')') : "",
+      entry.fault ? cat(" (", printable(entry.fault->action.line.file), ':', entry.fault->action.line.number, ')') : "",
       entry.code == CL_SUCCESS ? "" : ": " + rules::code_name(entry.code),
       entry.caller ? " in " + place_of(*entry.caller) : "",
       entry.count > 1 && entry.kind != Kind::leak ? cat(", ", entry.count, " times") : "");
@@ -50,8 +50,8 @@ std::string headline(const Entry& entry) {
 
 /// The lines of a fault, in the order of the source.
 std::string excerpt(const abi::KernelFault& fault) {
-  std::vector lines{&fault.deed.line};
-  if (fault.other && fault.other->line != fault.deed.line) lines.push_back(&fault.other->line);
+  std::vector lines{&fault.action.line};
+  if (fault.other && fault.other->line != fault.action.line) lines.push_back(&fault.other->line);
   std::ranges::sort(lines, {}, &abi::SourceLine::number);
   std::string text;
   for (const abi::SourceLine* line : lines)

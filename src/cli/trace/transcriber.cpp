@@ -17,7 +17,7 @@ using trace::JsonWriter;
 
 /// Above the id of any thread.
 constexpr int kFirstTrack = 10'000'000;
-constexpr size_t kMostLanes = 64;
+constexpr size_t kMostRows = 64;
 constexpr std::string_view kEnqueue = "clEnqueue";
 
 /// Zeros for what the bytes lack.
@@ -167,13 +167,13 @@ int Transcriber::new_track(int process, const std::string& name) {
   return track;
 }
 
-int Transcriber::lane_for(int process, QueueTracks& queue, int64_t start, int64_t end) {
-  auto lane = std::ranges::find_if(queue.lanes, [&](const auto& each) { return each.free_from <= start; });
-  if (lane == queue.lanes.end() && queue.lanes.size() < kMostLanes)
-    lane = queue.lanes.insert(lane, {new_track(process, queue.name), 0});
-  if (lane == queue.lanes.end()) --lane;
-  lane->free_from = end;
-  return lane->track;
+int Transcriber::row_for(int process, QueueTracks& queue, int64_t start, int64_t end) {
+  auto row = std::ranges::find_if(queue.rows, [&](const auto& each) { return each.free_from <= start; });
+  if (row == queue.rows.end() && queue.rows.size() < kMostRows)
+    row = queue.rows.insert(row, {new_track(process, queue.name), 0});
+  if (row == queue.rows.end()) --row;
+  row->free_from = end;
+  return row->track;
 }
 
 void Transcriber::add_command(int process, const layer::CommandRecord& command) {
@@ -194,16 +194,16 @@ void Transcriber::add_command(int process, const layer::CommandRecord& command) 
     offset = queue.clock.offset(call_start, queued == command.times[0] ? call_end : INT64_MAX / 2, queued,
                                 clock_.from_monotonic(0));
     // A new estimate of the offset must not make a command overlap the one that it followed.
-    if (!queue.lanes.empty() && started >= queue.last_end_on_device)
-      offset = std::max<int64_t>(offset, queue.lanes.front().free_from - started);
+    if (!queue.rows.empty() && started >= queue.last_end_on_device)
+      offset = std::max<int64_t>(offset, queue.rows.front().free_from - started);
     queue.last_end_on_device = std::max(queue.last_end_on_device, ended);
     start = started + offset;
     end = ended + offset;
-  } else if (!queue.lanes.empty()) {
-    start = end = std::max(start, queue.lanes.front().free_from);
+  } else if (!queue.rows.empty()) {
+    start = end = std::max(start, queue.rows.front().free_from);
   }
 
-  const int track = lane_for(process, queue, start, end);
+  const int track = row_for(process, queue, start, end);
   JsonWriter& json = begin_span(is_launch            ? "kernel"
                                 : command.bytes != 0 ? "transfer"
                                                      : "command",
@@ -229,7 +229,7 @@ void Transcriber::add_child(const layer::StreamHeader& stream, const layer::Chil
   if (const auto root = kernels_.find(child.root_kernel); root != kernels_.end() && !root->second.wanted) return;
   const abi::ChildFacts& facts = child.facts;
   QueueTracks& queue = tracks_of(stream.process, child.queue);
-  if (queue.lanes.empty()) lane_for(stream.process, queue, 0, 0);  // so that the parents' track comes first
+  if (queue.rows.empty()) row_for(stream.process, queue, 0, 0);  // so that the parents' track comes first
   int& track = queue.children[stream.thread];
   if (track == 0) track = new_track(stream.process, cat("Children of ", queue.name));
   JsonWriter& json =

@@ -35,12 +35,12 @@ class Transcriber {
 
   /// Events on one track may not overlap, so a queue has as many as it needs.
   struct QueueTracks {
-    struct Lane {
+    struct Row {
       int track;
       int64_t free_from;
     };
     std::string name;
-    std::vector<Lane> lanes;
+    std::vector<Row> rows;
     std::map<int, int> children;  ///< by the thread that ran them
     DeviceClock clock;
     uint64_t last_end_on_device = 0;
@@ -56,7 +56,7 @@ class Transcriber {
   trace::JsonWriter& begin_span(std::string_view category, int process, int track, int64_t start, int64_t duration);
   QueueTracks& tracks_of(int process, trace::Id queue);
   int new_track(int process, const std::string& name);
-  int lane_for(int process, QueueTracks& queue, int64_t start, int64_t end);
+  int row_for(int process, QueueTracks& queue, int64_t start, int64_t end);
 
   TraceFile& file_;
   const layer::SessionPage& session_;

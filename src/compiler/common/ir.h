@@ -26,6 +26,19 @@ inline bool is_sub_group_operation(const llvm::Instruction& instruction) {
          calls_primitive(instruction, kSubGroupBarrier);
 }
 
+/// Of a function that stays a call. On a CPU it knows its work-item and runs for a vector of them, which the library's
+/// `noinline` functions do not.
+constexpr llvm::StringLiteral kCalleeAttribute = "claro-callee";
+
+inline bool is_callee(const llvm::Function& function) { return function.hasFnAttribute(kCalleeAttribute); }
+
+/// Null unless `value` is a call of a callee.
+inline llvm::Function* callee_in(const llvm::Value& value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);
+  llvm::Function* function = call ? call->getCalledFunction() : nullptr;
+  return function && is_callee(*function) ? function : nullptr;
+}
+
 inline void mark_invariant(llvm::Instruction& load) {
   load.setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(load.getContext(), {}));
 }

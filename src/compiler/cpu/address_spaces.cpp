@@ -4,7 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/primitives.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/callees.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/vectorizer/shape_analysis.h"
 
@@ -26,15 +26,25 @@ Value* points_into(IRBuilder<>& builder, Value* pointer, Value* start, Value* by
 }  // namespace
 
 void answer_address_space_queries(Function& item) {
-  for (Instruction& instruction : make_early_inc_range(instructions(item))) {
-    const bool local = calls_primitive(instruction, abi::primitive::kIsLocal);
-    if (!local && !calls_primitive(instruction, abi::primitive::kIsPrivate)) continue;
-    IRBuilder<> builder(&instruction);
-    Value* start = parameter_for(item, {local ? Role::Kind::local_memory : Role::Kind::private_memory});
-    Value* bytes = builder.getInt64(private_memory_bytes(item));
-    if (local) bytes = parameter_for(item, {Role::Kind::local_bytes});
-    instruction.replaceAllUsesWith(points_into(builder, instruction.getOperand(0), start, bytes));
-    instruction.eraseFromParent();
+  using Kind = Role::Kind;
+  const bool has_frames = item.getParent()->getFunction(abi::primitive::kFrame) != nullptr;
+  for (Function* function : item_and_callees(item)) {
+    const auto parameter = [&](Kind kind) { return parameter_for(*function, {kind}); };
+    for (Instruction& instruction : make_early_inc_range(instructions(*function))) {
+      const bool local = calls_primitive(instruction, abi::primitive::kIsLocal);
+      if (!local && !calls_primitive(instruction, abi::primitive::kIsPrivate)) continue;
+      IRBuilder<> builder(&instruction);
+      Value *pointer = instruction.getOperand(0), *bytes = builder.getInt64(private_memory_bytes(item));
+      Value* answer = local ? points_into(builder, pointer, parameter(Kind::local_memory), parameter(Kind::local_bytes))
+                            : points_into(builder, pointer, parameter(Kind::private_memory), bytes);
+      if (!local && has_frames) {
+        Value* stack = builder.CreateIntToPtr(parameter(Kind::stack_limit), builder.getPtrTy());
+        bytes = builder.CreateSub(parameter(Kind::stack_start), parameter(Kind::stack_limit));
+        answer = builder.CreateOr(points_into(builder, pointer, stack, bytes), answer);
+      }
+      instruction.replaceAllUsesWith(answer);
+      instruction.eraseFromParent();
+    }
   }
 }
 

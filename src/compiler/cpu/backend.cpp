@@ -3,31 +3,33 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ValueHandle.h>
 #include <llvm/Support/CommandLine.h>
 
 #include <stdexcept>
 
 #include "compiler/common/generate_code.h"
+#include "compiler/cpu/callees.h"
 #include "compiler/cpu/checks/instrument.h"
 #include "compiler/cpu/entry.h"
-#include "compiler/cpu/image.h"
+#include "compiler/cpu/frames.h"
 #include "compiler/cpu/inlining.h"
-#include "compiler/cpu/item_form.h"
-#include "compiler/cpu/open_results.h"
-#include "compiler/cpu/parameters.h"
-#include "compiler/cpu/processor.h"
+#include "compiler/cpu/item_function.h"
+#include "compiler/cpu/plan/plan.h"
 #include "compiler/cpu/remarks.h"
-#include "compiler/cpu/streaming.h"
 #include "compiler/cpu/waiting.h"
+#include "compiler/cpu/x86/image.h"
+#include "compiler/cpu/x86/open_results.h"
+#include "compiler/cpu/x86/processor.h"
+#include "compiler/cpu/x86/streaming.h"
+#include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
+#include "compiler/vectorizer/vector_functions.h"
 #include "compiler/vectorizer/vector_target.h"
 #include "compiler/vectorizer/waiting_loops.h"
-#include "compiler/vectorizer/widen.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -44,7 +46,8 @@ constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
 
 constexpr std::string_view kFinishEntry =
     "claro-relax-local-atomics,sroa<modify-cfg>,adce,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(licm),early-cse,simplifycfg,claro-stream-stores,claro-unguard-conversions,claro-widen-masks,adce";
+    "loop-mssa(licm),early-cse,simplifycfg,claro-stream-stores,claro-unguard-conversions,claro-protect-stores,claro-"
+    "widen-masks,adce";
 
 constexpr std::string_view kUnrollItems = "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>";
 
@@ -54,6 +57,11 @@ constexpr uint64_t kMaxDuplicatedInstructions = 1000;
 /// A longer region stays a call. Inside the loop over work-items, all its constants would be hoisted and spilled, which
 /// makes it no faster and its compilation quadratic.
 constexpr uint64_t kMaxInlinedInstructions = 5000;
+
+constexpr SizeBudget kSizeBudget{.most_inlined = 24'000, .most_repeated = 6'000, .has_full_calls = true};
+
+/// Checks are many small blocks, and the time of LLVM's best register allocator grows faster than their number.
+constexpr unsigned kMostBlocksWithChecks = 1500;
 
 cl::opt<bool> print_final_code("claro-print-entry", cl::desc("Print the module that goes to the code generator"));
 
@@ -70,15 +78,11 @@ void forget_doubtful_facts(Function& item) {
   }
 }
 
-/// Returns the functions that stay calls because the kernel would be too large with them inlined.
-SmallVector<WeakVH> flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimizer) {
-  SmallVector<WeakVH> kept;
-  if (!kernel.uses_sub_groups) append_range(kept, keep_within_size_budget(source));
+void flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimizer) {
+  keep_within_size_budget(source, kSizeBudget);
   inline_calls(source, optimizer);
-  erase_if(kept, [](const Value* function) { return !function; });  // its calls have proved dead
   // To LLVM, `restrict` would mean that a barrier, and so another work-item, leaves the buffer alone.
   if (kernel.uses_sub_groups || any_of(instructions(source), is_barrier)) forget_restrict(source);
-  return kept;
 }
 
 void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimizer& optimizer) {
@@ -92,14 +96,14 @@ void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimi
   }
 }
 
-RegionCode vectorize(Function& region, const abi::CpuVariant& variant, Remarks& remarks) {
+RegionCode vectorize(Function& region, const abi::CpuVariant& variant, VectorFunctions& functions, Remarks& remarks) {
   canonicalize_control_flow(region);
   const ShapeAnalysis shapes(region, width_of(region));
   remarks.add_slow_operations(region, shapes);
   RegionCode code;
-  if (variant.partial_vectors) code.masked = widen_function(region, shapes, ActiveLanes::some);
+  if (variant.partial_vectors) code.masked = functions.widen(region, shapes, ActiveLanes::some);
   if (!code.masked || code.masked->getInstructionCount() <= kMaxDuplicatedInstructions)
-    code.whole = widen_function(region, shapes, ActiveLanes::all);
+    code.whole = functions.widen(region, shapes, ActiveLanes::all);
   return code;
 }
 
@@ -111,6 +115,9 @@ void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer)
       if (code && code->getInstructionCount() > kMaxInlinedInstructions) kept.push_back(code);
   inline_direct_calls(entry, [&](const Function& code) { return !is_contained(kept, &code); });
   erase_unused(entry);
+  allocate_frames(*entry.getParent());
+  for (Function& function : *entry.getParent())
+    if (is_callee(function)) kept.push_back(&function);
   verify(*entry.getParent(), "vectorisation");
   for (Function* function : kept) {
     // LLVM would not align the stack for spills alone, and half of them would straddle cache lines.
@@ -121,10 +128,25 @@ void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer)
   if (width_of(entry) == 1) optimizer.run(entry, kUnrollItems);
 }
 
-}  // namespace
+/// Gives the functions their width, and their variables a place. Returns whether lanes take turns at waiting loops.
+bool lay_out(Function& item, unsigned width, Optimizer& optimizer) {
+  Module& module = *item.getParent();
+  erase_unused(item);
+  const bool takes_turns = width > 1 && has_waiting_loop(module, optimizer.analyses());
+  for (Function* function : item_and_callees(item)) function->addFnAttr(annotation::kWidth, cat(width));
+  if (takes_turns) item.addFnAttr(annotation::kTakesTurns);
+  Remarks::keep_lines(module);
+  optimizer.run(item, kPlaceMemory);
+  drop_unused_parameters(item);
+  for (Function* function : item_and_callees(item)) {
+    forget_doubtful_facts(*function);
+    if (takes_turns && function != &item) optimizer.run(*function, "claro-take-turns");
+  }
+  return takes_turns;
+}
 
-CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::KernelInfo& described,
-                               std::string_view target, const abi::CpuVariant& variant, abi::Listing listing) {
+NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, std::string_view target,
+                             const abi::CpuVariant& variant, abi::Listing listing) {
   abi::KernelInfo kernel = described;
   kernel.required_group_size = abi::turned(kernel.required_group_size, variant.axis);
   kernel.observes_groups &= !variant.packs_groups;
@@ -132,60 +154,91 @@ CpuCompilation compile_for_cpu(std::unique_ptr<Module> module, const abi::Kernel
     kernel.required_group_size = variant.group_size;
     kernel.uniform_groups_only = true;
   }
-  const std::unique_ptr<TargetMachine> machine = make_target_machine(target);
-  retarget(*module, *machine);
-  Optimizer optimizer(*machine);
-  Function& source = *module->getFunction(kernel.name);
-  const SmallVector<WeakVH> callees = flatten(source, kernel, optimizer);
+  TargetMachine& machine = machine_for(target);
+  retarget(module, machine);
+  Optimizer optimizer(machine);
+  Function& source = *module.getFunction(kernel.name);
+  flatten(source, kernel, optimizer);
   const bool is_checked = variant.checks != abi::Checks::none;
-  settle_arithmetic(*module, has_fma(*machine) ? FusedTypes::float_and_double : FusedTypes::none, is_checked,
-                    optimizer);
+  settle_arithmetic(module, has_fma(machine) ? FusedTypes::float_and_double : FusedTypes::none, is_checked, optimizer);
   Function& plain = *make_item_function(source, kernel, variant);
   abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
-  for (Value* callee : callees) {
-    optimize_callee(*cast<Function>(callee), optimizer);
-    forget_doubtful_facts(*cast<Function>(callee));
-  }
-  const auto [function, choice, traversal] = optimize_item(plain, kernel, variant, !callees.empty(), optimizer);
+  const auto [function, choice, traversal, runners_up] = make_plan(plain, kernel, variant, optimizer);
   Function& item = *function;
-  const bool may_wait = may_wait_for_groups(*module);
-  if (any_of(*module, [&](const Function& each) { return is_long_with_checks(each, variant); }))
-    machine->setOptLevel(CodeGenOptLevel::None);
-  item.addFnAttr(annotation::kWidth, cat(choice.width));
-  const bool takes_turns = choice.width > 1 && has_waiting_loop(*module, optimizer.analyses());
-  if (takes_turns) item.addFnAttr(annotation::kTakesTurns);
-  Remarks::keep_lines(item);
-  optimizer.run(item, kPlaceMemory);
-  forget_doubtful_facts(item);
+  const bool may_wait = may_wait_for_groups(module);
+  const bool is_long =
+      is_checked && any_of(module, [](const Function& each) { return each.size() > kMostBlocksWithChecks; });
+  machine.setOptLevel(is_long ? CodeGenOptLevel::None : CodeGenOptLevel::Default);
+  const bool takes_turns = lay_out(item, choice.width, optimizer);
+  const bool is_recursive = module.getFunction(abi::primitive::kFrame) != nullptr;
   const uint32_t streamed_bytes = mark_streamed_stores(item);
 
   const Regions regions = is_checked ? split_checked_item(item, kernel, checks) : split_at_barriers(item);
   const bool has_barriers = regions.list.size() > 1;
   Remarks remarks;
+  VectorFunctions functions;
   SmallVector<RegionCode> region_code;
   for (const Region& region : regions.list) {
     if (has_barriers) optimizer.run(*region.function, kTidyRegion);
     if (takes_turns) optimizer.run(*region.function, "claro-take-turns");
-    region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, remarks)
+    region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, functions, remarks)
                                            : RegionCode{region.function});
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
   }
+  functions.define_callees(std::bind_front(&Remarks::add_slow_operations, &remarks));
   Function& entry = *make_entry(regions, region_code, kernel, variant);
   finish(entry, region_code, optimizer);
-  if (print_final_code) errs() << *module;
+  if (print_final_code) errs() << module;
 
   std::string text;
-  if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
-  if (listing == abi::Listing::assembly) text = make_assembly(*module, *machine);
+  if (listing == abi::Listing::llvm) raw_string_ostream(text) << module;
+  if (listing == abi::Listing::assembly) text = make_assembly(module, machine);
 
-  abi::CpuCode code = make_image(entry, *machine);
+  abi::CpuCode code = make_image(entry, machine);
   code.width = choice.width;
   code.may_wait = may_wait;
   code.traversal = may_wait ? abi::CpuTraversal{.best_axis = variant.axis} : traversal;  // either would reorder groups
+  code.is_recursive = is_recursive;
+  code.runners_up = runners_up;
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
-  return {std::move(code), remarks.text(kernel.name, choice), std::move(text)};
+  return {encode(code), remarks.text(kernel.name, choice), std::move(text)};
+}
+
+class CpuBackend final : public Backend {
+  [[nodiscard]] NativeResult compile(std::unique_ptr<Module> module, const abi::KernelInfo& kernel,
+                                     const abi::CodeKey& key, abi::Listing listing) const override {
+    const auto variant = variant_of<abi::CpuVariant>(key);
+    isolate_kernel(*module, key.kernel, key.specialization, {.adds_marks = variant.checks != abi::Checks::none});
+    return compile_for_cpu(*module, kernel, key.target, variant, listing);
+  }
+
+  [[nodiscard]] Bytes usual_variant() const override { return encode(abi::CpuVariant()); }
+
+  /// Compiling anything builds the code generator's tables, and reads its code from the disk.
+  void warm_up(std::string_view target) const override {
+    LLVMContext context;
+    Module module("", context);
+    Type *pointer = PointerType::get(context, 0), *vector = FixedVectorType::get(Type::getFloatTy(context), 16);
+    Function* function = Function::Create(FunctionType::get(Type::getVoidTy(context), pointer, false),
+                                          Function::ExternalLinkage, kEntryName, module);
+    IRBuilder<> builder(BasicBlock::Create(context, "", function));
+    Value* loaded = builder.CreateLoad(vector, function->getArg(0));
+    builder.CreateStore(builder.CreateFMul(loaded, loaded), function->getArg(0));
+    builder.CreateRetVoid();
+    TargetMachine& machine = machine_for(target);
+    retarget(module, machine);
+    Optimizer(machine).run(*function, kFinishEntry);
+    make_image(*function, machine);
+  }
+};
+
+}  // namespace
+
+const Backend& cpu_backend() {
+  static const CpuBackend backend;
+  return backend;
 }
 
 }  // namespace claro::compiler

@@ -2,8 +2,8 @@
 
 #include <llvm/IR/InstIterator.h>
 
-#include "compiler/cpu/parameters.h"
 #include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/annotations.h"
 
 namespace claro::compiler {

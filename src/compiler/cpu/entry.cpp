@@ -8,7 +8,7 @@
 #include "abi/image.h"
 #include "abi/primitives.h"
 #include "compiler/cpu/counted_loop.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/shape_analysis.h"
 #include "compiler/vectorizer/wide_builder.h"
 
@@ -113,6 +113,9 @@ class EntryBuilder {
     value({Kind::program_variables}) = field(global_pointer, launch(), offsetof(CpuLaunch, program_variables));
     value({Kind::outbox}) = field(global_pointer, launch(), offsetof(CpuLaunch, outbox));
     value({Kind::local_bytes}) = field(long_word, launch(), offsetof(CpuLaunch, local_bytes));
+    value({Kind::stack_limit}) = field(long_word, task(), offsetof(CpuTask, stack_limit));
+    // The caller keeps the task in its frame.
+    value({Kind::stack_start}) = builder_.CreatePtrToInt(task(), long_word);
     next_vector_ = builder_.variable(word);
     value({Kind::local_memory}) = entry_.getArg(2);
     value({Kind::lane}) = builder_.getInt32(0);

@@ -7,7 +7,7 @@
 
 #include <stdexcept>
 
-#include "compiler/lowering/marks.h"
+#include "compiler/lowering/reference_graph.h"
 #include "compiler/vectorizer/shape_analysis.h"
 #include "support/text.h"
 
@@ -25,34 +25,55 @@ SmallVector<CallInst*> calls_in(Function& function) {
   return calls;
 }
 
+/// Returns the calls that it brings along.
+SmallVector<CallBase*, 8> inline_call(CallInst& call) {
+  const Function& callee = *call.getCalledFunction();
+  InlineFunctionInfo info;
+  const InlineResult result = InlineFunction(call, info);
+  if (!result.isSuccess())
+    throw std::runtime_error(cat("cannot inline '", callee.getName().str(), "': ", result.getFailureReason()));
+  return std::move(info.InlinedCallSites);
+}
+
 class Inliner {
  public:
   explicit Inliner(Optimizer& optimizer) : optimizer_(optimizer) {}
 
   void flatten(Function& function) {
-    for (CallInst* call : calls_in(function)) {
+    // Last to first: inlining splits the block at the call, and so moves only what lies between two calls.
+    for (SmallVector<CallInst*> calls = calls_in(function); !calls.empty();) {
+      CallInst* call = calls.pop_back_val();
       Function& callee = *call->getCalledFunction();
       // Clang takes every call for a possible barrier, which would stop LLVM from moving or copying it.
       if (!is_barrier(*call) && !is_sub_group_operation(*call)) {
         call->setNotConvergent();
         callee.setNotConvergent();
       }
-      if (!visited_.insert(&callee).second) continue;
-      if (!callee.isDeclaration()) {
-        flatten(callee);
-        optimizer_.run(callee, "sroa<modify-cfg>,early-cse,simplifycfg");
+      if (callee.isDeclaration()) continue;
+      // From the top, since from the bottom each level of a chain of calls would copy all below it.
+      if (callee.hasOneUse() && !callee.hasFnAttribute(Attribute::NoInline) && !visited_.contains(&callee)) {
+        optimizer_.run(callee, kTidy);
+        for (CallBase* inner : inline_call(*call)) calls.push_back(cast<CallInst>(inner));
+        callee.deleteBody();
+        continue;
       }
-      const auto asks_about_item = [&](CallInst* inner) {
-        return !self_contained_.contains(inner->getCalledFunction()) && !is_mark(*inner->getCalledFunction());
-      };
-      if (!callee.isDeclaration() && callee.hasFnAttribute(Attribute::NoInline) &&
-          none_of(calls_in(callee), asks_about_item))
-        self_contained_.insert(&callee);
+      prepare(callee);
+      if (!is_callee(callee) && !self_contained_.contains(&callee)) inline_call(*call);
     }
-    inline_direct_calls(function, [&](const Function& callee) { return !self_contained_.contains(&callee); });
   }
 
  private:
+  static constexpr StringLiteral kTidy = "sroa<modify-cfg>,early-cse,simplifycfg";
+
+  void prepare(Function& callee) {
+    if (!visited_.insert(&callee).second) return;
+    flatten(callee);
+    optimizer_.run(callee, kTidy);
+    const auto asks_about_item = [&](CallInst* inner) { return !self_contained_.contains(inner->getCalledFunction()); };
+    if (!is_callee(callee) && callee.hasFnAttribute(Attribute::NoInline) && none_of(calls_in(callee), asks_about_item))
+      self_contained_.insert(&callee);
+  }
+
   Optimizer& optimizer_;
   SmallPtrSet<const Function*, 32> visited_, self_contained_;
 };
@@ -60,33 +81,13 @@ class Inliner {
 }  // namespace
 
 void inline_direct_calls(Function& caller, function_ref<bool(const Function&)> wanted) {
-  // Last to first: inlining splits the block at the call, and so moves only what lies between two calls.
   const SmallVector<CallInst*> calls = calls_in(caller);
-  for (CallInst* call : reverse(calls)) {
-    const Function& callee = *call->getCalledFunction();
-    if (callee.isDeclaration() || !wanted(callee)) continue;
-    InlineFunctionInfo info;
-    const InlineResult result = InlineFunction(*call, info);
-    if (!result.isSuccess())
-      throw std::runtime_error(cat("cannot inline '", callee.getName().str(), "': ", result.getFailureReason()));
-  }
+  for (CallInst* call : reverse(calls))
+    if (const Function& callee = *call->getCalledFunction(); !callee.isDeclaration() && wanted(callee))
+      inline_call(*call);
 }
 
-void erase_unused(Function& root) {
-  for (bool erased = true; erased;) {
-    erased = false;
-    const auto sweep = [&](auto&& globals) {
-      for (auto& global : make_early_inc_range(globals)) {
-        global.removeDeadConstantUsers();
-        if (static_cast<GlobalValue*>(&global) == &root || !global.use_empty()) continue;
-        global.eraseFromParent();
-        erased = true;
-      }
-    };
-    sweep(root.getParent()->functions());
-    sweep(root.getParent()->globals());
-  }
-}
+void erase_unused(Function& root) { delete_unreachable(*root.getParent(), &root); }
 
 void inline_calls(Function& kernel, Optimizer& optimizer) {
   Inliner(optimizer).flatten(kernel);

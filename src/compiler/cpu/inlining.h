@@ -4,8 +4,8 @@
 
 namespace claro::compiler {
 
-/// Inlines all that `kernel` calls, callees first so that each is tidied once, and erases what is then unused.
-/// Only the library's `noinline` slow paths remain calls. Expects no recursion.
+/// Inlines all that `kernel` calls, tidying each function once, and erases what is then unused. Only callees and the
+/// library's `noinline` slow paths remain calls. Expects a callee in every cycle of calls.
 void inline_calls(llvm::Function& kernel, Optimizer& optimizer);
 
 /// Inlines every call in `caller` of a function for which `wanted` holds.

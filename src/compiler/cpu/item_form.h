@@ -1,27 +1,22 @@
 #pragma once
 
-#include "abi/cpu_kernel.h"
-#include "abi/program_info.h"
+// Optimises one work-item's code, in an item function or a callee, for the way it will run.
+
 #include "compiler/cpu/optimizer.h"
-#include "compiler/cpu/width.h"
 
 namespace claro::compiler {
 
-/// An item function, optimised for the way it will run.
-struct ItemForm {
-  llvm::Function* function;
-  WidthChoice choice;
-  abi::CpuTraversal traversal;
-};
+/// Above this, scalar code is not worth the time that it takes to compare it or to vectorise it.
+constexpr unsigned kMaxScalarCandidate = 3000;
 
-/// Chooses between lanes and scalar code, and optimises for that. The result's function takes the place of `item`.
-ItemForm optimize_item(llvm::Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
-                       bool has_calls, Optimizer& optimizer);
+/// Comes before either of the others.
+void simplify_item(llvm::Function& function, Optimizer& optimizer);
 
-/// For a function that stays a call.
-void optimize_callee(llvm::Function& function, Optimizer& optimizer);
+/// Returns whether work-items walk rows of their own. Guarantees canonical control flow.
+bool prepare_lanes(llvm::Function& item, Optimizer& optimizer);
 
-/// Checks are many small blocks, and the time of LLVM's register allocator grows faster than their number.
-bool is_long_with_checks(const llvm::Function& function, const abi::CpuVariant& variant);
+void prepare_scalar(llvm::Function& function, Optimizer& optimizer);
+/// Far enough for its cost to show.
+void sketch_scalar(llvm::Function& function, Optimizer& optimizer);
 
 }  // namespace claro::compiler

@@ -9,27 +9,40 @@
 #include "compiler/cpu/address_spaces.h"
 #include "compiler/cpu/expand_copies.h"
 #include "compiler/cpu/local_atomics.h"
+#include "compiler/cpu/local_memory.h"
 #include "compiler/cpu/loop_counts.h"
-#include "compiler/cpu/masks.h"
 #include "compiler/cpu/memory_walks.h"
-#include "compiler/cpu/open_results.h"
-#include "compiler/cpu/parameters.h"
 #include "compiler/cpu/prefetch.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/regions.h"
 #include "compiler/cpu/stable_loads.h"
-#include "compiler/cpu/streaming.h"
+#include "compiler/cpu/x86/masked_stores.h"
+#include "compiler/cpu/x86/masks.h"
+#include "compiler/cpu/x86/open_results.h"
+#include "compiler/cpu/x86/streaming.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/vectorizer/free_runs.h"
 
 namespace claro::compiler {
+namespace {
+
+/// LLVM's indvars, except that it widens nothing to 64 bits: an induction variable may become a vector.
+struct SimplifyCounters : llvm::PassInfoMixin<SimplifyCounters> {
+  static llvm::PreservedAnalyses run(llvm::Loop& loop, llvm::LoopAnalysisManager& analyses,
+                                     llvm::LoopStandardAnalysisResults& results, llvm::LPMUpdater& updater) {
+    // It would move a shuffle from before the loop to after it, where a lane may hold a lock.
+    if (llvm::any_of(*loop.getLoopPreheader(), is_sub_group_operation)) return llvm::PreservedAnalyses::all();
+    return llvm::IndVarSimplifyPass(/*WidenIndVars=*/false).run(loop, analyses, results, updater);
+  }
+};
+
+}  // namespace
 
 void register_cpu_passes(llvm::PassBuilder& builder) {
   using llvm::Function;
-  // LLVM's indvars, except that it widens nothing to 64 bits: an induction variable may become a vector.
   builder.registerPipelineParsingCallback(
       [](llvm::StringRef name, llvm::LoopPassManager& passes, llvm::ArrayRef<llvm::PassBuilder::PipelineElement>) {
-        if (name == "claro-indvars") passes.addPass(llvm::IndVarSimplifyPass(/*WidenIndVars=*/false));
+        if (name == "claro-indvars") passes.addPass(SimplifyCounters());
         return name == "claro-indvars";
       });
   register_named_pass<Function>(
@@ -53,6 +66,7 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-place-private", place_private_variables);
   register_named_pass<Function>(builder, "claro-relax-local-atomics", relax_local_atomics);
   register_named_pass<Function>(builder, "claro-stream-stores", stream_stores);
+  register_named_pass<Function>(builder, "claro-protect-stores", protect_masked_stores);
   register_named_pass<Function>(builder, "claro-widen-masks", widen_masks);
   register_named_pass<llvm::Module>(builder, "claro-split-at-barriers", [](llvm::Module& module) {
     for (Function* item : llvm::to_vector(llvm::make_pointer_range(module)))

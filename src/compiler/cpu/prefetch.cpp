@@ -5,7 +5,7 @@
 
 #include "abi/primitives.h"
 #include "compiler/cpu/memory_walks.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/shape_analysis.h"
 
 namespace claro::compiler {
@@ -17,7 +17,8 @@ constexpr int64_t kStridesAhead = 4;
 
 const Argument* parameter_in(const SCEV* term) {
   const auto* unknown = dyn_cast<SCEVUnknown>(term);
-  return unknown ? dyn_cast<Argument>(unknown->getValue()) : nullptr;
+  const auto* parameter = unknown ? dyn_cast<Argument>(unknown->getValue()) : nullptr;
+  return parameter && has_role(*parameter) ? parameter : nullptr;
 }
 
 bool mentions(const SCEV* expression, std::initializer_list<Role::Kind> kinds) {

@@ -9,7 +9,8 @@
 #include <stdexcept>
 
 #include "abi/program_info.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/callees.h"
+#include "compiler/cpu/frames.h"
 #include "compiler/vectorizer/shape_analysis.h"
 #include "support/text.h"
 
@@ -22,29 +23,51 @@ constexpr StringLiteral kBytesAttribute = "claro-private-bytes";
 
 using Accesses = SmallVector<Instruction*>;
 
-/// Empty if the address escapes, or if some pointer may be to this variable or to another.
-std::optional<Accesses> find_accesses(AllocaInst& variable) {
+/// Variables that one pointer may reach, in any function, and so must have one layout.
+struct Group {
+  SmallVector<AllocaInst*, 1> variables;
   Accesses accesses;
+  bool is_known = true;  ///< no address escapes, and no pointer may be to anything else
+};
+
+Group group_of(AllocaInst& variable) {
+  Group group;
   SmallSetVector<Value*, 16> pointers;
-  pointers.insert(&variable);
+  const auto add = [&](Value* value) {
+    if (value->getType()->isPointerTy() && !isa<UndefValue>(value)) pointers.insert(value);
+  };
+  const auto is_derived = IsaPred<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst, FreezeInst>;
+  add(&variable);
   for (size_t next = 0; next < pointers.size(); ++next) {
-    for (const Use& use : pointers[next]->uses()) {
+    Value* pointer = pointers[next];
+    const auto* parameter = dyn_cast<Argument>(pointer);
+    if (auto* another = dyn_cast<AllocaInst>(pointer)) {
+      group.variables.push_back(another);
+    } else if (is_derived(pointer)) {
+      for_each(cast<User>(pointer)->operand_values(), add);
+    } else if (parameter && !has_role(*parameter)) {
+      for (const User* call : parameter->getParent()->users()) add(call->getOperand(parameter->getArgNo()));
+    } else {
+      group.is_known = false;
+      continue;
+    }
+    for (const Use& use : pointer->uses()) {
       auto* user = cast<Instruction>(use.getUser());
-      if (isa<GetElementPtrInst, AddrSpaceCastInst, PHINode, SelectInst, FreezeInst>(user))
-        pointers.insert(user);
+      if (is_derived(user))
+        add(user);
       else if (isa<LoadInst>(user) ||
                (isa<StoreInst>(user) && use.getOperandNo() == StoreInst::getPointerOperandIndex()))
-        accesses.push_back(user);
+        group.accesses.push_back(user);
+      else if (Function* callee = callee_in(*user))
+        add(callee->getArg(use.getOperandNo()));
       else if (!isa<ICmpInst>(user))
-        return std::nullopt;
+        group.is_known = false;
+      else if (Value* other = user->getOperand(1 - use.getOperandNo()); !isa<ConstantPointerNull>(other))
+        add(other);
+      group.is_known &= !is_derived(user) || user->getType()->isPointerTy();
     }
   }
-  const auto is_foreign = [&](Value* operand) {
-    return operand->getType()->isPointerTy() && !isa<UndefValue>(operand) && !pointers.contains(operand);
-  };
-  for (Value* pointer : pointers)
-    if (any_of(cast<Instruction>(pointer)->operands(), is_foreign)) return std::nullopt;
-  return accesses;
+  return group;
 }
 
 /// The unit of interleaving: the commonest element size, if every access keeps to its boundaries.
@@ -71,24 +94,38 @@ std::optional<uint64_t> choose_granule(const Accesses& accesses, const DataLayou
   return all_of(accesses, fits) ? std::optional(granule) : std::nullopt;
 }
 
+Value* lane_in(IRBuilder<>& builder) {
+  return builder.CreateZExt(parameter_for(*builder.GetInsertBlock()->getParent(), {Role::Kind::lane}),
+                            builder.getInt64Ty());
+}
+
+Value* arena_in(IRBuilder<>& builder) {
+  return parameter_for(*builder.GetInsertBlock()->getParent(), {Role::Kind::private_memory});
+}
+
 /// Byte `offset` of a lane's copy lies at offset / granule * granule * width + lane * granule + offset % granule.
+/// The program's pointers, which only accesses and comparisons see, are as in an arena for one work-item. So an access
+/// need not know its variable.
 class Interleaver {
  public:
-  Interleaver(AllocaInst& variable, Value* lane_start, uint64_t granule, unsigned width)
-      : variable_(variable),
-        lane_start_(lane_start),
-        granule_(granule),
-        width_(width),
-        builder_(variable.getContext()) {}
+  Interleaver(LLVMContext& context, uint64_t granule, unsigned width)
+      : granule_(granule), width_(width), builder_(context) {}
+
+  /// `offset` is a multiple of the granule times the width. Returns the variable's address for the program.
+  Value* place(AllocaInst& variable, uint64_t offset) {
+    builder_.SetInsertPoint(&variable);
+    lane_starts_[&variable] = lane_start(builder_.CreatePtrAdd(arena_in(builder_), builder_.getInt64(offset)));
+    return builder_.CreatePtrAdd(arena_in(builder_), builder_.getInt64(offset / width_));
+  }
 
   void rewrite(Instruction& access) {
     builder_.SetInsertPoint(&access);
     Type* type = getLoadStoreType(&access);
     const uint64_t size = access.getDataLayout().getTypeStoreSize(type);
-    Value* offset = offset_of(getLoadStorePointerOperand(&access));
+    const auto [start, offset] = locate(getLoadStorePointerOperand(&access));
     Value* within = size < granule_ ? builder_.CreateAnd(offset, granule_ - 1) : builder_.getInt64(0);
     Value* row = builder_.CreateMul(builder_.CreateSub(offset, within), builder_.getInt64(width_));
-    Value* first = builder_.CreatePtrAdd(lane_start_, builder_.CreateAdd(row, within));
+    Value* first = builder_.CreatePtrAdd(start, builder_.CreateAdd(row, within));
     const Align alignment = std::min(getLoadStoreAlignment(&access), Align(granule_));
     const unsigned count = std::max<uint64_t>(1, size / granule_);
     Type* piece = count == 1 ? type
@@ -116,22 +153,76 @@ class Interleaver {
   }
 
  private:
-  Value* offset_of(Value* pointer) {
-    if (pointer == &variable_) return builder_.getInt64(0);
-    if (auto* gep = dyn_cast<GetElementPtrInst>(pointer)) {
-      Value* earlier = offset_of(gep->getPointerOperand());
-      return builder_.CreateAdd(earlier, emitGEPOffset(&builder_, gep->getDataLayout(), gep));
-    }
-    Value* address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
-    return builder_.CreateSub(address, builder_.CreatePtrToInt(&variable_, builder_.getInt64Ty()));
+  Value* lane_start(Value* start) {
+    return builder_.CreatePtrAdd(start, builder_.CreateMul(lane_in(builder_), builder_.getInt64(granule_)));
   }
 
-  AllocaInst& variable_;
-  Value* lane_start_;
+  /// This lane's start of a variable or of the arena, and the offset from there as the program counts it.
+  std::pair<Value*, Value*> locate(Value* pointer) {
+    if (Value* start = lane_starts_.lookup(pointer)) return {start, builder_.getInt64(0)};
+    if (auto* gep = dyn_cast<GetElementPtrInst>(pointer)) {
+      const auto [start, earlier] = locate(gep->getPointerOperand());
+      return {start, builder_.CreateAdd(earlier, emitGEPOffset(&builder_, gep->getDataLayout(), gep))};
+    }
+    Value *start = lane_start(arena_in(builder_)), *address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
+    return {start, builder_.CreateSub(address, builder_.CreatePtrToInt(arena_in(builder_), builder_.getInt64Ty()))};
+  }
+
+  DenseMap<const Value*, Value*> lane_starts_;
   uint64_t granule_;
   unsigned width_;
   IRBuilder<> builder_;
 };
+
+uint64_t size_of(const AllocaInst& variable) {
+  return alignTo(*variable.getAllocationSize(variable.getDataLayout()), variable.getAlign());
+}
+
+void replace(AllocaInst& variable, Value* address) {
+  variable.replaceAllUsesWith(address);
+  variable.eraseFromParent();
+}
+
+void interleave(Function& item, const Group& group, uint64_t granule) {
+  const unsigned width = width_of(item);
+  Interleaver interleaver(item.getContext(), granule, width);
+  SmallVector<Value*, 1> addresses;
+  for (AllocaInst* variable : group.variables) {
+    const uint64_t bytes = alignTo(size_of(*variable), granule) * width;
+    addresses.push_back(interleaver.place(*variable, reserve_private_memory(item, bytes, Align(granule * width))));
+  }
+  for (Instruction* access : group.accesses) interleaver.rewrite(*access);
+  for (const auto [variable, address] : zip_equal(group.variables, addresses)) replace(*variable, address);
+}
+
+/// The lanes' copies follow each other. `owner` counts the bytes of `memory`.
+void place_whole(AllocaInst& variable, Function& owner, Value* memory) {
+  IRBuilder<> builder(&variable);
+  const Align given = std::min(variable.getAlign(), Align(abi::kMaxAlignment));
+  const uint64_t size = size_of(variable), slack = variable.getAlign().value() - given.value();
+  const uint64_t offset = reserve_private_memory(owner, size * width_of(owner) + slack, given);
+  Value* start = builder.CreatePtrAdd(memory, builder.getInt64(offset));
+  if (slack > 0)
+    start = builder.CreatePtrAdd(
+        start, builder.CreateAnd(builder.CreateNeg(builder.CreatePtrToInt(start, builder.getInt64Ty())), slack));
+  replace(variable, builder.CreatePtrAdd(start, builder.CreateMul(lane_in(builder), builder.getInt64(size))));
+}
+
+SmallVector<AllocaInst*> variables_of(Function& function) {
+  SmallVector<AllocaInst*> variables;
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
+    if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
+  }
+  return variables;
+}
+
+void place_in_frame(Function& callee) {
+  IRBuilder<> builder(&callee.getEntryBlock().front());
+  auto* frame = cast<CallInst>(emit_frame(builder, 0));
+  for (AllocaInst* variable : variables_of(callee)) place_whole(*variable, callee, frame);
+  frame->setArgOperand(0, builder.getInt64(private_memory_bytes(callee)));
+}
 
 }  // namespace
 
@@ -147,40 +238,26 @@ uint64_t reserve_private_memory(Function& item, uint64_t bytes, Align alignment)
 }
 
 void place_private_variables(Function& item) {
+  for (Function* callee : recursive_callees(item)) place_in_frame(*callee);
   SmallVector<AllocaInst*> variables;
-  for (Instruction& instruction : make_early_inc_range(instructions(item))) {
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
-    if (instruction.isLifetimeStartOrEnd()) instruction.eraseFromParent();
-  }
-  const unsigned width = width_of(item);
-  const DataLayout& layout = item.getDataLayout();
+  for (Function* function : item_and_callees(item)) append_range(variables, variables_of(*function));
   // Decided for all before any is rewritten, because one variable may hold the address of another.
-  SmallVector<std::optional<uint64_t>> granules;
+  SmallVector<std::pair<Group, std::optional<uint64_t>>, 0> groups;
+  SmallPtrSet<AllocaInst*, 16> seen;
   for (AllocaInst* variable : variables) {
-    const std::optional<Accesses> accesses = width > 1 ? find_accesses(*variable) : std::nullopt;
-    granules.push_back(accesses ? choose_granule(*accesses, layout) : std::nullopt);
+    if (seen.contains(variable)) continue;
+    Group group = width_of(item) > 1 ? group_of(*variable) : Group{{variable}, {}, false};
+    seen.insert_range(group.variables);
+    const auto granule = group.is_known ? choose_granule(group.accesses, item.getDataLayout()) : std::nullopt;
+    groups.emplace_back(std::move(group), granule);
   }
-  for (const auto [variable, granule] : zip_equal(variables, granules)) {
-    IRBuilder<> builder(variable);
-    const uint64_t size =
-        alignTo(*variable->getAllocationSize(layout), std::max(variable->getAlign(), Align(granule.value_or(1))));
-    const Align given = std::min(variable->getAlign(), Align(abi::kMaxAlignment));
-    const uint64_t slack = variable->getAlign().value() - given.value();
-    const uint64_t offset = reserve_private_memory(item, size * width + slack, given);
-    Value* start = builder.CreatePtrAdd(parameter_for(item, {Role::Kind::private_memory}), builder.getInt64(offset));
-    if (slack > 0)
-      start = builder.CreatePtrAdd(
-          start, builder.CreateAnd(builder.CreateNeg(builder.CreatePtrToInt(start, builder.getInt64Ty())), slack));
-    Value* lane = builder.CreateZExt(parameter_for(item, {Role::Kind::lane}), builder.getInt64Ty());
-    Value* lane_start = builder.CreatePtrAdd(start, builder.CreateMul(lane, builder.getInt64(granule.value_or(size))));
+  for (const auto& [group, granule] : groups) {
     if (granule) {
-      Interleaver interleaver(*variable, lane_start, *granule, width);
-      const Accesses accesses = *find_accesses(*variable);
-      for (Instruction* access : accesses) interleaver.rewrite(*access);
+      interleave(item, group, *granule);
+      continue;
     }
-    // What still uses an interleaved variable's address only compares or subtracts.
-    variable->replaceAllUsesWith(granule ? start : lane_start);
-    variable->eraseFromParent();
+    for (AllocaInst* variable : group.variables)
+      place_whole(*variable, item, parameter_for(*variable->getFunction(), {Role::Kind::private_memory}));
   }
 }
 

@@ -6,8 +6,8 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include "compiler/cpu/carried_values.h"
-#include "compiler/cpu/parameters.h"
 #include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/canonical_form.h"
 
 namespace claro::compiler {

@@ -36,13 +36,16 @@ std::string_view slowness_of(Instruction& instruction, const ShapeAnalysis& shap
 
 }  // namespace
 
-void Remarks::keep_lines(Function& item) {
-  for (Instruction& instruction : instructions(item)) {
-    if (!instruction.getDebugLoc() || !(instruction.mayReadOrWriteMemory() || is_scalar_call(instruction))) continue;
-    Constant* line = ConstantInt::get(Type::getInt32Ty(item.getContext()), instruction.getDebugLoc().getLine());
-    instruction.setMetadata(annotation::kLine, MDNode::get(item.getContext(), ConstantAsMetadata::get(line)));
+void Remarks::keep_lines(Module& module) {
+  LLVMContext& context = module.getContext();
+  for (Function& function : module) {
+    for (Instruction& instruction : instructions(function)) {
+      if (!instruction.getDebugLoc() || !(instruction.mayReadOrWriteMemory() || is_scalar_call(instruction))) continue;
+      Constant* line = ConstantInt::get(Type::getInt32Ty(context), instruction.getDebugLoc().getLine());
+      instruction.setMetadata(annotation::kLine, MDNode::get(context, ConstantAsMetadata::get(line)));
+    }
   }
-  StripDebugInfo(*item.getParent());
+  StripDebugInfo(module);
 }
 
 void Remarks::add_slow_operations(Function& region, const ShapeAnalysis& shapes) {

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "compiler/cpu/width.h"
+#include "compiler/cpu/plan/width.h"
 #include "compiler/vectorizer/shape_analysis.h"
 
 namespace claro::compiler {
@@ -11,8 +11,8 @@ namespace claro::compiler {
 /// Tells a kernel's author what the vectorizer could not make fast.
 class Remarks {
  public:
-  /// Keeps the source lines that remarks need as annotations, and drops the module's debug information.
-  static void keep_lines(llvm::Function& item);
+  /// Keeps the source lines that remarks need as annotations, and drops the debug information.
+  static void keep_lines(llvm::Module& module);
 
   void add_slow_operations(llvm::Function& region, const ShapeAnalysis& shapes);
   [[nodiscard]] std::string text(std::string_view kernel, const WidthChoice& choice) const;

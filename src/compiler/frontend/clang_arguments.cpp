@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "compiler/frontend/source_files.h"
 #include "support/text.h"
 
@@ -71,7 +71,8 @@ Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& o
   arguments.push_back(cat("-cl-std=CL", version / 100, '.', version / 10 % 10));
   add_features(arguments, job.target);
   if (contains(job.target.features, "__opencl_c_subgroups")) add_early_sub_groups(arguments, job.target, version);
-  if (abi::is_gpu_target(job.target.name)) arguments.emplace_back("-fgnu-keywords");  // for a plain `asm`
+  if (abi::target_named(job.target.name).kind == abi::DeviceKind::gpu)
+    arguments.emplace_back("-fgnu-keywords");  // for a plain `asm`
   if (!contains(options.language_flags, "-Werror"))
     for (const char* warning : kToleratedErrors) arguments.push_back(cat("-Wno-error=", warning));
   arguments.insert(arguments.end(), options.language_flags.begin(), options.language_flags.end());

@@ -5,6 +5,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
 
+#include "compiler/lowering/spir.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -51,7 +52,7 @@ void ErrorLog::error(std::string_view file, unsigned line, unsigned column, std:
 std::string quoted_name(std::string_view symbol) {
   // Clang puts a kernel's body in a function of its own, which other kernels can call.
   llvm::StringRef name = symbol;
-  name.consume_front("__clang_ocl_kern_imp_");
+  name.consume_front(kKernelBodyPrefix);
   return cat('\'', llvm::demangle(name), '\'');
 }
 

@@ -17,6 +17,8 @@
 namespace claro::compiler {
 namespace {
 
+using abi::DeviceKind;
+
 /// Reports at an instruction that uses `global`, directly or through constant expressions.
 void report_at_use(const llvm::GlobalValue& global, const std::string& message, ErrorLog& errors) {
   const llvm::Value* value = &global;
@@ -66,24 +68,34 @@ void check_instruction(const llvm::Instruction& instruction, DeviceKind device, 
 
 class RecursionFinder {
  public:
-  explicit RecursionFinder(ErrorLog& errors) : errors_(errors) {}
+  RecursionFinder(DeviceKind device, ErrorLog& errors) : device_(device), errors_(errors) {}
 
-  void visit(const llvm::Function& function) {
+  void visit(llvm::Function& function) {
     if (!is_on_path_.try_emplace(&function, true).second) return;
     for (const llvm::Instruction& instruction : llvm::instructions(function)) {
       const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+      llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
       if (callee == nullptr) continue;
-      if (is_on_path_.lookup(callee))
-        errors_.error(
-            *call, cat("OpenCL C does not allow recursion, and this call re-enters ", quoted_name(callee->getName())));
+      if (is_on_path_.lookup(callee)) judge(*call, *callee);
       visit(*callee);
     }
     is_on_path_[&function] = false;
   }
 
  private:
+  void judge(const llvm::CallBase& call, llvm::Function& callee) {
+    const std::string fault =
+        cat("OpenCL C does not allow recursion, and this call re-enters ", quoted_name(callee.getName()));
+    if (device_ == DeviceKind::gpu) return errors_.error(call, fault);
+    for (const llvm::GlobalValue* reached : graph_.reachable_from({&callee}))
+      if (reached->isDeclaration() && properties_of(reached->getName()).cooperates)
+        return errors_.error(call,
+                             cat(fault, "; this device would run it, but not with ", quoted_name(reached->getName())));
+  }
+
+  DeviceKind device_;
   ErrorLog& errors_;
+  ReferenceGraph graph_;
   llvm::DenseMap<const llvm::Function*, bool> is_on_path_;
 };
 
@@ -99,8 +111,8 @@ void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors) 
   bind_prototypes(module);
 
   check_globals(module, errors);
-  RecursionFinder recursion(errors);
-  for (const llvm::Function& function : module) {
+  RecursionFinder recursion(device, errors);
+  for (llvm::Function& function : module) {
     for (const llvm::Instruction& instruction : llvm::instructions(function))
       check_instruction(instruction, device, errors);
     recursion.visit(function);

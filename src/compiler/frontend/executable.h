@@ -1,5 +1,6 @@
 #pragma once
 
+#include "abi/targets.h"
 #include "compiler/frontend/error_log.h"
 
 namespace llvm {
@@ -8,10 +9,8 @@ class Module;
 
 namespace claro::compiler {
 
-enum class DeviceKind { cpu, gpu };
-
 /// Deletes what no kernel uses, and reports whatever in the rest a back end could not compile. Native code is made
 /// long after the build has succeeded, so this is the last chance to tell the user.
-void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors);
+void make_executable(llvm::Module& module, abi::DeviceKind device, ErrorLog& errors);
 
 }  // namespace claro::compiler

@@ -5,9 +5,9 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include "abi/cpu_kernel.h"
-#include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "compiler/common/ir.h"
+#include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/local_layout.h"
 #include "compiler/lowering/program_variables.h"
@@ -131,26 +131,6 @@ bool has_inline_assembly(const llvm::Function& function) {
   });
 }
 
-/// Every built-in whose result or effect depends on the work-group says so in its name.
-bool observes_groups(llvm::StringRef builtin) {
-  return builtin.contains("group") || builtin.contains("local") || builtin.contains("barrier");
-}
-
-bool needs_cooperation(llvm::StringRef builtin) {
-  return observes_groups(builtin) && (!builtin.starts_with("get_") || builtin.contains("sub_group"));
-}
-
-bool is_work_group_function(llvm::StringRef builtin) {
-  return builtin.ltrim('_').starts_with("work_group_") && builtin != "work_group_barrier";
-}
-
-bool is_of_device_enqueue(llvm::StringRef builtin) {
-  return takes_block(builtin) ||
-         llvm::is_contained({"get_default_queue", "enqueue_marker", "create_user_event", "set_user_event_status",
-                             "retain_event", "release_event", "is_valid_event", "capture_event_profiling_info"},
-                            builtin);
-}
-
 void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   std::vector<llvm::GlobalVariable*> local_variables;
   bool needs_scratch = false;
@@ -164,12 +144,12 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
         local_variables.push_back(llvm::cast<llvm::GlobalVariable>(global));
     } else if (function->isDeclaration()) {
       info.uses_printf |= is_printf(*function);
-      const llvm::StringRef name = split_mangled(function->getName()).name;
-      info.observes_groups |= observes_groups(name);
-      info.cooperates |= needs_cooperation(name);
-      info.uses_device_enqueue |= is_of_device_enqueue(name);
-      needs_scratch |= is_work_group_function(name);
-      info.uses_sub_groups |= needs_scratch || name.contains("sub_group");
+      const BuiltinProperties builtin = properties_of(function->getName());
+      info.observes_groups |= builtin.observes_groups;
+      info.cooperates |= builtin.cooperates;
+      info.uses_device_enqueue |= builtin.uses_device_enqueue;
+      info.uses_sub_groups |= builtin.uses_sub_groups;
+      needs_scratch |= builtin.needs_group_scratch;
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
       info.uses_inline_assembly |= has_inline_assembly(*function);
@@ -213,7 +193,7 @@ abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
 
 void check_sub_group_size(const llvm::Function& function, std::string_view target, ErrorLog& errors) {
   const uint32_t required = is_kernel(function) ? metadata_number(function, kSubGroupSize, 0) : 0;
-  const uint32_t actual = abi::is_gpu_target(target) ? abi::kWarpSize : abi::kCpuSubGroupSize;
+  const uint32_t actual = abi::target_named(target).sub_group_size;
   if (required == 0 || required == actual) return;
   errors.error(function, cat("kernel ", quoted_name(function.getName()), " has ", kSubGroupSize, '(', required,
                              "), but the sub-groups of this device have ", actual, " work-items"));

@@ -13,13 +13,14 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "abi/gpu_kernel.h"
+#include "abi/targets.h"
 #include "compiler/frontend/builtin_overloads.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/extension_pragmas.h"
 #include "compiler/frontend/inline_ptx.h"
 #include "compiler/frontend/interface_reader.h"
 #include "compiler/frontend/source_files.h"
+#include "compiler/frontend/table_limit.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
@@ -140,8 +141,10 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(answer_));
     accept_extension_pragmas(clang.getPreprocessor());
     clang.getPreprocessor().setTokenWatcher(
-        [this, rewrite_ptx = ptx_constraint_rewriter(clang.getPreprocessor())](const clang::Token& token) {
+        [this, limit_tables = table_limiter(clang),
+         rewrite_ptx = ptx_constraint_rewriter(clang.getPreprocessor())](const clang::Token& token) {
           overloads_.see(token);
+          limit_tables(token);
           if (for_gpu_) rewrite_ptx(token);
         });
     std::unique_ptr<clang::CodeGenerator> generator = clang::CreateLLVMCodeGen(clang, name, context_);
@@ -215,7 +218,8 @@ std::unique_ptr<llvm::Module> emit_spir(const clang::CompilerInvocation& invocat
     clang.createDiagnostics(&printer, /*ShouldOwnClient=*/false);
     clang.setVerboseOutputStream(log);
 
-    EmitSpirAction action(context, answer, sources, overloads, abi::is_gpu_target(job.target.name));
+    EmitSpirAction action(context, answer, sources, overloads,
+                          abi::target_named(job.target.name).kind == abi::DeviceKind::gpu);
     if (clang.ExecuteAction(action)) return action.take_module();
     if (own_calls.size() == known_calls) return nullptr;
   }

@@ -1,6 +1,6 @@
 find_file(CLARO_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED)
 
-add_executable(claro-pack-builtins packer/main.cpp packer/libclc.cpp packer/split.cpp)
+add_executable(claro-pack-builtins packer/main.cpp packer/call_graph.cpp packer/libclc.cpp packer/split.cpp)
 target_include_directories(claro-pack-builtins PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(claro-pack-builtins PRIVATE -O0)
 target_link_libraries(claro-pack-builtins PRIVATE claro_llvm)

@@ -5,6 +5,8 @@
 
 #include <cstdint>
 
+#include "compiler/library/properties.h"
+
 namespace claro::compiler {
 
 /// Bytes of the archive, counted from its start.
@@ -16,6 +18,8 @@ struct ArchiveRange {
 struct ArchiveEntry {
   ArchiveRange symbol;
   ArchiveRange module;  ///< the one that defines the symbol
+  alignas(uint32_t) BuiltinProperties properties;
+  uint16_t padding = 0;
 };
 
 struct ArchiveHeader {

@@ -16,6 +16,9 @@
 namespace claro::compiler {
 namespace {
 
+/// Ends the name of a built-in whose own is taken.
+constexpr llvm::StringLiteral kRenamed = ".builtin";
+
 llvm::StringRef bytes_of(ArchiveRange range) { return {embedded_archive() + range.offset, range.size}; }
 
 const ArchiveEntry* find_entry(llvm::StringRef symbol) {
@@ -59,7 +62,8 @@ class HiddenNamesakes {
 
   ~HiddenNamesakes() {
     for (const auto& [object, name] : namesakes_) {
-      if (llvm::GlobalValue* builtin = object->getParent()->getNamedValue(name)) builtin->setName(name + ".builtin");
+      if (llvm::GlobalValue* builtin = object->getParent()->getNamedValue(name))
+        builtin->setName(llvm::Twine(name) + kRenamed);
       object->setName(name);
     }
   }
@@ -72,6 +76,12 @@ class HiddenNamesakes {
 
 // The library's own helpers have a dot in their symbols.
 bool is_builtin(llvm::StringRef symbol) { return !symbol.contains('.') && find_entry(symbol) != nullptr; }
+
+BuiltinProperties properties_of(llvm::StringRef symbol) {
+  symbol.consume_back(kRenamed);
+  const ArchiveEntry* entry = find_entry(symbol);
+  return entry ? entry->properties : BuiltinProperties();
+}
 
 void link_builtins(llvm::Module& module) {
   const HiddenNamesakes hidden(module);

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include "compiler/library/properties.h"
+
 namespace llvm {
 class Module;
 }  // namespace llvm
@@ -12,6 +14,9 @@ namespace claro::compiler {
 
 /// Whether the library defines the function with this mangled name.
 bool is_builtin(llvm::StringRef symbol);
+
+/// All false if it is none.
+BuiltinProperties properties_of(llvm::StringRef symbol);
 
 /// Defines, with internal linkage, every built-in that `module` calls and whatever those need. Only the primitives of
 /// abi/primitives.h and LLVM's intrinsics stay undefined. `module` must still be SPIR.

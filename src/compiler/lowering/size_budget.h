@@ -1,13 +1,25 @@
 #pragma once
 
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/IR/Function.h>
 
 namespace claro::compiler {
 
+/// Of a function that is to stay a call whatever its size, if it can.
+constexpr llvm::StringLiteral kKeepAttribute = "claro-keep";
+
+/// Sizes are in instructions as Clang writes them, of which about a quarter survive.
+struct SizeBudget {
+  double most_inlined;   ///< a kernel that inlines to more than this keeps calls
+  double most_repeated;  ///< it then keeps each function whose further copies would add this much
+  /// Whether the target can call a function that is recursive, or asks about its work-item. None can call one that
+  /// waits for others.
+  bool has_full_calls;
+};
+
 /// Inlining every call can multiply a kernel's size until it takes minutes to compile. Where it would, this marks the
-/// functions whose copies cost the most as `noinline`, and returns them. Each can do without the work-item's context.
+/// functions whose copies cost the most as callees, and it marks one in every cycle. Throws std::runtime_error if the
+/// target cannot run a cycle.
 /// Order: before inlining.
-llvm::SmallVector<llvm::Function*> keep_within_size_budget(llvm::Function& kernel);
+void keep_within_size_budget(llvm::Function& kernel, const SizeBudget& budget);
 
 }  // namespace claro::compiler

@@ -10,6 +10,9 @@
 
 namespace claro::compiler {
 
+/// Clang makes a kernel call a function whose name starts so, which has its code.
+constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
 constexpr llvm::StringLiteral kPortableTriple = "spir64";
 
 inline bool is_kernel(const llvm::Function& function) {

@@ -13,7 +13,7 @@ namespace {
 using namespace llvm;
 
 /// Limits on the unrolled loop's instructions.
-constexpr uint64_t kMaxForPrivateArrays = 4096, kMaxForAnyLoop = 320;
+constexpr uint64_t kMaxForPrivateArrays = 4096, kMaxForAnyLoop = 320, kMaxOnRequest = 30'000;
 constexpr uint64_t kMaxPromotedBytes = 512;
 
 bool any_instruction(const Loop& loop, function_ref<bool(Instruction&)> holds) {
@@ -39,7 +39,7 @@ bool is_loaded_in(const Loop& loop, Value* pointer, ScalarEvolution& evolution) 
 
 void mark(Loop& loop, StringRef hint) {
   LLVMContext& context = loop.getHeader()->getContext();
-  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {},
+  loop.setLoopID(makePostTransformationMetadata(context, loop.getLoopID(), {"llvm.loop.unroll."},
                                                 {MDNode::get(context, MDString::get(context, hint))}));
 }
 
@@ -49,7 +49,17 @@ uint64_t hint(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   for (Loop* inner : loop) size += hint(*inner, loops, evolution);
   for (const BasicBlock* block : loop.blocks()) size += loops[block] == &loop ? block->size() : 0;
   const uint64_t unrolled = size * evolution.getSmallConstantTripCount(&loop);
-  if (hasUnrollTransformation(&loop) != TM_Unspecified) return std::max(size, unrolled);
+  if (hasUnrollTransformation(&loop) & TM_Disable) return size;
+  if (hasUnrollTransformation(&loop) != TM_Unspecified) {
+    const uint64_t most = size * std::max(1U, evolution.getSmallConstantMaxTripCount(&loop));
+    const std::optional<uint32_t> count = getOptionalIntLoopAttribute(&loop, "llvm.loop.unroll.count");
+    const uint64_t requested = !count        ? std::max(size, unrolled)
+                               : most > size ? std::min(most, size * *count)
+                                             : size * *count;
+    if (requested <= kMaxOnRequest) return requested;
+    mark(loop, "llvm.loop.unroll.disable");
+    return size;
+  }
   const auto walks = [&](Instruction& instruction) { return walks_private_array(instruction, loop, evolution); };
   const bool has_barrier = any_instruction(loop, is_barrier);
   const uint64_t limit = any_instruction(loop, walks) ? kMaxForPrivateArrays : has_barrier ? 0 : kMaxForAnyLoop;

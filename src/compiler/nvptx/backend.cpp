@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "abi/gpu_kernel.h"
 #include "compiler/common/generate_code.h"
 #include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
@@ -51,8 +52,9 @@ constexpr StringLiteral kOptimize =
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
 constexpr StringLiteral kAvoidFaults = "function(claro-gpu-reducible),claro-gpu-late-lanes";
 
+constexpr SizeBudget kSizeBudget{.most_inlined = 400'000, .most_repeated = 20'000, .has_full_calls = false};
+
 std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
-  if (!is_contained(abi::kGpuTargets, target)) throw std::runtime_error(cat("unknown GPU target '", target, "'"));
   LLVMInitializeNVPTXTargetInfo();
   LLVMInitializeNVPTXTarget();
   LLVMInitializeNVPTXTargetMC();
@@ -137,10 +139,8 @@ abi::GpuVariant with_required_size(abi::GpuVariant variant, const abi::KernelInf
   return variant;
 }
 
-}  // namespace
-
-GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, const abi::CodeKey& key,
-                               const abi::GpuVariant& variant, abi::Listing listing) {
+NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, const abi::CodeKey& key,
+                             const abi::GpuVariant& variant, abi::Listing listing) {
   const std::unique_ptr<TargetMachine> machine = make_target_machine(key.target);
   EntryPlan plan{kernel, with_required_size(variant, kernel), is_block_kernel(find_kernel(*module, kernel.name))};
   isolate_kernel(*module, kernel.name, key.specialization, {.before_linking = use_native_functions});
@@ -151,7 +151,7 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   module->setDataLayout(machine->createDataLayout());
   renumber_address_spaces(*module);
   lower_primitives(*module);
-  keep_within_size_budget(*module->getFunction(kernel.name));
+  keep_within_size_budget(*module->getFunction(kernel.name), kSizeBudget);
   mark_for_inlining(*module, kernel);
   verify(*module, "retargeting");
   optimize(*module, *machine, kFlatten);
@@ -175,11 +175,27 @@ GpuCompilation compile_for_gpu(std::unique_ptr<Module> module, const abi::Kernel
   optimize(*module, *machine, kAvoidFaults);
   verify(*module, "optimisation");
 
-  GpuCompilation result{{.entry = entry->getName().str(), .groups_per_block = plan.groups_per_block}};
-  if (listing == abi::Listing::llvm) raw_string_ostream(result.listing) << *module;
-  result.code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));
-  if (listing == abi::Listing::assembly) result.listing = result.code.ptx;
-  return result;
+  abi::GpuCode code{.entry = entry->getName().str(), .groups_per_block = plan.groups_per_block};
+  std::string text;
+  if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
+  code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));
+  if (listing == abi::Listing::assembly) text = code.ptx;
+  return {.code = encode(code), .listing = std::move(text)};
+}
+
+class GpuBackend final : public Backend {
+  [[nodiscard]] NativeResult compile(std::unique_ptr<Module> module, const abi::KernelInfo& kernel,
+                                     const abi::CodeKey& key, abi::Listing listing) const override {
+    return compile_for_gpu(std::move(module), kernel, key, variant_of<abi::GpuVariant>(key), listing);
+  }
+  [[nodiscard]] Bytes usual_variant() const override { return encode(abi::GpuVariant()); }
+};
+
+}  // namespace
+
+const Backend& gpu_backend() {
+  static const GpuBackend backend;
+  return backend;
 }
 
 void register_gpu_passes(PassBuilder& builder) {

@@ -13,6 +13,7 @@
 
 #include "abi/gpu_kernel.h"
 #include "compiler/common/ir.h"
+#include "compiler/library/builtin_library.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/nvptx/active_lanes.h"
 
@@ -61,11 +62,7 @@ void lower_calls(Module& module, const Twine& name, function_ref<Value*(IRBuilde
 
 /// The lanes that wait for one another at `call`.
 Value* members(IRBuilder<>& builder, const CallInst& call) {
-  const StringRef builtin = call.getFunction()->getName();
-  const auto is_named = [&](StringRef word) { return builtin.contains(word); };
-  const bool is_for_some =
-      any_of(ArrayRef<StringRef>{"non_uniform", "ballot", "elect", "shuffle", "broadcast_first"}, is_named);
-  if (is_for_some) return ask_for_active_lanes(builder);
+  if (properties_of(call.getFunction()->getName()).is_for_some_lanes) return ask_for_active_lanes(builder);
   return builder.getInt32(UINT32_MAX);
 }
 

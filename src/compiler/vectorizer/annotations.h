@@ -13,6 +13,8 @@ constexpr llvm::StringLiteral kTakesTurns = "claro-takes-turns";
 
 /// Parameter: lane i holds the argument plus i.
 constexpr llvm::StringLiteral kConsecutive = "claro-consecutive";
+/// Parameter: lane i holds the argument plus i times the attribute's value.
+constexpr llvm::StringLiteral kStride = "claro-stride";
 /// Parameter: the lanes hold unrelated values, so the argument becomes a vector.
 constexpr llvm::StringLiteral kVarying = "claro-varying";
 /// Parameter: the same in all lanes of a vector, but not in all vectors of a work-group.

@@ -269,7 +269,7 @@ void emit_sub_group_operation(Instruction& call, ValueForms& forms, WideBuilder&
 
 bool is_scalar_call(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
-  return call && !is_hint(instruction) && !is_sub_group_operation(instruction) &&
+  return call && !is_hint(instruction) && !is_sub_group_operation(instruction) && !callee_in(instruction) &&
          !isTriviallyVectorizable(call->getIntrinsicID());
 }
 

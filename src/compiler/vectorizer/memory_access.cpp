@@ -42,9 +42,9 @@ bool has_block_form(const Words& words, int64_t stride, bool is_load) {
   return is_load && stride % words.size == 0 && stride > words.bytes() && stride <= kMaxShuffledStep * words.size;
 }
 
-class Access {
+class WideAccess {
  public:
-  Access(Instruction& access, ValueForms& forms, WideBuilder& builder)
+  WideAccess(Instruction& access, ValueForms& forms, WideBuilder& builder)
       : builder_(builder),
         addresses_(getLoadStorePointerOperand(&access), forms, builder),
         words_(access, addresses_.shape),
@@ -275,11 +275,11 @@ void widen_prefetch(IntrinsicInst& prefetch, ValueForms& forms, WideBuilder& bui
 }
 
 Wide widen_load(LoadInst& load, ValueForms& forms, WideBuilder& builder) {
-  return builder.repack(Access(load, forms, builder).load(), load.getType()->getScalarType());
+  return builder.repack(WideAccess(load, forms, builder).load(), load.getType()->getScalarType());
 }
 
 void widen_store(StoreInst& store, ValueForms& forms, WideBuilder& builder) {
-  Access(store, forms, builder).store(forms.wide(store.getValueOperand()));
+  WideAccess(store, forms, builder).store(forms.wide(store.getValueOperand()));
 }
 
 }  // namespace claro::compiler

@@ -2,7 +2,7 @@
 
 #include "compiler/common/named_pass.h"
 #include "compiler/vectorizer/canonical_form.h"
-#include "compiler/vectorizer/widen.h"
+#include "compiler/vectorizer/vector_functions.h"
 
 namespace claro::compiler {
 namespace {
@@ -26,11 +26,13 @@ void print_shapes(Function& function) {
 
 auto widen_each(ActiveLanes lanes) {
   return [lanes](Module& module) {
+    VectorFunctions functions;
     for (Function* function : to_vector(make_pointer_range(module))) {
-      if (width_of(*function) == 1) continue;
-      widen_function(*function, ShapeAnalysis(*function, width_of(*function)), lanes);
+      if (width_of(*function) == 1 || is_callee(*function)) continue;
+      functions.widen(*function, ShapeAnalysis(*function, width_of(*function)), lanes);
       function->eraseFromParent();
     }
+    functions.define_callees([](Function&, const ShapeAnalysis&) {});
   };
 }
 

@@ -78,6 +78,8 @@ Shape ShapeAnalysis::of_parameter(const Argument& parameter) const {
   if (scope_ == Scope::group && (has(annotation::kConsecutive) || has(annotation::kPerVector))) return Shape::varying();
   Shape shape = Shape::uniform(has(annotation::kAligned) ? Log2_32(width_) : 0);
   if (has(annotation::kConsecutive)) shape.stride = 1;
+  if (has(annotation::kStride))
+    parameter.getAttributes().getAttribute(annotation::kStride).getValueAsString().getAsInteger(10, shape.stride);
   return shape;
 }
 
@@ -110,7 +112,8 @@ Shape ShapeAnalysis::of_load(const LoadInst& load) const {
 Shape ShapeAnalysis::of_instruction(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) return of_load(*load);
-  if (calls_primitive(instruction, abi::primitive::kNever)) return Shape::uniform();
+  if (calls_primitive(instruction, abi::primitive::kNever) || calls_primitive(instruction, abi::primitive::kFrame))
+    return Shape::uniform();
   if (scope_ == Scope::warp && may_ask_about_item(instruction)) return Shape::varying();
   if (is_sub_group_operation(instruction)) {
     const bool per_lane =

@@ -1,5 +1,6 @@
 #include "compiler/vectorizer/widen.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -14,21 +15,6 @@ namespace {
 using namespace llvm;
 using Position = Schedule::Position;
 
-Function* declare_wide(Function& scalar, unsigned width, ActiveLanes lanes) {
-  LLVMContext& context = scalar.getContext();
-  SmallVector<Type*> types;
-  for (const Argument& parameter : scalar.args()) {
-    Type* type = parameter.getType();
-    types.push_back(parameter.hasAttribute(annotation::kVarying) ? FixedVectorType::get(type, width) : type);
-  }
-  if (lanes == ActiveLanes::some) types.push_back(FixedVectorType::get(Type::getInt1Ty(context), width));
-  Function* wide =
-      Function::Create(FunctionType::get(Type::getVoidTy(context), types, false), scalar.getLinkage(),
-                       scalar.getName() + (lanes == ActiveLanes::some ? ".masked" : ".wide"), scalar.getParent());
-  wide->addFnAttrs(AttrBuilder(context, scalar.getAttributes().getFnAttrs()));
-  return wide;
-}
-
 /// LLVM's mem2reg visits all the blocks that follow each variable, which is quadratic in a long kernel.
 void promote(AllocaInst* variable) {
   const auto accesses = to_vector(map_range(variable->users(), [](User* user) { return cast<Instruction>(user); }));
@@ -41,23 +27,24 @@ void promote(AllocaInst* variable) {
 /// target step, which become SSA values again at the end.
 class Widener {
  public:
-  Widener(Function& scalar, Function& wide, const ShapeAnalysis& shapes)
+  Widener(Function& scalar, Function& wide, const ShapeAnalysis& shapes, CallWidener widen_call)
       : wide_(wide),
+        widen_call_(widen_call),
         schedule_(shapes.schedule()),
         steps_(schedule_.steps()),
         builder_(wide, shapes.width()),
         forms_(shapes, builder_),
         mask_type_(builder_.widen(builder_.getInt1Ty())),
         states_(steps_.size()) {
-    for (auto [from, to] : zip(scalar.args(), wide.args())) {
-      to.setName(from.getName());
-      if (from.hasAttribute(annotation::kVarying))
-        forms_.set_wide(&from, {&to});
-      else
-        forms_.set_base(&from, &to);
+    Argument* next = wide.arg_begin();
+    for (Argument& parameter : scalar.args()) {
+      const bool is_varying = parameter.hasAttribute(annotation::kVarying);
+      Wide parts;
+      for (size_t left = is_varying ? components_of(parameter.getType()).size() : 1; left > 0; --left)
+        parts.emplace_back(next++)->setName(parameter.getName());
+      is_varying ? forms_.set_wide(&parameter, parts) : forms_.set_base(&parameter, parts.front());
     }
-    states_[0].mask = wide.arg_size() > scalar.arg_size() ? static_cast<Value*>(wide.getArg(scalar.arg_size()))
-                                                          : Constant::getAllOnesValue(mask_type_);
+    states_[0].mask = next != wide.arg_end() ? static_cast<Value*>(next) : Constant::getAllOnesValue(mask_type_);
   }
 
   void run() {
@@ -152,8 +139,12 @@ class Widener {
     }
     if (schedule_.loops().isLoopHeader(step.block)) reset(at);
     for (const Position later : state.anchored) reset(later);
-    for (Instruction& instruction : *step.block)
-      if (!isa<PHINode>(instruction) && !instruction.isTerminator()) widen_instruction(instruction, forms_, builder_);
+    for (Instruction& instruction : *step.block) {
+      if (callee_in(instruction))
+        forms_.set_wide(&instruction, widen_call_(cast<CallInst>(instruction), forms_, builder_));
+      else if (!isa<PHINode>(instruction) && !instruction.isTerminator())
+        widen_instruction(instruction, forms_, builder_);
+    }
     emit_terminator(at);
   }
 
@@ -161,7 +152,9 @@ class Widener {
     const Schedule::Step& step = steps_[at];
     auto* branch = dyn_cast<BranchInst>(step.block->getTerminator());
     if (!branch) {
-      builder_.CreateRetVoid();
+      Value* result = cast<ReturnInst>(step.block->getTerminator())->getReturnValue();
+      Wide parts = result ? forms_.wide(result) : Wide();
+      result ? builder_.CreateAggregateRet(parts.data(), parts.size()) : builder_.CreateRetVoid();
       return;
     }
     Value* mask = states_[at].mask;
@@ -216,6 +209,7 @@ class Widener {
   }
 
   Function& wide_;
+  CallWidener widen_call_;
   const Schedule& schedule_;
   const std::vector<Schedule::Step>& steps_;
   WideBuilder builder_;
@@ -228,10 +222,31 @@ class Widener {
 
 }  // namespace
 
-Function* widen_function(Function& scalar, const ShapeAnalysis& shapes, ActiveLanes lanes) {
-  Function* wide = declare_wide(scalar, shapes.width(), lanes);
-  Widener(scalar, *wide, shapes).run();
+Function* declare_wide(Function& scalar, ActiveLanes lanes) {
+  LLVMContext& context = scalar.getContext();
+  const auto vectors_for = [&](Type* type) {
+    return map_to_vector(components_of(type),
+                         [&](Type* each) -> Type* { return FixedVectorType::get(each, width_of(scalar)); });
+  };
+  SmallVector<Type*> types;
+  for (const Argument& parameter : scalar.args()) {
+    if (parameter.hasAttribute(annotation::kVarying))
+      append_range(types, vectors_for(parameter.getType()));
+    else
+      types.push_back(parameter.getType());
+  }
+  if (lanes == ActiveLanes::some) append_range(types, vectors_for(Type::getInt1Ty(context)));
+  Type* result = scalar.getReturnType();
+  if (!result->isVoidTy()) result = StructType::get(context, vectors_for(result));
+  Function* wide =
+      Function::Create(FunctionType::get(result, types, false), scalar.getLinkage(),
+                       scalar.getName() + (lanes == ActiveLanes::some ? ".masked" : ".wide"), scalar.getParent());
+  wide->addFnAttrs(AttrBuilder(context, scalar.getAttributes().getFnAttrs()));
   return wide;
+}
+
+void define_wide(Function& wide, Function& scalar, const ShapeAnalysis& shapes, CallWidener widen_call) {
+  Widener(scalar, wide, shapes, widen_call).run();
 }
 
 }  // namespace claro::compiler

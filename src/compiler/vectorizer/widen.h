@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/vectorizer/shape_analysis.h"
+#include "compiler/vectorizer/value_forms.h"
 
 namespace claro::compiler {
 
@@ -9,9 +9,14 @@ enum class ActiveLanes {
   some,  ///< a mask with at least one lane set is the last parameter
 };
 
-/// Makes a function that runs `scalar` for a vector of work-items at once.
+/// Emits a call of a callee for the active lanes, and returns its result.
+using CallWidener = llvm::function_ref<Wide(llvm::CallInst&, ValueForms&, WideBuilder&)>;
+
+/// The same parameters, with a vector for each component of a varying one. The result is a struct of such vectors.
+llvm::Function* declare_wide(llvm::Function& scalar, ActiveLanes lanes);
+
+/// Makes `wide` run `scalar` for a vector of work-items at once. Idle lanes have no effect and cannot fault.
 /// Expects: canonical control flow, no barrier, no alloca, and parameters marked as in annotations.h.
-/// Guarantees: the same parameters, with varying ones as vectors; idle lanes have no effect and cannot fault.
-llvm::Function* widen_function(llvm::Function& scalar, const ShapeAnalysis& shapes, ActiveLanes lanes);
+void define_wide(llvm::Function& wide, llvm::Function& scalar, const ShapeAnalysis& shapes, CallWidener widen_call);
 
 }  // namespace claro::compiler

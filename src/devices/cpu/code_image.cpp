@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "devices/cpu/checks/hooks.h"
+#include "devices/cpu/recursion_limit.h"
 #include "runtime/device.h"
 #include "support/arithmetic.h"
 #include "support/files.h"
@@ -39,6 +40,7 @@ constexpr auto kSupportRoutines = std::to_array<Routine>({CLARO_SUPPORT_ROUTINES
 uintptr_t resolve(const std::string& name) {
   for (const Routine& routine : kSupportRoutines)
     if (routine.name == name) return reinterpret_cast<uintptr_t>(routine.address);
+  if (name == abi::kOutOfStack) return reinterpret_cast<uintptr_t>(leave_kernel);
   if (const uintptr_t hook = find_hook(name)) return hook;
   // Through libm, which brings libc, and not through the host, whose own functions may have these names.
   static void* const libraries = dlopen(LIBM_SO, RTLD_LAZY | RTLD_LOCAL);

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "abi/cpu_target.h"
+#include "abi/targets.h"
 #include "devices/cpu/allocation.h"
 #include "devices/cpu/device_workers.h"
 #include "devices/cpu/kernel.h"
@@ -37,7 +37,8 @@ runtime::DeviceLimits find_limits() {
 class Device final : public runtime::Device {
  public:
   Device()
-      : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), abi::best_cpu_target(), abi::kCommonFeatures),
+      : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), std::string(abi::best_cpu_target().name),
+                        abi::kCommonFeatures),
         workers_(DeviceWorkers::acquire({.threads = limits().compute_units, .admits_guests = true})) {}
   Device(Device& whole, const Allotment& allotment)
       : runtime::Device(whole, allotment.threads), workers_(DeviceWorkers::acquire(allotment)) {}

@@ -20,9 +20,10 @@ constexpr float kSmallNanoseconds = 20'000;
 
 bool is_small(const runtime::Work& work) {
   if (const auto* launch = std::get_if<runtime::Launch>(&work)) {
-    if (launch->nesting) return false;  // its size says nothing of its children's
+    // Its size says nothing of its children's, or of its compilation.
+    if (launch->nesting || !launch->binding.code) return false;
     const uint64_t items = volume(launch->range.global);
-    const float each = static_cast<const Code*>(launch->code)->item_nanoseconds.load(std::memory_order_relaxed);
+    const float each = static_cast<const Code*>(launch->binding.code)->item_nanoseconds.load(std::memory_order_relaxed);
     return each > 0 ? each * static_cast<float>(items) < kSmallNanoseconds : items < kSmallItems;
   }
   if (const auto* copy = std::get_if<runtime::Copy>(&work)) return volume(copy->region) < kSmallBytes;
@@ -33,9 +34,38 @@ bool is_small(const runtime::Work& work) {
 uint32_t stack_bytes_of(const runtime::Work& work) {
   const auto* launch = std::get_if<runtime::Launch>(&work);
   if (!launch) return 0;
-  if (launch->nesting) return UINT32_MAX;  // its children's code is not made yet
-  return std::min<uint64_t>(static_cast<const Code*>(launch->code)->stack_bytes(), UINT32_MAX);
+  if (launch->nesting || !launch->binding.code) return UINT32_MAX;  // its code, or its children's, is not made yet
+  return std::min<uint64_t>(static_cast<const Code*>(launch->binding.code)->stack_bytes(), UINT32_MAX);
 }
+
+/// A thread of the host has taken the launch for the stack that its code needed when it was enqueued.
+void bind(runtime::Launch& launch) {
+  runtime::LoadedCode* known = launch.binding.code;
+  static_cast<Kernel*>(launch.kernel)->bind(launch);
+  if (!known || launch.binding.code == known || WorkerPool::is_worker() ||
+      fits_host_stack(static_cast<Code*>(launch.binding.code)->stack_bytes()))
+    return;
+  if (launch.binding.is_timed) launch.series->report(launch.binding, 0, 1);
+  launch.binding = {known};
+}
+
+/// Tells a launch's series how long it took.
+class LaunchTimer {
+ public:
+  explicit LaunchTimer(const runtime::Launch* launch)
+      : launch_(launch && launch->binding.is_timed ? launch : nullptr),
+        start_(launch_ ? Clock::now() : Clock::time_point()) {}
+  LaunchTimer(const LaunchTimer&) = delete;
+  ~LaunchTimer() {
+    if (!launch_) return;
+    const std::chrono::duration<double, std::nano> taken = Clock::now() - start_;
+    launch_->series->report(launch_->binding, taken.count(), volume(launch_->range.global));
+  }
+
+ private:
+  const runtime::Launch* launch_;
+  Clock::time_point start_;
+};
 
 struct Performer {
   const runtime::Device& device;
@@ -45,7 +75,7 @@ struct Performer {
     return reinterpret_cast<std::byte*>(buffer.address_on(device));
   }
   template <class Byte>
-  [[nodiscard]] Pitched<Byte> locate(const runtime::Place& place) const {
+  [[nodiscard]] Pitched<Byte> locate(const runtime::MemoryBox& place) const {
     return {(place.buffer ? address_of(*place.buffer) : place.host) + place.offset, place.row_pitch, place.slice_pitch};
   }
 
@@ -101,12 +131,14 @@ Command* Executor::claim(Command* wanted) {
 }
 
 void Executor::execute(Command& command, unsigned home) {
-  command.begin();
   const CommandThread caller{board_, home, &command};
   const char* fault = nullptr;
   try {
+    auto* launch = std::get_if<runtime::Launch>(&command.work);
+    if (launch) bind(*launch);
+    command.begin();
     runtime::gather_buffers(command);
-    const auto* launch = std::get_if<runtime::Launch>(&command.work);
+    const LaunchTimer timer(launch);
     if (launch && launch->nesting)
       fault = run_family(caller, *launch, command);
     else

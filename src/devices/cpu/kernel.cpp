@@ -4,27 +4,42 @@
 #include <bit>
 
 #include "devices/cpu/launch_plan.h"
-#include "devices/cpu/perf_map.h"
 #include "runtime/arguments.h"
 #include "support/settings.h"
+#include "support/text.h"
 
 namespace claro::cpu {
 namespace {
 
-abi::CpuCode decode_code(std::string_view bytes) {
-  std::optional<abi::CpuCode> code = decode<abi::CpuCode>(bytes);
-  if (!code || !std::has_single_bit(code->width) || code->traversal.best_axis > 2)
-    throw runtime::DeviceError("the kernel's native code is malformed");
-  return std::move(*code);
+using Stage = runtime::Compilation::Stage;
+
+/// A smaller launch starts with code for any local size, since to know the size costs a compilation.
+constexpr uint64_t kItemsWorthKnownSize = 16384;
+/// After so many, only hot launches get code for their size.
+constexpr unsigned kMostKnownSizes = 128;
+constexpr uint64_t kShortestAxis = 16;
+
+Code& code_of(const runtime::Variant& variant) { return *static_cast<Code*>(variant.loaded()); }
+
+abi::CpuPlan forced_plan() {
+  return abi::CpuPlan::parse(settings::kCpuPlan.get().value_or("")).value_or(abi::CpuPlan());
+}
+
+bool awaits_specialization(const abi::KernelInfo& kernel) {
+  return kernel.specialization == abi::Specialization{} &&
+         std::ranges::any_of(kernel.arguments, [](const abi::ArgumentInfo& argument) {
+           return argument.kind == abi::ArgumentKind::image || argument.kind == abi::ArgumentKind::sampler;
+         });
 }
 
 }  // namespace
 
-Code::Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code)
-    : kernel(info), variant(made_for), image(code), layout(std::move(code)) {
-  add_to_perf_map({image.start(), layout.image.size()}, kernel.name);
-  Bytes().swap(layout.image);
-}
+struct Kernel::Series final : runtime::Series {
+  Series(runtime::Variants& variants, const Facts& given, runtime::Variant& first)
+      : runtime::Series(variants, encode(given), first), facts(given) {}
+
+  const Facts facts;
+};
 
 Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads)
     : device_(device),
@@ -33,35 +48,90 @@ Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi
       threads_(threads),
       max_group_size_(cpu::max_group_size(info)),
       widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))),
-      checks_(abi::checks_in_force()) {}
+      checks_(abi::checks_in_force()),
+      forced_(forced_plan()),
+      best_axis_(forced_.axis.value_or(0)),
+      may_turn_(!forced_.axis),
+      variants_(module, info, *this,
+                forced_ != abi::CpuPlan() || checks_ != abi::Checks::none
+                    ? runtime::Tuning::never
+                    : static_cast<runtime::Tuning>(settings::kCpuTuning.get())) {}
+
+std::unique_ptr<runtime::LoadedCode> Kernel::load(const Bytes& variant, const runtime::Compiled& compiled) {
+  auto code = std::make_unique<Code>(info_, variant, compiled.code);
+  known_sizes_ += code->variant.group_size[0] != 0;
+  return code;
+}
 
 void Kernel::prepare(runtime::Launch& launch) {
   launch.program_variables = module_.variables_address();
-  const runtime::Size3 given = launch.range.local;
-  const auto code_along = [&](unsigned axis) {
-    launch.range.local = given;
-    abi::CpuVariant variant = plan(launch.range, axis);
-    variant.large_buffers = launch.widest_reach > abi::kSmallBufferBytes;
-    variant.overlapping_buffers = launch.buffers.size() > 1 && !has_separate_buffers(launch, info_, device_);
-    return &code_for(variant);
-  };
-  const unsigned assumed = best_axis_.load(std::memory_order_relaxed);
-  Code* code = code_along(assumed);
-  if (const uint8_t best = code->layout.traversal.best_axis; assumed == 0 && best != 0) {
-    best_axis_.store(best, std::memory_order_relaxed);
-    code = code_along(best);
+  // The local size that such a launch gets depends on the axis that its code prefers.
+  const bool needs_code = !launch.has_given_local_size && info_.observes_groups && launch.range.dimensions > 1;
+  choose(launch, static_cast<Wait>(needs_code));
+}
+
+void Kernel::bind(runtime::Launch& launch) {
+  if (!launch.binding.code) choose(launch, Wait::yes);
+  if (launch.series) launch.binding = launch.series->bind();
+}
+
+void Kernel::choose(runtime::Launch& launch, Wait wait) {
+  for (;;) {
+    if (!launch.has_given_local_size) launch.range.local = {};
+    const unsigned axis = best_axis_.load(std::memory_order_relaxed);
+    Facts facts = facts_of(launch.range, axis);
+    facts.wanted.large_buffers = launch.widest_reach > abi::kSmallBufferBytes;
+    facts.wanted.overlapping_buffers = launch.buffers.size() > 1 && !has_separate_buffers(launch, info_, device_);
+    launch.series =
+        variants_.series().find([&](runtime::Series& each) { return static_cast<Series&>(each).facts == facts; });
+    if (launch.series) {
+      launch.binding = {&launch.series->best()};
+      return;
+    }
+
+    is_launched_ = true;
+    abi::CpuVariant wanted = facts.wanted;
+    if (known_sizes_ >= kMostKnownSizes && !wanted.packs_groups) wanted.group_size = {};
+    runtime::Variant* first = obtain(wanted, wait, &launch);
+    if (!first) return;
+    const Code& code = code_of(*first);
+    // Another axis would reorder groups that wait for each other.
+    const bool turns_back = code.layout.may_wait && code.variant.axis != 0;
+    if (turns_back || (axis == 0 && code.layout.traversal.best_axis != 0 && may_turn_)) {
+      may_turn_ = false;
+      best_axis_ = turns_back ? 0 : code.layout.traversal.best_axis;
+      continue;
+    }
+    launch.series = variants_.add(std::make_unique<Series>(variants_, facts, *first));
+    launch.binding = {launch.series ? &launch.series->best() : first->loaded()};
+    return;
   }
-  if (code->layout.may_wait && code->variant.axis != 0) code = code_along(0);
-  launch.code = code;
 }
 
 Code& Kernel::prepare_child(runtime::NdRange& range) {
   const bool has_own_groups = info_.observes_groups && range.local[0] != 0;
   complete_local_size(range);
   // No argument is a buffer: captured pointers are plain data.
-  if (info_.uses_sub_groups) return code_for(choose_sub_group_variant(range));
-  const abi::CpuVariant best = choose_variant(range, info_.observes_groups, widest_);
-  return code_for(has_own_groups ? best : coarsen(best, widest_));
+  abi::CpuVariant wanted =
+      info_.uses_sub_groups ? choose_sub_group_variant(range) : choose_variant(range, info_.observes_groups, widest_);
+  if (!info_.uses_sub_groups && !has_own_groups) wanted = coarsen(wanted, widest_);
+  wanted.checks = checks_;
+  return code_of(*obtain(wanted, Wait::yes, nullptr));
+}
+
+void Kernel::expect(const runtime::Launch* like) {
+  if (is_launched_ || awaits_specialization(info_)) return;
+  constexpr size_t kUsualItems = size_t{1} << 16;
+  runtime::NdRange range = like ? like->range : runtime::NdRange{.global = {kUsualItems, 1, 1}};
+  if (like && !like->has_given_local_size) range.local = {};
+  if (info_.required_group_size[0] != 0) {
+    std::ranges::copy(info_.required_group_size, range.local.begin());
+    for (size_t d = 0; d < 3 && !like; ++d) range.global[d] *= range.local[d];
+  }
+  if ((!like && info_.observes_groups && range.local[0] == 0) || volume(range.local) > max_group_size_) return;
+  runtime::Variant& guess = variants_.variant(encode(facts_of(range, best_axis_).wanted));
+  if (like) variants_.withdraw_guesses(guess);
+  variants_.want(guess, like ? runtime::Urgency::next : runtime::Urgency::possible);
 }
 
 void Kernel::complete_local_size(runtime::NdRange& range) const {
@@ -71,74 +141,113 @@ void Kernel::complete_local_size(runtime::NdRange& range) const {
                                             : choose_uneven_local_size(range.global, max_group_size_, threads_);
 }
 
-bool Kernel::may_specialize(const runtime::Size3& group) const {
-  constexpr unsigned kMostSizes = 2;  // each costs a compilation
-  unsigned others = 0;
-  for (const Code* code = newest_.load(std::memory_order_acquire); code; code = code->older.get()) {
-    if (std::ranges::equal(code->variant.group_size, group)) return true;
-    others += code->variant.group_size[0] != 0;
-  }
-  return others < kMostSizes;
-}
-
-abi::CpuVariant Kernel::plan(runtime::NdRange& range, unsigned best_axis) const {
-  const unsigned axis = choose_axis(range, best_axis, info_.cooperates);
+Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis) const {
+  const unsigned axis =
+      info_.uses_sub_groups || best_axis >= range.dimensions ? 0 : choose_axis(range, best_axis, info_.cooperates);
   runtime::NdRange walked = turned(range, axis);
   const bool is_size_given = range.local[0] != 0;
   complete_local_size(walked);
   range.local = abi::turned(walked.local, axis);
-  if (info_.uses_sub_groups) return choose_sub_group_variant(range);
 
-  // A size that Claro chose follows the range, and may be another at every launch.
-  const bool knows_size =
-      info_.observes_groups && is_size_given && walked.has_even_groups() && may_specialize(walked.local);
-  const bool packs = knows_size && !info_.cooperates && is_worth_packing(walked);
-  const bool runs_groups = info_.observes_groups && !packs;
-  abi::CpuVariant variant =
-      choose_variant(walked, runs_groups, runs_groups ? widest_ : std::min(widest_, width_to_share(walked, threads_)));
-  variant.axis = axis;
-  variant.packs_groups = packs;
-  if (knows_size) std::ranges::copy(walked.local, variant.group_size.begin());
-  return variant;
+  const uint64_t items = volume(range.global);
+  Facts facts{.scale = static_cast<uint8_t>(std::bit_width(items) / 4)};
+  if (info_.uses_sub_groups) {
+    facts.wanted = choose_sub_group_variant(range);
+  } else {
+    // A size that Claro chose follows the range, and may be another at every launch.
+    const bool has_size = info_.observes_groups && is_size_given && walked.has_even_groups();
+    const bool knows_size =
+        has_size && (forced_.sized.value_or(items >= kItemsWorthKnownSize) || info_.required_group_size[0] != 0);
+    const bool packs = knows_size && !info_.cooperates && is_worth_packing(walked);
+    const bool runs_groups = info_.observes_groups && !packs;
+    facts.wanted = choose_variant(walked, runs_groups,
+                                  runs_groups ? widest_ : std::min(widest_, width_to_share(walked, threads_)));
+    facts.wanted.axis = axis;
+    facts.wanted.packs_groups = packs;
+    if (has_size) std::ranges::copy(walked.local, facts.group_size.begin());
+    if (knows_size) facts.wanted.group_size = facts.group_size;
+    for (unsigned d = 0; d < 3; ++d) facts.long_axes |= (range.global[d] >= kShortestAxis) << d;
+  }
+  facts.wanted.checks = checks_;
+  facts.wanted.plan = {.width = forced_.width, .tiles = forced_.tiles};
+  return facts;
 }
 
-Code& Kernel::code_for(abi::CpuVariant wanted) {
-  wanted.checks = checks_;
-  Code* const found = find_loaded(wanted);
-  Code& code = found ? *found : load(wanted);
-  if (!code.layout.may_wait || code.layout.width == 1 || code.runs_groups()) return code;
+runtime::Variant* Kernel::obtain(abi::CpuVariant wanted, Wait wait, const runtime::Launch* cause) {
+  bool may_come = false;
+  runtime::Variant* found = find_made(wanted, wait, may_come);
+  const bool was_loaded = found && !cause;
+  if (!found && !may_come) found = &variants_.variant(encode(wanted));
+  if (!was_loaded && found) {
+    if (!variants_.load_if_made(*found)) variants_.want(*found, runtime::Urgency::awaited);
+    variants_.withdraw_guesses(*found);
+  }
+  if (cause && (!found || variants_.is_new(*found))) module_.expect_kernels_after(info_, cause);
+  if (found && wait == Wait::yes) variants_.await(*found);
+  if (!found || !found->loaded()) return nullptr;
+
+  const Code& code = code_of(*found);
+  if (!code.layout.may_wait || code.layout.width == 1 || code.runs_groups()) return found;
   // Its vectors span groups, and one lane might wait for another.
   wanted.lanes = abi::Lanes::rows;
   wanted.max_width = 1;
   wanted.partial_vectors = false;
-  return code_for(wanted);
+  return obtain(wanted, wait, nullptr);
 }
 
-Code* Kernel::find_loaded(const abi::CpuVariant& wanted) const {
-  Code* code = newest_.load(std::memory_order_acquire);
-  while (code && !serves(code->variant, code->layout.width, wanted)) code = code->older.get();
-  return code;
+runtime::Variant* Kernel::find_made(const abi::CpuVariant& wanted, Wait wait, bool& may_come) {
+  const auto fits = [&](const runtime::Variant& each) {
+    return each.loaded() && serves(code_of(each).variant, code_of(each).layout.width, wanted);
+  };
+  if (runtime::Variant* loaded = variants_.all().find(fits)) return loaded;
+  // How wide the code of a binary or of a guess is shows only once it is there. It is seldom wider than the usual.
+  return variants_.all().find([&](runtime::Variant& each) {
+    const std::optional<abi::CpuVariant> made_for = each.loaded() ? std::nullopt : decode<abi::CpuVariant>(each.key);
+    if (!made_for || *made_for == wanted || !serves(*made_for, 1, wanted)) return false;
+    const bool is_coming = each.stage() == Stage::running && wanted.max_width >= abi::kUsualMaxWidth;
+    may_come |= is_coming && wait == Wait::no;
+    if (is_coming && wait == Wait::yes) variants_.await(each);
+    return variants_.load_if_made(each) && fits(each);
+  });
 }
 
-Code& Kernel::load(const abi::CpuVariant& wanted) {
-  const std::scoped_lock lock(load_mutex_);
-  if (Code* loaded_meanwhile = find_loaded(wanted)) return *loaded_meanwhile;
-  std::unique_ptr<Code> code = obtain(wanted);
-  const DeferFork whole_list;
-  code->older = std::move(loaded_);
-  loaded_ = std::move(code);
-  newest_.store(loaded_.get(), std::memory_order_release);
-  return *loaded_;
-}
-
-std::unique_ptr<Code> Kernel::obtain(const abi::CpuVariant& wanted) {
-  for (const abi::NativeCode& native : module_.code_at_hand(info_)) {
-    const std::optional<abi::CpuVariant> variant = decode<abi::CpuVariant>(native.key.variant);
-    abi::CpuCode code = decode_code(native.code);
-    if (variant && serves(*variant, code.width, wanted))
-      return std::make_unique<Code>(info_, *variant, std::move(code));
+std::vector<Bytes> Kernel::candidates(const runtime::Series& series) const {
+  const Facts& facts = static_cast<const Series&>(series).facts;
+  const Code& first = static_cast<Code&>(series.best());
+  if (info_.uses_sub_groups || first.layout.may_wait) return {};
+  std::vector<Bytes> found;
+  abi::CpuVariant wanted = facts.wanted;
+  wanted.group_size = facts.group_size;
+  if (first.variant.group_size != facts.group_size) found.push_back(encode(wanted));
+  for (const abi::CpuPlan& plan : first.layout.runners_up) {
+    abi::CpuVariant variant = wanted;
+    if (plan.axis && *plan.axis != wanted.axis) {
+      if (info_.observes_groups || (facts.long_axes >> *plan.axis & 1) == 0) continue;
+      variant = coarsen({.max_width = abi::kUsualMaxWidth}, widest_);
+      variant.large_buffers = wanted.large_buffers;
+      variant.overlapping_buffers = wanted.overlapping_buffers;
+      variant.axis = *plan.axis;
+    }
+    variant.plan = {.width = plan.width, .tiles = plan.tiles};
+    // Only such launches are walked in tiles.
+    const bool may_tile = !first.runs_groups() && std::popcount(facts.long_axes) > 1;
+    if (plan.width.value_or(1) <= variant.max_width && (may_tile || !plan.tiles)) found.push_back(encode(variant));
   }
-  return std::make_unique<Code>(info_, wanted, decode_code(module_.make_code(info_, encode(wanted))));
+  return found;
+}
+
+double Kernel::nanoseconds_to_get_hot(const runtime::LoadedCode& code) const {
+  // The compiler takes a processor from the kernel, so the kernel must first have run for many times as long.
+  constexpr double kTimes = 8, kToStartCompiling = 10e6, kForEachByte = 4e3;
+  return kTimes * (kToStartCompiling + kForEachByte * static_cast<double>(static_cast<const Code&>(code).image_bytes));
+}
+
+std::string Kernel::describe(const Bytes& variant) const {
+  const abi::CpuVariant made_for = decode<abi::CpuVariant>(variant).value_or(abi::CpuVariant());
+  abi::CpuPlan plan = made_for.plan;
+  plan.axis = made_for.axis;
+  const std::array<uint32_t, 3> size = abi::turned(made_for.group_size, made_for.axis);
+  return cat(plan.text(), size[0] == 0 ? "" : cat(" in groups of ", join(size, "x")));
 }
 
 }  // namespace claro::cpu

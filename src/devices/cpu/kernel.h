@@ -1,54 +1,52 @@
 #pragma once
 
-#include <atomic>
-#include <memory>
-#include <mutex>
-
-#include "abi/cpu_kernel.h"
-#include "devices/cpu/code_image.h"
+#include "devices/cpu/code.h"
 #include "runtime/module.h"
+#include "runtime/variants.h"
 #include "runtime/work.h"
-#include "support/fork.h"
 
 namespace claro::cpu {
 
-/// One variant of a kernel, ready to run.
-struct Code : runtime::LoadedCode {
-  Code(const abi::KernelInfo& info, const abi::CpuVariant& made_for, abi::CpuCode code);
-
-  [[nodiscard]] bool runs_groups() const { return kernel.observes_groups && !variant.packs_groups; }
-  [[nodiscard]] uint64_t stack_bytes() const {
-    constexpr uint64_t kForCheckHooks = 4096;
-    return layout.stack_bytes + (variant.checks == abi::Checks::none ? 0 : kForCheckHooks);
-  }
-
-  const abi::KernelInfo& kernel;
-  abi::CpuVariant variant;
-  CodeImage image;
-  abi::CpuCode layout;  ///< without its image
-  /// What a work-item cost in the last launch that was timed; 0 before the first.
-  std::atomic<float> item_nanoseconds = 0;
-  std::unique_ptr<Code> older;
-};
-
-class Kernel final : public runtime::DeviceKernel {
+class Kernel final : public runtime::DeviceKernel, private runtime::Variants::Source {
  public:
   Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads);
 
   [[nodiscard]] size_t max_group_size() const override { return max_group_size_; }
   void prepare(runtime::Launch& launch) override;
-  /// The same for a child launch. It may compile too.
+  void expect(const runtime::Launch* like) override;
+
+  /// Gives a launch that is about to run its code, and may wait for that. Throws runtime::DeviceError.
+  void bind(runtime::Launch& launch);
+  /// Both steps, for a child launch.
   Code& prepare_child(runtime::NdRange& range);
 
  private:
-  /// The variant for a launch by the host, before its arguments are looked at.
-  [[nodiscard]] abi::CpuVariant plan(runtime::NdRange& range, unsigned best_axis) const;
+  /// What makes launches alike.
+  struct Facts {
+    abi::CpuVariant wanted;                ///< all that its first code assumes
+    std::array<uint32_t, 3> group_size{};  ///< where that is still worth knowing
+    uint8_t scale = 0;                     ///< its work-items, to within a factor of 16
+    uint8_t long_axes = 0;                 ///< a bit for each dimension that could fill vectors
+
+    bool operator==(const Facts&) const = default;
+    static auto fields(auto& self) { return std::tie(self.wanted, self.group_size, self.scale, self.long_axes); }
+  };
+  struct Series;
+  enum class Wait : bool { no, yes };
+
+  std::unique_ptr<runtime::LoadedCode> load(const Bytes& variant, const runtime::Compiled& compiled) override;
+  [[nodiscard]] std::vector<Bytes> candidates(const runtime::Series& series) const override;
+  [[nodiscard]] double nanoseconds_to_get_hot(const runtime::LoadedCode& code) const override;
+  [[nodiscard]] std::string describe(const Bytes& variant) const override;
+
+  /// Gives `range` a local size if it has none. The launch's arguments are not looked at.
+  [[nodiscard]] Facts facts_of(runtime::NdRange& range, unsigned best_axis) const;
   void complete_local_size(runtime::NdRange& range) const;
-  [[nodiscard]] bool may_specialize(const runtime::Size3& group) const;
-  Code& code_for(abi::CpuVariant wanted);
-  [[nodiscard]] Code* find_loaded(const abi::CpuVariant& wanted) const;
-  Code& load(const abi::CpuVariant& wanted);
-  std::unique_ptr<Code> obtain(const abi::CpuVariant& wanted);
+  /// Leaves the launch without code if it may not wait for that.
+  void choose(runtime::Launch& launch, Wait wait);
+  /// One that is loaded, or null. `cause` is the launch by the host, if any.
+  runtime::Variant* obtain(abi::CpuVariant wanted, Wait wait, const runtime::Launch* cause);
+  runtime::Variant* find_made(const abi::CpuVariant& wanted, Wait wait, bool& may_come);
 
   const runtime::Device& device_;
   runtime::Module& module_;
@@ -57,12 +55,11 @@ class Kernel final : public runtime::DeviceKernel {
   size_t max_group_size_;
   uint32_t widest_;
   abi::Checks checks_;
-  std::atomic<uint8_t> best_axis_ = 0;  ///< known once some code is loaded
-
-  // A list that only grows at its head, so that launches search it without a lock.
-  ForkResetMutex load_mutex_;
-  std::unique_ptr<Code> loaded_;
-  std::atomic<Code*> newest_ = nullptr;
+  const abi::CpuPlan forced_;
+  std::atomic<uint8_t> best_axis_;
+  std::atomic<bool> may_turn_, is_launched_ = false;
+  std::atomic<unsigned> known_sizes_ = 0;
+  runtime::Variants variants_;
 };
 
 }  // namespace claro::cpu

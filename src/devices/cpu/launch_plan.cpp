@@ -154,7 +154,6 @@ abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest) {
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted) {
   abi::CpuVariant narrowed = made_for;
   narrowed.max_width = wanted.max_width;
-  if (made_for.group_size[0] == 0) narrowed.group_size = wanted.group_size;
   return narrowed == wanted && width <= wanted.max_width && wanted.max_width <= made_for.max_width;
 }
 

@@ -44,8 +44,7 @@ abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_grou
 /// compile the best for each would take longer than it saves.
 abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest);
 
-/// Whether code that was made for `made_for`, and came out `width` wide, is what `wanted` would yield. Knowing the size
-/// of the groups is not worth another compilation.
+/// Whether code that was made for `made_for`, and came out `width` wide, is what `wanted` would yield.
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted);
 
 /// A range as a grid of cells, numbered along x first. Threads share out the cells. A cell is a work-group if the

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "devices/cpu/kernel.h"
+#include "devices/cpu/code.h"
 #include "runtime/work.h"
 
 namespace claro::cpu {

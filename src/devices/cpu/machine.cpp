@@ -9,10 +9,11 @@
 #include <map>
 #include <vector>
 
-#include "abi/cpu_target.h"
+#include "abi/targets.h"
 #include "claro/rank.hpp"
 #include "devices/cpu/cgroups.h"
 #include "support/affinity.h"
+#include "support/arch/processor.h"
 #include "support/arithmetic.h"
 #include "support/files.h"
 #include "support/settings.h"
@@ -139,20 +140,17 @@ uint64_t largest_cache_bytes() {
 }
 
 runtime::DeviceDescription describe_processor(std::string_view target) {
-  constexpr std::array<cl_uint, 4> kVectorBytes{16, 16, 32, 64};
-  constexpr cl_uint kIntelId = 0x8086, kAmdId = 0x1022;
-
   const Bytes first_processor = read_file("/proc/cpuinfo", kKiB).value_or("");
   const std::string_view model = line_after(first_processor, "model name\t: ");
   const std::string_view vendor = line_after(first_processor, "vendor_id\t: ");
   const std::optional<uint64_t> top_khz = number_in_file("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
   const uint64_t mhz =
       top_khz ? *top_khz / 1000 : leading_number(line_after(first_processor, "cpu MHz\t\t: ")).value_or(0);
-  const cl_uint vector_bytes = kVectorBytes[abi::cpu_level(target)];
+  const cl_uint vector_bytes = abi::target_named(target).vector_bytes;
   return {
       .name = cat(model.empty() ? "CPU" : model, " (", target, ")"),
       .vendor = std::string(vendor.empty() ? "unknown" : vendor),
-      .vendor_id = __builtin_cpu_is("intel") ? kIntelId : (__builtin_cpu_is("amd") ? kAmdId : 0),
+      .vendor_id = arch::vendor_id(),
       .clock_mhz = static_cast<cl_uint>(mhz),
       .vector_bytes = vector_bytes,
       .cache_line_bytes = kCacheLineBytes,

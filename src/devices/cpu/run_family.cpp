@@ -1,5 +1,6 @@
 #include "devices/cpu/run_family.h"
 
+#include "devices/cpu/kernel.h"
 #include "devices/cpu/run_launch.h"
 #include "devices/cpu/workspace.h"
 #include "runtime/family.h"

@@ -5,6 +5,7 @@
 
 #include "devices/cpu/checks/thread_check.h"
 #include "devices/cpu/machine.h"
+#include "devices/cpu/recursion_limit.h"
 #include "devices/cpu/stack_use.h"
 #include "devices/cpu/workspace.h"
 #include "support/arithmetic.h"
@@ -67,6 +68,8 @@ class RunningLaunch {
                  [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
   }
 
+  [[nodiscard]] bool has_overflowed() const { return has_overflowed_; }
+
  private:
   void describe(unsigned workers) const {
     facts_->vector_width = code_.layout.width;
@@ -86,14 +89,25 @@ class RunningLaunch {
     });
   }
 
-  /// UBSan would look for a signature in front of the code, where nothing is mapped.
-  __attribute__((no_sanitize("function"))) void run_cells(Chunk chunk, std::byte* scratch, ThreadCheck* check) const {
+  void run_cells(Chunk chunk, std::byte* scratch, ThreadCheck* check) const {
     while (chunk.begin < chunk.end) {
-      const Slice slice = first_task(range_, grid_, chunk.begin, chunk.end);
+      Slice slice = first_task(range_, grid_, chunk.begin, chunk.end);
       if (check) check->begin(slice.task);
-      code_.image.entry()(&shared_, &slice.task, scratch + local_offset_, scratch + arena_offset_);
+      const auto run = [&](uint64_t stack_limit) {
+        slice.task.stack_limit = stack_limit;
+        run_task(slice.task, scratch);
+      };
+      if (!code_.layout.is_recursive)
+        run(0);
+      else if (has_overflowed_ || !run_within_stack(code_, std::ref(run)))
+        has_overflowed_ = true;
       chunk.begin += slice.cells;
     }
+  }
+
+  /// UBSan would look for a signature in front of the code, where nothing is mapped.
+  __attribute__((no_sanitize("function"))) void run_task(const abi::CpuTask& task, std::byte* scratch) const {
+    code_.image.entry()(&shared_, &task, scratch + local_offset_, scratch + arena_offset_);
   }
 
   /// Returns the number of cells that this thread ran.
@@ -143,13 +157,14 @@ class RunningLaunch {
   Workspace& workspace_;
   std::byte* scratch_;
   abi::CpuLaunch shared_;
+  mutable std::atomic<bool> has_overflowed_ = false;
 };
 
 }  // namespace
 
 LaunchView view_of(const runtime::Launch& launch) {
   return {launch.range,
-          *static_cast<Code*>(launch.code),
+          *static_cast<Code*>(launch.binding.code),
           {launch.arguments.data(), launch.arguments.size()},
           launch.local_bytes,
           launch.program_variables,
@@ -163,8 +178,12 @@ void run_launch(const CommandThread& caller, const LaunchView& launch, PrintfBuf
   if (!fits_this_stack(launch.code.stack_bytes()))
     throw runtime::DeviceError(cat("kernel '", kernel.name, "' needs ", launch.code.stack_bytes(),
                                    " bytes of stack, and the thread that runs it has ", free_stack_bytes(), " left"));
-  RunningLaunch(launch, kernel.uses_printf ? printed.open() : nullptr, caller.board.threads()).run(caller);
+  const RunningLaunch running(launch, kernel.uses_printf ? printed.open() : nullptr, caller.board.threads());
+  running.run(caller);
   if (kernel.uses_printf) printed.print(kernel.name);
+  if (running.has_overflowed())
+    throw runtime::DeviceError(
+        cat("kernel '", kernel.name, "' recursed deeper than a stack of ", kWorkerStackBytes / kMiB, " MiB allows"));
 }
 
 }  // namespace claro::cpu

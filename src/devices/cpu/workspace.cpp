@@ -1,20 +1,17 @@
 #include "devices/cpu/workspace.h"
 
 #include <pthread.h>
-#include <xmmintrin.h>
 
 #include <atomic>
 #include <memory>
 
+#include "support/arch/instructions.h"
 #include "support/arithmetic.h"
 
 namespace claro::cpu {
 namespace {
 
 constexpr size_t kKeptScratchBytes = 8 * kMiB;
-
-/// Round to nearest, keep denormals, trap nothing.
-constexpr unsigned kKernelMode = _MM_MASK_MASK;
 
 /// Set once the key is made.
 constinit std::atomic<const pthread_key_t*> workspace_key = nullptr;
@@ -67,10 +64,8 @@ void Workspace::trim_outbox(size_t used) {
 }
 
 void Workspace::enter(void (*function)(void*), void* context) {
-  const unsigned host_mode = _mm_getcsr();
-  if ((host_mode & ~_MM_EXCEPT_MASK) != kKernelMode) _mm_setcsr(kKernelMode);
+  const arch::StandardFloatMode mode;
   function(context);
-  if (_mm_getcsr() != host_mode) _mm_setcsr(host_mode);
 }
 
 }  // namespace claro::cpu

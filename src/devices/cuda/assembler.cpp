@@ -18,18 +18,23 @@ namespace {
 using Outcome = abi::AssemblerAnswer::Outcome;
 
 /// With the driver's version in its name. Empty if it is not beside libcuda.
-std::string find_library() {
+std::string look_for_library() {
   std::error_code missing;
   const std::filesystem::path folder = std::filesystem::canonical(driver_path(), missing).parent_path();
   return std::filesystem::canonical(folder / "libnvidia-ptxjitcompiler.so.1", missing);
 }
 
-abi::AssemblerAnswer ask(const Bytes& job, const std::string& kernel) {
+const std::string& library_path() {
+  static const auto& path = *new std::string(look_for_library());
+  return path;
+}
+
+abi::AssemblerAnswer ask(const Bytes& job, const std::string& kernel, runtime::Attempt& attempt) {
   const std::string program = install_prefix() + "/libexec/claro/claro-assembler";
-  const std::chrono::seconds limit(settings::kCompileSeconds.get());
+  const std::chrono::seconds limit(attempt.settings.limits.seconds);
   const Deadline deadline = limit.count() != 0 ? std::chrono::steady_clock::now() + limit : Deadline::max();
   try {
-    ChildProcess assembler(program);
+    ChildProcess& assembler = attempt.start(program);
     if (send_message(assembler.socket(), job, deadline))
       if (auto answer = decode<abi::AssemblerAnswer>(receive_message(assembler.socket(), deadline).value_or("")))
         return std::move(*answer);
@@ -60,20 +65,24 @@ std::string_view source_of_line(std::string_view ptx, size_t number) {
 
 }  // namespace
 
-std::optional<Bytes> assemble(const Gpu& gpu, const std::string& kernel, const std::string& ptx) {
-  const abi::AssemblerJob job{
-      find_library(), cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor)), ptx};
-  if (job.library.empty()) return std::nullopt;
-  const Bytes message = encode(job);
-  const Digest key = digest_of(message);
-  const std::optional<runtime::Cache> cache = runtime::Cache::from_settings();
-  if (std::optional<Bytes> known = cache ? cache->load(key) : std::nullopt) return known;
+bool has_assembler() { return !library_path().empty(); }
 
-  abi::AssemblerAnswer answer = ask(message, kernel);
-  if (answer.outcome == Outcome::no_assembler) return std::nullopt;
-  if (answer.outcome == Outcome::refused) throw refusal(kernel, ptx, answer.output);
-  if (cache) cache->store(key, answer.output);
-  return std::move(answer.output);
+runtime::Variants::Assembler assembler_for(const Gpu& gpu, const std::string& kernel) {
+  if (!has_assembler()) return nullptr;
+  return [kernel, chip = cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor))](
+             const Bytes& code, runtime::Attempt& attempt) {
+    const std::string ptx = decode<abi::GpuCode>(code).value_or(abi::GpuCode()).ptx;
+    const Bytes message = encode(abi::AssemblerJob{library_path(), chip, ptx});
+    const Digest key = digest_of(message);
+    const std::optional<runtime::Cache>& cache = attempt.settings.cache;
+    const runtime::Cache::Claim claim = attempt.claim(key);
+    if (std::optional<Bytes> known = cache ? cache->load(key) : std::nullopt) return std::move(*known);
+
+    abi::AssemblerAnswer answer = ask(message, kernel, attempt);
+    if (answer.outcome == Outcome::refused) throw refusal(kernel, ptx, answer.output);
+    if (cache && answer.outcome == Outcome::assembled) cache->store(key, answer.output);
+    return std::move(answer.output);
+  };
 }
 
 runtime::BuildError refusal(const std::string& kernel, std::string_view ptx, std::string_view log) {

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <optional>
-
 #include "devices/cuda/gpu.h"
-#include "runtime/device.h"
+#include "runtime/variants.h"
 #include "support/encoding.h"
 
 namespace claro::cuda {
 
-/// The machine code for a kernel's `ptx`, from the cache or from claro-assembler. Empty if NVIDIA's driver has its
-/// assembler where Claro cannot find it. Throws runtime::DeviceError.
-std::optional<Bytes> assemble(const Gpu& gpu, const std::string& kernel, const std::string& ptx);
+/// Whether NVIDIA's driver has its assembler where Claro can find it.
+bool has_assembler();
+
+/// It gives a kernel's machine code, from the cache or from claro-assembler, or else nothing. It does not enter CUDA.
+runtime::Variants::Assembler assembler_for(const Gpu& gpu, const std::string& kernel);
 
 /// For the assembler's `log` about `ptx`. Its complaints about `asm` statements get their places in the source.
 runtime::BuildError refusal(const std::string& kernel, std::string_view ptx, std::string_view log);

@@ -28,7 +28,7 @@ class Backoff {
     else if (elapsed >= kSelfishSpin)
       sched_yield();
     else
-      __builtin_ia32_pause();
+      arch::pause();
   }
   void restart() { start_ = Clock::now(); }
 

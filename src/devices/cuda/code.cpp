@@ -15,16 +15,16 @@ constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
 }  // namespace
 
 Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
-           const std::optional<Bytes>& machine_code)
+           const Bytes& machine_code)
     : kernel(info), variant(std::move(made_for)), gpu_(gpu), groups_per_block_(code.groups_per_block) {
   const Gpu::Scope scope(gpu);
   std::string log(16 * kKiB, '\0');
   std::array options{JitOption::error_log, JitOption::error_log_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   LibraryHandle library = nullptr;
-  const Result result = cu.LibraryLoadData(&library, machine_code ? machine_code->c_str() : code.ptx.c_str(),
+  const Result result = cu.LibraryLoadData(&library, (machine_code.empty() ? code.ptx : machine_code).c_str(),
                                            options.data(), values.data(), options.size(), nullptr, nullptr, 0);
-  if (log[0] != '\0' && result != Result::success) throw refusal(info.name, code.ptx, log.c_str());
+  if (log[0] != '\0' && result != Result::success) throw refusal(info.name, code.ptx, log.substr(0, log.find('\0')));
   check(result, "loading");
   library_ = {library, {&gpu}};
   check(cu.LibraryGetKernel(&handle_, library, code.entry.c_str()), "loading");

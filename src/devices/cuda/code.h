@@ -10,7 +10,7 @@ class Code : public runtime::LoadedCode {
  public:
   /// Without `machine_code`, CUDA assembles the PTX in this process. Throws runtime::DeviceError.
   Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
-       const std::optional<Bytes>& machine_code);
+       const Bytes& machine_code);
 
   /// What a block takes, for `local_bytes` of local memory.
   static uint64_t shared_bytes(uint64_t local_bytes) {
@@ -23,8 +23,6 @@ class Code : public runtime::LoadedCode {
   void require_room() const;
 
   // These need a Gpu::Scope, and throw runtime::DeviceError.
-  /// Does the first launch's waiting now, as far as possible.
-  FunctionHandle load();
   void launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes, const void* parameter);
   /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
   void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
@@ -42,6 +40,7 @@ class Code : public runtime::LoadedCode {
     }
   };
 
+  FunctionHandle load();
   void check(Result result, const char* doing) const;
 
   Gpu& gpu_;
@@ -52,5 +51,7 @@ class Code : public runtime::LoadedCode {
   uint32_t groups_per_block_;
   std::once_flag large_shared_allowed_;
 };
+
+inline Code& code_of(const runtime::Launch& launch) { return *static_cast<Code*>(launch.binding.code); }
 
 }  // namespace claro::cuda

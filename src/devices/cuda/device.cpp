@@ -2,7 +2,8 @@
 
 #include <glob.h>
 
-#include "abi/gpu_features.h"
+#include "abi/features.h"
+#include "abi/targets.h"
 #include "devices/cuda/kernel.h"
 #include "devices/cuda/stream.h"
 #include "runtime/printf_output.h"
@@ -24,10 +25,9 @@ std::string name_of(const Gpu& gpu) {
 
 /// The newest that the GPU runs; empty if it is too old for all.
 std::string_view target_for(const Gpu& gpu) {
-  std::string_view best;
-  for (const std::string_view target : abi::kGpuTargets)
-    if (std::stoi(std::string(target.substr(3))) <= 10 * gpu.attribute(major) + gpu.attribute(minor)) best = target;
-  return best;
+  const abi::TargetInfo* best =
+      abi::best_target(abi::DeviceKind::gpu, 10 * gpu.attribute(major) + gpu.attribute(minor));
+  return best ? best->name : "";
 }
 
 runtime::DeviceLimits limits_of(const Gpu& gpu) {

@@ -1,53 +1,67 @@
 #include "devices/cuda/kernel.h"
 
 #include "devices/cuda/assembler.h"
-#include "devices/cuda/process.h"
 #include "devices/cuda/tuning.h"
 #include "support/settings.h"
 #include "support/text.h"
-#include "support/threads.h"
 
 namespace claro::cuda {
 namespace {
 
-/// A kernel is hot after this many launches over this much time. Anything briefer would be over before its code came.
-constexpr unsigned kHotLaunches = 8;
-constexpr std::chrono::milliseconds kHotTime{50};
-constexpr size_t kMostVariantsPerSeries = 3, kMostLargeSeries = 4;
+using runtime::Tuning;
+
+/// What holds for this many launches over this much time is likely to go on holding.
+constexpr unsigned kTellingLaunches = 8;
+constexpr std::chrono::milliseconds kTellingTime{50};
+constexpr size_t kMostSeriesPerShape = 3, kMostLargeShapes = 4;
 constexpr uint64_t kLargeItems = 1 << 20;
 
 }  // namespace
+
+struct Kernel::Series final : runtime::Series {
+  Series(runtime::Variants& variants, const Facts& given, runtime::Variant& general)
+      : runtime::Series(variants, encode(given), general), common(given.common) {}
+
+  const abi::GpuVariant common;
+};
 
 Kernel::Kernel(const runtime::Device& device, Gpu& gpu, runtime::Module& module, const abi::KernelInfo& info)
     : device_(device),
       gpu_(gpu),
       module_(module),
       info_(info),
-      tuning_(static_cast<Tuning>(settings::kGpuTuning.get())) {}
+      variants_(module, info, *this, static_cast<Tuning>(settings::kGpuTuning.get()), assembler_for(gpu, info.name)) {}
 
-Kernel::Compiled Kernel::compile(const abi::GpuVariant& variant) const {
-  const Bytes key = encode(variant);
-  const std::vector<abi::NativeCode> at_hand = module_.code_at_hand(info_);
-  const auto known = std::ranges::find(at_hand, key, [](const abi::NativeCode& native) { return native.key.variant; });
-  const auto code = decode<abi::GpuCode>(known != at_hand.end() ? known->code : module_.make_code(info_, key));
-  if (!code || code->groups_per_block == 0) throw runtime::DeviceError("the kernel's native code is malformed");
-  return {*code, assemble(gpu_, info_.name, code->ptx)};
+std::unique_ptr<runtime::LoadedCode> Kernel::load(const Bytes& variant, const runtime::Compiled& compiled) {
+  const auto made_for = decode<abi::GpuVariant>(variant);
+  const auto code = decode<abi::GpuCode>(compiled.code);
+  if (!made_for || !code || code->groups_per_block == 0)
+    throw runtime::DeviceError("the kernel's native code is malformed");
+  auto loaded = std::make_unique<Code>(gpu_, info_, *made_for, *code, compiled.machine_code);
+  if (general_ && general_.load()->key != variant) loaded->require_room();
+  return loaded;
 }
 
 Code& Kernel::general() const {
-  if (Code* code = loaded_general_.load(std::memory_order_acquire)) return *code;
-  const std::scoped_lock lock(general_mutex_);
+  if (const runtime::Variant* known = general_.load(std::memory_order_acquire))
+    return *static_cast<Code*>(known->loaded());
   // The limit that applications are told is that of the code for any image, so the others must reach it.
   const abi::KernelInfo* unspecialized =
       info_.specialization == abi::Specialization{} ? nullptr : module_.find_kernel(info_.name);
-  if (!general_) {
-    const abi::GpuVariant variant{.max_group_size = static_cast<uint32_t>(
-                                      unspecialized ? module_.device_kernel(*unspecialized).max_group_size() : 0)};
-    const Compiled compiled = compile(variant);
-    general_ = std::make_unique<Code>(gpu_, info_, variant, compiled.code, compiled.machine_code);
+  runtime::Variant& variant = variants_.variant(
+      encode(abi::GpuVariant{.max_group_size = static_cast<uint32_t>(
+                                 unspecialized ? module_.device_kernel(*unspecialized).max_group_size() : 0)}));
+  if (!variants_.load_if_made(variant) || variants_.is_new(variant)) {
+    variants_.want(variant, runtime::Urgency::awaited);
+    module_.expect_kernels_after(info_, nullptr);
   }
-  loaded_general_.store(general_.get(), std::memory_order_release);
-  return *general_;
+  Code& code = static_cast<Code&>(variants_.await(variant));
+  general_.store(&variant, std::memory_order_release);
+  return code;
+}
+
+void Kernel::expect(const runtime::Launch*) {
+  if (!general_) variants_.want(variants_.variant(encode(abi::GpuVariant{})), runtime::Urgency::next);
 }
 
 void Kernel::verify() const {
@@ -63,97 +77,73 @@ Code& Kernel::prepare_child(NdRange& range) const {
 void Kernel::prepare(runtime::Launch& launch) {
   if (const char* loss = gpu_.loss()) throw runtime::DeviceError(loss);
   launch.program_variables = module_.variables_address();
-  Code* code = &prepare_child(launch.range);
-  if (Code* tuned = tuned_for(launch)) code = tuned;
-  code->require_room();
-  launch.code = code;
-  if (!launch.observed) return;
-  launch.observed->facts.registers = code->registers;
-  launch.observed->facts.shared_bytes = Code::shared_bytes(launch.local_bytes);
-}
-
-Kernel::Series& Kernel::series_of(const NdRange& range) {
-  if (volume(range.global) < kLargeItems) return rest_;
-  for (Series& series : large_)
-    if (series.global == range.global && series.local == range.local) return series;
-  return large_.size() < kMostLargeSeries ? large_.emplace_back(Series{range.global, range.local}) : rest_;
-}
-
-Code* Kernel::tuned_for(const runtime::Launch& launch) {
-  if (tuning_ == Tuning::never) return nullptr;
-  std::unique_lock lock(tuning_mutex_);
-  Series& series = series_of(launch.range);
-  for (const std::unique_ptr<Code>& code : series.tuned)
-    if (serves(code->variant, launch, info_, device_)) return code.get();
-  const std::optional<abi::GpuVariant> variant = note_untuned(series, launch);
-  if (!variant) return nullptr;
-  lock.unlock();
-  if (tuning_ == Tuning::at_once) return adopt(series, *variant, try_to_compile(*variant));
-
-  start_thread("claro-tune", [this, &series, variant, alive = std::weak_ptr(launch.module)] {
-    static std::mutex one_at_a_time;
-    const std::scoped_lock turn(one_at_a_time);
-    std::shared_ptr<runtime::Module> module = alive.lock();
-    if (!module) return;
-    const std::optional<Compiled> compiled = try_to_compile(*variant);  // an exit does not wait for this
-    const BackgroundWork at_work;
-    adopt(series, *variant, compiled);
-    module.reset();
-  });
-  return nullptr;
-}
-
-std::optional<abi::GpuVariant> Kernel::note_untuned(Series& series, const runtime::Launch& launch) const {
-  if (series.tuned.size() == kMostVariantsPerSeries) return std::nullopt;
-  abi::GpuVariant own = variant_for(launch, info_, device_);
-  if (series.common)
-    weaken(*series.common, own);
+  Code& code = prepare_child(launch.range);
+  code.require_room();
+  launch.binding = {&code};
+  Series* series = variants_.tuning == Tuning::never ? nullptr : series_for(launch);
+  if (series && variants_.tuning == Tuning::at_once)
+    launch.binding = {&variants_.await(variants_.variant(encode(series->common)))};
   else
-    series.common = std::move(own);
-  if (!series.may_tune) return std::nullopt;
-  if (series.untuned_launches++ == 0) series.untuned_since = Clock::now();
-  if (tuning_ == Tuning::when_hot &&
-      (series.untuned_launches < kHotLaunches || Clock::now() - series.untuned_since < kHotTime))
-    return std::nullopt;
-  series.may_tune = false;
-  abi::GpuVariant variant = *series.common;
-  variant.max_group_size = max_group_size();
-  return variant;
+    launch.series = series;
 }
 
-std::optional<Kernel::Compiled> Kernel::try_to_compile(const abi::GpuVariant& variant) const noexcept {
-  try {
-    Compiled compiled = compile(variant);
-    if (compiled.machine_code || tuning_ == Tuning::at_once) return compiled;
-    explain_no_tuning("NVIDIA's assembler is not beside libcuda, and CUDA cannot safely run it in the background");
-  } catch (const std::exception& error) {
-    explain_no_tuning(error.what());
-  }
-  return std::nullopt;
+Kernel::Series* Kernel::series_for(const runtime::Launch& launch) {
+  const std::scoped_lock lock(shapes_mutex_);
+  Shapes& shapes = shapes_of(launch.range);
+  if (!std::exchange(shapes.knows_earlier_processes, true) && variants_.tuning == Tuning::when_hot)
+    for (const Bytes& remembered : variants_.remembered_facts())
+      if (const auto facts = decode<Facts>(remembered);
+          facts && facts->global == shapes.global && facts->local == shapes.local)
+        add_series(shapes, facts->common);
+  for (Series* series : shapes.series)
+    if (serves(series->common, launch, info_, device_)) return series;
+  if (shapes.own_series == kMostSeriesPerShape || !note_unserved(shapes, launch)) return nullptr;
+  ++shapes.own_series;
+  shapes.unserved = 0;
+  shapes.common->max_group_size = max_group_size();
+  return add_series(shapes, *shapes.common);
 }
 
-Code* Kernel::adopt(Series& series, const abi::GpuVariant& variant, const std::optional<Compiled>& compiled) noexcept {
-  if (!compiled) return nullptr;
-  try {
-    auto code = std::make_unique<Code>(gpu_, info_, variant, compiled->code, compiled->machine_code);
-    code->require_room();
-    if (tuning_ == Tuning::when_hot) {
-      const Gpu::Scope scope(gpu_);
-      code->load();
-    }
-    const std::scoped_lock lock(tuning_mutex_);
-    series.may_tune = true;
-    series.untuned_launches = 0;
-    return series.tuned.emplace_back(std::move(code)).get();
-  } catch (const std::exception& error) {
-    explain_no_tuning(error.what());
-    return nullptr;
-  }
+Kernel::Shapes& Kernel::shapes_of(const NdRange& range) {
+  if (volume(range.global) < kLargeItems) return rest_;
+  for (Shapes& shapes : large_)
+    if (shapes.global == range.global && shapes.local == range.local) return shapes;
+  return large_.size() < kMostLargeShapes ? large_.emplace_back(Shapes{range.global, range.local}) : rest_;
 }
 
-void Kernel::explain_no_tuning(const char* reason) const noexcept {
-  if (settings::kExplain.get())
-    std::fprintf(stderr, "claro: kernel '%s' keeps its general code: %s\n", info_.name.c_str(), reason);
+Kernel::Series* Kernel::add_series(Shapes& shapes, const abi::GpuVariant& common) {
+  auto* series = static_cast<Series*>(
+      variants_.add(std::make_unique<Series>(variants_, Facts{shapes.global, shapes.local, common}, *general_)));
+  if (series) shapes.series.push_back(series);
+  return series;
+}
+
+bool Kernel::note_unserved(Shapes& shapes, const runtime::Launch& launch) const {
+  abi::GpuVariant own = variant_for(launch, info_, device_);
+  if (shapes.common)
+    weaken(*shapes.common, own);
+  else
+    shapes.common = std::move(own);
+  if (shapes.unserved++ == 0) shapes.unserved_since = Clock::now();
+  return variants_.tuning == Tuning::at_once ||
+         (shapes.unserved >= kTellingLaunches && Clock::now() - shapes.unserved_since >= kTellingTime);
+}
+
+std::vector<Bytes> Kernel::candidates(const runtime::Series& series) const {
+  // CUDA would assemble it while a launch waits.
+  if (!has_assembler()) return {};
+  return {encode(static_cast<const Series&>(series).common)};
+}
+
+std::string Kernel::describe(const Bytes& variant) const {
+  const abi::GpuVariant made_for = decode<abi::GpuVariant>(variant).value_or(abi::GpuVariant());
+  std::vector<std::string> known;
+  if (made_for.global_size[0] != 0) known.push_back(cat("a range of ", join(made_for.global_size, "x")));
+  if (made_for.local_size[0] != 0) known.push_back(cat("groups of ", join(made_for.local_size, "x")));
+  for (const auto& [argument, value] : made_for.constants)
+    known.push_back(cat(info_.arguments.at(argument).name, '=', value));
+  if (made_for.has_separate_buffers) known.emplace_back("separate buffers");
+  return known.empty() ? "any launch" : join(known, ", ");
 }
 
 std::string Kernel::resource_report() const {

@@ -11,7 +11,7 @@ namespace claro::cuda {
 namespace {
 
 bool prints(const runtime::Launch& launch) {
-  return static_cast<const Code*>(launch.code)->kernel.uses_printf ||
+  return code_of(launch).kernel.uses_printf ||
          (launch.nesting && std::ranges::any_of(launch.module->blocks(), &abi::KernelInfo::uses_printf));
 }
 
@@ -22,7 +22,7 @@ Side host_side(const std::byte* pointer, size_t row_pitch, size_t slice_pitch, c
 
 }  // namespace
 
-Side Performer::side_of(const runtime::Place& place, const runtime::Context& context) const {
+Side Performer::side_of(const runtime::MemoryBox& place, const runtime::Context& context) const {
   if (!place.buffer && !place.on_device)
     return host_side(place.host + place.offset, place.row_pitch, place.slice_pitch, context);
   const uint64_t start =
@@ -53,7 +53,7 @@ std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command
 bool Performer::blocks(const runtime::Command& command) const {
   if (!runtime::has_buffers_at_hand(command)) return true;
   if (const auto* launch = std::get_if<runtime::Launch>(&command.work))
-    return launch->nesting || prints(*launch) || static_cast<const Code*>(launch->code)->may_block();
+    return launch->nesting || prints(*launch) || code_of(*launch).may_block();
   const Gpu::Scope scope(machine_.gpu);
   if (const auto* fill = std::get_if<runtime::Fill>(&command.work))
     return side_of(fill->target, command.context()).is_pageable;
@@ -122,7 +122,7 @@ cl_ulong Performer::launch(const runtime::Launch& work) {
   if (work.nesting)
     family = run_family(machine_, stream_, work, addresses);
   else
-    static_cast<Code*>(work.code)->launch(stream_, work, addresses);
+    code_of(work).launch(stream_, work, addresses);
   if (printed.memory) {
     print(work, printed);
     machine_.printf_buffers.give_back(std::move(printed));
@@ -138,8 +138,7 @@ void Performer::print(const runtime::Launch& work, const PrintfBuffers::Buffer& 
   if (header.used == 0) return;
   std::vector<std::byte> records(sizeof header + std::min<uint64_t>(header.used, buffer.empty.capacity));
   machine_.transfers.copy(stream_, {address}, Side::pageable(records.data()), {records.size(), 1, 1});
-  runtime::print_output(static_cast<const Code*>(work.code)->kernel.name, records,
-                        machine_.device.limits().printf_bytes);
+  runtime::print_output(code_of(work).kernel.name, records, machine_.device.limits().printf_bytes);
 }
 
 }  // namespace claro::cuda

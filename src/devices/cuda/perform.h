@@ -24,7 +24,7 @@ class Performer {
     Size3 region;
   };
 
-  [[nodiscard]] Side side_of(const runtime::Place& place, const runtime::Context& context) const;
+  [[nodiscard]] Side side_of(const runtime::MemoryBox& place, const runtime::Context& context) const;
   [[nodiscard]] Transfer to_host(const runtime::Ref<runtime::Buffer>& buffer, const runtime::Mapping& mapping,
                                  const runtime::Context& context) const;
   /// Empty for work that is no copy.

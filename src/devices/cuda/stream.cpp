@@ -4,6 +4,7 @@
 #include "devices/cuda/code.h"
 #include "devices/cuda/process.h"
 #include "runtime/queue.h"
+#include "runtime/variants.h"
 #include "support/lasting_text.h"
 #include "support/text.h"
 #include "support/threads.h"
@@ -36,6 +37,23 @@ const char* fault_of(const auto& action) noexcept {
   }
 }
 
+void bind(Command& command) {
+  auto* launch = std::get_if<runtime::Launch>(&command.work);
+  if (!launch) return;
+  if (launch->series) launch->binding = launch->series->bind();
+  if (!launch->observed) return;
+  launch->observed->facts.registers = code_of(*launch).registers;
+  launch->observed->facts.shared_bytes = Code::shared_bytes(launch->local_bytes);
+}
+
+/// Null unless it is a launch that is timed for its series.
+const runtime::Launch* on_trial(const Command& command) {
+  const auto* launch = std::get_if<runtime::Launch>(&command.work);
+  return launch && launch->binding.is_timed ? launch : nullptr;
+}
+
+bool is_timed(const Command& command) { return command.queue().profiles() || on_trial(command); }
+
 StreamHandle open_stream(Gpu& gpu) {
   const Gpu::Scope scope(gpu);
   return gpu.new_stream();
@@ -51,6 +69,7 @@ Stream::Stream(Machine& machine, Streams& siblings)
 void Stream::submit(Command& command, bool awaited) noexcept {
   if (is_forked_child()) return command.fail(machine_.gpu.loss());
   for (Command* next = &command; next; awaited = false) {
+    bind(*next);
     bool blocks = true;
     fault_of([&] { blocks = performer_.blocks(*next); });  // performing it will fail in the same way
     std::unique_lock lock(mutex_);
@@ -74,7 +93,7 @@ void Stream::submit(Command& command, bool awaited) noexcept {
 Stream::Flight Stream::perform(Command& command) noexcept {
   Flight flight{&command};
   flight.fault = fault_of([&] {
-    if (command.queue().profiles()) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
+    if (is_timed(command)) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
     flight.descendant_nanoseconds = performer_.perform(command);
   });
   return flight;
@@ -83,7 +102,7 @@ Stream::Flight Stream::perform(Command& command) noexcept {
 Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<std::mutex>& lock) noexcept {
   Command& command = *flight.command;
   // Under the lock, because a mark vouches for every flight before it in the list.
-  const bool timed = command.queue().profiles();
+  const bool timed = is_timed(command);
   if (!flight.fault && (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0))
     flight.fault = fault_of([&] { flight.after = machine_.gpu.mark(handle_, timed); });
   const bool has_failed = flight.fault;
@@ -230,8 +249,13 @@ bool Stream::retire(Role role) noexcept {
 
 void Stream::finish(Flight& flight) noexcept {
   Command& command = *flight.command;
+  if (const runtime::Launch* launch = on_trial(command)) {
+    int64_t taken = 0;
+    if (!flight.fault) fault_of([&] { taken = siblings_.clock.nanoseconds_between(flight.before, flight.after); });
+    launch->series->report(launch->binding, static_cast<double>(taken), volume(launch->range.global));
+  }
   if (flight.fault) return command.fail(flight.fault);
-  if (!flight.before) {
+  if (!command.queue().profiles()) {
     command.begin();
     return command.end();
   }
@@ -251,8 +275,7 @@ void Stream::finish(Flight& flight) noexcept {
 void Stream::name_suspects(std::set<std::string>& kernels) {
   const auto add = [&](const Command* command) {
     if (const auto* launch = command ? std::get_if<runtime::Launch>(&command->work) : nullptr)
-      kernels.insert(
-          cat('\'', static_cast<const Code*>(launch->code)->kernel.name, launch->nesting ? "' or its children" : "'"));
+      kernels.insert(cat('\'', code_of(*launch).kernel.name, launch->nesting ? "' or its children" : "'"));
   };
   const std::scoped_lock lock(mutex_);
   for (size_t i = landed_; i < flights_.size(); ++i) add(flights_[i].command);

@@ -1,11 +1,10 @@
 #include "devices/cuda/transfers.h"
 
-#include <emmintrin.h>
-
 #include <algorithm>
 #include <cstring>
 #include <thread>
 
+#include "support/arch/processor.h"
 #include "support/arithmetic.h"
 #include "support/pages.h"
 #include "support/threads.h"
@@ -32,20 +31,8 @@ Size3 merge_rows(const Side& from, const Side& to, const Size3& region) {
 
 void copy_through_cache(std::byte* to, const std::byte* from, size_t bytes) { std::memmove(to, from, bytes); }
 
-/// An ordinary store first reads its line, which a large read from the GPU has no use for.
-void copy_past_cache(std::byte* to, const std::byte* from, size_t bytes) {
-  size_t done = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % kCacheLineBytes);
-  std::memcpy(to, from, done);
-  for (; bytes - done >= kCacheLineBytes; done += kCacheLineBytes)
-    for (size_t part = done; part < done + kCacheLineBytes; part += sizeof(__m128i))
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
-                       _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
-  std::memcpy(to + done, from + done, bytes - done);
-  _mm_sfence();
-}
-
 void copy_on_host(const Side& from, const Side& to, const Size3& region,
-                  decltype(copy_past_cache)* move = copy_through_cache) {
+                  decltype(copy_through_cache)* move = copy_through_cache) {
   for (size_t z = 0; z < region[2]; ++z)
     for (size_t y = 0; y < region[1]; ++y)
       move(reinterpret_cast<std::byte*>(to.from({0, y, z}).address),
@@ -55,10 +42,10 @@ void copy_on_host(const Side& from, const Side& to, const Size3& region,
 }  // namespace
 
 /// What one thread needs to keep the bus busy: it fills or empties one buffer while the other is on its way.
-struct Transfers::Lane {
+struct Transfers::Staging {
   StreamHandle stream;
   std::byte* buffers;
-  Lane* next_idle = nullptr;
+  Staging* next_idle = nullptr;
 
   [[nodiscard]] Side buffer(size_t turn, const Size3& size) const {
     return {reinterpret_cast<uint64_t>(buffers + turn % 2 * kLargestCell), false, size[0], size[0] * size[1]};
@@ -66,9 +53,9 @@ struct Transfers::Lane {
 };
 
 /// One copy to or from pageable memory, cut into cells that fit a buffer.
-class Transfers::Staging {
+class Transfers::StagedCopy {
  public:
-  Staging(Transfers& owner, const Side& from, const Side& to, const Size3& region)
+  StagedCopy(Transfers& owner, const Side& from, const Side& to, const Size3& region)
       : owner_(owner), gpu_(owner.gpu_), from_(from), to_(to), region_(region) {
     size_t room = std::clamp<size_t>(volume(region) / 8, kSmallestCell, kLargestCell);
     for (size_t d = 0; d < 3; ++d) {
@@ -126,14 +113,15 @@ class Transfers::Staging {
 
   void move_cells(StreamHandle shared_stream) {
     if (next_ >= volume(counts_)) return;
-    const BorrowedLane lane = owner_.borrow_lane();
-    StreamHandle stream = shared_stream ? shared_stream : lane->stream;
-    const auto move = volume(region_) > kCachedBytes && cell_[0] > kPageBytes ? copy_past_cache : copy_through_cache;
+    const BorrowedStaging staging = owner_.borrow_staging();
+    StreamHandle stream = shared_stream ? shared_stream : staging->stream;
+    const auto move =
+        volume(region_) > kCachedBytes && cell_[0] > kPageBytes ? arch::copy_past_cache : copy_through_cache;
     std::optional<Cell> crossing;
     for (size_t turn = 0; turn == 0 || crossing; ++turn) {
       std::optional<Cell> cell = next_cell();
       if (cell) {
-        const Side buffer = lane->buffer(turn, cell->size), source = from_.from(cell->place);
+        const Side buffer = staging->buffer(turn, cell->size), source = from_.from(cell->place);
         if (from_.is_pageable) copy_on_host(source, buffer, cell->size);
         owner_.copy_directly(stream, from_.is_pageable ? buffer : source,
                              from_.is_pageable ? to_.from(cell->place) : buffer, cell->size);
@@ -142,7 +130,7 @@ class Transfers::Staging {
       if (crossing) {
         gpu_.await(crossing->crossed);
         if (to_.is_pageable)
-          copy_on_host(lane->buffer(turn - 1, crossing->size), to_.from(crossing->place), crossing->size, move);
+          copy_on_host(staging->buffer(turn - 1, crossing->size), to_.from(crossing->place), crossing->size, move);
       }
       crossing = std::move(cell);
     }
@@ -157,17 +145,17 @@ class Transfers::Staging {
   std::exception_ptr failure_;
 };
 
-void Transfers::ReturnLane::operator()(Lane* lane) const noexcept {
-  const std::scoped_lock lock(owner->lanes_lock_);
-  lane->next_idle = std::exchange(owner->idle_lanes_, lane);
+void Transfers::ReturnStaging::operator()(Staging* staging) const noexcept {
+  const std::scoped_lock lock(owner->stagings_lock_);
+  staging->next_idle = std::exchange(owner->idle_stagings_, staging);
 }
 
-Transfers::BorrowedLane Transfers::borrow_lane() {
-  if (const std::scoped_lock lock(lanes_lock_); idle_lanes_)
-    return {std::exchange(idle_lanes_, idle_lanes_->next_idle), {this}};
+Transfers::BorrowedStaging Transfers::borrow_staging() {
+  if (const std::scoped_lock lock(stagings_lock_); idle_stagings_)
+    return {std::exchange(idle_stagings_, idle_stagings_->next_idle), {this}};
   void* buffers = nullptr;
   gpu_.check(cu.MemHostAlloc(&buffers, 2 * kLargestCell, 0), "pinning host memory for a transfer");
-  return {new Lane{gpu_.new_stream(), static_cast<std::byte*>(buffers)}, {this}};
+  return {new Staging{gpu_.new_stream(), static_cast<std::byte*>(buffers)}, {this}};
 }
 
 bool Transfers::is_pageable(const void* pointer) {
@@ -190,7 +178,7 @@ void Transfers::copy(StreamHandle stream, Side from, Side to, Size3 region) {
     if (stream) gpu_.await(stream);
     copy_on_host(from, to, region);
   } else if (!stream || blocks(from, to, region)) {
-    Staging(*this, from, to, region).run(stream);
+    StagedCopy(*this, from, to, region).run(stream);
   } else if (from.is_pageable) {
     gpu_.check(cu.MemcpyHtoDAsync(to.address, reinterpret_cast<const void*>(from.address), region[0], stream),
                "a write");

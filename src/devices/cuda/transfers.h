@@ -43,21 +43,21 @@ class Transfers {
   void fill(StreamHandle stream, const Side& target, const Size3& region, std::span<const std::byte> pattern);
 
  private:
-  struct Lane;
-  class Staging;
-  struct ReturnLane {
+  struct Staging;
+  class StagedCopy;
+  struct ReturnStaging {
     Transfers* owner;
 
-    void operator()(Lane* lane) const noexcept;
+    void operator()(Staging* staging) const noexcept;
   };
-  using BorrowedLane = std::unique_ptr<Lane, ReturnLane>;
+  using BorrowedStaging = std::unique_ptr<Staging, ReturnStaging>;
 
-  BorrowedLane borrow_lane();
+  BorrowedStaging borrow_staging();
   void copy_directly(StreamHandle stream, const Side& from, const Side& to, const Size3& region) const;
 
   Gpu& gpu_;
-  SpinLock lanes_lock_;
-  Lane* idle_lanes_ = nullptr;
+  SpinLock stagings_lock_;
+  Staging* idle_stagings_ = nullptr;
 };
 
 }  // namespace claro::cuda

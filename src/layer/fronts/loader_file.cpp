@@ -11,6 +11,8 @@
 #include <span>
 #include <string_view>
 
+#include "support/arch/processor.h"
+
 namespace claro::layer {
 namespace {
 
@@ -39,7 +41,7 @@ std::span<const T> part_of(std::string_view file, uint64_t offset, uint64_t coun
 bool is_replaceable(std::string_view file, bool has_usual_name) {
   const auto header = part_of<Elf64_Ehdr>(file, 0, 1);
   if (header.empty() || !file.starts_with(ELFMAG) || header[0].e_ident[EI_CLASS] != ELFCLASS64 ||
-      header[0].e_machine != EM_X86_64)
+      header[0].e_machine != arch::kElfMachine)
     return false;
   const auto sections = part_of<Elf64_Shdr>(file, header[0].e_shoff, header[0].e_shnum);
   const auto table = std::ranges::find(sections, Elf64_Word{SHT_DYNSYM}, &Elf64_Shdr::sh_type);

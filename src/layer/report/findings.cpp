@@ -52,7 +52,7 @@ void flush_output() {
 
 std::string plain_text(const Finding& finding) {
   const std::string detail =
-      finding.fault ? cat("line ", finding.fault->deed.line.number) : rules::code_name(finding.code);
+      finding.fault ? cat("line ", finding.fault->action.line.number) : rules::code_name(finding.code);
   std::string text = cat(finding.call, ": ", detail, " [", finding.rule, "]: ", finding.what);
   if (!finding.build_log.empty()) text += '\n' + finding.build_log;
   return finding.fix.empty() ? text : cat(text, "\n  fix: ", finding.fix);

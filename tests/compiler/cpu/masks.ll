@@ -1,4 +1,4 @@
-; RUN: claro-opt -passes=claro-widen-masks,adce %s | FileCheck %s
+; RUN: claro-opt -passes=claro-protect-stores,claro-widen-masks,adce %s | FileCheck %s
 
 ; CHECK-LABEL: @loop(
 ; CHECK:       phi <16 x i32>

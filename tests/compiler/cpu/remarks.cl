@@ -1,6 +1,6 @@
 // RUN: claro-compiler %s | FileCheck %s
 
-// CHECK:     kernel 'stream': 32 work-items per vector{{$}}
+// CHECK:     kernel 'stream': {{32|64}} work-items per vector
 // CHECK-NOT: kernel 'stream'
 kernel void stream(global float* a, global const float* b, uint n) {
   uint i = get_global_id(0);

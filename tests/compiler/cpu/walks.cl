@@ -2,11 +2,11 @@
 // RUN: claro-compiler %s | FileCheck %s
 // RUN: claro-compiler %s --kernel own_row --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix ROW
 // RUN: claro-compiler %s --kernel own_chunk --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix CHUNK
-// RUN: claro-compiler %s --kernel window --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix WINDOW
+// RUN: claro-compiler %s --kernel window --width 32 --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix WINDOW
 // RUN: claro-compiler %s --kernel strides --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix STRIDES
-// RUN: claro-compiler %s --kernel x_is_row --axis 1 --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix PLAIN
-// RUN: claro-compiler %s --kernel by_group --packed 4,1,1 --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix PLAIN
-// RUN: claro-compiler %s --kernel by_group --overlap --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix OVERLAP
+// RUN: claro-compiler %s --kernel x_is_row --width 32 --axis 1 --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix PLAIN
+// RUN: claro-compiler %s --kernel by_group --width 32 --packed 4,1,1 --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix PLAIN
+// RUN: claro-compiler %s --kernel by_group --width 32 --overlap --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix OVERLAP
 
 // CHECK: kernel 'own_row': 8 work-items per vector, because each work-item walks a row of its own
 // ROW-COUNT-8: load <4 x float>

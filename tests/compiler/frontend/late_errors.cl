@@ -5,7 +5,7 @@ int missing(int x);
 extern constant int absent;
 int odd(int n);
 int even(int n) { return n == 0 || odd(n - 1); }
-int odd(int n) { return n != 0 && even(n - 1); }
+int odd(int n) { return n != 0 && even(n - 1) && (barrier(CLK_LOCAL_MEM_FENCE), 1); }
 
 int also_missing(int x);
 int unused(int x) { return also_missing(unused(x)); }

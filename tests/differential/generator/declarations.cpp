@@ -21,15 +21,15 @@ Type Generator::element_type() {
   return features_.structs && random_.percent(30) ? Type{.layout = &program_.layout} : number_type();
 }
 
-Lane Generator::random_lane(Type type) {
+Component Generator::random_lane(Type type) {
   if (type.rounded) {
     const double value = (random_.percent(50) ? 1 : -1) *
                          std::ldexp(1 + random_.below(1 << 30) * 0x1.000001p-30, random_.between(-3, 3));
-    return std::bit_cast<Lane>(value);
+    return std::bit_cast<Component>(value);
   }
   if (type.is_float()) {
     const bool beyond_float = type.scalar == Scalar::f64 && random_.percent(30);
-    return std::bit_cast<Lane>(random_.between(-400, 400) / 4.0 + (beyond_float ? 0x1p30 : 0));
+    return std::bit_cast<Component>(random_.between(-400, 400) / 4.0 + (beyond_float ? 0x1p30 : 0));
   }
   if (random_.percent(40)) return wrap(type, random_.between(-2, 9));
   if (random_.percent(25)) return wrap(type, (uint64_t{1} << (type.bits() - 1)) - random_.below(2));

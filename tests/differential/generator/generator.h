@@ -48,7 +48,7 @@ class Generator {
   Type fresh_type();
   Type number_type();
   Type element_type();
-  Lane random_lane(Type type);
+  Component random_lane(Type type);
   Variable& new_variable(std::string_view stem, Type type, int count = 0, Space space = Space::in_private);
   Expr declare(const Scope& scope, std::string_view stem, const Expr& initial);
   Variable& argument(std::string_view stem, Type type, int count = 0, Space space = Space::in_private);

@@ -43,11 +43,6 @@ void Generator::write_kernel() {
     const Expr count = size_argument("count", id_limit_ - random_.below(std::min<int64_t>(id_limit_, 20)));
     kernel.body.insert(kernel.body.begin(), when(binary(Op::greater_equal, scope.global_id, count), {early_return}));
   }
-  if (features_.groups && !program_.sub_group_size && random_.percent(features_.rounding ? 100 : 15)) {
-    const Expr idle = size_argument("idle", 0);
-    program_.idle = idle->variable;
-    kernel.body.insert(kernel.body.begin(), essential(when(idle, {essential(early_return)})));
-  }
   std::vector<Writer> due = rare_statements(scope);
   random_.shuffle(due);
   while (budget_ > 0 || !due.empty()) {

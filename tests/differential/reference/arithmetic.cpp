@@ -11,19 +11,19 @@ namespace {
 
 using Wide = __int128;
 
-Wide widen(Type type, Lane lane) { return type.is_signed() ? Wide{static_cast<int64_t>(lane)} : Wide{lane}; }
+Wide widen(Type type, Component lane) { return type.is_signed() ? Wide{static_cast<int64_t>(lane)} : Wide{lane}; }
 
-Lane without_overflow(Type type, Wide exact) {
-  const Lane lane = wrap(type, static_cast<uint64_t>(exact));
+Component without_overflow(Type type, Wide exact) {
+  const Component lane = wrap(type, static_cast<uint64_t>(exact));
   if (type.is_signed() && widen(type, lane) != exact) throw Undefined("signed overflow");
   return lane;
 }
 
 /// Results stay on a grid of sixteenths that the type holds exactly, so neither rounding nor contraction matters.
-Lane exactly(Type type, double value) {
+Component exactly(Type type, double value) {
   const double limit = type.scalar == Scalar::f32 ? 0x1p20 : 0x1p48;
   if (std::fabs(value) >= limit || std::trunc(value * 16) != value * 16) throw Undefined("a result may be rounded");
-  return std::bit_cast<Lane>(value);
+  return std::bit_cast<Component>(value);
 }
 
 bool compare(Op op, auto a, auto b) {
@@ -43,7 +43,7 @@ bool compare(Op op, auto a, auto b) {
   }
 }
 
-Lane compute_float(Op op, Type type, double a, double b, double c) {
+Component compute_float(Op op, Type type, double a, double b, double c) {
   if (is_comparison(op)) return compare(op, a, b);
   switch (op) {
     case Op::add:
@@ -69,7 +69,7 @@ Lane compute_float(Op op, Type type, double a, double b, double c) {
   }
 }
 
-Lane compute_integer(Op op, Type type, Lane a, Lane b) {
+Component compute_integer(Op op, Type type, Component a, Component b) {
   const Wide x = widen(type, a), y = widen(type, b);
   if (is_comparison(op)) return compare(op, x, y);
   const int bits = type.bits(), shift = static_cast<int>(b % bits);
@@ -85,8 +85,8 @@ Lane compute_integer(Op op, Type type, Lane a, Lane b) {
     case Op::divide:
     case Op::remainder: {
       if (y == 0) throw Undefined("division by zero");
-      const Lane quotient = without_overflow(type, x / y);
-      return op == Op::divide ? quotient : static_cast<Lane>(x % y);
+      const Component quotient = without_overflow(type, x / y);
+      return op == Op::divide ? quotient : static_cast<Component>(x % y);
     }
     case Op::bit_and:
       return a & b;
@@ -97,7 +97,7 @@ Lane compute_integer(Op op, Type type, Lane a, Lane b) {
     case Op::shift_left:
       return wrap(type, a << shift);
     case Op::shift_right:
-      return static_cast<Lane>(x >> shift);
+      return static_cast<Component>(x >> shift);
     case Op::min:
       return x < y ? a : b;
     case Op::max:
@@ -117,13 +117,13 @@ Lane compute_integer(Op op, Type type, Lane a, Lane b) {
 
 }  // namespace
 
-Lane compute(Op op, Type type, Lane a, Lane b, Lane c) {
+Component compute(Op op, Type type, Component a, Component b, Component c) {
   if (op == Op::select) return static_cast<int64_t>(c) < 0 ? b : a;
   if (!type.is_float()) return compute_integer(op, type, a, b);
   return compute_float(op, type, std::bit_cast<double>(a), std::bit_cast<double>(b), std::bit_cast<double>(c));
 }
 
-Lane convert_lane(Type from, Type to, Lane lane) {
+Component convert_lane(Type from, Type to, Component lane) {
   if (to.is_pointer()) return lane;
   if (!from.is_float()) return to.is_float() ? exactly(to, static_cast<double>(widen(from, lane))) : wrap(to, lane);
   const auto value = std::bit_cast<double>(lane);
@@ -133,7 +133,7 @@ Lane convert_lane(Type from, Type to, Lane lane) {
   return whole;
 }
 
-Lane atomic_result(Op op, Type type, Lane old, Lane operand, Lane replacement) {
+Component atomic_result(Op op, Type type, Component old, Component operand, Component replacement) {
   switch (op) {
     case Op::atomic_add:
       return wrap(type, old + operand);

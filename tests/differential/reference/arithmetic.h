@@ -7,9 +7,9 @@
 namespace claro::differential {
 
 /// `type` is that of the operands. A comparison gives 0 or 1.
-Lane compute(Op op, Type type, Lane a, Lane b, Lane c);
-Lane convert_lane(Type from, Type to, Lane lane);
+Component compute(Op op, Type type, Component a, Component b, Component c);
+Component convert_lane(Type from, Type to, Component lane);
 /// `replacement` is the last operand of a compare-and-swap.
-Lane atomic_result(Op op, Type type, Lane old, Lane operand, Lane replacement);
+Component atomic_result(Op op, Type type, Component old, Component operand, Component replacement);
 
 }  // namespace claro::differential

@@ -8,7 +8,7 @@
 namespace claro::differential {
 namespace {
 
-Value as_value(Address address) { return {std::bit_cast<Lane>(address)}; }
+Value as_value(Address address) { return {std::bit_cast<Component>(address)}; }
 
 int lanes_of(Type type) { return type.is_pointer() ? 1 : type.lanes; }
 
@@ -98,7 +98,7 @@ Value Evaluator::lanewise(const Node& e) {
   const Value second = e.operands.size() > 1 ? value(e.operands[1]) : Value{};
   const Value third = e.operands.size() > 2 ? value(e.operands[2]) : Value{};
   for (int i = 0; i < lanes_of(e.type); ++i) {
-    Lane& lane = result[i];
+    Component& lane = result[i];
     lane = e.op == Op::convert ? convert_lane(from, e.type, lane) : compute(e.op, from, lane, second[i], third[i]);
     if (is_comparison(e.op) && from.lanes > 1) lane = -lane;
   }
@@ -112,7 +112,7 @@ Value Evaluator::rearranged(const Node& e) {
   if (e.op == Op::swizzle) {
     for (int i = 0; i < e.type.lanes; ++i) result[i] = first[e.components[i]];
   } else if (e.op == Op::any) {
-    result[0] = std::any_of(first.begin(), first.begin() + from.lanes, [](Lane lane) { return lane >> 63; });
+    result[0] = std::any_of(first.begin(), first.begin() + from.lanes, [](Component lane) { return lane >> 63; });
   } else if (e.op == Op::reinterpret) {
     std::array<char, sizeof(Value)> bytes{};
     for (int i = 0; i < from.lanes; ++i) write_lane(from, first[i], &bytes[i * from.lane_size()]);
@@ -127,7 +127,7 @@ Value Evaluator::rearranged(const Node& e) {
   return result;
 }
 
-Lane Evaluator::ask(Op query, size_t dimension) const {
+Component Evaluator::ask(Op query, size_t dimension) const {
   switch (query) {
     case Op::global_id:
       return range_.offset[dimension] + group_[dimension] * range_.local[dimension] + local_[dimension];
@@ -146,7 +146,7 @@ Lane Evaluator::ask(Op query, size_t dimension) const {
   }
 }
 
-Lane Evaluator::ask_sub_group(Op query) const {
+Component Evaluator::ask_sub_group(Op query) const {
   const size_t item = local_[0] + range_.local[0] * (local_[1] + range_.local[1] * local_[2]);
   const size_t items = range_.group_size(), lane = item % sub_group_size_;
   switch (query) {

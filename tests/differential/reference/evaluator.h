@@ -6,7 +6,7 @@
 
 namespace claro::differential {
 
-using Value = std::array<Lane, 16>;
+using Value = std::array<Component, 16>;
 using Position = std::array<size_t, 3>;
 
 /// Evaluates expressions for one work-item.
@@ -32,8 +32,8 @@ class Evaluator {
   Value atomic(const Node& e);
   Value lanewise(const Node& e);
   Value rearranged(const Node& e);
-  [[nodiscard]] Lane ask(Op query, size_t dimension) const;
-  [[nodiscard]] Lane ask_sub_group(Op query) const;
+  [[nodiscard]] Component ask(Op query, size_t dimension) const;
+  [[nodiscard]] Component ask_sub_group(Op query) const;
 
   Memory& memory_;
   const Range& range_;

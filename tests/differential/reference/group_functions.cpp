@@ -9,36 +9,36 @@
 namespace claro::differential {
 namespace {
 
-Lane identity(Op combine, Type type) {
+Component identity(Op combine, Type type) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (combine == Op::add) return 0;
-  if (type.is_float()) return std::bit_cast<Lane>(combine == Op::min ? kInfinity : -kInfinity);
-  const Lane least = type.is_signed() ? wrap(type, Lane{1} << (type.bits() - 1)) : 0;
+  if (type.is_float()) return std::bit_cast<Component>(combine == Op::min ? kInfinity : -kInfinity);
+  const Component least = type.is_signed() ? wrap(type, Component{1} << (type.bits() - 1)) : 0;
   return combine == Op::max ? least : wrap(type, ~least);
 }
 
 /// Of the work-items before position `end`.
-Lane combined(Op combine, Type type, std::span<const Participant> all, Lane end) {
+Component combined(Op combine, Type type, std::span<const Participant> all, Component end) {
   if (all.front().position >= end) return identity(combine, type);
-  Lane total = all.front().value[0];
+  Component total = all.front().value[0];
   for (const Participant& each : all.subspan(1))
     if (each.position < end) total = compute(combine, type, total, each.value[0], 0);
   return total;
 }
 
-std::optional<Value> value_at(std::span<const Participant> all, Lane position) {
+std::optional<Value> value_at(std::span<const Participant> all, Component position) {
   const auto found = std::ranges::find(all, position, &Participant::position);
   return found == all.end() ? std::nullopt : std::optional(found->value);
 }
 
-std::optional<Value> from_ballot(GroupOp op, std::span<const Participant> all, Lane position) {
-  Lane active = 0, votes = 0;
+std::optional<Value> from_ballot(GroupOp op, std::span<const Participant> all, Component position) {
+  Component active = 0, votes = 0;
   for (const Participant& each : all) {
-    active |= Lane{1} << each.position;
-    votes |= Lane{each.value[0] != 0} << each.position;
+    active |= Component{1} << each.position;
+    votes |= Component{each.value[0] != 0} << each.position;
   }
-  const Lane own = Lane{1} << position, below = own - 1;
-  const auto count = [](Lane bits) { return Value{static_cast<Lane>(std::popcount(bits))}; };
+  const Component own = Component{1} << position, below = own - 1;
+  const auto count = [](Component bits) { return Value{static_cast<Component>(std::popcount(bits))}; };
   switch (op) {
     case GroupOp::ballot:
       return Value{votes};
@@ -55,7 +55,8 @@ std::optional<Value> from_ballot(GroupOp op, std::span<const Participant> all, L
     case GroupOp::find_lsb:
     case GroupOp::find_msb:
       if (votes == 0) return std::nullopt;
-      return Value{static_cast<Lane>(op == GroupOp::find_lsb ? std::countr_zero(votes) : std::bit_width(votes) - 1)};
+      return Value{
+          static_cast<Component>(op == GroupOp::find_lsb ? std::countr_zero(votes) : std::bit_width(votes) - 1)};
     case GroupOp::eq_mask:
       return Value{own};
     case GroupOp::ge_mask:

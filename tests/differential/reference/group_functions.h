@@ -9,9 +9,9 @@ namespace claro::differential {
 
 /// A work-item's part in a group function. Positions count within the sub-group or the work-group.
 struct Participant {
-  Lane position = 0;
+  Component position = 0;
   Value value{};
-  Lane source = 0;  // the position, mask or distance that a broadcast or a shuffle is given
+  Component source = 0;  // the position, mask or distance that a broadcast or a shuffle is given
 };
 
 /// What `self` gets from a call by `all`, which are in order. Empty if the result is unspecified. Throws Undefined.

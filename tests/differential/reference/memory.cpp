@@ -94,19 +94,19 @@ size_t Memory::visit(Address address, int size, Access access, int visitor) {
   return address.offset;
 }
 
-Lane Memory::read(const Object& object, size_t position, Type type) {
+Component Memory::read(const Object& object, size_t position, Type type) {
   for (int i = 0; i < type.lane_size(); ++i)
     if (!object.specified[position + i]) throw Undefined("an unspecified value in " + object.variable->name);
   return read_lane(type, &object.bytes[position]);
 }
 
-Lane Memory::load(Address address, Type type) {
+Component Memory::load(Address address, Type type) {
   const Object& object = objects_[address.variable];
   if (address.offset % type.lane_size() != 0) throw Undefined("a misaligned load from " + object.variable->name);
   return read(object, visit(address, type.lane_size(), reads, item_), type);
 }
 
-void Memory::store(Address address, Type type, Lane lane) {
+void Memory::store(Address address, Type type, Component lane) {
   Object& object = objects_[address.variable];
   if (address.offset % type.lane_size() != 0) throw Undefined("a misaligned store to " + object.variable->name);
   const size_t position = visit(address, type.lane_size(), writes, item_);
@@ -119,10 +119,10 @@ void Memory::clobber(Address address, int size) {
   for (int i = 0; i < size; ++i) objects_[address.variable].specified[position + i] = false;
 }
 
-Lane Memory::atomic(Op op, Address address, Type type, Lane operand, Lane replacement) {
+Component Memory::atomic(Op op, Address address, Type type, Component operand, Component replacement) {
   Object& object = objects_[address.variable];
   const size_t position = visit(address, type.lane_size(), updates, visitor_for(op));
-  const Lane old = read(object, position, type);
+  const Component old = read(object, position, type);
   write_lane(type, atomic_result(op, type, old, operand, replacement), &object.bytes[position]);
   saw_atomics_ = true;
   if (op == Op::try_lock && old == 0) held_lock_ = address;

@@ -28,12 +28,12 @@ class Memory {
   void pass_sub_group_barrier(bool fences_global);
 
   [[nodiscard]] Address advance(Address address, int64_t elements, int element_size) const;
-  Lane load(Address address, Type type);
-  void store(Address address, Type type, Lane lane);
+  Component load(Address address, Type type);
+  void store(Address address, Type type, Component lane);
   /// A store that leaves unspecified bytes.
   void clobber(Address address, int size);
   /// Returns the old value.
-  Lane atomic(Op op, Address address, Type type, Lane operand, Lane replacement);
+  Component atomic(Op op, Address address, Type type, Component operand, Component replacement);
   [[nodiscard]] bool saw_atomics() const { return saw_atomics_; }
 
   [[nodiscard]] ExpectedBuffer contents(const Variable& buffer) const;
@@ -64,7 +64,7 @@ class Memory {
 
   /// Checks and records an access. Returns its position in the object's bytes.
   size_t visit(Address address, int size, Access access, int visitor);
-  static Lane read(const Object& object, size_t position, Type type);
+  static Component read(const Object& object, size_t position, Type type);
 
   std::vector<Object> objects_;
   int sub_group_size_, item_ = 0;

@@ -111,7 +111,7 @@ class Group {
     std::vector<Participant> all;
     for (const int item : callers) {
       Evaluator& evaluator = switch_to(item);
-      Participant& part = all.emplace_back(Participant{static_cast<Lane>(item - origin)});
+      Participant& part = all.emplace_back(Participant{static_cast<Component>(item - origin)});
       if (!call.arguments.empty()) part.value = evaluator.value(call.arguments[0]);
       // A work-group's broadcast takes a local id, with a number for each dimension.
       for (size_t i = call.arguments.size(); i-- > 1;)

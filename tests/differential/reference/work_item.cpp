@@ -17,10 +17,10 @@ bool find_label(const Block& block, int label, Path& path) {
   return false;
 }
 
-const Stmt* find_case(const Block& block, Lane selector) {
+const Stmt* find_case(const Block& block, Component selector) {
   const Stmt* fallback = nullptr;
   for (const Stmt& s : block) {
-    if (s.kind == Kind::case_label && static_cast<Lane>(s.number) == selector) return &s;
+    if (s.kind == Kind::case_label && static_cast<Component>(s.number) == selector) return &s;
     if (s.kind == Kind::default_label) fallback = &s;
   }
   return fallback;

@@ -12,10 +12,11 @@ std::string Checker::check(uint64_t seed) {
   TestCase test = generate(seed, facts_.language);
   Random random(~seed);
   const std::string drawn = random.pick(options_.cpu_targets), target = facts_.is_claro && !facts_.is_gpu ? drawn : "";
+  if (facts_.is_claro && random.percent(options_.percent_keeping_calls)) test.program->options += " -claro-keep-calls";
   IsolatedDevice& device = devices_.try_emplace(target, target, options_.time_limit).first->second;
   std::vector<Variant> variants =
       options_.all_variants ? all_variants(*test.program, facts_) : some_variants(*test.program, facts_, random);
-  if (options_.width) variants = {{.width = *options_.width}};
+  if (options_.plan) variants = {{*options_.plan}};
 
   std::optional<Failure> failure = find_failure(test, device, variants);
   if (!failure) return {};

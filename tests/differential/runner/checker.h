@@ -11,7 +11,8 @@ namespace claro::differential {
 
 struct CheckOptions {
   std::vector<std::string> cpu_targets;  // each seed picks one
-  std::optional<int> width;
+  std::optional<abi::CpuPlan> plan;
+  int percent_keeping_calls = 40;
   std::chrono::seconds time_limit{60};
   bool all_variants = false, reduce = false;
 };

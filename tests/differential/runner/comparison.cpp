@@ -48,7 +48,6 @@ Launch make_launch(const Program& program) {
   launch.memory.assign(kGuardSize, kGuardByte);
   std::map<const Variable*, size_t> offsets = buffer_offsets(program);
   for (const Variable* parameter : program.kernel.parameters) {
-    if (parameter == program.idle) launch.idle_argument = launch.arguments.size();
     launch.arguments.push_back({parameter->space, offsets[parameter], static_cast<uint64_t>(parameter->size()),
                                 parameter->space == Space::in_private ? parameter->contents : ""});
     if (!owns_memory(*parameter)) continue;
@@ -82,7 +81,7 @@ std::optional<std::string> different_bits(const Program& program, const Bytes& m
     if (!buffer->type.rounded) continue;
     const char *first = &memory[offsets.at(buffer)], *second = &other[offsets.at(buffer)];
     for (int at = 0; at < buffer->size(); at += buffer->type.lane_size()) {
-      const Lane a = read_lane(buffer->type, first + at), b = read_lane(buffer->type, second + at);
+      const Component a = read_lane(buffer->type, first + at), b = read_lane(buffer->type, second + at);
       if (a != b && !(std::isnan(std::bit_cast<double>(a)) && std::isnan(std::bit_cast<double>(b))))
         return describe(*buffer, at, first, second);
     }

@@ -33,8 +33,7 @@ std::string text(Query query, Arguments... arguments) {
 
 /// Claro reads both when it makes a program's kernels.
 void apply_settings(const Variant& variant) {
-  const char* width = settings::kVectorWidth.name;
-  variant.width ? setenv(width, cat(variant.width).c_str(), 1) : unsetenv(width);
+  setenv(settings::kCpuPlan.name, variant.plan.text().c_str(), 1);
   setenv(settings::kGpuTuning.name, variant.tuned ? "2" : "0", 1);
 }
 
@@ -165,24 +164,10 @@ Bytes Device::run_on_svm(cl_kernel kernel, const Launch& launch) {
 }
 
 void Device::enqueue(cl_kernel kernel, const Launch& launch) {
-  const auto run_over = [&](const Range& range) {
-    check(clEnqueueNDRangeKernel(queue_, kernel, range.dimensions, range.offset.data(), range.global.data(),
-                                 range.driver_picks_local ? nullptr : range.local.data(), 0, nullptr, nullptr),
-          "clEnqueueNDRangeKernel");
-  };
-  if (launch.variant.hides_local_size) {
-    // Only a kernel's first two local sizes get code of their own. The smallest are the quickest to compile.
-    const Argument& idle = launch.arguments[launch.idle_argument];
-    const uint64_t yes = 1;
-    set_value(kernel, launch.idle_argument, idle.size, &yes);
-    for (size_t size = 1, done = 0; done < 2; ++size) {
-      if (std::cmp_equal(size, launch.range.group_size())) continue;
-      run_over({.global = {size, 1, 1}, .local = {size, 1, 1}});
-      ++done;
-    }
-    set_value(kernel, launch.idle_argument, idle.size, idle.value.data());
-  }
-  run_over(launch.range);
+  const Range& range = launch.range;
+  check(clEnqueueNDRangeKernel(queue_, kernel, range.dimensions, range.offset.data(), range.global.data(),
+                               range.driver_picks_local ? nullptr : range.local.data(), 0, nullptr, nullptr),
+        "clEnqueueNDRangeKernel");
   check(clFinish(queue_), "clFinish");
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "abi/cpu_plan.h"
 #include "differential/generator/generate.h"
 #include "support/encoding.h"
 
@@ -23,12 +24,11 @@ enum class Passing { apart, overlapping, svm };
 
 /// One way to build and launch a kernel. None may change its result.
 struct Variant {
-  int width = 0;                  // the most lanes on the CPU; 0 leaves the choice to the compiler
-  bool hides_local_size = false;  // launches of other sizes come first, so that the code does not know this one
-  bool tuned = false;             // on the GPU
+  abi::CpuPlan plan;
+  bool tuned = false;  // on the GPU
   Passing passing = Passing::apart;
 
-  static auto fields(auto& self) { return std::tie(self.width, self.hides_local_size, self.tuned, self.passing); }
+  static auto fields(auto& self) { return std::tie(self.plan, self.tuned, self.passing); }
 };
 
 struct Argument {
@@ -43,13 +43,11 @@ struct Launch {
   std::string source, options, kernel;
   Range range;
   std::vector<Argument> arguments;
-  uint32_t idle_argument = 0;  // for a variant that hides the local size
-  Bytes memory;                // every buffer, with guards between them
+  Bytes memory;  // every buffer, with guards between them
   Variant variant;
 
   static auto fields(auto& self) {
-    return std::tie(self.source, self.options, self.kernel, self.range, self.arguments, self.idle_argument, self.memory,
-                    self.variant);
+    return std::tie(self.source, self.options, self.kernel, self.range, self.arguments, self.memory, self.variant);
   }
 };
 

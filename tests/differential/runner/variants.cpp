@@ -8,6 +8,7 @@ namespace claro::differential {
 namespace {
 
 constexpr std::string_view kPassings[] = {"buffers apart", "overlapping buffers", "SVM"};
+constexpr std::array<uint8_t, 8> kWidths{1, 2, 4, 8, 16, 32, 64, 128};
 
 /// Group functions fix the width on the CPU.
 bool has_widths(const Program& program, const DeviceFacts& device) {
@@ -27,11 +28,10 @@ std::vector<Variant> all_variants(const Program& program, const DeviceFacts& dev
     variants.push_back({.passing = passing});
     if (device.is_claro && device.is_gpu) variants.push_back({.tuned = true, .passing = passing});
     if (!has_widths(program, device)) continue;
-    if (program.idle) variants.push_back({.hides_local_size = true, .passing = passing});
-    for (const int width : {1, 4, 8, 16, 32, 64}) {
-      variants.push_back({.width = width, .passing = passing});
-      if (program.idle) variants.push_back({.width = width, .hides_local_size = true, .passing = passing});
-    }
+    for (const uint8_t width : kWidths)
+      for (const bool sized : {false, true}) variants.push_back({{.width = width, .sized = sized}, false, passing});
+    for (uint8_t axis = 0; axis < program.range.dimensions; ++axis)
+      for (const bool tiles : {false, true}) variants.push_back({{.axis = axis, .tiles = tiles}, false, passing});
   }
   return variants;
 }
@@ -50,16 +50,18 @@ std::vector<Variant> some_variants(const Program& program, const DeviceFacts& de
     if (rounds) return {{}, {.passing = together}};
     return {{.passing = any}};
   }
-  const int width = random.pick({4, 8, 16, 32, 64});
-  const bool hides = program.idle != nullptr;
-  if (rounds) return {{.width = 1}, {}, {.width = width, .hides_local_size = hides, .passing = together}};
-  return {{.width = 1}, {.width = random.percent(50) ? width : 0, .hides_local_size = hides, .passing = any}};
+  const abi::CpuPlan scalar{.width = 1, .sized = random.percent(50)};
+  abi::CpuPlan forced{
+      .axis = random.below(program.range.dimensions), .tiles = random.percent(50), .sized = !*scalar.sized};
+  if (rounds || random.percent(60)) forced.width = kWidths[random.between(1, kWidths.size() - 1)];
+  if (rounds) return {{scalar}, {}, {forced, false, together}};
+  return {{scalar}, {forced, false, any}};
 }
 
 std::string describe(const Variant& variant, const DeviceFacts& device) {
-  const std::string code = device.is_gpu ? (variant.tuned ? "tuned" : "untuned") : cat("width ", variant.width);
-  return cat(code, ", ", kPassings[static_cast<int>(variant.passing)],
-             variant.hides_local_size ? ", local size unknown" : "");
+  const std::string plan = variant.plan == abi::CpuPlan() ? "no forced plan" : variant.plan.text();
+  return cat(device.is_gpu ? (variant.tuned ? "tuned" : "untuned") : plan, ", ",
+             kPassings[static_cast<int>(variant.passing)]);
 }
 
 }  // namespace claro::differential

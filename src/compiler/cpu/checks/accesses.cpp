@@ -6,9 +6,10 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/common/ir.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/roles.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/vectorizer/waiting_loops.h"
 
 namespace claro::compiler {
 namespace {
@@ -48,7 +49,7 @@ Act act_of(const CallInst& mark, ArrayRef<Instruction*> parts) {
   return update && update->getOperation() == AtomicRMWInst::Xchg && update->use_empty() ? Act::atomic_write : act;
 }
 
-void find_objects(Access& access) {
+void find_objects(MarkedAccess& access) {
   SmallVector<const Value*, 2> roots;
   getUnderlyingObjects(access.pointer(), roots, nullptr, /*MaxLookup=*/0);
   for (const Value* root : roots) {
@@ -58,7 +59,7 @@ void find_objects(Access& access) {
     access.may_be_local |= local || generic;
     access.may_be_global |= generic || points_into(*root, AddressSpace::global);
     const bool is_named =
-        isa<GlobalVariable, AllocaInst>(root) || (isa<Argument>(root) && has_roles(*access.mark->getFunction()));
+        isa<GlobalVariable, AllocaInst>(root) || (isa<Argument>(root) && has_role(*cast<Argument>(root)));
     access.objects.push_back(is_named ? root : nullptr);
   }
 }
@@ -96,6 +97,7 @@ class Reachability {
 };
 
 bool releases(const Instruction& write) {
+  if (isa<CallInst>(write)) return true;
   if (const auto* update = dyn_cast<AtomicRMWInst>(&write)) return isReleaseOrStronger(update->getOrdering());
   if (const auto* store = dyn_cast<StoreInst>(&write)) return isReleaseOrStronger(store->getOrdering());
   return isReleaseOrStronger(cast<AtomicCmpXchgInst>(write).getSuccessOrdering());
@@ -103,10 +105,13 @@ bool releases(const Instruction& write) {
 
 /// An atomic write publishes what came before it if it has release order, or if a fence lies between. The reader's side
 /// is not held to an order, since OpenCL C 1.2 has none.
-void relate_to_atomics(Function& function, ArrayRef<Instruction*> global_barriers, MutableArrayRef<Access> accesses) {
+void relate_to_atomics(Function& function, ArrayRef<Instruction*> global_barriers,
+                       MutableArrayRef<MarkedAccess> accesses) {
   using Way = Reachability::Way;
   SmallVector<Instruction*> reads, writes, fences;
   for (Instruction& instruction : instructions(function)) {
+    if (const Function* callee = callee_in(instruction); callee && has_ordered_access(*callee))
+      for (auto* list : {&reads, &writes}) list->push_back(&instruction);
     if (!instruction.isAtomic()) continue;
     if (!instruction.use_empty()) reads.push_back(&instruction);
     if (!isa<LoadInst>(instruction)) (isa<FenceInst>(instruction) ? fences : writes).push_back(&instruction);
@@ -118,7 +123,7 @@ void relate_to_atomics(Function& function, ArrayRef<Instruction*> global_barrier
   const Reachability local_released(Way::to, writes);
   append_range(writes, make_filter_range(global_barriers, leads_to_write));
   const Reachability global_released(Way::to, writes);
-  for (Access& access : accesses) {
+  for (MarkedAccess& access : accesses) {
     access.follows_atomic = acquired.holds(*access.mark);
     access.precedes_atomic = (access.may_be_local ? local_released : global_released).holds(*access.mark);
   }
@@ -141,21 +146,22 @@ bool follows_one_of(const Instruction& read, ArrayRef<const Instruction*> writes
   return true;
 }
 
-void find_own_writes(MutableArrayRef<Access> accesses) {
+void find_own_writes(MutableArrayRef<MarkedAccess> accesses) {
   DenseMap<std::pair<const Value*, const Value*>, SmallVector<const Instruction*, 1>> writes;
-  const auto place_of = [](const Access& access) {
+  const auto place_of = [](const MarkedAccess& access) {
     return std::pair(access.pointer()->stripPointerCasts(), access.bytes());
   };
-  for (const Access& access : accesses)
+  for (const MarkedAccess& access : accesses)
     if (access.act == Act::write) writes[place_of(access)].push_back(access.mark);
-  for (Access& access : accesses) {
+  for (MarkedAccess& access : accesses) {
     const auto same = writes.find(place_of(access));
     access.reads_own_write =
         access.act == Act::read && same != writes.end() && follows_one_of(*access.mark, same->second);
   }
 }
 
-void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, MutableArrayRef<Access> accesses) {
+void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers,
+                           MutableArrayRef<MarkedAccess> accesses) {
   SmallVector<BasicBlock*> starts{&function.getEntryBlock()};
   for (Instruction* barrier : barriers) starts.push_back(barrier->getParent()->splitBasicBlock(barrier->getNextNode()));
   const SmallPtrSet<BasicBlock*, 16> is_start(from_range, starts);
@@ -165,16 +171,16 @@ void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, 
     for (size_t next = 0; next < interval.size(); ++next)
       for (BasicBlock* successor : successors(interval[next]))
         if (!is_start.contains(successor)) interval.insert(successor);
-    auto members = make_filter_range(accesses, [&](const Access& each) {
+    auto members = make_filter_range(accesses, [&](const MarkedAccess& each) {
       return each.may_be_local && !each.reads_own_write && interval.contains(each.mark->getParent());
     });
     DenseMap<const Value*, Acts> by_object;
     Acts anywhere;
-    for (const Access& access : members) {
+    for (const MarkedAccess& access : members) {
       anywhere.add(access.act);
       for (const Value* object : access.objects) by_object[object].add(access.act);
     }
-    for (Access& access : members) {
+    for (MarkedAccess& access : members) {
       access.local_neighbours.add(by_object.lookup(nullptr));
       for (const Value* object : access.objects) access.local_neighbours.add(object ? by_object[object] : anywhere);
     }
@@ -183,7 +189,7 @@ void find_local_neighbours(Function& function, ArrayRef<Instruction*> barriers, 
 
 }  // namespace
 
-StoreInst* Access::plain_store() const {
+StoreInst* MarkedAccess::plain_store() const {
   auto* store = parts.size() == 1 && act == Act::write ? dyn_cast<StoreInst>(parts[0]) : nullptr;
   const auto* size = dyn_cast<ConstantInt>(bytes());
   if (!store || !size || store->getPointerOperand() != mark || mark->getNextNode() != store) return nullptr;
@@ -191,7 +197,7 @@ StoreInst* Access::plain_store() const {
   return !type->isAggregateType() && size->equalsInt(store->getDataLayout().getTypeStoreSize(type)) ? store : nullptr;
 }
 
-uint64_t Access::granule() const {
+uint64_t MarkedAccess::granule() const {
   constexpr uint64_t kLargest = 16;
   const auto* size = dyn_cast<ConstantInt>(bytes());
   if (!size) return 1;
@@ -207,12 +213,12 @@ uint64_t Access::granule() const {
   return std::min(commonAlignment(alignment, size->getZExtValue()).value(), kLargest);
 }
 
-std::vector<Access> find_accesses(Function& function, const Barriers& barriers) {
-  std::vector<Access> accesses;
+std::vector<MarkedAccess> find_accesses(Function& function, const Barriers& barriers) {
+  std::vector<MarkedAccess> accesses;
   for (Instruction& instruction : instructions(function)) {
     CallInst* call = as_mark(&instruction, mark::kAccess);
     if (!call) continue;
-    Access& access = accesses.emplace_back(Access{call});
+    MarkedAccess& access = accesses.emplace_back(MarkedAccess{call});
     add_parts(call, access.parts);
     access.act = act_of(*call, access.parts);
     find_objects(access);

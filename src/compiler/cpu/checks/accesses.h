@@ -21,7 +21,7 @@ class Acts {
 };
 
 /// One access of the source, and what can be known of it before it runs.
-struct Access {
+struct MarkedAccess {
   llvm::CallInst* mark;
   llvm::SmallVector<llvm::Instruction*, 1> parts;  ///< what carries it out; a copy may have been split or dropped
   abi::Act act;
@@ -46,6 +46,6 @@ struct Barriers {
 };
 
 /// Expects: marks, and no unreachable block. Each local barrier comes to end a block.
-std::vector<Access> find_accesses(llvm::Function& function, const Barriers& barriers);
+std::vector<MarkedAccess> find_accesses(llvm::Function& function, const Barriers& barriers);
 
 }  // namespace claro::compiler

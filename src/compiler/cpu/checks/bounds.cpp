@@ -19,7 +19,7 @@ Value* without_casts(Value* pointer) {
 
 /// A pointer as `base` + the sum of `terms` + `constant`.
 struct Sum {
-  explicit Sum(const Access& access) : base(without_casts(access.pointer())) {
+  explicit Sum(const MarkedAccess& access) : base(without_casts(access.pointer())) {
     for (GEPOperator* gep = nullptr; (gep = dyn_cast<GEPOperator>(base)); base = without_casts(gep->getOperand(0)))
       gep->collectOffset(access.mark->getDataLayout(), 64, terms, constant);
   }
@@ -36,7 +36,7 @@ struct Subscripts {
     uint64_t length;
   };
 
-  explicit Subscripts(const Access& access) : base(without_casts(access.pointer())) {
+  explicit Subscripts(const MarkedAccess& access) : base(without_casts(access.pointer())) {
     const DataLayout& layout = access.mark->getDataLayout();
     const auto* size = dyn_cast<ConstantInt>(access.bytes());
     covered_bytes = size ? size->getZExtValue() : UINT64_MAX;
@@ -71,7 +71,8 @@ Value* is_below(IRBuilder<>& builder, Value* index, Value* count) {
   return builder.CreateICmpULT(index, builder.CreateTrunc(count, index->getType()));
 }
 
-Value* fits_object(const Access& access, const Subscripts& subscripts, Provenance& provenance, IRBuilder<>& builder) {
+Value* fits_object(const MarkedAccess& access, const Subscripts& subscripts, Provenance& provenance,
+                   IRBuilder<>& builder) {
   const auto room_in = [&](const Reach& reach) { return abi::writes(access.act) ? reach.writable_bytes : reach.bytes; };
   if (const auto* room = dyn_cast<ConstantInt>(room_in(provenance.of(subscripts.base))))
     if (provenance.starts_small_object(subscripts.base) && subscripts.covered_bytes <= room->getZExtValue())
@@ -95,7 +96,7 @@ Value* fits_object(const Access& access, const Subscripts& subscripts, Provenanc
 
 }  // namespace
 
-uint64_t element_bytes_of(const Access& access) {
+uint64_t element_bytes_of(const MarkedAccess& access) {
   const DataLayout& layout = access.mark->getDataLayout();
   // vload4 and its kin reach an array of scalars.
   if (Instruction* part = access.parts.size() == 1 ? access.parts[0] : nullptr;
@@ -120,7 +121,7 @@ uint64_t element_bytes_of(const Access& access) {
   return size && !size->isZero() ? size->getZExtValue() : 1;
 }
 
-Value* check_bounds(const Access& access, uint32_t site, Provenance& provenance, CheckBuilder& builder,
+Value* check_bounds(const MarkedAccess& access, uint32_t site, Provenance& provenance, CheckBuilder& builder,
                     Tables& tables) {
   Subscripts subscripts(access);
   erase_if(subscripts.indices, [](const auto& index) {

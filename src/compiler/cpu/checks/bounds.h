@@ -6,11 +6,11 @@
 namespace claro::compiler {
 
 /// The bytes that one step of the index is likely to stand for in the source.
-uint64_t element_bytes_of(const Access& access);
+uint64_t element_bytes_of(const MarkedAccess& access);
 
 /// Emits the test of `access` against its object and the arrays within that, and the report of a failure. Returns
 /// whether it may go ahead.
-llvm::Value* check_bounds(const Access& access, uint32_t site, Provenance& provenance, CheckBuilder& builder,
+llvm::Value* check_bounds(const MarkedAccess& access, uint32_t site, Provenance& provenance, CheckBuilder& builder,
                           Tables& tables);
 
 /// The same for a write to an image, which does nothing out of range anyway.

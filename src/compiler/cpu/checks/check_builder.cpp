@@ -4,7 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/common/ir.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/roles.h"
 
 namespace claro::compiler {
 
@@ -13,8 +13,6 @@ using Kind = Role::Kind;
 
 CheckBuilder::CheckBuilder(Function& function, const abi::KernelInfo& kernel)
     : IRBuilder(function.getContext()), function_(function), kernel_(kernel) {}
-
-bool CheckBuilder::knows_item() const { return has_roles(function_); }
 
 Value* CheckBuilder::argument_word(uint32_t offset) { return parameter_for(function_, {Kind::argument, offset}); }
 
@@ -35,10 +33,7 @@ Value* CheckBuilder::item_number() {
 
 void CheckBuilder::call_hook(std::string_view name, ArrayRef<Value*> arguments) {
   SmallVector<Value*, 8> all(arguments);
-  if (knows_item())
-    all.append({parameter_for(function_, {Kind::origin}), item_number()});
-  else
-    all.append({getInt64(0), getInt32(abi::hook::kNotedItem)});
+  all.append({parameter_for(function_, {Kind::origin}), item_number()});
   CreateCall(declare_opaque(*function_.getParent(), name, getVoidTy(), all), all);
 }
 

@@ -6,14 +6,12 @@
 
 namespace claro::compiler {
 
-/// Emits the code of checks, in an item function, one of its regions, or a function that it calls.
+/// Emits the code of checks, in an item function, one of its regions, or a callee.
 class CheckBuilder : public llvm::IRBuilder<> {
  public:
   CheckBuilder(llvm::Function& function, const abi::KernelInfo& kernel);
 
   [[nodiscard]] const abi::KernelInfo& kernel() const { return kernel_; }
-  /// If not, nothing below that reads a parameter may be used.
-  [[nodiscard]] bool knows_item() const;
 
   /// 64 bits of the argument block.
   llvm::Value* argument_word(uint32_t offset);

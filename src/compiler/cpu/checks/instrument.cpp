@@ -9,10 +9,12 @@
 #include <deque>
 
 #include "compiler/common/ir.h"
+#include "compiler/cpu/callees.h"
 #include "compiler/cpu/checks/bounds.h"
 #include "compiler/cpu/checks/local_watch.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/vectorizer/waiting_loops.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -53,15 +55,9 @@ void promote_safe_variables(Function& function, Optimizer& optimizer) {
   removeUnreachableBlocks(function);
 }
 
-SmallVector<CallInst*> calls_of_definitions(Function& function) {
-  SmallVector<CallInst*> calls;
-  for (Instruction& instruction : instructions(function))
-    if (auto* call = dyn_cast<CallInst>(&instruction); call && !call->getCalledFunction()->isDeclaration())
-      calls.push_back(call);
-  return calls;
-}
-
-bool passes_local_memory(const CallInst* call) {
+bool passes_local_memory_to_library(const Instruction& instruction) {
+  const auto* call = dyn_cast<CallInst>(&instruction);
+  if (!call || callee_in(*call) || call->getCalledFunction()->isDeclaration()) return false;
   return any_of(call->args(), [](const Value* argument) {
     SmallVector<const Value*, 2> objects;
     if (argument->getType()->isPointerTy()) getUnderlyingObjects(argument, objects, nullptr, /*MaxLookup=*/0);
@@ -97,55 +93,60 @@ Value* digest_of(IRBuilder<>& builder, Value* value) {
 }
 
 /// What the functions of one kernel have in common.
-struct Plan {
+struct KernelChecks {
   const abi::KernelInfo& kernel;
   const abi::CpuVariant& variant;
+  bool has_ordered_access;
   Tables tables{kernel};
-  bool has_checked_callees = false, sees_all_local_writes = true;
+  bool sees_all_local_writes = true;
+  Acts local_acts, local_acts_of_callees;
   SmallPtrSet<const Value*, 8> written_objects;  ///< in global memory; null stands for any
 };
 
 class FunctionChecks {
  public:
-  FunctionChecks(Function& function, Plan& plan)
+  FunctionChecks(Function& function, KernelChecks& whole)
       : function_(function),
-        plan_(plan),
-        tables_(plan.tables),
-        builder_(function, plan.kernel),
-        provenance_(function, builder_, plan.variant, plan.tables),
+        whole_(whole),
+        tables_(whole.tables),
+        builder_(function, whole.kernel),
+        provenance_(function, builder_, whole.variant, whole.tables),
         accesses_(find_accesses(function, number_barriers())) {}
 
-  void contribute_to_plan() {
-    const auto narrow = [](uint32_t& granule, const Access& access) {
+  void contribute_to_whole() {
+    const auto narrow = [](uint32_t& granule, const MarkedAccess& access) {
       granule = granule == 0 ? access.granule() : std::min<uint64_t>(granule, access.granule());
     };
-    for (const Access& access : accesses_) {
-      if (access.may_be_local && builder_.knows_item()) narrow(tables_.contents.local_granule, access);
-      if (access.may_be_local && !builder_.knows_item() && abi::writes(access.act)) plan_.sees_all_local_writes = false;
-      if (!access.may_be_global || plan_.variant.checks != abi::Checks::races) continue;
+    for (const MarkedAccess& access : accesses_) {
+      if (access.may_be_local) {
+        narrow(tables_.contents.local_granule, access);
+        whole_.local_acts.add(access.act);
+        if (is_callee(function_)) whole_.local_acts_of_callees.add(access.act);
+      }
+      if (!access.may_be_global || whole_.variant.checks != abi::Checks::races) continue;
       narrow(tables_.contents.global_granule, access);
-      if (abi::writes(access.act)) plan_.written_objects.insert_range(access.objects);
+      if (abi::writes(access.act)) whole_.written_objects.insert_range(access.objects);
     }
-    if (!plan_.kernel.cooperates) tables_.contents.local_granule = 0;
-    plan_.has_checked_callees |=
-        !builder_.knows_item() && !(accesses_.empty() && marks_in(function_, mark::kImageWrite).empty());
-    plan_.sees_all_local_writes &= none_of(calls_of_definitions(function_), passes_local_memory);
+    if (!whole_.kernel.cooperates) tables_.contents.local_granule = 0;
+    whole_.sees_all_local_writes &= none_of(instructions(function_), passes_local_memory_to_library);
     tables_.contents.has_sub_group_barriers |= any_of(instructions(function_), [](const Instruction& instruction) {
       return calls_primitive(instruction, abi::primitive::kSubGroupBarrier);
     });
   }
 
   void run() {
-    if (plan_.has_checked_callees && builder_.knows_item()) {
-      for (CallInst* call : calls_of_definitions(function_)) {
-        builder_.SetInsertPoint(call);
-        builder_.call_hook(abi::hook::kNoteItem, {});
-      }
+    // What runs before or after a callee is not known.
+    const bool is_called = is_callee(function_);
+    for (MarkedAccess& access : accesses_) {
+      access.local_neighbours.add(is_called ? whole_.local_acts : whole_.local_acts_of_callees);
+      if (is_called && whole_.has_ordered_access) access.follows_atomic = access.precedes_atomic = true;
     }
-    for (const Access& access : accesses_) provenance_.of(access.pointer());
+    for (Instruction* instruction : to_vector(make_pointer_range(instructions(function_))))
+      if (callee_in(*instruction)) provenance_.pass_to_callee(*cast<CallInst>(instruction));
+    for (const MarkedAccess& access : accesses_) provenance_.of(access.pointer());
     SmallVector<std::pair<Instruction*, Value*>> guarded;
     // Last to first: splitting a block then moves only what lies between two accesses.
-    for (const Access& access : reverse(accesses_)) check(access, guarded);
+    for (const MarkedAccess& access : reverse(accesses_)) check(access, guarded);
     // Only now, since it puts other values in the place of pointers that are loaded.
     for (const auto [part, condition] : guarded) guard(*part, condition);
     for (CallInst* call : marks_in(function_, mark::kImageWrite)) check_image_write(*call, builder_, tables_);
@@ -170,14 +171,14 @@ class FunctionChecks {
     return barriers;
   }
 
-  [[nodiscard]] bool may_race_globally(const Access& access) const {
-    const auto& written = plan_.written_objects;
+  [[nodiscard]] bool may_race_globally(const MarkedAccess& access) const {
+    const auto& written = whole_.written_objects;
     if (!access.may_be_global || access.reads_own_write || written.empty()) return false;
-    return plan_.variant.overlapping_buffers || written.contains(nullptr) ||
+    return whole_.variant.overlapping_buffers || written.contains(nullptr) ||
            any_of(access.objects, [&](const Value* object) { return !object || written.contains(object); });
   }
 
-  void check(const Access& access, SmallVectorImpl<std::pair<Instruction*, Value*>>& guarded) {
+  void check(const MarkedAccess& access, SmallVectorImpl<std::pair<Instruction*, Value*>>& guarded) {
     const auto* size = dyn_cast<ConstantInt>(access.bytes());
     const uint32_t site = tables_.add_site(*access.mark, {.act = access.act,
                                                           .bytes = size ? size->getZExtValue() : 0,
@@ -186,8 +187,8 @@ class FunctionChecks {
                                                           .follows_atomic = access.follows_atomic});
     const Reach reach = provenance_.of(access.pointer());
     std::optional<LocalWatch> local;
-    if (access.may_be_local && !access.reads_own_write && builder_.knows_item() && tables_.contents.local_granule != 0)
-      local.emplace(access, site, reach, plan_.sees_all_local_writes, builder_, tables_);
+    if (access.may_be_local && !access.reads_own_write && tables_.contents.local_granule != 0)
+      local.emplace(access, site, reach, whole_.sees_all_local_writes, builder_, tables_);
     StoreInst* store = access.plain_store();
 
     builder_.insert_before(*access.mark->getNextNode(), [&] {
@@ -204,7 +205,7 @@ class FunctionChecks {
     if (store) store->eraseFromParent();
   }
 
-  void tell_of_global_access(const Access& access, uint32_t site, const Reach& reach, StoreInst* store) {
+  void tell_of_global_access(const MarkedAccess& access, uint32_t site, const Reach& reach, StoreInst* store) {
     // What a large copy writes is not known, so no two work-items are taken to write the same.
     Value* digest = builder_.getInt32(0);
     if (store)
@@ -236,27 +237,26 @@ class FunctionChecks {
   }
 
   Function& function_;
-  Plan& plan_;
+  KernelChecks& whole_;
   Tables& tables_;
   CheckBuilder builder_;
   Provenance provenance_;
-  std::vector<Access> accesses_;
+  std::vector<MarkedAccess> accesses_;
 };
 
 }  // namespace
 
 abi::CheckTables add_checks(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
                             Optimizer& optimizer) {
-  Plan plan{kernel, variant};
+  KernelChecks whole{kernel, variant, has_ordered_access(item)};
   std::deque<FunctionChecks> functions;
-  for (Function* function : to_vector(make_pointer_range(*item.getParent()))) {
-    if (function->isDeclaration()) continue;
+  for (Function* function : item_and_callees(item)) {
     promote_safe_variables(*function, optimizer);
     function->removeFnAttr(Attribute::Memory);
-    functions.emplace_back(*function, plan).contribute_to_plan();
+    functions.emplace_back(*function, whole).contribute_to_whole();
   }
   for (FunctionChecks& function : functions) function.run();
-  return std::move(plan.tables.contents);
+  return std::move(whole.tables.contents);
 }
 
 Regions split_checked_item(Function& item, const abi::KernelInfo& kernel, abi::CheckTables& tables) {

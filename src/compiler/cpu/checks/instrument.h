@@ -6,7 +6,7 @@
 
 namespace claro::compiler {
 
-/// Replaces the marks of lowering/marks.h by checks, in an item function and in the functions that it still calls.
+/// Replaces the marks of lowering/marks.h by checks, in an item function and its callees.
 /// Guarantees: an access that fails its check is reported and left out; a load then gives zeros.
 /// Order: before any pass that takes accesses to be in bounds.
 abi::CheckTables add_checks(llvm::Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,

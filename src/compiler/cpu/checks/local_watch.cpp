@@ -1,7 +1,7 @@
 #include "compiler/cpu/checks/local_watch.h"
 
 #include "compiler/cpu/counted_loop.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/roles.h"
 
 namespace claro::compiler {
 namespace {
@@ -42,7 +42,7 @@ Value* differ(IRBuilder<>& builder, Value* a, Value* b) {
 
 }  // namespace
 
-LocalWatch::LocalWatch(const Access& access, uint32_t site, const Reach& reach, bool sees_all_writes,
+LocalWatch::LocalWatch(const MarkedAccess& access, uint32_t site, const Reach& reach, bool sees_all_writes,
                        CheckBuilder& builder, Tables& tables)
     : access_(access),
       site_(site),

@@ -12,7 +12,7 @@ namespace claro::compiler {
 class LocalWatch {
  public:
   /// Unless `sees_all_writes`, no read counts as unwritten.
-  LocalWatch(const Access& access, uint32_t site, const Reach& reach, bool sees_all_writes, CheckBuilder& builder,
+  LocalWatch(const MarkedAccess& access, uint32_t site, const Reach& reach, bool sees_all_writes, CheckBuilder& builder,
              Tables& tables);
 
   void before_access();
@@ -33,7 +33,7 @@ class LocalWatch {
   void check_writers(bool read_back);
   void report(llvm::Value* stamp);
 
-  const Access& access_;
+  const MarkedAccess& access_;
   uint32_t site_, stamped_site_;
   Reach reach_;
   bool sees_all_writes_;

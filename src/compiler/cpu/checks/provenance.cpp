@@ -4,7 +4,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/common/ir.h"
-#include "compiler/cpu/parameters.h"
+#include "compiler/cpu/callees.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
 
@@ -16,6 +16,7 @@ using abi::AddressSpace, abi::Extent;
 using ObjectKind = abi::MemoryObject::Kind;
 
 constexpr std::array kMembers{&Reach::object, &Reach::start, &Reach::offset, &Reach::bytes, &Reach::writable_bytes};
+static_assert(kMembers.size() == kReachParameters);
 
 /// The start of a private variable, whose true address would keep it out of registers.
 constexpr uint64_t kNowhere = uint64_t{1} << 63;
@@ -43,7 +44,7 @@ Value* origin_of(Value* integer, unsigned depth = 4) {
 }  // namespace
 
 const abi::ArgumentInfo* argument_of(const Argument& parameter, const abi::KernelInfo& kernel) {
-  const bool is_argument = has_roles(*parameter.getParent()) && parameter.getArgNo() < kernel.arguments.size();
+  const bool is_argument = !is_callee(*parameter.getParent()) && parameter.getArgNo() < kernel.arguments.size();
   return is_argument ? &kernel.arguments[parameter.getArgNo()] : nullptr;
 }
 
@@ -52,6 +53,15 @@ Reach Provenance::of(Value* pointer) {
   const IRBuilderBase::InsertPointGuard guard(builder_);
   const Reach reach = derive(pointer);
   return known_[pointer] = reach;
+}
+
+void Provenance::pass_to_callee(CallInst& call) {
+  for (const Argument& parameter : call.getCalledFunction()->args()) {
+    if (has_role(parameter) || !parameter.getType()->isPointerTy()) continue;
+    const Reach reach = of(call.getArgOperand(parameter.getArgNo()));
+    for (const auto [index, member] : enumerate(kMembers))
+      call.setArgOperand(parameter.getArgNo() + 1 + index, reach.*member);
+  }
 }
 
 bool Provenance::starts_small_object(Value* pointer) {
@@ -138,6 +148,12 @@ Reach Provenance::of_variable(ObjectKind kind, StringRef symbol, Value* start, u
 }
 
 std::optional<Reach> Provenance::of_argument(Argument& parameter) {
+  if (!has_role(parameter)) {
+    Reach reach{};
+    for (const auto [index, member] : enumerate(kMembers))
+      reach.*member = function_.getArg(parameter.getArgNo() + 1 + index);
+    return reach;
+  }
   const abi::ArgumentInfo* argument = argument_of(parameter, builder_.kernel());
   if (!argument || !argument->is_pointer()) return std::nullopt;
   const auto word = [&](size_t member) {

@@ -23,6 +23,9 @@ class Provenance {
   /// The values are available wherever the pointer is. The builder stays where it was.
   Reach of(llvm::Value* pointer);
 
+  /// Fills in what follows each pointer among the arguments.
+  void pass_to_callee(llvm::CallInst& call);
+
   /// Whether `pointer` is the start of an object of at most abi::kSmallBufferBytes.
   bool starts_small_object(llvm::Value* pointer);
 

@@ -13,6 +13,7 @@
 #include <stdexcept>
 
 #include "compiler/library/archive.h"
+#include "compiler/library/packer/call_graph.h"
 #include "compiler/library/packer/libclc.h"
 #include "compiler/library/packer/split.h"
 
@@ -33,7 +34,8 @@ bool is_primitive(llvm::StringRef symbol) { return symbol.starts_with("__claro_"
 
 class Packer {
  public:
-  void add(const llvm::Module& module) {
+  void add(llvm::Module& module) {
+    graph_.add(module);
     for (const llvm::Function& function : module) {
       if (function.isDeclaration() && !function.use_empty()) called_.insert(function.getName());
       for (const llvm::Instruction& instruction : llvm::instructions(function)) {
@@ -59,7 +61,7 @@ class Packer {
     std::ofstream out(path, std::ios::binary);
     out.write(reinterpret_cast<const char*>(&header), sizeof header);
     for (const auto& [symbol, module] : modules_) {
-      ArchiveEntry entry{append(symbol), module};
+      ArchiveEntry entry{append(symbol), module, graph_.properties_of(symbol)};
       entry.symbol.offset += index_size;
       entry.module.offset += index_size;
       out.write(reinterpret_cast<const char*>(&entry), sizeof entry);
@@ -83,6 +85,7 @@ class Packer {
     if (!missing.empty()) throw std::runtime_error("the built-ins call what no back end supplies:" + missing);
   }
 
+  LibraryCallGraph graph_;
   llvm::StringSet<> called_;
   std::map<std::string, ArchiveRange> modules_;  // by symbol; ranges count from the start of contents_
   std::string contents_;

@@ -11,7 +11,7 @@ void FaultLog::take_over(FaultLog& other) {
   for (auto& [key, theirs] : std::exchange(other.entries_, {})) {
     Entry& ours = entries_.at(key);
     ours.count += theirs.count;
-    if (comes_first(theirs.example.deed.item, ours.example.deed.item)) ours.example = std::move(theirs.example);
+    if (comes_first(theirs.example.action.item, ours.example.action.item)) ours.example = std::move(theirs.example);
   }
 }
 
@@ -29,8 +29,8 @@ void FaultLog::publish(const runtime::Checking& checking) {
   // A line shows its first fault of a kind, and a write is the one that does harm.
   std::ranges::sort(told, {}, [](const Entry* entry) {
     const abi::KernelFault& fault = entry->example;
-    return std::tuple(fault.deed.line.number, !abi::writes(fault.deed.act), fault.kind, fault.object.name, fault.offset,
-                      fault.deed.item);
+    return std::tuple(fault.action.line.number, !abi::writes(fault.action.act), fault.kind, fault.object.name,
+                      fault.offset, fault.action.item);
   });
   for (const Entry* entry : told) checking.tell(entry->example, entry->count);
 }

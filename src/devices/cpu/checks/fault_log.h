@@ -24,7 +24,7 @@ class FaultLog {
     const auto known = entries_.find(key);
     if (known == entries_.end()) return entries_.emplace(key, Entry{describe(), 1}).first->second.count;
     Entry& entry = known->second;
-    if (comes_first(item, entry.example.deed.item)) entry.example = describe();
+    if (comes_first(item, entry.example.action.item)) entry.example = describe();
     return ++entry.count;
   }
 

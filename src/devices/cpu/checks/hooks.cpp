@@ -14,8 +14,6 @@ void with_check(const auto& action) noexcept {
   }
 }
 
-void note_item(uint64_t origin, uint32_t item) { ThreadCheck::of_this_thread().note_item({origin, item}); }
-
 const abi::Extent* find_extent(uint64_t address) {
   const abi::Extent* extent = &abi::kAnyMemory;
   with_check([&](ThreadCheck& check) { extent = &check.find_extent(address); });
@@ -45,8 +43,7 @@ void enter_region(void* /*local_memory*/, uint32_t region, uint64_t origin) {
 uintptr_t find_hook(std::string_view name) {
   using namespace abi::hook;
   const auto address = [](auto* function) { return reinterpret_cast<uintptr_t>(function); };
-  for (const auto& [hook, found] : {std::pair{kNoteItem, address(note_item)},
-                                    {kFindExtent, address(find_extent)},
+  for (const auto& [hook, found] : {std::pair{kFindExtent, address(find_extent)},
                                     {kBadAccess, address(bad_access)},
                                     {kLocalHazard, address(local_hazard)},
                                     {kGlobalAccess, address(global_access)},

@@ -47,20 +47,20 @@ const abi::Extent& ThreadCheck::find_extent(uint64_t address) {
 }
 
 ThreadCheck::Id ThreadCheck::id_of(Item item) const {
-  if (item.number == abi::hook::kNotedItem) item = noted_;
   const uint32_t row = item.number / task_.size[0];
   return {item.origin + item.number % task_.size[0], task_.origin[1] + row % task_.size[1],
           task_.origin[2] + row / task_.size[1]};
 }
 
-abi::Deed ThreadCheck::deed_of(const Party& party) const {
-  abi::Deed deed{.act = abi::Act::finish};
+abi::ItemAction ThreadCheck::action_of(const Party& party) const {
+  abi::ItemAction action{.act = abi::Act::finish};
   if (party.site != FaultLog::kNoSite)
-    deed = {tables_.sites[party.site].act, tables_.lines[tables_.sites[party.site].line]};
-  deed.item = abi::turned(party.id, launch_.launch_.code.variant.axis);
+    action = {tables_.sites[party.site].act, tables_.lines[tables_.sites[party.site].line]};
+  action.item = abi::turned(party.id, launch_.launch_.code.variant.axis);
   const runtime::NdRange& range = launch_.launch_.range;
-  for (size_t axis = 0; axis < 3; ++axis) deed.group[axis] = (deed.item[axis] - range.offset[axis]) / range.local[axis];
-  return deed;
+  for (size_t axis = 0; axis < 3; ++axis)
+    action.group[axis] = (action.item[axis] - range.offset[axis]) / range.local[axis];
+  return action;
 }
 
 abi::MemoryObject ThreadCheck::object_numbered(uint32_t object) const {
@@ -78,8 +78,8 @@ void ThreadCheck::add(Kind kind, const Party& party, const std::optional<Party>&
     abi::KernelFault fault{.kind = kind,
                            .kernel = launch_.launch_.code.kernel.name,
                            .dimensions = launch_.range_.dimensions,
-                           .deed = deed_of(party),
-                           .other = other ? std::optional(deed_of(*other)) : std::nullopt,
+                           .action = action_of(party),
+                           .other = other ? std::optional(action_of(*other)) : std::nullopt,
                            .object = object_numbered(object),
                            .index = offset / element - (offset % element < 0),
                            .offset = offset,

@@ -21,7 +21,6 @@ class ThreadCheck {
 
   void begin(const abi::CpuTask& task) { task_ = task; }
 
-  void note_item(Item item) { noted_ = item; }
   const abi::Extent& find_extent(uint64_t address);
   void bad_access(uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, Item item);
   void local_hazard(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item);
@@ -40,7 +39,7 @@ class ThreadCheck {
   };
 
   [[nodiscard]] Id id_of(Item item) const;
-  [[nodiscard]] abi::Deed deed_of(const Party& party) const;
+  [[nodiscard]] abi::ItemAction action_of(const Party& party) const;
   [[nodiscard]] abi::MemoryObject object_numbered(uint32_t object) const;
   [[nodiscard]] bool is_read_only(uint32_t object) const;
   [[nodiscard]] Kind kind_of_bad_access(const abi::CheckSite& site, uint32_t object, int64_t offset,
@@ -60,7 +59,6 @@ class ThreadCheck {
   std::optional<ExtentFinder> finder_;
   FaultLog faults_;
   abi::CpuTask task_{};
-  Item noted_{};
   uint32_t global_epoch_ = 0;
   bool has_diverged_ = false;  ///< the group at hand
 };

@@ -1,0 +1,122 @@
+#include "compiler/cpu/plan/plan.h"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/cpu/callees.h"
+#include "compiler/cpu/item_form.h"
+#include "compiler/cpu/plan/traversal.h"
+#include "compiler/vectorizer/waiting_loops.h"
+
+namespace claro::compiler {
+namespace {
+
+using namespace llvm;
+
+/// Scalar code has to promise this much, since the estimate does not see how lanes hide cache misses.
+constexpr double kScalarMargin = 0.8;
+/// Each costs a hot kernel a compilation and some slower launches.
+constexpr size_t kMostOtherWidths = 3;
+constexpr const char* kForced = "that was asked for";
+
+class Planner {
+ public:
+  Planner(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant, Optimizer& optimizer)
+      : kernel_(kernel),
+        variant_(variant),
+        optimizer_(optimizer),
+        functions_(item_and_callees(item)),
+        plan_{.item = &item, .traversal = {.best_axis = variant.axis}} {}
+
+  Plan run() && {
+    for (Function* function : functions_) simplify_item(*function, optimizer_);
+    const unsigned limit = std::min<unsigned>(variant_.max_width, variant_.plan.width.value_or(abi::kMaxVectorWidth));
+    if (kernel_.uses_sub_groups) {
+      for (Function* function : functions_) prepare_lanes(*function, optimizer_);
+      plan_.choice = {abi::kCpuSubGroupSize, "that is the size of a sub-group"};
+    } else if (has_waiting_loop(*plan_.item->getParent(), optimizer_.analyses())) {
+      become_scalar("a loop waits on an atomic or volatile value");
+    } else if (limit == 1) {
+      become_scalar(variant_.plan.width ? kForced : "");
+    } else {
+      compare(limit);
+    }
+    if (variant_.plan.tiles) force_tiles(plan_.traversal, *variant_.plan.tiles);
+    return std::move(plan_);
+  }
+
+ private:
+  void become_scalar(const char* reason) {
+    for (Function* function : functions_) prepare_scalar(*function, optimizer_);
+    plan_.choice = {1, reason};
+  }
+
+  void compare(unsigned limit) {
+    Function& item = *plan_.item;
+    ValueToValueMapTy copies;
+    const bool may_be_scalar = functions_.size() == 1 && !variant_.plan.width &&
+                               item.getInstructionCount() <= kMaxScalarCandidate &&
+                               none_of(instructions(item), is_barrier);
+    Function* scalar = may_be_scalar ? CloneFunction(&item, copies) : nullptr;
+
+    WidthModel model(item);
+    const VectorCost as_lane = measure_lanes(model);
+    const std::vector<WidthChoice> widths = model.rank(limit);
+    plan_.choice = variant_.plan.width && widths.front().width > 1 ? WidthChoice{limit, kForced} : widths.front();
+    const bool rearranges = as_lane.rearranging >= as_lane.total / 4;
+    if (scalar && rearranges) sketch_scalar(*scalar, optimizer_);
+    if (scalar && rearranges && cost_as_scalar(*scalar, optimizer_.analyses()) < kScalarMargin * as_lane.total) {
+      std::swap(plan_.item, scalar);
+      functions_ = {plan_.item};
+      become_scalar("lanes would spend their time on gathers, scatters or transposes");
+    }
+    if (scalar) scalar->eraseFromParent();
+
+    for (const WidthChoice& other : widths)
+      if (other.width != plan_.choice.width && plan_.runners_up.size() < kMostOtherWidths)
+        plan_.runners_up.push_back({.width = other.width});
+    if (rearranges && plan_.choice.width > 1) plan_.runners_up.push_back({.width = 1});
+    if (plan_.traversal.tile_height > 0) plan_.runners_up.push_back({.tiles = false});
+    if (rearranges && variant_.lanes == abi::Lanes::rows)
+      plan_.runners_up.push_back({.axis = variant_.axis == 0 ? 1 : 0});
+  }
+
+  /// Returns the cost of the item function with its callees.
+  VectorCost measure_lanes(WidthModel& model) {
+    const unsigned native = VectorTarget::of(*plan_.item).register_bytes / 4;
+    DenseMap<const Function*, double> runs{{plan_.item, 1}};
+    VectorCost whole;
+    for (Function* function : functions_) {
+      // Rows are often a power of two apart, and more of them would not fit the ways of a cache.
+      if (prepare_lanes(*function, optimizer_)) model.limit_streams(native, "each work-item walks a row of its own");
+      const ShapeAnalysis shapes(*function, std::min(variant_.max_width, 4 * native));
+      const Frequencies frequencies(*function, shapes, optimizer_.analyses());
+      const VectorCost cost = cost_as_lane(*function, shapes, frequencies);
+      const double times = runs.lookup(function);
+      model.add(*function, shapes, frequencies, cost, times);
+      whole.total += times * cost.total;
+      whole.rearranging += times * cost.rearranging;
+      for (const Instruction& instruction : instructions(*function))
+        if (const Function* callee = callee_in(instruction))
+          runs[callee] += times * frequencies.in_vector(*instruction.getParent());
+      if (function == plan_.item)
+        plan_.traversal = choose_traversal(*function, shapes, cost, variant_, optimizer_.analyses());
+    }
+    if (plan_.traversal.tile_width > 0 && !kernel_.observes_groups && variant_.plan.tiles.value_or(true))
+      model.limit_streams(plan_.traversal.tile_width, "it reads or writes columns");
+    return whole;
+  }
+
+  const abi::KernelInfo& kernel_;
+  const abi::CpuVariant& variant_;
+  Optimizer& optimizer_;
+  SmallVector<Function*> functions_;
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant, Optimizer& optimizer) {
+  return Planner(item, kernel, variant, optimizer).run();
+}
+
+}  // namespace claro::compiler

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "abi/cpu_kernel.h"
+#include "abi/program_info.h"
+#include "compiler/cpu/optimizer.h"
+#include "compiler/cpu/plan/width.h"
+
+namespace claro::compiler {
+
+/// How a kernel will run, and what else is worth a try.
+struct Plan {
+  llvm::Function* item;
+  WidthChoice choice;
+  abi::CpuTraversal traversal;
+  std::vector<abi::CpuPlan> runners_up;
+};
+
+/// Takes what the variant forces, ranks the other choices by their estimates, and optimises the item function and its
+/// callees for the best. The result's function takes the place of `item`.
+Plan make_plan(llvm::Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
+               Optimizer& optimizer);
+
+}  // namespace claro::compiler

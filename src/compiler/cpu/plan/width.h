@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/cpu/plan/cost.h"
+#include "compiler/vectorizer/vector_target.h"
+
+namespace claro::compiler {
+
+struct WidthChoice {
+  unsigned width;
+  std::string reason;  ///< why it is not wider, for remarks
+};
+
+/// What a work-item costs at each width. Several registers' worth of lanes hide latency and share the scalar work,
+/// until they no longer fit the registers or divergence leaves most of them idle.
+class WidthModel {
+ public:
+  explicit WidthModel(const llvm::Function& item)
+      : target_(VectorTarget::of(item)), processor_(ProcessorModel::of(item)) {}
+
+  /// Counts in the item function or a callee, which a work-item runs `times` times. Expects canonical control flow.
+  void add(llvm::Function& function, const ShapeAnalysis& shapes, const Frequencies& frequencies,
+           const VectorCost& cost, double times);
+  /// Lanes beyond so many would evict each other's cache lines.
+  void limit_streams(unsigned lanes, const char* reason);
+
+  /// The widths up to `limit` that the kernel can have, from the best to the worst; the first says why.
+  [[nodiscard]] std::vector<WidthChoice> rank(unsigned limit) const;
+
+ private:
+  /// A loop without those inside it, or a function without its loops. Times are for all its runs.
+  struct Stretch : VectorCost::Part {
+    Latencies latencies;
+    unsigned pressure = 0, size = 0;  ///< in 32-bit vectors: that are live at once, and that it computes
+    unsigned divergent_loops = 0;     ///< around it
+  };
+  /// Cycles for one work-item, and the factors by which things that it does not model make them more.
+  struct Estimate {
+    double cycles = 0;
+    std::array<double, 5> factors{};
+
+    [[nodiscard]] double total() const;
+  };
+
+  [[nodiscard]] Estimate estimate(unsigned width) const;
+
+  const VectorTarget target_;
+  const ProcessorModel& processor_;
+  std::vector<Stretch> stretches_;
+  uint64_t size_ = 0, private_bytes_ = 0;
+  unsigned most_streams_ = UINT32_MAX;
+  const char* streams_reason_ = "";
+};
+
+}  // namespace claro::compiler
