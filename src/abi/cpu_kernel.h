@@ -38,6 +38,9 @@ struct CpuVariant {
   /// The last vector of a row (or, with flat lanes, of a group) may be partly empty. If false, the row's length and
   /// the global id at which it starts (or the group's size) are multiples of `CpuCode::width`.
   bool partial_vectors = false;
+  uint8_t whole_up_to = 1;  ///< vectors of at most this width are never partly empty, even so
+  /// The range is a single row, too short to write more than the caches hold. Such code is quicker to make.
+  bool is_short_row = false;
   /// Some pointer argument is not the start of at most kSmallBufferBytes, so 32-bit offsets may not do.
   bool large_buffers = false;
   /// Two pointer arguments may reach the same bytes.
@@ -53,8 +56,9 @@ struct CpuVariant {
 
   bool operator==(const CpuVariant&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.lanes, self.max_width, self.partial_vectors, self.large_buffers, self.overlapping_buffers,
-                    self.axis, self.packs_groups, self.group_size, self.checks, self.plan);
+    return std::tie(self.lanes, self.max_width, self.partial_vectors, self.whole_up_to, self.is_short_row,
+                    self.large_buffers, self.overlapping_buffers, self.axis, self.packs_groups, self.group_size,
+                    self.checks, self.plan);
   }
 };
 

@@ -43,6 +43,11 @@ TEST(LaunchPlan, CodeServesOnlyWhatItWouldHaveBeenMadeFor) {
   EXPECT_FALSE(serves({}, 16, {.max_width = 8}));
   EXPECT_FALSE(serves({.max_width = 8}, 8, {}));
   EXPECT_FALSE(serves({}, 16, {.partial_vectors = true}));
+  EXPECT_TRUE(serves({.partial_vectors = true, .whole_up_to = 8}, 16, {.partial_vectors = true}));
+  EXPECT_TRUE(serves({.partial_vectors = true, .whole_up_to = 32}, 16, {.partial_vectors = true, .whole_up_to = 16}));
+  EXPECT_FALSE(serves({.partial_vectors = true, .whole_up_to = 32}, 16, {.partial_vectors = true, .whole_up_to = 8}));
+  EXPECT_TRUE(serves({}, 16, {.is_short_row = true}));
+  EXPECT_FALSE(serves({.is_short_row = true}, 16, {}));
   EXPECT_FALSE(serves({}, 16, {.overlapping_buffers = true}));
   EXPECT_FALSE(serves({}, 16, {.group_size = {64, 1, 1}}));
   EXPECT_FALSE(serves({.group_size = {64, 1, 1}}, 16, {}));

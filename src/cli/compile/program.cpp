@@ -23,8 +23,9 @@ std::vector<Bytes> usual_variants(const abi::KernelInfo& kernel, const std::stri
   std::vector<Bytes> variants;
   for (const bool large : {false, true})
     for (const bool partial : {false, true})
-      variants.push_back(encode(
-          abi::CpuVariant{abi::Lanes::rows, partial ? std::min(width, abi::kUsualMaxWidth) : width, partial, large}));
+      variants.push_back(encode(abi::CpuVariant{.max_width = partial ? std::min(width, abi::kUsualMaxWidth) : width,
+                                                .partial_vectors = partial,
+                                                .large_buffers = large}));
   return variants;
 }
 

@@ -6,6 +6,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "support/text.h"
 
@@ -18,16 +19,24 @@ inline void verify(const llvm::Module& module, std::string_view stage) {
   if (llvm::verifyModule(module, &stream)) throw std::runtime_error(cat("invalid code after ", stage, ": ", problems));
 }
 
-/// It changes the module.
-template <class Passes = llvm::legacy::PassManager>
-llvm::SmallString<0> generate_code(llvm::Module& module, llvm::TargetMachine& machine, llvm::CodeGenFileType form) {
-  llvm::SmallString<0> bytes;
-  llvm::raw_svector_ostream stream(bytes);
-  Passes passes;
-  if (machine.addPassesToEmitFile(passes, stream, nullptr, form))
-    throw std::runtime_error("LLVM cannot emit code for this target");
-  passes.run(module);
-  return bytes;
-}
+template <class Passes>
+class CodeGenerator {
+ public:
+  CodeGenerator(llvm::TargetMachine& machine, llvm::CodeGenFileType form) {
+    if (machine.addPassesToEmitFile(passes_, stream_, nullptr, form))
+      throw std::runtime_error("LLVM cannot emit code for this target");
+  }
+
+  /// It changes the module.
+  llvm::SmallString<0> run(llvm::Module& module) {
+    passes_.run(module);
+    return std::exchange(bytes_, {});
+  }
+
+ private:
+  llvm::SmallString<0> bytes_;
+  llvm::raw_svector_ostream stream_{bytes_};
+  Passes passes_;
+};
 
 }  // namespace claro::compiler

@@ -101,7 +101,8 @@ RegionCode vectorize(Function& region, const abi::CpuVariant& variant, VectorFun
   const ShapeAnalysis shapes(region, width_of(region));
   remarks.add_slow_operations(region, shapes);
   RegionCode code;
-  if (variant.partial_vectors) code.masked = functions.widen(region, shapes, ActiveLanes::some);
+  if (variant.partial_vectors && width_of(region) > variant.whole_up_to)
+    code.masked = functions.widen(region, shapes, ActiveLanes::some);
   if (!code.masked || code.masked->getInstructionCount() <= kMaxDuplicatedInstructions)
     code.whole = functions.widen(region, shapes, ActiveLanes::all);
   return code;
@@ -171,7 +172,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   machine.setOptLevel(is_long ? CodeGenOptLevel::None : CodeGenOptLevel::Default);
   const bool takes_turns = lay_out(item, choice.width, optimizer);
   const bool is_recursive = module.getFunction(abi::primitive::kFrame) != nullptr;
-  const uint32_t streamed_bytes = mark_streamed_stores(item);
+  const uint32_t streamed_bytes = variant.is_short_row ? 0 : mark_streamed_stores(item);
 
   const Regions regions = is_checked ? split_checked_item(item, kernel, checks) : split_at_barriers(item);
   const bool has_barriers = regions.list.size() > 1;

@@ -61,6 +61,7 @@ class EntryBuilder {
         entry_(*declare_entry(item_)),
         builder_(entry_, width_of(item_)),
         lanes_(builder_.width() > 1 ? variant.lanes : abi::Lanes::rows),
+        is_one_row_(variant.is_short_row),
         announces_regions_(variant.checks != abi::Checks::none && info.cooperates) {}
 
   Function* run() {
@@ -104,6 +105,7 @@ class EntryBuilder {
       read(Kind::group_id, long_word, task(), offsetof(CpuTask, group_id));
       read(Kind::origin, long_word, task(), offsetof(CpuTask, origin));
       read(Kind::local_size, word, task(), offsetof(CpuTask, size));
+      if (is_one_row_ && d > 0) value({Kind::local_size, d}) = builder_.getInt32(1);
       if (info_.observes_groups && info_.uniform_groups_only && info_.required_group_size[d] > 0)
         value({Kind::local_size, d}) = builder_.getInt32(info_.required_group_size[d]);
     }
@@ -173,6 +175,8 @@ class EntryBuilder {
   }
 
   void run_rows(const RegionCode& code) {
+    Value* zero = builder_.getInt32(0);
+    if (is_one_row_) return run_vectors(code, size(0), [&](Value* x) { return Triple3{x, zero, zero}; });
     // One loop serves y and z: most groups are flat, and every loop level costs compile time.
     AllocaInst *next_y = builder_.variable(builder_.getInt32Ty()), *next_z = builder_.variable(builder_.getInt32Ty());
     builder_.CreateStore(builder_.getInt32(0), next_y);
@@ -273,7 +277,7 @@ class EntryBuilder {
   Function &item_, &entry_;
   WideBuilder builder_;
   abi::Lanes lanes_;
-  bool announces_regions_;
+  bool is_one_row_, announces_regions_;
   std::map<std::pair<Kind, unsigned>, Value*> values_;
   AllocaInst *next_private_ = nullptr, *next_vector_ = nullptr;
 };

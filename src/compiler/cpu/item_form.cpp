@@ -38,14 +38,13 @@ constexpr std::string_view kVectorizeBlocks = "slp-vectorizer,instcombine<no-ver
 
 void simplify_item(Function& function, Optimizer& optimizer) { optimizer.run(function, kSimplify); }
 
-bool prepare_lanes(Function& item, Optimizer& optimizer) {
+void prepare_lanes(Function& item, Optimizer& optimizer) {
   optimizer.run(item, cat(kPrepareLanes, ',', kFinishItem));
   canonicalize_control_flow(item);
   optimizer.run(item, "claro-count-loops,claro-prefetch");
   const bool walks_rows = prepare_row_walks(item, optimizer.analyses());
   optimizer.run(item, walks_rows ? cat(kUnrollRows, ',', kMergeAccesses) : std::string(kMergeAccesses));
   canonicalize_control_flow(item);
-  return walks_rows;
 }
 
 void prepare_scalar(Function& function, Optimizer& optimizer) {

@@ -12,8 +12,8 @@ constexpr unsigned kMaxScalarCandidate = 3000;
 /// Comes before either of the others.
 void simplify_item(llvm::Function& function, Optimizer& optimizer);
 
-/// Returns whether work-items walk rows of their own. Guarantees canonical control flow.
-bool prepare_lanes(llvm::Function& item, Optimizer& optimizer);
+/// Guarantees canonical control flow.
+void prepare_lanes(llvm::Function& item, Optimizer& optimizer);
 
 void prepare_scalar(llvm::Function& function, Optimizer& optimizer);
 /// Far enough for its cost to show.

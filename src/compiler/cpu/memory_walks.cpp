@@ -1,5 +1,7 @@
 #include "compiler/cpu/memory_walks.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 #include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
@@ -30,6 +32,38 @@ void rebase(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expan
     first = builder.CreatePtrAdd(object_of(pointer), builder.CreateSExt(first, builder.getInt64Ty()));
   builder.SetInsertPoint(&access);
   pointer = builder.CreateInBoundsPtrAdd(first, add_counter(loop, builder.getInt64Ty(), size_of(access)));
+}
+
+/// LLVM bridges a gap between accesses with a constant mask, which lanes could only run one by one. This makes an
+/// access of each stretch between the gaps.
+void split_at_gaps(IntrinsicInst& access) {
+  const bool is_store = access.getIntrinsicID() == Intrinsic::masked_store;
+  Value *pointer = access.getArgOperand(is_store), *whole = access.getArgOperand(is_store ? 0 : 2);
+  const auto* mask = cast<Constant>(access.getArgOperand(is_store + 1));
+  const auto* type = cast<FixedVectorType>(whole->getType());
+  const auto is_moved = [&](unsigned at) {
+    return at < type->getNumElements() && mask->getAggregateElement(at)->isOneValue();
+  };
+  IRBuilder<> builder(&access);
+  for (unsigned first = 0, count = 0; first < type->getNumElements(); first += std::max(count, 1U)) {
+    for (count = 0; is_moved(first + count);) ++count;
+    if (count == 0) continue;
+    const uint64_t offset = first * access.getDataLayout().getTypeStoreSize(type->getElementType());
+    Value* start = builder.CreateInBoundsPtrAdd(pointer, builder.getInt64(offset));
+    const Align alignment = commonAlignment(access.getParamAlign(is_store).valueOrOne(), offset);
+    if (is_store) {
+      builder.CreateAlignedStore(count == 1 ? builder.CreateExtractElement(whole, first)
+                                            : builder.CreateShuffleVector(whole, createSequentialMask(first, count, 0)),
+                                 start, alignment);
+      continue;
+    }
+    Value* part = builder.CreateAlignedLoad(
+        count == 1 ? type->getElementType() : FixedVectorType::get(type->getElementType(), count), start, alignment);
+    for (unsigned i = 0; i < count; ++i)
+      whole = builder.CreateInsertElement(whole, count == 1 ? part : builder.CreateExtractElement(part, i), first + i);
+  }
+  if (!is_store) access.replaceAllUsesWith(whole);
+  access.eraseFromParent();
 }
 
 }  // namespace
@@ -94,9 +128,30 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
   return !walks.empty();
 }
 
+bool walks_own_rows(Function& item, const ShapeAnalysis& shapes, FunctionAnalysisManager& analyses) {
+  constexpr uint64_t kLineBytes = 64;
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
+  return any_of(instructions(item), [&](Instruction& access) {
+    const Loop* loop = loops[access.getParent()];
+    Value* pointer = getLoadStorePointerOperand(&access);
+    if (!loop || !loop->isInnermost() || !pointer || shapes.of(pointer).is_uniform() ||
+        choose_access_method(access, {pointer, shapes.of(pointer)}) < AccessMethod::scattered)
+      return false;
+    auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
+    const SCEVAddRecExpr* walk = walk_of(access, *loop, evolution);
+    const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+    return step && step->getAPInt().abs().ult(kLineBytes);
+  });
+}
+
 void merge_accesses(Function& item, FunctionAnalysisManager& analyses) {
   const auto additions = to_vector_of<WeakVH>(guard_merging(item));
   LoadStoreVectorizerPass().run(item, analyses);
+  for (Instruction& instruction : make_early_inc_range(instructions(item))) {
+    auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (call && is_contained({Intrinsic::masked_load, Intrinsic::masked_store}, call->getIntrinsicID()))
+      split_at_gaps(*call);
+  }
   for (Value* value : additions) {
     auto* addition = cast_or_null<Instruction>(value);
     if (!addition) continue;

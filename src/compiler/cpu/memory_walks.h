@@ -5,6 +5,8 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/PassManager.h>
 
+#include "compiler/vectorizer/shape_analysis.h"
+
 namespace claro::compiler {
 
 /// A load or store that is neither atomic, volatile nor of a private variable.
@@ -26,6 +28,9 @@ bool walks_row(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEv
 /// each lane, and a transpose makes vectors of them. Returns whether there was such a loop.
 /// Expects canonical control flow.
 bool prepare_row_walks(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
+
+/// Whether in an innermost loop each lane goes, in either direction, through cache lines of its own.
+bool walks_own_rows(llvm::Function& item, const ShapeAnalysis& shapes, llvm::FunctionAnalysisManager& analyses);
 
 /// Makes one access of those to neighbouring addresses.
 void merge_accesses(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);

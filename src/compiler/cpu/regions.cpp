@@ -15,6 +15,31 @@ namespace {
 
 using namespace llvm;
 
+/// After each barrier under a condition, the code that follows is copied into one more region. Where the copies get
+/// many and the whole group meets anyway, this adds a barrier.
+void limit_copies(Function& item) {
+  constexpr size_t kMostCopies = 3;
+  const auto barrier = find_if(instructions(item), is_barrier);
+  if (static_cast<size_t>(count_if(instructions(item), is_barrier)) < kMostCopies) return;
+  const ShapeAnalysis shapes(item, width_of(item), Scope::group);
+  const Schedule& schedule = shapes.schedule();
+  DenseMap<const BasicBlock*, SmallPtrSet<const BasicBlock*, 4>> starts;  // of the regions that leave each block
+  for (const Schedule::Step& step : schedule.steps()) {
+    if (!step.block) continue;
+    SmallPtrSet<const BasicBlock*, 4> own;
+    size_t most_before = 0;
+    for (const BasicBlock* from : predecessors(step.block)) {
+      own.insert_range(starts[from]);
+      most_before = std::max<size_t>(most_before, starts[from].size());
+    }
+    const auto is_return = [&](Schedule::Position at) { return at + 1 == schedule.steps().size(); };
+    if (own.size() > std::max(kMostCopies, most_before) && all_of(step.parked, is_return) && !succ_empty(step.block))
+      barrier->clone()->insertBefore(step.block->getFirstInsertionPt());
+    if (own.empty() || any_of(*step.block, is_barrier)) own = {step.block};
+    starts[step.block] = std::move(own);
+  }
+}
+
 /// Makes each barrier the last thing before a jump to a block of its own, and returns those blocks.
 SmallVector<BasicBlock*> isolate_barriers(Function& item) {
   SmallVector<Instruction*> barriers;
@@ -176,6 +201,7 @@ class Splitter {
 
 Regions split_at_barriers(Function& item, NoteArrival note_arrival) {
   canonicalize_control_flow(item);
+  if (!note_arrival) limit_copies(item);  // an added barrier would hide races
   const SmallVector<BasicBlock*> resumptions = isolate_barriers(item);
   if (resumptions.empty()) return {{{&item, {}, true}}, CarriedValues::kNextRegionBytes, private_memory_bytes(item)};
   return Splitter(item, resumptions, note_arrival).run();

@@ -47,7 +47,7 @@ struct GuardedPasses : legacy::PassManager {
 SmallString<0> write_ptx(Module& module, TargetMachine& machine) {
   for (GlobalVariable& variable : module.globals())
     if (variable.hasInitializer()) variable.replaceInitializer(with_gaps(variable.getInitializer()));
-  return generate_code<GuardedPasses>(module, machine, CodeGenFileType::AssemblyFile);
+  return CodeGenerator<GuardedPasses>(machine, CodeGenFileType::AssemblyFile).run(module);
 }
 
 }  // namespace claro::compiler::nvptx

@@ -32,6 +32,7 @@ std::optional<std::string_view> path_in(std::string_view groups, std::string_vie
 
 std::string mount_of(std::string_view controller, const std::string& mounts) {
   std::error_code error;
+  if (std::string own = cat(mounts, '/', controller); std::filesystem::exists(own, error)) return own;
   for (std::filesystem::directory_iterator entry(mounts, error), end; entry != end; entry.increment(error))
     if (lists(entry->path().filename().native(), controller)) return entry->path();
   return cat(mounts, '/', controller);

@@ -147,7 +147,7 @@ Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis) cons
   runtime::NdRange walked = turned(range, axis);
   const bool is_size_given = range.local[0] != 0;
   complete_local_size(walked);
-  range.local = abi::turned(walked.local, axis);
+  range.local = axis == 0 ? walked.local : abi::turned(walked.local, axis);
 
   const uint64_t items = volume(range.global);
   Facts facts{.scale = static_cast<uint8_t>(std::bit_width(items) / 4)};
@@ -164,6 +164,7 @@ Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis) cons
                                   runs_groups ? widest_ : std::min(widest_, width_to_share(walked, threads_)));
     facts.wanted.axis = axis;
     facts.wanted.packs_groups = packs;
+    facts.wanted.is_short_row = items == walked.global[0] && items < kItemsWorthKnownSize;
     if (has_size) std::ranges::copy(walked.local, facts.group_size.begin());
     if (knows_size) facts.wanted.group_size = facts.group_size;
     for (unsigned d = 0; d < 3; ++d) facts.long_axes |= (range.global[d] >= kShortestAxis) << d;

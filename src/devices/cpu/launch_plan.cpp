@@ -63,7 +63,10 @@ abi::CpuVariant choose_lanes(const NdRange& range, bool observes_groups) {
   const uint64_t aligned = largest_power_of_two_dividing(row | range.global[0] | range.offset[0]);
   if (aligned >= kShortestRow && (observes_groups || aligned >= kWidest || aligned == row))
     return {.max_width = static_cast<uint32_t>(std::min<uint64_t>(aligned, abi::kMaxVectorWidth))};
-  if (row >= kShortestRow || row == items) return {.max_width = width_covering(row), .partial_vectors = true};
+  if (row >= kShortestRow || row == items)
+    return {.max_width = width_covering(row),
+            .partial_vectors = true,
+            .whole_up_to = static_cast<uint8_t>(aligned >= kShortestRow ? aligned : 1)};
 
   const uint64_t flat_aligned = group_granule(range);
   const bool whole = observes_groups && (flat_aligned >= 2 * kShortestRow || flat_aligned == items);
@@ -110,6 +113,7 @@ Size3 choose_uneven_local_size(const Size3& global, size_t max_group, unsigned t
 }
 
 NdRange turned(NdRange range, unsigned axis) {
+  if (axis == 0) return range;
   for (Size3* sizes : {&range.offset, &range.global, &range.local}) *sizes = abi::turned(*sizes, axis);
   return range;
 }
@@ -148,13 +152,18 @@ abi::CpuVariant coarsen(abi::CpuVariant variant, uint32_t widest) {
   if (variant.max_width == 1) return variant;
   variant.max_width = std::min<uint64_t>(variant.max_width <= 2 * kShortestRow ? 2 * kShortestRow : kWidest, widest);
   variant.partial_vectors = true;
+  variant.whole_up_to = 1;
   return variant;
 }
 
 bool serves(const abi::CpuVariant& made_for, uint32_t width, const abi::CpuVariant& wanted) {
   abi::CpuVariant narrowed = made_for;
   narrowed.max_width = wanted.max_width;
-  return narrowed == wanted && width <= wanted.max_width && wanted.max_width <= made_for.max_width;
+  narrowed.whole_up_to = wanted.whole_up_to;
+  narrowed.is_short_row |= wanted.is_short_row;
+  const bool has_masks = width > made_for.whole_up_to;
+  return narrowed == wanted && (has_masks || width <= wanted.whole_up_to) && width <= wanted.max_width &&
+         wanted.max_width <= made_for.max_width;
 }
 
 bool must_keep_groups(const NdRange& range, const abi::CpuCode& code) {

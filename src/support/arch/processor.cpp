@@ -3,6 +3,11 @@
 #include <cpuid.h>
 #include <immintrin.h>
 
+// The C library knows the features already, and `cpuid` is slow in a virtual machine.
+#define _Bool bool  // NOLINT(bugprone-reserved-identifier): its header is for C
+#include <sys/platform/x86.h>
+#undef _Bool
+
 #include <algorithm>
 #include <cstring>
 
@@ -10,6 +15,8 @@
 
 namespace claro::arch {
 namespace {
+
+bool has_all(std::initializer_list<unsigned> features) { return std::ranges::all_of(features, x86_cpu_active); }
 
 [[gnu::target("avx2")]] void wide_triad(float* __restrict a, const float* b, const float* c, size_t count) {
   for (size_t i = 0; i < count; ++i) a[i] = b[i] + 3 * c[i];
@@ -32,26 +39,23 @@ namespace {
 }  // namespace
 
 size_t supported_instruction_sets() {
-  __builtin_cpu_init();
-  if (__builtin_cpu_supports("x86-64-v4")) return 4;
-  if (__builtin_cpu_supports("x86-64-v3")) return 3;
-  return __builtin_cpu_supports("x86-64-v2") ? 2 : 1;
+  if (!has_all({x86_cpu_CMPXCHG16B, x86_cpu_LAHF64_SAHF64, x86_cpu_POPCNT, x86_cpu_SSE3, x86_cpu_SSSE3, x86_cpu_SSE4_1,
+                x86_cpu_SSE4_2}))
+    return 1;
+  if (!has_all({x86_cpu_AVX, x86_cpu_AVX2, x86_cpu_BMI1, x86_cpu_BMI2, x86_cpu_F16C, x86_cpu_FMA, x86_cpu_LZCNT,
+                x86_cpu_MOVBE}))
+    return 2;
+  return has_all({x86_cpu_AVX512F, x86_cpu_AVX512BW, x86_cpu_AVX512CD, x86_cpu_AVX512DQ, x86_cpu_AVX512VL}) ? 4 : 3;
 }
 
 uint32_t vendor_id() {
   constexpr uint32_t kIntel = 0x8086, kAmd = 0x1022;
-  return __builtin_cpu_is("intel") ? kIntel : (__builtin_cpu_is("amd") ? kAmd : 0);
+  unsigned unused = 0, name = 0;
+  __get_cpuid(0, &unused, &name, &unused, &unused);
+  return name == signature_INTEL_ebx ? kIntel : (name == signature_AMD_ebx ? kAmd : 0);
 }
 
-uint32_t model_number() {
-  // The instruction is slow in a virtual machine.
-  static const uint32_t signature = [] {
-    unsigned version = 0, unused = 0;
-    __get_cpuid(1, &version, &unused, &unused, &unused);
-    return version;
-  }();
-  return signature;
-}
+uint32_t model_number() { return __x86_get_cpuid_feature_leaf(CPUID_INDEX_1)->cpuid_array[cpuid_register_index_eax]; }
 
 void copy_past_cache(std::byte* to, const std::byte* from, size_t bytes) {
   size_t done = std::min(bytes, -reinterpret_cast<uintptr_t>(to) % kCacheLineBytes);
@@ -64,12 +68,12 @@ void copy_past_cache(std::byte* to, const std::byte* from, size_t bytes) {
   _mm_sfence();
 }
 
-bool has_multiply_add() { return __builtin_cpu_supports("fma") && __builtin_cpu_supports("avx2"); }
+bool has_multiply_add() { return has_all({x86_cpu_FMA, x86_cpu_AVX2}); }
 
-void multiply_add(double count) { run_chains(count, __builtin_cpu_supports("avx512f")); }
+void multiply_add(double count) { run_chains(count, has_all({x86_cpu_AVX512F})); }
 
 void triad(float* a, const float* b, const float* c, size_t count) {
-  if (__builtin_cpu_supports("avx2")) return wide_triad(a, b, c, count);
+  if (has_all({x86_cpu_AVX2})) return wide_triad(a, b, c, count);
   for (size_t i = 0; i < count; ++i) a[i] = b[i] + 3 * c[i];
 }
 

@@ -1,10 +1,17 @@
 // RUN: claro-compiler %s | FileCheck %s
 
-// CHECK:     kernel 'stream': {{32|64}} work-items per vector
+// CHECK:     kernel 'stream': {{16|32}} work-items per vector{{$}}
 // CHECK-NOT: kernel 'stream'
 kernel void stream(global float* a, global const float* b, uint n) {
   uint i = get_global_id(0);
   if (i > 0 && i < n) a[i] = b[i - 1];
+}
+
+// CHECK:     kernel 'difference': {{[0-9]+}} work-items per vector
+// CHECK-NOT: kernel 'difference'
+kernel void difference(global float* restrict a, global const float* restrict b) {
+  int i = get_global_id(0);
+  a[i] = b[i + 1] - b[i - 1];
 }
 
 // CHECK: kernel 'lookup', line [[#@LINE+3]]: a load gathers

@@ -94,6 +94,28 @@ double latency_of(const Instruction& instruction, const ProcessorModel& model, b
   return in_vector ? model.integer_latency : 1;
 }
 
+/// As in `a[i] += a[i - 1]`: the longest chain from a load to the store that the next iteration loads.
+double latency_through_memory(const Loop& loop, ScalarEvolution& evolution, const ProcessorModel& model) {
+  constexpr size_t kMostInstructions = 200;
+  BasicBlock& body = *loop.getHeader();
+  if (body.size() > kMostInstructions) return 0;
+  double longest = 0;
+  for (Instruction& load : body) {
+    const SCEVAddRecExpr* walk = isa<LoadInst>(load) ? walk_of(load, loop, evolution) : nullptr;
+    if (!walk) continue;
+    DenseMap<const Value*, double> ready{{&load, latency_of(load, model, false)}};
+    for (Instruction& later : make_range(std::next(load.getIterator()), body.end())) {
+      for (const Value* operand : later.operands())
+        if (ready.contains(operand))
+          ready[&later] = std::max(ready.lookup(&later), ready.lookup(operand) + latency_of(later, model, false));
+      if (isa<StoreInst>(later) && walk_of(later, loop, evolution) == walk->getPostIncExpr(evolution) &&
+          object_of(later.getOperand(1)) == object_of(load.getOperand(0)))
+        longest = std::max(longest, ready.lookup(&later));
+    }
+  }
+  return longest;
+}
+
 bool suits_loop_vectorizer(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolution& evolution) {
   // Where the length differs between work-items, the loops are mostly short.
   const Schedule& schedule = shapes.schedule();
@@ -147,7 +169,7 @@ Frequencies::Frequencies(Function& item, const ShapeAnalysis& shapes, FunctionAn
     Frequency frequency = above ? blocks_.at(above->getBlock()) : Frequency();
     if (above && !post_dominators.dominates(step.block, above->getBlock())) {
       if (is_rare_edge(*above->getBlock(), *step.block)) frequency = {0, 0};
-      if (branches_on_data(*above->getBlock(), shapes)) frequency.alone /= 2;
+      if (branches_on_data(*above->getBlock(), shapes)) frequency = {frequency.alone / 2, frequency.in_vector, true};
     }
     if (loops.isLoopHeader(step.block)) {
       const unsigned most =
@@ -204,6 +226,12 @@ Latencies latencies_as_lane(const Loop* loop, const ShapeAnalysis& shapes, const
   return found;
 }
 
+bool ends_on_data(const Loop& loop, const ShapeAnalysis& shapes) {
+  return shapes.schedule().is_divergent(&loop) && any_of(loop.blocks(), [&](const BasicBlock* block) {
+           return loop.isLoopExiting(block) && branches_on_data(*block, shapes);
+         });
+}
+
 ArrayRef<Schedule::Step> steps_of(const Loop* loop, const Schedule& schedule) {
   const ArrayRef<Schedule::Step> steps = schedule.steps();
   return loop ? steps.take_front(schedule.end_of(loop)).drop_front(schedule.position(loop->getHeader())) : steps;
@@ -231,12 +259,16 @@ double cost_as_scalar(Function& item, FunctionAnalysisManager& analyses) {
   }
   double total = 0;
   for (auto [loop, cycles] : by_loop) {
-    if (loop && suits_loop_vectorizer(*loop, shapes, analyses.getResult<ScalarEvolutionAnalysis>(item)))
-      cycles /= kLoopVectorizerGain;
-    else if (loop && loop->isInnermost())
-      cycles = std::max(cycles, recurrence_latency(*loop, shapes.schedule(), [&](const Instruction& each) {
-                                  return latency_of(each, target.model, false);
-                                }) * frequencies.alone(*loop->getHeader()));
+    if (loop && loop->isInnermost()) {
+      auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
+      const auto latency = [&](const Instruction& each) { return latency_of(each, target.model, false); };
+      const double through_memory = latency_through_memory(*loop, evolution, target.model);
+      if (through_memory == 0 && suits_loop_vectorizer(*loop, shapes, evolution))
+        cycles /= kLoopVectorizerGain;
+      else
+        cycles = std::max(cycles, std::max(through_memory, recurrence_latency(*loop, shapes.schedule(), latency)) *
+                                      frequencies.alone(*loop->getHeader()));
+    }
     total += cycles;
   }
   return total;

@@ -21,10 +21,12 @@ class Frequencies {
   [[nodiscard]] double alone(const llvm::BasicBlock& block) const { return blocks_.at(&block).alone; }
   /// Its vector also runs what only other lanes need.
   [[nodiscard]] double in_vector(const llvm::BasicBlock& block) const { return blocks_.at(&block).in_vector; }
+  [[nodiscard]] bool depends_on_data(const llvm::BasicBlock& block) const { return blocks_.at(&block).depends_on_data; }
 
  private:
   struct Frequency {
     double alone = 1, in_vector = 1;
+    bool depends_on_data = false;  ///< whether a work-item gets there
   };
   llvm::DenseMap<const llvm::BasicBlock*, Frequency> blocks_;
 };
@@ -49,6 +51,9 @@ struct Latencies {
 // For a null loop, these take the function.
 Latencies latencies_as_lane(const llvm::Loop* loop, const ShapeAnalysis& shapes, const ProcessorModel& model);
 llvm::ArrayRef<Schedule::Step> steps_of(const llvm::Loop* loop, const Schedule& schedule);
+
+/// Whether lanes leave it at times that depend on their data, and not just on their ids.
+bool ends_on_data(const llvm::Loop& loop, const ShapeAnalysis& shapes);
 
 VectorCost cost_as_lane(llvm::Function& item, const ShapeAnalysis& shapes, const Frequencies& frequencies);
 

@@ -4,6 +4,7 @@
 
 #include "compiler/cpu/callees.h"
 #include "compiler/cpu/item_form.h"
+#include "compiler/cpu/memory_walks.h"
 #include "compiler/cpu/plan/traversal.h"
 #include "compiler/vectorizer/waiting_loops.h"
 
@@ -86,9 +87,11 @@ class Planner {
     DenseMap<const Function*, double> runs{{plan_.item, 1}};
     VectorCost whole;
     for (Function* function : functions_) {
-      // Rows are often a power of two apart, and more of them would not fit the ways of a cache.
-      if (prepare_lanes(*function, optimizer_)) model.limit_streams(native, "each work-item walks a row of its own");
+      prepare_lanes(*function, optimizer_);
       const ShapeAnalysis shapes(*function, std::min(variant_.max_width, 4 * native));
+      // Rows are often a power of two apart, and more of them would not fit the ways of a cache.
+      if (walks_own_rows(*function, shapes, optimizer_.analyses()))
+        model.limit_streams(native, "each work-item walks a row of its own");
       const Frequencies frequencies(*function, shapes, optimizer_.analyses());
       const VectorCost cost = cost_as_lane(*function, shapes, frequencies);
       const double times = runs.lookup(function);

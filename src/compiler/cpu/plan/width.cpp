@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "abi/cpu_kernel.h"
+#include "compiler/cpu/memory_walks.h"
 #include "compiler/vectorizer/memory_access.h"
 
 namespace claro::compiler {
@@ -50,21 +51,32 @@ unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& 
 constexpr uint64_t kMaxWidenedPrivateBytes = uint64_t{1} << 20;
 
 /// Every vector pays this for its ids and its turn of the loop over work-items.
-constexpr double kVectorOverhead = 2;
-/// Twice the width must save so much, for the lanes that ragged launches and divergent branches leave idle.
-constexpr double kForEachDoubling = 0.05;
+constexpr double kVectorOverhead = 0.5;
+/// Outside loops, most of the work for a whole vector hides behind its waits for memory.
+constexpr double kOutsideLoops = 0.2;
+/// What the estimate does not see, for 1, 2, 4 and more registers' worth of lanes. Many lanes idle at the ends of rows,
+/// and their code outgrows the processor's caches.
+constexpr std::array kForRegistersInLoops{1.0, 1.0, 1.02, 1.1, 1.45, 2.0};
+constexpr std::array kForRegisters{1.0, 1.0, 1.12, 1.7, 3.0, 5.0};
 /// How much longer a vector stays in a divergent loop for twice the lanes.
 constexpr double kDivergenceOfDoubling = 0.15;
+/// The share of that if the lanes leave in the order of their ids.
+constexpr double kDivergenceByIds = 0.6;
+/// For each access of a vector that is shorter than a cache line.
+constexpr double kPartOfLine = 0.6;
 /// If every value were spilled, its loads and stores would take so long, against the arithmetic.
-constexpr double kAllSpilled = 1;
+constexpr double kAllSpilled = 0.5;
 /// So many vector instructions take as long to compile as is worth a second run of the kernel.
-constexpr double kSizeWorthDoubleTime = 12'000;
+constexpr double kSizeWorthDoubleTime = 15'000;
 
 /// A vector that gathers or scatters has instructions for each lane.
 unsigned size_of(Instruction& instruction, const ShapeAnalysis& shapes) {
   constexpr unsigned kForScatteredWord = 40;
-  const unsigned size = registers_for(instruction, shapes, instruction.getDataLayout());
+  constexpr unsigned kForSeries = 4;  // a broadcast, a constant and their sum
+  unsigned size = registers_for(instruction, shapes, instruction.getDataLayout());
   Value* pointer = getLoadStorePointerOperand(&instruction);
+  for (const Value* operand : instruction.operands())
+    if (size > 0 && !pointer && shapes.of(operand).has_base() && !shapes.of(operand).is_uniform()) size += kForSeries;
   if (!pointer || shapes.of(pointer).is_uniform()) return size;
   const AccessMethod method = choose_access_method(instruction, {pointer, shapes.of(pointer)});
   const unsigned words = moved_words(instruction, shapes.of(pointer));
@@ -81,20 +93,30 @@ void WidthModel::add(Function& function, const ShapeAnalysis& shapes, const Freq
   for (const auto& [loop, part] : cost.by_loop) {
     const double runs = times * (loop ? frequencies.in_vector(*loop->getHeader()) : 1);
     const Latencies latencies = latencies_as_lane(loop, shapes, processor_);
-    Stretch stretch{{part.each_lane * times, part.each_vector * times},
+    Stretch stretch{{part.each_lane * times, part.each_vector * times * (loop ? 1 : kOutsideLoops)},
                     {latencies.recurrence * runs, latencies.longest_chain * runs},
                     register_pressure(steps_of(loop, schedule), shapes)};
     for (const Loop* outer = loop; outer; outer = outer->getParentLoop())
-      stretch.divergent_loops += schedule.is_divergent(outer);
+      stretch.divergence += ends_on_data(*outer, shapes) ? 1 : schedule.is_divergent(outer) ? kDivergenceByIds : 0;
+    stretch.runs = runs;
+    unsigned conditional = 0;
     for (const Schedule::Step& step : steps_of(loop, schedule)) {
       if (!step.block || step.loop != loop) continue;
       for (Instruction& instruction : *step.block) {
-        stretch.size += registers_for(instruction, shapes, function.getDataLayout());
+        const unsigned registers = registers_for(instruction, shapes, function.getDataLayout());
+        stretch.size += registers;
+        if (frequencies.depends_on_data(*step.block)) conditional += registers;
+        stretch.accesses +=
+            is_plain_access(instruction) && !shapes.of(getLoadStorePointerOperand(&instruction)).is_uniform();
+        is_regular_ &= !is_barrier(instruction);
         size_ += size_of(instruction, shapes);
         if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
           private_bytes_ += *variable->getAllocationSize(function.getDataLayout());
       }
     }
+    stretch.divergence += static_cast<double>(conditional) / std::max(stretch.size, 1U);
+    has_loops_ |= loop != nullptr;
+    is_regular_ &= !loop || !schedule.is_divergent(loop);
     stretches_.push_back(stretch);
   }
 }
@@ -112,7 +134,8 @@ WidthModel::Estimate WidthModel::estimate(unsigned width) const {
   const double registers = std::max(1U, width / native), doublings = std::log2(registers);
   double plain = kVectorOverhead, with_spills = plain, with_divergence = plain;
   for (const Stretch& stretch : stretches_) {
-    const double work = stretch.each_lane * native * registers;
+    const double work =
+        stretch.each_lane * native * registers + (width < 16 ? kPartOfLine * stretch.accesses * stretch.runs : 0);
     // The processor starts on the next iteration, or the next vector, as far as its window reaches.
     const double overlap = std::max(1.0, processor_.window / (std::max(stretch.size, 1U) * registers));
     const double waiting = std::max(stretch.latencies.recurrence, stretch.latencies.longest_chain / overlap);
@@ -121,13 +144,15 @@ WidthModel::Estimate WidthModel::estimate(unsigned width) const {
     const double time = time_for(work * (1 + kAllSpilled * spilled));
     plain += time_for(work);
     with_spills += time;
-    with_divergence += time * std::pow(1 + kDivergenceOfDoubling, doublings * std::min(stretch.divergent_loops, 2U));
+    with_divergence += time * std::pow(1 + kDivergenceOfDoubling, doublings * std::min(stretch.divergence, 2.0));
   }
   const double in_cache = static_cast<double>(private_bytes_ * width) / static_cast<double>(processor_.cache_bytes);
-  return {plain / width * std::pow(1 + kForEachDoubling, doublings),
+  return {plain / width *
+              (has_loops_ && is_regular_ ? kForRegistersInLoops
+                                         : kForRegisters)[std::min<size_t>(doublings, kForRegisters.size() - 1)],
           {with_spills / plain, with_divergence / with_spills,
-           1 + static_cast<double>(size_) * registers / kSizeWorthDoubleTime, std::sqrt(std::max(1.0, in_cache)),
-           width > most_streams_ ? 4.0 * width / most_streams_ : 1}};
+           1 + std::pow(static_cast<double>(size_) * registers / kSizeWorthDoubleTime, 2),
+           std::sqrt(std::max(1.0, in_cache)), width > most_streams_ ? 4.0 * width / most_streams_ : 1}};
 }
 
 std::vector<WidthChoice> WidthModel::rank(unsigned limit) const {
@@ -145,10 +170,10 @@ std::vector<WidthChoice> WidthModel::rank(unsigned limit) const {
     best.reason = "the launch has no longer rows";
     return ranked;
   }
-  const std::array reasons{"more would not fit the registers", "it has a divergent loop",
+  const std::array reasons{"more would not fit the registers", "its work-items take different paths",
                            "more would take long to compile", "its private memory would not fit the cache",
                            streams_reason_};
-  double most = 1 + kForEachDoubling;
+  double most = 1.1;  // less is not worth a word
   for (const auto [before, after, reason] : zip_equal(own.factors, wider.factors, reasons))
     if (after / before > most) std::tie(most, best.reason) = std::pair(after / before, reason);
   return ranked;

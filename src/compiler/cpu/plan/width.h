@@ -34,7 +34,9 @@ class WidthModel {
   struct Stretch : VectorCost::Part {
     Latencies latencies;
     unsigned pressure = 0, size = 0;  ///< in 32-bit vectors: that are live at once, and that it computes
-    unsigned divergent_loops = 0;     ///< around it
+    unsigned accesses = 0;
+    double runs = 1;
+    double divergence = 0;  ///< 1 for each divergent loop around it, and the share of it that only some lanes need
   };
   /// Cycles for one work-item, and the factors by which things that it does not model make them more.
   struct Estimate {
@@ -50,6 +52,8 @@ class WidthModel {
   const ProcessorModel& processor_;
   std::vector<Stretch> stretches_;
   uint64_t size_ = 0, private_bytes_ = 0;
+  bool has_loops_ = false;
+  bool is_regular_ = true;  ///< it has no barrier and no divergent loop
   unsigned most_streams_ = UINT32_MAX;
   const char* streams_reason_ = "";
 };

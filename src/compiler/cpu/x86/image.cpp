@@ -1,18 +1,16 @@
 #include "compiler/cpu/x86/image.h"
 
-#include <cstring>
-
 #include <llvm/ADT/StringMap.h>
-
 #include <llvm/IR/Module.h>
 #include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/DataExtractor.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include <cstring>
 #include <map>
 #include <stdexcept>
 
-#include "compiler/common/generate_code.h"
+#include "compiler/cpu/x86/code_generator.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -120,7 +118,7 @@ class Linker {
 
 std::string make_assembly(const Module& module, TargetMachine& machine) {
   // Generating code changes the module.
-  return generate_code(*CloneModule(module), machine, CodeGenFileType::AssemblyFile).str().str();
+  return generate_x86(*CloneModule(module), machine, CodeGenFileType::AssemblyFile).str().str();
 }
 
 abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
@@ -128,7 +126,7 @@ abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
   // The program's own `floor` or `memset` must not take the calls that the code generator adds.
   for (GlobalObject& global : entry.getParent()->global_objects())
     if (global.hasInternalLinkage()) global.setLinkage(GlobalValue::PrivateLinkage);
-  const SmallString<0> bytes = generate_code(*entry.getParent(), machine, CodeGenFileType::ObjectFile);
+  const SmallString<0> bytes = generate_x86(*entry.getParent(), machine, CodeGenFileType::ObjectFile);
   const auto object = cantFail(ObjectFile::createELFObjectFile(MemoryBufferRef(bytes, "kernel")));
   return Linker(*object).link(entry.getName());
 }
