@@ -22,7 +22,7 @@ MAY_INCLUDE = {
     "devices/cuda": "runtime abi",
     "api": "devices/cpu devices/cuda runtime rules abi",
     "assembler": "abi",
-    "builtins": "",
+    "builtins": "abi/shared_layouts.def",
     "compiler/common": "abi",
     "compiler/library": "compiler/common abi",
     "compiler/lowering": "compiler/library compiler/common abi",

@@ -25,7 +25,7 @@ std::vector<std::vector<cl_ulong>> wide_integers() {
       words[1].push_back(each);
     }
   };
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   for (int top = 0; top < 128; ++top) {
     const Unsigned power = Unsigned{1} << top;
     add((Unsigned{random()} << 64 | random()) >> top);

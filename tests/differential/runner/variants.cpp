@@ -30,7 +30,7 @@ std::vector<Variant> all_variants(const Program& program, const DeviceFacts& dev
     if (!has_widths(program, device)) continue;
     for (const uint8_t width : kWidths)
       for (const bool sized : {false, true}) variants.push_back({{.width = width, .sized = sized}, false, passing});
-    for (uint8_t axis = 0; axis < program.range.dimensions; ++axis)
+    for (int axis = 0; axis < program.range.dimensions; ++axis)
       for (const bool tiles : {false, true}) variants.push_back({{.axis = axis, .tiles = tiles}, false, passing});
   }
   return variants;

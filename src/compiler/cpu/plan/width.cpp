@@ -62,6 +62,8 @@ constexpr std::array kForRegisters{1.0, 1.0, 1.12, 1.7, 3.0, 5.0};
 constexpr double kDivergenceOfDoubling = 0.15;
 /// The share of that if the lanes leave in the order of their ids.
 constexpr double kDivergenceByIds = 0.6;
+/// Each turn of a divergent loop updates its mask, tests it, and keeps the results of the lanes that leave.
+constexpr double kMaskOperations = 5;
 /// For each access of a vector that is shorter than a cache line.
 constexpr double kPartOfLine = 0.6;
 /// If every value were spilled, its loads and stores would take so long, against the arithmetic.
@@ -99,6 +101,10 @@ void WidthModel::add(Function& function, const ShapeAnalysis& shapes, const Freq
     for (const Loop* outer = loop; outer; outer = outer->getParentLoop())
       stretch.divergence += ends_on_data(*outer, shapes) ? 1 : schedule.is_divergent(outer) ? kDivergenceByIds : 0;
     stretch.runs = runs;
+    if (loop && schedule.is_divergent(loop)) {
+      stretch.each_lane += runs * kMaskOperations * processor_.operation * 4 / target_.register_bytes;
+      stretch.pressure += 2;
+    }
     unsigned conditional = 0;
     for (const Schedule::Step& step : steps_of(loop, schedule)) {
       if (!step.block || step.loop != loop) continue;

@@ -2,7 +2,6 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Pass.h>
-#include <llvm/Support/CommandLine.h>
 
 #include <map>
 
@@ -63,7 +62,8 @@ struct BlockSplitter : FunctionPass {
   BlockSplitter() : FunctionPass(id) {}
 
   bool runOnFunction(Function& function) override {
-    constexpr uint64_t kMostRegisters = 1500;  // of 32 bytes, that a block computes
+    // In registers of 32 bytes that a block computes. Even a scalar instruction counts as several.
+    constexpr uint64_t kMostRegisters = 1500, kLeastEach = 4;
     SmallVector<Instruction*> starts;
     for (BasicBlock& block : function) {
       uint64_t registers = 0;
@@ -74,7 +74,7 @@ struct BlockSplitter : FunctionPass {
           starts.push_back(&instruction);
           registers = 0;
         }
-        registers += std::max<uint64_t>(1, instruction.getType()->getPrimitiveSizeInBits() / 256);
+        registers += std::max<uint64_t>(kLeastEach, instruction.getType()->getPrimitiveSizeInBits() / 256);
       }
     }
     for (Instruction* start : reverse(starts)) start->getParent()->splitBasicBlock(start);
@@ -97,9 +97,6 @@ struct LeanPasses : legacy::PassManager {
 
 SmallString<0> generate_x86(Module& module, TargetMachine& machine, CodeGenFileType form) {
   if (form != CodeGenFileType::ObjectFile) return CodeGenerator<LeanPasses>(machine, form).run(module);
-  // Otherwise CodeGenPrepare starts again from the top after each change of a function with up to 10,000 blocks.
-  [[maybe_unused]] static const bool is_set =
-      cl::getRegisteredOptions().at("cgpp-huge-func")->addOccurrence(0, "", "200");
   // To set up the passes takes a tenth of a small kernel's time.
   static auto& generators = *new std::map<std::pair<TargetMachine*, CodeGenOptLevel>, CodeGenerator<LeanPasses>>;
   return generators.try_emplace({&machine, machine.getOptLevel()}, machine, form).first->second.run(module);
