@@ -330,7 +330,8 @@ ChildProcess& Attempt::start(const std::string& program) {
   Lock lock(mutex);
   const Environment& environment = CompileQueue::get().environment();
   lock.unlock();
-  auto process = std::make_unique<ChildProcess>(program, std::vector<std::string>(), environment);
+  auto process = std::make_unique<ChildProcess>(program, std::vector<std::string>(), environment,
+                                                ChildProcess::Lifetime::background);
   if (is_guess(urgency_)) process->use_idle_processors_only();
   return adopt(std::move(process));
 }
@@ -409,7 +410,7 @@ void prepare_compiler(const std::string& target) {
   Process process;
   try {
     process = std::make_unique<ChildProcess>(abi::compiler_path(), std::vector<std::string>{"--ready-for", target},
-                                             queue.environment());
+                                             queue.environment(), ChildProcess::Lifetime::background);
   } catch (const std::system_error&) {
     return;  // the job that needs one will say why
   }

@@ -37,7 +37,9 @@ std::vector<char*> null_terminated(std::vector<std::string>& words) {
   return pointers;
 }
 
-pid_t spawn(const std::string& program, std::vector<std::string> words, Environment variables, int input, int output) {
+/// Clears `as_orphan` if that cannot be had.
+pid_t spawn(const std::string& program, std::vector<std::string> words, Environment variables, int input, int output,
+            bool& as_orphan) {
   words.insert(words.begin(), program);
   const std::vector<char*> arguments = null_terminated(words), environment = null_terminated(variables);
 
@@ -59,7 +61,12 @@ pid_t spawn(const std::string& program, std::vector<std::string> words, Environm
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 
   pid_t id = 0;
-  const int error = posix_spawn(&id, program.c_str(), &files, &attributes, arguments.data(), environment.data());
+  int error = 0;
+  const auto start = [&] {
+    error = posix_spawn(&id, program.c_str(), &files, &attributes, arguments.data(), environment.data());
+  };
+  as_orphan = as_orphan && start_as_orphan(start);
+  if (!as_orphan) start();
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (error != 0) throw std::system_error(error, std::generic_category());
@@ -77,7 +84,9 @@ Environment environment_for_children() {
   return variables;
 }
 
-ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments, Environment environment) {
+ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> arguments, Environment environment,
+                           Lifetime lifetime)
+    : is_orphan_(lifetime == Lifetime::background && counted_.host_has_children()) {
   const DeferFork deferred;  // a fork that held their end open would hide the child's death from us
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
@@ -86,14 +95,15 @@ ChildProcess::ChildProcess(const std::string& program, std::vector<std::string> 
   socket_ = above_standard_streams(std::move(ours));
   theirs = above_standard_streams(std::move(theirs));
   output_ = above_standard_streams(open_unnamed_file("claro-child-output"));
-  id_ = spawn(program, std::move(arguments), std::move(environment), theirs.get(), output_.get());
+  id_ = spawn(program, std::move(arguments), std::move(environment), theirs.get(), output_.get(), is_orphan_);
 }
 
 ChildProcess::~ChildProcess() { stop(); }
 
 std::optional<int> ChildProcess::stop() {
   const pid_t id = id_.exchange(0);
-  if (id == 0) return std::nullopt;
+  if (is_orphan_) hang_up();
+  if (id == 0 || is_orphan_) return std::nullopt;
   const DeferCancellation deferred;
   int status = 0;
   pid_t reaped = waitpid(id, &status, WNOHANG);
@@ -118,7 +128,7 @@ Clock::duration ChildProcess::processor_time() const {
 
 void ChildProcess::use_idle_processors_only() const {
   const sched_param none{};
-  sched_setscheduler(id_, SCHED_IDLE, &none);
+  if (id_ != 0) sched_setscheduler(id_, SCHED_IDLE, &none);
 }
 
 std::string ChildProcess::output() const { return read_file(output_, 16 * kKiB).value_or(""); }

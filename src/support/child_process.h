@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/files.h"
+#include "support/orphan.h"
 #include "support/waiting.h"
 
 namespace claro {
@@ -19,9 +20,13 @@ Environment environment_for_children();
 /// A program whose standard input is a socket to us, and whose output is kept. It is killed if it outlives this.
 class ChildProcess {
  public:
+  /// One in the `background` runs on between the host's calls. Where the host has children, it is not made another: it
+  /// then has no wait status, and must end by itself when its socket closes.
+  enum class Lifetime : uint8_t { awaited, background };
+
   /// Throws std::system_error if the program cannot be started.
   explicit ChildProcess(const std::string& program, std::vector<std::string> arguments = {},
-                        Environment environment = environment_for_children());
+                        Environment environment = environment_for_children(), Lifetime lifetime = Lifetime::awaited);
   ~ChildProcess();
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
@@ -44,6 +49,8 @@ class ChildProcess {
  private:
   FileDescriptor socket_, output_;
   std::atomic<pid_t> id_ = 0;
+  const OwnChild counted_;
+  bool is_orphan_ = false;
 };
 
 /// "Segmentation fault" or "exit status 3", for a wait status.

@@ -79,6 +79,16 @@ TEST_IN_NEW_PROCESS(ParentAndChildGoOnAfterAForkAmidBackgroundWork) {
   }
 }
 
+TEST_IN_NEW_PROCESS(AHostThatWaitsForAnyChildFindsOnlyItsOwn) {
+  const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
+  const pid_t child = fork_to([] { pause(); });
+  Session session;
+  session.run(session.kernel(many_kernels(8), "k0"), {{kItems}}, session.buffer<float>(kItems), 1);
+  kill(child, SIGKILL);
+  EXPECT_EQ(wait(nullptr), child);
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+}
+
 TEST_IN_NEW_PROCESS(NoCompilerOutlastsTheWork) {
   const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
   Session session;

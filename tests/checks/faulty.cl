@@ -283,6 +283,11 @@ kernel void histogram_not_cleared(global int* a, local int* tile) {
   a[ID] = tile[0];
 }
 
+global int* element(global int* a, int i) { return a + i; }
+kernel void through_returned_pointer(global int* a) {
+  *element(a, ID + 1) = 1;  // out-of-bounds {"variable": "a", "index": 64}
+}
+
 kernel void global_sum(global int* a) {
   a[0] += ID;  // global-race {"variable": "a", "index": 0}
 }

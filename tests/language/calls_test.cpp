@@ -90,6 +90,21 @@ TEST_F(Calls, IdleLanesOfACallStoreNothing) {
       [](cl_uint id) { return 11 * (id % 3 + 1) + (id % 5 == 2 ? 1007 : 0); }, "-claro-keep-calls");
 }
 
+TEST_F(Calls, LargeRecursiveFramesLeaveOutLanes) {
+  const Buffer<cl_uint> out = buffer<cl_uint>(64);
+  run(kernel(R"(
+    uint down(uint n, uint at) {
+      uint own[100000];
+      own[at] = n;
+      own[at + n + 1] = 0;
+      return n == 0 ? 0 : down(n - 1, at) + own[at];
+    }
+    kernel void k(global uint* out) { out[get_global_id(0)] = down(8, get_global_id(0)); })",
+             "k"),
+      {{64}}, out);
+  EXPECT_EQ(read(out), Words(64, 36));
+}
+
 TEST_F(Calls, RecursionThatReachesABarrierFailsTheBuild) {
   const Program refused = program(R"(
     void down(int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n > 0) down(n - 1); }

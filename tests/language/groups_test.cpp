@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 #include "common/opencl_fixture.h"
@@ -105,6 +106,39 @@ TEST_P(Groups, AKernelTooLongToInlineKeepsItsLanesApart) {
            for (int step = 0; step < kSteps; ++step) hash = (hash ^ hash >> 7) * 33 + step;
            return hash + (hash & 1);
          });
+}
+
+TEST_P(Groups, ManyConditionalBarriers) {
+  std::string body = "local long first; r = 0;";
+  for (int step = 0; step < 12; ++step)
+    body += "if (get_work_dim() * 0x2d5 >> " + std::to_string(step) + R"( & 1) {
+      if (get_local_linear_id() == 0) first = x + r;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      r += first;
+      barrier(CLK_LOCAL_MEM_FENCE);
+    })";
+  expect(body, false, [](const auto& xs, size_t) { return xs[0] * ((1 << std::popcount(2U * 0x2d5)) - 1); });
+}
+
+TEST(Barriers, WorkItemsMayReturnAmongConditionalOnes) {
+  Session session;
+  const auto out = session.buffer<cl_int>(128);
+  session.run(session.kernel(R"(kernel void k(global int* out, int taken, int count) {
+      int id = get_global_id(0);
+      if (taken & 1) { out[id] = -1; return; }
+      if (taken & 2) barrier(CLK_LOCAL_MEM_FENCE);
+      if (taken & 4) barrier(CLK_LOCAL_MEM_FENCE);
+      if (taken & 8) barrier(CLK_LOCAL_MEM_FENCE);
+      if (id >= count) { out[id] = -1; return; }
+      if (taken & 16) barrier(CLK_LOCAL_MEM_FENCE);
+      if (taken & 32) barrier(CLK_LOCAL_MEM_FENCE);
+      out[id] = 1;
+    })",
+                             "k"),
+              {{128}, {64}}, out, 16, 100);
+  std::vector<cl_int> expected(100, 1);
+  expected.resize(128, -1);
+  EXPECT_EQ(session.read(out), expected);
 }
 
 TEST_P(Groups, BitsOfABallotCountUpToTheLargestSubGroupSize) {

@@ -23,6 +23,13 @@ void limit_copies(Function& item) {
   if (static_cast<size_t>(count_if(instructions(item), is_barrier)) < kMostCopies) return;
   const ShapeAnalysis shapes(item, width_of(item), Scope::group);
   const Schedule& schedule = shapes.schedule();
+  const auto has_all_that_stay = [&](const BasicBlock& block) {
+    return all_of(schedule.step(&block).parked,
+                  [&](Schedule::Position at) { return at + 1 == schedule.steps().size(); });
+  };
+  // Work-items that pass a barrier by on their way out must not meet another.
+  if (any_of(item, [&](const BasicBlock& block) { return any_of(block, is_barrier) && !has_all_that_stay(block); }))
+    return;
   DenseMap<const BasicBlock*, SmallPtrSet<const BasicBlock*, 4>> starts;  // of the regions that leave each block
   for (const Schedule::Step& step : schedule.steps()) {
     if (!step.block) continue;
@@ -32,8 +39,7 @@ void limit_copies(Function& item) {
       own.insert_range(starts[from]);
       most_before = std::max<size_t>(most_before, starts[from].size());
     }
-    const auto is_return = [&](Schedule::Position at) { return at + 1 == schedule.steps().size(); };
-    if (own.size() > std::max(kMostCopies, most_before) && all_of(step.parked, is_return) && !succ_empty(step.block))
+    if (own.size() > std::max(kMostCopies, most_before) && has_all_that_stay(*step.block) && !succ_empty(step.block))
       barrier->clone()->insertBefore(step.block->getFirstInsertionPt());
     if (own.empty() || any_of(*step.block, is_barrier)) own = {step.block};
     starts[step.block] = std::move(own);

@@ -32,7 +32,7 @@ std::function<void(const clang::Token&)> table_limiter(clang::CompilerInstance& 
     depth += int{token.isOneOf(l_paren, l_square)} - int{token.isOneOf(r_paren, r_square)};
     if (depth == 0 && token.is(identifier)) name = token.getIdentifierInfo();
     // The variable is declared by the time that the parser asks for the token after the `=`.
-    if (!std::exchange(follows_equal, token.is(equal)) || !name || !token.is(l_brace)) return;
+    if (!std::exchange(follows_equal, token.is(equal)) || !name || !token.isOneOf(l_brace, string_literal)) return;
     clang::Sema& sema = clang.getSema();
     const auto declaration = sema.IdResolver.begin(name);
     if (declaration == sema.IdResolver.end()) return;

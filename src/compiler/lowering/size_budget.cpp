@@ -23,6 +23,8 @@ constexpr double kMinKept = 500;
 constexpr double kForPrivatePointers = 4;
 /// What the check of a marked access weighs: its branches cost more to compile than its instructions.
 constexpr double kMarkSize = 100;
+/// The checks lose the bounds of a pointer that is returned.
+constexpr double kForCheckedResult = 64;
 /// Without full calls, a callee's variables are on a small stack.
 constexpr uint64_t kMaxFrameBytes = 16384;
 
@@ -45,12 +47,15 @@ class CallTree {
     has_sub_groups_ =
         any_of(ArrayRef{abi::primitive::kShuffle, abi::primitive::kBallot, abi::primitive::kSubGroupBarrier},
                [&](std::string_view name) { return module.getFunction(name); });
+    is_checked_ = any_of(module, [](const Function& each) { return is_mark(each); });
     add(kernel);
     for (auto& [function, node] : reverse(nodes_))
       if (node.runs_alone)
         for (Function* callee : node.callees) nodes_[callee].runs_alone = true;
     for (auto& [function, node] : nodes_)
-      if (function != &kernel && function->hasFnAttribute(kKeepAttribute) && can_stay(node)) keep(*function);
+      if (function != &kernel && function->hasFnAttribute(kKeepAttribute) && can_stay(node) &&
+          !returns_checked_pointer(*function))
+        keep(*function);
     measure();
   }
 
@@ -87,6 +92,10 @@ class CallTree {
 
   static bool is_kept(const Function& function) { return function.hasFnAttribute(Attribute::NoInline); }
 
+  [[nodiscard]] bool returns_checked_pointer(const Function& function) const {
+    return is_checked_ && function.getReturnType()->isPointerTy();
+  }
+
   static void keep(Function& function) {
     function.removeFnAttr(Attribute::AlwaysInline);
     function.addFnAttr(Attribute::NoInline);
@@ -116,6 +125,7 @@ class CallTree {
     Node node{.needs_item = function.isDeclaration() && !is_mark(function), .runs_alone = is_kept(function)};
     if (is_mark(function)) node.own_size = kMarkSize;
     if (budget_.has_full_calls && any_of(function.args(), may_point_to_private)) node.handicap = kForPrivatePointers;
+    if (returns_checked_pointer(function)) node.handicap = kForCheckedResult;
     uint64_t deepest = 0;
     for (Instruction& instruction : instructions(function)) {
       ++node.own_size;
@@ -143,7 +153,7 @@ class CallTree {
   }
 
   const SizeBudget& budget_;
-  bool has_sub_groups_ = false;
+  bool has_sub_groups_ = false, is_checked_ = false;
   SmallPtrSet<Function*, 16> on_path_;
   MapVector<Function*, Node> nodes_;  ///< callees before their callers
   double total_ = 0;

@@ -215,7 +215,8 @@ runtime::Variant* Kernel::find_made(const abi::CpuVariant& wanted, Wait wait, bo
 std::vector<Bytes> Kernel::candidates(const runtime::Series& series) const {
   const Facts& facts = static_cast<const Series&>(series).facts;
   const Code& first = static_cast<Code&>(series.best());
-  if (info_.uses_sub_groups || first.layout.may_wait) return {};
+  // Other recursive code could run out of stack where this does not.
+  if (info_.uses_sub_groups || first.layout.may_wait || first.layout.is_recursive) return {};
   std::vector<Bytes> found;
   abi::CpuVariant wanted = facts.wanted;
   wanted.group_size = facts.group_size;

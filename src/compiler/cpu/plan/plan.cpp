@@ -19,6 +19,18 @@ constexpr double kScalarMargin = 0.8;
 constexpr size_t kMostOtherWidths = 3;
 constexpr const char* kForced = "that was asked for";
 
+/// A frame has every lane's variables, so lanes take from the depth that recursion can reach.
+unsigned widest_for(const SmallPtrSet<Function*, 4>& recursive) {
+  constexpr uint64_t kMostFrameBytes = 8192, kLeastLaneBytes = 512;
+  if (recursive.empty()) return abi::kMaxVectorWidth;
+  uint64_t bytes = 0;
+  for (const Function* function : recursive)
+    for (const Instruction& instruction : instructions(*function))
+      if (const auto* variable = dyn_cast<AllocaInst>(&instruction))
+        bytes += *variable->getAllocationSize(function->getDataLayout());
+  return std::max<uint64_t>(bit_floor(kMostFrameBytes / std::max(bytes, kLeastLaneBytes)), 1);
+}
+
 class Planner {
  public:
   Planner(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant, Optimizer& optimizer)
@@ -30,14 +42,17 @@ class Planner {
 
   Plan run() && {
     for (Function* function : functions_) simplify_item(*function, optimizer_);
-    const unsigned limit = std::min<unsigned>(variant_.max_width, variant_.plan.width.value_or(abi::kMaxVectorWidth));
+    const SmallPtrSet<Function*, 4> recursive = recursive_callees(*plan_.item);
+    const unsigned limit = std::min(
+        {variant_.max_width, unsigned{variant_.plan.width.value_or(abi::kMaxVectorWidth)}, widest_for(recursive)});
     if (kernel_.uses_sub_groups) {
       for (Function* function : functions_) prepare_lanes(*function, optimizer_);
       plan_.choice = {abi::kCpuSubGroupSize, "that is the size of a sub-group"};
-    } else if (has_waiting_loop(*plan_.item->getParent(), optimizer_.analyses())) {
+    } else if (has_waiting_loop(*plan_.item->getParent(), optimizer_.analyses()) ||
+               any_of(make_pointee_range(recursive), has_ordered_access)) {
       become_scalar("a loop waits on an atomic or volatile value");
     } else if (limit == 1) {
-      become_scalar(variant_.plan.width ? kForced : "");
+      become_scalar(variant_.plan.width ? kForced : recursive.empty() ? "" : "its recursion needs the stack");
     } else {
       compare(limit);
     }
