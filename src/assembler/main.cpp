@@ -2,10 +2,9 @@
 // library would crash if it ran during `exit`, and would end the process when memory runs out.
 
 #include <dlfcn.h>
-#include <sys/prctl.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cstdlib>
 
 #include "abi/assembler_job.h"
@@ -66,7 +65,12 @@ abi::AssemblerAnswer answer(const abi::AssemblerJob& job) {
 
 int main() {
   using namespace claro;
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
   const auto job = decode<abi::AssemblerJob>(receive_message(STDIN_FILENO).value_or(""));
-  _exit(job && send_message(STDIN_FILENO, encode(answer(*job))) ? EXIT_SUCCESS : EXIT_FAILURE);
+  if (!job) return EXIT_FAILURE;
+  // While it works, SIGIO ends it if the driver hangs up.
+  fcntl(STDIN_FILENO, F_SETOWN, getpid());
+  fcntl(STDIN_FILENO, F_SETFL, O_ASYNC);
+  const Bytes reply = encode(answer(*job));
+  fcntl(STDIN_FILENO, F_SETFL, 0);
+  _exit(send_message(STDIN_FILENO, reply) ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -46,7 +46,9 @@ std::optional<Bytes> Cache::load(const Digest& key) const {
   const Bytes header = encode(key);
   const std::optional<std::string_view> payload = verified_payload(stored);
   if (!payload || !payload->starts_with(header)) return std::nullopt;
-  utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // eviction goes by the time of last use
+  // Eviction goes by the time of last use. To note it writes to the disk, so once a minute will do.
+  if (struct stat status{}; stat(path.c_str(), &status) == 0 && time(nullptr) - status.st_mtime >= 60)
+    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
   return Bytes(payload->substr(header.size()));
 }
 

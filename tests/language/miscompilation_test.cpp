@@ -71,6 +71,18 @@ TEST_F(Miscompilation, AShuffleStaysBeforeALock) {
       is_right = most == (id | (get_max_sub_group_size() - 1));)");
 }
 
+TEST_F(Miscompilation, AnAddressThatOneWayIntoALoopLeavesUnsetIsComputedLater) {
+  expect_right("", R"(ulong at = get_global_id(0) * one + 64;
+      uint turns = 0, inner = 0, seen = 0;
+      if (id % 8 == 7 && one > 1) goto middle;
+      while (++turns <= id % 8 / 7) {
+        for (; inner < one && seen + id < 20; ++inner) numbers[at ^ 27] += 1000;
+        numbers[at ^ 27] += 1000;
+        middle: seen += numbers[at ^ 27];
+      }
+      is_right = seen == (id % 8 < 7 ? 0 : (at ^ 27) + (id < 20 ? 2000 : 1000));)");
+}
+
 TEST_F(Miscompilation, LanesEnterALoopAtTwoPlaces) {
   expect_right("", R"(uint round = 0, trail = 0;
       if (id % 4 < 2) goto middle;

@@ -101,6 +101,13 @@ void avoid_packed_integers(Function& function, FunctionAnalysisManager& analyses
   if (any_of(instructions(function), may_be_packed)) ScalarizerPass().run(function, analyses);
 }
 
+void define_phi_inputs(Function& function) {
+  for (BasicBlock& block : function)
+    for (PHINode& phi : block.phis())
+      for (Use& input : phi.incoming_values())
+        if (isa<UndefValue>(input)) input = Constant::getNullValue(phi.getType());
+}
+
 std::string mend_narrow_instructions(StringRef ptx) {
   std::string mended;
   bool in_programs_own = false;

@@ -18,6 +18,10 @@ void avoid_packed_integers(llvm::Function& function, llvm::FunctionAnalysisManag
 /// Order: last, for every function of a kernel that has a waiting loop.
 void allow_for_late_lanes(llvm::Function& function);
 
+/// A register that only some paths set may be taken to hold on all of them what a later instruction computes, and that
+/// instruction's result is then lost. So an undefined input of a phi becomes zero. Order: last.
+void define_phi_inputs(llvm::Function& function);
+
 /// Asked to store the low bits of a register that a floating-point instruction wrote, it converts the number instead.
 /// So each store from a wider register gets an integer conversion first. It also misreads a comparison with the
 /// result of a 16-bit minimum or maximum, so those get 32 bits.

@@ -6,6 +6,7 @@
 
 #include "compiler/common/generate_code.h"
 #include "compiler/common/merge_guard.h"
+#include "compiler/nvptx/assembler_faults.h"
 
 namespace claro::compiler::nvptx {
 namespace {
@@ -33,11 +34,19 @@ struct MergeGuard : FunctionPass {
   static inline char id = 0;
 };
 
+struct DefinePhiInputs : FunctionPass {
+  DefinePhiInputs() : FunctionPass(id) {}
+  bool runOnFunction(Function& function) override { return define_phi_inputs(function), true; }
+
+  static inline char id = 0;
+};
+
 struct GuardedPasses : legacy::PassManager {
   void add(Pass* pass) override {
     // It would give loops a second way in again.
     if (pass->getPassName().contains("Tail Duplication")) return delete pass;
     if (pass->getPassName().contains("Load and Store Vectorizer")) PassManager::add(new MergeGuard);
+    if (pass->getPassName().contains("Lower invoke")) PassManager::add(new DefinePhiInputs);
     PassManager::add(pass);
   }
 };

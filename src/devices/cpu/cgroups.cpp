@@ -30,6 +30,8 @@ std::optional<std::string_view> path_in(std::string_view groups, std::string_vie
   return std::nullopt;
 }
 
+Bytes groups_under(const std::string& root) { return read_file(root + "/proc/self/cgroup").value_or(""); }
+
 std::string mount_of(std::string_view controller, const std::string& mounts) {
   std::error_code error;
   if (std::string own = cat(mounts, '/', controller); std::filesystem::exists(own, error)) return own;
@@ -41,7 +43,8 @@ std::string mount_of(std::string_view controller, const std::string& mounts) {
 }  // namespace
 
 std::vector<std::string> cgroup_folders(std::string_view controller, const std::string& root) {
-  const Bytes groups = read_file(root + "/proc/self/cgroup").value_or("");
+  static const auto& own_groups = *new Bytes(groups_under(""));
+  const Bytes groups = root.empty() ? own_groups : groups_under(root);
   const std::optional<std::string_view> in_version_1 = path_in(groups, controller);
   const std::string mounts = root + "/sys/fs/cgroup", mount = in_version_1 ? mount_of(controller, mounts) : mounts;
   std::vector<std::string> folders;

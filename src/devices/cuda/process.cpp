@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <memory>
 #include <mutex>
 
 #include "devices/cuda/backoff.h"
@@ -48,8 +49,11 @@ int put_off_exit_handler(void (*function)(void*), void* argument, void* /*librar
 }  // namespace
 
 Result start_cuda(void* library) {
-  const RedirectedImport exit_handlers(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler));
+  auto exit_handlers =
+      std::make_unique<RedirectedImport>(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler));
   const Result result = cu.Init(0);
+  // CUDA registers more as its parts are first used, and they must keep their order.
+  if (newest_exit_handler) std::ignore = exit_handlers.release();
   if (result != Result::success) return result;
   pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
   std::ignore = std::atexit(let_background_work_end);  // it runs before CUDA's, even if the host started CUDA
