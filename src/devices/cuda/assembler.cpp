@@ -6,6 +6,7 @@
 
 #include "abi/assembler_job.h"
 #include "abi/gpu_kernel.h"
+#include "devices/cuda/process.h"
 #include "runtime/cache.h"
 #include "support/channel.h"
 #include "support/child_process.h"
@@ -21,7 +22,7 @@ using Outcome = abi::AssemblerAnswer::Outcome;
 std::string look_for_library() {
   std::error_code missing;
   const std::filesystem::path folder = std::filesystem::canonical(driver_path(), missing).parent_path();
-  return std::filesystem::canonical(folder / "libnvidia-ptxjitcompiler.so.1", missing);
+  return std::filesystem::canonical(folder / kAssemblerLibrary, missing);
 }
 
 const std::string& library_path() {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "devices/cuda/assembler.h"
+#include "devices/cuda/process.h"
 #include "support/text.h"
 
 namespace claro::cuda {
@@ -17,6 +18,7 @@ constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
 Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
            const Bytes& machine_code)
     : kernel(info), variant(std::move(made_for)), gpu_(gpu), groups_per_block_(code.groups_per_block) {
+  prepare_to_load_code();
   const Gpu::Scope scope(gpu);
   std::string log(16 * kKiB, '\0');
   std::array options{JitOption::error_log, JitOption::error_log_bytes};

@@ -1,5 +1,6 @@
 #include "devices/cuda/process.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -58,6 +59,14 @@ Result start_cuda(void* library) {
   pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
   std::ignore = std::atexit(let_background_work_end);  // it runs before CUDA's, even if the host started CUDA
   return result;
+}
+
+void prepare_to_load_code() {
+  [[maybe_unused]] static const RedirectedImport* const exit_handlers = [] {
+    void* library = newest_exit_handler ? dlopen(kAssemblerLibrary, RTLD_NOW) : nullptr;
+    return library ? new RedirectedImport(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler))
+                   : nullptr;
+  }();
 }
 
 bool is_forked_child() { return is_forked.load(std::memory_order_relaxed); }

@@ -6,9 +6,14 @@
 
 namespace claro::cuda {
 
+constexpr const char* kAssemblerLibrary = "libnvidia-ptxjitcompiler.so.1";
+
 /// cuInit, for the library that dlopen gave. If that is the process's first, CUDA's exit handlers are put off until the
 /// host's have run, however early those were registered.
 Result start_cuda(void* library);
+
+/// CUDA loads even machine code through its assembler's library, whose exit handlers must be put off likewise.
+void prepare_to_load_code();
 
 /// CUDA does not survive a fork.
 bool is_forked_child();
