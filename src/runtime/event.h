@@ -2,6 +2,8 @@
 
 // The event graph. One lock guards all its edges and every queue's list; no callback or device runs under it.
 
+#include <pthread.h>
+
 #include <array>
 #include <atomic>
 #include <forward_list>
@@ -144,6 +146,8 @@ class Command final : public Event {
   Ref<Queue> queue_;
   ListLink<Command> queue_link_;
   uint64_t sequence_ = 0;
+  const pthread_t enqueuer_ = pthread_self();
+  std::atomic<bool> enqueuer_waits_ = false;
   uint32_t unmet_dependencies_ = 0;
   bool follows_all_earlier_ = false;  ///< one of its dependencies is to become the oldest in its queue
   bool doomed_ = false;               ///< a dependency has failed

@@ -166,9 +166,13 @@ void Queue::await_shorter_backlog() {
 // alone, because they are the parent's business.
 void Queue::abandon_all_after_fork() {
   for (Queue* queue = all_.front(); queue; queue = queue->link_.next) {
+    // What another thread enqueued and is waiting for is that thread's own affair, like the rest of its work.
+    const Command* last = queue->unfinished_.back();
+    const bool is_awaited = last && queue->in_order() && last->enqueuer_waits_ && last->enqueuer_ != pthread_self();
     while (Command* command = queue->unfinished_.pop_front()) {
       command->status_.store(CL_OUT_OF_RESOURCES);
-      queue->fault_.store("it was still unfinished in the parent process when this process was forked");
+      if (!is_awaited || command->enqueuer_ != last->enqueuer_)
+        queue->fault_.store("it was still unfinished in the parent process when this process was forked");
     }
     queue->backlog_ = 0;
     queue->barrier_ = nullptr;

@@ -111,6 +111,22 @@ TEST_IN_NEW_PROCESS(ForkWithWorkInFlightFailsThatWorkInTheChildOnly) {
   EXPECT_NE(session.read(out)[1], 0);
 }
 
+TEST_IN_NEW_PROCESS(WorkThatAnotherThreadAwaitsLeavesTheChildsQueueSound) {
+  Session session(CL_DEVICE_TYPE_CPU);
+  const Event gate = session.user_event();
+  std::atomic<pid_t> waiter = 0;
+  const std::jthread other([&] {
+    cl_event gates[] = {gate};
+    check(clEnqueueMarkerWithWaitList(session.queue(), 1, gates, nullptr));
+    waiter = gettid();
+    check(clFinish(session.queue()));
+  });
+  for (std::string state; !waiter || state.find(") S ") == std::string::npos;)
+    std::getline(std::ifstream("/proc/self/task/" + std::to_string(waiter) + "/stat"), state);
+  expect_clean_exit(fork_to([&] { compute(session, 1); }));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
 TEST_IN_NEW_PROCESS(SignalHandlingIsLeftAsItWas) {
   static volatile sig_atomic_t faults = 0;
   static void* const page = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
