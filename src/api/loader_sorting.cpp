@@ -1,12 +1,14 @@
 #include "api/loader_sorting.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <unwind.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <optional>
+#include <span>
 
 namespace claro::api {
 namespace {
@@ -35,29 +37,42 @@ struct Stack {
   }
 };
 
-Dl_info object_at(uintptr_t address) {
-  Dl_info object{};
-  dladdr(reinterpret_cast<void*>(address), &object);
-  return object;
-}
+/// The program or library that holds an address. Unlike dladdr, this searches no symbols.
+struct LoadedObject {
+  const char* path = nullptr;
 
-bool is_loader(const Dl_info& object) {
-  void* library = object.dli_fname ? dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  explicit LoadedObject(uintptr_t address) {
+    std::pair search(address, &path);
+    dl_iterate_phdr(
+        [](dl_phdr_info* object, size_t, void* data) {
+          const auto [sought, found] = *static_cast<decltype(search)*>(data);
+          for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum))
+            if (segment.p_type == PT_LOAD && sought - object->dlpi_addr - segment.p_vaddr < segment.p_memsz)
+              *found = object->dlpi_name;
+          return static_cast<int>(*found != nullptr);
+        },
+        &search);
+  }
+  bool operator==(const LoadedObject&) const = default;
+};
+
+bool is_loader(const LoadedObject& object) {
+  void* library = object.path ? dlopen(object.path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
   if (!library) return false;
   const auto entry = reinterpret_cast<uintptr_t>(dlsym(library, "clGetPlatformIDs"));
   dlclose(library);
-  return object_at(entry).dli_fbase == object.dli_fbase;
+  return LoadedObject(entry) == object;
 }
 
-/// The frame that called into the loader that called the driver. While a loader starts, that is pthread_once's.
-std::optional<Frame> caller_of_loader(const Stack& stack) {
+/// The object that called the driver, and the frame that called into that. While a loader starts, it is pthread_once's.
+std::optional<std::pair<LoadedObject, Frame>> callers_in(const Stack& stack) {
   const auto end = stack.frames.begin() + stack.count;
   const auto leave_object = [&](auto frame) {
-    const void* base = frame == end ? nullptr : object_at(frame->code).dli_fbase;
-    return std::find_if(frame, end, [&](const Frame& each) { return object_at(each.code).dli_fbase != base; });
+    const LoadedObject object(frame == end ? 0 : frame->code);
+    return std::find_if(frame, end, [&](const Frame& each) { return LoadedObject(each.code) != object; });
   };
   const auto loader = leave_object(stack.frames.begin()), caller = leave_object(loader);
-  return caller != end && is_loader(object_at(loader->code)) ? std::optional(*caller) : std::nullopt;
+  return caller != end ? std::optional(std::pair(LoadedObject(loader->code), *caller)) : std::nullopt;
 }
 
 constinit Stack at_start;
@@ -74,8 +89,8 @@ void note_loader_start() noexcept {
 
 bool is_loader_sorting() noexcept {
   if (!is_starting_thread) return false;
-  const std::optional<Frame> caller = caller_of_loader(Stack::here());
-  return is_starting_thread = caller && caller == caller_of_loader(at_start);
+  const auto callers = callers_in(Stack::here());
+  return is_starting_thread = callers && callers == callers_in(at_start) && is_loader(callers->first);
 }
 
 }  // namespace claro::api

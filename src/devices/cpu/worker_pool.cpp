@@ -40,7 +40,7 @@ void WorkerPool::recruit(unsigned workers) noexcept {
   if (sleeping > 0) futex_wake(epoch_, missing);
   if (missing <= sleeping || started_ == size_) return;
   wanted_ = std::min(size_, started_ + missing - sleeping);
-  start_thread();
+  if (next_index_ == started_) start_thread();  // or else one that is just starting will
 }
 
 void WorkerPool::start_thread() noexcept {
