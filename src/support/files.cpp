@@ -1,5 +1,6 @@
 #include "support/files.h"
 
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
@@ -14,6 +15,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 
 #include "support/cancellation.h"
 
@@ -25,11 +27,9 @@ std::string find_prefix() {
   link_map* module = nullptr;
   dladdr1(reinterpret_cast<void*>(&find_prefix), &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
   const bool in_library = module && module->l_name[0] != '\0';
-  std::array<char, PATH_MAX> resolved{};
-  if (!realpath(in_library ? module->l_name : "/proc/self/exe", resolved.data())) return {};
-  std::string_view path = resolved.data();
+  std::string path = real_path(in_library ? module->l_name : "/proc/self/exe");
   for (int level = 0; level < 2; ++level) path = path.substr(0, path.rfind('/'));
-  return std::string(path);
+  return path;
 }
 
 }  // namespace
@@ -101,6 +101,18 @@ void make_folders(const std::string& path) {
     end = path.find('/', end + 1);
     mkdir(path.substr(0, end).c_str(), S_IRWXU);
   }
+}
+
+std::string real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  return realpath(path.c_str(), resolved.data()) ? resolved.data() : "";
+}
+
+std::vector<std::string> names_in(const std::string& folder) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  std::vector<std::string> names;
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) names.emplace_back(entry->d_name);
+  return names;
 }
 
 const std::string& install_prefix() {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "support/encoding.h"
 
@@ -46,5 +47,11 @@ void make_folders(const std::string& path);
 
 /// The folder above the one that holds this library or program: PREFIX for PREFIX/lib/libclaro.so.
 const std::string& install_prefix();
+
+// These stand in for std::filesystem, which would bring all of iostreams into the driver and slow its loading.
+/// Without links or dots. Empty if it does not exist.
+std::string real_path(const std::string& path);
+/// None if it cannot be read.
+std::vector<std::string> names_in(const std::string& folder);
 
 }  // namespace claro

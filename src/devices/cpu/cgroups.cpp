@@ -1,6 +1,7 @@
 #include "devices/cpu/cgroups.h"
 
-#include <filesystem>
+#include <unistd.h>
+
 #include <optional>
 
 #include "support/files.h"
@@ -33,11 +34,11 @@ std::optional<std::string_view> path_in(std::string_view groups, std::string_vie
 Bytes groups_under(const std::string& root) { return read_file(root + "/proc/self/cgroup").value_or(""); }
 
 std::string mount_of(std::string_view controller, const std::string& mounts) {
-  std::error_code error;
-  if (std::string own = cat(mounts, '/', controller); std::filesystem::exists(own, error)) return own;
-  for (std::filesystem::directory_iterator entry(mounts, error), end; entry != end; entry.increment(error))
-    if (lists(entry->path().filename().native(), controller)) return entry->path();
-  return cat(mounts, '/', controller);
+  std::string own = cat(mounts, '/', controller);
+  if (access(own.c_str(), F_OK) == 0) return own;
+  for (const std::string& name : names_in(mounts))
+    if (lists(name, controller)) return cat(mounts, '/', name);
+  return own;
 }
 
 }  // namespace

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <filesystem>
 #include <map>
 #include <vector>
 
@@ -72,9 +71,8 @@ uint64_t processors_of_job() {
 /// A text that is the same for the processors of one domain. `folder` describes the processor.
 std::optional<std::string> domain_name(const std::string& folder, cl_device_affinity_domain domain) {
   if (domain == CL_DEVICE_AFFINITY_DOMAIN_NUMA) {
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
-      if (std::string name = entry.path().filename(); name.starts_with("node")) return name;
+    for (const std::string& name : names_in(folder))
+      if (name.starts_with("node")) return name;
     return std::nullopt;
   }
   const uint64_t wanted = std::bit_width(CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE / domain);

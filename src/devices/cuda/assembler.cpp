@@ -1,7 +1,6 @@
 #include "devices/cuda/assembler.h"
 
 #include <charconv>
-#include <filesystem>
 #include <system_error>
 
 #include "abi/assembler_job.h"
@@ -20,9 +19,8 @@ using Outcome = abi::AssemblerAnswer::Outcome;
 
 /// With the driver's version in its name. Empty if it is not beside libcuda.
 std::string look_for_library() {
-  std::error_code missing;
-  const std::filesystem::path folder = std::filesystem::canonical(driver_path(), missing).parent_path();
-  return std::filesystem::canonical(folder / kAssemblerLibrary, missing);
+  const std::string driver = real_path(driver_path());
+  return real_path(cat(driver.substr(0, driver.rfind('/') + 1), kAssemblerLibrary));
 }
 
 const std::string& library_path() {
