@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -70,6 +71,7 @@ int main() {
   // While it works, SIGIO ends it if the driver hangs up.
   fcntl(STDIN_FILENO, F_SETOWN, getpid());
   fcntl(STDIN_FILENO, F_SETFL, O_ASYNC);
+  if (pollfd driver{STDIN_FILENO, 0, 0}; poll(&driver, 1, 0) > 0) return EXIT_FAILURE;
   const Bytes reply = encode(answer(*job));
   fcntl(STDIN_FILENO, F_SETFL, 0);
   _exit(send_message(STDIN_FILENO, reply) ? EXIT_SUCCESS : EXIT_FAILURE);

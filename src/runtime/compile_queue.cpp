@@ -148,7 +148,8 @@ class CompileQueue {
       next = goes((*next)->urgency) ? queue.waiting_.erase(next) : std::next(next);
     }
     for (Attempt* attempt : queue.attempts_)
-      if (attempt->urgency_ != Urgency::awaited) abandon(*attempt);
+      // One that a launch waits for starts again, and is then no child of the host's.
+      if (attempt->urgency_ != Urgency::awaited || (!for_good && !attempt->outlasts_forks_)) abandon(*attempt);
     for (const Spare& spare : queue.spares_) spare.process->hang_up();
     queue.last_use_ = {};
     queue.announce();
@@ -199,6 +200,7 @@ class CompileQueue {
 
   void run(State& state, Lock& lock) {
     std::optional<Attempt> attempt(std::in_place, state.settings, state.urgency);
+    attempt->outlasts_forks_ = state.abandonments > 0;
     enter(*attempt);
     state.attempt = &*attempt;
     state.depth = depth_;
@@ -300,7 +302,11 @@ namespace {
 
 // After the handlers of support/fork.cpp, so that it runs before them.
 [[gnu::constructor]] void watch_forks() {
-  pthread_atfork([] { CompileQueue::end_background_work(false); }, nullptr, nullptr);
+  const auto before = [] {
+    note_fork(ForkStep::before);
+    CompileQueue::end_background_work(false);
+  };
+  pthread_atfork(before, [] { note_fork(ForkStep::in_parent); }, [] { note_fork(ForkStep::in_child); });
 }
 
 [[gnu::destructor]] void close_queue() { CompileQueue::end_background_work(true); }
@@ -321,6 +327,7 @@ Attempt::~Attempt() {
 ChildProcess& Attempt::adopt(Process process) {
   Lock lock(mutex);
   std::swap(process_, process);
+  outlasts_forks_ |= process_->is_orphan();
   if (is_abandoned_) process_->hang_up();
   lock.unlock();
   return *process_;

@@ -54,6 +54,7 @@ class Attempt {
   // The queue's lock guards these.
   std::unique_ptr<ChildProcess> process_;
   bool is_abandoned_ = false;
+  bool outlasts_forks_ = false;  ///< an awaited compilation starts again only once
 };
 
 /// Native code, and what a device's own tools make of it.

@@ -182,7 +182,7 @@ void Command::fail(const char* cause) noexcept {
 }
 
 void Command::wait() {
-  if (enqueuer_ == pthread_self()) enqueuer_waits_.store(true, std::memory_order_relaxed);
+  if (enqueuer_ == this_thread_number()) enqueuer_waits_.store(true, std::memory_order_relaxed);
   Device& device = queue_->device();
   while (!finished()) {
     const Ref<Command> next = queue_->next_towards(*this);

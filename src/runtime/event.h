@@ -2,8 +2,6 @@
 
 // The event graph. One lock guards all its edges and every queue's list; no callback or device runs under it.
 
-#include <pthread.h>
-
 #include <array>
 #include <atomic>
 #include <forward_list>
@@ -12,6 +10,7 @@
 
 #include "runtime/work.h"
 #include "support/intrusive_list.h"
+#include "support/threads.h"
 #include "support/waiting.h"
 
 namespace claro::runtime {
@@ -146,7 +145,7 @@ class Command final : public Event {
   Ref<Queue> queue_;
   ListLink<Command> queue_link_;
   uint64_t sequence_ = 0;
-  const pthread_t enqueuer_ = pthread_self();
+  const uint64_t enqueuer_ = this_thread_number();
   std::atomic<bool> enqueuer_waits_ = false;
   uint32_t unmet_dependencies_ = 0;
   bool follows_all_earlier_ = false;  ///< one of its dependencies is to become the oldest in its queue

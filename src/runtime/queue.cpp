@@ -168,7 +168,8 @@ void Queue::abandon_all_after_fork() {
   for (Queue* queue = all_.front(); queue; queue = queue->link_.next) {
     // What another thread enqueued and is waiting for is that thread's own affair, like the rest of its work.
     const Command* last = queue->unfinished_.back();
-    const bool is_awaited = last && queue->in_order() && last->enqueuer_waits_ && last->enqueuer_ != pthread_self();
+    const bool is_awaited =
+        last && queue->in_order() && last->enqueuer_waits_ && last->enqueuer_ != this_thread_number();
     while (Command* command = queue->unfinished_.pop_front()) {
       command->status_.store(CL_OUT_OF_RESOURCES);
       if (!is_awaited || command->enqueuer_ != last->enqueuer_)

@@ -103,6 +103,7 @@ ChildProcess::~ChildProcess() { stop(); }
 std::optional<int> ChildProcess::stop() {
   const pid_t id = id_.exchange(0);
   if (is_orphan_) hang_up();
+  if (is_orphan_) note_end_of_orphan(id);
   if (id == 0 || is_orphan_) return std::nullopt;
   const DeferCancellation deferred;
   int status = 0;

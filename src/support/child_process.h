@@ -40,6 +40,8 @@ class ChildProcess {
   void hang_up();
   [[nodiscard]] Clock::duration processor_time() const;
 
+  [[nodiscard]] bool is_orphan() const { return is_orphan_; }
+
   /// It cannot be undone.
   void use_idle_processors_only() const;
 

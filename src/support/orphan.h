@@ -3,6 +3,8 @@
 // A host that has children may call wait(), which returns any child. So a process that runs between the host's calls
 // into Claro must then be no child of the host's.
 
+#include <sys/types.h>
+
 #include <functional>
 
 namespace claro {
@@ -22,8 +24,14 @@ class OwnChild {
   bool host_has_children_ = false;
 };
 
+/// A host that is forking is about to have a child.
+enum class ForkStep { before, in_parent, in_child };
+void note_fork(ForkStep step);
+
 /// Calls `start` in a process that shares this one's memory, ends at once, and is hidden from wait(). What it starts
-/// is left to init. False, without a call, if the system cannot do that or the orphan would come back here.
+/// is left to init. False, without a call, if the system cannot do that or the orphan would come back here or stay a
+/// zombie.
 bool start_as_orphan(const std::function<void()>& start);
+void note_end_of_orphan(pid_t id);
 
 }  // namespace claro

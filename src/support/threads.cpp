@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstdint>
 #include <memory>
@@ -71,6 +72,12 @@ bool start_thread(const char* name, std::function<void()> body, size_t stack_byt
   pthread_attr_destroy(&attributes);
   if (!started) delete start;
   return started;
+}
+
+uint64_t this_thread_number() noexcept {
+  static constinit std::atomic<uint64_t> last = 0;
+  static constinit thread_local uint64_t own = 0;
+  return own != 0 ? own : own = ++last;
 }
 
 size_t free_stack_bytes() noexcept {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 namespace claro {
@@ -12,5 +13,8 @@ bool start_thread(const char* name, std::function<void()> body, size_t stack_byt
 
 /// What is left of the calling thread's stack. 0 if that is unknown, as on the stack of a coroutine.
 size_t free_stack_bytes() noexcept;
+
+/// Unlike a pthread_t, it is never reused. A fork keeps it.
+uint64_t this_thread_number() noexcept;
 
 }  // namespace claro

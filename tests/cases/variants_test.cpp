@@ -90,6 +90,18 @@ TEST_IN_NEW_PROCESS(AHostThatWaitsForAnyChildFindsOnlyItsOwn) {
   EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
 }
 
+TEST_IN_NEW_PROCESS(AForkWhileALaunchAwaitsItsCodeLeavesTheHostOneChild) {
+  const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
+  Session session(CL_DEVICE_TYPE_CPU);
+  const Kernel kernel = session.kernel(many_kernels(1), "k0");
+  const Buffer<float> out = session.buffer<float>(kItems);
+  set_arguments(kernel, out, 1);
+  check(session.enqueue(kernel, {{kItems}}));
+  const pid_t child = fork_to([] { std::this_thread::sleep_for(500ms); });
+  EXPECT_EQ(wait(nullptr), child);
+  EXPECT_EQ(session.read(out)[0], 0);
+}
+
 TEST_IN_NEW_PROCESS(NoCompilerOutlastsTheWork) {
   const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
   Session session;

@@ -83,6 +83,19 @@ TEST_F(Miscompilation, AnAddressThatOneWayIntoALoopLeavesUnsetIsComputedLater) {
       is_right = seen == (id % 8 < 7 ? 0 : (at ^ 27) + (id < 20 ? 2000 : 1000));)");
 }
 
+TEST_F(Miscompilation, ALockIsHeldWherePathsFromSeveralBarriersJoin) {
+  expect_right("void lock(global uint* word) { while (atomic_cmpxchg(word, 0, 1)) {} }", R"(
+      volatile global uint* counts = numbers + 1;
+      if (one & 1) barrier(CLK_LOCAL_MEM_FENCE);
+      if (one & 2) barrier(CLK_LOCAL_MEM_FENCE);
+      if (one & 4) { barrier(CLK_LOCAL_MEM_FENCE); lock(numbers); counts[0]++; } else { lock(numbers); counts[1]++; }
+      counts[2]++;
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      atomic_xchg(numbers, 0);
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      is_right = counts[2] == 3 + 64;)");
+}
+
 TEST_F(Miscompilation, LanesEnterALoopAtTwoPlaces) {
   expect_right("", R"(uint round = 0, trail = 0;
       if (id % 4 < 2) goto middle;

@@ -9,6 +9,7 @@
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/canonical_form.h"
+#include "compiler/vectorizer/waiting_loops.h"
 
 namespace claro::compiler {
 namespace {
@@ -21,6 +22,7 @@ void limit_copies(Function& item) {
   constexpr size_t kMostCopies = 3;
   const auto barrier = find_if(instructions(item), is_barrier);
   if (static_cast<size_t>(count_if(instructions(item), is_barrier)) < kMostCopies) return;
+  if (has_ordered_access(item)) return;  // a work-item might hold a lock there
   const ShapeAnalysis shapes(item, width_of(item), Scope::group);
   const Schedule& schedule = shapes.schedule();
   const auto has_all_that_stay = [&](const BasicBlock& block) {
