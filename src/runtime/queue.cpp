@@ -16,7 +16,7 @@ constexpr std::chrono::milliseconds kBacklogPatience{20};
 constinit IntrusiveList<Queue, &Queue::link_> Queue::all_;
 
 void Queue::watch_forks() {
-  pthread_atfork([] { graph_lock().lock(); }, [] { graph_lock().unlock(); }, abandon_all_after_fork);
+  pthread_atfork(lock_for_fork, [] { graph_lock().unlock(); }, abandon_all_after_fork);
 }
 
 Queue::Queue(Context& context, Device& device, cl_command_queue_properties flags,
@@ -65,6 +65,7 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
   command.edges_.allocate(wait_list.size() + 1);
   command.record(Command::Moment::queued);
   command.retain();
+  command.enqueuer_waits_.store(awaited, std::memory_order_relaxed);
 
   bool unblocked = false, crowded = false;
   Ref<Command> blocker;
@@ -160,6 +161,25 @@ void Queue::await_shorter_backlog() {
   if (awaited->sleep(kBacklogPatience)) return;
   const std::scoped_lock lock(graph_lock());
   stalled_sequence_ = oldest_sequence;
+}
+
+// Another thread that has just enqueued is likely about to wait, which spares the child a failure.
+void Queue::lock_for_fork() {
+  using namespace std::chrono_literals;
+  const auto is_between_calls = [] {
+    for (const Queue* queue = all_.front(); queue; queue = queue->link_.next)
+      if (const Command* last = queue->unfinished_.back();
+          last && !last->enqueuer_waits_ && last->enqueuer_ != this_thread_number())
+        return true;
+    return false;
+  };
+  graph_lock().lock();
+  for (auto left = 50ms; left > 0ms && is_between_calls(); left -= 1ms) {
+    graph_lock().unlock();
+    FutexWord never = 0;
+    futex_wait(never, 0, 1ms);
+    graph_lock().lock();
+  }
 }
 
 // The threads that were executing these commands do not exist in the child. Their callbacks and buffers are left

@@ -63,6 +63,7 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   static Queue*& default_slot(Context& context, const Device& device);
   static Ref<Queue> held_by_application(Queue* queue);
   [[gnu::constructor]] static void watch_forks();
+  static void lock_for_fork();
   static void abandon_all_after_fork();
 
   Ref<Context> context_;

@@ -19,8 +19,8 @@
 #include "support/waiting.h"
 
 // Sanitizers take `clone` for a fork, and would reset the state that it shares with the host.
-extern "C" int __clone(int (*body)(void*), void* stack, int flags, void* argument,
-                       ...);  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" int __clone(int (*body)(void*), void* stack, int flags, void* argument, ...);
 
 namespace claro {
 namespace {
