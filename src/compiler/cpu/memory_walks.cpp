@@ -22,6 +22,12 @@ uint64_t size_of(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
+/// The bytes by which the address moves in each iteration, or null unless that is a constant.
+const SCEVConstant* step_of(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const SCEVAddRecExpr* walk = walk_of(access, loop, evolution);
+  return walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+}
+
 /// Spells the address as the first iteration's plus a counter.
 void rebase(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expander) {
   const Loop& loop = *walk.getLoop();
@@ -92,8 +98,7 @@ const SCEVAddRecExpr* walk_of(Instruction& access, const Loop& loop, ScalarEvolu
 }
 
 bool walks_row(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
-  const SCEVAddRecExpr* walk = walk_of(access, loop, evolution);
-  const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+  const SCEVConstant* step = step_of(access, loop, evolution);
   return step && step->getAPInt() == size_of(access);
 }
 
@@ -137,9 +142,7 @@ bool walks_own_rows(Function& item, const ShapeAnalysis& shapes, FunctionAnalysi
     if (!loop || !loop->isInnermost() || !pointer || shapes.of(pointer).is_uniform() ||
         choose_access_method(access, {pointer, shapes.of(pointer)}) < AccessMethod::scattered)
       return false;
-    auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
-    const SCEVAddRecExpr* walk = walk_of(access, *loop, evolution);
-    const auto* step = walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
+    const SCEVConstant* step = step_of(access, *loop, analyses.getResult<ScalarEvolutionAnalysis>(item));
     return step && step->getAPInt().abs().ult(kLineBytes);
   });
 }

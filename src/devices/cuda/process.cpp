@@ -41,6 +41,10 @@ int put_off_exit_handler(void (*function)(void*), void* argument, void* /*librar
   return handler ? 0 : -1;
 }
 
+std::unique_ptr<RedirectedImport> put_off_exit_handlers_of(void* library) {
+  return std::make_unique<RedirectedImport>(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler));
+}
+
 /// The driver is never unloaded, so this runs after every `atexit` handler.
 [[gnu::destructor]] void run_exit_handlers() {
   for (const ExitHandler* handler = newest_exit_handler; handler; handler = handler->earlier)
@@ -50,8 +54,7 @@ int put_off_exit_handler(void (*function)(void*), void* argument, void* /*librar
 }  // namespace
 
 Result start_cuda(void* library) {
-  auto exit_handlers =
-      std::make_unique<RedirectedImport>(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler));
+  auto exit_handlers = put_off_exit_handlers_of(library);
   const Result result = cu.Init(0);
   // CUDA registers more as its parts are first used, and they must keep their order.
   if (newest_exit_handler) std::ignore = exit_handlers.release();
@@ -64,8 +67,7 @@ Result start_cuda(void* library) {
 void prepare_to_load_code() {
   [[maybe_unused]] static const RedirectedImport* const exit_handlers = [] {
     void* library = newest_exit_handler ? dlopen(kAssemblerLibrary, RTLD_NOW) : nullptr;
-    return library ? new RedirectedImport(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler))
-                   : nullptr;
+    return library ? put_off_exit_handlers_of(library).release() : nullptr;
   }();
 }
 

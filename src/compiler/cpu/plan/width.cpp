@@ -20,7 +20,7 @@ unsigned registers_for(const Value& value, const ShapeAnalysis& shapes, const Da
   return divideCeil(layout.getTypeStoreSize(value.getType()).getFixedValue(), 4);
 }
 
-/// The most vectors that `blocks`, taken in order, need at once. What they merely pass on can be spilled for free.
+/// The most vectors that `steps`, taken in order, need at once. What they merely pass on can be spilled for free.
 unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& shapes) {
   DenseMap<const Value*, std::pair<size_t, size_t>> ranges;
   constexpr size_t kThroughout = SIZE_MAX;
