@@ -6,63 +6,12 @@
 #include <utility>
 
 #include "support/text.h"
+#include "support/words.h"
 
 namespace claro::abi {
 namespace {
 
 using Words = std::vector<std::string>;
-
-bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-/// The length of the C character constant that starts `text`, or 0.
-size_t character_constant_length(std::string_view text) {
-  if (text.size() < 3 || text[0] != '\'') return 0;
-  if (text[1] != '\\') return text[2] == '\'' ? 3 : 0;
-  const size_t close = text.find('\'', 3);
-  return close == std::string_view::npos ? 0 : close + 1;
-}
-
-/// Takes one word from the front of `text`, much as a shell would. A character constant in a macro's value keeps its
-/// quotes, and an apostrophe without a partner is a plain character. Empty if a double quote is left open.
-std::optional<std::string> take_word(std::string_view& text) {
-  std::string word;
-  char open_quote = 0;
-  while (!text.empty() && (open_quote != 0 || !is_space(text[0]))) {
-    const char c = text[0];
-    const bool in_value = open_quote == 0 && word.find('=') != std::string::npos;
-    size_t taken = 1;
-    if (in_value && character_constant_length(text) != 0) {
-      taken = character_constant_length(text);
-      word += text.substr(0, taken);
-    } else if (c == '\\' && text.size() > 1 && (text[1] == '"' || (open_quote == 0 && text[1] == ' '))) {
-      word += text[taken++];
-    } else if (open_quote != 0 && c == open_quote) {
-      open_quote = 0;
-    } else if (open_quote == 0 && (c == '"' || (c == '\'' && text.find(c, 1) != std::string_view::npos))) {
-      open_quote = c;
-    } else {
-      word += c;
-    }
-    text.remove_prefix(taken);
-  }
-  if (open_quote != 0) return std::nullopt;
-  return word;
-}
-
-std::variant<Words, BadOption> split(std::string_view text) {
-  Words words;
-  while (!text.empty()) {
-    if (is_space(text[0])) {
-      text.remove_prefix(1);
-      continue;
-    }
-    const std::string_view start = text;
-    std::optional<std::string> word = take_word(text);
-    if (!word) return BadOption{std::string(start), "has no closing quote"};
-    words.push_back(std::move(*word));
-  }
-  return words;
-}
 
 enum class Stage { compiling, linking, both };
 enum class Effect { none, language_flag, kernel_argument_info, debug, create_library, remarks, keep_calls, resources };
@@ -204,9 +153,8 @@ Problem apply_option(const Words& words, size_t& index, OptionsFor call, BuildOp
 }  // namespace
 
 std::variant<BuildOptions, BadOption> parse_build_options(std::string_view text, OptionsFor call) {
-  const std::variant<Words, BadOption> parts = split(text);
-  if (const auto* bad = std::get_if<BadOption>(&parts)) return *bad;
-  const auto& words = std::get<Words>(parts);
+  const auto [words, unclosed] = split_words(text);
+  if (!unclosed.empty()) return BadOption{unclosed, "has no closing quote"};
 
   BuildOptions options;
   for (size_t index = 0; index < words.size(); ++index) {

@@ -2,7 +2,7 @@ add_subdirectory(report)
 add_subdirectory(explain)
 add_subdirectory(record)
 
-add_library(claro_stages STATIC attach.cpp pose.cpp select.cpp)
+add_library(claro_stages STATIC added_options.cpp attach.cpp pose.cpp select.cpp)
 target_link_libraries(claro_stages PUBLIC claro_record claro_explain claro_findings)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/claro)

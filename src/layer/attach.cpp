@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "layer/added_options.h"
 #include "layer/explain/explain.h"
 #include "layer/explain/program_grouping.h"
 #include "layer/findings.h"
@@ -42,7 +43,9 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
     table = &show_one_device(*table, *selector);
   table = &record_calls(*table);
   if (options().fix) table = &follow_binaries(*table);
-  return explain_calls(*table);
+  table = &explain_calls(*table);
+  // Above the others, so that they see the options that the driver gets.
+  return add_build_options(*table, settings::kBuildOptions.get().value_or(""));
 }
 
 void finish() {

@@ -40,6 +40,7 @@ inline constexpr auto kCpuTargets = [] {
 }();
 inline constexpr std::array<std::string_view, 2> kCheckLevels{"memory", "races"};
 
+inline constexpr Text kBuildOptions{{"CLARO_BUILD_OPTIONS", "the same as `claro run --options`"}};
 inline constexpr Text kCacheDir{{"CLARO_CACHE_DIR", "folder of the kernel cache"}};
 inline constexpr Number kCacheMib{{"CLARO_CACHE_MIB", "size of the kernel cache; 0 turns it off"}, 1024, 0, 1 << 30};
 inline constexpr Text kCheck{{"CLARO_CHECK", "kernels are checked, as by `claro run --check`"}, kCheckLevels};
@@ -69,7 +70,7 @@ inline constexpr Number kVectorWidth{
 inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kCpuTuning, &kLogTuning,
                                      &kExplain,   &kFix,        &kGpuTuning,      &kMemoryMib, &kPerfMap,
                                      &kSourceMib, &kThreads,    &kVectorWidth};
-inline constexpr std::array kTexts{&kCacheDir, &kCheck, &kCpuPlan, &kCpuTarget, &kDevice};
+inline constexpr std::array kTexts{&kBuildOptions, &kCacheDir, &kCheck, &kCpuPlan, &kCpuTarget, &kDevice};
 
 /// `claro run` sets this for the layer. It is not for users.
 inline constexpr Text kRunFolder{{"CLARO_RUN_FOLDER", "where `claro run` listens"}};

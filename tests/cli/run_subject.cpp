@@ -79,6 +79,32 @@ void launch() {
   queue.finish();
 }
 
+/// Prints what the macros of the options came to, and the options that the program is told that it has.
+void build_with_options() {
+  const char* source = R"(
+#ifndef ADDED
+#define ADDED ""
+#endif
+kernel void k(global int* p) { *p = OWN + sizeof(ADDED); })";
+  const cl::Device device = context().getInfo<CL_CONTEXT_DEVICES>()[0];
+  const cl::Program built(context(), source), compiled(context(), source);
+  built.build("-D OWN=10");
+  compiled.compile("-D OWN=20");
+  const cl::Program library = cl::linkProgram({compiled}, "-create-library");
+  for (const cl::Program& program : {built, cl::linkProgram({library})}) {
+    int value = 0;
+    const cl::Buffer buffer(context(), CL_MEM_READ_WRITE, sizeof value);
+    cl::Kernel kernel(program, "k");
+    kernel.setArg(0, buffer);
+    const cl::CommandQueue queue(context());
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1));
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof value, &value);
+    std::printf("%d [%s]\n", value, program.getBuildInfo<CL_PROGRAM_BUILD_OPTIONS>(device).c_str());
+  }
+}
+
+void show_version() { std::puts(context().getInfo<CL_CONTEXT_DEVICES>()[0].getInfo<CL_DRIVER_VERSION>().c_str()); }
+
 void launch_with_ints() {
   cl::Kernel kernel(cl::Program(context(), "kernel void k(global int* p) { *p = 0; }", true), "k");
   kernel.setArg(0, sizeof(cl_mem), nullptr);
@@ -120,6 +146,8 @@ int main(int argc, char** argv) {
       {"ignore", ignore_errors},
       {"probe", probe},
       {"launch", launch},
+      {"options", build_with_options},
+      {"version", show_version},
       {"launch-ints", launch_with_ints},
       {"leak", [] { new_buffer(); }},
       {"reuse", use_after_release},

@@ -135,6 +135,40 @@ class Choosing(Case):
                 self.assertEqual(("first=Claro" in self.out, "adding Claro's driver" in self.err), (added, added))
 
 
+class AddingOptions(Case):
+    def test_builds_get_them_and_the_program_is_told_its_own(self) -> None:
+        for vendors in (os.environ["OCL_ICD_VENDORS"], "/etc/OpenCL/vendors/pocl.icd"):
+            with self.subTest(vendors):
+                self.claro("--options", "-DADDED=short", "--options=-cl-denorms-are-zero", SUBJECT, "options",
+                           status=0, OCL_ICD_VENDORS=vendors)
+                self.assertEqual(self.out, "12 [-D OWN=10]\n22 []\n")
+                self.claro(SUBJECT, "options", status=0, OCL_ICD_VENDORS=vendors, CLARO_BUILD_OPTIONS="-DADDED=0L ")
+                self.assertEqual(self.out, "18 [-D OWN=10]\n28 []\n")
+
+    def test_quotes_reach_the_driver(self) -> None:
+        self.claro("--options", """-D 'ADDED="a -g b"'""", SUBJECT, "options")
+        self.assertEqual(self.out, "17 [-D OWN=10]\n27 []\n")
+
+    def test_a_trace_shows_what_each_step_got(self) -> None:
+        path = self.folder / "trace.json"
+        subprocess.run([CLARO, "trace", "-o", path, "--options", "-w -cl-finite-math-only", SUBJECT, "options"],
+                       capture_output=True, check=True)
+        for options in ("-D OWN=10 -w -cl-finite-math-only", "-create-library", "-cl-finite-math-only"):
+            self.assertIn(f'"{options}"', path.read_text())
+
+    def test_a_bad_one_is_named(self) -> None:
+        self.claro("--options", "-cl-wrong", SUBJECT, "bad-source")
+        self.assertEqual(self.findings("rule"), [("build-options",)])
+        self.assertIn("-cl-wrong", self.err)
+
+    def test_cached_binaries_are_kept_apart_by_the_version(self) -> None:
+        versions = set()
+        for options in ("", "-w", "-g", "-w"):
+            self.claro(SUBJECT, "version", CLARO_BUILD_OPTIONS=options, status=0)
+            versions.add(self.out)
+        self.assertEqual(len(versions), 3)
+
+
 class Reporting(Case):
     def test_the_caller_is_the_programs_own_line(self) -> None:
         self.claro(SUBJECT, "fail")
@@ -251,7 +285,8 @@ class Reporting(Case):
                 subprocess.run([CLARO, *tool, "--", "true", data], capture_output=True, check=True)
 
     def test_wrong_usage(self) -> None:
-        for words in (["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"]):
+        for words in (["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"],
+                      ["--options", '-I "open', "true"]):
             result = subprocess.run([CLARO, "run", *words], capture_output=True)
             self.assertEqual(result.returncode, 2, words)
 

@@ -52,6 +52,8 @@ void export_attachment(const Attachment& attachment, const fs::path& folder) {
   setenv(settings::kRunFolder.name, folder.c_str(), 1);
   if (attachment.device) setenv(settings::kDevice.name, attachment.device->c_str(), 1);
   if (attachment.check) setenv(settings::kCheck.name, attachment.check->c_str(), 1);
+  if (!attachment.build_options.empty())
+    setenv(settings::kBuildOptions.name, join(attachment.build_options, " ").c_str(), 1);
   if (attachment.fix) setenv(settings::kFix.name, "1", 1);
   append_to("OPENCL_LAYERS", listable(layer_library(layer::kLayerLibrary)));  // the last is nearest the program
   if (attachment.layer_only) return;

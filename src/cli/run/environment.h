@@ -5,11 +5,13 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace claro::cli {
 
 struct Attachment {
   std::optional<std::string> device, check;
+  std::vector<std::string> build_options;
   bool fix = false;
   bool layer_only = false;  ///< leave the dynamic linker alone
 };

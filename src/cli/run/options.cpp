@@ -7,6 +7,7 @@
 #include "cli/run/run.h"
 #include "support/settings.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace claro::cli {
 
@@ -16,6 +17,10 @@ std::function<std::vector<std::string>()> define_program(CLI::App& command, Atta
                   "Show the program one device: gpu, cpu, accelerator, best, claro, rank, P:D, or part of a name")
       ->type_name("SELECTOR")
       ->check([](const std::string& text) { return text.empty() ? "the selector is empty" : ""; });
+  command.add_option("--options", attachment.build_options, "Add these options to each of the program's builds")
+      ->type_name("TEXT")
+      ->allow_extra_args(false)
+      ->check([](const std::string& text) { return split_words(text).unclosed.empty() ? "" : "a quote is left open"; });
   command.add_flag("--layer-only", attachment.layer_only, "Attach through OPENCL_LAYERS alone, without LD_AUDIT");
   // CLI11 would split an argument such as "[a,b]" if the list were open-ended.
   constexpr int kMostWords = 1 << 24;

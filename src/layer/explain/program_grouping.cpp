@@ -5,6 +5,7 @@
 #include "layer/explain/grouping.h"
 #include "layer/explain/private_context.h"
 #include "layer/explain/vendor.h"
+#include "layer/version_suffix.h"
 #include "support/files.h"
 #include "support/hash.h"
 #include "support/settings.h"
@@ -74,20 +75,6 @@ cl_program create_with_binary(cl_context context, cl_uint count, const cl_device
   return program;
 }
 
-cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, void* out, size_t* size_out) {
-  size_t bytes = 0;
-  if (name != CL_DRIVER_VERSION) return below->clGetDeviceInfo(device, name, room, out, size_out);
-  if (const cl_int status = below->clGetDeviceInfo(device, name, room, out, &bytes); status != CL_SUCCESS)
-    return status;
-  if (out && room < bytes + kVersionSuffix.size()) {  // a buffer that suits the driver must still do
-    if (size_out) *size_out = bytes;
-    return CL_SUCCESS;
-  }
-  if (auto* text = static_cast<char*>(out)) *std::ranges::copy(kVersionSuffix, text + strnlen(text, bytes - 1)).out = 0;
-  if (size_out) *size_out = bytes + kVersionSuffix.size();
-  return CL_SUCCESS;
-}
-
 }  // namespace
 
 Obstacle grouping_obstacle_of(cl_program program) {
@@ -109,7 +96,7 @@ const Dispatch& follow_binaries(const Dispatch& next) {
   static Dispatch table = next;
   table.clGetProgramInfo = get_program_info;
   table.clCreateProgramWithBinary = create_with_binary;
-  table.clGetDeviceInfo = get_device_info;
+  table.clGetDeviceInfo = [](auto... query) { return device_info_with_suffix(*below, kVersionSuffix, query...); };
   return table;
 }
 
