@@ -10,11 +10,15 @@ namespace claro::abi {
 /// How a channel's bits stand for a number.
 enum class ChannelEncoding : uint8_t { unorm, snorm, signed_integer, unsigned_integer, floating, srgb };
 
+/// Which components of a colour the channels are. The last three have one channel: a luminance is red, green and blue,
+/// and an intensity all four.
+enum class ChannelLayout : uint8_t { red_first, blue_first, alpha, luminance, intensity };
+
 /// Kernels take it as one 32-bit word, which is never 0.
 struct PixelFormat {
   uint8_t channels, channel_bytes;  ///< each 1, 2 or 4
   ChannelEncoding encoding;
-  bool blue_first;
+  ChannelLayout layout;
 
   [[nodiscard]] constexpr uint32_t bytes() const { return channels * channel_bytes; }
 };

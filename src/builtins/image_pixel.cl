@@ -3,6 +3,7 @@
 #include "builtins/image.h"
 
 typedef enum { kUnorm, kSnorm, kSignedInteger, kUnsignedInteger, kFloating, kSrgb } Encoding;
+typedef enum { kRedFirst, kBlueFirst, kAlpha, kLuminance, kIntensity } Layout;
 
 #define CLARO_OF_IMAGES
 #include "abi/shared_layouts.def"
@@ -10,7 +11,7 @@ typedef enum { kUnorm, kSnorm, kSignedInteger, kUnsignedInteger, kFloating, kSrg
 typedef struct {
   uint channels, channel_bytes;
   Encoding encoding;
-  bool blue_first;
+  Layout layout;
 } Format;
 
 HELPER Format format_of(Image image) {
@@ -26,6 +27,21 @@ HELPER uint largest(Format format) { return UINT_MAX >> (spare_bits(format) + is
 
 HELPER int4 extended(Format format, uint4 channels) {
   return is_signed(format) ? as_int4(channels << spare_bits(format)) >> spare_bits(format) : as_int4(channels);
+}
+
+/// A colour, from channels of which those that the format lacks are 0, 0 and 1 already.
+HELPER int4 as_color(Format format, int4 channels) {
+  switch (format.layout) {
+    case kBlueFirst: return channels.zyxw;
+    case kAlpha: return (int4)(0, 0, 0, channels.x);
+    case kLuminance: return channels.xxxw;
+    case kIntensity: return channels.xxxx;
+    default: return channels;
+  }
+}
+
+HELPER int4 as_channels(Format format, int4 color) {
+  return format.layout == kBlueFirst ? color.zyxw : format.layout == kAlpha ? color.wwww : color;
 }
 
 HELPER global void* address_of(Image image, Format format, int4 at, uint rank) {
@@ -106,19 +122,19 @@ float4 to_color(Image image, float4 decoded) {
   float4 color = is_normalized(format) ? decoded * (1.0f / largest(format)) : decoded;
   if (format.channels < 2) color.y = 0;
   if (format.channels < 4) color.zw = (float2)(0, 1);
-  return format.blue_first ? color.zyxw : color;
+  return as_float4(as_color(format, as_int4(color)));
 }
 
 int4 to_integers(Image image, uint4 channels) {
   const Format format = format_of(image);
   int4 color = extended(format, channels);
   if (format.channels < 4) color.w = 1;
-  return format.blue_first ? color.zyxw : color;
+  return as_color(format, color);
 }
 
 uint4 from_color(Image image, float4 color) {
   const Format format = format_of(image);
-  if (format.blue_first) color = color.zyxw;
+  color = as_float4(as_channels(format, as_int4(color)));
   if (format.encoding == kFloating) {
     if (format.channel_bytes == 4) return as_uint4(color);
     ushort4 halves;
@@ -138,7 +154,7 @@ uint4 from_color(Image image, float4 color) {
 
 uint4 from_integers(Image image, int4 color) {
   const Format format = format_of(image);
-  if (format.blue_first) color = color.zyxw;
+  color = as_channels(format, color);
   if (!is_signed(format)) return __builtin_elementwise_min(as_uint4(color), (uint4)largest(format));
   const int4 most = largest(format);
   return as_uint4(__builtin_elementwise_min(__builtin_elementwise_max(color, ~most), most));

@@ -10,7 +10,7 @@
 namespace claro::runtime {
 namespace {
 
-using abi::ChannelEncoding;
+using abi::ChannelEncoding, abi::ChannelLayout;
 
 struct ChannelType {
   cl_channel_type type;
@@ -33,20 +33,43 @@ constexpr ChannelType kChannelTypes[] = {
     {CL_FLOAT, 4, ChannelEncoding::floating},
 };
 
-constexpr cl_channel_order kOrdersOfEveryType[] = {CL_R, CL_RG, CL_RGBA};
-constexpr cl_channel_order kOrdersOfBytes[] = {CL_BGRA, CL_sRGBA, CL_sBGRA};
-constexpr cl_channel_type kDepthTypes[] = {CL_UNORM_INT16, CL_FLOAT};
+struct ChannelOrder {
+  cl_channel_order order;
+  uint8_t channels;
+  ChannelLayout layout;
+  std::span<const cl_channel_type> types;  ///< none for all
+};
 
-/// The depth formats come last.
+constexpr cl_channel_type kByteTypes[] = {CL_UNORM_INT8}, kDepthTypes[] = {CL_UNORM_INT16, CL_FLOAT};
+constexpr cl_channel_type kGreyTypes[] = {CL_UNORM_INT8,  CL_UNORM_INT16, CL_SNORM_INT8,
+                                          CL_SNORM_INT16, CL_HALF_FLOAT,  CL_FLOAT};
+
+/// Depth comes last.
+constexpr ChannelOrder kChannelOrders[] = {
+    {CL_R, 1, ChannelLayout::red_first},
+    {CL_RG, 2, ChannelLayout::red_first},
+    {CL_RGBA, 4, ChannelLayout::red_first},
+    {CL_BGRA, 4, ChannelLayout::blue_first, kByteTypes},
+    {CL_sRGBA, 4, ChannelLayout::red_first, kByteTypes},
+    {CL_sBGRA, 4, ChannelLayout::blue_first, kByteTypes},
+    {CL_A, 1, ChannelLayout::alpha},
+    {CL_LUMINANCE, 1, ChannelLayout::luminance, kGreyTypes},
+    {CL_INTENSITY, 1, ChannelLayout::intensity, kGreyTypes},
+    {CL_DEPTH, 1, ChannelLayout::red_first, kDepthTypes},
+};
+
+constexpr std::vector<cl_image_format> list_formats() {
+  std::vector<cl_image_format> formats;
+  for (const ChannelOrder& order : kChannelOrders)
+    for (const ChannelType& channel : kChannelTypes)
+      if (order.types.empty() || std::ranges::count(order.types, channel.type) != 0)
+        formats.push_back({order.order, channel.type});
+  return formats;
+}
+
 constexpr auto kFormats = [] {
-  std::array<cl_image_format, std::size(kOrdersOfEveryType) * std::size(kChannelTypes) + std::size(kOrdersOfBytes) +
-                                  std::size(kDepthTypes)>
-      formats{};
-  auto* next = formats.begin();
-  for (const cl_channel_order order : kOrdersOfEveryType)
-    for (const ChannelType& channel : kChannelTypes) *next++ = {order, channel.type};
-  for (const cl_channel_order order : kOrdersOfBytes) *next++ = {order, CL_UNORM_INT8};
-  for (const cl_channel_type type : kDepthTypes) *next++ = {CL_DEPTH, type};
+  std::array<cl_image_format, list_formats().size()> formats{};
+  std::ranges::copy(list_formats(), formats.begin());
   return formats;
 }();
 
@@ -84,18 +107,19 @@ std::span<const cl_image_format> image_formats(cl_mem_object_type type) {
 abi::PixelFormat pixel_format(const cl_image_format& format) {
   const ChannelType& channel = *std::ranges::find(kChannelTypes, format.image_channel_data_type, &ChannelType::type);
   const cl_channel_order order = format.image_channel_order;
-  return {.channels = static_cast<uint8_t>(order == CL_R || order == CL_DEPTH ? 1
-                                           : order == CL_RG                   ? 2
-                                                                              : 4),
+  const ChannelOrder& known = *std::ranges::find(kChannelOrders, order, &ChannelOrder::order);
+  return {.channels = known.channels,
           .channel_bytes = channel.bytes,
           .encoding = order == CL_sRGBA || order == CL_sBGRA ? ChannelEncoding::srgb : channel.encoding,
-          .blue_first = order == CL_BGRA || order == CL_sBGRA};
+          .layout = known.layout};
 }
 
 void encode_pixel(abi::PixelFormat format, const void* color, std::byte* pixel) {
   std::array<uint32_t, 4> components{};
-  std::memcpy(components.data(), color, format.channels * sizeof(uint32_t));
-  if (format.blue_first) std::swap(components[0], components[2]);
+  const size_t first = format.layout == ChannelLayout::alpha ? 3 : 0;
+  std::memcpy(components.data(), static_cast<const std::byte*>(color) + first * sizeof(uint32_t),
+              format.channels * sizeof(uint32_t));
+  if (format.layout == ChannelLayout::blue_first) std::swap(components[0], components[2]);
   for (size_t channel = 0; channel < format.channels; ++channel) {
     const uint32_t encoded = encode_channel(format, components[channel], channel == 3);
     std::memcpy(pixel + channel * format.channel_bytes, &encoded, format.channel_bytes);

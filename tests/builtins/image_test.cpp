@@ -94,6 +94,9 @@ constexpr Channel kChannels[] = {
 
 /// Component `index` of the colour of `pixel`.
 double decoded(cl_channel_order order, const Channel& channel, const uint8_t* pixel, size_t index) {
+  if (order == CL_A) return index == 3 ? decoded(CL_R, channel, pixel, 0) : 0;
+  if (order == CL_INTENSITY || (order == CL_LUMINANCE && index < 3)) return decoded(CL_R, channel, pixel, 0);
+  if (order == CL_LUMINANCE) return 1;
   if (index >= (order == CL_R ? 1 : order == CL_RG ? 2 : 4)) return index == 3;
   const bool is_swapped = (order == CL_BGRA || order == CL_sBGRA) && index % 2 == 0;
   uint32_t bits = 0;
@@ -126,7 +129,7 @@ TEST_F(Images, EveryFormatIsReadWrittenAndFilled) {
   std::vector<cl_image_format> formats(64);
   cl_uint count = 0;
   check(clGetSupportedImageFormats(context(), 0, kLine.image_type, formats.size(), formats.data(), &count));
-  ASSERT_EQ(count, 39);
+  ASSERT_EQ(count, 63);
 
   for (size_t first = 0; first < count; first += 16) {
     const Kernel k = kernel(kSource, "k");
@@ -166,6 +169,29 @@ TEST_F(Images, EveryFormatIsReadWrittenAndFilled) {
       fill(in, &extreme, {3, 0, 0}, {1, 1, 1});
       EXPECT_EQ(pixels_of(in, {1, 1, 1}, {3, 0, 0}), pixels_of(out, {1, 1, 1}, {kWidth - 1, 0, 0}));
     }
+  }
+}
+
+TEST_F(Images, OneChannelOrdersHaveTheirOwnComponentAndBorder) {
+  const Kernel k = kernel(R"(kernel void k(image1d_t in, write_only image1d_t out, global float4* seen) {
+      seen[0] = read_imagef(in, CLK_ADDRESS_CLAMP, -1);
+      seen[1] = read_imagef(in, CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR, 0.0f);
+      write_imagef(out, 0, (float4)(1, 2, 3, 4));
+    })",
+                          "k");
+  const float texel = 6;
+  for (const auto& [order, border, edge, stored] :
+       {std::tuple(CL_A, Color{}, Color{0, 0, 0, 3}, 4.0f),
+        std::tuple(CL_LUMINANCE, Color{0, 0, 0, 1}, Color{3, 3, 3, 1}, 1.0f),
+        std::tuple(CL_INTENSITY, Color{}, Color{3, 3, 3, 3}, 1.0f)}) {
+    const cl_image_format format{static_cast<cl_channel_order>(order), CL_FLOAT};
+    const Image out = image(format, {CL_MEM_OBJECT_IMAGE1D, 1});
+    const auto seen = buffer<Color>(2);
+    run(k, {{1}}, image(format, {CL_MEM_OBJECT_IMAGE1D, 1}, &texel), out, seen);
+    EXPECT_EQ(read(seen), (std::vector{border, edge}));
+    float written = 0;
+    std::memcpy(&written, pixels_of(out, {1, 1, 1}).data(), sizeof written);
+    EXPECT_EQ(written, stored);
   }
 }
 
