@@ -14,7 +14,18 @@ namespace {
 using Words = std::vector<std::string>;
 
 enum class Stage { compiling, linking, both };
-enum class Effect { none, language_flag, kernel_argument_info, debug, create_library, remarks, keep_calls, resources };
+enum class Effect {
+  none,
+  language_flag,
+  kernel_argument_info,
+  debug,
+  create_library,
+  remarks,
+  keep_calls,
+  resources,
+  flush,
+  link_options
+};
 
 struct Flag {
   std::string_view name;
@@ -37,7 +48,7 @@ constexpr Flag kFlags[] = {
     {"-cl-unsafe-math-optimizations", Stage::both, Effect::language_flag},
     {"-cl-finite-math-only", Stage::both, Effect::language_flag},
     {"-cl-fast-relaxed-math", Stage::both, Effect::language_flag},
-    {"-cl-denorms-are-zero", Stage::both, Effect::none},
+    {"-cl-denorms-are-zero", Stage::both, Effect::flush},
     {"-cl-no-subgroup-ifp", Stage::both, Effect::none},
     {"-cl-kernel-arg-info", Stage::both, Effect::kernel_argument_info},
     {"-claro-remarks", Stage::both, Effect::remarks},
@@ -53,7 +64,7 @@ constexpr Flag kFlags[] = {
     {"-O2", Stage::both, Effect::none},
     {"-O3", Stage::both, Effect::none},
     {"-create-library", Stage::linking, Effect::create_library},
-    {kEnableLinkOptions, Stage::linking, Effect::none},
+    {kEnableLinkOptions, Stage::linking, Effect::link_options},
 };
 
 constexpr std::pair<std::string_view, int> kLanguageVersions[] = {
@@ -75,6 +86,8 @@ void apply_flag(const Flag& flag, BuildOptions& options) {
   options.kernel_argument_info |= flag.effect == Effect::kernel_argument_info;
   options.debug |= flag.effect == Effect::debug;
   options.create_library |= flag.effect == Effect::create_library;
+  options.enables_link_options |= flag.effect == Effect::link_options;
+  options.flushes_subnormals |= flag.effect == Effect::flush;
   options.remarks |= flag.effect == Effect::remarks;
   options.keeps_calls |= flag.effect == Effect::keep_calls;
   options.reports_resources |= flag.effect == Effect::resources;
@@ -162,8 +175,7 @@ std::variant<BuildOptions, BadOption> parse_build_options(std::string_view text,
     if (option.empty()) continue;
     if (Problem problem = apply_option(words, index, call, options)) return BadOption{option, std::move(*problem)};
   }
-  if (call == OptionsFor::link && !options.create_library &&
-      std::ranges::find(words, kEnableLinkOptions) != words.end())
+  if (options.enables_link_options && !options.create_library)
     return BadOption{std::string(kEnableLinkOptions), "needs -create-library"};
   return options;
 }

@@ -17,11 +17,12 @@ struct BuildOptions {
   int language_version = 120;               ///< as __OPENCL_C_VERSION__
   bool kernel_argument_info = false;
   bool debug = false;  ///< -g: enqueue_kernel returns the code of the cause
-  bool create_library = false;
-  bool remarks = false;            ///< -claro-remarks: say in the log how each kernel was vectorised
-  bool keeps_calls = false;        ///< -claro-keep-calls: no function of the program is inlined that can stay a call
-  bool reports_resources = false;  ///< -cl-nv-verbose
-  unsigned max_registers = 0;      ///< -cl-nv-maxrregcount
+  bool create_library = false, enables_link_options = false;
+  bool flushes_subnormals = false;  ///< -cl-denorms-are-zero
+  bool remarks = false;             ///< -claro-remarks: say in the log how each kernel was vectorised
+  bool keeps_calls = false;         ///< -claro-keep-calls: no function of the program is inlined that can stay a call
+  bool reports_resources = false;   ///< -cl-nv-verbose
+  unsigned max_registers = 0;       ///< -cl-nv-maxrregcount
 };
 
 struct BadOption {

@@ -131,10 +131,11 @@ struct CpuCode {
   /// The arena holds private arrays and values that live across barriers.
   uint64_t arena_fixed_bytes = 0, arena_bytes_per_vector = 0;
   CpuTraversal traversal;
-  uint32_t streamed_bytes = 0;  ///< what a work-item writes past the caches, if the launch says so
-  uint64_t stack_bytes = 0;     ///< the most that its own frames take, without those of its imports
-  bool may_wait = false;        ///< for another group, so groups must start in their order
-  bool is_recursive = false;    ///< `stack_bytes` then counts each function once
+  uint32_t streamed_bytes = 0;      ///< what a work-item writes past the caches, if the launch says so
+  uint64_t stack_bytes = 0;         ///< the most that its own frames take, without those of its imports
+  bool may_wait = false;            ///< for another group, so groups must start in their order
+  bool is_recursive = false;        ///< `stack_bytes` then counts each function once
+  bool flushes_subnormals = false;  ///< it must run in the mode that takes them for zero
   CheckTables checks;
   std::vector<CpuPlan> runners_up;  ///< to the plan that it has, from the likeliest to be faster
 
@@ -149,7 +150,7 @@ struct CpuCode {
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
                     self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.stack_bytes, self.may_wait,
-                    self.is_recursive, self.checks, self.runners_up);
+                    self.is_recursive, self.flushes_subnormals, self.checks, self.runners_up);
   }
 };
 

@@ -28,7 +28,7 @@
   }                                                  \
   OUTPUT_OVERLOADS(half, name, Out)
 
-ORDERING(half)
+ORDERING(REAL, half)
 VECTOR_WIDTHS(SCALAR_SECOND, half, fmin, half)
 VECTOR_WIDTHS(SCALAR_SECOND, half, fmax, half)
 VECTOR_WIDTHS(SCALAR_SECOND, half, ldexp, int)
@@ -53,8 +53,9 @@ BUILTIN half fma(half x, half y, half z) {
 ELEMENTWISE_3(half, fma, half, half, half)
 
 BUILTIN half nextafter(half x, half y) {
-  const float nudged = nextafter((float)x, (float)y);
-  return to_half(nudged, x < y ? kUpward : kDownward);
+  const half neighbour = as_half((short)(as_short(x) + ((x < y) == (x > 0) ? 1 : -1)));
+  const half moved = x == 0 ? copysign(as_half((short)1), y) : neighbour;
+  return x != x | y != y ? x + y : x == y ? y : moved;
 }
 ELEMENTWISE_2(half, nextafter, half, half)
 

@@ -30,7 +30,7 @@
   ELEMENTWISE_2(T, mul_hi, T, T)                                                      \
   ELEMENTWISE_3(T, mad_hi, T, T, T)                                                   \
   ELEMENTWISE_3(T, mad_sat, T, T, T)                                                  \
-  ORDERING(T)                                                                         \
+  ORDERING(INTEGER, T)                                                                \
   ALL_WIDTHS(CLAMP, T)
 
 INTEGER_TYPES(INTEGER_FUNCTIONS)

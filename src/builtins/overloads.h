@@ -86,12 +86,16 @@
   BUILTIN T##N step(T edge, T##N x) { return step((T##N)edge, x); }            \
   BUILTIN T##N smoothstep(T low, T high, T##N x) { return smoothstep((T##N)low, (T##N)high, x); }
 
-/// min and max, and the vector overloads of them and of clamp that take scalar bounds.
-#define MIN_MAX(N, T)                                        \
+/// min and max, and the vector overloads of them and of clamp that take scalar bounds. KIND is INTEGER or REAL.
+#define INTEGER_MIN_MAX(N, T)                                \
   BUILTIN T##N min(T##N x, T##N y) { return y < x ? y : x; } \
   BUILTIN T##N max(T##N x, T##N y) { return x < y ? y : x; }
-#define ORDERING(T)                       \
-  ALL_WIDTHS(MIN_MAX, T)                  \
+// The specification leaves a NaN open. GPUs drop it, and programs rely on that.
+#define REAL_MIN_MAX(N, T)                                                        \
+  BUILTIN T##N min(T##N x, T##N y) { return __builtin_elementwise_minnum(x, y); } \
+  BUILTIN T##N max(T##N x, T##N y) { return __builtin_elementwise_maxnum(x, y); }
+#define ORDERING(KIND, T)                 \
+  ALL_WIDTHS(KIND##_MIN_MAX, T)           \
   VECTOR_WIDTHS(SCALAR_SECOND, T, min, T) \
   VECTOR_WIDTHS(SCALAR_SECOND, T, max, T) \
   VECTOR_WIDTHS(SCALAR_CLAMP, T)

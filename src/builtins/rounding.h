@@ -38,6 +38,8 @@ HELPER half to_half(float x, Rounding rounding) {
 HELPER float sticky(float truncated, bool inexact) { return as_float(as_int(truncated) | inexact); }
 
 HELPER half to_half(double x, Rounding rounding) {
+  // All that is this small rounds alike, and a subnormal float may be flushed.
+  if (x != 0 & __builtin_elementwise_abs(x) < FLT_MIN) x = __builtin_elementwise_copysign((double)FLT_MIN, x);
   const float truncated = narrow(x, kTowardZero);
   return to_half(sticky(truncated, truncated != x), rounding);
 }

@@ -18,6 +18,7 @@
 #include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/lowering/subnormals.h"
 #include "compiler/nvptx/backend.h"
 #include "support/text.h"
 
@@ -96,6 +97,10 @@ class Session {
       for (const abi::KernelInfo& kernel : answer_.info.kernels) check_portable_kernel(*module, kernel, target.name);
     }
     if (!errors_.empty()) return false;
+    if (options.flushes_subnormals)
+      record_subnormals(*module, Subnormals::flushed);
+    else if (options.create_library && !options.enables_link_options)
+      record_subnormals(*module, Subnormals::kept);
     answer_.bitcode = write_bitcode(*module);
     if (options.remarks)
       for (const abi::KernelInfo& kernel : answer_.info.kernels)

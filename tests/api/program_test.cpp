@@ -78,6 +78,27 @@ TEST_F(Programs, ObjectsAndLibrariesLinkAfterBeingStored) {
   EXPECT_EQ(value_from(link({load(binary_of(user)), library}, nullptr)), 42);
 }
 
+TEST_F(Programs, FlushingSubnormalsIsAnOptionOfEveryStepAndIsStored) {
+  constexpr const char* kFlush = "-cl-denorms-are-zero";
+  const std::string user = "int tiny(int);\n#define VALUE tiny(get_local_id(0))\n" + std::string(kSource);
+  const std::string helper = "int tiny(int i) { return as_int(as_float(i) * 2); }";
+  const auto compiled = [&](const std::string& source, const char* options) {
+    const Program object = program(source);
+    check(clCompileProgram(object, 0, nullptr, options, 0, nullptr, nullptr, nullptr, nullptr));
+    return load(binary_of(object));
+  };
+  EXPECT_EQ(value_from(build(user + helper)), 126);
+  EXPECT_EQ(value_from(build(user + helper, kFlush)), 0);
+  EXPECT_EQ(value_from(load_and_build(binary_of(build(user + helper, kFlush)))), 0);
+
+  const Program caller = compiled(user, ""), plain = compiled(helper, "");
+  EXPECT_EQ(value_from(link({caller, plain}, kFlush)), 0);
+  EXPECT_EQ(value_from(link({caller, compiled(helper, kFlush)}, "")), 0);
+  EXPECT_EQ(value_from(link({compiled(user, kFlush), plain}, "")), 126);
+  EXPECT_EQ(value_from(link({caller, link({plain}, "-create-library")}, kFlush)), 126);
+  EXPECT_EQ(value_from(link({caller, link({plain}, "-create-library -enable-link-options")}, kFlush)), 0);
+}
+
 TEST_F(Programs, RebuildingDoesNotDisturbALaunchThatIsQueued) {
   const Program rebuilt = build(kSource, "-DVALUE=1");
   const auto out = buffer<cl_int>(64);

@@ -15,20 +15,26 @@ class Maths : public testing::Test {};
 using Reals = testing::Types<float, double>;
 TYPED_TEST_SUITE(Maths, Reals);
 
-/// `finite_only` builds with relaxed maths, and leaves out what that makes undefined.
+enum class Mode : uint8_t { usual, relaxed, flushing };
+
+/// It leaves out what the mode lets be flushed.
 template <class Real>
-void expect_accurate(const MathFunction& function, const MathInputs<Real>& inputs, bool finite_only) {
+void expect_accurate(const MathFunction& function, const MathInputs<Real>& inputs, Mode mode) {
   const auto& [x, y] = inputs;
+  std::string options = mode == Mode::relaxed    ? "-cl-fast-relaxed-math"
+                        : mode == Mode::flushing ? "-cl-denorms-are-zero"
+                                                 : "";
+  if (std::string_view(function.name) == "sqrt") options += " -cl-fp32-correctly-rounded-divide-sqrt";
   const auto actual =
-      evaluate<Real, Real>({function.call}, {x, y}, "T whole; int bits, n = convert_int_sat(y);",
-                           finite_only                                 ? "-cl-fast-relaxed-math"
-                           : std::string_view(function.name) == "sqrt" ? "-cl-fp32-correctly-rounded-divide-sqrt"
-                                                                       : "")[0];
+      evaluate<Real, Real>({function.call}, {x, y}, "T whole; int bits, n = convert_int_sat(y);", options)[0];
+  const auto is_subnormal = [](Real value) { return std::fpclassify(value) == FP_SUBNORMAL; };
   for (size_t i = 0; i < x.size(); ++i) {
     const long double exact = function.reference(x[i], y[i]);
-    if (finite_only && !(std::isfinite(x[i]) && std::isfinite(y[i]) && std::isfinite(static_cast<Real>(exact))))
-      continue;
-    if (finite_only && std::abs(exact) < std::numeric_limits<Real>::min() && actual[i] == 0) continue;
+    if (mode == Mode::flushing && (is_subnormal(x[i]) || is_subnormal(y[i]))) continue;
+    // A result that is a rounding error from subnormal may be flushed too.
+    const long double least_kept =
+        std::numeric_limits<Real>::min() * (1.0L + function.allowed_ulps * std::numeric_limits<Real>::epsilon());
+    if (mode != Mode::usual && std::abs(exact) < least_kept && actual[i] == 0) continue;
     ASSERT_LE(ulp_error(actual[i], exact), function.allowed_ulps)
         << std::hexfloat << function.call << " is " << actual[i] << ", not " << exact << ", for x = " << x[i]
         << " and y = " << y[i];
@@ -38,7 +44,19 @@ void expect_accurate(const MathFunction& function, const MathInputs<Real>& input
 TYPED_TEST(Maths, StaysWithinTheErrorsThatTheSpecificationAllows) {
   const auto inputs = math_inputs<TypeParam>(20000, 1);
   for (const MathFunction& function : math_functions()) {
-    if (!function.float_only || std::is_same_v<TypeParam, float>) expect_accurate(function, inputs, false);
+    if (!function.float_only || std::is_same_v<TypeParam, float>) expect_accurate(function, inputs, Mode::usual);
+  }
+}
+
+TYPED_TEST(Maths, StaysWithinThemWhereSubnormalsAreFlushed) {
+  auto inputs = math_inputs<TypeParam>(2000, 3);
+  for (int step = 0; step < 500; ++step) {  // where what is computed on the way may be subnormal
+    const TypeParam least = std::numeric_limits<TypeParam>::min();
+    inputs.y.push_back(std::ldexp(least * (1 + static_cast<TypeParam>(step) / 501), step % 30));
+    inputs.x.push_back(inputs.y.back() * static_cast<TypeParam>(1 + step % 7));
+  }
+  for (const MathFunction& function : math_functions()) {
+    if (!function.float_only || std::is_same_v<TypeParam, float>) expect_accurate(function, inputs, Mode::flushing);
   }
 }
 
@@ -46,7 +64,7 @@ TYPED_TEST(Maths, RelaxedMathsSparesFunctionsThatPassThroughInfinities) {
   const auto inputs = math_inputs<TypeParam>(1000, 2);
   for (const MathFunction& function : math_functions()) {
     if (std::set<std::string>{"pow", "powr", "hypot", "atan2", "asinh", "fmod"}.contains(function.name)) {
-      expect_accurate(function, inputs, true);
+      expect_accurate(function, inputs, Mode::relaxed);
     }
   }
 }

@@ -2,7 +2,7 @@
 
 #include "builtins/real/real.h"
 
-ORDERING(real)
+ORDERING(REAL, real)
 
 #define COMMON(N, T)                                                                 \
   BUILTIN T##N clamp(T##N x, T##N low, T##N high) {                                  \

@@ -82,7 +82,8 @@ UNARY_VECTORS(sinh)
 
 BUILTIN real erf(real x) {
   const real a = at_most(magnitude(x), BY_PRECISION(4, 6));
-  const real near_zero = mul_add(a, POLYNOMIAL(a * a, kErf), a);
+  const real excess = POLYNOMIAL(a * a, kErf);
+  const real near_zero = __claro_has_fma() ? fused(a, excess, a) : a * (1 + excess);  // a * excess may be flushed
   const real log_complement = POLYNOMIAL(a - 1, kLogErfc);
   const Octave n = nearest_octave(log_complement, R(M_LOG2E));
   const real power = from_bits((n.biased - EXPONENT_BIAS) << FRACTION_BITS);

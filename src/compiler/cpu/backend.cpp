@@ -25,6 +25,7 @@
 #include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/lowering/subnormals.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/vector_functions.h"
@@ -93,6 +94,7 @@ void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimi
     choose_arithmetic(function, fused);
     forbid_reordering(function);
     define_open_results(function);
+    flush_results(function, FlushedTypes::float_and_double);
   }
 }
 
@@ -125,6 +127,7 @@ void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer)
     const Align registers(VectorTarget::of(entry).register_bytes);
     function->addFnAttr(Attribute::getWithStackAlignment(entry.getContext(), registers));
     optimizer.run(*function, kFinishEntry);
+    drop_needless_flushes(*function);
   }
   if (width_of(entry) == 1) optimizer.run(entry, kUnrollItems);
 }
@@ -200,6 +203,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   code.may_wait = may_wait;
   code.traversal = may_wait ? abi::CpuTraversal{.best_axis = variant.axis} : traversal;  // either would reorder groups
   code.is_recursive = is_recursive;
+  code.flushes_subnormals = subnormals_of(module) == Subnormals::flushed;
   code.runners_up = runners_up;
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;

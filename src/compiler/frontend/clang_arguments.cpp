@@ -24,6 +24,8 @@ constexpr const char* kFixedArguments[] = {
     // Sources are often pasted together from headers, with their terminating null, or in an 8-bit encoding.
     "-Wno-pragma-once-outside-header", "-Wno-null-character", "-Wno-invalid-source-encoding",
     "-Wno-unknown-warning-option", "-Wno-stack-exhausted", "-ferror-limit", "20",
+    // Infinities and NaNs keep their meaning under fast maths.
+    "-Wno-nan-infinity-disabled",
     // SPIR is how Claro stores programs, not what they run on.
     "-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__", "-D__OPENCL_VERSION__=300"};
 

@@ -18,8 +18,10 @@
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/runtime_calls.h"
 #include "compiler/lowering/safe_division.h"
+#include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/specialize_images.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/lowering/subnormals.h"
 
 namespace claro::compiler {
 namespace {
@@ -67,6 +69,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   llvm::SmallVector<llvm::GlobalValue*> roots{&kernel};
   llvm::append_range(roots, variables.list());
   delete_unreachable(module, roots);
+  decide_on_subnormals(module);
   llvm::for_each(module, narrow_component_stores);
   keep_sub_group_calls_in_loops(module);
   if (extras.adds_marks) mark_variables(llvm::to_vector(variables.list()));
@@ -81,6 +84,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   llvm::ModuleAnalysisManager module_analyses;
   for (llvm::Function& function : module) {
     allow_inlining(function);
+    allow_infinities(function);
     DefinePoisonPass().run(function, function_analyses);
     SafeDivisionPass().run(function, function_analyses);
   }

@@ -99,7 +99,23 @@ void fuse_sum(Instruction& sum) {
   RecursivelyDeleteTriviallyDeadInstructions(&sum);
 }
 
+/// For a function or a call.
+void forget_number_classes(auto& subject) {
+  subject.removeRetAttr(Attribute::NoFPClass);
+  for (unsigned index = 0; index < subject.arg_size(); ++index) subject.removeParamAttr(index, Attribute::NoFPClass);
+}
+
 }  // namespace
+
+void allow_infinities(Function& function) {
+  forget_number_classes(function);
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* call = dyn_cast<CallBase>(&instruction)) forget_number_classes(*call);
+    if (!isa<FPMathOperator>(instruction)) continue;
+    instruction.setHasNoInfs(false);
+    instruction.setHasNoNaNs(false);
+  }
+}
 
 bool has_relaxed_arithmetic(const Function& function) {
   return any_of(instructions(function),

@@ -12,6 +12,10 @@ namespace claro::compiler {
 /// The types for which a fused multiply-add is one instruction.
 enum class FusedTypes : uint8_t { none, float_and_double, all };
 
+/// Programs that promise finite numbers overflow all the same, and GPUs then give the usual infinities and NaNs.
+/// Guarantees: none of them is poison. Order: before any optimisation.
+void allow_infinities(llvm::Function& function);
+
 /// Whether it has fast-math flags, which LLVM's simplifications can use only before `forbid_reordering`.
 bool has_relaxed_arithmetic(const llvm::Function& function);
 

@@ -9,6 +9,7 @@
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
 #include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/write_ptx.h"
 #include "support/text.h"
 
 namespace claro::compiler::nvptx {
@@ -108,15 +109,6 @@ void define_phi_inputs(Function& function) {
         if (isa<UndefValue>(input)) input = Constant::getNullValue(phi.getType());
 }
 
-std::string mend_narrow_instructions(StringRef ptx) {
-  std::string mended;
-  bool in_programs_own = false;
-  for (const StringRef line : split(ptx.rtrim(), '\n')) {
-    if (line.ends_with(" inline asm")) in_programs_own = line.contains("begin");
-    mended += in_programs_own ? line.str() : mend(line);
-    mended += '\n';
-  }
-  return mended;
-}
+std::string mend_narrow_instructions(StringRef ptx) { return rewrite_lines(ptx, mend); }
 
 }  // namespace claro::compiler::nvptx

@@ -19,6 +19,7 @@
 #include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/lowering/subnormals.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/nvptx/active_lanes.h"
 #include "compiler/nvptx/assembler_faults.h"
@@ -108,6 +109,7 @@ void mark_for_inlining(Module& module, const abi::KernelInfo& kernel) {
     if (need_launch.contains(&function)) function.removeFnAttr(Attribute::NoInline);
     if (!function.hasFnAttribute(Attribute::NoInline)) function.addFnAttr(Attribute::AlwaysInline);
     forget_fast_math_attributes(function);
+    declare_flushing(function, FlushedTypes::only_float);
     // `restrict` says nothing of the other work-items, whose writes a barrier makes visible.
     if (kernel.observes_groups) forget_restrict(function);
   }
@@ -125,6 +127,7 @@ void split_vectors(Function& function, FunctionAnalysisManager& analyses) {
 Function& specialize(Module& module, const EntryPlan& plan, TargetMachine& machine) {
   SharedLayout shared(module);
   Function& entry = make_entry(*module.getFunction(plan.kernel.name), plan, shared);
+  declare_flushing(entry, FlushedTypes::only_float);
   optimize(module, machine, kOptimize);
   shared.place();
   return entry;
@@ -172,6 +175,7 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   }
   Value* zero = nullptr;
   hide_late_constants(*entry, [&] { return zero ? zero : zero = load_zero(*entry, plan); });
+  for_each(*module, drop_needless_flushes);
   optimize(*module, *machine, kAvoidFaults);
   verify(*module, "optimisation");
 
@@ -179,6 +183,7 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   std::string text;
   if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
   code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));
+  if (subnormals_of(*module) == Subnormals::flushed) code.ptx = flush_only_floats(code.ptx);
   if (listing == abi::Listing::assembly) text = code.ptx;
   return {.code = encode(code), .listing = std::move(text)};
 }
@@ -205,6 +210,7 @@ void register_gpu_passes(PassBuilder& builder) {
     approximate_divisions(function);
     forbid_reordering(function);
     define_conversions(function);
+    flush_results(function, FlushedTypes::only_float);
   });
   register_named_pass<Function>(builder, "claro-gpu-active-lanes", find_active_lanes);
   register_named_pass<Function>(

@@ -1,6 +1,7 @@
 #include "compiler/nvptx/write_ptx.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Pass.h>
 
@@ -57,6 +58,30 @@ SmallString<0> write_ptx(Module& module, TargetMachine& machine) {
   for (GlobalVariable& variable : module.globals())
     if (variable.hasInitializer()) variable.replaceInitializer(with_gaps(variable.getInitializer()));
   return CodeGenerator<GuardedPasses>(machine, CodeGenFileType::AssemblyFile).run(module);
+}
+
+std::string rewrite_lines(StringRef ptx, function_ref<std::string(StringRef)> rewrite) {
+  std::string rewritten;
+  bool in_programs_own = false;
+  for (const StringRef line : split(ptx.rtrim(), '\n')) {
+    if (line.ends_with(" inline asm")) in_programs_own = line.contains("begin");
+    rewritten += in_programs_own ? line.str() : rewrite(line);
+    rewritten += '\n';
+  }
+  return rewritten;
+}
+
+std::string flush_only_floats(StringRef ptx) {
+  static constexpr std::pair<std::string_view, std::string_view> kChanges[] = {{".approx.f32", ".approx.ftz.f32"},
+                                                                               {".full.f32", ".full.ftz.f32"},
+                                                                               {".ftz.f16", ".f16"},
+                                                                               {".ftz.f32.f16", ".f32.f16"}};
+  return rewrite_lines(ptx, [](StringRef line) {
+    std::string text = line.str();
+    for (const auto& [from, to] : kChanges)
+      if (const size_t at = text.find(from); at != std::string::npos) text.replace(at, from.size(), to);
+    return text;
+  });
 }
 
 }  // namespace claro::compiler::nvptx

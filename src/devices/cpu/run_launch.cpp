@@ -82,7 +82,7 @@ class RunningLaunch {
   [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
 
   void enter(Workspace& workspace, std::byte* scratch, const auto& work) const {
-    workspace.enter(code_.kernel.name.c_str(), [&] {
+    workspace.enter(code_.kernel.name.c_str(), code_.layout.flushes_subnormals, [&] {
       if (!check_) return work(nullptr);
       ThreadCheck check(*check_, scratch + local_offset_);
       work(&check);

@@ -63,8 +63,8 @@ void Workspace::trim_outbox(size_t used) {
   if (used > kKeptScratchBytes) outbox_ = {};
 }
 
-void Workspace::enter(void (*function)(void*), void* context) {
-  const arch::StandardFloatMode mode;
+void Workspace::enter(bool flushes_subnormals, void (*function)(void*), void* context) {
+  const arch::StandardFloatMode mode(flushes_subnormals);
   function(context);
 }
 

@@ -24,9 +24,9 @@ class Workspace {
 
   /// Calls `function` in the floating-point mode that OpenCL specifies.
   template <class Function>
-  void enter(const char* kernel, Function function) {
+  void enter(const char* kernel, bool flushes_subnormals, Function function) {
     kernel_ = kernel;
-    enter([](void* context) noexcept { (*static_cast<Function*>(context))(); }, &function);
+    enter(flushes_subnormals, [](void* context) noexcept { (*static_cast<Function*>(context))(); }, &function);
     kernel_ = nullptr;
   }
 
@@ -35,7 +35,7 @@ class Workspace {
 
  private:
   Workspace() = default;
-  void enter(void (*function)(void*), void* context);
+  void enter(bool flushes_subnormals, void (*function)(void*), void* context);
 
   Pages scratch_, outbox_;
   const char* kernel_ = nullptr;

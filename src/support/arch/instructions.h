@@ -11,11 +11,12 @@ inline void pause() { __builtin_ia32_pause(); }
 
 inline uint64_t cycle_counter() { return __builtin_ia32_rdtsc(); }
 
-/// While it lives, this thread rounds to nearest, keeps subnormal numbers and traps nothing.
+/// While it lives, this thread rounds to nearest and traps nothing.
 class StandardFloatMode {
  public:
-  StandardFloatMode() {
-    if ((host_mode_ & ~kRaisedFlags) != kStandard) __builtin_ia32_ldmxcsr(kStandard);
+  explicit StandardFloatMode(bool flushes_subnormals) {
+    const unsigned mode = flushes_subnormals ? kStandard | kFlushResults | kFlushOperands : kStandard;
+    if ((host_mode_ & ~kRaisedFlags) != mode) __builtin_ia32_ldmxcsr(mode);
   }
   ~StandardFloatMode() {
     if (__builtin_ia32_stmxcsr() != host_mode_) __builtin_ia32_ldmxcsr(host_mode_);
@@ -23,7 +24,7 @@ class StandardFloatMode {
   StandardFloatMode(const StandardFloatMode&) = delete;
 
  private:
-  static constexpr unsigned kStandard = 0x1f80, kRaisedFlags = 0x3f;
+  static constexpr unsigned kStandard = 0x1f80, kRaisedFlags = 0x3f, kFlushResults = 0x8000, kFlushOperands = 0x40;
 
   unsigned host_mode_ = __builtin_ia32_stmxcsr();
 };

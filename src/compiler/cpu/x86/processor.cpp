@@ -12,6 +12,7 @@
 #include "abi/cpu_kernel.h"
 #include "compiler/cpu/plan/processor_model.h"
 #include "compiler/lowering/spir.h"
+#include "compiler/lowering/subnormals.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -71,6 +72,7 @@ void retarget(Module& module, const TargetMachine& machine) {
     for (const char* name : {"frame-pointer", "min-legal-vector-width", "denormal-fp-math", "denormal-fp-math-f32"})
       function.removeFnAttr(name);
     forget_fast_math_attributes(function);
+    declare_flushing(function, FlushedTypes::float_and_double);
     function.addFnAttr("target-cpu", machine.getTargetCPU());
     function.addFnAttr("target-features", machine.getTargetFeatureString());
     function.addFnAttr("tune-cpu", host_processor());
