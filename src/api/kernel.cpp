@@ -121,7 +121,11 @@ void set_argument(cl_kernel handle, cl_uint index, size_t size, const void* valu
 void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) {
   auto& kernel = unwrap<Kernel>(handle);
   const auto place = kernel.context().shared_memory.find(pointer);
-  kernel.set_pointer(index, pointer, !pointer ? 0 : place && place->offset == 0 ? place->bytes_left : SIZE_MAX);
+  kernel.set_pointer(index, pointer,
+                     !pointer                      ? 0
+                     : place && place->offset == 0 ? place->bytes_left
+                                                   : SIZE_MAX,
+                     place ? place->has_atomics : pointer != nullptr);
 }
 
 /// If the call fails unnoticed, the launch must not go ahead with the old value.

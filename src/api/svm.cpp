@@ -4,6 +4,7 @@
 
 #include "api/enqueue.h"
 #include "api/entry.h"
+#include "runtime/kernel.h"
 
 namespace claro::api {
 namespace {
@@ -14,7 +15,7 @@ std::byte* as_bytes(const void* pointer) { return static_cast<std::byte*>(const_
 
 void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   auto& context = unwrap<Context>(handle);
-  return context.shared_memory.allocate(context.memories(), size, alignment, (flags & CL_MEM_READ_ONLY) != 0);
+  return context.shared_memory.allocate(context.memories(), size, alignment, flags);
 }
 
 void free_now(cl_context handle, void* pointer) { unwrap<Context>(handle).shared_memory.free(pointer); }
@@ -74,6 +75,12 @@ void enqueue_migrate(cl_command_queue queue, cl_uint, const void**, const size_t
   NewCommand(queue, CL_COMMAND_SVM_MIGRATE_MEM, {wait_count, wait_list, event}).submit();
 }
 
+/// A kernel can reach all shared memory whether or not it is told of it.
+void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t, const void* value) {
+  if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
+    unwrap<runtime::Kernel>(kernel).set_uses_system_memory(*static_cast<const cl_bool*>(value) != CL_FALSE);
+}
+
 }  // namespace
 
 void add_shared_memory_calls(rules::Dispatch& table) {
@@ -85,8 +92,7 @@ void add_shared_memory_calls(rules::Dispatch& table) {
   serve<call::clEnqueueSVMMap, enqueue_map>(table);
   serve<call::clEnqueueSVMUnmap, enqueue_unmap>(table);
   serve<call::clEnqueueSVMMigrateMem, enqueue_migrate>(table);
-  // A kernel can reach all shared memory whether or not it is told of it.
-  serve<call::clSetKernelExecInfo, kDoNothing>(table);
+  serve<call::clSetKernelExecInfo, set_execution_info>(table);
 }
 
 }  // namespace claro::api

@@ -84,7 +84,13 @@ Ref<Buffer> Buffer::find(cl_mem handle) {
 }
 
 Mapping Buffer::map(Mapping mapping) {
-  mapping.pointer = storage().on(*mapping.device).host_view() + origin_ + mapping.offset;
+  std::byte* view = storage().on(*mapping.device).host_view();
+  if (mapping.device->uses_host_memory()) {
+    storage().expose(view);
+    // Programs write there without waiting for the command.
+    if (mapping.needs_contents()) storage().clear_blanks(*mapping.device);
+  }
+  mapping.pointer = view + origin_ + mapping.offset;
   mappings.open(mapping);
   return mapping;
 }

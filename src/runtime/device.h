@@ -94,8 +94,14 @@ class Allocation {
     std::memcpy(host_view() + offset, bytes.data(), bytes.size());
   }
 
+  /// Otherwise it may hold what an earlier allocation left.
+  [[nodiscard]] bool starts_as_zeros() const { return starts_as_zeros_; }
+  /// Whatever uses these bytes from now on finds zeros. It waits for nothing, and may throw DeviceError.
+  virtual void clear(size_t offset, size_t bytes) { std::memset(host_view() + offset, 0, bytes); }
+
  protected:
   uint64_t address_ = 0;
+  bool starts_as_zeros_ = false;
 };
 
 /// Who else must find the bytes at the device's address.

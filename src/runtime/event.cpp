@@ -17,6 +17,11 @@ void Event::add_callback(const Callback& callback) {
     const std::scoped_lock lock(graph_lock());
     callbacks_.splice_after(callbacks_.before_begin(), node);
     has_callbacks_.store(true, std::memory_order_relaxed);
+    if (!finished()) {
+      if (const Command* command = as_command()) command->queue().note_host_turn(*command);
+      for (const Edge* edge = first_dependant_; edge; edge = edge->next)
+        edge->dependant->queue().note_host_turn(*edge->dependant);
+    }
   }
   const Ref<Event> alive(*this);
   if (const Command* command = as_command()) command->queue().device().watch(*command);

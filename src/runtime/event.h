@@ -8,6 +8,7 @@
 #include <optional>
 #include <span>
 
+#include "runtime/small_writes.h"
 #include "runtime/work.h"
 #include "support/intrusive_list.h"
 #include "support/threads.h"
@@ -152,6 +153,7 @@ class Command final : public Event {
   bool doomed_ = false;               ///< a dependency has failed
   bool pipelined_ = false;
   InlineArray<Edge, 2> edges_;
+  HostTargets host_targets_;
   std::array<cl_ulong, 5> times_{};
 };
 

@@ -29,6 +29,7 @@ Kernel::Kernel(const Kernel& other)  // NOLINT(bugprone-copy-constructor-init): 
       info_(other.info_),
       buffer_count_(other.buffer_count_),
       is_specializable_(other.is_specializable_),
+      uses_system_memory_(other.uses_system_memory_),
       arguments_(other.arguments_),
       values_(other.values_) {
   ++program_->attached_kernels;
@@ -46,9 +47,10 @@ void Kernel::set_value(cl_uint index, const void* value) {
   arguments_[index] = {.is_set = true};
 }
 
-void Kernel::set_pointer(cl_uint index, const void* pointer, size_t reach) {
+void Kernel::set_pointer(cl_uint index, const void* pointer, size_t reach, bool meets_host) {
   set_value(index, static_cast<const void*>(&pointer));
   arguments_[index].reach = reach;
+  arguments_[index].meets_host = meets_host;
 }
 
 void Kernel::set_buffer(cl_uint index, WeakBuffer buffer) {
@@ -94,6 +96,7 @@ uint64_t Kernel::local_bytes(const Device& device) const {
 std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) const {
   const OnDevice& built = *on(device);
   launch.module = built.module;
+  launch.meets_host = uses_system_memory_;
   launch.local_bytes = built.info->local_bytes;
   launch.arguments.allocate(values_.size());
   std::ranges::copy(values_, launch.arguments.data());
@@ -115,6 +118,7 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
       address = buffer.image ? buffer.image->descriptor_on(device) : buffer.address_on(device);
     } else {
       launch.widest_reach = std::max(launch.widest_reach, argument.reach);
+      launch.meets_host |= argument.meets_host;
       if (argument.queue && launch.nesting) launch.nesting->queues.push_back(argument.queue);
       continue;
     }

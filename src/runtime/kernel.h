@@ -34,8 +34,10 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   void set_buffer(cl_uint index, WeakBuffer buffer);
   void set_image(cl_uint index, const Buffer& image);
   void set_sampler(cl_uint index, uint32_t modes);
-  /// `reach` is as Launch::widest_reach.
-  void set_pointer(cl_uint index, const void* pointer, size_t reach);
+  /// `reach` and `meets_host` are as in a Launch.
+  void set_pointer(cl_uint index, const void* pointer, size_t reach, bool meets_host = false);
+  /// The application says whether the kernel finds pointers to any host memory in what it reads.
+  void set_uses_system_memory(bool uses) { uses_system_memory_ = uses; }
   void set_queue(cl_uint index, std::shared_ptr<DeviceQueue> queue);
   void set_local(cl_uint index, size_t bytes) { arguments_[index] = {.is_set = true, .local_bytes = bytes}; }
   void unset(cl_uint index) { arguments_[index] = {}; }
@@ -54,7 +56,7 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
 
  private:
   struct Argument {
-    bool is_set = false;
+    bool is_set = false, meets_host = false;
     WeakBuffer buffer;
     size_t local_bytes = 0, reach = 0;
     std::shared_ptr<DeviceQueue> queue;
@@ -65,7 +67,7 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   std::vector<OnDevice> on_devices_;
   const abi::KernelInfo* info_ = nullptr;
   size_t buffer_count_ = 0;
-  bool is_specializable_ = false;
+  bool is_specializable_ = false, uses_system_memory_ = false;
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;  ///< an argument block with only the by-value slots filled
 };

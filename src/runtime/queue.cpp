@@ -63,6 +63,8 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
   const bool is_barrier = command.type() == CL_COMMAND_BARRIER;
   const bool follows_all = in_order() || (wait_list.empty() && (is_barrier || command.type() == CL_COMMAND_MARKER));
   command.edges_.allocate(wait_list.size() + 1);
+  command.host_targets_.find_in(command.work);
+  if (!awaited) take_small_source(command, wait_list, follows_all);
   command.record(Command::Moment::queued);
   command.retain();
   command.enqueuer_waits_.store(awaited, std::memory_order_relaxed);
@@ -72,8 +74,13 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
   {
     const std::scoped_lock lock(graph_lock());
     Event::Edge* edge = command.edges_.data();
-    for (cl_event event : wait_list)
-      if (!orders_already(*static_cast<Event*>(event))) command.depend_on(*static_cast<Event*>(event), *edge++);
+    bool has_new_host_turn = involves_host(command.work);
+    for (cl_event handle : wait_list) {
+      Event& event = *static_cast<Event*>(handle);
+      if (!orders_already(event)) command.depend_on(event, *edge++);
+      const Command* earlier = event.as_command();
+      has_new_host_turn |= !(earlier && &earlier->queue() == this) && may_follow_host_turn(event);
+    }
     if (follows_all && !unfinished_.empty()) {
       command.follows_all_earlier_ = true;
       ++command.unmet_dependencies_;
@@ -83,6 +90,8 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
     if (is_barrier && !in_order()) barrier_ = &command;
     command.sequence_ = ++last_sequence_;
     unfinished_.push_back(command);
+    command.host_targets_.list();
+    if (has_new_host_turn) note_host_turn(command);
     crowded = ++backlog_ > kMaxBacklog && can_shorten_backlog();
     unblocked = command.unmet_dependencies_ == 0 || command.joins_pipeline();
     if (!unblocked && !in_order()) blocker = Ref(command.queue_link_.previous);
@@ -103,6 +112,31 @@ void Queue::enqueue(Command& command, std::span<const cl_event> wait_list, bool 
   if (crowded && !awaited) await_shorter_backlog();
 }
 
+void Queue::take_small_source(Command& command, std::span<const cl_event> wait_list, bool follows_all) {
+  const std::optional<ByteRange> source = small_source_of(command.work, *context_);
+  if (!source || command.host_targets_.overlap(*source)) return;
+  {
+    const std::scoped_lock lock(graph_lock());
+    const auto follows = [](cl_event event) { return may_follow_host_turn(*static_cast<Event*>(event)); };
+    if (((follows_all || barrier_) && has_host_turn()) || std::ranges::any_of(wait_list, follows) ||
+        HostTargets::any_listed_overlap(*source))
+      return;
+  }
+  take_source(std::get<Copy>(command.work));
+}
+
+void Queue::note_host_turn(const Command& command) {
+  host_turn_sequence_ = std::max(host_turn_sequence_, command.sequence_);
+}
+
+bool Queue::has_host_turn() const {
+  return !unfinished_.empty() && unfinished_.front()->sequence_ <= host_turn_sequence_;
+}
+
+bool Queue::may_follow_host_turn(const Event& event) {
+  return !event.finished() && (!event.as_command() || event.as_command()->queue().has_host_turn());
+}
+
 bool Queue::orders_already(const Event& event) const {
   const Command* earlier = event.as_command();
   return earlier && &earlier->queue() == this && !earlier->finished() && (in_order() || earlier->pipelined_);
@@ -111,6 +145,7 @@ bool Queue::orders_already(const Event& event) const {
 Command* Queue::retire(Command& command) {
   const bool was_oldest = unfinished_.front() == &command;
   unfinished_.remove(command);
+  command.host_targets_.unlist();
   --backlog_;
   if (barrier_ == &command) barrier_ = nullptr;
   Command* next = unfinished_.front();
@@ -191,6 +226,7 @@ void Queue::abandon_all_after_fork() {
     const bool is_awaited =
         last && queue->in_order() && last->enqueuer_waits_ && last->enqueuer_ != this_thread_number();
     while (Command* command = queue->unfinished_.pop_front()) {
+      command->host_targets_.unlist();
       command->status_.store(CL_OUT_OF_RESOURCES);
       if (!is_awaited || command->enqueuer_ != last->enqueuer_)
         queue->fault_.store("it was still unfinished in the parent process when this process was forked");

@@ -50,6 +50,12 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
 
   /// Whether a new command would follow `event` even without waiting for it. Needs the graph's lock.
   [[nodiscard]] bool orders_already(const Event& event) const;
+  /// Lets a small write take its data now, unless something that it may follow could change them.
+  void take_small_source(Command& command, std::span<const cl_event> wait_list, bool follows_all);
+  // The host has a turn at a user event, a callback, or work that involves it. These need the graph's lock.
+  void note_host_turn(const Command& command);
+  [[nodiscard]] bool has_host_turn() const;
+  static bool may_follow_host_turn(const Event& event);
   /// Takes a finished command off the list, under the graph's lock. Returns the command that was waiting for that.
   Command* retire(Command& command);
   /// The command that a thread waiting for `target` should work on.
@@ -78,8 +84,9 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   IntrusiveList<Command, &Command::queue_link_> unfinished_;
   size_t backlog_ = 0;
   uint64_t last_sequence_ = 0;
-  uint64_t stalled_sequence_ = 0;  ///< of the oldest command, when an enqueue last gave up waiting
-  Command* barrier_ = nullptr;     ///< the newest unfinished one, in an out-of-order queue
+  uint64_t stalled_sequence_ = 0;    ///< of the oldest command, when an enqueue last gave up waiting
+  uint64_t host_turn_sequence_ = 0;  ///< of the newest command before whose end the host has a turn
+  Command* barrier_ = nullptr;       ///< the newest unfinished one, in an out-of-order queue
   ListLink<Queue> link_;
   static IntrusiveList<Queue, &Queue::link_> all_;
 };

@@ -2,60 +2,11 @@
 
 #include <cstring>
 
+#include "runtime/buffer_uses.h"
 #include "runtime/queue.h"
-#include "support/arithmetic.h"
 
 namespace claro::runtime {
 namespace {
-
-/// Calls `use(storage, range, access)` for each buffer of some work.
-template <class Use>
-struct Uses {
-  Use use;
-
-  void part(const Buffer* buffer, size_t offset, size_t bytes, StorageUse access) const {
-    if (buffer) use(buffer->storage(), {buffer->origin() + offset, buffer->origin() + offset + bytes}, access);
-  }
-  void whole(const Buffer* buffer, StorageUse access) const { part(buffer, 0, buffer ? buffer->size() : 0, access); }
-  void box(const MemoryBox& place, const Size3& region, StorageUse access) const {
-    const size_t bytes = extent(region, place.row_pitch, place.slice_pitch);
-    const bool keeps_gaps = access == StorageUse::overwrite && bytes != volume(region);
-    part(place.buffer.get(), place.offset, bytes, keeps_gaps ? StorageUse::update : access);
-  }
-
-  void operator()(const Copy& work) const {
-    box(work.from, work.region, StorageUse::read);
-    box(work.to, work.region, StorageUse::overwrite);
-  }
-  void operator()(const Fill& work) const { box(work.target, work.region, StorageUse::overwrite); }
-  void operator()(const Map& work) const {
-    const Mapping& mapping = work.mapping;
-    box({work.buffer, nullptr, mapping.offset, mapping.row_pitch, mapping.slice_pitch}, mapping.region,
-        !mapping.may_write()       ? StorageUse::read
-        : mapping.needs_contents() ? StorageUse::update
-                                   : StorageUse::overwrite);
-  }
-  void operator()(const Migrate& work) const {
-    if (work.flags & CL_MIGRATE_MEM_OBJECT_HOST) return;
-    for (const Ref<Buffer>& buffer : work.buffers)
-      whole(buffer.get(),
-            work.flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? StorageUse::overwrite : StorageUse::read);
-  }
-  void operator()(const Launch& work) const {
-    for (const Ref<Buffer>& buffer : work.buffers)
-      whole(buffer.get(), buffer && (buffer->flags() & CL_MEM_READ_ONLY) ? StorageUse::read : StorageUse::update);
-  }
-  void operator()(const HostCall& work) const {
-    for (const Ref<Buffer>& buffer : work.buffers) whole(buffer.get(), StorageUse::update);
-  }
-  void operator()(const Unmap&) const {}
-  void operator()(const NoWork&) const {}
-};
-
-template <class Use>
-void for_each_use(const Work& work, const Use& use) {
-  std::visit(Uses<const Use&>{use}, work);
-}
 
 /// What the host wrote goes back to the memory that it was mapped from, even if another device's queue unmaps it.
 const Unmap* unmap_for_other_memory(const Command& command) {
@@ -109,9 +60,11 @@ void gather_buffers(const Command& command) {
     write_back(*unmap->buffer, unmap->mapping);
   }
   note_writes_to_mapped_memory(command);
-  if (command.context().memories().size() == 1) return;
+  const Device& device = command.queue().device();
+  const bool may_stray = std::holds_alternative<Launch>(command.work) || std::holds_alternative<HostCall>(command.work);
   for_each_use(command.work, [&](Storage& storage, ByteRange range, StorageUse access) {
-    storage.acquire(command.queue().device(), range, access);
+    if (may_stray) storage.clear_blanks(device);
+    storage.acquire(device, range, access);
   });
 }
 

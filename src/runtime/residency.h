@@ -10,7 +10,7 @@ namespace claro::runtime {
 /// Whether `gather_buffers` would copy nothing.
 bool has_buffers_at_hand(const Command& command);
 
-/// Throws DeviceError.
+/// It also clears what the command needs of a new buffer. Throws DeviceError.
 void gather_buffers(const Command& command);
 
 }  // namespace claro::runtime

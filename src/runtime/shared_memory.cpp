@@ -6,7 +6,8 @@
 
 namespace claro::runtime {
 
-void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, bool is_read_only) {
+void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, size_t alignment,
+                             cl_svm_mem_flags flags) {
   // Any memory will do for a CPU, so another device chooses.
   const auto choosy = std::ranges::find_if_not(memories, &Device::uses_host_memory);
   Device& device = choosy == memories.end() ? *memories.front() : **choosy;
@@ -15,8 +16,10 @@ void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, si
       {.bytes = bytes + slack, .sharing = memories.size() == 1 ? Sharing::with_host : Sharing::with_all});
   if (allocation->is_mirrored()) has_had_mirror_ = true;
   const uintptr_t address = round_up(allocation->address(), std::max<size_t>(alignment, 1));
+  // At once, since no command need name it before it is used.
+  if (!allocation->starts_as_zeros()) allocation->clear(address - allocation->address(), bytes);
   const std::scoped_lock lock(mutex_);
-  blocks_.emplace(address, Block{std::move(allocation), bytes, is_read_only});
+  blocks_.emplace(address, Block{std::move(allocation), bytes, flags});
   return reinterpret_cast<void*>(address);
 }
 
@@ -40,7 +43,8 @@ std::optional<SharedMemory::BlockPosition> SharedMemory::find(const void* pointe
   const auto& [start, block] = *std::prev(after);
   const size_t offset = address - start;
   if (offset >= block.bytes) return std::nullopt;
-  return BlockPosition{offset, block.bytes - offset, block.allocation->is_mirrored(), block.is_read_only};
+  return BlockPosition{offset, block.bytes - offset, block.allocation->is_mirrored(),
+                       (block.flags & CL_MEM_READ_ONLY) != 0, (block.flags & CL_MEM_SVM_ATOMICS) != 0};
 }
 
 bool SharedMemory::is_mirrored(const std::byte* pointer) const {

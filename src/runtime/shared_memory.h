@@ -18,13 +18,13 @@ class SharedMemory {
   struct BlockPosition {
     size_t offset, bytes_left;
     bool is_mirrored;  ///< as Allocation::is_mirrored
-    bool is_read_only;
+    bool is_read_only, has_atomics;
   };
 
   explicit SharedMemory(HostWrites& host_writes) : host_writes_(host_writes) {}
 
-  /// `memories` are the context's, and `alignment` is a power of two, or 0. Throws OutOfMemory.
-  void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, bool is_read_only);
+  /// `memories` are the context's, and `alignment` is a power of two, or 0. The bytes are zeros. Throws OutOfMemory.
+  void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, cl_svm_mem_flags flags);
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
   /// Where `pointer` lies in its allocation, if it is in one.
@@ -42,7 +42,7 @@ class SharedMemory {
   struct Block {
     std::unique_ptr<Allocation> allocation;
     size_t bytes;
-    bool is_read_only;
+    cl_svm_mem_flags flags;
   };
 
   HostWrites& host_writes_;

@@ -14,13 +14,17 @@ std::unique_ptr<Allocation> allocate_filled(Device& device, AllocationRequest re
   return device.allocate_or_throw(request);
 }
 
+bool needs_contents(StorageUse access) { return access == StorageUse::read || access == StorageUse::update; }
+
 }  // namespace
 
 Storage::Storage(std::span<Device* const> memories, const AllocationRequest& request)
-    : memories_(memories), request_(request) {
+    : memories_(memories), request_(request), exposed_(request.host_storage) {
   request_.contents = nullptr;
   if (memories.size() == 1 || request.is_shared) {
     only_ = allocate_filled(*memories.front(), request);
+    has_blanks_ = !request.contents && !request.host_storage && !only_->starts_as_zeros();
+    if (has_blanks_) runs_ = {{0, 0}, {request.bytes, 0}};
     return;
   }
   replicas_.resize(memories.size());
@@ -42,35 +46,40 @@ Allocation& Storage::replica_on(const Device& device) {
 }
 
 Allocation& Storage::replica(size_t index) {
+  if (only_) return *only_;
   if (!replicas_[index]) replicas_[index] = memories_[index]->allocate_or_throw(request_);
   return *replicas_[index];
 }
 
 bool Storage::is_current(const Device& device, ByteRange range, StorageUse access) const {
-  if (only_ || access == StorageUse::overwrite) return true;
+  if (only_ || !needs_contents(access)) return true;
   const Holders own = Holders{1} << index_of(device);
   const std::scoped_lock lock(mutex_);
   return std::all_of(std::prev(runs_.upper_bound(range.begin)), runs_.lower_bound(std::max(range.end, range.begin + 1)),
                      [&](const auto& run) { return run.second == 0 || (run.second & own) != 0; });
 }
 
-void Storage::acquire(const Device& device, ByteRange range, StorageUse access) {
-  if (only_ || range.begin == range.end) return;
+void Storage::update_runs(const Device& device, ByteRange range, StorageUse access) {
+  if (range.begin == range.end) return;
   const size_t index = index_of(device);
   const Holders own = Holders{1} << index;
   const std::scoped_lock lock(mutex_);
-  replica(index);
+  Allocation& allocation = replica(index);
   const auto first = split_at(range.begin), last = split_at(range.end);
   for (auto run = first; run != last; ++run) {
     Holders& holders = run->second;
-    if (access != StorageUse::overwrite && holders != 0 && (holders & own) == 0)
-      copy(std::countr_zero(holders), index, {run->first, std::next(run)->first});
+    const ByteRange part{run->first, std::next(run)->first};
+    if (holders == 0 && access == StorageUse::discard) continue;
+    if (needs_contents(access) && holders == 0 && !allocation.starts_as_zeros())
+      allocation.clear(part.begin, part.end - part.begin);
+    if (needs_contents(access) && holders != 0 && (holders & own) == 0) copy(std::countr_zero(holders), index, part);
     holders = access == StorageUse::read ? holders | own : own;
   }
   for (auto run = first == runs_.begin() ? std::next(first) : first; run->first <= range.end;) {
     if (run->first == request_.bytes) break;
     run = run->second == std::prev(run)->second ? runs_.erase(run) : std::next(run);
   }
+  if (runs_.size() == 2 && runs_.begin()->second != 0) has_blanks_.store(false, std::memory_order_release);
 }
 
 std::map<size_t, Storage::Holders>::iterator Storage::split_at(size_t offset) {

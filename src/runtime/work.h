@@ -30,7 +30,8 @@ struct MemoryBox {
 
 struct Copy {
   MemoryBox from, to;
-  Size3 region;  ///< bytes, rows, slices
+  Size3 region;                       ///< bytes, rows, slices
+  InlineArray<std::byte, 128> taken;  ///< a small source, as the enqueue call found it; `from` then points here
 };
 
 struct Fill {
@@ -81,6 +82,7 @@ struct Launch {
   Binding binding;           ///< without code while that is being made
   NdRange range;
   bool has_given_local_size = false;
+  bool meets_host = false;                ///< it may write to any host memory, or wait for the host through atomics
   InlineArray<std::byte, 128> arguments;  ///< the argument block
   InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
   uint64_t widest_reach = 0;  ///< the most bytes behind a pointer argument; SIZE_MAX if one may point into the middle

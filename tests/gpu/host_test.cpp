@@ -267,6 +267,28 @@ TEST_F(GpuHost, BuffersFollowTheirCommandsBetweenGpuAndCpu) {
   EXPECT_EQ(words, expected);
 }
 
+TEST_F(GpuHost, NewMemoryIsZerosOnBothDevices) {
+  std::array<cl_device_id, 2> devices{device()};
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 1, &devices[1], nullptr));
+  const auto both = create(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
+  const auto gpu = create(clCreateCommandQueueWithProperties, both.get(), devices[0], nullptr);
+  const auto cpu = create(clCreateCommandQueueWithProperties, both.get(), devices[1], nullptr);
+  for (const auto& [first, second] : {std::pair(gpu.get(), cpu.get()), std::pair(cpu.get(), gpu.get())}) {
+    Words seen(10'000, 1), expected(seen.size());
+    const auto target = create(clCreateBuffer, both.get(), 0, 4 * seen.size(), nullptr);
+    expected[5] = 5;
+    check(clEnqueueWriteBuffer(first, target, CL_TRUE, 4 * 5, 4, &expected[5], 0, nullptr, nullptr));
+    check(clEnqueueReadBuffer(first, target, CL_TRUE, 0, 400, seen.data(), 0, nullptr, nullptr));
+    check(clEnqueueReadBuffer(second, target, CL_TRUE, 0, 4 * seen.size(), seen.data(), 0, nullptr, nullptr));
+    EXPECT_TRUE(seen == expected);
+  }
+  void* shared = clSVMAlloc(both, 0, 400, 0);
+  Words seen(100, 1);
+  check(clEnqueueSVMMemcpy(cpu, CL_TRUE, seen.data(), shared, 400, 0, nullptr, nullptr));
+  EXPECT_EQ(seen, Words(100));
+  clSVMFree(both, shared);
+}
+
 TEST_F(GpuHost, CommandsEndInOrderThoughTheyAreSubmittedEarly) {
   const Kernel idle = kernel("kernel void idle() {}", "idle");
   const Event gate = user_event(), failing = user_event();

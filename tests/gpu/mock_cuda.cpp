@@ -106,6 +106,7 @@ Result allocate(Address* address, size_t bytes, bool is_host) {
   if (!is_host && bytes > state.free()) return Result::out_of_memory;
   state.used += is_host ? 0 : bytes;
   void* backing = map(bytes, PROT_READ | PROT_WRITE);
+  std::memset(backing, 0xa5, std::min<size_t>(bytes, 1 << 20));  // as an earlier allocation may have left it
   *address = reinterpret_cast<Address>(is_host ? backing : map(bytes, PROT_NONE));
   state.blocks[*address] = {bytes, static_cast<std::byte*>(backing), is_host};
   return unsafe_status();
@@ -254,10 +255,18 @@ Result cuStreamCreate(StreamHandle* stream, unsigned) {
   std::thread(&StreamTag::serve, *stream = new StreamTag).detach();
   return status();
 }
+Result cuStreamCreateWithPriority(StreamHandle* stream, unsigned flags, Priority) {
+  return cuStreamCreate(stream, flags);
+}
 Result cuStreamQuery(StreamHandle stream) { return stream->reached(stream->added); }
 Result cuStreamSynchronize(StreamHandle stream) {
   while (cuStreamQuery(stream) == Result::not_ready) std::this_thread::yield();
   return status();
+}
+Result cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned) {
+  return stream->add([other = event->stream, position = event->position] {
+    while (other->done < position) std::this_thread::yield();
+  });
 }
 Result cuEventCreate(EventHandle* event, unsigned) { return give(event, new EventTag); }
 Result cuEventRecord(EventHandle event, StreamHandle stream) {

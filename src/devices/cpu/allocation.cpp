@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <atomic>
 
 #include "support/arithmetic.h"
@@ -11,6 +12,9 @@ namespace {
 
 /// Kernels written on GPUs often reach a little past the end, where it does no harm. It does none here either.
 constexpr size_t kPaddingBytes = 256;
+
+/// To clear a buffer below this size costs less than to keep track of what has been written.
+constexpr size_t kClearedAtOnceBytes = 16 * kKiB;
 
 /// Smaller buffers fall at different page offsets by themselves.
 constexpr size_t kStaggerFromBytes = 16 * kKiB;
@@ -32,7 +36,14 @@ std::byte* align_up(std::byte* pointer, size_t alignment) {
 
 HostAllocation::HostAllocation(const runtime::AllocationRequest& request) {
   std::byte* start = request.host_storage;
-  if (!start) start = request.bytes < kHugePageBytes ? from_heap(request.bytes) : from_huge_pages(request.bytes);
+  if (!start && request.bytes >= kHugePageBytes) {
+    start = from_huge_pages(request.bytes);
+    starts_as_zeros_ = true;
+  } else if (!start) {
+    start = from_heap(request.bytes);
+    starts_as_zeros_ = !request.contents && request.bytes < kClearedAtOnceBytes;
+    std::fill(starts_as_zeros_ ? start : start + request.bytes, start + request.bytes + kPaddingBytes, std::byte{0});
+  }
   address_ = reinterpret_cast<uintptr_t>(start);
 }
 

@@ -11,7 +11,7 @@ namespace claro::cpu {
 /// Host memory for a buffer: the application's own, or else Claro's.
 class HostAllocation final : public runtime::Allocation {
  public:
-  /// Leaves the contents to the caller. Throws std::bad_alloc.
+  /// Leaves the request's contents to the caller. Throws std::bad_alloc.
   explicit HostAllocation(const runtime::AllocationRequest& request);
 
   std::byte* host_view() override { return reinterpret_cast<std::byte*>(address_); }

@@ -47,6 +47,8 @@ enum class Limit : int { private_bytes = 0 };
 enum class CaptureMode : int { global = 0, relaxed = 2 };
 enum class MemoryType : int { unknown = 0, host = 1, unified = 4 };
 
+enum class Priority : int { high = -1, usual = 0 };
+
 constexpr unsigned kStreamNonBlocking = 1, kEventWithoutTiming = 2, kHostPortable = 1, kHostMapped = 2;
 
 struct PoolProperties {
@@ -88,7 +90,8 @@ struct BoxCopy {
   X(CtxGetLimit, "", size_t*, Limit)                                                                         \
   X(CtxSetLimit, "", Limit, size_t)                                                                          \
   X(ThreadExchangeStreamCaptureMode, "", CaptureMode*)                                                       \
-  X(StreamCreate, "", StreamHandle*, unsigned)                                                               \
+  X(StreamCreateWithPriority, "", StreamHandle*, unsigned, Priority)                                         \
+  X(StreamWaitEvent, "", StreamHandle, EventHandle, unsigned)                                                \
   X(StreamQuery, "", StreamHandle)                                                                           \
   X(StreamSynchronize, "", StreamHandle)                                                                     \
   X(EventCreate, "", EventHandle*, unsigned)                                                                 \

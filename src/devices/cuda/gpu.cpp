@@ -93,9 +93,9 @@ void Gpu::free_unused_memory() {
   if (room_for_private_memory(0) > kUsualPrivateBytes) cu.CtxSetLimit(Limit::private_bytes, kUsualPrivateBytes);
 }
 
-StreamHandle Gpu::new_stream() {
+StreamHandle Gpu::new_stream(Priority priority) {
   StreamHandle stream = nullptr;
-  check(cu.StreamCreate(&stream, kStreamNonBlocking), "making a stream");
+  check(cu.StreamCreateWithPriority(&stream, kStreamNonBlocking, priority), "making a stream");
   const std::scoped_lock lock(mutex_);
   return streams_.emplace_back(stream);
 }

@@ -72,7 +72,7 @@ class Gpu {
   /// Gives back what earlier kernels and releases still hold. It waits until the GPU is idle.
   void free_unused_memory();
 
-  StreamHandle new_stream();
+  StreamHandle new_stream(Priority priority = Priority::usual);
   [[nodiscard]] bool is_idle();
   Mark mark(StreamHandle stream, bool timed = false);
   /// Returns when all that is now in `stream` has run. A long wait sleeps.

@@ -25,6 +25,10 @@ class OnGpu : public runtime::Allocation {
   void write(size_t offset, std::span<const std::byte> bytes) override {
     copy(Side::pageable(bytes.data()), {address_ + offset}, bytes.size());
   }
+  void clear(size_t offset, size_t bytes) override {
+    memory_.clearing.start(address_ + offset, bytes);
+    was_cleared_ = true;
+  }
 
  protected:
   Memory& memory_;
@@ -32,8 +36,11 @@ class OnGpu : public runtime::Allocation {
  private:
   void copy(const Side& from, const Side& to, size_t bytes) {
     const Gpu::Scope scope(memory_.gpu);
+    if (was_cleared_) memory_.clearing.await();
     memory_.transfers.copy(nullptr, from, to, {bytes, 1, 1});
   }
+
+  std::atomic<bool> was_cleared_ = false;
 };
 
 /// A buffer. The host has a copy only once it maps it.
@@ -115,6 +122,8 @@ class PinnedMemory final : public OnGpu {
   ~PinnedMemory() override {
     memory_.gpu.releases.add(bytes_, [start = address_] { cu.MemFreeHost(reinterpret_cast<void*>(start)); });
   }
+
+  void clear(size_t offset, size_t bytes) override { std::memset(host_view() + offset, 0, bytes); }
 
  private:
   size_t bytes_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "devices/cuda/clearing.h"
 #include "devices/cuda/transfers.h"
 #include "runtime/device.h"
 
@@ -19,6 +20,7 @@ class Memory {
 
   Gpu& gpu;
   Transfers& transfers;
+  Clearing clearing{gpu};
 
  private:
   std::unique_ptr<runtime::Allocation> try_to_allocate(const runtime::AllocationRequest& request);

@@ -62,8 +62,18 @@ bool Performer::blocks(const runtime::Command& command) const {
   return std::holds_alternative<runtime::HostCall>(command.work);
 }
 
+void Performer::gather_buffers(const runtime::Command& command) {
+  try {
+    runtime::gather_buffers(command);
+  } catch (...) {
+    machine_.memory.clearing.precede(stream_, clearings_);  // or a buffer could be freed while it is being cleared
+    throw;
+  }
+  machine_.memory.clearing.precede(stream_, clearings_);
+}
+
 cl_ulong Performer::perform(const runtime::Command& command) {
-  runtime::gather_buffers(command);
+  gather_buffers(command);
   if (const auto* call = std::get_if<runtime::HostCall>(&command.work)) {
     {
       const Gpu::Scope scope(machine_.gpu);

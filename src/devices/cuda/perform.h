@@ -29,6 +29,7 @@ class Performer {
                                  const runtime::Context& context) const;
   /// Empty for work that is no copy.
   [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Command& command) const;
+  void gather_buffers(const runtime::Command& command);
   void map(const runtime::Map& work, runtime::Context& context);
   void unmap(const runtime::Unmap& work, runtime::Context& context);
   cl_ulong launch(const runtime::Launch& work);
@@ -36,6 +37,7 @@ class Performer {
 
   Machine& machine_;
   StreamHandle stream_;
+  Clearing::Count clearings_ = 0;
 };
 
 }  // namespace claro::cuda
