@@ -14,8 +14,9 @@ struct AssemblerJob {
   std::string library;  ///< the path of the PTX compiler of NVIDIA's driver
   std::string gpu;      ///< such as "sm_90"
   std::string ptx;
+  bool optimizes = true;
 
-  static auto fields(auto& self) { return std::tie(self.library, self.gpu, self.ptx); }
+  static auto fields(auto& self) { return std::tie(self.library, self.gpu, self.ptx, self.optimizes); }
 };
 
 struct AssemblerAnswer {

@@ -24,7 +24,8 @@ enum class Effect {
   keep_calls,
   resources,
   flush,
-  link_options
+  link_options,
+  no_optimization
 };
 
 struct Flag {
@@ -35,14 +36,14 @@ struct Flag {
 
 constexpr std::string_view kEnableLinkOptions = "-enable-link-options";
 
-// Options without effect only permit something, or choose a level of optimisation, which is always the highest.
+// Options without effect only permit something, or choose among levels of optimisation, of which there is one.
 constexpr Flag kFlags[] = {
     {"-cl-single-precision-constant", Stage::compiling, Effect::language_flag},
     {"-cl-fp32-correctly-rounded-divide-sqrt", Stage::compiling, Effect::language_flag},
     {"-cl-uniform-work-group-size", Stage::compiling, Effect::language_flag},
     {"-cl-mad-enable", Stage::compiling, Effect::language_flag},
     {"-w", Stage::compiling, Effect::language_flag},
-    {"-cl-opt-disable", Stage::compiling, Effect::none},
+    {"-cl-opt-disable", Stage::compiling, Effect::no_optimization},
     {"-cl-strict-aliasing", Stage::compiling, Effect::none},
     {"-cl-no-signed-zeros", Stage::both, Effect::language_flag},
     {"-cl-unsafe-math-optimizations", Stage::both, Effect::language_flag},
@@ -59,7 +60,7 @@ constexpr Flag kFlags[] = {
     {"-nv-line-info", Stage::both, Effect::none},
     {"-nv-m64", Stage::both, Effect::none},
     {"-g", Stage::both, Effect::debug},
-    {"-O0", Stage::both, Effect::none},
+    {"-O0", Stage::both, Effect::no_optimization},
     {"-O1", Stage::both, Effect::none},
     {"-O2", Stage::both, Effect::none},
     {"-O3", Stage::both, Effect::none},
@@ -88,6 +89,7 @@ void apply_flag(const Flag& flag, BuildOptions& options) {
   options.create_library |= flag.effect == Effect::create_library;
   options.enables_link_options |= flag.effect == Effect::link_options;
   options.flushes_subnormals |= flag.effect == Effect::flush;
+  options.optimizes &= flag.effect != Effect::no_optimization;
   options.remarks |= flag.effect == Effect::remarks;
   options.keeps_calls |= flag.effect == Effect::keep_calls;
   options.reports_resources |= flag.effect == Effect::resources;

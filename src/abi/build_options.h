@@ -17,6 +17,7 @@ struct BuildOptions {
   int language_version = 120;               ///< as __OPENCL_C_VERSION__
   bool kernel_argument_info = false;
   bool debug = false;  ///< -g: enqueue_kernel returns the code of the cause
+  bool optimizes = true;
   bool create_library = false, enables_link_options = false;
   bool flushes_subnormals = false;  ///< -cl-denorms-are-zero
   bool remarks = false;             ///< -claro-remarks: say in the log how each kernel was vectorised

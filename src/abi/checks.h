@@ -92,10 +92,11 @@ struct CheckTables {
   uint32_t local_granule = 0, global_granule = 0;
   bool notes_arrivals = false;
   bool has_sub_group_barriers = false;  ///< so accesses within a sub-group do not count as races
+  uint32_t sub_group_size = 1;
 
   static auto fields(auto& self) {
     return std::tie(self.lines, self.sites, self.variables, self.stamped_sites, self.barriers, self.local_granule,
-                    self.global_granule, self.notes_arrivals, self.has_sub_group_barriers);
+                    self.global_granule, self.notes_arrivals, self.has_sub_group_barriers, self.sub_group_size);
   }
 };
 

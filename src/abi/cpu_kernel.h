@@ -11,6 +11,7 @@
 
 #include "abi/checks.h"
 #include "abi/cpu_plan.h"
+#include "abi/program_info.h"
 #include "support/encoding.h"
 
 namespace claro::abi {
@@ -24,8 +25,15 @@ enum class Lanes : uint8_t {
 /// Only a chain of arithmetic gains from more than the usual, and only launches with whole rows get it.
 constexpr uint32_t kMaxVectorWidth = 128, kUsualMaxWidth = 64;
 
-/// A kernel that uses sub-groups has vectors of exactly this width, and each is one sub-group.
+/// A kernel that uses sub-groups has one in each vector. It may ask for half this size, or for twice it.
 constexpr uint32_t kCpuSubGroupSize = 16;
+
+/// When the kWarpSize work-items of a warp move in step, as one vector, in a kernel that does not rely on warps.
+enum class Step : uint8_t {
+  if_fenced,  ///< if they may pass data to each other in local memory, with a fence in place of a barrier
+  if_shared,  ///< if they may pass data to each other at all without a barrier
+  always,
+};
 
 /// The most bytes a buffer may have for a launch to do without `CpuVariant::large_buffers`.
 constexpr uint64_t kSmallBufferBytes = (uint64_t{1} << 31) - (uint64_t{1} << 24);
@@ -52,13 +60,26 @@ struct CpuVariant {
   bool packs_groups = false;
   std::array<uint32_t, 3> group_size{};  ///< of every group; zeros if it is not known
   Checks checks = Checks::none;
+  Step step = Step::if_fenced;
   CpuPlan plan;  ///< its axis is not read
+
+  /// Then its vectors are whole warps, or `max_width` is 1.
+  [[nodiscard]] bool keeps_step(const KernelInfo& kernel) const {
+    return step == Step::always || kernel.relies_on_warps;
+  }
+  [[nodiscard]] bool runs_groups(const KernelInfo& kernel) const {
+    return keeps_step(kernel) || (kernel.observes_groups && !packs_groups);
+  }
+  [[nodiscard]] uint32_t sub_group_size(const KernelInfo& kernel) const {
+    if (kernel.required_sub_group_size != 0) return kernel.required_sub_group_size;
+    return kernel.relies_on_warps || step != Step::if_fenced ? kWarpSize : kCpuSubGroupSize;
+  }
 
   bool operator==(const CpuVariant&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.lanes, self.max_width, self.partial_vectors, self.whole_up_to, self.is_short_row,
                     self.large_buffers, self.overlapping_buffers, self.axis, self.packs_groups, self.group_size,
-                    self.checks, self.plan);
+                    self.checks, self.step, self.plan);
   }
 };
 
@@ -136,6 +157,7 @@ struct CpuCode {
   bool may_wait = false;            ///< for another group, so groups must start in their order
   bool is_recursive = false;        ///< `stack_bytes` then counts each function once
   bool flushes_subnormals = false;  ///< it must run in the mode that takes them for zero
+  bool needs_step = false;          ///< the condition of the variant's Step holds, so this code must not run
   CheckTables checks;
   std::vector<CpuPlan> runners_up;  ///< to the plan that it has, from the likeliest to be faster
 
@@ -150,7 +172,7 @@ struct CpuCode {
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
                     self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.stack_bytes, self.may_wait,
-                    self.is_recursive, self.flushes_subnormals, self.checks, self.runners_up);
+                    self.is_recursive, self.flushes_subnormals, self.needs_step, self.checks, self.runners_up);
   }
 };
 

@@ -32,7 +32,7 @@ struct EventSlot {
 
 struct BlockLimits {
   uint64_t local_bytes;  ///< that its variables take
-  uint32_t group_size, group_size_multiple, uniform_groups_only;
+  uint32_t group_size, group_size_multiple, uniform_groups_only, sub_group_size;
 };
 
 /// Why a built-in returned an error to its kernel.
@@ -51,7 +51,7 @@ struct FamilyHeader {
   uint64_t blocks;         ///< the address of a BlockLimits for each of ProgramInfo::blocks
   uint64_t events;         ///< the address of twice `max_events` slots, zero at first
   uint64_t local_bytes;    ///< the most that a work-group may have
-  uint32_t max_events, sub_group_size;
+  uint32_t max_events;
   uint32_t refusals;  ///< a bit for each Refusal that has occurred
   alignas(64) uint32_t live_events;
   uint32_t event_cursor;

@@ -13,7 +13,7 @@
 
 namespace claro::abi {
 
-constexpr uint32_t kWarpSize = 32, kMaxGpuGroupSize = 1024;
+constexpr uint32_t kMaxGpuGroupSize = 1024;
 
 /// Local memory starts this far into shared memory, so that no variable has the null address.
 constexpr uint32_t kGpuLocalStart = kMaxAlignment;
@@ -74,8 +74,9 @@ struct GpuCode {
   std::string ptx;
   std::string entry;              ///< the kernel's name, as far as PTX can spell it
   uint32_t groups_per_block = 1;  ///< along x; above 1 only for a variant whose global size is known
+  bool is_recursive = false;      ///< so CUDA cannot tell how much stack it needs
 
-  static auto fields(auto& self) { return std::tie(self.ptx, self.entry, self.groups_per_block); }
+  static auto fields(auto& self) { return std::tie(self.ptx, self.entry, self.groups_per_block, self.is_recursive); }
 };
 
 }  // namespace claro::abi

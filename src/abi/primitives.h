@@ -44,6 +44,9 @@ constexpr std::string_view kSubGroupBarrier = "__claro_sub_group_barrier";  ///<
 /// bool (): false, but only once the back end has worked out which work-items reach each of those together.
 constexpr std::string_view kNever = "__claro_never";
 
+/// void (): on the CPU, keeps LLVM from moving or copying code in a way that one work-item alone could not notice.
+constexpr std::string_view kInStep = "__claro_in_step";
+
 /// void (): stands in each built-in that only some lanes of a sub-group may reach. The packer takes it out.
 constexpr std::string_view kForSomeLanes = "__claro_for_some_lanes";
 

@@ -25,6 +25,8 @@ enum class ArgumentKind : uint8_t {
 /// Alignment of buffers, of argument blocks, of local memory and of each `local` pointer argument: sizeof(long16).
 constexpr uint32_t kMaxAlignment = 128;
 
+constexpr uint32_t kWarpSize = 32;
+
 enum class ArgumentAccess : uint8_t { none, read_only, write_only, read_write };
 
 struct ArgumentInfo {
@@ -84,6 +86,10 @@ struct KernelInfo {
   bool observes_groups = true;
   /// A group's work-items share memory or wait for each other. If not, its groups are only a way of numbering them.
   bool cooperates = true;
+  /// It has volatile accesses to local memory, as code does that counts on a warp's work-items to move in step.
+  bool relies_on_warps = false;
+  bool is_unoptimized = false;           ///< by -cl-opt-disable
+  uint32_t required_sub_group_size = 0;  ///< 0 without intel_reqd_sub_group_size
   /// Set only in the runtime's copies, each of which a device takes for a kernel of its own.
   Specialization specialization;
 
@@ -91,7 +97,7 @@ struct KernelInfo {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
                     self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
                     self.uses_device_enqueue, self.uses_inline_assembly, self.uses_sub_groups, self.observes_groups,
-                    self.cooperates);
+                    self.cooperates, self.relies_on_warps, self.is_unoptimized, self.required_sub_group_size);
   }
 };
 

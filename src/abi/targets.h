@@ -18,7 +18,8 @@ struct TargetInfo {
   std::string_view name;
   DeviceKind kind;
   uint32_t level;  ///< a device runs the code of its own level and of lower ones; a GPU's is its compute capability
-  uint32_t sub_group_size, vector_bytes;
+  uint32_t least_sub_group_size;  ///< a kernel may require any power of two from this to kWarpSize
+  uint32_t vector_bytes;
   std::span<const Feature> features;
 };
 

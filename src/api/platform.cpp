@@ -25,9 +25,17 @@ std::vector<cl_name_version> platform_extensions() {
   return extensions;
 }
 
+/// Null if the real GPUs are listed.
+const char* reason_to_hide_gpus() {
+  if (abi::checks_in_force() != abi::Checks::none)
+    return "kernels are checked on the CPU alone, and CLARO_CHECK is set";
+  return cpu::passes_for_gpu() ? "CLARO_AS puts the CPU in the place of a GPU" : nullptr;
+}
+
 const cuda::Survey& gpus() {
-  static const auto& hidden = *new cuda::Survey{{}, "kernels are checked on the CPU alone, and CLARO_CHECK is set"};
-  return abi::checks_in_force() == abi::Checks::none ? cuda::survey() : hidden;
+  if (!reason_to_hide_gpus()) return cuda::survey();
+  static const auto& hidden = *new cuda::Survey{{}, reason_to_hide_gpus()};
+  return hidden;
 }
 
 constexpr QueryRow<Platform> kPlatformQueries[] = {
@@ -35,7 +43,7 @@ constexpr QueryRow<Platform> kPlatformQueries[] = {
     CLARO_ROW(CL_PLATFORM_VERSION, Text, kVersion),
     CLARO_ROW(CL_PLATFORM_NUMERIC_VERSION, cl_version, kNumericVersion),
     CLARO_ROW(CL_PLATFORM_NAME, Text, "Claro"),
-    CLARO_ROW(CL_PLATFORM_VENDOR, Text, "The Claro project"),
+    CLARO_ROW(CL_PLATFORM_VENDOR, Text, runtime::kOwnVendor),
     CLARO_ROW(CL_PLATFORM_EXTENSIONS, Text, names_of(platform_extensions())),
     CLARO_ROW(CL_PLATFORM_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, platform_extensions()),
     CLARO_ROW(CL_PLATFORM_HOST_TIMER_RESOLUTION, cl_ulong, 1),
@@ -63,8 +71,8 @@ void get_platform_info(cl_platform_id, cl_platform_info id, size_t size, void* v
 
 void get_device_ids(cl_platform_id, cl_device_type type, cl_uint capacity, cl_device_id* devices, cl_uint* count) {
   if (!devices && (type == CL_DEVICE_TYPE_GPU || type == CL_DEVICE_TYPE_ALL) && is_loader_sorting()) {
-    const cl_uint likely_gpus = abi::checks_in_force() == abi::Checks::none ? cuda::likely_gpu_count() : 0;
-    *count = likely_gpus + (type != CL_DEVICE_TYPE_GPU);
+    const cl_uint likely_gpus = reason_to_hide_gpus() ? 0 : cuda::likely_gpu_count();
+    *count = likely_gpus + (type != CL_DEVICE_TYPE_GPU || cpu::passes_for_gpu());
     if (*count == 0) throw rules::device_not_found(type, CL_DEVICE_TYPE_CPU);
     return;
   }
@@ -108,7 +116,7 @@ Platform& Platform::get() {
 std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
   get();  // objects need its table
   runtime::set_compiler_count(cpu::device().limits().compute_units);
-  if (type == CL_DEVICE_TYPE_CPU) return {&cpu::device()};  // without starting CUDA
+  if (type == CL_DEVICE_TYPE_CPU && !cpu::passes_for_gpu()) return {&cpu::device()};  // without starting CUDA
   std::vector<runtime::Device*> all = gpus().devices, found;
   all.push_back(&cpu::device());
   cl_device_type available = 0;
@@ -119,6 +127,7 @@ std::vector<runtime::Device*> Platform::devices_of_type(cl_device_type type) {
   if (!found.empty()) return found;
   rules::Failure failure = rules::device_not_found(type, available);
   if (type & CL_DEVICE_TYPE_GPU) failure.what += ", because " + gpus().absence;
+  if (type & CL_DEVICE_TYPE_CPU) failure.what += ", because CLARO_AS presents the CPU as a GPU";
   throw std::move(failure);
 }
 

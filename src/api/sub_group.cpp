@@ -12,7 +12,7 @@ struct Question {
   const void* input;
   size_t output_bytes;
 
-  [[nodiscard]] size_t width() const { return target.device.limits().sub_group_size; }
+  [[nodiscard]] size_t width() const { return target.built.kernel->sub_group_size(); }
   [[nodiscard]] size_t group_limit() const { return target.built.kernel->max_group_size(); }
 
   [[nodiscard]] std::span<const size_t> sizes() const {

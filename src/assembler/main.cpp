@@ -24,10 +24,10 @@ class PtxCompiler {
     if (!library_ || !call("nvPTXCompilerCreate", &handle_, job.ptx.size(), job.ptx.c_str())) throw Missing();
   }
 
-  abi::AssemblerAnswer compile(const std::string& gpu) {
-    const std::string option = "--gpu-name=" + gpu;
-    const char* options[] = {option.c_str()};
-    if (call("nvPTXCompilerCompile", handle_, 1, options))
+  abi::AssemblerAnswer compile(const abi::AssemblerJob& job) {
+    const std::string option = "--gpu-name=" + job.gpu;
+    const char* options[] = {option.c_str(), "--opt-level=0"};
+    if (call("nvPTXCompilerCompile", handle_, job.optimizes ? 1 : 2, options))
       return {Outcome::assembled, fetch("nvPTXCompilerGetCompiledProgram")};
     return {Outcome::refused, fetch("nvPTXCompilerGetErrorLog")};
   }
@@ -55,7 +55,7 @@ class PtxCompiler {
 
 abi::AssemblerAnswer answer(const abi::AssemblerJob& job) {
   try {
-    return PtxCompiler(job).compile(job.gpu);
+    return PtxCompiler(job).compile(job);
   } catch (const Missing&) {
     return {Outcome::no_assembler};
   }

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   ulong local_bytes;
-  uint group_size, group_size_multiple, uniform_groups_only;
+  uint group_size, group_size_multiple, uniform_groups_only, sub_group_size;
 } BlockLimits;
 
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
   global const BlockLimits* blocks;
   global EventSlot* events;
   ulong local_bytes;
-  uint max_events, sub_group_size, refusals;
+  uint max_events, refusals;
   uint live_events __attribute__((aligned(64)));
   uint event_cursor, slots_in_play;
 } FamilyHeader;

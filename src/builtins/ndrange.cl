@@ -53,13 +53,13 @@ HELPER global const BlockLimits* limits_of(const void* block) { return outbox()-
 uint __get_kernel_work_group_size_impl(BLOCK) { return limits_of(block)->group_size; }
 uint __get_kernel_preferred_work_group_size_multiple_impl(BLOCK) { return limits_of(block)->group_size_multiple; }
 uint __get_kernel_max_sub_group_size_for_ndrange_impl(private const Range* range, BLOCK) {
-  return outbox()->family->sub_group_size;
+  return limits_of(block)->sub_group_size;
 }
 
 /// Without a local size, this is the most that the device might choose.
 uint __get_kernel_sub_group_count_for_ndrange_impl(private const Range* range, BLOCK) {
   const ulong given = range->group_size[0] * range->group_size[1] * range->group_size[2];
   const ulong most = min(range->size[0] * range->size[1] * range->size[2], (ulong)limits_of(block)->group_size);
-  const uint width = outbox()->family->sub_group_size;
+  const uint width = limits_of(block)->sub_group_size;
   return ((given != 0 ? given : most) + width - 1) / width;
 }

@@ -10,6 +10,7 @@
 
 #include "abi/build_options.h"
 #include "abi/targets.h"
+#include "compiler/common/ir.h"
 #include "compiler/cpu/backend.h"
 #include "compiler/frontend/bitcode.h"
 #include "compiler/frontend/executable.h"
@@ -73,6 +74,7 @@ class Session {
       check_sub_group_size(function, job.target.name, errors_);
       if (options.keeps_calls && !function.isDeclaration() && !function.getName().starts_with(kKernelBodyPrefix))
         function.addFnAttr(kKeepAttribute);
+      if (!options.optimizes && !function.isDeclaration()) function.addFnAttr(kUnoptimizedAttribute);
     }
     return errors_.empty() && finish(std::move(module), job.output, job.target, options);
   }

@@ -39,6 +39,8 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
   const std::optional<std::string> selector = settings::kDevice.get();
   if (settings::kCheck.get())
     table = &pose_as_any_type(show_one_device(*table, "claro"), selector.value_or(""));
+  else if (settings::kAs.get())
+    table = &show_one_device(*table, "claro");
   else if (selector)
     table = &show_one_device(*table, *selector);
   table = &record_calls(*table);

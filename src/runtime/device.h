@@ -25,6 +25,8 @@ class Series;
 class Variant;
 struct Launch;
 
+constexpr std::string_view kOwnVendor = "The Claro project";
+
 /// A device could not do what was validly asked of it. The text is for the user.
 struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -140,6 +142,7 @@ class DeviceKernel {
 
   /// The largest work-group that really launches. It may compile, and may throw DeviceError.
   [[nodiscard]] virtual size_t max_group_size() const = 0;
+  [[nodiscard]] virtual uint32_t sub_group_size() const = 0;
   /// Chooses the local size if the launch has none, and sees to its code. It may compile, and may throw DeviceError.
   virtual void prepare(Launch& launch) = 0;
   /// It is likely to be launched, perhaps `like` another kernel, so idle processors may make its code.
@@ -152,7 +155,8 @@ class DeviceKernel {
 
 class Device : public Object<_cl_device_id, Kind::device> {
  public:
-  [[nodiscard]] cl_device_type type() const { return type_; }
+  /// As applications see it.
+  [[nodiscard]] virtual cl_device_type type() const { return type_; }
   [[nodiscard]] const DeviceLimits& limits() const { return limits_; }
   [[nodiscard]] std::span<const abi::Feature> features() const { return features_; }
   [[nodiscard]] const std::string& target_name() const { return target_name_; }

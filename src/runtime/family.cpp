@@ -45,16 +45,16 @@ Family::Family(const Launch& root, const Device& device, Relay* relay)
   outbox_capacity_ =
       std::min(outbox_capacity_, DeviceQueue::most_pending(device)) + sizeof(Record) * 2 * DeviceQueue::kMaxEvents;
   for (const abi::KernelInfo& block : root.module->blocks()) {
-    const uint32_t group_size = root.module->block_kernel(blocks_.size()).max_group_size();
+    const DeviceKernel& kernel = root.module->block_kernel(blocks_.size());
+    const uint32_t group_size = kernel.max_group_size();
     blocks_.push_back({block.local_bytes, group_size, std::min(device.description().group_size_multiple, group_size),
-                       block.uniform_groups_only});
+                       block.uniform_groups_only, kernel.sub_group_size()});
   }
   header_ = {.default_queue = nesting_.queues.front() ? nesting_.queues.front()->address() : 0,
              .blocks = reinterpret_cast<uint64_t>(blocks_.data()),
              .events = reinterpret_cast<uint64_t>(events_.data()),
              .local_bytes = device.limits().local_bytes,
-             .max_events = DeviceQueue::kMaxEvents,
-             .sub_group_size = static_cast<uint32_t>(device.limits().sub_group_size)};
+             .max_events = DeviceQueue::kMaxEvents};
 }
 
 abi::Outbox& Family::open_outbox(std::byte* memory) const {

@@ -39,8 +39,11 @@ inline constexpr auto kCpuTargets = [] {
   return names;
 }();
 inline constexpr std::array<std::string_view, 2> kCheckLevels{"memory", "races"};
+inline constexpr std::array<std::string_view, 1> kOtherTypes{"gpu"};
 
 inline constexpr Text kBuildOptions{{"CLARO_BUILD_OPTIONS", "the same as `claro run --options`"}};
+inline constexpr Text kAs{{"CLARO_AS", "gpu presents the CPU device as a GPU, as `claro run --as gpu` does"},
+                          kOtherTypes};
 inline constexpr Text kCacheDir{{"CLARO_CACHE_DIR", "folder of the kernel cache"}};
 inline constexpr Number kCacheMib{{"CLARO_CACHE_MIB", "size of the kernel cache; 0 turns it off"}, 1024, 0, 1 << 30};
 inline constexpr Text kCheck{{"CLARO_CHECK", "kernels are checked, as by `claro run --check`"}, kCheckLevels};
@@ -70,7 +73,7 @@ inline constexpr Number kVectorWidth{
 inline constexpr std::array kNumbers{&kCacheMib,  &kCompileMib, &kCompileSeconds, &kCpuTuning, &kLogTuning,
                                      &kExplain,   &kFix,        &kGpuTuning,      &kMemoryMib, &kPerfMap,
                                      &kSourceMib, &kThreads,    &kVectorWidth};
-inline constexpr std::array kTexts{&kBuildOptions, &kCacheDir, &kCheck, &kCpuPlan, &kCpuTarget, &kDevice};
+inline constexpr std::array kTexts{&kAs, &kBuildOptions, &kCacheDir, &kCheck, &kCpuPlan, &kCpuTarget, &kDevice};
 
 /// `claro run` sets this for the layer. It is not for users.
 inline constexpr Text kRunFolder{{"CLARO_RUN_FOLDER", "where `claro run` listens"}};

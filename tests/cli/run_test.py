@@ -127,6 +127,12 @@ class Choosing(Case):
         self.assertRegex(self.err, r"no device matches 'abacus'.*\n  0:0 .*Claro")
         self.assertIn("so every platform is hidden", self.err)
 
+    def test_as_gpu_shows_claros_cpu_alone_and_as_a_gpu(self) -> None:
+        pocl = "/etc/OpenCL/vendors/pocl.icd"
+        for check in ([], ["--check"]):
+            self.claro("--as", "gpu", *check, "--", SUBJECT, "list", status=0, OCL_ICD_VENDORS=pocl)
+            self.assertEqual(self.out, "platforms=1 gpus=1 context=1 context_gpu=1 first=Claro\n")
+
     def test_claro_is_added_only_on_request_or_if_there_is_no_driver(self) -> None:
         pocl = "/etc/OpenCL/vendors/pocl.icd"
         for device, vendors, added in (("", pocl, False), ("claro", pocl, True), ("", str(self.folder), True)):
@@ -286,7 +292,7 @@ class Reporting(Case):
 
     def test_wrong_usage(self) -> None:
         for words in (["--"], ["--wrong", "true"], ["--device", "", "true"], ["--json", "/no/such/x", "true"],
-                      ["--options", '-I "open', "true"]):
+                      ["--options", '-I "open', "true"], ["--as", "cpu", "true"], ["--as=gpu", "--device=cpu", "true"]):
             result = subprocess.run([CLARO, "run", *words], capture_output=True)
             self.assertEqual(result.returncode, 2, words)
 

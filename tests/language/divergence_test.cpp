@@ -89,6 +89,15 @@ TEST_F(Divergence, AFunctionBeforeABreakBelongsToItsIteration) {
   }
 }
 
+TEST_F(Divergence, AFunctionBeforeABreakBelongsToItsIterationWithinAMacroToo) {
+  for (const std::string loop : {"for (;;)", "while (true)", "while (key < 4)", "_Pragma(\"nounroll\") while (1)"}) {
+    expect_right("\n#define TAKE_TURNS " + loop + R"( { if (sub_group_broadcast_first(key) != key) continue; \
+          own = sub_group_ballot(1).x; break; } after = sub_group_ballot(1).x;
+        uint key = get_sub_group_local_id() % 4, all = sub_group_ballot(1).x, own, after;
+        TAKE_TURNS is_right = own == (all & 0x11111111 << key) & after == all;)");
+  }
+}
+
 TEST_F(Divergence, ALockMayBeReleasedOnEitherSideOfABranch) {
   const std::string lock = R"(volatile global uint* own = shared + 4 * get_group_id(0); uint taken = 0;
       #define LOCK while (atomic_cmpxchg(own, 0, 1)) {} mem_fence(CLK_GLOBAL_MEM_FENCE)

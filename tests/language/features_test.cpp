@@ -152,19 +152,25 @@ TEST_F(Features, TheVersionsThatBuildAreListed) {
 
 TEST_F(Features, ARequiredSubGroupSizeIsHonouredOrRefused) {
   constexpr std::string_view kSource = R"(
-    __attribute__((intel_reqd_sub_group_size(SIZE))) kernel void k(global int* out) { *out = get_sub_group_size(); })";
-  const cl_int size = is_gpu() ? 32 : 16;
-  const Kernel sized = kernel(kSource, "k", "-DSIZE=" + std::to_string(size));
-  const auto out = buffer<cl_int>(1);
-  run(sized, {{64}, {64}}, out);
-  EXPECT_EQ(read(out)[0], size);
-  EXPECT_EQ(info_text(clGetKernelInfo, sized.get(), CL_KERNEL_ATTRIBUTES),
-            "intel_reqd_sub_group_size(" + std::to_string(size) + ")");
+    __attribute__((intel_reqd_sub_group_size(SIZE))) kernel void k(global int* out) {
+      *out = work_group_reduce_add(sub_group_reduce_add(1)); })";
+  for (cl_int size = is_gpu() ? 32 : 8; size <= 32; size *= 2) {
+    const Kernel sized = kernel(kSource, "k", "-cl-std=CL3.0 -DSIZE=" + std::to_string(size));
+    const size_t most = info<size_t>(clGetKernelWorkGroupInfo, sized.get(), device(), CL_KERNEL_WORK_GROUP_SIZE);
+    const auto out = buffer<cl_int>(1);
+    run(sized, {{most}, {most}}, out);
+    EXPECT_EQ(read(out)[0], size * most);
+    EXPECT_EQ(info<size_t>(clGetKernelSubGroupInfo, sized.get(), device(), CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                           sizeof most, &most),
+              size);
+    EXPECT_EQ(info_text(clGetKernelInfo, sized.get(), CL_KERNEL_ATTRIBUTES),
+              "intel_reqd_sub_group_size(" + std::to_string(size) + ")");
+  }
 
   const Program refused = program(kSource);
-  EXPECT_EQ(clBuildProgram(refused, 0, nullptr, "-DSIZE=8", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_EQ(clBuildProgram(refused, 0, nullptr, "-cl-std=CL3.0 -DSIZE=64", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
   EXPECT_THAT(build_log(refused),
-              testing::StartsWith("<source>:2: error: kernel 'k' has intel_reqd_sub_group_size(8)"));
+              testing::StartsWith("<source>:2: error: kernel 'k' has intel_reqd_sub_group_size(64)"));
 }
 
 }  // namespace

@@ -19,7 +19,9 @@ namespace {
 /// Those for rows of any length and memory of any size, the likeliest first. The driver makes others on demand.
 std::vector<Bytes> usual_variants(const abi::KernelInfo& kernel, const std::string& target, bool scalar = false) {
   if (abi::target_named(target).kind == abi::DeviceKind::gpu) return {encode(abi::GpuVariant{})};
-  const uint32_t width = kernel.uses_sub_groups ? abi::kCpuSubGroupSize : scalar ? 1 : abi::kMaxVectorWidth;
+  const uint32_t width = kernel.uses_sub_groups ? abi::CpuVariant().sub_group_size(kernel)
+                         : scalar               ? 1
+                                                : abi::kMaxVectorWidth;
   std::vector<Bytes> variants;
   for (const bool large : {false, true})
     for (const bool partial : {false, true})

@@ -51,6 +51,7 @@ bool defies_auditing(const std::string& path) {
 void export_attachment(const Attachment& attachment, const fs::path& folder) {
   setenv(settings::kRunFolder.name, folder.c_str(), 1);
   if (attachment.device) setenv(settings::kDevice.name, attachment.device->c_str(), 1);
+  if (attachment.other_type) setenv(settings::kAs.name, attachment.other_type->c_str(), 1);
   if (attachment.check) setenv(settings::kCheck.name, attachment.check->c_str(), 1);
   if (!attachment.build_options.empty())
     setenv(settings::kBuildOptions.name, join(attachment.build_options, " ").c_str(), 1);
@@ -64,7 +65,8 @@ void export_attachment(const Attachment& attachment, const fs::path& folder) {
 
 std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   const std::vector<std::string> registered = registered_libraries();
-  const bool asked = settings::kCheck.get() || lower_case(settings::kDevice.get().value_or("")) == "claro";
+  const bool asked =
+      settings::kCheck.get() || settings::kAs.get() || lower_case(settings::kDevice.get().value_or("")) == "claro";
   if (!asked && !registered.empty()) return std::nullopt;
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);

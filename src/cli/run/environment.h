@@ -10,7 +10,7 @@
 namespace claro::cli {
 
 struct Attachment {
-  std::optional<std::string> device, check;
+  std::optional<std::string> device, check, other_type;
   std::vector<std::string> build_options;
   bool fix = false;
   bool layer_only = false;  ///< leave the dynamic linker alone

@@ -17,6 +17,11 @@ std::function<std::vector<std::string>()> define_program(CLI::App& command, Atta
                   "Show the program one device: gpu, cpu, accelerator, best, claro, rank, P:D, or part of a name")
       ->type_name("SELECTOR")
       ->check([](const std::string& text) { return text.empty() ? "the selector is empty" : ""; });
+  command
+      .add_option("--as", attachment.other_type, "Run on Claro's CPU device, which passes for a GPU with warps of 32")
+      ->check(CLI::IsMember(std::vector<std::string>(settings::kOtherTypes.begin(), settings::kOtherTypes.end())))
+      ->option_text("gpu")
+      ->excludes("--device");
   command.add_option("--options", attachment.build_options, "Add these options to each of the program's builds")
       ->type_name("TEXT")
       ->allow_extra_args(false)

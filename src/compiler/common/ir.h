@@ -32,6 +32,12 @@ constexpr llvm::StringLiteral kCalleeAttribute = "claro-callee";
 
 inline bool is_callee(const llvm::Function& function) { return function.hasFnAttribute(kCalleeAttribute); }
 
+/// Of a function that was compiled with -cl-opt-disable.
+constexpr llvm::StringLiteral kUnoptimizedAttribute = "claro-unoptimized";
+
+/// Of the functions of a kernel whose work-items move in step on a CPU, as a warp's do.
+constexpr llvm::StringLiteral kInStepAttribute = "claro-in-step";
+
 /// Null unless `value` is a call of a callee.
 inline llvm::Function* callee_in(const llvm::Value& value) {
   const auto* call = llvm::dyn_cast<llvm::CallInst>(&value);

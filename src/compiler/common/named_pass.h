@@ -9,6 +9,7 @@ template <class Unit, class Body>
 void register_named_pass(llvm::PassBuilder& builder, llvm::StringRef name, Body body) {
   struct Pass : llvm::PassInfoMixin<Pass> {
     Body body;
+    static bool isRequired() { return true; }  // NOLINT(readability-identifier-naming): LLVM asks for it
     llvm::PreservedAnalyses run(Unit& unit, llvm::AnalysisManager<Unit>& analyses) {
       if constexpr (std::invocable<Body, Unit&>)
         body(unit);

@@ -12,6 +12,7 @@
 #include "compiler/cpu/checks/instrument.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/frames.h"
+#include "compiler/cpu/in_step.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/item_function.h"
 #include "compiler/cpu/plan/plan.h"
@@ -83,7 +84,8 @@ void flatten(Function& source, const abi::KernelInfo& kernel, Optimizer& optimiz
   keep_within_size_budget(source, kSizeBudget);
   inline_calls(source, optimizer);
   // To LLVM, `restrict` would mean that a barrier, and so another work-item, leaves the buffer alone.
-  if (kernel.uses_sub_groups || any_of(instructions(source), is_barrier)) forget_restrict(source);
+  if (kernel.uses_sub_groups || source.hasFnAttribute(kInStepAttribute) || any_of(instructions(source), is_barrier))
+    forget_restrict(source);
 }
 
 void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimizer& optimizer) {
@@ -136,7 +138,7 @@ void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer)
 bool lay_out(Function& item, unsigned width, Optimizer& optimizer) {
   Module& module = *item.getParent();
   erase_unused(item);
-  const bool takes_turns = width > 1 && has_waiting_loop(module, optimizer.analyses());
+  const bool takes_turns = width > 1 && has_waiting_loop(module, optimizer.analyses(), Waits::for_other_lanes);
   for (Function* function : item_and_callees(item)) function->addFnAttr(annotation::kWidth, cat(width));
   if (takes_turns) item.addFnAttr(annotation::kTakesTurns);
   Remarks::keep_lines(module);
@@ -153,26 +155,36 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
                              const abi::CpuVariant& variant, abi::Listing listing) {
   abi::KernelInfo kernel = described;
   kernel.required_group_size = abi::turned(kernel.required_group_size, variant.axis);
-  kernel.observes_groups &= !variant.packs_groups;
+  kernel.observes_groups = variant.runs_groups(described);
   if (variant.group_size[0] != 0) {
     kernel.required_group_size = variant.group_size;
     kernel.uniform_groups_only = true;
   }
   TargetMachine& machine = machine_for(target);
   retarget(module, machine);
+  replace_calls(module.getFunction(abi::primitive::kSubGroupWidth),
+                ConstantInt::get(Type::getInt32Ty(module.getContext()), variant.sub_group_size(kernel)));
   Optimizer optimizer(machine);
   Function& source = *module.getFunction(kernel.name);
+  const bool is_checked = variant.checks != abi::Checks::none, keeps_step = variant.keeps_step(kernel);
+  if (keeps_step) {
+    for (Function& function : module) function.addFnAttr(kInStepAttribute);
+    if (!is_checked) pin_shared_accesses(module);
+  }
   flatten(source, kernel, optimizer);
-  const bool is_checked = variant.checks != abi::Checks::none;
   settle_arithmetic(module, has_fma(machine) ? FusedTypes::float_and_double : FusedTypes::none, is_checked, optimizer);
+  // Only now, so that a lone work-item rounds as a warp does.
+  if (variant.max_width == 1) unpin_shared_accesses(module);
   Function& plain = *make_item_function(source, kernel, variant);
   abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
-  const auto [function, choice, traversal, runners_up] = make_plan(plain, kernel, variant, optimizer);
+  const auto [function, choice, traversal, runners_up, needs_step] = make_plan(plain, kernel, variant, optimizer);
+  unpin_shared_accesses(module);
   Function& item = *function;
   const bool may_wait = may_wait_for_groups(module);
   const bool is_long =
       is_checked && any_of(module, [](const Function& each) { return each.size() > kMostBlocksWithChecks; });
-  machine.setOptLevel(is_long ? CodeGenOptLevel::None : CodeGenOptLevel::Default);
+  machine.setOptLevel(is_long || kernel.is_unoptimized || needs_step ? CodeGenOptLevel::None
+                                                                     : CodeGenOptLevel::Default);
   const bool takes_turns = lay_out(item, choice.width, optimizer);
   const bool is_recursive = module.getFunction(abi::primitive::kFrame) != nullptr;
   const uint32_t streamed_bytes = variant.is_short_row ? 0 : mark_streamed_stores(item);
@@ -183,7 +195,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   VectorFunctions functions;
   SmallVector<RegionCode> region_code;
   for (const Region& region : regions.list) {
-    if (has_barriers) optimizer.run(*region.function, kTidyRegion);
+    if (has_barriers) optimizer.run(*region.function, keeps_step ? "adce" : kTidyRegion);
     if (takes_turns) optimizer.run(*region.function, "claro-take-turns");
     region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, functions, remarks)
                                            : RegionCode{region.function});
@@ -204,6 +216,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   code.traversal = may_wait ? abi::CpuTraversal{.best_axis = variant.axis} : traversal;  // either would reorder groups
   code.is_recursive = is_recursive;
   code.flushes_subnormals = subnormals_of(module) == Subnormals::flushed;
+  code.needs_step = needs_step;
   code.runners_up = runners_up;
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;

@@ -4,6 +4,7 @@
 
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/roles.h"
+#include "compiler/cpu/skipped_barriers.h"
 #include "compiler/vectorizer/annotations.h"
 
 namespace claro::compiler {
@@ -35,9 +36,18 @@ Value* skew(IRBuilder<>& builder, Value* value, int64_t stride) {
 
 }  // namespace
 
-CarriedValues::CarriedValues(Function& item, ArrayRef<BasicBlock*> resumptions)
+CarriedValues::CarriedValues(Function& item, ArrayRef<BasicBlock*> resumptions, bool tolerates_skipping)
     : item_(item), in_group_(item, width_of(item), Scope::group), in_vector_(item, width_of(item)) {
   for (BasicBlock* resumption : resumptions) items_may_leave_ |= !in_group_.schedule().step(resumption).parked.empty();
+  if (items_may_leave_ && tolerates_skipping) held_regions_ = find_held_regions(in_group_.schedule(), resumptions);
+  if (held_regions_) {
+    group_bytes_ = held_regions_->getBitWidth() / 8;
+    const Schedule& schedule = in_group_.schedule();
+    for (const BasicBlock* resumption : resumptions)
+      if (const Loop* loop = schedule.step(resumption).loop;
+          loop && schedule.splits_iteration(schedule.position(resumption), loop->getOutermostLoop()))
+        loops_out_of_phase_.insert(loop->getOutermostLoop());
+  }
   find_live_values(resumptions);
   for (auto& [resumption, live] : live_) {
     const Values used = std::exchange(live, {});
@@ -63,9 +73,17 @@ void CarriedValues::find_live_values(ArrayRef<BasicBlock*> resumptions) {
   }
 }
 
+bool CarriedValues::is_out_of_phase(const Instruction* value) const {
+  return any_of(loops_out_of_phase_, [&](const Loop* loop) { return loop->contains(value); });
+}
+
+bool CarriedValues::is_common(const Instruction* value) const {
+  return in_group_.of(value).is_uniform() && !is_out_of_phase(value);
+}
+
 unsigned CarriedValues::recomputation_cost(Value* value) {
   auto* instruction = dyn_cast<Instruction>(value);
-  if (!instruction || in_group_.of(value).is_uniform()) return 0;
+  if (!instruction || is_common(instruction)) return 0;
   if (const auto known = costs_.find(value); known != costs_.end()) return known->second;
   unsigned cost = kTooCostly;
   const bool is_pure = isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(value);
@@ -81,7 +99,7 @@ unsigned CarriedValues::recomputation_cost(Value* value) {
 /// Adds `value` to `live`, after whatever it is recomputed from.
 void CarriedValues::settle(Instruction* value, Values& live) {
   if (live.contains(value)) return;
-  if (!in_group_.of(value).is_uniform() && recomputation_cost(value) <= kMaxRecomputationCost) {
+  if (!is_common(value) && recomputation_cost(value) <= kMaxRecomputationCost) {
     for (Value* operand : value->operands())
       if (auto* instruction = dyn_cast<Instruction>(operand)) settle(instruction, live);
   } else if (!homes_.contains(value)) {
@@ -92,13 +110,13 @@ void CarriedValues::settle(Instruction* value, Values& live) {
 
 CarriedValues::Home CarriedValues::make_home(Instruction* value) {
   const unsigned width = in_vector_.width();
-  const bool keeps_shapes = width > 1 && !item_.hasFnAttribute(annotation::kTakesTurns);
+  const bool keeps_shapes = width > 1 && !item_.hasFnAttribute(annotation::kTakesTurns) && !is_out_of_phase(value);
   Home home{Home::Per::item, 0, value->getType(), nullptr, keeps_shapes ? in_vector_.of(value) : Shape::varying()};
   if (value->getType()->isPointerTy()) home.object = object_of(value);
   if (home.object) home.stored_type = Type::getInt64Ty(value->getContext());
   if (value->getType()->isIntegerTy(1)) home.stored_type = Type::getInt32Ty(value->getContext());
   const uint64_t size = item_.getDataLayout().getTypeAllocSize(home.stored_type);
-  if (in_group_.of(value).is_uniform()) {
+  if (is_common(value)) {
     home.per = Home::Per::group;
     home.offset = std::exchange(group_bytes_, group_bytes_ + alignTo(size, 8));
   } else {

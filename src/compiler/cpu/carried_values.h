@@ -18,11 +18,13 @@ class CarriedValues {
   static constexpr uint64_t kNextRegionBytes = 8;
 
   /// `resumptions` are the blocks that follow the barriers of `item`, which is in canonical form.
-  CarriedValues(llvm::Function& item, llvm::ArrayRef<llvm::BasicBlock*> resumptions);
+  CarriedValues(llvm::Function& item, llvm::ArrayRef<llvm::BasicBlock*> resumptions, bool tolerates_skipping);
 
   /// Whether some work-items may have returned while others wait at a barrier. The specification forbids that, but GPUs
   /// tolerate it, and programs rely on it.
   [[nodiscard]] bool items_may_leave() const { return items_may_leave_; }
+  /// See Regions::held.
+  [[nodiscard]] const std::optional<llvm::APInt>& held_regions() const { return held_regions_; }
   [[nodiscard]] uint64_t group_bytes() const { return group_bytes_; }
 
   /// What is live at `resumption`, with what it takes to recompute that.
@@ -47,6 +49,9 @@ class CarriedValues {
   };
 
   void find_live_values(llvm::ArrayRef<llvm::BasicBlock*> resumptions);
+  /// Whether work-items that hold it may be in different iterations of its loop.
+  [[nodiscard]] bool is_out_of_phase(const llvm::Instruction* value) const;
+  [[nodiscard]] bool is_common(const llvm::Instruction* value) const;
   unsigned recomputation_cost(llvm::Value* value);
   void settle(llvm::Instruction* value, Values& live);
   Home make_home(llvm::Instruction* value);
@@ -55,6 +60,8 @@ class CarriedValues {
   llvm::Function& item_;
   ShapeAnalysis in_group_, in_vector_;
   bool items_may_leave_ = false;
+  std::optional<llvm::APInt> held_regions_;
+  llvm::SmallPtrSet<const llvm::Loop*, 2> loops_out_of_phase_;  ///< the outermost ones
   uint64_t group_bytes_ = kNextRegionBytes;
   llvm::MapVector<llvm::BasicBlock*, Values> live_;
   llvm::DenseMap<llvm::Value*, unsigned> costs_;

@@ -146,25 +146,54 @@ class EntryBuilder {
     BasicBlock* done = builder_.new_block("group.done");
     SmallVector<BasicBlock*> starts;
     for (size_t i = 0; i < code_.size(); ++i) starts.push_back(builder_.new_block("region" + Twine(i)));
-    builder_.CreateBr(starts.front());
     Value* carried_out = value({Kind::carried_out});
+    BasicBlock* chooser = regions_.held ? choose_among_barriers(*regions_.held, starts, done) : nullptr;
+    builder_.CreateBr(starts.front());
     for (const auto [index, region, code, start] : enumerate(regions_.list, code_, starts)) {
       builder_.SetInsertPoint(start);
       if (announces_regions_) announce(index);
       builder_.CreateMemCpy(value({Kind::carried_in}), Align(8), carried_out, Align(8), regions_.carried_bytes);
-      builder_.CreateStore(builder_.getInt32(0), carried_out);
+      if (!chooser) builder_.CreateStore(builder_.getInt32(0), carried_out);
       builder_.CreateStore(arena(), next_private_);
       builder_.CreateStore(builder_.getInt32(0), next_vector_);
       if (lanes_ == abi::Lanes::rows)
         run_rows(code);
       else
         run_flat(code);
+      if (chooser) {
+        builder_.CreateBr(chooser);
+        continue;
+      }
       ArrayRef<unsigned> successors = region.successors;
       BasicBlock* otherwise = region.may_return || successors.empty() ? done : starts[successors.consume_back()];
       SwitchInst* choice = builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), carried_out), otherwise);
       for (const unsigned next : successors) choice->addCase(builder_.getInt32(next), starts[next]);
     }
     builder_.SetInsertPoint(done);
+  }
+
+  /// Returns a block that goes on to the next region of a round. A round has the regions that work-items wait for at
+  /// its start, and the held ones only if there is no other.
+  BasicBlock* choose_among_barriers(const APInt& held, ArrayRef<BasicBlock*> starts, BasicBlock* done) {
+    IntegerType* bits = builder_.getIntNTy(held.getBitWidth());
+    Value *arrivals = value({Kind::carried_out}), *none = ConstantInt::get(bits, 0);
+    AllocaInst* left = builder_.variable(bits);
+    builder_.CreateAlignedStore(none, arrivals, Align(8));
+    builder_.CreateStore(none, left);
+
+    const IRBuilderBase::InsertPointGuard guard(builder_);
+    BasicBlock* chooser = builder_.new_block("choose");
+    builder_.SetInsertPoint(chooser);
+    const auto first_of = [&](Value* a, Value* b) { return builder_.CreateSelect(builder_.CreateIsNull(a), b, a); };
+    Value* waiting = builder_.CreateAlignedLoad(bits, arrivals, Align(8));
+    Value* round = first_of(read(left), first_of(builder_.CreateAnd(waiting, ~held), waiting));
+    Value* lowest = builder_.CreateAnd(round, builder_.CreateNeg(round));
+    builder_.CreateStore(builder_.CreateXor(round, lowest), left);
+    builder_.CreateAlignedStore(builder_.CreateXor(waiting, lowest), arrivals, Align(8));
+    Value* next = builder_.CreateBinaryIntrinsic(Intrinsic::cttz, round, builder_.getFalse());
+    SwitchInst* choice = builder_.CreateSwitch(builder_.CreateTrunc(next, builder_.getInt32Ty()), done);
+    for (size_t index = 1; index < starts.size(); ++index) choice->addCase(builder_.getInt32(index), starts[index]);
+    return chooser;
   }
 
   void announce(unsigned region) {

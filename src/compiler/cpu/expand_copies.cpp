@@ -12,10 +12,19 @@ using namespace llvm;
 
 constexpr uint64_t kMaxUnrolledWords = 32;
 
+/// An array is interleaved by the size that most of its accesses have, which clearing it should not change.
+Align preferred_word(const MemIntrinsic& call) {
+  const auto* variable = dyn_cast<AllocaInst>(call.getRawDest());
+  if (!variable || !isa<MemSetInst>(call)) return Align(4);
+  const Type* element = variable->getAllocatedType();
+  while (element->isArrayTy()) element = element->getArrayElementType();
+  return Align(element->getScalarSizeInBits() == 64 ? 8 : 4);
+}
+
 class Expansion {
  public:
   Expansion(MemIntrinsic& call, uint64_t bytes) : call_(call), builder_(&call), bytes_(bytes) {
-    alignment_ = std::min(call.getDestAlign().valueOrOne(), Align(4));
+    alignment_ = std::min(call.getDestAlign().valueOrOne(), preferred_word(call));
     if (const auto* copy = dyn_cast<MemTransferInst>(&call))
       alignment_ = std::min(alignment_, copy->getSourceAlign().valueOrOne());
     alignment_ = commonAlignment(alignment_, bytes);

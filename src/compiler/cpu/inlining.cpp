@@ -45,7 +45,7 @@ class Inliner {
       CallInst* call = calls.pop_back_val();
       Function& callee = *call->getCalledFunction();
       // Clang takes every call for a possible barrier, which would stop LLVM from moving or copying it.
-      if (!is_barrier(*call) && !is_sub_group_operation(*call)) {
+      if (!is_barrier(*call) && !is_sub_group_operation(*call) && !calls_primitive(*call, abi::primitive::kInStep)) {
         call->setNotConvergent();
         callee.setNotConvergent();
       }

@@ -3,12 +3,12 @@
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
-#include <llvm/Analysis/TypeBasedAliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
 
 #include "abi/primitives.h"
+#include "compiler/common/unoptimized.h"
 #include "compiler/cpu/passes.h"
 #include "compiler/vectorizer/annotations.h"
 
@@ -54,13 +54,13 @@ struct Optimizer::State {
   explicit State(TargetMachine& machine) : builder(&machine, PipelineTuningOptions(), std::nullopt, &callbacks) {
     printing.registerCallbacks(callbacks);
     timing.registerCallbacks(callbacks);
+    spare_unoptimized_functions(callbacks);
     functions.registerPass([] { return AddressSpaceAA(); });
     functions.registerPass([] {
       AAManager alias;
       alias.registerFunctionAnalysis<AddressSpaceAA>();
       alias.registerFunctionAnalysis<BasicAA>();
       alias.registerFunctionAnalysis<ScopedNoAliasAA>();
-      alias.registerFunctionAnalysis<TypeBasedAA>();
       return alias;
     });
     builder.registerModuleAnalyses(modules);

@@ -61,7 +61,9 @@ SmallVector<BasicBlock*> isolate_barriers(Function& item) {
 class Splitter {
  public:
   Splitter(Function& item, ArrayRef<BasicBlock*> resumptions, NoteArrival note_arrival)
-      : item_(item), carried_(item, resumptions), note_arrival_(carried_.items_may_leave() ? note_arrival : nullptr) {
+      : item_(item),
+        carried_(item, resumptions, /*tolerates_skipping=*/!note_arrival),
+        note_arrival_(carried_.items_may_leave() ? note_arrival : nullptr) {
     starts_.push_back(&item.getEntryBlock());
     append_range(starts_, resumptions);
     for (const auto [index, start] : enumerate(starts_)) region_at_[start] = index;
@@ -70,7 +72,7 @@ class Splitter {
   }
 
   Regions run() {
-    Regions regions{{}, carried_.group_bytes(), private_memory_bytes(item_)};
+    Regions regions{{}, carried_.group_bytes(), private_memory_bytes(item_), carried_.held_regions()};
     for (unsigned index = 0; index < starts_.size(); ++index) regions.list.push_back(extract(index));
     return regions;
   }
@@ -162,9 +164,10 @@ class Splitter {
     }
     BasicBlock* gone = BasicBlock::Create(item_.getContext(), "gone", region.function);
     Value* awaited = builder.CreateLoad(builder.getInt32Ty(), presence(builder));
-    builder.CreateCondBr(
-        note_arrival_ ? builder.CreateICmpEQ(awaited, builder.getInt32(index)) : builder.CreateIsNotNull(awaited),
-        first, gone);
+    builder.CreateCondBr(note_arrival_ || carried_.held_regions()
+                             ? builder.CreateICmpEQ(awaited, builder.getInt32(index))
+                             : builder.CreateIsNotNull(awaited),
+                         first, gone);
     builder.SetInsertPoint(ReturnInst::Create(item_.getContext(), gone));
     if (note_arrival_) go_on_to(builder, 0);
   }
@@ -185,7 +188,14 @@ class Splitter {
         carried_.save(builder, value, builder.CreateLoad(value->getType(), copies[variable.slot]));
     }
     const unsigned next = region.successors.emplace_back(region_at_.at(resumption));
-    builder.CreateStore(builder.getInt32(next), parameter_for(*region.function, {Role::Kind::carried_out}));
+    Value* carried_out = parameter_for(*region.function, {Role::Kind::carried_out});
+    if (const std::optional<APInt>& held = carried_.held_regions()) {
+      Value* waiting = builder.CreateAlignedLoad(builder.getIntNTy(held->getBitWidth()), carried_out, Align(8));
+      builder.CreateAlignedStore(builder.CreateOr(waiting, APInt::getOneBitSet(held->getBitWidth(), next)), carried_out,
+                                 Align(8));
+    } else {
+      builder.CreateStore(builder.getInt32(next), carried_out);
+    }
     builder.SetInsertPoint(builder.CreateRetVoid());
     go_on_to(builder, next);
   }
@@ -206,6 +216,27 @@ class Splitter {
 };
 
 }  // namespace
+
+SmallVector<Instruction*> region_starts(Function& item) {
+  SmallVector<Instruction*> starts{&item.getEntryBlock().front()};
+  for (Instruction& instruction : instructions(item))
+    if (is_barrier(instruction)) starts.push_back(instruction.getNextNode());
+  return starts;
+}
+
+SmallVector<Instruction*> region_from(Instruction* first) {
+  SmallSetVector<Instruction*, 16> starts;
+  starts.insert(first);
+  SmallVector<Instruction*> region;
+  for (size_t next = 0; next < starts.size(); ++next) {
+    for (Instruction* each = starts[next]; each && !is_barrier(*each); each = each->getNextNode()) {
+      region.push_back(each);
+      if (each->isTerminator())
+        for (BasicBlock* successor : successors(each)) starts.insert(&successor->front());
+    }
+  }
+  return region;
+}
 
 Regions split_at_barriers(Function& item, NoteArrival note_arrival) {
   canonicalize_control_flow(item);

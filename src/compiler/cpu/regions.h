@@ -20,7 +20,15 @@ struct Regions {
   std::vector<Region> list;
   uint64_t carried_bytes = 0;
   uint64_t private_bytes = 0;  ///< per vector
+  /// Where work-items may wait at different barriers, a region instead sets the bit of the one that follows, in an
+  /// integer as wide as this. Its own bits are those of the regions that wait until no other has work-items.
+  std::optional<llvm::APInt> held;
 };
+
+/// The first instruction of `item`, and those that follow its barriers.
+llvm::SmallVector<llvm::Instruction*> region_starts(llvm::Function& item);
+/// From `first` to the next barriers.
+llvm::SmallVector<llvm::Instruction*> region_from(llvm::Instruction* first);
 
 /// Emits code where a work-item leaves a region. It gets the region that the work-item goes on to, or 0.
 using NoteArrival = llvm::function_ref<void(llvm::IRBuilder<>&, unsigned region)>;

@@ -1,12 +1,12 @@
 #include "compiler/cpu/stable_loads.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "compiler/common/ir.h"
+#include "compiler/cpu/regions.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/annotations.h"
 
@@ -56,21 +56,6 @@ class Writes {
   DenseMap<const Value*, bool> answers_;
 };
 
-/// From `first` to the next barriers.
-SmallVector<Instruction*> region_from(Instruction* first) {
-  SmallSetVector<Instruction*, 16> starts;
-  starts.insert(first);
-  SmallVector<Instruction*> region;
-  for (size_t next = 0; next < starts.size(); ++next) {
-    for (Instruction* each = starts[next]; each && !is_barrier(*each); each = each->getNextNode()) {
-      region.push_back(each);
-      if (each->isTerminator())
-        for (BasicBlock* successor : successors(each)) starts.insert(&successor->front());
-    }
-  }
-  return region;
-}
-
 }  // namespace
 
 void mark_stable_loads(Function& item, FunctionAnalysisManager& analyses) {
@@ -78,11 +63,7 @@ void mark_stable_loads(Function& item, FunctionAnalysisManager& analyses) {
   BatchAAResults aliases(analyses.getResult<AAManager>(item));
   // Other groups may be in any region, but cannot reach local memory.
   Writes anywhere(aliases);
-  SmallVector<Instruction*> starts{&item.getEntryBlock().front()};
-  for (Instruction& instruction : instructions(item)) {
-    anywhere.add(instruction);
-    if (is_barrier(instruction)) starts.push_back(instruction.getNextNode());
-  }
+  for (const Instruction& instruction : instructions(item)) anywhere.add(instruction);
   MDNode* stable = MDNode::get(item.getContext(), {});
   for (Instruction& instruction : instructions(item)) {
     auto* load = dyn_cast<LoadInst>(&instruction);
@@ -90,7 +71,7 @@ void mark_stable_loads(Function& item, FunctionAnalysisManager& analyses) {
         (points_into(*load->getPointerOperand(), abi::AddressSpace::local) || !anywhere.may_change(*load)))
       load->setMetadata(annotation::kStable, stable);
   }
-  for (Instruction* start : starts) {
+  for (Instruction* start : region_starts(item)) {
     const SmallVector<Instruction*> region = region_from(start);
     Writes nearby(aliases);
     for (const Instruction* instruction : region) nearby.add(*instruction);

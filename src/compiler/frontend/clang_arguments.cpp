@@ -13,8 +13,8 @@ using Arguments = std::vector<std::string>;
 
 constexpr const char* kFixedArguments[] = {
     "-triple=spir64", "-xcl", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-disable-free",
-    // No pass runs here; the level only makes Clang write aliasing facts, lifetimes and `inline` functions.
-    "-O2", "-no-pointer-tbaa",
+    // No pass runs here; the level only makes Clang write lifetimes and `inline` functions.
+    "-O2", "-relaxed-aliasing",
     // Passing on an uninitialised variable is common and harmless; `noundef` would let LLVM delete the caller.
     "-no-enable-noundef-analysis",
     // Otherwise products and quotients of _Complex numbers call a support library.

@@ -68,7 +68,7 @@ void check_instruction(const llvm::Instruction& instruction, DeviceKind device, 
 
 class RecursionFinder {
  public:
-  RecursionFinder(DeviceKind device, ErrorLog& errors) : device_(device), errors_(errors) {}
+  explicit RecursionFinder(ErrorLog& errors) : errors_(errors) {}
 
   void visit(llvm::Function& function) {
     if (!is_on_path_.try_emplace(&function, true).second) return;
@@ -86,14 +86,12 @@ class RecursionFinder {
   void judge(const llvm::CallBase& call, llvm::Function& callee) {
     const std::string fault =
         cat("OpenCL C does not allow recursion, and this call re-enters ", quoted_name(callee.getName()));
-    if (device_ == DeviceKind::gpu) return errors_.error(call, fault);
     for (const llvm::GlobalValue* reached : graph_.reachable_from({&callee}))
       if (reached->isDeclaration() && properties_of(reached->getName()).cooperates)
         return errors_.error(call,
                              cat(fault, "; this device would run it, but not with ", quoted_name(reached->getName())));
   }
 
-  DeviceKind device_;
   ErrorLog& errors_;
   ReferenceGraph graph_;
   llvm::DenseMap<const llvm::Function*, bool> is_on_path_;
@@ -111,7 +109,7 @@ void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors) 
   bind_prototypes(module);
 
   check_globals(module, errors);
-  RecursionFinder recursion(device, errors);
+  RecursionFinder recursion(errors);
   for (llvm::Function& function : module) {
     for (const llvm::Instruction& instruction : llvm::instructions(function))
       check_instruction(instruction, device, errors);

@@ -131,12 +131,21 @@ bool has_inline_assembly(const llvm::Function& function) {
   });
 }
 
+bool has_volatile_access(const llvm::Function& function, AddressSpace space) {
+  return llvm::any_of(llvm::instructions(function), [&](const llvm::Instruction& instruction) {
+    return instruction.isVolatile() && !instruction.isAtomic() &&
+           llvm::any_of(instruction.operand_values(),
+                        [&](const llvm::Value* each) { return points_into(*each, space); });
+  });
+}
+
 void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   std::vector<llvm::GlobalVariable*> local_variables;
-  bool needs_scratch = false;
+  bool needs_scratch = false, is_volatile = false;
   info.observes_groups = false;
-  info.cooperates =
+  const bool has_local_arguments =
       llvm::any_of(info.arguments, [](const auto& argument) { return argument.kind == ArgumentKind::local_pointer; });
+  info.cooperates = has_local_arguments;
   for (llvm::GlobalValue* global : reachable) {
     const auto* function = llvm::dyn_cast<llvm::Function>(global);
     if (function == nullptr) {
@@ -153,12 +162,16 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
       info.uses_inline_assembly |= has_inline_assembly(*function);
+      info.is_unoptimized |= function->hasFnAttribute(kUnoptimizedAttribute);
+      is_volatile |=
+          has_volatile_access(*function, AddressSpace::local) || has_volatile_access(*function, AddressSpace::generic);
     }
   }
   info.local_bytes = lay_out_local_variables(local_variables).bytes;
   if (needs_scratch) info.local_bytes = llvm::SaturatingAdd(info.local_bytes, abi::primitive::kGroupScratchBytes);
   info.cooperates |= info.uses_inline_assembly || !local_variables.empty();
   info.observes_groups |= info.cooperates;
+  info.relies_on_warps = is_volatile && (has_local_arguments || !local_variables.empty());
 }
 
 abi::KernelInfo describe(llvm::Function& kernel, ReferenceGraph& graph, ErrorLog& errors) {
@@ -169,6 +182,7 @@ abi::KernelInfo describe(llvm::Function& kernel, ReferenceGraph& graph, ErrorLog
       .attributes = attribute_text(kernel),
       .required_group_size = group_size_attribute(kernel, "reqd_work_group_size"),
       .uniform_groups_only = kernel.getFnAttribute("uniform-work-group-size").getValueAsString() == "true",
+      .required_sub_group_size = metadata_number(kernel, kSubGroupSize, 0),
   };
   describe_arguments(kernel, info, errors);
   describe_reachable(reachable, info);
@@ -193,10 +207,12 @@ abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
 
 void check_sub_group_size(const llvm::Function& function, std::string_view target, ErrorLog& errors) {
   const uint32_t required = is_kernel(function) ? metadata_number(function, kSubGroupSize, 0) : 0;
-  const uint32_t actual = abi::target_named(target).sub_group_size;
-  if (required == 0 || required == actual) return;
+  std::vector<uint32_t> sizes;
+  for (uint32_t size = abi::target_named(target).least_sub_group_size; size <= abi::kWarpSize; size *= 2)
+    sizes.push_back(size);
+  if (required == 0 || llvm::is_contained(sizes, required)) return;
   errors.error(function, cat("kernel ", quoted_name(function.getName()), " has ", kSubGroupSize, '(', required,
-                             "), but the sub-groups of this device have ", actual, " work-items"));
+                             "), but the sub-groups of this device have ", join(sizes, " or "), " work-items"));
 }
 
 }  // namespace claro::compiler

@@ -16,7 +16,7 @@ abi::KernelInfo describe_kernel(llvm::Function& kernel, ErrorLog& errors);
 
 abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors);
 
-/// It is an error if `intel_reqd_sub_group_size` asks for a size other than the one that `target` has.
+/// It is an error if `intel_reqd_sub_group_size` asks for a size that `target` does not have.
 void check_sub_group_size(const llvm::Function& function, std::string_view target, ErrorLog& errors);
 
 }  // namespace claro::compiler

@@ -19,6 +19,7 @@
 #include "compiler/frontend/extension_pragmas.h"
 #include "compiler/frontend/inline_ptx.h"
 #include "compiler/frontend/interface_reader.h"
+#include "compiler/frontend/loop_ends.h"
 #include "compiler/frontend/source_files.h"
 #include "compiler/frontend/table_limit.h"
 #include "compiler/lowering/blocks.h"
@@ -154,6 +155,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     consumers.push_back(std::make_unique<InlineDefinitionKeeper>());
     if (clang.getLangOpts().Blocks) consumers.push_back(std::make_unique<NullQueueRewriter>());
     if (name != kSourceName) consumers.push_back(make_interface_reader(clang.getPreprocessor(), answer_.interface));
+    consumers.push_back(make_loop_end_marker());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }

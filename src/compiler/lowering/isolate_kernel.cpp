@@ -7,6 +7,7 @@
 
 #include <stdexcept>
 
+#include "compiler/common/ir.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/define_poison.h"
 #include "compiler/lowering/erase_spir.h"
@@ -22,6 +23,7 @@
 #include "compiler/lowering/specialize_images.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/subnormals.h"
+#include "compiler/lowering/zero_variables.h"
 
 namespace claro::compiler {
 namespace {
@@ -40,6 +42,21 @@ void allow_inlining(llvm::Function& function) {
   function.removeFnAttr(llvm::Attribute::NoInline);
   for (llvm::Instruction& instruction : llvm::instructions(function))
     if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) call->removeFnAttr(llvm::Attribute::NoInline);
+}
+
+/// Programs write memory as one type and read it as another.
+void forget_types_of_accesses(llvm::Module& module) {
+  for (llvm::Function& function : module)
+    for (llvm::Instruction& instruction : llvm::instructions(function))
+      for (const unsigned kind : {llvm::LLVMContext::MD_tbaa, llvm::LLVMContext::MD_tbaa_struct})
+        instruction.setMetadata(kind, nullptr);
+}
+
+/// Even inlining and code generation would reason from the flags.
+void disable_optimization(llvm::Function& function) {
+  function.addFnAttr(kUnoptimizedAttribute);
+  forbid_reordering(function);
+  for (llvm::Instruction& instruction : llvm::instructions(function)) instruction.dropPoisonGeneratingFlags();
 }
 
 void define_group_scratch(llvm::Module& module) {
@@ -82,15 +99,21 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   // None of these passes asks for an analysis.
   llvm::FunctionAnalysisManager function_analyses;
   llvm::ModuleAnalysisManager module_analyses;
+  // Inlining will mix the functions of objects that had different options.
+  const bool is_unoptimized =
+      llvm::any_of(module, [](const llvm::Function& each) { return each.hasFnAttribute(kUnoptimizedAttribute); });
   for (llvm::Function& function : module) {
+    if (is_unoptimized && !function.isDeclaration()) disable_optimization(function);
     allow_inlining(function);
     allow_infinities(function);
+    zero_variables(function);
     DefinePoisonPass().run(function, function_analyses);
     SafeDivisionPass().run(function, function_analyses);
   }
   LowerPrintfPass().run(module, module_analyses);
   if (extras.before_linking) extras.before_linking(module);
   link_builtins(module);
+  forget_types_of_accesses(module);
   if (extras.adds_marks) mark_builtins(module, builtins);
   define_group_scratch(module);
   EraseSpirPass().run(module, module_analyses);

@@ -42,12 +42,6 @@ bool is_self_contained(const BasicBlock& block) {
          });
 }
 
-/// All of a macro's expansion has one place, so this cannot see into one.
-bool lies_within(const DebugLoc& place, const Loop::LocRange& range) {
-  const auto order = [](const DebugLoc& each) { return std::pair(each.getLine(), each.getCol()); };
-  return place && range && order(range.getStart()) < order(place) && order(place) < order(range.getEnd());
-}
-
 void keep_in_loops(Function& function, ArrayRef<CallInst*> calls) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
@@ -56,7 +50,6 @@ void keep_in_loops(Function& function, ArrayRef<CallInst*> calls) {
 
   struct Extent {
     BasicBlock *header, *last;
-    Loop::LocRange source;  ///< it goes on after `last` if only a `continue` leads back
   };
   SmallVector<Extent> extents;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
@@ -64,7 +57,7 @@ void keep_in_loops(Function& function, ArrayRef<CallInst*> calls) {
     loop->getLoopLatches(latches);
     if (!loop->getHeader()->phis().empty()) continue;  // not a loop of the source
     BasicBlock* last = *max_element(latches, [&](auto* a, auto* b) { return place[a] < place[b]; });
-    extents.push_back({loop->getHeader(), last, loop->getLocRange()});
+    extents.push_back({loop->getHeader(), last});
   }
   sort(extents, [&](const Extent& a, const Extent& b) { return place[a.header] > place[b.header]; });
 
@@ -72,8 +65,7 @@ void keep_in_loops(Function& function, ArrayRef<CallInst*> calls) {
   for (CallInst* call : calls) {
     const BasicBlock* block = call->getParent();
     const Extent* loop = find_if(extents, [&](const Extent& each) {
-      return (place[block] <= place[each.last] || lies_within(call->getDebugLoc(), each.source)) &&
-             dominators.dominates(each.header, block);
+      return place[block] <= place[each.last] && dominators.dominates(each.header, block);
     });
     // Passing through the last block keeps a counted loop counted.
     if (loop != extents.end() && !dominators.dominates(block, loop->last))

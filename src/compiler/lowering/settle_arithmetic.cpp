@@ -8,6 +8,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "compiler/common/ir.h"
+
 namespace claro::compiler {
 namespace {
 
@@ -123,6 +125,7 @@ bool has_relaxed_arithmetic(const Function& function) {
 }
 
 void choose_arithmetic(Function& function, FusedTypes fused) {
+  if (function.hasFnAttribute(kUnoptimizedAttribute)) fused = FusedTypes::none;
   if (has_relaxed_arithmetic(function)) share_reciprocals(function);
   SmallVector<WeakVH> sums;
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {

@@ -6,8 +6,6 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
-#include <stdexcept>
-
 #include "compiler/common/ir.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/spir.h"
@@ -46,7 +44,8 @@ class CallTree {
     const Module& module = *kernel.getParent();
     has_sub_groups_ =
         any_of(ArrayRef{abi::primitive::kShuffle, abi::primitive::kBallot, abi::primitive::kSubGroupBarrier},
-               [&](std::string_view name) { return module.getFunction(name); });
+               [&](std::string_view name) { return module.getFunction(name); }) ||
+        kernel.hasFnAttribute(kInStepAttribute);
     is_checked_ = any_of(module, [](const Function& each) { return is_mark(each); });
     add(kernel);
     for (auto& [function, node] : reverse(nodes_))
@@ -118,10 +117,7 @@ class CallTree {
 
   void add(Function& function) {
     if (nodes_.contains(&function)) return;
-    if (!on_path_.insert(&function).second) {
-      if (!budget_.has_full_calls) throw std::runtime_error("this device does not support recursion");
-      return keep(function);
-    }
+    if (!on_path_.insert(&function).second) return keep(function);
     Node node{.needs_item = function.isDeclaration() && !is_mark(function), .runs_alone = is_kept(function)};
     if (is_mark(function)) node.own_size = kMarkSize;
     if (budget_.has_full_calls && any_of(function.args(), may_point_to_private)) node.handicap = kForPrivatePointers;

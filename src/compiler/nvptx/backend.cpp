@@ -14,6 +14,7 @@
 #include "compiler/common/generate_code.h"
 #include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
+#include "compiler/common/unoptimized.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/settle_arithmetic.h"
@@ -27,6 +28,7 @@
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/instructions.h"
 #include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/recursion.h"
 #include "compiler/nvptx/write_ptx.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -46,7 +48,9 @@ constexpr StringLiteral kFlatten =
 
 constexpr StringLiteral kOptimize =
     "function(sroa<modify-cfg>,claro-gpu-scalars,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
-    "loop-mssa(loop-rotate,licm),claro-gpu-unroll-hints),default<O3>,"
+    "loop-mssa(loop-rotate,licm),claro-gpu-unroll-hints),default<O3>";
+
+constexpr StringLiteral kFinish =
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomics,"
     "claro-gpu-unpack,claro-gpu-conversions,dce)";
 
@@ -80,6 +84,7 @@ void optimize(Module& module, TargetMachine& machine, StringRef pipeline) {
   PassInstrumentationCallbacks callbacks;
   callbacks.registerShouldRunOptionalPassCallback(
       [](StringRef pass, const Any&) { return pass != "VectorCombinePass"; });
+  spare_unoptimized_functions(callbacks);
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(call_graphs);
@@ -99,14 +104,14 @@ void add_callers(Function& function, SmallPtrSetImpl<Function*>& callers) {
   }
 }
 
-/// Only what is marked `noinline` stays a call, and only if it needs nothing of the launch.
+/// Only what is marked `noinline` stays a call, and of the library only what needs nothing of the launch.
 void mark_for_inlining(Module& module, const abi::KernelInfo& kernel) {
   SmallPtrSet<Function*, 32> need_launch;
   for (Function& function : module)
     if (function.isDeclaration() && !function.isIntrinsic()) add_callers(function, need_launch);
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
-    if (need_launch.contains(&function)) function.removeFnAttr(Attribute::NoInline);
+    if (need_launch.contains(&function) && !is_callee(function)) function.removeFnAttr(Attribute::NoInline);
     if (!function.hasFnAttribute(Attribute::NoInline)) function.addFnAttr(Attribute::AlwaysInline);
     forget_fast_math_attributes(function);
     declare_flushing(function, FlushedTypes::only_float);
@@ -128,7 +133,8 @@ Function& specialize(Module& module, const EntryPlan& plan, TargetMachine& machi
   SharedLayout shared(module);
   Function& entry = make_entry(*module.getFunction(plan.kernel.name), plan, shared);
   declare_flushing(entry, FlushedTypes::only_float);
-  optimize(module, machine, kOptimize);
+  if (!plan.kernel.is_unoptimized) optimize(module, machine, kOptimize);
+  optimize(module, machine, kFinish);
   shared.place();
   return entry;
 }
@@ -145,6 +151,7 @@ abi::GpuVariant with_required_size(abi::GpuVariant variant, const abi::KernelInf
 NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, const abi::CodeKey& key,
                              const abi::GpuVariant& variant, abi::Listing listing) {
   const std::unique_ptr<TargetMachine> machine = make_target_machine(key.target);
+  if (kernel.is_unoptimized) machine->setOptLevel(CodeGenOptLevel::None);
   EntryPlan plan{kernel, with_required_size(variant, kernel), is_block_kernel(find_kernel(*module, kernel.name))};
   isolate_kernel(*module, kernel.name, key.specialization, {.before_linking = use_native_functions});
   cantFail(module->materializeAll());
@@ -161,6 +168,7 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   replace_calls(module->getFunction(abi::primitive::kNever), ConstantInt::getFalse(module->getContext()));
 
   Function& flat = *module->getFunction(kernel.name);
+  pass_answers_to_callees(flat);
   for (Argument& parameter : flat.args())
     if (kernel.arguments[parameter.getArgNo()].kind == abi::ArgumentKind::image)
       parameter.addAttr(Attribute::get(module->getContext(), kImageAttribute));
@@ -179,7 +187,9 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   optimize(*module, *machine, kAvoidFaults);
   verify(*module, "optimisation");
 
-  abi::GpuCode code{.entry = entry->getName().str(), .groups_per_block = plan.groups_per_block};
+  abi::GpuCode code{.entry = entry->getName().str(),
+                    .groups_per_block = plan.groups_per_block,
+                    .is_recursive = has_recursion(*module)};
   std::string text;
   if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
   code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));

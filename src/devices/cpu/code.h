@@ -13,7 +13,7 @@ struct Code : runtime::LoadedCode {
   /// From an encoded CpuVariant and CpuCode. Throws runtime::DeviceError.
   Code(const abi::KernelInfo& info, const Bytes& made_for, const Bytes& code);
 
-  [[nodiscard]] bool runs_groups() const { return kernel.observes_groups && !variant.packs_groups; }
+  [[nodiscard]] bool runs_groups() const { return variant.runs_groups(kernel); }
   /// What a thread must have left to start it.
   [[nodiscard]] uint64_t stack_bytes() const {
     constexpr uint64_t kForCheckHooks = 4096, kForRecursion = 4 << 20;

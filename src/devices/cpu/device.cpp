@@ -34,6 +34,16 @@ runtime::DeviceLimits find_limits() {
   };
 }
 
+runtime::DeviceDescription describe(std::string_view target) {
+  runtime::DeviceDescription description = describe_processor(target);
+  if (!passes_for_gpu()) return description;
+  // Under the processor's vendor, programs would take it for that vendor's GPU.
+  description.vendor = runtime::kOwnVendor;
+  description.vendor_id = 0;
+  description.group_size_multiple = abi::kWarpSize;
+  return description;
+}
+
 class Device final : public runtime::Device {
  public:
   Device()
@@ -43,8 +53,12 @@ class Device final : public runtime::Device {
   Device(Device& whole, const Allotment& allotment)
       : runtime::Device(whole, allotment.threads), workers_(DeviceWorkers::acquire(allotment)) {}
 
+  [[nodiscard]] cl_device_type type() const override {
+    return passes_for_gpu() ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+  }
+
   [[nodiscard]] const runtime::DeviceDescription& description() const override {
-    static const auto& description = *new runtime::DeviceDescription(describe_processor(target_name()));
+    static const auto& description = *new runtime::DeviceDescription(describe(target_name()));
     return description;
   }
 
@@ -60,7 +74,8 @@ class Device final : public runtime::Device {
   }
 
   std::unique_ptr<runtime::DeviceKernel> make_kernel(runtime::Module& module, const abi::KernelInfo& info) override {
-    return std::make_unique<Kernel>(*this, module, info, limits().compute_units);
+    return std::make_unique<Kernel>(*this, module, info, limits().compute_units,
+                                    passes_for_gpu() ? abi::Step::if_shared : abi::Step::if_fenced);
   }
 
   void submit(runtime::Command& command, bool awaited) noexcept override {
@@ -107,6 +122,11 @@ class Device final : public runtime::Device {
 };
 
 }  // namespace
+
+bool passes_for_gpu() {
+  static const bool passes = settings::kAs.get().has_value();
+  return passes;
+}
 
 runtime::Device& device() {
   static Device& the_device = *new Device;

@@ -41,7 +41,8 @@ struct Kernel::Series final : runtime::Series {
   const Facts facts;
 };
 
-Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads)
+Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads,
+               abi::Step step)
     : device_(device),
       module_(module),
       info_(info),
@@ -50,10 +51,11 @@ Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi
       widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))),
       checks_(abi::checks_in_force()),
       forced_(forced_plan()),
+      step_(step),
       best_axis_(forced_.axis.value_or(0)),
       may_turn_(!forced_.axis),
       variants_(module, info, *this,
-                forced_ != abi::CpuPlan() || checks_ != abi::Checks::none
+                forced_ != abi::CpuPlan() || checks_ != abi::Checks::none || info.is_unoptimized
                     ? runtime::Tuning::never
                     : static_cast<runtime::Tuning>(settings::kCpuTuning.get())) {}
 
@@ -79,9 +81,9 @@ void Kernel::choose(runtime::Launch& launch, Wait wait) {
   for (;;) {
     if (!launch.has_given_local_size) launch.range.local = {};
     const unsigned axis = best_axis_.load(std::memory_order_relaxed);
-    Facts facts = facts_of(launch.range, axis);
+    const bool overlaps = launch.buffers.size() > 1 && !has_separate_buffers(launch, info_, device_);
+    Facts facts = facts_of(launch.range, axis, overlaps);
     facts.wanted.large_buffers = launch.widest_reach > abi::kSmallBufferBytes;
-    facts.wanted.overlapping_buffers = launch.buffers.size() > 1 && !has_separate_buffers(launch, info_, device_);
     launch.series =
         variants_.series().find([&](runtime::Series& each) { return static_cast<Series&>(each).facts == facts; });
     if (launch.series) {
@@ -95,6 +97,10 @@ void Kernel::choose(runtime::Launch& launch, Wait wait) {
     runtime::Variant* first = obtain(wanted, wait, &launch);
     if (!first) return;
     const Code& code = code_of(*first);
+    if (code.layout.needs_step) {
+      needs_step_[overlaps] = true;
+      continue;
+    }
     // Another axis would reorder groups that wait for each other.
     const bool turns_back = code.layout.may_wait && code.variant.axis != 0;
     if (turns_back || (axis == 0 && code.layout.traversal.best_axis != 0 && may_turn_)) {
@@ -109,14 +115,20 @@ void Kernel::choose(runtime::Launch& launch, Wait wait) {
 }
 
 Code& Kernel::prepare_child(runtime::NdRange& range) {
-  const bool has_own_groups = info_.observes_groups && range.local[0] != 0;
-  complete_local_size(range);
   // No argument is a buffer: captured pointers are plain data.
-  abi::CpuVariant wanted =
-      info_.uses_sub_groups ? choose_sub_group_variant(range) : choose_variant(range, info_.observes_groups, widest_);
-  if (!info_.uses_sub_groups && !has_own_groups) wanted = coarsen(wanted, widest_);
+  const abi::CpuVariant step = step_for(false);
+  const runtime::Size3 given = range.local;
+  complete_local_size(range, step.runs_groups(info_));
+  const std::optional<abi::CpuVariant> fixed = fixed_lanes(range, step.keeps_step(info_));
+  abi::CpuVariant wanted = fixed ? *fixed : choose_variant(range, info_.observes_groups, widest_);
+  if (!fixed && !(info_.observes_groups && given[0] != 0)) wanted = coarsen(wanted, widest_);
   wanted.checks = checks_;
-  return code_of(*obtain(wanted, Wait::yes, nullptr));
+  wanted.step = step.step;
+  Code& code = code_of(*obtain(wanted, Wait::yes, nullptr));
+  if (!code.layout.needs_step) return code;
+  needs_step_[0] = true;
+  range.local = given;
+  return prepare_child(range);
 }
 
 void Kernel::expect(const runtime::Launch* like) {
@@ -129,35 +141,46 @@ void Kernel::expect(const runtime::Launch* like) {
     for (size_t d = 0; d < 3 && !like; ++d) range.global[d] *= range.local[d];
   }
   if ((!like && info_.observes_groups && range.local[0] == 0) || volume(range.local) > max_group_size_) return;
-  runtime::Variant& guess = variants_.variant(encode(facts_of(range, best_axis_).wanted));
+  runtime::Variant& guess = variants_.variant(encode(facts_of(range, best_axis_, false).wanted));
   if (like) variants_.withdraw_guesses(guess);
   variants_.want(guess, like ? runtime::Urgency::next : runtime::Urgency::possible);
 }
 
-void Kernel::complete_local_size(runtime::NdRange& range) const {
+abi::CpuVariant Kernel::step_for(bool overlapping_buffers) const {
+  return {.step = needs_step_[overlapping_buffers].load(std::memory_order_relaxed) ? abi::Step::always : step_};
+}
+
+std::optional<abi::CpuVariant> Kernel::fixed_lanes(const runtime::NdRange& range, bool keeps_step) const {
+  if (info_.uses_sub_groups) return choose_sub_group_variant(range, sub_group_size());
+  if (!keeps_step) return std::nullopt;
+  return volume(range.local) == 1 ? abi::CpuVariant{.max_width = 1} : choose_sub_group_variant(range, abi::kWarpSize);
+}
+
+void Kernel::complete_local_size(runtime::NdRange& range, bool runs_groups) const {
   if (range.local[0] != 0) return;
-  range.local = !info_.observes_groups      ? runtime::Size3{1, 1, 1}
+  range.local = !runs_groups                ? runtime::Size3{1, 1, 1}
                 : info_.uniform_groups_only ? choose_local_size(range.global, max_group_size_, threads_)
                                             : choose_uneven_local_size(range.global, max_group_size_, threads_);
 }
 
-Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis) const {
-  const unsigned axis =
-      info_.uses_sub_groups || best_axis >= range.dimensions ? 0 : choose_axis(range, best_axis, info_.cooperates);
+Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis, bool overlapping_buffers) const {
+  const abi::CpuVariant step = step_for(overlapping_buffers);
+  const bool may_turn = !info_.uses_sub_groups && !step.keeps_step(info_) && best_axis < range.dimensions;
+  const unsigned axis = may_turn ? choose_axis(range, best_axis, info_.cooperates) : 0;
   runtime::NdRange walked = turned(range, axis);
   const bool is_size_given = range.local[0] != 0;
-  complete_local_size(walked);
+  complete_local_size(walked, step.runs_groups(info_));
   range.local = axis == 0 ? walked.local : abi::turned(walked.local, axis);
 
   const uint64_t items = volume(range.global);
   Facts facts{.scale = static_cast<uint8_t>(std::bit_width(items) / 4)};
-  if (info_.uses_sub_groups) {
-    facts.wanted = choose_sub_group_variant(range);
+  // A size that Claro chose follows the range, and may be another at every launch.
+  const bool has_size = info_.observes_groups && !info_.uses_sub_groups && is_size_given && walked.has_even_groups();
+  const bool knows_size =
+      has_size && (forced_.sized.value_or(items >= kItemsWorthKnownSize) || info_.required_group_size[0] != 0);
+  if (const std::optional<abi::CpuVariant> fixed = fixed_lanes(range, step.keeps_step(info_))) {
+    facts.wanted = *fixed;
   } else {
-    // A size that Claro chose follows the range, and may be another at every launch.
-    const bool has_size = info_.observes_groups && is_size_given && walked.has_even_groups();
-    const bool knows_size =
-        has_size && (forced_.sized.value_or(items >= kItemsWorthKnownSize) || info_.required_group_size[0] != 0);
     const bool packs = knows_size && !info_.cooperates && is_worth_packing(walked);
     const bool runs_groups = info_.observes_groups && !packs;
     facts.wanted = choose_variant(walked, runs_groups,
@@ -165,11 +188,13 @@ Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis) cons
     facts.wanted.axis = axis;
     facts.wanted.packs_groups = packs;
     facts.wanted.is_short_row = items == walked.global[0] && items < kItemsWorthKnownSize;
-    if (has_size) std::ranges::copy(walked.local, facts.group_size.begin());
-    if (knows_size) facts.wanted.group_size = facts.group_size;
     for (unsigned d = 0; d < 3; ++d) facts.long_axes |= (range.global[d] >= kShortestAxis) << d;
   }
+  if (has_size) std::ranges::copy(walked.local, facts.group_size.begin());
+  if (knows_size) facts.wanted.group_size = facts.group_size;
+  facts.wanted.overlapping_buffers = overlapping_buffers;
   facts.wanted.checks = checks_;
+  facts.wanted.step = step.step;
   facts.wanted.plan = {.width = forced_.width, .tiles = forced_.tiles};
   return facts;
 }
@@ -188,7 +213,7 @@ runtime::Variant* Kernel::obtain(abi::CpuVariant wanted, Wait wait, const runtim
   if (!found || !found->loaded()) return nullptr;
 
   const Code& code = code_of(*found);
-  if (!code.layout.may_wait || code.layout.width == 1 || code.runs_groups()) return found;
+  if (!code.layout.may_wait || code.layout.width == 1 || code.runs_groups() || code.layout.needs_step) return found;
   // Its vectors span groups, and one lane might wait for another.
   wanted.lanes = abi::Lanes::rows;
   wanted.max_width = 1;
@@ -229,6 +254,7 @@ std::vector<Bytes> Kernel::candidates(const runtime::Series& series) const {
       variant.large_buffers = wanted.large_buffers;
       variant.overlapping_buffers = wanted.overlapping_buffers;
       variant.axis = *plan.axis;
+      variant.step = wanted.step;
     }
     variant.plan = {.width = plan.width, .tiles = plan.tiles};
     // Only such launches are walked in tiles.

@@ -9,9 +9,13 @@ namespace claro::cpu {
 
 class Kernel final : public runtime::DeviceKernel, private runtime::Variants::Source {
  public:
-  Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads);
+  Kernel(const runtime::Device& device, runtime::Module& module, const abi::KernelInfo& info, unsigned threads,
+         abi::Step step);
 
   [[nodiscard]] size_t max_group_size() const override { return max_group_size_; }
+  [[nodiscard]] uint32_t sub_group_size() const override {
+    return abi::CpuVariant{.step = step_}.sub_group_size(info_);
+  }
   void prepare(runtime::Launch& launch) override;
   void expect(const runtime::Launch* like) override;
 
@@ -39,9 +43,13 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   [[nodiscard]] double nanoseconds_to_get_hot(const runtime::LoadedCode& code) const override;
   [[nodiscard]] std::string describe(const Bytes& variant) const override;
 
-  /// Gives `range` a local size if it has none. The launch's arguments are not looked at.
-  [[nodiscard]] Facts facts_of(runtime::NdRange& range, unsigned best_axis) const;
-  void complete_local_size(runtime::NdRange& range) const;
+  /// A variant that says only when work-items move in step.
+  [[nodiscard]] abi::CpuVariant step_for(bool overlapping_buffers) const;
+  /// Gives `range` a local size if it has none.
+  [[nodiscard]] Facts facts_of(runtime::NdRange& range, unsigned best_axis, bool overlapping_buffers) const;
+  /// Empty unless each vector must be a sub-group or a warp. `range` has a local size.
+  [[nodiscard]] std::optional<abi::CpuVariant> fixed_lanes(const runtime::NdRange& range, bool keeps_step) const;
+  void complete_local_size(runtime::NdRange& range, bool runs_groups) const;
   /// Leaves the launch without code if it may not wait for that.
   void choose(runtime::Launch& launch, Wait wait);
   /// One that is loaded, or null. `cause` is the launch by the host, if any.
@@ -56,6 +64,8 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   uint32_t widest_;
   abi::Checks checks_;
   const abi::CpuPlan forced_;
+  abi::Step step_;
+  std::array<std::atomic<bool>, 2> needs_step_{};  ///< with separate buffers, and with overlapping ones
   std::atomic<uint8_t> best_axis_;
   std::atomic<bool> may_turn_, is_launched_ = false;
   std::atomic<unsigned> known_sizes_ = 0;

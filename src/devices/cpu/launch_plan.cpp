@@ -92,7 +92,10 @@ Size3 choose_box(const NdRange& range, abi::Lanes lanes, const abi::CpuCode& cod
 
 size_t max_group_size(const abi::KernelInfo& kernel) {
   const uint64_t fitting = std::bit_floor(kGroupPrivateBytes / std::max<uint64_t>(kernel.private_bytes, 1));
-  return std::clamp<uint64_t>(std::max(fitting, volume(kernel.required_group_size)), 1, kMaxGroupSize);
+  // Work-group functions have room for so many sub-groups.
+  const bool has_short_sub_groups = kernel.required_sub_group_size == abi::kCpuSubGroupSize / 2;
+  return std::clamp<uint64_t>(std::max(fitting, volume(kernel.required_group_size)), 1,
+                              has_short_sub_groups ? kMaxGroupSize / 2 : kMaxGroupSize);
 }
 
 Size3 choose_local_size(const Size3& global, size_t max_group, unsigned threads) {
@@ -133,12 +136,11 @@ uint32_t width_to_share(const NdRange& range, unsigned threads) {
   return each < kShortestRow ? 1 : abi::kMaxVectorWidth;
 }
 
-abi::CpuVariant choose_sub_group_variant(const NdRange& range) {
-  constexpr uint32_t kWidth = abi::kCpuSubGroupSize;
-  const bool whole_rows = row_granule(range) >= kWidth;
+abi::CpuVariant choose_sub_group_variant(const NdRange& range, uint32_t size) {
+  const bool whole_rows = row_granule(range) >= size;
   if (whole_rows || range.local[0] == volume(range.local))
-    return {abi::Lanes::rows, kWidth, !whole_rows || range.offset[0] % kWidth != 0};
-  return {abi::Lanes::flat, kWidth, group_granule(range) < kWidth};
+    return {abi::Lanes::rows, size, !whole_rows || range.offset[0] % size != 0};
+  return {abi::Lanes::flat, size, group_granule(range) < size};
 }
 
 abi::CpuVariant choose_variant(const NdRange& range, bool observes_groups, uint32_t widest) {

@@ -35,7 +35,7 @@ bool is_worth_packing(const runtime::NdRange& range);
 uint32_t width_to_share(const runtime::NdRange& range, unsigned threads);
 
 /// A variant in which each vector is one sub-group.
-abi::CpuVariant choose_sub_group_variant(const runtime::NdRange& range);
+abi::CpuVariant choose_sub_group_variant(const runtime::NdRange& range, uint32_t size);
 
 /// `widest` is a power of two.
 abi::CpuVariant choose_variant(const runtime::NdRange& range, bool observes_groups, uint32_t widest);

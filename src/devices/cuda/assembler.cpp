@@ -66,12 +66,13 @@ std::string_view source_of_line(std::string_view ptx, size_t number) {
 
 bool has_assembler() { return !library_path().empty(); }
 
-runtime::Variants::Assembler assembler_for(const Gpu& gpu, const std::string& kernel) {
+runtime::Variants::Assembler assembler_for(const Gpu& gpu, const abi::KernelInfo& info) {
   if (!has_assembler()) return nullptr;
-  return [kernel, chip = cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor))](
+  return [kernel = info.name, optimizes = !info.is_unoptimized,
+          chip = cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor))](
              const Bytes& code, runtime::Attempt& attempt) {
     const std::string ptx = decode<abi::GpuCode>(code).value_or(abi::GpuCode()).ptx;
-    const Bytes message = encode(abi::AssemblerJob{library_path(), chip, ptx});
+    const Bytes message = encode(abi::AssemblerJob{library_path(), chip, ptx, optimizes});
     const Digest key = digest_of(message);
     const std::optional<runtime::Cache>& cache = attempt.settings.cache;
     const runtime::Cache::Claim claim = attempt.claim(key);

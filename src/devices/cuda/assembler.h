@@ -10,7 +10,7 @@ namespace claro::cuda {
 bool has_assembler();
 
 /// It gives a kernel's machine code, from the cache or from claro-assembler, or else nothing. It does not enter CUDA.
-runtime::Variants::Assembler assembler_for(const Gpu& gpu, const std::string& kernel);
+runtime::Variants::Assembler assembler_for(const Gpu& gpu, const abi::KernelInfo& info);
 
 /// For the assembler's `log` about `ptx`. Its complaints about `asm` statements get their places in the source.
 runtime::BuildError refusal(const std::string& kernel, std::string_view ptx, std::string_view log);

@@ -17,7 +17,11 @@ constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
 
 Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
            const Bytes& machine_code)
-    : kernel(info), variant(std::move(made_for)), gpu_(gpu), groups_per_block_(code.groups_per_block) {
+    : kernel(info),
+      variant(std::move(made_for)),
+      gpu_(gpu),
+      groups_per_block_(code.groups_per_block),
+      is_recursive_(code.is_recursive) {
   prepare_to_load_code();
   const Gpu::Scope scope(gpu);
   std::string log(16 * kKiB, '\0');
@@ -57,13 +61,14 @@ FunctionHandle Code::load() {
   if (function) return function;
   check(cu.KernelGetFunction(&function, handle_), "loading");
   function_.store(function, std::memory_order_release);
-  if (static_cast<uint64_t>(private_bytes) <= Gpu::kUsualPrivateBytes) is_ready_ = true;
+  if (static_cast<uint64_t>(private_bytes) <= Gpu::kUsualPrivateBytes && !is_recursive_) is_ready_ = true;
   return function;
 }
 
 void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes,
                   const void* parameter) {
   FunctionHandle function = load();
+  if (is_recursive_) gpu_.reserve_stacks(private_bytes);
   if (shared_bytes(local_bytes) > kUsualSharedBytes) {
     std::call_once(large_shared_allowed_, [&] {
       cu.FuncSetAttribute(function, FunctionAttribute::max_dynamic_shared_bytes,

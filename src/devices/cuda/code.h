@@ -49,6 +49,7 @@ class Code : public runtime::LoadedCode {
   std::atomic<FunctionHandle> function_ = nullptr;
   std::atomic<bool> is_ready_ = false;
   uint32_t groups_per_block_;
+  bool is_recursive_;
   std::once_flag large_shared_allowed_;
 };
 

@@ -5,6 +5,7 @@
 #include "devices/cuda/backoff.h"
 #include "devices/cuda/process.h"
 #include "runtime/device.h"
+#include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::cuda {
@@ -86,6 +87,16 @@ uint64_t Gpu::room_for_private_memory(uint64_t wanted) {
   const uint64_t more =
       free / attribute(DeviceAttribute::multiprocessors) / attribute(DeviceAttribute::threads_per_multiprocessor);
   return reserved + more - std::min(more, kMargin);
+}
+
+void Gpu::reserve_stacks(uint64_t own_bytes) {
+  // Every thread that the GPU can hold gets as much, so this is gigabytes.
+  constexpr uint64_t kForRecursion = 16 * kKiB, kShareOfFreeMemory = 4;
+  size_t reserved = 0;
+  check(cu.CtxGetLimit(&reserved, Limit::private_bytes), "asking about private memory");
+  if (reserved >= own_bytes + kForRecursion) return;
+  const uint64_t wanted = own_bytes + std::min(kForRecursion, room_for_private_memory(UINT64_MAX) / kShareOfFreeMemory);
+  if (wanted > reserved) check(cu.CtxSetLimit(Limit::private_bytes, wanted), "making room for recursion");
 }
 
 void Gpu::free_unused_memory() {

@@ -69,6 +69,8 @@ class Gpu {
 
   /// The most private memory that each thread could have, or at least `wanted`.
   uint64_t room_for_private_memory(uint64_t wanted);
+  /// Makes room for recursion beyond a kernel's `own_bytes`. It may wait until the GPU is idle.
+  void reserve_stacks(uint64_t own_bytes);
   /// Gives back what earlier kernels and releases still hold. It waits until the GPU is idle.
   void free_unused_memory();
 

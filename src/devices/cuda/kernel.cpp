@@ -30,7 +30,9 @@ Kernel::Kernel(const runtime::Device& device, Gpu& gpu, runtime::Module& module,
       gpu_(gpu),
       module_(module),
       info_(info),
-      variants_(module, info, *this, static_cast<Tuning>(settings::kGpuTuning.get()), assembler_for(gpu, info.name)) {}
+      variants_(module, info, *this,
+                info.is_unoptimized ? Tuning::never : static_cast<Tuning>(settings::kGpuTuning.get()),
+                assembler_for(gpu, info)) {}
 
 std::unique_ptr<runtime::LoadedCode> Kernel::load(const Bytes& variant, const runtime::Compiled& compiled) {
   const auto made_for = decode<abi::GpuVariant>(variant);

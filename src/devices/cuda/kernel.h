@@ -15,6 +15,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   Kernel(const runtime::Device& device, Gpu& gpu, runtime::Module& module, const abi::KernelInfo& info);
 
   [[nodiscard]] size_t max_group_size() const override { return general().max_threads; }
+  [[nodiscard]] uint32_t sub_group_size() const override { return abi::kWarpSize; }
   void prepare(runtime::Launch& launch) override;
   void expect(const runtime::Launch* like) override;
   void verify() const override;

@@ -249,6 +249,7 @@ class FunctionChecks {
 abi::CheckTables add_checks(Function& item, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
                             Optimizer& optimizer) {
   KernelChecks whole{kernel, variant, has_ordered_access(item)};
+  whole.tables.contents.sub_group_size = variant.sub_group_size(kernel);
   std::deque<FunctionChecks> functions;
   for (Function* function : item_and_callees(item)) {
     promote_safe_variables(*function, optimizer);

@@ -141,7 +141,7 @@ Value* LocalWatch::afresh(Value* pointer) {
 
 Value* LocalWatch::is_rival(Value* other) {
   // The stamps differ in their work-items' bits, and in none above those.
-  const uint32_t least = (tables_.has_sub_group_barriers ? abi::kCpuSubGroupSize : 1) << stamp::kItemShift;
+  const uint32_t least = (tables_.has_sub_group_barriers ? tables_.sub_group_size : 1) << stamp::kItemShift;
   return builder_.CreateICmpULT(builder_.CreateSub(builder_.CreateXor(other, stamp_), builder_.getInt32(least)),
                                 builder_.getInt32((1U << stamp::kEpochShift) - least));
 }

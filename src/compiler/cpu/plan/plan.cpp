@@ -3,6 +3,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/cpu/callees.h"
+#include "compiler/cpu/in_step.h"
 #include "compiler/cpu/item_form.h"
 #include "compiler/cpu/memory_walks.h"
 #include "compiler/cpu/plan/traversal.h"
@@ -45,9 +46,18 @@ class Planner {
     const SmallPtrSet<Function*, 4> recursive = recursive_callees(*plan_.item);
     const unsigned limit = std::min(
         {variant_.max_width, unsigned{variant_.plan.width.value_or(abi::kMaxVectorWidth)}, widest_for(recursive)});
+    const bool keeps_step = variant_.keeps_step(kernel_);
+    // Beside sub-groups, a fence is no sign that the code counts on warps.
+    if (!keeps_step && !(kernel_.uses_sub_groups && variant_.step == abi::Step::if_fenced))
+      plan_.needs_step = needs_step(*plan_.item, variant_.step, optimizer_.analyses());
     if (kernel_.uses_sub_groups) {
-      for (Function* function : functions_) prepare_lanes(*function, optimizer_);
-      plan_.choice = {abi::kCpuSubGroupSize, "that is the size of a sub-group"};
+      become_lanes({variant_.sub_group_size(kernel_), "that is the size of a sub-group"});
+    } else if (keeps_step && variant_.max_width >= abi::kWarpSize) {
+      become_lanes({abi::kWarpSize, "they move in step, as a GPU's do"});
+    } else if (plan_.needs_step) {
+      plan_.choice = {1, "other code, in which they move in step, will run in its place"};
+    } else if (kernel_.is_unoptimized) {
+      plan_.choice = {1, "optimisation is disabled"};
     } else if (has_waiting_loop(*plan_.item->getParent(), optimizer_.analyses()) ||
                any_of(make_pointee_range(recursive), has_ordered_access)) {
       become_scalar("a loop waits on an atomic or volatile value");
@@ -61,6 +71,11 @@ class Planner {
   }
 
  private:
+  void become_lanes(WidthChoice choice) {
+    for (Function* function : functions_) prepare_lanes(*function, optimizer_);
+    plan_.choice = choice;
+  }
+
   void become_scalar(const char* reason) {
     for (Function* function : functions_) prepare_scalar(*function, optimizer_);
     plan_.choice = {1, reason};

@@ -13,6 +13,7 @@ struct Plan {
   WidthChoice choice;
   abi::CpuTraversal traversal;
   std::vector<abi::CpuPlan> runners_up;
+  bool needs_step = false;  ///< see abi::CpuCode
 };
 
 /// Takes what the variant forces, ranks the other choices by their estimates, and optimises the item function and its

@@ -9,7 +9,6 @@
 
 #include <stdexcept>
 
-#include "abi/cpu_kernel.h"
 #include "compiler/cpu/plan/processor_model.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/subnormals.h"
@@ -62,8 +61,6 @@ void retarget(Module& module, const TargetMachine& machine) {
   LLVMContext& context = module.getContext();
   replace_calls(module.getFunction(abi::primitive::kHasFma), ConstantInt::getBool(context, has_fma(machine)));
   replace_calls(module.getFunction(abi::primitive::kOnGpu), ConstantInt::getFalse(context));
-  replace_calls(module.getFunction(abi::primitive::kSubGroupWidth),
-                ConstantInt::get(Type::getInt32Ty(context), abi::kCpuSubGroupSize));
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     function.setCallingConv(CallingConv::C);

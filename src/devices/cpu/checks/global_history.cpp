@@ -72,7 +72,7 @@ bool GlobalHistory::races(Visit earlier, Visit later) const {
   if (earlier.site == 0 || earlier.item == later.item) return false;
   if (tables_.sites[earlier.site - 1].precedes_atomic && tables_.sites[later.site - 1].follows_atomic) return false;
   if (!share_group(earlier.item, later.item)) return true;
-  const auto sub_group = [&](Visit visit) { return position_of(visit.item, range_).in_group / abi::kCpuSubGroupSize; };
+  const auto sub_group = [&](Visit visit) { return position_of(visit.item, range_).in_group / tables_.sub_group_size; };
   return earlier.epoch == later.epoch && later.epoch != Visit::kLastEpoch &&
          (!tables_.has_sub_group_barriers || sub_group(earlier) != sub_group(later));
 }
