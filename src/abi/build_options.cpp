@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "abi/foreign_options.h"
 #include "support/text.h"
 #include "support/words.h"
 
@@ -68,8 +69,9 @@ constexpr Flag kFlags[] = {
     {kEnableLinkOptions, Stage::linking, Effect::link_options},
 };
 
-constexpr std::pair<std::string_view, int> kLanguageVersions[] = {
-    {"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}};
+constexpr std::pair<std::string_view, int> kLanguageVersions[] = {{"cl1.0", 100},    {"cl1.1", 110},    {"cl1.2", 120},
+                                                                  {"cl2.0", 200},    {"cl3.0", 300},    {"clc++", 200},
+                                                                  {"clc++1.0", 200}, {"clc++2021", 300}};
 
 constexpr std::string_view kLanguageOption = "-cl-std=";
 
@@ -95,10 +97,12 @@ void apply_flag(const Flag& flag, BuildOptions& options) {
   options.reports_resources |= flag.effect == Effect::resources;
 }
 
-Problem apply_language_version(std::string_view name, BuildOptions& options) {
+Problem apply_language_version(std::string_view value, BuildOptions& options) {
+  const std::string name = lower_case(value);
   const auto* known = std::ranges::find(kLanguageVersions, name, &std::pair<std::string_view, int>::first);
-  if (known == std::end(kLanguageVersions)) return "names no version of OpenCL C, such as CL1.2 or CL3.0";
+  if (known == std::end(kLanguageVersions)) return "names no language version, such as CL1.2, CL3.0 or CLC++2021";
   options.language_version = known->second;
+  options.is_cxx = name.starts_with("clc++");
   return std::nullopt;
 }
 
@@ -139,6 +143,13 @@ Problem apply_nvidia_option(std::string_view name, std::string_view value, Build
   return error == std::errc() && end == value.end() ? Problem() : "needs a whole number of registers";
 }
 
+Problem apply_foreign_option(const ForeignOption& option, const Words& words, size_t& index, BuildOptions& options) {
+  options.foreign_options.push_back(words[index]);
+  if (!option.for_clang.empty()) options.language_flags.emplace_back(option.for_clang);
+  if (option.form == ForeignOption::Form::with_value && ++index == words.size()) return "needs a value after it";
+  return std::nullopt;
+}
+
 /// Applies the option at `words[index]`, and moves `index` to its value if that is the next word.
 Problem apply_option(const Words& words, size_t& index, OptionsFor call, BuildOptions& options) {
   const std::string& word = words[index];
@@ -146,6 +157,8 @@ Problem apply_option(const Words& words, size_t& index, OptionsFor call, BuildOp
     apply_flag(*flag, options);
     return check_stage(flag->stage, call);
   }
+  if (const ForeignOption* foreign = find_foreign_option(word))
+    return apply_foreign_option(*foreign, words, index, options);
   const std::string name = word.substr(0, word.find('='));
   if (std::ranges::count(kNvidiaOptions, name) > 0) {
     if (name == word && index + 1 == words.size()) return "needs a value after it";

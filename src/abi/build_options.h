@@ -13,8 +13,10 @@ enum class OptionsFor { build, compile, link };
 struct BuildOptions {
   std::vector<std::string> macros;  ///< "NAME" or "NAME=VALUE"; they follow any -U in `language_flags`
   std::vector<std::string> include_folders;
-  std::vector<std::string> language_flags;  ///< those that mean the same to Clang, such as -cl-mad-enable or -w
-  int language_version = 120;               ///< as __OPENCL_C_VERSION__
+  std::vector<std::string> language_flags;   ///< those that mean the same to Clang, such as -cl-mad-enable or -w
+  std::vector<std::string> foreign_options;  ///< those that only some vendors' compilers take
+  int language_version = 120;                ///< as __OPENCL_C_VERSION__
+  bool is_cxx = false;                       ///< C++ for OpenCL, on top of that version
   bool kernel_argument_info = false;
   bool debug = false;  ///< -g: enqueue_kernel returns the code of the cause
   bool optimizes = true;

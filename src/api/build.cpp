@@ -37,7 +37,7 @@ class BuildCall {
     const Device* failed = nullptr;
     for (Device* device : devices)
       if (!step(*device, std::string(options_)) && !failed) failed = device;
-    if (failed) throw rules::build_failed(step_, failed->description().name, program.build_for(*failed).log);
+    if (failed) throw rules::build_failed(step_, failed->description().name, program.build_for(*failed).log, options_);
   }
 
   /// As `run`, for a program that exists already.

@@ -70,6 +70,8 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_LINKER_AVAILABLE, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_OPENCL_C_VERSION, Text, "OpenCL C 1.2 Claro"),
     CLARO_ROW(CL_DEVICE_OPENCL_C_ALL_VERSIONS, ArrayOf<cl_name_version>, language_versions()),
+    // That of -cl-std=CLC++. The type has no room for 2021.
+    CLARO_ROW(CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT, cl_version, CL_MAKE_VERSION(1, 0, 0)),
     CLARO_ROW(CL_DEVICE_OPENCL_C_FEATURES, ArrayOf<cl_name_version>, versioned(self.features(), false)),
     CLARO_ROW(CL_DEVICE_EXTENSIONS, Text, names_of(versioned(self.features(), true))),
     CLARO_ROW(CL_DEVICE_EXTENSIONS_WITH_VERSION, ArrayOf<cl_name_version>, versioned(self.features(), true)),

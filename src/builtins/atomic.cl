@@ -33,16 +33,19 @@
     return expected;                                                                                            \
   }
 
-SHARED_SPACES(ATOMICS, int, atomic)
-SHARED_SPACES(ATOMICS, uint, atomic)
-SHARED_SPACES(ATOMICS, int, atom)
-SHARED_SPACES(ATOMICS, uint, atom)
-SHARED_SPACES(ATOMICS, long, atom)
-SHARED_SPACES(ATOMICS, ulong, atom)
+// C++ for OpenCL has them for generic pointers, and some drivers have the longer names for 64 bits.
+#define BOTH_NAMES(T)                    \
+  SHARED_OR_GENERIC(ATOMICS, T, atomic) \
+  SHARED_OR_GENERIC(ATOMICS, T, atom)
+
+BOTH_NAMES(int)
+BOTH_NAMES(uint)
+BOTH_NAMES(long)
+BOTH_NAMES(ulong)
 
 #define EXCHANGE_FLOAT(Space, ...)                                              \
   BUILTIN float atomic_xchg(volatile Space float* object, float value) {        \
     return as_float(atomic_xchg((volatile Space uint*)object, as_uint(value))); \
   }
 
-SHARED_SPACES(EXCHANGE_FLOAT)
+SHARED_OR_GENERIC(EXCHANGE_FLOAT)

@@ -68,8 +68,10 @@ class Session {
     const bool is_build = job.output == abi::ProgramKind::executable;
     const auto options = parse_options(job.options, is_build ? abi::OptionsFor::build : abi::OptionsFor::compile);
     if (job.for_checks) context_.setDiscardValueNames(false);
-    std::unique_ptr<llvm::Module> module = run_clang(job, options, context_, answer_, sources_);
+    errors_.follow_warning_flags(options.language_flags);
+    std::unique_ptr<llvm::Module> module = run_clang(job, options, context_, answer_, sources_, errors_);
     if (!module) return false;
+    if (!is_build) warn_of_recursion(*module, errors_);
     for (llvm::Function& function : *module) {
       check_sub_group_size(function, job.target.name, errors_);
       if (options.keeps_calls && !function.isDeclaration() && !function.getName().starts_with(kKernelBodyPrefix))

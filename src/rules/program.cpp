@@ -1,5 +1,6 @@
 #include "rules/program.h"
 
+#include "rules/build_advice.h"
 #include "support/text.h"
 
 namespace claro::rules {
@@ -62,10 +63,10 @@ Failure options_refused(BuildStep step, std::string_view options) {
           cat("remove them one at a time to find which; ", kVendorOptions)};
 }
 
-Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log) {
+Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log, std::string_view options) {
   return {row(step).failed,
           cat("the ", row(step).noun, " for device '", device_name, "' failed:", log.empty() ? "" : "\n", log),
-          "correct the errors above; clGetProgramBuildInfo returns them as CL_PROGRAM_BUILD_LOG"};
+          build_advice(log, options)};
 }
 
 Failure link_input_not_compiled(size_t index, cl_program_binary_type type, std::string_view device_name) {

@@ -24,7 +24,7 @@ Verdict program_can_build(const RebuildFacts& program);
 Failure bad_option(BuildStep step, std::string_view option, std::string_view problem);
 /// For a driver that does not say which option it is.
 Failure options_refused(BuildStep step, std::string_view options);
-Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log);
+Failure build_failed(BuildStep step, std::string_view device_name, std::string_view log, std::string_view options = {});
 Failure link_input_not_compiled(size_t index, cl_program_binary_type type, std::string_view device_name);
 
 /// For a call that needs an executable.

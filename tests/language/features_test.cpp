@@ -30,6 +30,7 @@ struct Use {
 
 /// Every extension and feature that a device lists needs a row.
 const std::map<std::string, Use> kUses = {
+    {"cl_ext_cxx_for_opencl", {}},
     {"cl_khr_3d_image_writes", {"write_imagef(image, (int4)0, (float4)0);", "write_only image3d_t image"}},
     {"cl_khr_byte_addressable_store", {"*(global char*)g = 1;"}},
     {"cl_khr_depth_images", {"read_imagef(image, s, (int2)0); get_image_dim(image);", "image2d_depth_t image"}},

@@ -10,6 +10,7 @@
 #include "abi/primitives.h"
 #include "compiler/common/unoptimized.h"
 #include "compiler/cpu/passes.h"
+#include "compiler/lowering/private_pointers.h"
 #include "compiler/vectorizer/annotations.h"
 
 namespace claro::compiler {
@@ -26,25 +27,28 @@ const Argument* separate_object(const MemoryLocation& location) {
 /// overlap. LLVM's `noalias` would say more: that other work-items leave them alone.
 struct AddressSpaceAA : AnalysisInfoMixin<AddressSpaceAA> {
   struct Result : AAResultBase {
-    Result() = default;
-    static abi::AddressSpace space_of(const MemoryLocation& location) {
-      return static_cast<abi::AddressSpace>(location.Ptr->getType()->getPointerAddressSpace());
+    explicit Result(const Module& module) : private_is_generic(module.getModuleFlag(kPrivatePointsAnywhere)) {}
+    [[nodiscard]] abi::AddressSpace space_of(const MemoryLocation& location) const {
+      const auto space = static_cast<abi::AddressSpace>(location.Ptr->getType()->getPointerAddressSpace());
+      return private_is_generic && space == abi::AddressSpace::private_memory ? abi::AddressSpace::generic : space;
     }
     // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): AAResultBase is meant to be shadowed.
-    static AliasResult alias(const MemoryLocation& a, const MemoryLocation& b, AAQueryInfo&, const Instruction*) {
+    AliasResult alias(const MemoryLocation& a, const MemoryLocation& b, AAQueryInfo&, const Instruction*) const {
       const bool generic = space_of(a) == abi::AddressSpace::generic || space_of(b) == abi::AddressSpace::generic;
       if (!generic && space_of(a) != space_of(b)) return AliasResult::NoAlias;
       const Argument *first = separate_object(a), *second = first ? separate_object(b) : nullptr;
       return second && first != second ? AliasResult::NoAlias : AliasResult::MayAlias;
     }
-    static ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo&, bool) {
+    ModRefInfo getModRefInfoMask(const MemoryLocation& location, AAQueryInfo&, bool) const {
       return space_of(location) == abi::AddressSpace::constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
     }
     // NOLINTEND(bugprone-derived-method-shadowing-base-method)
     static bool invalidate(Function&, const PreservedAnalyses&, FunctionAnalysisManager::Invalidator&) { return false; }
+
+    bool private_is_generic;
   };
 
-  static Result run(Function&, FunctionAnalysisManager&) { return Result(); }
+  static Result run(Function& function, FunctionAnalysisManager&) { return Result(*function.getParent()); }
   static inline AnalysisKey Key;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "abi/targets.h"
 #include "compiler/frontend/source_files.h"
 #include "support/text.h"
 
@@ -12,7 +11,7 @@ namespace {
 using Arguments = std::vector<std::string>;
 
 constexpr const char* kFixedArguments[] = {
-    "-triple=spir64", "-xcl", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-disable-free",
+    "-triple=spir64", "-fdeclare-opencl-builtins", "-nostdsysteminc", "-nobuiltininc", "-disable-free",
     // No pass runs here; the level only makes Clang write lifetimes and `inline` functions.
     "-O2", "-relaxed-aliasing",
     // Passing on an uninitialised variable is common and harmless; `noundef` would let LLVM delete the caller.
@@ -34,6 +33,17 @@ constexpr const char* kToleratedErrors[] = {"incompatible-pointer-types", "int-c
 
 bool contains(const std::vector<std::string>& words, std::string_view word) {
   return std::ranges::find(words, word) != words.end();
+}
+
+void add_language(Arguments& arguments, const abi::BuildOptions& options) {
+  const int version = options.language_version;
+  if (!options.is_cxx) {
+    arguments.insert(arguments.end(), {"-xcl", cat("-cl-std=CL", version / 100, '.', version / 10 % 10)});
+    return;
+  }
+  // As in C, a loop may run for ever and a function may end without a value. No code runs after the last kernel.
+  arguments.insert(arguments.end(), {"-xclcpp", version == 300 ? "-cl-std=CLC++2021" : "-cl-std=CLC++1.0",
+                                     "-fno-finite-loops", "-fno-strict-return", "-fc++-static-destructors=none"});
 }
 
 /// Clang knows the optional feature only from OpenCL C 3.0 on.
@@ -70,11 +80,9 @@ Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& o
   Arguments arguments(std::begin(kFixedArguments), std::end(kFixedArguments));
   if (!job.for_checks) arguments.emplace_back("-discard-value-names");
   const int version = options.language_version;
-  arguments.push_back(cat("-cl-std=CL", version / 100, '.', version / 10 % 10));
+  add_language(arguments, options);
   add_features(arguments, job.target);
   if (contains(job.target.features, "__opencl_c_subgroups")) add_early_sub_groups(arguments, job.target, version);
-  if (abi::target_named(job.target.name).kind == abi::DeviceKind::gpu)
-    arguments.emplace_back("-fgnu-keywords");  // for a plain `asm`
   if (!contains(options.language_flags, "-Werror"))
     for (const char* warning : kToleratedErrors) arguments.push_back(cat("-Wno-error=", warning));
   arguments.insert(arguments.end(), options.language_flags.begin(), options.language_flags.end());

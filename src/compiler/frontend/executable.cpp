@@ -7,6 +7,7 @@
 
 #include "abi/program_info.h"
 #include "compiler/frontend/builtin_overloads.h"
+#include "compiler/frontend/mixed_pointers.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/reference_graph.h"
@@ -66,36 +67,50 @@ void check_instruction(const llvm::Instruction& instruction, DeviceKind device, 
   }
 }
 
+/// Finds a call in each cycle of calls.
 class RecursionFinder {
  public:
-  explicit RecursionFinder(ErrorLog& errors) : errors_(errors) {}
+  std::vector<llvm::CallBase*> find(llvm::Module& module) && {
+    for (llvm::Function& function : module) visit(function);
+    return std::move(calls_);
+  }
 
+ private:
   void visit(llvm::Function& function) {
     if (!is_on_path_.try_emplace(&function, true).second) return;
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-      const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
       llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
       if (callee == nullptr) continue;
-      if (is_on_path_.lookup(callee)) judge(*call, *callee);
+      if (is_on_path_.lookup(callee)) calls_.push_back(call);
       visit(*callee);
     }
     is_on_path_[&function] = false;
   }
 
- private:
-  void judge(const llvm::CallBase& call, llvm::Function& callee) {
-    const std::string fault =
-        cat("OpenCL C does not allow recursion, and this call re-enters ", quoted_name(callee.getName()));
-    for (const llvm::GlobalValue* reached : graph_.reachable_from({&callee}))
-      if (reached->isDeclaration() && properties_of(reached->getName()).cooperates)
-        return errors_.error(call,
-                             cat(fault, "; this device would run it, but not with ", quoted_name(reached->getName())));
-  }
-
-  ErrorLog& errors_;
-  ReferenceGraph graph_;
+  std::vector<llvm::CallBase*> calls_;
   llvm::DenseMap<const llvm::Function*, bool> is_on_path_;
 };
+
+constexpr llvm::StringLiteral kRecursionReported = "claro-recursion-reported";
+
+std::string recursion_fault(const llvm::CallBase& call) {
+  return cat("OpenCL C does not allow recursion, and this call re-enters ",
+             quoted_name(call.getCalledFunction()->getName()));
+}
+
+void warn_of(const llvm::CallBase& recursive_call, ErrorLog& errors) {
+  if (!recursive_call.getFunction()->hasFnAttribute(kRecursionReported))
+    errors.unportable(recursive_call, recursion_fault(recursive_call) + "; write it as a loop");
+}
+
+void check_recursion(const llvm::CallBase& call, ReferenceGraph& graph, ErrorLog& errors) {
+  for (const llvm::GlobalValue* reached : graph.reachable_from({call.getCalledFunction()}))
+    if (reached->isDeclaration() && properties_of(reached->getName()).cooperates)
+      return errors.error(call, cat(recursion_fault(call), "; Claro would run it, but not with ",
+                                    quoted_name(reached->getName())));
+  warn_of(call, errors);
+}
 
 }  // namespace
 
@@ -107,14 +122,22 @@ void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors) 
   delete_unreachable(module, kernels);
   lower_blocks(module);
   bind_prototypes(module);
+  convert_pointers_between_objects(module);
 
   check_globals(module, errors);
-  RecursionFinder recursion(errors);
-  for (llvm::Function& function : module) {
+  ReferenceGraph graph;
+  for (const llvm::CallBase* call : RecursionFinder().find(module)) check_recursion(*call, graph, errors);
+  for (llvm::Function& function : module)
     for (const llvm::Instruction& instruction : llvm::instructions(function))
       check_instruction(instruction, device, errors);
-    recursion.visit(function);
-  }
+}
+
+void warn_of_recursion(llvm::Module& module, ErrorLog& errors) {
+  const std::vector<llvm::CallBase*> calls = RecursionFinder().find(module);
+  for (const llvm::CallBase* call : calls) warn_of(*call, errors);
+  for (llvm::CallBase* call : calls)
+    for (llvm::Function* function : {call->getFunction(), call->getCalledFunction()})
+      function->addFnAttr(kRecursionReported);
 }
 
 }  // namespace claro::compiler

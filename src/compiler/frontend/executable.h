@@ -13,4 +13,7 @@ namespace claro::compiler {
 /// long after the build has succeeded, so this is the last chance to tell the user.
 void make_executable(llvm::Module& module, abi::DeviceKind device, ErrorLog& errors);
 
+/// For an object, whose warning flags the link does not know. `make_executable` warns only of what this has not.
+void warn_of_recursion(llvm::Module& module, ErrorLog& errors);
+
 }  // namespace claro::compiler

@@ -1,7 +1,7 @@
 #include "compiler/frontend/feature_uses.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 #include <set>
@@ -40,7 +40,8 @@ class UseFinder {
   void find(const clang::FunctionDecl& kernel, abi::KernelSignature& signature) && {
     visit_function(kernel);
     signature.uses = std::move(uses_);
-    signature.follows_pointers = follows_pointers_;
+    // C++ has references, and calls that the source does not spell out.
+    signature.follows_pointers = follows_pointers_ || kernel.getASTContext().getLangOpts().CPlusPlus;
   }
 
  private:
@@ -122,6 +123,9 @@ class UseFinder {
       add("__opencl_c_device_enqueue", "a block", block->getCaretLocation());
       visit(block->getBody());
     } else {
+      if (const auto* construction = dyn_cast<clang::CXXConstructExpr>(statement))
+        callee = construction->getConstructor();
+      if (callee != nullptr && callee->hasBody(callee)) visit_function(*callee);
       for (const clang::Stmt* child : statement->children()) visit(child);
     }
     if (const auto* cast = dyn_cast<clang::CastExpr>(statement); cast != nullptr && needs_generic_pointers(*cast))

@@ -28,7 +28,7 @@ class ConstraintRewriter {
  private:
   void rewrite(clang::Token& token) const {
     std::string text = preprocessor_->getSpelling(token);
-    std::ranges::replace_if(text, [](char c) { return llvm::StringRef("bchlfd").contains(c); }, 'r');
+    std::ranges::replace_if(text, [](char c) { return llvm::StringRef("bchlfdsvwxq").contains(c); }, 'r');
     preprocessor_->CreateString(text, token, token.getLocation(), token.getLocation());
     token.clearFlag(clang::Token::NeedsCleaning);
   }

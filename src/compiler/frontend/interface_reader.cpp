@@ -3,6 +3,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include "abi/interface.h"
@@ -12,6 +13,16 @@
 
 namespace claro::compiler {
 namespace {
+
+void find_kernels(const clang::DeclContext& scope, std::vector<const clang::FunctionDecl*>& kernels) {
+  for (const clang::Decl* declaration : scope.decls()) {
+    if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
+      find_kernels(*llvm::cast<clang::DeclContext>(declaration), kernels);
+    const auto* kernel = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+    if (kernel != nullptr && kernel->hasAttr<clang::DeviceKernelAttr>() && kernel->doesThisDeclarationHaveABody())
+      kernels.push_back(kernel);
+  }
+}
 
 class InterfaceReader : public clang::ASTConsumer {
  public:
@@ -23,14 +34,11 @@ class InterfaceReader : public clang::ASTConsumer {
     const clang::SourceManager& sources = context.getSourceManager();
     abi::Interface interface{.whole_source = whole_source_()};
     std::vector<const clang::FunctionDecl*> kernels;
-    for (const clang::Decl* declaration : context.getTranslationUnitDecl()->decls()) {
-      const auto* kernel = llvm::dyn_cast<clang::FunctionDecl>(declaration);
-      if (kernel == nullptr || !kernel->hasAttr<clang::DeviceKernelAttr>() || !kernel->doesThisDeclarationHaveABody())
-        continue;
+    find_kernels(*context.getTranslationUnitDecl(), kernels);
+    for (const clang::FunctionDecl* kernel : kernels) {
       abi::KernelSignature signature{.name = kernel->getNameAsString(),
                                      .place = sources.getExpansionLoc(kernel->getLocation()).printToString(sources)};
       find_uses(*kernel, signature);
-      kernels.push_back(kernel);
       interface.kernels.push_back(std::move(signature));
     }
     describe_parameters(kernels, preprocessor_, interface);

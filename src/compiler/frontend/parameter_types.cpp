@@ -48,7 +48,7 @@ class TypeReader {
       layers.push_back({.extent = sized != nullptr ? sized->getZExtSize() : 0});
       return read_layers(array->getElementType(), layers);
     }
-    if (!type->isPointerType()) return type;
+    if (!type->isPointerOrReferenceType()) return type;
     const QualType target = type->getPointeeType();
     layers.push_back({.points_to_const = target.isConstant(context_)});
     return read_layers(target, layers);
@@ -100,7 +100,7 @@ class TypeReader {
 
 abi::ParameterKind kind_of(QualType type) {
   using enum abi::ParameterKind;
-  if (type->isPointerType())
+  if (type->isPointerOrReferenceType())
     return type->getPointeeType().getAddressSpace() == LangAS::opencl_local ? local_pointer : pointer;
   if (type->isPipeType()) return pipe;
   if (type->isQueueT()) return queue;

@@ -13,9 +13,10 @@ class Module;
 
 namespace claro::compiler {
 
-/// OpenCL C to unoptimised SPIR with source lines; null if the source has errors. Fills in the answer's log and what
-/// it says about caching, and adds the files that were read to `sources`.
+/// OpenCL C or C++ to unoptimised SPIR with source lines; null if Clang finds errors. Fills in the answer's log and
+/// what it says about caching, and adds the files that were read to `sources`.
 std::unique_ptr<llvm::Module> run_clang(const abi::CompileJob& job, const abi::BuildOptions& options,
-                                        llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources);
+                                        llvm::LLVMContext& context, abi::Answer& answer, SourceTexts& sources,
+                                        ErrorLog& errors);
 
 }  // namespace claro::compiler

@@ -11,6 +11,9 @@ namespace {
 
 /// Clang's own definitions cast an integer to an opaque type, which is not valid IR. The built-in library has these.
 constexpr std::string_view kNullObjects = R"(
+#ifdef __cplusplus
+extern "C" {
+#endif
 #ifdef __opencl_c_pipes
 reserve_id_t __null_reserve_id(void);
 #undef CLK_NULL_RESERVE_ID
@@ -24,11 +27,14 @@ queue_t __null_queue(void);
 #define CLK_NULL_EVENT __null_event()
 #define CLK_NULL_QUEUE __null_queue()
 #endif
+#ifdef __cplusplus
+}
+#endif
 )";
 
 /// The parts of the sub-group extensions that Clang declares only from OpenCL C 2.0 on.
 constexpr std::string_view kEarlySubGroups = R"(
-#if __OPENCL_C_VERSION__ < 200 && defined(__opencl_subgroup_builtins)
+#if !defined(__cplusplus) && __OPENCL_C_VERSION__ < 200 && defined(__opencl_subgroup_builtins)
 uint __attribute__((overloadable)) get_enqueued_num_sub_groups(void);
 #ifdef cl_khr_subgroups
 typedef enum memory_scope {

@@ -25,9 +25,10 @@ void limit(clang::VarDecl& variable, clang::Sema& sema) {
 
 }  // namespace
 
-std::function<void(const clang::Token&)> table_limiter(clang::CompilerInstance& clang) {
+std::function<void(const clang::Token&)> table_watcher(clang::CompilerInstance& clang,
+                                                       std::function<void(clang::VarDecl&)> handle) {
   using enum clang::tok::TokenKind;
-  return [&clang, name = static_cast<clang::IdentifierInfo*>(nullptr), depth = 0,
+  return [&clang, handle = std::move(handle), name = static_cast<clang::IdentifierInfo*>(nullptr), depth = 0,
           follows_equal = false](const clang::Token& token) mutable {
     depth += int{token.isOneOf(l_paren, l_square)} - int{token.isOneOf(r_paren, r_square)};
     if (depth == 0 && token.is(identifier)) name = token.getIdentifierInfo();
@@ -36,8 +37,12 @@ std::function<void(const clang::Token&)> table_limiter(clang::CompilerInstance& 
     clang::Sema& sema = clang.getSema();
     const auto declaration = sema.IdResolver.begin(name);
     if (declaration == sema.IdResolver.end()) return;
-    if (auto* variable = llvm::dyn_cast<clang::VarDecl>(*declaration)) limit(*variable, sema);
+    if (auto* variable = llvm::dyn_cast<clang::VarDecl>(*declaration)) handle(*variable);
   };
+}
+
+std::function<void(const clang::Token&)> table_limiter(clang::CompilerInstance& clang) {
+  return table_watcher(clang, [&clang](clang::VarDecl& table) { limit(table, clang.getSema()); });
 }
 
 }  // namespace claro::compiler

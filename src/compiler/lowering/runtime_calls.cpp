@@ -33,7 +33,7 @@ bool needs_no_library(Intrinsic::ID id) {
   static constexpr StringLiteral kNames[] = {
       "abs", "smax", "smin", "umax", "umin", "scmp", "ucmp", "bitreverse", "bswap", "ctlz", "ctpop", "cttz", "fshl",
       "fshr", "sadd", "ssub", "smul.with", "uadd", "usub", "umul.with", "vector.reduce",
-      "fabs", "copysign", "sqrt", "fma", "fmuladd", "is.fpclass", "maxnum", "minnum", "maximum",
+      "arithmetic.fence", "fabs", "copysign", "sqrt", "fma", "fmuladd", "is.fpclass", "maxnum", "minnum", "maximum",
       "minimum", "maximumnum", "minimumnum", "ceil", "floor", "trunc", "rint", "nearbyint", "round", "roundeven",
       "memcpy", "memmove", "memset", "prefetch", "ptrmask", "lifetime", "assume", "expect", "is.constant", "objectsize",
       "annotation", "var.annotation", "ptr.annotation", "experimental.noalias", "trap", "debugtrap"};

@@ -144,8 +144,12 @@ void choose_arithmetic(Function& function, FusedTypes fused) {
 }
 
 void forbid_reordering(Function& function) {
-  for (Instruction& instruction : instructions(function))
-    if (isa<FPMathOperator>(instruction)) instruction.copyFastMathFlags(FastMathFlags());
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    if (Value* fenced = nullptr; match(&instruction, m_Intrinsic<Intrinsic::arithmetic_fence>(m_Value(fenced))))
+      replace(instruction, fenced);
+    else if (isa<FPMathOperator>(instruction))
+      instruction.copyFastMathFlags(FastMathFlags());
+  }
 }
 
 }  // namespace claro::compiler

@@ -208,6 +208,10 @@ void scope_atomics(Function& function) {
   for (Instruction& instruction : instructions(function))
     if (instruction.isAtomic()) atomics.push_back(&instruction);
   for (Instruction* atomic : atomics) {
+    if (isa<FenceInst>(atomic) && getAtomicSyncScopeID(atomic) == SyncScope::SingleThread) {
+      atomic->eraseFromParent();  // it was meant for the optimiser, which is done
+      continue;
+    }
     const Value* pointer =
         isa<AtomicRMWInst, AtomicCmpXchgInst>(atomic) ? atomic->getOperand(0) : getLoadStorePointerOperand(atomic);
     setAtomicSyncScopeID(atomic, scope_for(*atomic, pointer));

@@ -19,7 +19,11 @@ const Function* callee_of(const Instruction& instruction) {
   return call ? call->getCalledFunction() : nullptr;
 }
 
-bool is_ordered(const Instruction& instruction) { return instruction.isAtomic() || instruction.isVolatile(); }
+/// A fence for a single thread only holds the optimiser back.
+bool is_ordered(const Instruction& instruction) {
+  return (instruction.isAtomic() && getAtomicSyncScopeID(&instruction) != SyncScope::SingleThread) ||
+         instruction.isVolatile();
+}
 
 bool calls_ordered(const Instruction& instruction) {
   const Function* callee = callee_of(instruction);
@@ -121,7 +125,8 @@ SmallVector<Loop*> waiting_loops(Function& function, FunctionAnalysisManager& an
              any_of(successors(&branch), [&](const BasicBlock* to) { return !loop->contains(to); });
     };
     // Programs also poll with a plain load and a fence. A function may answer through memory.
-    const bool has_fence = any_in(*loop, IsaPred<FenceInst>);
+    const bool has_fence =
+        any_in(*loop, [](const Instruction& each) { return isa<FenceInst>(each) && is_ordered(each); });
     return any_in(*loop, [&](const Instruction& each) {
       return calls_ordered(each) ||
              ((is_ordered(each) || (has_fence && isa<LoadInst>(each))) && steers_branch(each, *loop, is_choice));

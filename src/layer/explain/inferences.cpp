@@ -4,6 +4,7 @@
 
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/private_context.h"
+#include "rules/build_advice.h"
 #include "rules/platform.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -59,6 +60,8 @@ void infer_failed_build(Inquiry& inquiry, rules::BuildStep step, cl_program prog
   const auto with_cause = [&](const rules::Failure& symptom) {
     return builtin.empty() ? symptom : rules::device_enqueue_absent(symptom, builtin, device_name(devices[0]));
   };
+  rules::Failure failed = rules::build_failed(step, device_name(devices[0]), "");  // the log is shown apart
+  failed.fix = rules::build_advice(log, options ? options : "");
   // Drivers take the three steps' codes for one another.
   for (const auto coded : {step, rules::BuildStep::build, rules::BuildStep::compile, rules::BuildStep::link}) {
     const auto with_code_of = [&](const rules::Failure& model, rules::Failure failure) {
@@ -68,8 +71,7 @@ void infer_failed_build(Inquiry& inquiry, rules::BuildStep step, cl_program prog
     inquiry.presume({.failure = with_code_of(rules::options_refused(coded, ""),
                                              rules::options_refused(step, options ? options : "")),
                      .build_log = log});
-    inquiry.presume({.failure = with_code_of(rules::build_failed(coded, "", ""),
-                                             rules::build_failed(step, device_name(devices[0]), "")),
+    inquiry.presume({.failure = with_code_of(rules::build_failed(coded, "", ""), failed),
                      .build_log = log.empty() ? "(the driver gives no log)" : log,
                      .beats_driver = !log.empty()});
   }

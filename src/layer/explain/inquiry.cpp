@@ -24,7 +24,7 @@ bool allows_partial_groups(cl_kernel kernel, cl_device_id device) {
   const std::string options =
       ask_text(vendor.clGetProgramBuildInfo, program_of(kernel), device, CL_PROGRAM_BUILD_OPTIONS);
   const auto has = [&](std::string_view option) { return options.find(option) != std::string::npos; };
-  return (has("-cl-std=CL2") || has("-cl-std=CL3")) && !has("-cl-uniform-work-group-size") &&
+  return (has("-cl-std=CL2") || has("-cl-std=CL3") || has("-cl-std=CLC++")) && !has("-cl-uniform-work-group-size") &&
          ask_device<cl_bool>(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).value_or(CL_TRUE);
 }
 

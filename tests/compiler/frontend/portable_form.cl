@@ -1,4 +1,4 @@
-// RUN: claro-compiler %s --print portable | FileCheck %s --implicit-check-not=__claro --implicit-check-not=noundef
+// RUN: claro-compiler %s --print portable | FileCheck %s --implicit-check-not=__claro --implicit-check-not=noundef --implicit-check-not=tbaa
 // RUN: claro-compiler %s --print portable -- -cl-opt-disable -O0 | FileCheck %s --implicit-check-not=optnone
 
 // CHECK: target triple = "spir64"
@@ -7,7 +7,6 @@
 kernel void arithmetic(global float* f, global int* i, global uchar4* v) {
   // CHECK: call spir_func float @_Z3sinf(
   // CHECK: call float @llvm.fmuladd.f32(
-  // CHECK: store float {{.*}} !tbaa
   f[0] = sin(f[1]) * f[2] + f[3];
   // CHECK:      [[COUNT:%.*]] = and i32 {{.*}}, 31
   // CHECK-NEXT: shl i32 {{.*}}, [[COUNT]]
