@@ -57,8 +57,6 @@ void add_direct3d_calls(rules::Dispatch& table) {
 void add_absent_calls(rules::Dispatch& table) {
   add_graphics_calls(table);
   add_direct3d_calls(table);
-  refuse<call::clCreateProgramWithIL, Optional::intermediate_language>(table);
-  refuse<call::clSetProgramSpecializationConstant, Optional::intermediate_language>(table);
   refuse<call::clSetProgramReleaseCallback, Optional::program_destructors>(table);
   refuse<call::clSetCommandQueueProperty, Optional::changing_queues>(table);
 }

@@ -4,6 +4,7 @@
 #include "api/image.h"
 #include "api/platform.h"
 #include "api/query.h"
+#include "api/spirv_support.h"
 #include "runtime/queue.h"
 
 namespace claro::api {
@@ -176,8 +177,11 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_IMAGE_PITCH_ALIGNMENT, cl_uint, 1),
     CLARO_ROW(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, cl_uint, 1),
     CLARO_ROW(CL_DEVICE_MAX_SAMPLERS, cl_uint, 128),
-    CLARO_ROW(CL_DEVICE_IL_VERSION, Text, ""),
-    CLARO_ROW(CL_DEVICE_ILS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
+    CLARO_ROW(CL_DEVICE_IL_VERSION, Text, spirv_version_names()),
+    CLARO_ROW(CL_DEVICE_ILS_WITH_VERSION, ArrayOf<cl_name_version>, spirv_versions()),
+    CLARO_ROW(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR, ArrayOf<const char*>, spirv_instruction_sets()),
+    CLARO_ROW(CL_DEVICE_SPIRV_EXTENSIONS_KHR, ArrayOf<const char*>, spirv_extensions()),
+    CLARO_ROW(CL_DEVICE_SPIRV_CAPABILITIES_KHR, ArrayOf<cl_uint>, spirv_capabilities()),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS, Text, ""),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
 

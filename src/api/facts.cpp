@@ -22,7 +22,7 @@ rules::RebuildFacts DriverFacts::program(cl_program handle, rules::BuildStep ste
   using Origin = runtime::Program::Origin;
   const auto& program = unwrap<runtime::Program>(handle);
   return {.step = step,
-          .has_source = program.origin() == Origin::source,
+          .has_source = program.origin() == Origin::source || program.origin() == Origin::spirv,
           .has_binary = program.origin() == Origin::binary,
           .kernel_count = program.attached_kernels};
 }

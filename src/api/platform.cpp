@@ -6,6 +6,7 @@
 #include "api/entry.h"
 #include "api/launch.h"
 #include "api/loader_sorting.h"
+#include "api/program.h"
 #include "api/query.h"
 #include "devices/cpu/device.h"
 #include "devices/cpu/workspace.h"
@@ -85,6 +86,7 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == "clGetPlatformInfo")
     return reinterpret_cast<void*>(dispatch_table().clGetPlatformInfo);  // some loaders ask
   if (wanted == "clGetKernelSuggestedLocalWorkSizeKHR") return reinterpret_cast<void*>(suggested_size_extension());
+  if (wanted == "clCreateProgramWithILKHR") return reinterpret_cast<void*>(create_with_il_extension());
   if (wanted == rules::kListenFunction) return reinterpret_cast<void*>(listen_to_refusals);
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);

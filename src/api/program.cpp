@@ -2,6 +2,7 @@
 
 #include "api/program.h"
 
+#include "abi/spirv_module.h"
 #include "api/entry.h"
 #include "api/query.h"
 #include "rules/program.h"
@@ -42,7 +43,7 @@ constexpr QueryRow<Program> kProgramQueries[] = {
     CLARO_ROW(CL_PROGRAM_NUM_DEVICES, cl_uint, self.devices().size()),
     CLARO_ROW(CL_PROGRAM_DEVICES, ArrayOf<cl_device_id>, handles_of(self.devices())),
     CLARO_ROW(CL_PROGRAM_SOURCE, Text, self.source()),
-    CLARO_ROW(CL_PROGRAM_IL, ArrayOf<char>, {}),
+    CLARO_ROW(CL_PROGRAM_IL, ArrayOf<char>, self.spirv() ? self.spirv()->module() : std::span<const char>()),
     CLARO_ROW(CL_PROGRAM_BINARY_SIZES, ArrayOf<size_t>, binary_sizes(self)),
     {CL_PROGRAM_BINARIES, "CL_PROGRAM_BINARIES", copy_binaries},
     CLARO_ROW(CL_PROGRAM_NUM_KERNELS, size_t, first_of(require_executables(self)).kernels().size()),
@@ -66,6 +67,24 @@ cl_program create_with_source(cl_context handle, cl_uint count, const char** str
     source += lengths && lengths[index] ? std::string_view(strings[index], lengths[index]) : strings[index];
   std::erase(source, '\0');  // lengths often count the terminator
   return hand_out(runtime::make<Program>(context, std::move(source)));
+}
+
+cl_program create_with_il(cl_context handle, const void* code, size_t length) {
+  Bytes bytes(static_cast<const char*>(code), length);
+  const auto parsed = abi::SpirvModule::parse(bytes);
+  if (const auto* problem = std::get_if<std::string>(&parsed)) throw rules::invalid_il(length, *problem);
+  runtime::SpirvSource source(std::move(bytes), std::get<abi::SpirvModule>(parsed).constant_sizes());
+  return hand_out(runtime::make<Program>(unwrap<Context>(handle), std::move(source)));
+}
+
+void set_specialization_constant(cl_program handle, cl_uint id, size_t size, const void* value) {
+  auto& program = unwrap<Program>(handle);
+  if (!program.spirv()) throw rules::program_without_il();
+  const std::optional<size_t> expected = program.spirv()->constant_size(id);
+  if (!expected) throw rules::unknown_specialization_constant(id);
+  rules::require(rules::pointer_given("spec_value", value));
+  if (size != *expected) throw rules::wrong_specialization_size(id, size, expected);
+  program.set_specialization_constant(id, value);
 }
 
 std::variant<std::shared_ptr<Module>, rules::Failure> open_binary(Device& device, size_t index,
@@ -140,8 +159,14 @@ cl_program_binary_type binary_type(const Build& build) {
                                                            : CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
 }
 
+clCreateProgramWithILKHR_fn create_with_il_extension() {
+  return Entry<call::clCreateProgramWithILKHR, create_with_il>::run;
+}
+
 void add_program_calls(rules::Dispatch& table) {
   serve<call::clCreateProgramWithSource, create_with_source>(table);
+  serve<call::clCreateProgramWithIL, create_with_il>(table);
+  serve<call::clSetProgramSpecializationConstant, set_specialization_constant>(table);
   serve<call::clCreateProgramWithBinary, create_with_binary>(table);
   serve<call::clCreateProgramWithBuiltInKernels, create_with_built_in_kernels>(table);
   serve<call::clRetainProgram, retain<Program>>(table);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <CL/cl_ext.h>
+
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,5 +18,7 @@ const runtime::Module& first_of(const std::vector<std::shared_ptr<runtime::Modul
 std::string kernel_names(const runtime::Module& module);
 
 cl_program_binary_type binary_type(const runtime::Build& build);
+
+clCreateProgramWithILKHR_fn create_with_il_extension();
 
 }  // namespace claro::api

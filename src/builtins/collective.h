@@ -12,6 +12,9 @@ HELPER uint last_lane(void) {
   return (left < __claro_sub_group_width() ? left : __claro_sub_group_width()) - 1;
 }
 
+/// In a function that a part of a sub-group may call.
+#define FOR_SOME(result) (__claro_for_some_lanes(), result)
+
 /// from_lane(x, lane) is `x` as another work-item of the sub-group has it.
 #define FROM_LANE(T, Signed, Bits)                                               \
   HELPER T from_lane(T x, uint lane) {                                           \
@@ -40,7 +43,33 @@ ALL_TYPES(FROM_LANE)
 INTEGER_TYPES(INTEGER_OPERATIONS)
 REAL_TYPES(REAL_OPERATIONS)
 
+#define PRODUCT(T)                                 \
+  HELPER T combine_mul(T a, T b) { return a * b; } \
+  HELPER T neutral_mul(T x) { return 1; }
+#define BITWISE_OPERATIONS(T)                      \
+  HELPER T combine_and(T a, T b) { return a & b; } \
+  HELPER T combine_or(T a, T b) { return a | b; }  \
+  HELPER T combine_xor(T a, T b) { return a ^ b; } \
+  HELPER T neutral_and(T x) { return MAX_OF(T); }  \
+  HELPER T neutral_or(T x) { return 0; }           \
+  HELPER T neutral_xor(T x) { return 0; }
+
+#define UNSIGNED_TYPES(M) M(uchar) M(ushort) M(uint) M(ulong)
+UNSIGNED_TYPES(PRODUCT)
+UNSIGNED_TYPES(BITWISE_OPERATIONS)
+PRODUCT(half)
+PRODUCT(float)
+PRODUCT(double)
+
 #define OPERATIONS(M, T) M(add, T) M(min, T) M(max, T)
+
+// Those that only SPIR-V has. It needs no signed forms of them.
+// clang-format off
+#define OF_UNSIGNED(M, T) M(mul, T) M(and, T) M(or, T) M(xor, T)
+#define SPIRV_OPERATIONS(M)                                                               \
+  OF_UNSIGNED(M, uchar) OF_UNSIGNED(M, ushort) OF_UNSIGNED(M, uint) OF_UNSIGNED(M, ulong) \
+  M(mul, half) M(mul, float) M(mul, double)
+// clang-format on
 
 // A lane only takes from the lanes below it, so a short sub-group needs no special case.
 #define SCAN_STEP(operation, distance)                                   \
@@ -63,3 +92,4 @@ REAL_TYPES(REAL_OPERATIONS)
 // clang-format on
 #define SCANS(T, ...) OPERATIONS(SCAN, T)
 ALL_TYPES(SCANS)
+SPIRV_OPERATIONS(SCAN)

@@ -2,9 +2,6 @@
 
 #include "builtins/collective.h"
 
-/// In a function that a part of a sub-group may call.
-#define FOR_SOME(result) (__claro_for_some_lanes(), result)
-
 BUILTIN uint get_sub_group_size(void) { return last_lane() + 1; }
 BUILTIN uint get_max_sub_group_size(void) { return __claro_sub_group_width(); }
 BUILTIN uint get_num_sub_groups(void) { return sub_groups_for(items_in_group()); }
@@ -86,3 +83,4 @@ BUILTIN uint4 get_sub_group_lt_mask(void) { return as_ballot(lanes_below(__claro
   OPERATIONS(COLLECTIVES, T)
 
 ALL_TYPES(EXCHANGES)
+SPIRV_OPERATIONS(COLLECTIVES)

@@ -41,7 +41,7 @@
     return after_earlier_##operation(scanned, shift_scan_##operation(scanned));                           \
   }
 
-#define FUNCTIONS(T)                                                                                           \
+#define FUNCTIONS(T, ...)                                                                                      \
   BUILTIN T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                                      \
     if (__claro_local_id(0) == x & __claro_local_id(1) == y & __claro_local_id(2) == z) *SLOTS(T) = value;     \
     __claro_barrier();                                                                                         \
@@ -53,13 +53,8 @@
   BUILTIN T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }           \
   OPERATIONS(COLLECTIVES, T)
 
-FUNCTIONS(int)
-FUNCTIONS(uint)
-FUNCTIONS(long)
-FUNCTIONS(ulong)
-FUNCTIONS(half)
-FUNCTIONS(float)
-FUNCTIONS(double)
+ALL_TYPES(FUNCTIONS)
+SPIRV_OPERATIONS(COLLECTIVES)
 
 BUILTIN int work_group_any(int predicate) { return work_group_reduce_max((int)(predicate != 0)); }
 BUILTIN int work_group_all(int predicate) { return work_group_reduce_min((int)(predicate != 0)); }

@@ -28,7 +28,7 @@ constexpr Subcommand kSubcommands[] = {
     {"report", "Summarize traces, in the terminal or as a page", define_report},
     {"doctor", "Find what is wrong with this machine's OpenCL, and how to fix it", define_doctor},
     {"info", "Describe every OpenCL platform and device", define_info},
-    {"compile", "Compile OpenCL C ahead of time, to a binary or to C functions", define_compile},
+    {"compile", "Compile OpenCL C or SPIR-V ahead of time, to a binary or to C functions", define_compile},
     {"bench", "Compare the speed of every OpenCL platform on this machine", define_bench},
 };
 

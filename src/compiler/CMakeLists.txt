@@ -11,12 +11,12 @@ elseif(CLARO_SANITIZE)
   add_compile_options(-O0)  # optimising LLVM's instrumented templates takes longer than it saves
 endif()
 
-foreach(part library lowering vectorizer cpu nvptx frontend tools)
+foreach(part library lowering vectorizer cpu nvptx frontend spirv tools)
   add_subdirectory(${part})
 endforeach()
 
 add_executable(claro-compiler command_line.cpp jobs.cpp main.cpp no_polly.cpp server.cpp symbolize.cpp)
-target_link_libraries(claro-compiler PRIVATE claro_frontend claro_cpu_backend claro_nvptx_backend)
+target_link_libraries(claro-compiler PRIVATE claro_frontend claro_spirv claro_cpu_backend claro_nvptx_backend)
 # Every build that misses the cache starts this program, so it must load without relocations or shared libraries.
 # The build id tells the cache which compiler made an entry.
 target_link_options(claro-compiler PRIVATE -Wl,--build-id)

@@ -21,6 +21,7 @@
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/subnormals.h"
 #include "compiler/nvptx/backend.h"
+#include "compiler/spirv/read_spirv.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -69,7 +70,9 @@ class Session {
     const auto options = parse_options(job.options, is_build ? abi::OptionsFor::build : abi::OptionsFor::compile);
     if (job.for_checks) context_.setDiscardValueNames(false);
     errors_.follow_warning_flags(options.language_flags);
-    std::unique_ptr<llvm::Module> module = run_clang(job, options, context_, answer_, sources_, errors_);
+    const std::optional<Bytes> spirv = spirv_input(job, answer_);
+    std::unique_ptr<llvm::Module> module = spirv ? read_spirv(*spirv, options, job.for_checks, context_)
+                                                 : run_clang(job, options, context_, answer_, sources_, errors_);
     if (!module) return false;
     if (!is_build) warn_of_recursion(*module, errors_);
     for (llvm::Function& function : *module) {

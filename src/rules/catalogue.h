@@ -85,6 +85,11 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
 
     // Programs
     {"binary-invalid", CL_INVALID_BINARY, "A program binary is damaged, or is not this driver's."},
+    {"il-invalid", CL_INVALID_VALUE, "The code is not SPIR-V that the devices take, or is damaged."},
+    {"program-without-il", CL_INVALID_PROGRAM,
+     "A program that was not made from SPIR-V is given a specialization constant."},
+    {"specialization-id", CL_INVALID_SPEC_ID, "The module has no specialization constant with that id."},
+    {"specialization-size", CL_INVALID_VALUE, "The size is not that of the specialization constant."},
     {"built-in-kernel-unknown", CL_INVALID_VALUE, "The device has no built-in kernel of that name."},
     {"program-busy", CL_INVALID_OPERATION, "Another build of the program has not finished."},
     {"program-has-kernels", CL_INVALID_OPERATION, "A program that has kernels is built again."},

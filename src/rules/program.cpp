@@ -37,6 +37,28 @@ Failure unknown_built_in_kernels(std::string_view names) {
           "use only names from CL_DEVICE_BUILT_IN_KERNELS"};
 }
 
+Failure invalid_il(size_t length, std::string_view problem) {
+  return {"il-invalid", cat("il (", length, " bytes) ", problem),
+          "pass a whole binary module, made for the target spirv64, of a version in CL_DEVICE_IL_VERSION"};
+}
+
+Failure program_without_il() {
+  return {"program-without-il", "the program was not created from SPIR-V, so it has no specialization constants",
+          "set them on the program that clCreateProgramWithIL returned, before it is built"};
+}
+
+Failure unknown_specialization_constant(cl_uint id) {
+  return {"specialization-id", cat("the module has no specialization constant whose SpecId is ", id),
+          "pass the number of a SpecId decoration; optimisers remove the constants that nothing uses"};
+}
+
+Failure wrong_specialization_size(cl_uint id, size_t given, std::optional<size_t> expected) {
+  return {"specialization-size",
+          cat("spec_size is ", given, ", but specialization constant ", id, " has ",
+              expected ? counted(*expected, "byte") : "another size"),
+          "pass the size of the constant's type, or 1 for a Boolean"};
+}
+
 Failure program_busy() {
   return {"program-busy", "another build of this program is still running", "wait until it has finished"};
 }

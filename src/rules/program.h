@@ -10,6 +10,12 @@ enum class BinaryProblem { foreign, newer_version, damaged, unreadable };
 Failure invalid_binary(size_t index, size_t length, BinaryProblem problem);
 Failure unknown_built_in_kernels(std::string_view names);
 
+/// `problem` continues a sentence that starts with the code: "is cut short".
+Failure invalid_il(size_t length, std::string_view problem);
+Failure program_without_il();
+Failure unknown_specialization_constant(cl_uint id);
+Failure wrong_specialization_size(cl_uint id, size_t given, std::optional<size_t> expected);
+
 enum class BuildStep { build, compile, link };
 
 struct RebuildFacts {

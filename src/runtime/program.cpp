@@ -6,10 +6,15 @@
 namespace claro::runtime {
 namespace {
 
-abi::CompileJob compile_job(const Device& device, const std::string& source, std::vector<abi::Header> headers,
+abi::CompileJob compile_job(const Device& device, std::string source, std::vector<abi::Header> headers,
                             const std::string& options, abi::ProgramKind output) {
-  return {
-      device.target(), source, std::move(headers), options, output, {}, abi::checks_in_force() != abi::Checks::none};
+  return {device.target(),
+          std::move(source),
+          std::move(headers),
+          options,
+          output,
+          {},
+          abi::checks_in_force() != abi::Checks::none};
 }
 
 std::string resource_report(const Module& module, const std::string& options) {
@@ -28,6 +33,11 @@ Program::Program(Context& context, Origin origin, std::vector<Device*> devices)
 Program::Program(Context& context, std::string source)
     : Program(context, Origin::source, {context.devices().begin(), context.devices().end()}) {
   source_ = std::move(source);
+}
+
+Program::Program(Context& context, SpirvSource spirv)
+    : Program(context, Origin::spirv, {context.devices().begin(), context.devices().end()}) {
+  spirv_ = std::make_unique<SpirvSource>(std::move(spirv));
 }
 
 Program::Program(Context& context, std::vector<Device*> devices, std::span<const std::shared_ptr<Module>> modules)
@@ -60,10 +70,21 @@ std::vector<std::shared_ptr<Module>> Program::executables() const {
   return modules;
 }
 
+void Program::set_specialization_constant(uint32_t id, const void* value) {
+  const std::scoped_lock lock(state_mutex_);
+  spirv_->set_constant(id, value);
+}
+
+std::string Program::compiler_input() const {
+  if (!spirv_) return source_;
+  const std::scoped_lock lock(state_mutex_);
+  return spirv_->specialized();
+}
+
 bool Program::build(Device& device, const std::string& options) {
   constexpr auto kOutput = abi::ProgramKind::executable;
-  if (origin_ == Origin::source)
-    return run(device, options, kOutput, compile_job(device, source_, {}, options, kOutput));
+  if (origin_ == Origin::source || origin_ == Origin::spirv)
+    return run(device, options, kOutput, compile_job(device, compiler_input(), {}, options, kOutput));
 
   std::shared_ptr<Module> loaded = build_for(device).module;
   // The options that shaped a binary are already in its bitcode.
@@ -74,7 +95,7 @@ bool Program::build(Device& device, const std::string& options) {
 
 bool Program::compile(Device& device, const std::string& options, std::vector<abi::Header> headers) {
   constexpr auto kOutput = abi::ProgramKind::object;
-  return run(device, options, kOutput, compile_job(device, source_, std::move(headers), options, kOutput));
+  return run(device, options, kOutput, compile_job(device, compiler_input(), std::move(headers), options, kOutput));
 }
 
 bool Program::link(Device& device, const std::string& options, std::vector<Bytes> inputs, abi::ProgramKind output) {

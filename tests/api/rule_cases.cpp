@@ -82,6 +82,19 @@ cl_int new_image_of(const Scene& s, cl_mem source, cl_mem_flags flags, size_t wi
    },                                                                                                     \
    Needs::nothing, #call}
 
+/// The module has one specialization constant, a Boolean with the id 7.
+cl_int specialize(const Scene& s, cl_uint id, size_t size) {
+  // clang-format off
+  constexpr uint32_t kModule[] = {0x07230203, 0x10000, 0, 3, 0,
+                                  0x3000e, 2, 2,     // OpMemoryModel Physical64 OpenCL
+                                  0x40047, 2, 1, 7,  // OpDecorate %2 SpecId 7
+                                  0x20014, 1,        // %1 = OpTypeBool
+                                  0x30030, 1, 2};    // %2 = OpSpecConstantTrue %1
+  // clang-format on
+  return clSetProgramSpecializationConstant(create(clCreateProgramWithIL, s.context(), kModule, sizeof kModule), id,
+                                            size, s.host.data());
+}
+
 constexpr RuleCase kCases[] = {
     // The same rules in the rarer calls
     COMMAND("region-pitch", clEnqueueReadImage, square_image(s, kBytes), CL_TRUE, kCorner, kWhole, 4, 0, s.host.data()),
@@ -164,7 +177,8 @@ constexpr RuleCase kCases[] = {
     {"flags-conflict", [](Scene& s) { return s.new_buffer(CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY, 4); }},
     {"query-unknown", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_DEVICE_NAME, 0, nullptr, nullptr); }},
     {"query-too-small", [](Scene& s) { return clGetMemObjectInfo(s.data, CL_MEM_SIZE, 4, s.host.data(), nullptr); }},
-    {"feature-absent", [](Scene& s) { return status_of(clCreateProgramWithIL, s.context(), s.host.data(), 4); }},
+    {"feature-absent",
+     [](Scene& s) { return clSetProgramReleaseCallback(s.built, [](cl_program, void*) {}, nullptr); }},
     // Images and samplers
     {"image-format-invalid", [](Scene& s) { return new_image(s, {CL_RGB, CL_FLOAT}, kSquare); }},
     {"image-format-unsupported", [](Scene& s) { return new_image(s, {CL_RGBx, CL_UNORM_SHORT_555}, kSquare); }},
@@ -326,6 +340,12 @@ constexpr RuleCase kCases[] = {
        const auto* bytes = reinterpret_cast<const unsigned char*>(s.host.data());
        return status_of(clCreateProgramWithBinary, s.context(), 1, &device, &length, &bytes, nullptr);
      }},
+    {"il-invalid", [](Scene& s) { return status_of(clCreateProgramWithIL, s.context(), s.host.data(), 4); },
+     Needs::nothing, "clCreateProgramWithIL"},
+    {"program-without-il", [](Scene& s) { return clSetProgramSpecializationConstant(s.built, 7, 1, s.host.data()); },
+     Needs::claro},
+    {"specialization-id", [](Scene& s) { return specialize(s, 8, 1); }, Needs::claro},
+    {"specialization-size", [](Scene& s) { return specialize(s, 7, 4); }, Needs::claro},
     {"built-in-kernel-unknown",
      [](Scene& s) {
        cl_device_id device = s.device();

@@ -93,6 +93,14 @@ class Finding(Case):
             for kernel, result in json.loads(self.out).items():
                 self.assertEqual(result, list(range(1, 65)), kernel)
 
+    def test_spirv_is_named_by_the_lines_of_its_source(self):
+        module = self.folder / "lines.spv"
+        subprocess.run(["spirv-as", HERE.parent / "spirv/lines.spvasm", "-o", module], check=True)
+        self.claro(["--check"], *LAUNCH, module, "", status=1)
+        self.expect({name: ("kernel-out-of-bounds", {"file": file, "line": line, "text": text}, True)
+                     for name, file, line, text in [("plain", "one.cl", 2, "a[64] = 1;"),
+                                                    ("described", "two.cpp", 3, "a[70] = 1;")]})
+
     def test_a_kernel_too_large_to_inline_is_checked_in_its_calls(self):
         steps = "".join(f"x = x * 3 + p[(x + {i}) & 63];" for i in range(60))
         text = f"int f0(global int* p, int x) {{ {steps}\nreturn x + p[x < 0 ? 64 : 65]; }}\n"

@@ -1,4 +1,4 @@
-"""An ordinary program that wants a GPU: launch.py FILE.cl OPTIONS [KERNEL...].
+"""An ordinary program that wants a GPU: launch.py FILE.cl|FILE.spv OPTIONS [KERNEL...].
 
 It runs each kernel on 64 work-items in groups of 16, and prints what is then in `a`. An argument's name says what it
 is.
@@ -57,7 +57,8 @@ MAKERS = {
     "holder": holder,
 }
 
-program = cl.Program(context, Path(path).read_text()).build(options + " -w -cl-kernel-arg-info", cache_dir=False)
+code = Path(path).read_bytes() if path.endswith(".spv") else Path(path).read_text()
+program = cl.Program(context, code).build(options + " -w -cl-kernel-arg-info", cache_dir=False)
 results = {}
 for kernel in program.all_kernels():
     if chosen and chosen != ["all"] and kernel.function_name not in chosen:

@@ -32,6 +32,16 @@ class Compile(Sources):
         self.assertEqual(result.stdout, "3000.0\n")
         self.assertEqual([path for path in (self.folder / "cache").rglob("*") if path.is_file()], [])
 
+    def test_spirv(self) -> None:
+        self.execute(os.environ["CC"], "--target=spirv64", "-O2", "-c", "scale.cl", "-o", "scale.spv")
+        self.assertIn("scale(global float*, float)", self.compile("scale.spv", "-MD").stdout)
+        self.assertTrue(Path("scale.clbin").exists())
+        self.assertIn("scale.spv", Path("scale.d").read_text())
+        self.assertRegex(self.compile("scale.spv", "--emit", "llvm", "-o", "-").stdout, r"fmul <\d+ x float>")
+        self.assertIn("needs OpenCL C", self.compile("scale.spv", "--wrappers", status=2).stderr)
+        Path("scale.spv").write_bytes(Path("scale.spv").read_bytes()[:-4])
+        self.assertIn("is cut short", self.compile("scale.spv", status=1).stderr)
+
     def test_listings(self) -> None:
         def listing(*words: str) -> str:
             return self.compile("scale.cl", "-o", "-", *words).stdout

@@ -4,15 +4,21 @@ target_compile_definitions(claro_parsers PUBLIC CLARO_SAMPLE_TRACE="${PROJECT_SO
 target_link_libraries(claro_parsers PUBLIC claro_runtime claro_report)
 
 claro_test(parser_tests DEPENDS claro_parsers)
+if(TARGET claro_spirv)
+  add_subdirectory(spirv)
+endif()
 
 # The parsers are compiled again for libFuzzer, whose counters would slow the other tests.
 if(CLARO_SANITIZE MATCHES address)
-  set(parsers abi/build_options abi/printf_buffer abi/printf_format abi/program_binary runtime/cache
-              trace/json_reader trace/json_writer cli/report/event_reader cli/report/load cli/report/launches)
+  set(parsers abi/build_options abi/printf_buffer abi/printf_format abi/program_binary abi/spirv_module
+              runtime/cache trace/json_reader trace/json_writer cli/report/event_reader cli/report/load
+              cli/report/launches)
   list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
-  add_executable(claro-fuzz fuzzer.cpp parsers.cpp ${parsers})
+  file(GLOB reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/compiler/spirv/*.cpp)
+  add_executable(claro-fuzz fuzzer.cpp parsers.cpp ${parsers} ${reader})
+  target_include_directories(claro-fuzz PRIVATE $<TARGET_PROPERTY:claro_spirv,BINARY_DIR>)
   target_compile_options(claro-fuzz PRIVATE -fsanitize=fuzzer -D_GLIBCXX_ASSERTIONS)
   target_link_options(claro-fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
-  target_link_libraries(claro-fuzz PRIVATE claro_parsers)
+  target_link_libraries(claro-fuzz PRIVATE claro_parsers claro_spirv_parser)
   set_target_properties(claro-fuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 endif()

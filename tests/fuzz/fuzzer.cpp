@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "fuzz/parsers.h"
+#include "fuzz/spirv/parser.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -14,7 +15,8 @@ const claro::test::Parser* chosen = nullptr;
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
-  const auto& all = claro::test::parsers();
+  static std::vector<claro::test::Parser> all = claro::test::parsers();
+  all.push_back(claro::test::spirv_parser());
   const auto found =
       std::ranges::find(all, std::string_view(*count > 2 ? (*words)[1] : ""), &claro::test::Parser::name);
   if (found == all.end()) {

@@ -136,6 +136,9 @@ void require_source(const std::string& file) {
 
 int compile(const Options& options) {
   require_source(options.file);
+  if ((options.wrappers || options.device) && holds_spirv(options.file))
+    throw UsageError(
+        cat(options.wrappers ? "--wrappers" : "--for", " needs OpenCL C, and ", options.file, " is SPIR-V"));
   const Program program =
       run_front_end(options.file, claro_target(options.target), build_options(options), abi::ProgramKind::executable);
   const std::optional<DeviceCheck> check =

@@ -11,8 +11,8 @@
 
 namespace claro::cli::compile {
 
-const char* const kUsage = R"(Compile OpenCL C ahead of time
-Usage: claro compile [OPTIONS] FILE.cl
+const char* const kUsage = R"(Compile OpenCL C or SPIR-V ahead of time
+Usage: claro compile [OPTIONS] FILE.cl|FILE.spv
 
 Output:
   -o PATH           Where to write; - is standard output. The default is FILE.clbin, in the working directory

@@ -7,10 +7,12 @@
 #include "abi/compiler_process.h"
 #include "abi/cpu_kernel.h"
 #include "abi/gpu_kernel.h"
+#include "abi/spirv_module.h"
 #include "abi/targets.h"
 #include "cli/compile/listing.h"
 #include "cli/inspect/parallel.h"
 #include "cli/progress.h"
+#include "support/files.h"
 #include "support/text.h"
 
 namespace claro::cli::compile {
@@ -44,6 +46,27 @@ abi::Answer run_back_end(const Program& program, const abi::CodeKey& key, abi::L
   return answer;
 }
 
+std::string declaration_of(const abi::ArgumentInfo& argument) {
+  using enum abi::ArgumentKind;
+  const char* space = argument.kind == global_pointer     ? "global "
+                      : argument.kind == constant_pointer ? "constant "
+                      : argument.kind == local_pointer    ? "local "
+                                                          : "";
+  return cat(space, argument.type_name, argument.name.empty() ? "" : " ", argument.name);
+}
+
+/// SPIR-V has no syntax tree, so this is only what a list of its kernels shows.
+abi::Interface interface_of_spirv(const abi::ProgramInfo& info) {
+  abi::Interface interface;
+  for (const abi::KernelInfo& kernel : info.kernels) {
+    abi::KernelSignature signature{.name = kernel.name, .uses = {{.feature = "cl_khr_il_program"}}};
+    for (const abi::ArgumentInfo& argument : kernel.arguments)
+      signature.parameters.push_back({argument.name, declaration_of(argument)});
+    interface.kernels.push_back(std::move(signature));
+  }
+  return interface;
+}
+
 }  // namespace
 
 const abi::KernelInfo* Program::find_kernel(std::string_view name) const {
@@ -57,11 +80,14 @@ abi::Target claro_target(const std::string& name) {
   return target;
 }
 
+bool holds_spirv(const std::string& file) { return abi::is_spirv(read_file(file).value_or("")); }
+
 Program run_front_end(const std::string& file, const abi::Target& target, const std::string& build_options,
                       abi::ProgramKind output) {
   Program program{build_options, abi::ask_compiler(abi::CompileJob{
                                      .target = target, .options = build_options, .output = output, .file = file})};
-  program.interface = decode<abi::Interface>(program.answer.interface);
+  program.interface =
+      holds_spirv(file) ? interface_of_spirv(program.answer.info) : decode<abi::Interface>(program.answer.interface);
   return program;
 }
 

@@ -21,6 +21,8 @@ struct Program {
 /// What Claro's own device of that name offers.
 abi::Target claro_target(const std::string& name);
 
+bool holds_spirv(const std::string& file);
+
 Program run_front_end(const std::string& file, const abi::Target& target, const std::string& build_options,
                       abi::ProgramKind output);
 

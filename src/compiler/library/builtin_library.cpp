@@ -77,6 +77,13 @@ class HiddenNamesakes {
 // The library's own helpers have a dot in their symbols.
 bool is_builtin(llvm::StringRef symbol) { return !symbol.contains('.') && find_entry(symbol) != nullptr; }
 
+llvm::FunctionType* builtin_type(llvm::StringRef symbol, const llvm::Module& program) {
+  if (!is_builtin(symbol)) return nullptr;
+  const std::unique_ptr<llvm::Module> module = load_lazily(bytes_of(find_entry(symbol)->module), program);
+  const llvm::Function* builtin = module->getFunction(symbol);
+  return builtin ? builtin->getFunctionType() : nullptr;
+}
+
 BuiltinProperties properties_of(llvm::StringRef symbol) {
   symbol.consume_back(kRenamed);
   const ArchiveEntry* entry = find_entry(symbol);

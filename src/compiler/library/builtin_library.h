@@ -7,6 +7,7 @@
 #include "compiler/library/properties.h"
 
 namespace llvm {
+class FunctionType;
 class Module;
 }  // namespace llvm
 
@@ -14,6 +15,9 @@ namespace claro::compiler {
 
 /// Whether the library defines the function with this mangled name.
 bool is_builtin(llvm::StringRef symbol);
+
+/// Null if it is none. Where OpenCL C cannot name the type of a pipe, queue or event, it is a global pointer.
+llvm::FunctionType* builtin_type(llvm::StringRef symbol, const llvm::Module& program);
 
 /// All false if it is none.
 BuiltinProperties properties_of(llvm::StringRef symbol);

@@ -82,15 +82,23 @@ void check_clCreateProgramWithBuiltInKernels(Facts& facts, cl_context context, c
 
 void check_clCreateProgramWithIL(Facts& facts, cl_context context, const void* code, size_t length, cl_int*) {
   check_feature(facts, context, Optional::intermediate_language, CL_DEVICE_IL_VERSION);
-  if (facts.refusal()) require(list_given({"length", length, "il", code}));
+  require(list_given({"length", length, "il", code}));
+  if (facts.refusal() == CL_INVALID_VALUE)
+    throw invalid_il(length, "is damaged, or is no SPIR-V that the devices take");
 }
 
 void check_clCreateProgramWithILKHR(Facts& facts, cl_context context, const void* code, size_t length, cl_int* status) {
   check_clCreateProgramWithIL(facts, context, code, length, status);
 }
 
-void check_clSetProgramSpecializationConstant(Facts& facts, cl_program program, cl_uint, size_t, const void*) {
+void check_clSetProgramSpecializationConstant(Facts& facts, cl_program program, cl_uint id, size_t size,
+                                              const void* value) {
   check_program_feature(facts, program, Optional::intermediate_language, CL_DEVICE_IL_VERSION);
+  if (facts.refusal() == CL_INVALID_PROGRAM) throw program_without_il();
+  if (facts.refusal() == CL_INVALID_SPEC_ID) throw unknown_specialization_constant(id);
+  if (facts.refusal() != CL_INVALID_VALUE) return;
+  require(pointer_given("spec_value", value));
+  throw wrong_specialization_size(id, size, std::nullopt);
 }
 
 void check_clSetProgramReleaseCallback(Facts& facts, cl_program program, BuildCallback, void*) {

@@ -44,7 +44,7 @@ const std::map<std::string_view, std::string_view> kStandIns{
     {"pipe-options", "clCreatePipe"},
     {"sub-group-input", "clGetKernelSubGroupInfo"},
     {"execution-info", "clSetKernelExecInfo"},
-    {"feature-absent", "clCreateProgramWithIL"},
+    {"feature-absent", "clSetProgramReleaseCallback"},
     {"image-format-invalid", "clCreateImage"},
     // The call is valid, and only the code says what is wrong.
     {"platform-not-found", "clGetPlatformIDs"},

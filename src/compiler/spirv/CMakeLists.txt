@@ -1,0 +1,16 @@
+claro_library(claro_spirv DEPENDS claro_lowering)
+
+# write_names(OUTPUT GRAMMAR): the rows `{number, "name"},` of the instructions in one of Khronos's grammars.
+find_path(CLARO_SPIRV_GRAMMARS spirv.core.grammar.json PATH_SUFFIXES spirv/unified1 REQUIRED)
+function(write_names output grammar)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CLARO_SPIRV_GRAMMARS}/${grammar})
+  file(READ ${CLARO_SPIRV_GRAMMARS}/${grammar} text)
+  set(row "\"opname\" *: *(\"[A-Za-z0-9_]+\")[^{}[]*\"opcode\" *: *([0-9]+)")
+  string(REGEX MATCHALL "${row}" rows "${text}")
+  list(TRANSFORM rows REPLACE "${row}" "{\\2, \\1},\n")
+  list(JOIN rows "" rows)
+  file(CONFIGURE OUTPUT ${output} CONTENT "${rows}")
+endfunction()
+write_names(core_names.inc spirv.core.grammar.json)
+write_names(opencl_std_names.inc extinst.opencl.std.100.grammar.json)
+target_include_directories(claro_spirv PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

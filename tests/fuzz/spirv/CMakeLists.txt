@@ -1,0 +1,5 @@
+add_library(claro_spirv_parser STATIC parser.cpp)
+target_compile_options(claro_spirv_parser PRIVATE -O0)
+target_link_libraries(claro_spirv_parser PUBLIC claro_spirv claro_spirv_samples)
+
+claro_test(spirv_reader_tests DEPENDS claro_spirv_parser)
