@@ -12,7 +12,7 @@
 namespace claro::abi {
 
 struct Feature {
-  enum class Devices : uint8_t { all, gpu };
+  enum class Devices : uint8_t { all, cpu, gpu };
 
   std::string_view name;
   cl_uint major_version = 0;
@@ -24,19 +24,26 @@ struct Feature {
   [[nodiscard]] constexpr cl_version version() const { return CL_MAKE_VERSION(major_version, 0, 0); }
 };
 
-inline constexpr auto kGpuFeatures = std::to_array<Feature>({
+inline constexpr auto kAllFeatures = std::to_array<Feature>({
 #define CLARO_FEATURE(name, version, devices, library, prefixes) {#name, version, Feature::Devices::devices, prefixes},
 #include "abi/features.def"
 #undef CLARO_FEATURE
 });
 
-/// Every device has these.
-inline constexpr auto kCommonFeatures = [] {
-  std::array<Feature, std::ranges::count(kGpuFeatures, Feature::Devices::all, &Feature::devices)> common;
-  std::ranges::copy_if(kGpuFeatures, common.begin(),
-                       [](const Feature& feature) { return feature.devices == Feature::Devices::all; });
-  return common;
-}();
+/// Those that every device has, and those of `Own`.
+template <Feature::Devices Own>
+consteval auto features_of() {
+  constexpr auto kHas = [](const Feature& each) {
+    return each.devices == Feature::Devices::all || each.devices == Own;
+  };
+  std::array<Feature, std::ranges::count_if(kAllFeatures, kHas)> features;
+  std::ranges::copy_if(kAllFeatures, features.begin(), kHas);
+  return features;
+}
+
+inline constexpr auto kCommonFeatures = features_of<Feature::Devices::all>();
+inline constexpr auto kCpuFeatures = features_of<Feature::Devices::cpu>();
+inline constexpr auto kGpuFeatures = features_of<Feature::Devices::gpu>();
 
 inline constexpr auto kLanguageVersions =
     std::to_array<cl_version>({CL_MAKE_VERSION(1, 0, 0), CL_MAKE_VERSION(1, 1, 0), CL_MAKE_VERSION(1, 2, 0),

@@ -19,7 +19,7 @@ constexpr auto kTargets = [] {
   std::array<TargetInfo, arch::kInstructionSets.size() + kGpus.size()> all{};
   uint32_t count = 0;
   for (const auto& [name, vector_bytes] : arch::kInstructionSets) {
-    all[count] = {name, DeviceKind::cpu, count + 1, kCpuSubGroupSize / 2, vector_bytes, kCommonFeatures};
+    all[count] = {name, DeviceKind::cpu, count + 1, kCpuSubGroupSize / 2, vector_bytes, kCpuFeatures};
     ++count;
   }
   for (const auto& [name, capability] : kGpus)

@@ -5,6 +5,7 @@
 #include "api/platform.h"
 #include "api/query.h"
 #include "api/spirv_support.h"
+#include "api/unified_memory.h"
 #include "runtime/queue.h"
 
 namespace claro::api {
@@ -20,6 +21,15 @@ constexpr cl_device_fp_config kIeeeArithmetic =
 constexpr cl_device_atomic_capabilities kEveryOrderAndScope =
     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
     CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
+// cl_ext_float_atomics, which Debian's headers lack.
+#ifndef CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT
+constexpr cl_device_info CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT = 0x4231,
+                         CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT = 0x4232,
+                         CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT = 0x4233;
+#endif
+/// Loads and stores, sums, and minima and maxima: in global memory, and from bit 16 on in local memory.
+constexpr cl_bitfield kRealAtomics = 0b111 | 0b111 << 16;
 
 bool has(const Device& device, std::string_view feature) {
   return std::ranges::count(device.features(), feature, &abi::Feature::name) > 0;
@@ -156,7 +166,15 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, cl_uint, abi::kMaxAlignment),
     CLARO_ROW(CL_DEVICE_HOST_UNIFIED_MEMORY, cl_bool, self.description().shares_host_memory),
     CLARO_ROW(CL_DEVICE_ERROR_CORRECTION_SUPPORT, cl_bool, self.description().corrects_errors),
+    CLARO_ROW(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield, kRealAtomics),
+    CLARO_ROW(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield, kRealAtomics),
+    CLARO_ROW(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield, 0),
     CLARO_ROW(CL_DEVICE_SVM_CAPABILITIES, cl_device_svm_capabilities, self.limits().svm),
+    CLARO_ROW(CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
+    CLARO_ROW(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
+    CLARO_ROW(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
+    CLARO_ROW(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
+    CLARO_ROW(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
     CLARO_ROW(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 64),
     CLARO_ROW(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 8),

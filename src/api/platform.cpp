@@ -8,6 +8,7 @@
 #include "api/loader_sorting.h"
 #include "api/program.h"
 #include "api/query.h"
+#include "api/unified_memory.h"
 #include "devices/cpu/device.h"
 #include "devices/cpu/workspace.h"
 #include "devices/cuda/device.h"
@@ -91,7 +92,7 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);
   if (wanted == abi::kRunningKernelFunction) return reinterpret_cast<void*>(cpu::Workspace::running_kernel);
-  return nullptr;
+  return unified_memory_function(wanted);
 }
 
 void* get_extension_function_for_platform(cl_platform_id platform, const char* name) noexcept {

@@ -1,8 +1,9 @@
 // Shared virtual memory.
 
+#include "api/svm.h"
+
 #include <cstring>
 
-#include "api/enqueue.h"
 #include "api/entry.h"
 #include "runtime/kernel.h"
 
@@ -34,18 +35,13 @@ void enqueue_free(cl_command_queue queue, cl_uint count, void** list,
 
 void enqueue_copy(cl_command_queue queue, cl_bool blocking, void* to, const void* from, size_t size, cl_uint wait_count,
                   const cl_event* wait_list, cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_SVM_MEMCPY, {wait_count, wait_list, event});
-  if (size > 0) command.work() = runtime::Copy{{.host = as_bytes(from)}, {.host = as_bytes(to)}, {size, 1, 1}};
-  command.submit(blocking);
+  copy_shared_memory({queue, CL_COMMAND_SVM_MEMCPY, {wait_count, wait_list, event}}, to, from, size, blocking);
 }
 
 void enqueue_fill(cl_command_queue queue, void* target, const void* pattern, size_t pattern_size, size_t size,
                   cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_SVM_MEMFILL, {wait_count, wait_list, event});
-  runtime::Fill fill{{.host = as_bytes(target)}, {size, 1, 1}, pattern_size};
-  std::memcpy(fill.pattern.data(), pattern, pattern_size);
-  command.work() = std::move(fill);
-  command.submit();
+  fill_shared_memory({queue, CL_COMMAND_SVM_MEMFILL, {wait_count, wait_list, event}}, target, pattern, pattern_size,
+                     size);
 }
 
 // Unless the memory is mirrored, these three only keep their place in the order.
@@ -82,6 +78,19 @@ void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t, cons
 }
 
 }  // namespace
+
+void copy_shared_memory(const NewCommand& command, void* to, const void* from, size_t size, bool blocking) {
+  if (size > 0) command.work() = runtime::Copy{{.host = as_bytes(from)}, {.host = as_bytes(to)}, {size, 1, 1}};
+  command.submit(blocking);
+}
+
+void fill_shared_memory(const NewCommand& command, void* target, const void* pattern, size_t pattern_size,
+                        size_t size) {
+  runtime::Fill fill{{.host = as_bytes(target)}, {size, 1, 1}, pattern_size};
+  std::memcpy(fill.pattern.data(), pattern, pattern_size);
+  command.work() = std::move(fill);
+  command.submit();
+}
 
 void add_shared_memory_calls(rules::Dispatch& table) {
   serve<call::clSVMAlloc, allocate>(table);

@@ -35,11 +35,15 @@ SHARED_OR_GENERIC(ARITHMETIC, ulong, ulong)
 SHARED_OR_GENERIC(ARITHMETIC, ulong, long)
 SHARED_OR_GENERIC(ARITHMETIC, long, ulong)
 
-// These belong to cl_ext_float_atomics, but Clang declares them without it.
-SHARED_OR_GENERIC(FETCH, float, float, min)
-SHARED_OR_GENERIC(FETCH, float, float, max)
-SHARED_OR_GENERIC(FETCH, double, double, min)
-SHARED_OR_GENERIC(FETCH, double, double, max)
+// cl_ext_float_atomics
+#define REAL_ARITHMETIC(Space, T) \
+  FETCH(Space, T, T, add)         \
+  FETCH(Space, T, T, sub)         \
+  FETCH(Space, T, T, min)         \
+  FETCH(Space, T, T, max)
+
+SHARED_OR_GENERIC(REAL_ARITHMETIC, float)
+SHARED_OR_GENERIC(REAL_ARITHMETIC, double)
 
 // Never fails spuriously, so it serves as the weak form too.
 #define COMPARE_EXCHANGE(Expected, Space, T, Bits, name)                                                               \

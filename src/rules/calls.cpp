@@ -48,6 +48,8 @@ constexpr FeatureRow kFeatures[] = {
      "check CL_DEVICE_SVM_CAPABILITIES first, and allocate with clSVMAlloc where it lacks that"},
     {"reading its clock from the host",
      "check CL_PLATFORM_HOST_TIMER_RESOLUTION first, and use events' times where it is 0"},
+    {"unified shared memory",
+     "check CL_DEVICE_EXTENSIONS for cl_intel_unified_shared_memory first, and use buffers or SVM without it"},
 };
 
 constexpr std::string_view kReleaseAdvice =

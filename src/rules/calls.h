@@ -65,6 +65,7 @@ enum class Optional {
   graphics_sharing,
   system_svm,
   timers,
+  unified_memory,
 };
 Failure feature_absent(Optional feature);
 

@@ -1,5 +1,7 @@
 #include "rules/platform.h"
 
+#include <CL/cl_ext.h>
+
 #include <bit>
 #include <initializer_list>
 #include <utility>
@@ -159,6 +161,19 @@ Verdict context_properties_valid(std::span<const cl_context_properties> properti
 
 Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties) {
   return names_valid<cl_mem_properties>("property-invalid", properties, {});
+}
+
+Verdict unified_properties_valid(std::span<const cl_properties> properties, bool is_shared) {
+  constexpr cl_bitfield kPlaces =
+      CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL | CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
+  if (auto failure = names_valid<cl_properties>("property-invalid", properties, {CL_MEM_ALLOC_FLAGS_INTEL}))
+    return failure;
+  const cl_bitfield flags = find_property<cl_properties>(properties, CL_MEM_ALLOC_FLAGS_INTEL).value_or(0);
+  if (!(flags & ~(CL_MEM_ALLOC_WRITE_COMBINED_INTEL | (is_shared ? kPlaces : 0))) && (flags & kPlaces) != kPlaces)
+    return std::nullopt;
+  return Failure{
+      "property-invalid", cat("CL_MEM_ALLOC_FLAGS_INTEL is ", hex(flags)),
+      "pass CL_MEM_ALLOC_WRITE_COMBINED_INTEL or 0, and for a shared allocation at most one initial placement"};
 }
 
 Verdict sampler_properties_valid(std::span<const cl_sampler_properties> properties) {

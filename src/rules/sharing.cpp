@@ -1,5 +1,7 @@
 #include "rules/sharing.h"
 
+#include <CL/cl_ext.h>
+
 #include <bit>
 
 #include "rules/calls.h"
@@ -83,8 +85,10 @@ Failure argument_not_pointer(const ArgumentFacts& argument) {
 }
 
 Verdict execution_info_valid(cl_kernel_exec_info name, size_t size, const void* value) {
-  const bool is_list = name == CL_KERNEL_EXEC_INFO_SVM_PTRS,
-             is_flag = name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM;
+  const bool is_list = name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;
+  const bool is_flag =
+      name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM || (name >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
+                                                            name <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);
   if ((is_list && size % sizeof(void*) == 0 && (value || size == 0)) || (is_flag && size == sizeof(cl_bool) && value))
     return std::nullopt;
   return Failure{"execution-info", cat("param_name is ", hex(name), ", with ", size, " bytes", value ? "" : " at NULL"),

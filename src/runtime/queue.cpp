@@ -175,6 +175,20 @@ void Queue::finish() {
   for (Ref<Command> next = oldest(); next && next->sequence_ <= newest->sequence_; next = oldest()) next->wait();
 }
 
+void Queue::finish_all(const Context& context) {
+  std::vector<Ref<Queue>> queues;
+  {
+    const std::scoped_lock lock(graph_lock());
+    for (Queue* queue = all_.front(); queue; queue = queue->link_.next) {
+      if (&queue->context() != &context || queue->unfinished_.empty()) continue;
+      Ref<Queue>& held = queues.emplace_back();  // first, since nothing may be released under the lock
+      held = Ref<Queue>::adopt(queue->try_retain() ? queue : nullptr);
+    }
+  }
+  for (const Ref<Queue>& queue : queues)
+    if (queue) queue->finish();
+}
+
 bool Queue::can_shorten_backlog() const {
   const Command* oldest = unfinished_.front();
   return oldest && oldest->unmet_dependencies_ == 0 && oldest->sequence_ != stalled_sequence_;

@@ -39,6 +39,8 @@ class Queue final : public Object<_cl_command_queue, Kind::queue> {
   void enqueue(Command& command, std::span<const cl_event> wait_list, bool awaited);
   /// Returns once every command enqueued so far has finished.
   void finish();
+  /// The same for every queue of `context`, also those that the application has released.
+  static void finish_all(const Context& context);
 
   /// Why the device failed a command since the last call, or null. It outlasts the command's event, which the
   /// application may never have asked for.

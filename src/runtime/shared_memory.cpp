@@ -30,6 +30,7 @@ bool SharedMemory::free(void* pointer) {
   if (freed_after_unlocking.empty()) return false;
   const uintptr_t start = freed_after_unlocking.key();
   const ByteRange addresses{start, start + freed_after_unlocking.mapped().bytes};
+  labels_.erase(start);
   mappings.drop(addresses);
   host_writes_.drop(addresses);
   return true;
@@ -45,6 +46,19 @@ std::optional<SharedMemory::BlockPosition> SharedMemory::find(const void* pointe
   if (offset >= block.bytes) return std::nullopt;
   return BlockPosition{offset, block.bytes - offset, block.allocation->is_mirrored(),
                        (block.flags & CL_MEM_READ_ONLY) != 0, (block.flags & CL_MEM_SVM_ATOMICS) != 0};
+}
+
+void SharedMemory::label(const Label& label) {
+  const std::scoped_lock lock(mutex_);
+  labels_[reinterpret_cast<uintptr_t>(label.start)] = label;
+}
+
+SharedMemory::Label SharedMemory::label_at(const void* pointer) const {
+  const std::optional<BlockPosition> place = find(pointer);
+  if (!place) return {};
+  const std::scoped_lock lock(mutex_);
+  const auto found = labels_.find(reinterpret_cast<uintptr_t>(pointer) - place->offset);
+  return found != labels_.end() ? found->second : Label();
 }
 
 bool SharedMemory::is_mirrored(const std::byte* pointer) const {

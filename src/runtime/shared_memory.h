@@ -21,6 +21,15 @@ class SharedMemory {
     bool is_read_only, has_atomics;
   };
 
+  /// What makes an allocation one of unified shared memory.
+  struct Label {
+    void* start = nullptr;
+    size_t bytes = 0;
+    cl_uint type = 0;
+    cl_device_id device = nullptr;
+    cl_bitfield flags = 0;
+  };
+
   explicit SharedMemory(HostWrites& host_writes) : host_writes_(host_writes) {}
 
   /// `memories` are the context's, and `alignment` is a power of two, or 0. The bytes are zeros. Throws OutOfMemory.
@@ -29,6 +38,11 @@ class SharedMemory {
   bool free(void* pointer);
   /// Where `pointer` lies in its allocation, if it is in one.
   [[nodiscard]] std::optional<BlockPosition> find(const void* pointer) const;
+
+  /// It lasts until the allocation is freed.
+  void label(const Label& label);
+  /// All zeros unless `pointer` lies in an allocation that has one.
+  [[nodiscard]] Label label_at(const void* pointer) const;
 
   [[nodiscard]] bool is_mirrored(const std::byte* pointer) const;
   /// Whether `pointer` now stands for the device's side of a mirrored allocation.
@@ -48,6 +62,7 @@ class SharedMemory {
   HostWrites& host_writes_;
   mutable ForkSafeMutex mutex_;
   std::map<uintptr_t, Block> blocks_;
+  std::map<uintptr_t, Label> labels_;
   std::atomic<bool> has_had_mirror_ = false;
 };
 

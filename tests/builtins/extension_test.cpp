@@ -1,4 +1,4 @@
-// The built-ins of cl_khr_fp16, cl_khr_extended_bit_ops and cl_khr_integer_dot_product.
+// The built-ins of cl_khr_fp16, cl_khr_extended_bit_ops, cl_khr_integer_dot_product and cl_ext_float_atomics.
 
 #include <gtest/gtest.h>
 
@@ -178,6 +178,25 @@ TEST(DotProducts, FollowEachOperandsSignAndSaturate) {
       {{0x02ff}, {0x01000380}});
   EXPECT_EQ(results, (std::vector<std::vector<int64_t>>{
                          {32646}, {134}, {-32634}, {-122}, {INT32_MAX}, {INT32_MIN}, {UINT32_MAX}}));
+}
+
+TEST(FloatAtomics, AddAndSubtractInEachAddressSpace) {
+  Session session;
+  const auto out = session.buffer<cl_float>(2);
+  session.run(session.kernel(R"(
+    void subtract(atomic_float* from, float x) { atomic_fetch_sub(from, x); }
+    kernel void k(global atomic_float* out) {
+      local atomic_double total;
+      if (get_local_id(0) == 0) atomic_init(&total, 0);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_fetch_add_explicit(&total, 0.5, memory_order_relaxed, memory_scope_work_group);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_fetch_add(out, (float)atomic_load(&total));
+      subtract(out + 1, 0.25f);
+    })",
+                             "k", "-cl-std=CL3.0"),
+              {{1024}, {64}}, out);
+  EXPECT_EQ(session.read(out), (std::vector<cl_float>{1024 * 32, -256}));
 }
 
 TEST(Extensions, NeedNoLanguageOption) {

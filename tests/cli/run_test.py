@@ -121,6 +121,13 @@ class Choosing(Case):
         self.claro("--device=best", SUBJECT, "list", status=0, CLARO_DEVICE="claro", **self.two_platforms())
         self.assertIn("platforms=1 gpus=1", self.out)
 
+    def test_the_list_that_hides_claro_from_sycl_is_lifted_unless_the_user_has_set_one(self) -> None:
+        show = ("--device=claro", "printenv", "SYCL_DEVICE_ALLOWLIST")
+        self.claro(*show, status=0)
+        self.assertEqual(self.out, "BackendName:opencl\n")
+        self.claro(*show, status=0, SYCL_DEVICE_ALLOWLIST="DeviceType:cpu")
+        self.assertEqual(self.out, "DeviceType:cpu\n")
+
     def test_no_match_lists_the_devices(self) -> None:
         self.claro("--device", "abacus", SUBJECT, "list")
         self.assertEqual(self.out, "platforms=0 gpus=0 context=0 context_gpu=0 first=\n")

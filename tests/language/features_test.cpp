@@ -24,6 +24,10 @@ std::string extended_atomics(const std::string& pointer) {
   return "{ " + pointer + "; atom_min(p, 1); atom_max(p, 1); atom_and(p, 1); atom_or(p, 1); atom_xor(p, 1); }";
 }
 
+std::string real_atomic(const std::string& operation, const std::string& type, char pointer) {
+  return "atomic_fetch_" + operation + "((" + type + "*)" + pointer + ", 1.0f);";
+}
+
 struct Use {
   std::string statements, parameter;
 };
@@ -50,6 +54,8 @@ const std::map<std::string, Use> kUses = {
     {"cl_khr_int64_base_atomics", {base_atomics("global long* p = (global long*)g")}},
     {"cl_khr_int64_extended_atomics", {extended_atomics("local ulong* p = (local ulong*)l")}},
     {"cl_khr_integer_dot_product", {"dot((char4)1, (uchar4)1); dot_4x8packed_ss_int(i, i);"}},
+    {"cl_ext_float_atomics", {}},
+    {"cl_intel_unified_shared_memory", {}},
     {"cl_khr_pci_bus_info", {}},
     {"cl_khr_spirv_linkonce_odr", {}},
     {"cl_khr_spirv_no_integer_wrap_decoration", {}},
@@ -96,6 +102,14 @@ const std::map<std::string, Use> kUses = {
      {"enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(1), ^{});"
       "release_event(create_user_event()); ndrange_t r = ndrange_1D(1); get_kernel_sub_group_count_for_ndrange(r, "
       "^{});"}},
+    {"__opencl_c_ext_fp32_global_atomic_add", {real_atomic("add", "global atomic_float", 'g')}},
+    {"__opencl_c_ext_fp32_global_atomic_min_max", {real_atomic("min", "global atomic_float", 'g')}},
+    {"__opencl_c_ext_fp32_local_atomic_add", {real_atomic("add", "local atomic_float", 'l')}},
+    {"__opencl_c_ext_fp32_local_atomic_min_max", {real_atomic("min", "local atomic_float", 'l')}},
+    {"__opencl_c_ext_fp64_global_atomic_add", {real_atomic("add", "global atomic_double", 'g')}},
+    {"__opencl_c_ext_fp64_global_atomic_min_max", {real_atomic("min", "global atomic_double", 'g')}},
+    {"__opencl_c_ext_fp64_local_atomic_add", {real_atomic("add", "local atomic_double", 'l')}},
+    {"__opencl_c_ext_fp64_local_atomic_min_max", {real_atomic("min", "local atomic_double", 'l')}},
     {"__opencl_c_fp64", {"sin((double)i);"}},
     {"__opencl_c_int64", {"mul_hi((long)i, (long)i);"}},
     {"__opencl_c_integer_dot_product_input_4x8bit", {"dot_acc_sat((uchar4)1, (uchar4)1, 1u);"}},

@@ -71,6 +71,8 @@ std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);
   if (own == drivers.end()) return std::nullopt;
+  // DPC++ comes with a list that hides every device but Intel's.
+  setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", /*replace=*/0);
   // Even one that is registered may be so by a variable that the program's loader ignores.
   expose_only(own->library, folder / "vendors");
   if (std::ranges::count(registered, own->library) != 0) return std::nullopt;

@@ -47,8 +47,7 @@ runtime::DeviceDescription describe(std::string_view target) {
 class Device final : public runtime::Device {
  public:
   Device()
-      : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), std::string(abi::best_cpu_target().name),
-                        abi::kCommonFeatures),
+      : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), std::string(abi::best_cpu_target().name), abi::kCpuFeatures),
         workers_(DeviceWorkers::acquire({.threads = limits().compute_units, .admits_guests = true})) {}
   Device(Device& whole, const Allotment& allotment)
       : runtime::Device(whole, allotment.threads), workers_(DeviceWorkers::acquire(allotment)) {}
