@@ -175,7 +175,8 @@ void pin(Function& function, Function& primitive) {
   // After a loop, memory may have changed since this work-item's last iteration.
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     SmallVector<BasicBlock*> exits;
-    if (any_of(loop->blocks(), [&](const BasicBlock* block) { return accessing.contains(block); })) loop->getUniqueExitBlocks(exits);
+    if (any_of(loop->blocks(), [&](const BasicBlock* block) { return accessing.contains(block); }))
+      loop->getUniqueExitBlocks(exits);
     for (BasicBlock* exit : exits) IRBuilder<>(exit, exit->getFirstInsertionPt()).CreateCall(&primitive);
   }
   // The library says what each of its functions touches.

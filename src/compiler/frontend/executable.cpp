@@ -107,8 +107,8 @@ void warn_of(const llvm::CallBase& recursive_call, ErrorLog& errors) {
 void check_recursion(const llvm::CallBase& call, ReferenceGraph& graph, ErrorLog& errors) {
   for (const llvm::GlobalValue* reached : graph.reachable_from({call.getCalledFunction()}))
     if (reached->isDeclaration() && properties_of(reached->getName()).cooperates)
-      return errors.error(call, cat(recursion_fault(call), "; Claro would run it, but not with ",
-                                    quoted_name(reached->getName())));
+      return errors.error(
+          call, cat(recursion_fault(call), "; Claro would run it, but not with ", quoted_name(reached->getName())));
   warn_of(call, errors);
 }
 
