@@ -39,7 +39,11 @@ template <bool Blocks>
 void free_allocation(cl_context handle, void* pointer) {
   if (!pointer) return;
   auto& context = unwrap<Context>(handle);
-  if (context.shared_memory.label_at(pointer).start != pointer) throw rules::svm_not_allocated(pointer);
+  if (context.shared_memory.label_at(pointer).start != pointer) {
+    rules::Failure failure = rules::svm_not_allocated(pointer);
+    failure.code = CL_INVALID_VALUE;  // the rule's own call, clSVMFree, has no code
+    throw failure;
+  }
   if (Blocks) runtime::Queue::finish_all(context);
   context.shared_memory.free(pointer);
 }

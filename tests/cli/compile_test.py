@@ -120,7 +120,7 @@ class Compile(Sources):
         for words, status, message in (
                 ("", 2, "name the file"), ("scale.cl b.cl", 2, "second file"), ("scale.cl -o", 2, "needs a value"),
                 ("scale.cl --emit ptx", 2, "binary, llvm or asm"), ("scale.cl -frobnicate", 2, "'-frobnicate'"),
-                ("scale.cl -cl-std=CL9", 2, "no version"), ("scale.cl --target z80", 2, "x86-64-v3"),
+                ("scale.cl -cl-std=CL9", 2, "no language version"), ("scale.cl --target z80", 2, "x86-64-v3"),
                 ("scale.cl --for nobody", 2, "no device matches"), ("scale.cl -o ./scale.cl", 2, "overwrite"),
                 ("none.cl", 1, "No such file"), (".", 1, "not a regular file"),
                 ("scale.cl -o no/x", 1, "cannot write")):

@@ -2,6 +2,7 @@
 
 // What a module says about its ids: decorations, names, entry points and sets of extended instructions.
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringMap.h>
