@@ -112,6 +112,21 @@ class Doctor(Machine):
         self.environment["OCL_ICD_VENDORS"] = "/no/folder"
         self.finding(self.doctor(status=1), "vendors-missing")
 
+    def test_the_allow_list_of_sycl_is_named_where_it_hides_a_device(self) -> None:
+        self.register(pocl=POCL, claro=CLARO_DRIVER)
+        runtime = self.library("sycl/libsycl.so.8", "int f;")
+        (runtime.parent / "sycl.conf").write_text(
+            "# Allowed\nSYCL_DEVICE_ALLOWLIST=BackendName:cuda|DeviceType:gpu|"
+            "DeviceType:cpu,PlatformName:{{(Other|Port\\w{1,9}) .*}}\n")
+        program = ("--", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{runtime}'); ctypes.CDLL('libOpenCL.so.1')")
+        hidden = self.finding(self.doctor(*program), "sycl-device-hidden", "sycl.conf")
+        self.assertIn("Claro)", hidden["what"])
+        self.assertNotIn("Portable", hidden["what"])
+        self.environment["LD_LIBRARY_PATH"] = str(runtime.parent)
+        self.finding(self.doctor(), "sycl-device-hidden", "sycl.conf")
+        self.environment["SYCL_DEVICE_ALLOWLIST"] = hidden["fix"].partition("=")[2]
+        self.assertNotIn("sycl-device-hidden", [finding["id"] for finding in self.doctor(*program)["findings"]])
+
     def test_files_that_the_user_may_not_open(self) -> None:
         self.register(claro=CLARO_DRIVER, secret=POCL)
         (self.folder / "secret.icd").chmod(0)

@@ -6,6 +6,7 @@
 #include "cli/doctor/machine.h"
 #include "cli/doctor/program.h"
 #include "cli/doctor/report.h"
+#include "cli/doctor/sycl.h"
 #include "cli/drivers.h"
 #include "cli/inspect/parallel.h"
 #include "cli/inspect/platform_order.h"
@@ -121,6 +122,8 @@ Report examine(const Options& options) {
         devices_missing || (driver.load == Outcome::ok && std::ranges::none_of(driver.platforms, has_device));
   }
   consult_loader(report, time_limit);
+  if (report.program.empty() || !host.sycl_runtime.empty())
+    check_sycl_allow_list(host.sycl_runtime, report.platforms, report.findings);
   check_device_nodes(device_folder, devices_missing, report.findings);
   report.findings = gravest_first(report.findings);
   return report;

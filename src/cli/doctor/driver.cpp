@@ -98,7 +98,8 @@ Examination examine_driver(const Registration& registration, const std::string& 
     findings.push_back({Severity::warning, "driver-no-platform", subject_of(registration),
                         cat(registration.library, " loads, but offers no platform"), remedy});
   for (uint32_t p = 0; p < loaded.device_counts.size(); ++p) {
-    Platform platform{read_platform_key(driver, {p}), driver.text({p}, CL_PLATFORM_NAME), registration};
+    Platform platform{read_platform_key(driver, {p}), driver.text({p}, CL_PLATFORM_NAME),
+                      driver.text({p}, CL_PLATFORM_VERSION), registration};
     if (loaded.device_counts[p] == 0)
       findings.push_back({Severity::warning, "platform-no-device", platform.name,
                           "it has no device, so a program that picks it gets CL_DEVICE_NOT_FOUND", remedy});
@@ -108,7 +109,11 @@ Examination examine_driver(const Registration& registration, const std::string& 
                             "if this machine has an NVIDIA GPU, make `nvidia-smi` show it"});
     for (uint32_t d = 0; d < loaded.device_counts[p]; ++d) {
       const DeviceFacts facts = read_facts(driver, {p, d});
-      platform.devices.push_back({facts, check_claims(driver, {p, d}, facts.label(), findings)});
+      Device device{.facts = facts,
+                    .driver_version = driver.text({p, d}, CL_DRIVER_VERSION),
+                    .vendor_id = driver.number({p, d}, CL_DEVICE_VENDOR_ID).value_or(0)};
+      device.largest_group = check_claims(driver, {p, d}, facts.label(), findings);
+      platform.devices.push_back(std::move(device));
     }
     result.platforms.push_back(std::move(platform));
   }

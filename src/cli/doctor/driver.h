@@ -10,10 +10,12 @@ namespace claro::cli::doctor {
 struct Device {
   DeviceFacts facts;
   uint64_t largest_group = 0;  ///< 0 if none was launched
+  std::string driver_version;
+  uint64_t vendor_id = 0;
 };
 
 struct Platform {
-  std::string key, name;
+  std::string key, name, version;
   Registration registration;
   std::vector<Device> devices;
 

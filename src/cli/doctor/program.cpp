@@ -67,7 +67,8 @@ Host adopt(const Bytes& sighting) {
   std::istringstream fields(sighting);
   Host host;
   std::string folder;
-  for (std::string* field : {&host.loader, &host.cxx_runtime, &folder}) std::getline(fields, *field, '\0');
+  for (std::string* field : {&host.loader, &host.cxx_runtime, &host.sycl_runtime, &folder})
+    std::getline(fields, *field, '\0');
   std::error_code ignored;
   fs::current_path(folder, ignored);
   clearenv();

@@ -12,7 +12,8 @@ namespace claro::cli::doctor {
 /// The state of a process at the moment when it has mapped the loader.
 struct Host {
   std::string loader;
-  std::string cxx_runtime;  ///< empty if it has no libstdc++
+  std::string cxx_runtime;   ///< empty if it has no libstdc++
+  std::string sycl_runtime;  ///< empty if it has no libsycl
 };
 
 /// Runs a command until it, or a child of it, maps a loader or a driver, and ends it before that runs. This process

@@ -1,6 +1,6 @@
 // An LD_AUDIT module for `claro doctor -- PROGRAM`. When a process has mapped a loader or a driver, by linking or by
-// dlopen, it writes these, each ended by a zero byte: the loader's path or nothing, libstdc++'s, the working folder and
-// the environment. Then it ends the program, so no OpenCL call is made.
+// dlopen, it writes these, each ended by a zero byte: the loader's path or nothing, libstdc++'s, libsycl's, the working
+// folder and the environment. Then it ends the program, so no OpenCL call is made.
 
 #include <unistd.h>
 
@@ -16,7 +16,7 @@ namespace {
 
 using claro::cli::doctor::find_export;
 
-const char *loader = "", *cxx_runtime = "";
+const char *loader = "", *cxx_runtime = "", *sycl_runtime = "";
 bool has_opencl = false;
 char*** programs_environment = nullptr;
 
@@ -72,6 +72,8 @@ __attribute__((visibility("default"))) unsigned la_objopen(link_map* map, Lmid_t
   // Of two, the earlier is a wrapper around the later.
   if (has_api && !is_driver && *map->l_name) loader = strdup(map->l_name);
   if (is_named(map->l_name, "libstdc++.so")) cxx_runtime = strdup(map->l_name);
+  if (is_named(map->l_name, "libsycl.so") || is_named(map->l_name, "libsycl-preview.so"))
+    sycl_runtime = strdup(map->l_name);
   // This module has a C library of its own, which does not see what the program has set.
   if (!programs_environment) programs_environment = static_cast<char***>(find_export(*map, "__environ"));
   return 0;
@@ -85,6 +87,7 @@ __attribute__((visibility("default"))) void la_activity(uintptr_t*, unsigned act
     char folder[PATH_MAX];
     put(loader, file);
     put(cxx_runtime, file);
+    put(sycl_runtime, file);
     put(getcwd(folder, sizeof folder) ? folder : ".", file);
     for (char** entry = programs_environment && *programs_environment ? *programs_environment : environ; *entry;
          ++entry)
