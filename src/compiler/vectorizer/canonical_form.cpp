@@ -16,6 +16,8 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 
+#include "compiler/vectorizer/edge_selects.h"
+
 namespace claro::compiler {
 namespace {
 
@@ -58,6 +60,7 @@ void canonicalize_control_flow(Function& function) {
   fold_trivial_branches(function);
   run(LowerSwitchPass());
   fold_trivial_branches(function);
+  resolve_edge_selects(function);
   unify_exits(function);
   run(FixIrreduciblePass());
 

@@ -7,6 +7,7 @@
 #include "abi/primitives.h"
 #include "compiler/vectorizer/arithmetic.h"
 #include "compiler/vectorizer/memory_access.h"
+#include "compiler/vectorizer/real_atomics.h"
 
 namespace claro::compiler {
 namespace {
@@ -137,6 +138,8 @@ class VectorForm : public InstVisitor<VectorForm, Wide> {
   }
 
   Wide visitAtomicRMWInst(AtomicRMWInst& atomic) {
+    if (atomic.isFloatingPointOperation())
+      return widen_real_atomic(atomic, forms_, builder_, [&] { return lane_by_lane(atomic); });
     if (std::optional<Wide> combined = combine_atomics(atomic, forms_, builder_)) return *combined;
     return lane_by_lane(atomic);
   }

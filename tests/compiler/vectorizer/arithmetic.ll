@@ -21,6 +21,16 @@ define void @counter(ptr %counter, ptr %out) #0 {
   ret void
 }
 
+; CHECK-LABEL: @real_sum.masked(
+; CHECK:       attempt:
+; CHECK-COUNT-4: fadd float
+; CHECK:       cmpxchg ptr %sum
+; CHECK-NOT:   {{atomicrmw|cmpxchg}}
+define void @real_sum(ptr %sum, float "claro-varying" %x) #0 {
+  %old = atomicrmw fadd ptr %sum, float %x monotonic
+  ret void
+}
+
 ; CHECK-LABEL: @slow_path.masked(
 ; CHECK:       lane:
 ; CHECK:       @llvm.cttz

@@ -37,3 +37,43 @@ out:
   store i32 %sum, ptr %p
   ret void
 }
+
+; The loop goes on only if a row or a column is left, so the column is never reset.
+; CHECK-LABEL: @rounded_range(
+; CHECK: %x = phi i64 [ %x0, %entry ], [ %x.kept, %loop ]
+; CHECK: %y.next = select i1 %rows, i64 %y.on, i64 %y0
+; CHECK: %x.kept = select i1 %rows, i64 %x, i64 %x.on
+define void @rounded_range(i64 %x0, i64 %y0, i64 %step, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %x = phi i64 [ %x0, %entry ], [ %x.kept, %loop ]
+  %y = phi i64 [ %y0, %entry ], [ %y.next, %loop ]
+  %x.on = add i64 %x, %step
+  %y.on = add i64 %y, %step
+  %columns = icmp ult i64 %x.on, %n
+  %rows = icmp ult i64 %y.on, %n
+  %x.next = select i1 %columns, i64 %x.on, i64 %x0
+  %y.next = select i1 %rows, i64 %y.on, i64 %y0
+  %x.kept = select i1 %rows, i64 %x, i64 %x.next
+  %more = select i1 %rows, i1 true, i1 %columns
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+; CHECK-LABEL: @index_that_is_read_afterwards(
+; CHECK: %i = phi i64 [ %first, %entry ], [ %on, %loop ]
+; CHECK: %next = select i1 %ends, i64 %first, i64 %on
+define i64 @index_that_is_read_afterwards(i64 %first, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %first, %entry ], [ %next, %loop ]
+  %on = add i64 %i, 64
+  %ends = icmp uge i64 %on, %n
+  %next = select i1 %ends, i64 %first, i64 %on
+  br i1 %ends, label %done, label %loop
+done:
+  ret i64 %next
+}
