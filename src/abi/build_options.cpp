@@ -69,9 +69,9 @@ constexpr Flag kFlags[] = {
     {kEnableLinkOptions, Stage::linking, Effect::link_options},
 };
 
-constexpr std::pair<std::string_view, int> kLanguageVersions[] = {{"cl1.0", 100},    {"cl1.1", 110},    {"cl1.2", 120},
-                                                                  {"cl2.0", 200},    {"cl3.0", 300},    {"clc++", 200},
-                                                                  {"clc++1.0", 200}, {"clc++2021", 300}};
+constexpr std::pair<std::string_view, int> kLanguageVersions[] = {
+    {"cl1.0", 100}, {"cl1.1", 110}, {"cl1.2", 120},    {"cl2.0", 200},    {"cl3.0", 300},
+    {"cl3.1", 310}, {"clc++", 200}, {"clc++1.0", 200}, {"clc++2021", 300}};
 
 constexpr std::string_view kLanguageOption = "-cl-std=";
 

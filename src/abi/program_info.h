@@ -89,7 +89,7 @@ struct KernelInfo {
   /// It has volatile accesses to local memory, as code does that counts on a warp's work-items to move in step.
   bool relies_on_warps = false;
   bool is_unoptimized = false;           ///< by -cl-opt-disable
-  uint32_t required_sub_group_size = 0;  ///< 0 without intel_reqd_sub_group_size
+  uint32_t required_sub_group_size = 0;  ///< by intel_reqd_sub_group_size, or implied by the code; else 0
   /// Set only in the runtime's copies, each of which a device takes for a kernel of its own.
   Specialization specialization;
 
@@ -117,12 +117,20 @@ struct VariableBlock {
 
     static auto fields(auto& self) { return std::tie(self.offset, self.target); }
   };
+  /// One that the host may ask for.
+  struct Named {
+    std::string name;
+    uint64_t offset = 0, bytes = 0;
+
+    static auto fields(auto& self) { return std::tie(self.name, self.offset, self.bytes); }
+  };
 
   uint64_t bytes = 0;
   std::vector<Run> contents;
   std::vector<Pointer> pointers;
+  std::vector<Named> named;
 
-  static auto fields(auto& self) { return std::tie(self.bytes, self.contents, self.pointers); }
+  static auto fields(auto& self) { return std::tie(self.bytes, self.contents, self.pointers, self.named); }
 };
 
 struct ProgramInfo {

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "abi/cpu_kernel.h"
-#include "abi/features.h"
+#include "abi/feature_table.h"
 #include "abi/gpu_kernel.h"
 #include "support/arch/processor.h"
 #include "support/settings.h"

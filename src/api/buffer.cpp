@@ -1,6 +1,7 @@
 #include "api/buffer.h"
 
 #include "abi/pipe.h"
+#include "api/device_address.h"
 #include "api/entry.h"
 #include "api/query.h"
 #include "rules/sharing.h"
@@ -26,6 +27,7 @@ constexpr QueryRow<Buffer> kBufferQueries[] = {
     CLARO_ROW(CL_MEM_OFFSET, size_t, self.image ? 0 : self.origin()),
     CLARO_ROW(CL_MEM_USES_SVM_POINTER, cl_bool, self.context().shared_memory.find(self.host_storage()).has_value()),
     CLARO_ROW(CL_MEM_PROPERTIES, ArrayOf<cl_mem_properties>, self.properties()),
+    CLARO_ROW(CL_MEM_DEVICE_ADDRESS_EXT, ArrayOf<cl_mem_device_address_ext>, device_addresses(self)),
 };
 
 constexpr QueryRow<Buffer> kPipeQueries[] = {

@@ -1,5 +1,6 @@
 #include "abi/gpu_kernel.h"
 #include "abi/pipe.h"
+#include "abi/targets.h"
 #include "api/entry.h"
 #include "api/image.h"
 #include "api/platform.h"
@@ -31,6 +32,9 @@ constexpr cl_device_info CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT = 0x4231,
 /// Loads and stores, sums, and minima and maxima: in global memory, and from bit 16 on in local memory.
 constexpr cl_bitfield kRealAtomics = 0b111 | 0b111 << 16;
 
+/// Every NVIDIA GPU holds at least so many at once.
+constexpr cl_uint kWarpsPerMultiprocessor = 32;
+
 bool has(const Device& device, std::string_view feature) {
   return std::ranges::count(device.features(), feature, &abi::Feature::name) > 0;
 }
@@ -52,6 +56,18 @@ std::vector<cl_device_partition_property> ways_to_divide(const Device& device) {
   std::vector<cl_device_partition_property> ways{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
   if (device.affinity_domains()) ways.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
   return ways;
+}
+
+std::vector<size_t> sub_group_sizes(const Device& device) {
+  std::vector<size_t> sizes;
+  for (size_t size = abi::target_named(device.target_name()).least_sub_group_size; size <= abi::kWarpSize; size *= 2)
+    sizes.push_back(size);
+  return sizes;
+}
+
+/// The same for devices of one model. It has over 16 bits, so that nobody looks it up among Intel's PCI ids.
+cl_uint model_id(const Device& device) {
+  return std::bit_cast<std::array<cl_uint, 4>>(runtime::uuid_from_name(device.description().name))[0] | 1U << 31;
 }
 
 constexpr QueryRow<Device> kDeviceQueries[] = {
@@ -134,6 +150,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, self.limits().group_size / self.limits().sub_group_size),
     CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, has(self, "cl_khr_subgroups")),
+    CLARO_ROW(CL_DEVICE_SUB_GROUP_SIZES_INTEL, ArrayOf<size_t>, sub_group_sizes(self)),
     CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, 4096),
     CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
     CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities,
@@ -180,7 +197,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 8),
     CLARO_ROW(CL_DEVICE_PIPE_MAX_PACKET_SIZE, cl_uint, abi::kMaxPacketBytes),
 
-    // Optional features that no device has
+    // Images, SPIR-V and built-in kernels
     CLARO_ROW(CL_DEVICE_IMAGE_SUPPORT, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_MAX_READ_IMAGE_ARGS, cl_uint, 128),
     CLARO_ROW(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, cl_uint, 128),
@@ -202,6 +219,16 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_SPIRV_CAPABILITIES_KHR, ArrayOf<cl_uint>, spirv_capabilities()),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS, Text, ""),
     CLARO_ROW(CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION, ArrayOf<cl_name_version>, {}),
+
+    // cl_intel_device_attribute_query. A compute unit passes for a sub-slice of one execution unit.
+    CLARO_ROW(CL_DEVICE_IP_VERSION_INTEL, cl_version,
+              CL_MAKE_VERSION(0, abi::target_named(self.target_name()).level, 0)),
+    CLARO_ROW(CL_DEVICE_ID_INTEL, cl_uint, model_id(self)),
+    CLARO_ROW(CL_DEVICE_NUM_SLICES_INTEL, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL, cl_uint, self.limits().compute_units),
+    CLARO_ROW(CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL, cl_uint, 1),
+    CLARO_ROW(CL_DEVICE_NUM_THREADS_PER_EU_INTEL, cl_uint, self.uses_host_memory() ? 1 : kWarpsPerMultiprocessor),
+    CLARO_ROW(CL_DEVICE_FEATURE_CAPABILITIES_INTEL, cl_device_feature_capabilities_intel, 0),
 
     // Sub-devices
     CLARO_ROW(CL_DEVICE_PARENT_DEVICE, cl_device_id, self.parent()),

@@ -62,6 +62,12 @@ void serve(rules::Dispatch& table) {
   table.*Call::kSlot = Entry<Call, Act>::run;
 }
 
+/// The entry point of an extension's call if `name` is its name, and else null.
+template <class Call, auto Act>
+void* if_named(std::string_view name) {
+  return name == Call::kInfo.name ? reinterpret_cast<void*>(Entry<Call, Act>::run) : nullptr;
+}
+
 /// For a call whose check is all that there is to it.
 inline constexpr auto kDoNothing = [](auto...) {};
 

@@ -1,6 +1,6 @@
 #include "api/kernel.h"
 
-#include "api/entry.h"
+#include "api/argument_calls.h"
 #include "api/program.h"
 #include "api/query.h"
 #include "rules/program.h"
@@ -59,6 +59,7 @@ constexpr QueryRow<BuiltKernel> kGroupQueries[] = {
     CLARO_ROW(CL_KERNEL_COMPILE_WORK_GROUP_SIZE, runtime::Size3, self.required_size()),
     CLARO_ROW(CL_KERNEL_LOCAL_MEM_SIZE, cl_ulong, self.local_bytes()),
     CLARO_ROW(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong, self.built.info->private_bytes),
+    CLARO_ROW(CL_KERNEL_SPILL_MEM_SIZE_INTEL, cl_ulong, self.built.kernel->spill_bytes()),
     CLARO_ROW(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, size_t,
               std::min<size_t>(self.device.description().group_size_multiple, self.built.kernel->max_group_size())),
     {CL_KERNEL_GLOBAL_WORK_SIZE, "CL_KERNEL_GLOBAL_WORK_SIZE",
@@ -126,14 +127,6 @@ void set_pointer_argument(cl_kernel handle, cl_uint index, const void* pointer) 
                      : place && place->offset == 0 ? place->bytes_left
                                                    : SIZE_MAX,
                      place ? place->has_atomics : pointer != nullptr);
-}
-
-/// If the call fails unnoticed, the launch must not go ahead with the old value.
-template <class Call, auto Act, class... Rest>
-cl_int replace_argument(cl_kernel handle, cl_uint index, Rest... rest) noexcept {
-  if (Kernel* kernel = try_unwrap<Kernel>(handle); kernel && index < kernel->info().arguments.size())
-    kernel->unset(index);
-  return Entry<Call, Act>::run(handle, index, rest...);
 }
 
 void get_kernel_info(cl_kernel kernel, cl_kernel_info id, size_t size, void* value, size_t* size_out) {

@@ -1,12 +1,14 @@
 #include "api/platform.h"
 
 #include "abi/cpu_plan.h"
-#include "abi/features.h"
+#include "abi/feature_table.h"
 #include "api/checking.h"
+#include "api/device_address.h"
 #include "api/entry.h"
 #include "api/launch.h"
 #include "api/loader_sorting.h"
 #include "api/program.h"
+#include "api/program_variables.h"
 #include "api/query.h"
 #include "api/unified_memory.h"
 #include "devices/cpu/device.h"
@@ -92,6 +94,8 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);
   if (wanted == abi::kRunningKernelFunction) return reinterpret_cast<void*>(cpu::Workspace::running_kernel);
+  if (void* function = device_address_function(wanted)) return function;
+  if (void* function = program_variable_function(wanted)) return function;
   return unified_memory_function(wanted);
 }
 

@@ -9,8 +9,8 @@
 namespace claro::api {
 
 inline constexpr std::string_view kProfile = "FULL_PROFILE";
-inline constexpr std::string_view kVersion = "OpenCL 3.0 Claro " CLARO_VERSION;
-inline constexpr cl_version kNumericVersion = CL_MAKE_VERSION(3, 0, 0);
+inline constexpr std::string_view kVersion = "OpenCL 3.1 Claro " CLARO_VERSION;
+inline constexpr cl_version kNumericVersion = CL_MAKE_VERSION(3, 1, 0);
 
 /// The one platform. It is never destroyed.
 class Platform final : public runtime::Object<_cl_platform_id, runtime::Kind::platform> {

@@ -54,7 +54,7 @@ std::vector<cl_uint> spirv_capabilities() {
            Pipes, DeviceEnqueue, SubgroupDispatch,
            Groups, GroupUniformArithmeticKHR, GroupNonUniform, GroupNonUniformVote, GroupNonUniformBallot,
            GroupNonUniformShuffle, GroupNonUniformShuffleRelative, GroupNonUniformArithmetic, GroupNonUniformClustered,
-           GroupNonUniformRotateKHR, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL})
+           GroupNonUniformRotateKHR, SubgroupShuffleINTEL, SubgroupBufferBlockIOINTEL, SubgroupImageBlockIOINTEL})
     numbers.push_back(static_cast<cl_uint>(capability));
   // clang-format on
   return numbers;

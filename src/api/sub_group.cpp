@@ -19,6 +19,11 @@ struct Question {
     return {static_cast<const size_t*>(input), input_bytes / sizeof(size_t)};
   }
 
+  [[nodiscard]] size_t width_by_attribute() const {
+    const abi::KernelInfo& info = *target.built.info;
+    return info.attributes.find("intel_reqd_sub_group_size") != std::string::npos ? info.required_sub_group_size : 0;
+  }
+
   /// Zeros if no group can have that many sub-groups.
   [[nodiscard]] std::vector<size_t> local_size_for_count() const {
     const size_t count = sizes().front();
@@ -42,6 +47,7 @@ constexpr QueryRow<Question> kSubGroupQueries[] = {
     CLARO_ROW(CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT, ArrayOf<size_t>, self.local_size_for_count()),
     CLARO_ROW(CL_KERNEL_MAX_NUM_SUB_GROUPS, size_t, divide_up(self.group_limit(), self.width())),
     CLARO_ROW(CL_KERNEL_COMPILE_NUM_SUB_GROUPS, size_t, 0),
+    CLARO_ROW(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, size_t, self.width_by_attribute()),
 };
 
 void get_sub_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_sub_group_info id, size_t input_size,

@@ -72,7 +72,10 @@ void enqueue_migrate(cl_command_queue queue, cl_uint, const void**, const size_t
 }
 
 /// A kernel can reach all shared memory whether or not it is told of it.
-void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t, const void* value) {
+void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size, const void* value) {
+  if (name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT)
+    unwrap<runtime::Kernel>(kernel).set_indirect_addresses(
+        {static_cast<const uint64_t*>(value), size / sizeof(uint64_t)});
   if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
     unwrap<runtime::Kernel>(kernel).set_uses_system_memory(*static_cast<const cl_bool*>(value) != CL_FALSE);
 }

@@ -85,11 +85,6 @@ void enqueue_hint(cl_command_queue queue, const void*, size_t, cl_bitfield, cl_u
   NewCommand(queue, Type, {wait_count, wait_list, event}).submit();
 }
 
-template <class Call, auto Act>
-void* if_named(std::string_view name) {
-  return name == Call::kInfo.name ? reinterpret_cast<void*>(Entry<Call, Act>::run) : nullptr;
-}
-
 }  // namespace
 
 cl_device_unified_shared_memory_capabilities_intel unified_memory_capabilities(const Device& device) {

@@ -63,7 +63,7 @@ PRODUCT(double)
 
 #define OPERATIONS(M, T) M(add, T) M(min, T) M(max, T)
 
-// Those that only SPIR-V has. It needs no signed forms of them.
+// Those that only SPIR-V has for a whole group. It needs no signed forms of them.
 // clang-format off
 #define OF_UNSIGNED(M, T) M(mul, T) M(and, T) M(or, T) M(xor, T)
 #define SPIRV_OPERATIONS(M)                                                               \

@@ -2,9 +2,7 @@
 
 #include "builtins/image.h"
 
-// OpenCL C cannot cast these types, so image_pixel.cl defines the two conversions on pointers.
-#define DESCRIPTOR_OF(Type) BUILTIN Image descriptor_of(Type image) __asm("__image.descriptor_of");
-uint modes_of(sampler_t sampler) __asm("__image.modes_of");
+uint modes_of(sampler_t sampler) __asm("__image.modes_of");  // as DESCRIPTOR_OF
 
 #define WIDEN(T)                                            \
   HELPER T##4 widen(T x) { return (T##4)(x, 0, 0, 0); }     \

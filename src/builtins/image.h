@@ -38,9 +38,17 @@ IMAGE_FUNCTION(uint4, from_integers, int4 color);
 /// Does nothing outside the image.
 IMAGE_FUNCTION(void, store, int4 at, uint rank, uint4 channels);
 
+// Four bytes of a 2-D image as memory has them, where `at.x` counts bytes. Outside the image a read gives the nearest
+// word, and a write does nothing.
+IMAGE_FUNCTION(uint, fetch_word, int2 at);
+IMAGE_FUNCTION(void, store_word, int2 at, uint word);
+
 IMAGE_FUNCTION(uint4, fetch_nearest, uint sampler, float4 position, uint rank, uint axes);
 /// Returns decoded numbers.
 IMAGE_FUNCTION(float4, sample, uint sampler, float4 position, uint rank, uint axes);
+
+// OpenCL C cannot cast images and samplers, so image_pixel.cl defines the conversions on pointers.
+#define DESCRIPTOR_OF(Type) BUILTIN Image descriptor_of(Type image) __asm("__image.descriptor_of");
 
 // Not one load: LLVM would forget that it is invariant when it cuts it up.
 HELPER int4 extent(Image image) { return (int4)(image->size[0], image->size[1], image->size[2], 0); }

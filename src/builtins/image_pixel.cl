@@ -160,7 +160,33 @@ uint4 from_integers(Image image, int4 color) {
   return as_uint4(__builtin_elementwise_min(__builtin_elementwise_max(color, ~most), most));
 }
 
-// Images and samplers are pointers by the time that a call and its definition meet. See image.cl.
+typedef uint __attribute__((aligned(1))) LooseWord;
+
+HELPER int row_bytes(Image image) { return image->size[0] * pixel_bytes(format_of(image)); }
+
+uint fetch_word(Image image, int2 at) {
+  const int bytes = row_bytes(image);
+  const global uchar* row = image->pixels + (uint)clamp(at.y, 0, image->size[1] - 1) * image->pitch[0];
+  if (at.x >= 0 & at.x <= bytes - 4) return *(const global LooseWord*)(row + at.x);
+  uint word = 0;
+  for (int index = 0; index < 4; ++index) {
+    const int x = at.x + index, nearest = clamp(x & -4, 0, bytes - 1 & -4) + (x & 3);
+    word |= (uint)row[min(nearest, bytes - 1)] << 8 * index;
+  }
+  return word;
+}
+
+void store_word(Image image, int2 at, uint word) {
+  const int bytes = row_bytes(image);
+  if ((uint)at.x >= (uint)bytes | (uint)at.y >= (uint)image->size[1]) return;
+  global uchar* place = image->pixels + (uint)at.y * image->pitch[0] + at.x;
+  if (at.x <= bytes - 4)
+    *(global LooseWord*)place = word;
+  else
+    for (int index = 0; index < bytes - at.x; ++index) place[index] = word >> 8 * index;
+}
+
+// Images and samplers are pointers by the time that a call and its definition meet. See image.h.
 
 Image descriptor_of(Image image) __asm("__image.descriptor_of");
 Image descriptor_of(Image image) { return image; }

@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "rules/calls.h"
+#include "rules/undeclared.h"
 
 namespace claro::rules {
 

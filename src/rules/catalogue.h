@@ -69,6 +69,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"buffer-too-large", CL_INVALID_BUFFER_SIZE, "A buffer is larger than any device of the context allows."},
     {"buffer-host-pointer", CL_INVALID_HOST_PTR, "The host pointer does not agree with the flags."},
     {"buffer-allocation-failed", CL_MEM_OBJECT_ALLOCATION_FAILURE, "There is no memory for the buffer."},
+    {"buffer-without-address", CL_INVALID_OPERATION, "The buffer was not created to have a device address."},
     {"sub-buffer-nested", CL_INVALID_MEM_OBJECT, "A sub-buffer's parent is itself a sub-buffer."},
     {"sub-buffer-type", CL_INVALID_VALUE, "The way to create a sub-buffer is unknown."},
     {"sub-buffer-flags", CL_INVALID_VALUE, "A sub-buffer's flags ask for what its parent does not allow."},
@@ -102,6 +103,7 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"link-failed", CL_LINK_PROGRAM_FAILURE, "The programs did not link."},
     {"link-input-not-compiled", CL_INVALID_OPERATION, "An input of a link is not a compiled object or a library."},
     {"program-not-built", CL_INVALID_PROGRAM_EXECUTABLE, "The program has no executable for the device."},
+    {"variable-unknown", CL_INVALID_ARG_VALUE, "The program has no variable of that name for the host."},
 
     // Kernels and launches
     {"kernel-name-unknown", CL_INVALID_KERNEL_NAME, "The program has no kernel of that name."},

@@ -39,9 +39,6 @@ Verdict argument_valid(const ArgumentFacts& argument, size_t size, const void* v
       if (value)
         return Failure{"argument-value", cat(describe(argument), " is in local memory, but arg_value is not NULL"),
                        "pass NULL, and the number of bytes that each work-group needs as arg_size"};
-      if (size == 0)
-        return Failure{"argument-size", cat(describe(argument), " is in local memory, and arg_size is 0"),
-                       "pass the number of bytes that each work-group needs, at least 1"};
       return std::nullopt;
     case ArgumentKind::sampler:
       if (!value) return argument_not_sampler(argument, {nullptr});
@@ -101,6 +98,9 @@ Verdict image_access_valid(const ArgumentFacts& argument, cl_mem_flags flags) {
 }
 
 Failure argument_size_refused(const ArgumentFacts& argument, size_t size) {
+  if (argument.kind == ArgumentKind::local && size == 0)
+    return {"argument-size", cat(describe(argument), " is in local memory, and arg_size is 0"),
+            "pass the number of bytes that each work-group needs: at least 1 before OpenCL 3.1"};
   return {"argument-size", cat(describe(argument), " does not have the ", size, " bytes that arg_size says"),
           "pass a variable of the argument's type; declare a struct with cl_ types, so that it is laid out as on the "
           "device"};

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "rules/flags.h"
+#include "rules/undeclared.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -160,6 +161,15 @@ Verdict context_properties_valid(std::span<const cl_context_properties> properti
 }
 
 Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties) {
+  if (auto failure =
+          names_valid<cl_mem_properties>("property-invalid", properties, {CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT}))
+    return failure;
+  const cl_mem_properties fixed = find_property(properties, CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT).value_or(CL_FALSE);
+  if (fixed == CL_FALSE || fixed == CL_TRUE) return std::nullopt;
+  return Failure{"property-invalid", cat("CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is ", fixed), "pass CL_TRUE or CL_FALSE"};
+}
+
+Verdict image_properties_valid(std::span<const cl_mem_properties> properties) {
   return names_valid<cl_mem_properties>("property-invalid", properties, {});
 }
 

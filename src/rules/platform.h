@@ -34,6 +34,7 @@ std::span<const cl_device_partition_property> partition_counts(const cl_device_p
 // A property list is its names and values in turn, without the zero that ends it.
 Verdict context_properties_valid(std::span<const cl_context_properties> properties);
 Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties);
+Verdict image_properties_valid(std::span<const cl_mem_properties> properties);
 /// For an allocation of unified shared memory. Only a shared one may say where it is at first.
 Verdict unified_properties_valid(std::span<const cl_properties> properties, bool is_shared);
 Verdict sampler_properties_valid(std::span<const cl_sampler_properties> properties);

@@ -115,4 +115,16 @@ Failure program_not_built(cl_build_status status) {
   }
 }
 
+Failure unknown_variable(std::string_view name) {
+  return {"variable-unknown", cat("the program has no variable '", name, "' that the host may reach"),
+          "name a global variable that is not static and that a kernel uses, or one that the SPIR-V module exports"};
+}
+
+Failure outside_variable(std::string_view name, size_t offset, size_t size, std::optional<size_t> variable_size) {
+  return {"range-out-of-bounds",
+          cat(size, " bytes at offset ", offset, " reach past the end of variable '", name, '\'',
+              variable_size ? cat(", which has ", *variable_size) : ""),
+          "count in bytes, and pass the size before the offset"};
+}
+
 }  // namespace claro::rules

@@ -36,4 +36,7 @@ Failure link_input_not_compiled(size_t index, cl_program_binary_type type, std::
 /// For a call that needs an executable.
 Failure program_not_built(cl_build_status status);
 
+Failure unknown_variable(std::string_view name);
+Failure outside_variable(std::string_view name, size_t offset, size_t size, std::optional<size_t> variable_size);
+
 }  // namespace claro::rules

@@ -6,6 +6,7 @@
 
 #include "rules/calls.h"
 #include "rules/memory.h"
+#include "rules/undeclared.h"
 #include "support/text.h"
 
 namespace claro::rules {
@@ -84,8 +85,18 @@ Failure argument_not_pointer(const ArgumentFacts& argument) {
           "set it with clSetKernelArg"};
 }
 
+Failure argument_takes_no_address(const ArgumentFacts& argument) {
+  return {"argument-index", cat(describe(argument), " is no pointer to global memory"), "set it with clSetKernelArg"};
+}
+
+Failure buffer_without_address() {
+  return {"buffer-without-address", "CL_MEM_DEVICE_ADDRESS_EXT is asked of a memory object that has no fixed address",
+          "create the buffer with clCreateBufferWithProperties, and CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT set to CL_TRUE"};
+}
+
 Verdict execution_info_valid(cl_kernel_exec_info name, size_t size, const void* value) {
-  const bool is_list = name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL;
+  const bool is_list = name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL ||
+                       name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT;
   const bool is_flag =
       name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM || (name >= CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL &&
                                                             name <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL);

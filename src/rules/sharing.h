@@ -28,6 +28,8 @@ Verdict svm_range_valid(std::string_view pointer, size_t size, size_t bytes_left
 Verdict svm_backs_buffer(size_t size, size_t bytes_left);
 Failure svm_not_allocated(const void* pointer);
 Failure argument_not_pointer(const ArgumentFacts& argument);
+Failure argument_takes_no_address(const ArgumentFacts& argument);
+Failure buffer_without_address();
 Verdict execution_info_valid(cl_kernel_exec_info name, size_t size, const void* value);
 
 }  // namespace claro::rules

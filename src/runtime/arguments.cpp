@@ -24,6 +24,7 @@ bool has_separate_buffers(const Launch& launch, const abi::KernelInfo& kernel, c
   InlineArray<uint64_t, 8> starts;
   starts.allocate(buffers.size());
   for (size_t i = 0; i < buffers.size(); ++i) {
+    if (buffers[i]->has_public_address()) return false;  // it may hold pointers into itself
     const uint64_t start = starts.data()[i] = buffers[i]->address_on(device);
     for (size_t earlier = 0; earlier < i; ++earlier) {
       const uint64_t other = starts.data()[earlier];

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <set>
 #include <unordered_set>
 
 #include "runtime/image.h"
@@ -13,6 +14,7 @@ namespace {
 /// Kernel arguments arrive as untyped bytes and do not keep their buffers alive, so they are looked up here.
 struct LiveBuffers {
   std::unordered_set<cl_mem> handles;
+  std::set<std::pair<uint64_t, Buffer*>> by_address;
   uint64_t last_serial = 0;
 };
 
@@ -64,6 +66,7 @@ Buffer::~Buffer() {
   {
     const std::scoped_lock lock(live_buffers_lock);
     live_buffers().handles.erase(handle());
+    for (const uint64_t address : public_addresses_) live_buffers().by_address.erase({address, this});
   }
   context().host_writes.drop(*this);
   destructor_callbacks.run(handle());
@@ -81,6 +84,31 @@ Ref<Buffer> Buffer::find(cl_mem handle) {
   if (!live_buffers().handles.contains(handle)) return {};
   auto* buffer = static_cast<Buffer*>(handle);
   return Ref<Buffer>::adopt(buffer->try_retain() ? buffer : nullptr);
+}
+
+uint64_t Buffer::publish_address(const Device& device) {
+  if (parent_) return parent_->publish_address(device) + origin_;
+  Allocation& allocation = storage().on(device);
+  if (!has_public_address_.exchange(true) && !storage().has_replicas()) {
+    // No command need name the buffer before a kernel writes to it. The read waits until a GPU has cleared it.
+    storage().clear_blanks(device);
+    if (std::byte first{}; !device.uses_host_memory()) allocation.read(0, {&first, 1});
+  }
+  const std::scoped_lock lock(live_buffers_lock);
+  if (std::ranges::count(public_addresses_, allocation.address()) == 0)
+    public_addresses_.push_back(allocation.address());
+  live_buffers().by_address.emplace(allocation.address(), this);
+  return allocation.address();
+}
+
+Buffer::Place Buffer::at_address(uint64_t address) {
+  const std::scoped_lock lock(live_buffers_lock);
+  const auto& all = live_buffers().by_address;
+  const auto after = all.lower_bound({address + 1, nullptr});
+  if (after == all.begin()) return {};
+  const auto [start, buffer] = *std::prev(after);
+  if (address - start >= buffer->size() || !buffer->try_retain()) return {};
+  return {Ref<Buffer>::adopt(buffer), address - start};
 }
 
 Mapping Buffer::map(Mapping mapping) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
-
 #include <optional>
 #include <span>
 #include <vector>
@@ -56,6 +56,13 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   /// It may allocate, and throw OutOfMemory.
   [[nodiscard]] uint64_t address_on(const Device& device) const { return storage().on(device).address() + origin_; }
 
+  /// As `address_on`, for the application, which may then give kernels the address in place of the buffer.
+  uint64_t publish_address(const Device& device);
+  [[nodiscard]] bool has_public_address() const { return root().has_public_address_.load(std::memory_order_relaxed); }
+  struct Place;
+  /// The buffer, and no sub-buffer, whose published bytes hold `address`. Its `buffer` is null if there is none.
+  static Place at_address(uint64_t address);
+
   /// Records `mapping`, and returns it with its pointer.
   Mapping map(Mapping mapping);
 
@@ -75,6 +82,13 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
   std::byte* host_storage_;
   mutable std::optional<Storage> storage_;  ///< empty in a view
   std::vector<cl_mem_properties> properties_;
+  std::atomic<bool> has_public_address_ = false;
+  std::vector<uint64_t> public_addresses_;  ///< guarded by the lock of the live buffers
+};
+
+struct Buffer::Place {
+  Ref<Buffer> buffer;
+  size_t offset = 0;
 };
 
 }  // namespace claro::runtime

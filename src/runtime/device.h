@@ -143,6 +143,8 @@ class DeviceKernel {
   /// The largest work-group that really launches. It may compile, and may throw DeviceError.
   [[nodiscard]] virtual size_t max_group_size() const = 0;
   [[nodiscard]] virtual uint32_t sub_group_size() const = 0;
+  /// What its usual code keeps in memory for lack of registers, at most. It may compile, and may throw DeviceError.
+  [[nodiscard]] virtual uint64_t spill_bytes() = 0;
   /// Chooses the local size if the launch has none, and sees to its code. It may compile, and may throw DeviceError.
   virtual void prepare(Launch& launch) = 0;
   /// It is likely to be launched, perhaps `like` another kernel, so idle processors may make its code.

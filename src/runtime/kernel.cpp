@@ -30,6 +30,8 @@ Kernel::Kernel(const Kernel& other)  // NOLINT(bugprone-copy-constructor-init): 
       buffer_count_(other.buffer_count_),
       is_specializable_(other.is_specializable_),
       uses_system_memory_(other.uses_system_memory_),
+      uses_addresses_(other.uses_addresses_),
+      indirect_buffers_(other.indirect_buffers_),
       arguments_(other.arguments_),
       values_(other.values_) {
   ++program_->attached_kernels;
@@ -51,6 +53,31 @@ void Kernel::set_pointer(cl_uint index, const void* pointer, size_t reach, bool 
   set_value(index, static_cast<const void*>(&pointer));
   arguments_[index].reach = reach;
   arguments_[index].meets_host = meets_host;
+}
+
+void Kernel::set_device_address(cl_uint index, uint64_t address) {
+  const auto [buffer, offset] = Buffer::at_address(address);
+  set_pointer(index, reinterpret_cast<const void*>(address), buffer && offset == 0 ? buffer->size() : SIZE_MAX);
+  if (buffer && &buffer->context() == &context()) arguments_[index].addressed = buffer->weak();
+  uses_addresses_ = true;
+}
+
+void Kernel::set_indirect_addresses(std::span<const uint64_t> addresses) {
+  indirect_buffers_.clear();
+  for (const uint64_t address : addresses)
+    if (const Ref<Buffer> buffer = Buffer::at_address(address).buffer; buffer && &buffer->context() == &context())
+      indirect_buffers_.push_back(buffer->weak());
+  uses_addresses_ = true;
+}
+
+std::vector<Ref<Buffer>> Kernel::addressed_buffers() const {
+  std::vector<Ref<Buffer>> buffers;
+  const auto add = [&](const WeakBuffer& named) {
+    if (Ref<Buffer> buffer = named.lock()) buffers.push_back(std::move(buffer));
+  };
+  for (const Argument& argument : arguments_) add(argument.addressed);
+  std::ranges::for_each(indirect_buffers_, add);
+  return buffers;
 }
 
 void Kernel::set_buffer(cl_uint index, WeakBuffer buffer) {
@@ -100,7 +127,13 @@ std::optional<cl_uint> Kernel::capture(const Device& device, Launch& launch) con
   launch.local_bytes = built.info->local_bytes;
   launch.arguments.allocate(values_.size());
   std::ranges::copy(values_, launch.arguments.data());
-  launch.buffers.allocate(buffer_count_);
+  if (uses_addresses_) [[unlikely]] {
+    std::vector<Ref<Buffer>> addressed = addressed_buffers();
+    launch.buffers.allocate(buffer_count_ + 1 + addressed.size());
+    std::ranges::move(addressed, launch.buffers.data() + buffer_count_ + 1);
+  } else {
+    launch.buffers.allocate(buffer_count_);
+  }
 
   Ref<Buffer>* held = launch.buffers.data();
   for (cl_uint index = 0; index < arguments_.size(); ++index) {
@@ -132,12 +165,14 @@ std::vector<Reachable> Kernel::reachable_by_arguments(const Device& device) cons
   std::vector<Reachable> all;
   for (cl_uint index = 0; index < arguments_.size(); ++index) {
     const abi::ArgumentInfo& slot = info_->arguments[index];
+    const WeakBuffer& named =
+        arguments_[index].addressed.handle ? arguments_[index].addressed : arguments_[index].buffer;
     Reachable& each = all.emplace_back();
     if (slot.kind == abi::ArgumentKind::image) {
       each.object.kind = Object::Kind::image;
-    } else if (const uint64_t bytes = arguments_[index].local_bytes; bytes != 0) {
+    } else if (const uint64_t bytes = arguments_[index].local_bytes; slot.kind == abi::ArgumentKind::local_pointer) {
       each = {{0, bytes, bytes}, {Object::Kind::local}};
-    } else if (const Ref<Buffer> buffer = slot.is_pointer() ? arguments_[index].buffer.lock() : Ref<Buffer>()) {
+    } else if (const Ref<Buffer> buffer = slot.is_pointer() ? named.lock() : Ref<Buffer>()) {
       each = {{buffer->address_on(device), buffer->size(), buffer->flags() & CL_MEM_READ_ONLY ? 0 : buffer->size()},
               {buffer->parent() ? Object::Kind::sub_buffer : Object::Kind::buffer}};
     } else if (arguments_[index].reach != 0) {

@@ -36,6 +36,10 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   void set_sampler(cl_uint index, uint32_t modes);
   /// `reach` and `meets_host` are as in a Launch.
   void set_pointer(cl_uint index, const void* pointer, size_t reach, bool meets_host = false);
+  /// For what Buffer::publish_address gave, plus any offset. It may lead nowhere.
+  void set_device_address(cl_uint index, uint64_t address);
+  /// Those that the kernel finds in what it reads.
+  void set_indirect_addresses(std::span<const uint64_t> addresses);
   /// The application says whether the kernel finds pointers to any host memory in what it reads.
   void set_uses_system_memory(bool uses) { uses_system_memory_ = uses; }
   void set_queue(cl_uint index, std::shared_ptr<DeviceQueue> queue);
@@ -58,16 +62,21 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   struct Argument {
     bool is_set = false, meets_host = false;
     WeakBuffer buffer;
+    WeakBuffer addressed;  ///< that its device address leads into
     size_t local_bytes = 0, reach = 0;
     std::shared_ptr<DeviceQueue> queue;
     uint32_t trait = 0;  ///< an image's format or a sampler's modes
   };
 
+  /// The buffers that the kernel may reach by their device addresses, and that still live.
+  [[nodiscard]] std::vector<Ref<Buffer>> addressed_buffers() const;
+
   Ref<Program> program_;
   std::vector<OnDevice> on_devices_;
   const abi::KernelInfo* info_ = nullptr;
   size_t buffer_count_ = 0;
-  bool is_specializable_ = false, uses_system_memory_ = false;
+  bool is_specializable_ = false, uses_system_memory_ = false, uses_addresses_ = false;
+  std::vector<WeakBuffer> indirect_buffers_;
   std::vector<Argument> arguments_;
   std::vector<std::byte> values_;  ///< an argument block with only the by-value slots filled
 };

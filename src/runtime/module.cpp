@@ -52,6 +52,12 @@ DeviceKernel& Module::specialized_kernel(const abi::KernelInfo& info, abi::Speci
   return *form.kernel;
 }
 
+const abi::VariableBlock::Named* Module::find_variable(std::string_view name) const {
+  const auto& all = binary_.derived->info.variables.named;
+  const auto found = std::ranges::find(all, name, &abi::VariableBlock::Named::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
 uint64_t Module::variables_address() {
   const abi::VariableBlock& block = binary_.derived->info.variables;
   if (block.bytes == 0) return 0;

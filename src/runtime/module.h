@@ -46,6 +46,8 @@ class Module {
   [[nodiscard]] DeviceKernel& block_kernel(size_t block) const { return *device_kernels_[kernels().size() + block]; }
 
   [[nodiscard]] uint64_t variable_bytes() const { return is_runnable() ? binary_.derived->info.variables.bytes : 0; }
+  /// Null if the host may ask for none of that name.
+  [[nodiscard]] const abi::VariableBlock::Named* find_variable(std::string_view name) const;
   /// Where the program-scope variables are on the device, or 0. The first call sets them up, and may throw DeviceError.
   uint64_t variables_address();
 

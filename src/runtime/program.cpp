@@ -25,6 +25,18 @@ std::string resource_report(const Module& module, const std::string& options) {
   return report;
 }
 
+/// Stands for memory that a module owns. The host cannot touch it on a GPU.
+class VariablesView final : public Allocation {
+ public:
+  VariablesView(uint64_t address, const Device& device) : is_on_gpu_(!device.uses_host_memory()) { address_ = address; }
+
+  [[nodiscard]] std::byte* host_view() override { return reinterpret_cast<std::byte*>(address_); }
+  [[nodiscard]] bool is_mirrored() const override { return is_on_gpu_; }
+
+ private:
+  bool is_on_gpu_;
+};
+
 }  // namespace
 
 Program::Program(Context& context, Origin origin, std::vector<Device*> devices)
@@ -46,6 +58,23 @@ Program::Program(Context& context, std::vector<Device*> devices, std::span<const
 }
 
 Program::Program(Context& context, std::vector<Device*> devices) : Program(context, Origin::link, std::move(devices)) {}
+
+Program::~Program() {
+  for (const auto& [start, module] : shared_variables_) context_->shared_memory.free(start);
+}
+
+std::byte* Program::share_variables(const std::shared_ptr<Module>& module, Device& device) {
+  auto view = std::make_unique<VariablesView>(module->variables_address(), device);
+  std::byte* start = view->host_view();
+  if (!start) return nullptr;
+  {
+    const std::scoped_lock lock(state_mutex_);
+    shared_variables_.emplace(start, module);
+  }
+  context_->shared_memory.adopt(std::move(view), module->variable_bytes());
+  context_->shared_memory.label({start, module->variable_bytes(), CL_MEM_TYPE_DEVICE_INTEL, device.handle()});
+  return start;
+}
 
 Build Program::build_for(const Device& device) const {
   const std::scoped_lock lock(state_mutex_);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -38,6 +39,7 @@ class Program final : public Object<_cl_program, Kind::program> {
   Program(Context& context, std::vector<Device*> devices, std::span<const std::shared_ptr<Module>> modules);
   /// An empty program, for `link` to fill.
   Program(Context& context, std::vector<Device*> devices);
+  ~Program() override;
 
   [[nodiscard]] Context& context() const { return *context_; }
   [[nodiscard]] Origin origin() const { return origin_; }
@@ -53,6 +55,10 @@ class Program final : public Object<_cl_program, Kind::program> {
 
   /// For later builds. The program must have the constant, and `value` its size.
   void set_specialization_constant(uint32_t id, const void* value);
+
+  /// Returns the address of the variables of `module`, its build for `device`. For as long as the program lives, they
+  /// then count as one of the context's device allocations. May throw DeviceError.
+  std::byte* share_variables(const std::shared_ptr<Module>& module, Device& device);
 
   /// The result owns nothing if a build is in progress.
   [[nodiscard]] BuildLock try_lock_for_build() { return {build_mutex_, std::try_to_lock}; }
@@ -84,6 +90,7 @@ class Program final : public Object<_cl_program, Kind::program> {
   ForkResetMutex build_mutex_;
   mutable ForkSafeMutex state_mutex_;
   std::vector<Build> builds_;
+  std::map<std::byte*, std::shared_ptr<Module>> shared_variables_;  ///< by their address
 };
 
 }  // namespace claro::runtime

@@ -23,6 +23,13 @@ void* SharedMemory::allocate(std::span<Device* const> memories, size_t bytes, si
   return reinterpret_cast<void*>(address);
 }
 
+void SharedMemory::adopt(std::unique_ptr<Allocation> allocation, size_t bytes) {
+  if (allocation->is_mirrored()) has_had_mirror_ = true;
+  const uintptr_t address = allocation->address();
+  const std::scoped_lock lock(mutex_);
+  blocks_.emplace(address, Block{std::move(allocation), bytes, CL_MEM_READ_WRITE});
+}
+
 bool SharedMemory::free(void* pointer) {
   decltype(blocks_)::node_type freed_after_unlocking;
   const std::scoped_lock lock(mutex_);

@@ -34,6 +34,8 @@ class SharedMemory {
 
   /// `memories` are the context's, and `alignment` is a power of two, or 0. The bytes are zeros. Throws OutOfMemory.
   void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, cl_svm_mem_flags flags);
+  /// Counts memory that was allocated elsewhere among its own, unless it does so already.
+  void adopt(std::unique_ptr<Allocation> allocation, size_t bytes);
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
   /// Where `pointer` lies in its allocation, if it is in one.

@@ -32,6 +32,7 @@ struct Copy {
   MemoryBox from, to;
   Size3 region;                       ///< bytes, rows, slices
   InlineArray<std::byte, 128> taken;  ///< a small source, as the enqueue call found it; `from` then points here
+  std::shared_ptr<Module> module;     ///< whose variables are one side, if any
 };
 
 struct Fill {
@@ -84,7 +85,8 @@ struct Launch {
   bool has_given_local_size = false;
   bool meets_host = false;                ///< it may write to any host memory, or wait for the host through atomics
   InlineArray<std::byte, 128> arguments;  ///< the argument block
-  InlineArray<Ref<Buffer>, 8> buffers;    ///< one for each global or constant pointer; null for NULL
+  /// The buffers among the arguments, and then nulls. Those that it reaches by their device addresses come after these.
+  InlineArray<Ref<Buffer>, 8> buffers;
   uint64_t widest_reach = 0;  ///< the most bytes behind a pointer argument; SIZE_MAX if one may point into the middle
   uint64_t local_bytes = 0;   ///< variables, arguments and the gaps between them
   uint64_t program_variables = 0;           ///< their address on the device

@@ -2,6 +2,8 @@
 
 #include <CL/cl_ext.h>
 
+#include "rules/undeclared.h"
+
 namespace claro::test {
 namespace {
 
@@ -308,6 +310,9 @@ constexpr RuleCase kCases[] = {
     {"buffer-empty", [](Scene& s) { return s.new_buffer(0, 0); }},
     {"buffer-too-large", [](Scene& s) { return s.new_buffer(0, SIZE_MAX); }},
     {"buffer-host-pointer", [](Scene& s) { return s.new_buffer(CL_MEM_COPY_HOST_PTR, 4); }},
+    {"buffer-without-address",
+     [](Scene& s) { return clGetMemObjectInfo(s.data, CL_MEM_DEVICE_ADDRESS_EXT, 8, s.host.data(), nullptr); },
+     Needs::claro},
     {"sub-buffer-nested",
      [](Scene& s) {
        const cl_buffer_region region{0, 8};
@@ -376,6 +381,13 @@ constexpr RuleCase kCases[] = {
      }},
     {"link-input-not-compiled", [](Scene& s) { return s.link(s.built, "").second; }},
     {"program-not-built", [](Scene& s) { return status_of(clCreateKernel, s.program("").get(), "k"); }},
+    {"variable-unknown",
+     [](Scene& s) {
+       void* pointer = nullptr;
+       return reinterpret_cast<clGetDeviceGlobalVariablePointerINTEL_fn>(clGetExtensionFunctionAddressForPlatform(
+           s.platform(), "clGetDeviceGlobalVariablePointerINTEL"))(s.device(), s.built, "absent", nullptr, &pointer);
+     },
+     Needs::claro},
     // Kernels and launches
     {"kernel-name-unknown", [](Scene& s) { return status_of(clCreateKernel, s.built.get(), "plane"); }},
     {"argument-index", [](Scene& s) { return clSetKernelArg(s.plain, 3, 4, s.host.data()); }},

@@ -199,6 +199,33 @@ TEST(FloatAtomics, AddAndSubtractInEachAddressSpace) {
   EXPECT_EQ(session.read(out), (std::vector<cl_float>{1024 * 32, -256}));
 }
 
+TEST(FloatAtomics, LanesThatShareAnAddressGetTheBitsOfSeparateUpdates) {
+  constexpr size_t kItems = 4000;
+  Session session;
+  const Program program = session.build(R"(
+    kernel void k(global atomic_float* sums, global atomic_double* bounds, global float* tickets, int share) {
+      const int i = get_global_id(0);
+      if (i % 4 != 1) atomic_fetch_add(sums, 0.1f);
+      tickets[i] = atomic_fetch_sub(sums + 1 + i / share, 1.0f);
+      if (i % 2) atomic_fetch_min(bounds, (double)i);
+      atomic_fetch_max(bounds + 1, i % 3 ? -i : (double)NAN);
+    })",
+                                        "-cl-std=CL3.0");
+  const auto sums = session.buffer<cl_float>(1 + kItems / 100), tickets = session.buffer<cl_float>(kItems);
+  const auto bounds = session.buffer(std::vector<cl_double>{1e9, -1e9});
+  session.run(Session::kernel(program, "k"), {{kItems}}, sums, bounds, tickets, 100);
+
+  std::vector<cl_float> expected(sums.count, -100), taken = session.read(tickets);
+  expected[0] = 0;
+  for (size_t i = 0; i < kItems / 4 * 3; ++i) expected[0] += 0.1F;
+  EXPECT_EQ(session.read(sums), expected);
+  EXPECT_EQ(session.read(bounds), (std::vector<cl_double>{1, -1}));
+  for (auto share = taken.begin(); share != taken.end(); share += 100) {
+    std::sort(share, share + 100);
+    for (int i = 0; i < 100; ++i) ASSERT_EQ(share[i], i - 99);
+  }
+}
+
 TEST(Extensions, NeedNoLanguageOption) {
   Session session;
   const auto out = session.buffer<cl_uint>(1);

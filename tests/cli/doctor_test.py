@@ -118,7 +118,8 @@ class Doctor(Machine):
         (runtime.parent / "sycl.conf").write_text(
             "# Allowed\nSYCL_DEVICE_ALLOWLIST=BackendName:cuda|DeviceType:gpu|"
             "DeviceType:cpu,PlatformName:{{(Other|Port\\w{1,9}) .*}}\n")
-        program = ("--", sys.executable, "-c", f"import ctypes; ctypes.CDLL('{runtime}'); ctypes.CDLL('libOpenCL.so.1')")
+        program = ("--", sys.executable, "-c",
+                   f"import ctypes; ctypes.CDLL('{runtime}'); ctypes.CDLL('libOpenCL.so.1')")
         hidden = self.finding(self.doctor(*program), "sycl-device-hidden", "sycl.conf")
         self.assertIn("Claro)", hidden["what"])
         self.assertNotIn("Portable", hidden["what"])

@@ -1,7 +1,9 @@
 // What a device and its macros promise can be used, in every version of the language.
 
+#include <CL/cl_ext.h>
 #include <gmock/gmock.h>
 
+#include <array>
 #include <map>
 
 #include "common/opencl_fixture.h"
@@ -34,6 +36,7 @@ struct Use {
 
 /// Every extension and feature that a device lists needs a row.
 const std::map<std::string, Use> kUses = {
+    {"cl_ext_buffer_device_address", {}},
     {"cl_ext_cxx_for_opencl", {}},
     {"cl_khr_3d_image_writes", {"write_imagef(image, (int4)0, (float4)0);", "write_only image3d_t image"}},
     {"cl_khr_byte_addressable_store", {"*(global char*)g = 1;"}},
@@ -55,6 +58,14 @@ const std::map<std::string, Use> kUses = {
     {"cl_khr_int64_extended_atomics", {extended_atomics("local ulong* p = (local ulong*)l")}},
     {"cl_khr_integer_dot_product", {"dot((char4)1, (uchar4)1); dot_4x8packed_ss_int(i, i);"}},
     {"cl_ext_float_atomics", {}},
+    {"cl_intel_device_attribute_query", {}},
+    {"cl_intel_required_subgroup_size", {}},
+    {"cl_intel_spirv_subgroups", {}},
+    {"cl_intel_subgroups",
+     {kSubGroups + "intel_sub_group_shuffle((float3)i, 0); intel_sub_group_shuffle_xor((long)i, 1);"
+                   "intel_sub_group_shuffle_up((int16)i, (int16)i, 1); intel_sub_group_shuffle_down(1.0, 2.0, 1);"
+                   "intel_sub_group_block_write4((global uint*)g, intel_sub_group_block_read4(image, (int2)0));",
+      "image2d_t image"}},
     {"cl_intel_unified_shared_memory", {}},
     {"cl_khr_pci_bus_info", {}},
     {"cl_khr_spirv_linkonce_odr", {}},
@@ -69,6 +80,12 @@ const std::map<std::string, Use> kUses = {
       "sub_group_ballot_inclusive_scan(b); sub_group_ballot_exclusive_scan(b); sub_group_ballot_find_lsb(b);"
       "sub_group_ballot_find_msb(b); get_sub_group_eq_mask(); get_sub_group_ge_mask(); get_sub_group_gt_mask();"
       "get_sub_group_le_mask(); get_sub_group_lt_mask();"}},
+    {"cl_khr_subgroup_clustered_reduce",
+     {"sub_group_clustered_reduce_mul((char)i, 4); sub_group_clustered_reduce_logical_xor(i, 2);"}},
+    {"cl_khr_subgroup_non_uniform_arithmetic",
+     {"sub_group_non_uniform_reduce_min(1.0); sub_group_non_uniform_scan_inclusive_or((long)i);"
+      "sub_group_non_uniform_scan_exclusive_logical_and(i);"}},
+    {"cl_khr_subgroup_rotate", {"sub_group_rotate(1.0f, i); sub_group_clustered_rotate((short)i, i, 4);"}},
     {"cl_khr_subgroup_extended_types",
      {kSubGroups + "sub_group_broadcast((char4)1, 0); sub_group_reduce_add((short)i);"}},
     {"cl_khr_subgroup_non_uniform_vote",
@@ -144,11 +161,12 @@ TEST_F(Features, WhereAMacroIsDefinedItsFunctionsCanBeCalled) {
       ++count;
     }
   }
-  for (const std::string version : {"", "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0"}) {
+  for (const std::string version :
+       {"", "-cl-std=CL1.0", "-cl-std=CL1.1", "-cl-std=CL2.0", "-cl-std=CL3.0", "-cl-std=CL3.1"}) {
     SCOPED_TRACE(version);
     const Program built = build(source, version + " -Werror -Wno-unused-value");
     const auto kernels = info<size_t>(clGetProgramInfo, built.get(), CL_PROGRAM_NUM_KERNELS);
-    EXPECT_GE(kernels, version.ends_with("3.0") ? count : listed(CL_DEVICE_EXTENSIONS_WITH_VERSION).size());
+    EXPECT_GE(kernels, version.starts_with("-cl-std=CL3") ? count : listed(CL_DEVICE_EXTENSIONS_WITH_VERSION).size());
   }
 }
 
@@ -161,13 +179,26 @@ TEST_F(Features, EnablingAnAbsentExtensionStillWarns) {
 
 TEST_F(Features, TheVersionsThatBuildAreListed) {
   std::vector<cl_version> building, advertised;
-  for (const auto& [major, minor] : {std::pair{1, 0}, {1, 1}, {1, 2}, {2, 0}, {2, 1}, {2, 2}, {3, 0}}) {
+  for (const auto& [major, minor] : {std::pair{1, 0}, {1, 1}, {1, 2}, {2, 0}, {2, 1}, {2, 2}, {3, 0}, {3, 1}}) {
     const std::string option = "-cl-std=CL" + std::to_string(major) + "." + std::to_string(minor);
     if (clBuildProgram(program("kernel void k() {}"), 0, nullptr, option.c_str(), nullptr, nullptr) == CL_SUCCESS)
       building.push_back(CL_MAKE_VERSION(major, minor, 0));
   }
   for (const cl_name_version& row : listed(CL_DEVICE_OPENCL_C_ALL_VERSIONS)) advertised.push_back(row.version);
   EXPECT_EQ(advertised, building);
+}
+
+TEST_F(Features, OpenCl31HasItsMacrosAndEmptyLocalArguments) {
+  EXPECT_THAT(info_text(clGetDeviceInfo, device(), CL_DEVICE_VERSION), testing::StartsWith("OpenCL 3.1 "));
+  const auto out = buffer<cl_int>(4);
+  run(kernel(R"(
+    kernel void k(global int* out, local int* none, local int* some) {
+      *some = 7;
+      vstore4((int4)(__OPENCL_VERSION__, __OPENCL_C_VERSION__, CL_VERSION_3_1, work_group_reduce_add(*some)), 0, out);
+    })",
+             "k", "-cl-std=CL3.1 -Werror"),
+      {{1}}, out, Local{0}, Local{4});
+  EXPECT_THAT(read(out), testing::ElementsAre(310, 310, 310, 7));
 }
 
 TEST_F(Features, ARequiredSubGroupSizeIsHonouredOrRefused) {
@@ -183,9 +214,16 @@ TEST_F(Features, ARequiredSubGroupSizeIsHonouredOrRefused) {
     EXPECT_EQ(info<size_t>(clGetKernelSubGroupInfo, sized.get(), device(), CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
                            sizeof most, &most),
               size);
+    EXPECT_EQ(info<size_t>(clGetKernelSubGroupInfo, sized.get(), device(), CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0,
+                           nullptr),
+              size);
     EXPECT_EQ(info_text(clGetKernelInfo, sized.get(), CL_KERNEL_ATTRIBUTES),
               "intel_reqd_sub_group_size(" + std::to_string(size) + ")");
   }
+
+  using Sizes = std::array<size_t, 3>;
+  EXPECT_EQ(info<Sizes>(clGetDeviceInfo, device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL),
+            is_gpu() ? Sizes{32} : (Sizes{8, 16, 32}));
 
   const Program refused = program(kSource);
   EXPECT_EQ(clBuildProgram(refused, 0, nullptr, "-cl-std=CL3.0 -DSIZE=64", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);

@@ -146,5 +146,29 @@ TEST_P(Groups, BitsOfABallotCountUpToTheLargestSubGroupSize) {
          [](const auto&, size_t) { return -1; });
 }
 
+TEST_P(Groups, ActiveLanesAndClustersHaveTheirOwnReductions) {
+  const auto of_odd = [](const std::vector<cl_long>& xs, size_t first, size_t end) {
+    cl_long total = 0;
+    for (size_t i = first; i < std::min(end, xs.size()); ++i) total += xs[i] % 2 * xs[i];
+    return total;
+  };
+  expect("r = 0; if (x % 2) r = sub_group_non_uniform_reduce_add(x);", true,
+         [&](const auto& xs, size_t i) { return xs[i] % 2 * of_odd(xs, 0, xs.size()); });
+  expect(
+      "r = 0; if (x % 2) r = sub_group_non_uniform_scan_exclusive_add(x) - sub_group_clustered_reduce_add(x, 4);", true,
+      [&](const auto& xs, size_t i) { return xs[i] % 2 * (of_odd(xs, 0, i) - of_odd(xs, i / 4 * 4, i / 4 * 4 + 4)); });
+  expect("r = sub_group_non_uniform_scan_inclusive_mul((char)-1) + sub_group_non_uniform_scan_exclusive_and((short)6);",
+         true, [](const auto&, size_t i) { return (i % 2 ? 1 : -1) + (i == 0 ? -1 : 6); });
+  expect("r = sub_group_non_uniform_scan_inclusive_logical_xor(x % 2 * 8) != 0;", true,
+         [&](const auto& xs, size_t i) { return of_odd(xs, 0, i + 1) % 2; });
+}
+
+TEST_P(Groups, RotationsWrapAround) {
+  expect("r = sub_group_clustered_rotate(x, -1, 4); if ((get_sub_group_local_id() | 3) >= get_sub_group_size()) r = 0;",
+         true, [](const auto& xs, size_t i) { return (i | 3) < xs.size() ? xs[i / 4 * 4 + (i + 3) % 4] : 0; });
+  expect("r = sub_group_rotate(x, 5); if (get_sub_group_size() < get_max_sub_group_size()) r = 0;", true,
+         [&](const auto& xs, size_t i) { return xs.size() == sub_group_size() ? xs[(i + 5) % xs.size()] : 0; });
+}
+
 }  // namespace
 }  // namespace claro::test

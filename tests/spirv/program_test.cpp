@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "rules/undeclared.h"
 #include "spirv/fixture.h"
 
 namespace claro::test {
@@ -37,6 +38,43 @@ TEST_F(Spirv, TheDeviceSaysWhatItTakes) {
   EXPECT_THAT(info_list<const char*>(clGetDeviceInfo, device(), kExtensions),
               Contains(testing::StrEq("SPV_KHR_linkonce_odr")));
   EXPECT_THAT(info_list<cl_uint>(clGetDeviceInfo, device(), kCapabilities), Contains(kKernelCapability));
+}
+
+TEST_F(Spirv, TheHostReachesExportedVariablesThatNoKernelUses) {
+  // The last decoration is HostAccessINTEL, with the name "n".
+  const Program object = load(assemble_kernel({.body = "%r = OpCopyObject %uint %u7",
+                                               .declarations = R"(
+      %to_shared = OpTypePointer CrossWorkgroup %uint
+      %to_pointer = OpTypePointer CrossWorkgroup %to_shared
+      %count = OpVariable %to_shared CrossWorkgroup %u3
+      %limit = OpVariable %to_shared CrossWorkgroup %u9
+      %entry = OpVariable %to_pointer CrossWorkgroup %limit)",
+                                               .annotations = R"(
+      OpDecorate %limit Constant
+      OpDecorate %entry Constant
+      OpDecorate %entry LinkageAttributes "entry" Export
+      OpDecorate %count !6188 !3 !0x6e)"}));
+  check(clCompileProgram(object, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  cl_program input = object;
+  const Program linked = create(clLinkProgram, context(), 0, nullptr, "", 1, &input, nullptr, nullptr);
+  const auto read_variable = reinterpret_cast<clEnqueueReadGlobalVariableINTEL_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clEnqueueReadGlobalVariableINTEL"));
+  cl_uint count = 0, limit = 0;
+  const void* entry = nullptr;
+  check(read_variable(queue(), linked, "n", CL_TRUE, sizeof count, 0, &count, 0, nullptr, nullptr));
+  check(read_variable(queue(), linked, "entry", CL_TRUE, sizeof entry, 0, static_cast<void*>(&entry), 0, nullptr,
+                      nullptr));
+  check(clEnqueueSVMMemcpy(queue(), CL_TRUE, &limit, entry, sizeof limit, 0, nullptr, nullptr));
+  EXPECT_EQ(count, 3);
+  EXPECT_EQ(limit, 9);
+}
+
+TEST_F(Spirv, TheModeSubgroupSizeIsHonoured) {
+  for (cl_uint size = is_gpu() ? 32 : 8; size <= 32; size *= 2) {
+    const std::string mode = "OpExecutionMode %k SubgroupSize " + std::to_string(size);
+    const KernelText count{.body = "%r = OpGroupIAdd %uint %sub_group Reduce %u1", .annotations = mode};
+    EXPECT_THAT(results(built(assemble_kernel(count)), 64), testing::Each(size));
+  }
 }
 
 TEST_F(Spirv, TheExtensionsCallMakesAProgramThatKeepsItsModule) {

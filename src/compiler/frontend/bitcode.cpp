@@ -9,6 +9,7 @@
 
 #include <stdexcept>
 
+#include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
@@ -36,7 +37,8 @@ void keep_only_what_may_run(llvm::Module& module, Modules all) {
       return other.get() != &module && other->getNamedValue(global.getName());
     };
     const auto* function = llvm::dyn_cast<llvm::Function>(&global);
-    if ((function && is_kernel(*function)) || (!global.isDeclaration() && llvm::any_of(all, mentions)))
+    if ((function && is_kernel(*function)) || is_exported_to_host(global) ||
+        (!global.isDeclaration() && llvm::any_of(all, mentions)))
       roots.push_back(&global);
   }
   delete_unreachable(module, roots);

@@ -26,7 +26,7 @@ constexpr const char* kFixedArguments[] = {
     // Infinities and NaNs keep their meaning under fast maths.
     "-Wno-nan-infinity-disabled",
     // SPIR is how Claro stores programs, not what they run on.
-    "-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__", "-D__OPENCL_VERSION__=300"};
+    "-U__SPIR", "-U__SPIR__", "-U__SPIR64", "-U__SPIR64__", "-D__OPENCL_VERSION__=310", "-DCL_VERSION_3_1=310"};
 
 /// Other OpenCL compilers only warn of these, and programs rely on that.
 constexpr const char* kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion", "implicit-int"};
@@ -37,6 +37,11 @@ bool contains(const std::vector<std::string>& words, std::string_view word) {
 
 void add_language(Arguments& arguments, const abi::BuildOptions& options) {
   const int version = options.language_version;
+  if (version == 310) {  // Clang stops at 3.0, and 3.1 adds only what the extensions have
+    arguments.insert(arguments.end(),
+                     {"-xcl", "-cl-std=CL3.0", "-U__OPENCL_C_VERSION__", "-D__OPENCL_C_VERSION__=310"});
+    return;
+  }
   if (!options.is_cxx) {
     arguments.insert(arguments.end(), {"-xcl", cat("-cl-std=CL", version / 100, '.', version / 10 % 10)});
     return;

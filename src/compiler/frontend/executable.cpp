@@ -10,6 +10,7 @@
 #include "compiler/frontend/mixed_pointers.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
+#include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/runtime_calls.h"
 #include "compiler/lowering/spir.h"
@@ -116,10 +117,12 @@ void check_recursion(const llvm::CallBase& call, ReferenceGraph& graph, ErrorLog
 
 void make_executable(llvm::Module& module, DeviceKind device, ErrorLog& errors) {
   for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
-  std::vector<llvm::GlobalValue*> kernels;
+  std::vector<llvm::GlobalValue*> roots;
   for (llvm::Function& function : module)
-    if (is_kernel(function) && !is_block_wrapper(function)) kernels.push_back(&function);
-  delete_unreachable(module, kernels);
+    if (is_kernel(function) && !is_block_wrapper(function)) roots.push_back(&function);
+  for (llvm::GlobalVariable& variable : module.globals())
+    if (is_exported_to_host(variable)) roots.push_back(&variable);
+  delete_unreachable(module, roots);
   lower_blocks(module);
   bind_prototypes(module);
   convert_pointers_between_objects(module);

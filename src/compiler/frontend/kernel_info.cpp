@@ -1,5 +1,6 @@
 #include "compiler/frontend/kernel_info.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -7,6 +8,7 @@
 
 #include "abi/targets.h"
 #include "compiler/common/ir.h"
+#include "compiler/frontend/optional_builtins.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/local_layout.h"
@@ -174,6 +176,16 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   info.relies_on_warps = is_volatile && (has_local_arguments || !local_variables.empty());
 }
 
+/// Code for Intel's GPUs takes a row of 8 work-items for a sub-group, often without saying so.
+uint32_t implied_sub_group_size(const GlobalSet& reachable, const abi::KernelInfo& info) {
+  constexpr uint32_t kRow = 8;
+  const auto is_intels = [](const llvm::GlobalValue* global) {
+    return global->isDeclaration() &&
+           llvm::is_contained(features_of_builtin(llvm::demangle(global->getName())), "cl_intel_subgroups");
+  };
+  return info.required_group_size[0] == kRow && llvm::any_of(reachable, is_intels) ? kRow : 0;
+}
+
 abi::KernelInfo describe(llvm::Function& kernel, ReferenceGraph& graph, ErrorLog& errors) {
   // This comes first because it loads the kernel, and with it the kernel's metadata.
   const GlobalSet reachable = graph.reachable_from({&kernel});
@@ -186,6 +198,7 @@ abi::KernelInfo describe(llvm::Function& kernel, ReferenceGraph& graph, ErrorLog
   };
   describe_arguments(kernel, info, errors);
   describe_reachable(reachable, info);
+  if (info.required_sub_group_size == 0) info.required_sub_group_size = implied_sub_group_size(reachable, info);
   return info;
 }
 

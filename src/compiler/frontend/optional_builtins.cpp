@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
-#include "abi/features.h"
+#include "abi/feature_table.h"
 
 namespace claro::compiler {
 namespace {
@@ -16,7 +16,7 @@ constexpr std::string_view kC11Atomics[] = {"atomic_load",   "atomic_store", "at
 std::vector<std::string_view> features_of_builtin(std::string_view name) {
   std::string_view best;
   size_t longest = 0;
-  for (const abi::Feature& feature : abi::kGpuFeatures)
+  for (const abi::Feature& feature : abi::kAllFeatures)
     for (const llvm::StringRef prefix : llvm::split(feature.prefixes, ' '))
       if (prefix.size() > longest && name.starts_with(prefix))
         std::tie(best, longest) = std::pair(feature.name, prefix.size());

@@ -49,6 +49,48 @@ void __attribute__((overloadable, convergent)) sub_group_barrier(cl_mem_fence_fl
 #endif
 )";
 
+/// Clang's table of built-ins lacks these.
+constexpr std::string_view kIntelSubGroups = R"(
+#ifdef cl_intel_subgroups
+#define __BUILTIN __attribute__((overloadable, convergent))
+#define __SHUFFLES(T)                                \
+  __BUILTIN T intel_sub_group_shuffle(T, uint);      \
+  __BUILTIN T intel_sub_group_shuffle_xor(T, uint);  \
+  __BUILTIN T intel_sub_group_shuffle_up(T, T, uint); \
+  __BUILTIN T intel_sub_group_shuffle_down(T, T, uint);
+#define __WIDTHS(T) __SHUFFLES(T) __SHUFFLES(T##2) __SHUFFLES(T##3) __SHUFFLES(T##4) __SHUFFLES(T##8) __SHUFFLES(T##16)
+#define __BLOCKS(N)                                                      \
+  __BUILTIN uint##N intel_sub_group_block_read##N(const __global uint*); \
+  __BUILTIN void intel_sub_group_block_write##N(__global uint*, uint##N);
+#define __IMAGE_BLOCKS(N, Read, Write)                                   \
+  __BUILTIN uint##N intel_sub_group_block_read##N(Read image2d_t, int2); \
+  __BUILTIN void intel_sub_group_block_write##N(Write image2d_t, int2, uint##N);
+#define __IMAGES(R, W) __IMAGE_BLOCKS(, R, W) __IMAGE_BLOCKS(2, R, W) __IMAGE_BLOCKS(4, R, W) __IMAGE_BLOCKS(8, R, W)
+__WIDTHS(int) __WIDTHS(uint) __WIDTHS(float) __SHUFFLES(long) __SHUFFLES(ulong)
+__BLOCKS() __BLOCKS(2) __BLOCKS(4) __BLOCKS(8)
+#ifdef cl_khr_fp64
+__SHUFFLES(double)
+#endif
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+__SHUFFLES(half)
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#endif
+#ifdef __IMAGE_SUPPORT__
+__IMAGES(__read_only, __write_only)
+#endif
+#ifdef __opencl_c_read_write_images
+__IMAGES(__read_write, __read_write)
+#endif
+#undef __BUILTIN
+#undef __SHUFFLES
+#undef __WIDTHS
+#undef __BLOCKS
+#undef __IMAGE_BLOCKS
+#undef __IMAGES
+#endif
+)";
+
 namespace vfs = llvm::vfs;
 using llvm::ErrorOr;
 using llvm::MemoryBuffer;
@@ -135,7 +177,7 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> source_files(const abi::CompileJob& jo
   const auto add = [&](llvm::StringRef name, llvm::StringRef text) {
     memory->addFile(name, 0, MemoryBuffer::getMemBuffer(text, name));
   };
-  static const std::string base_header = cat(kBaseHeader, kNullObjects, kEarlySubGroups);
+  static const std::string base_header = cat(kBaseHeader, kNullObjects, kEarlySubGroups, kIntelSubGroups);
   add(kBaseHeaderName, base_header);
   add(kSourceName, job.source);
   // Of two headers with one name the first stays, as the specification asks.

@@ -16,6 +16,8 @@ namespace {
 using namespace llvm;
 using Variables = SmallSetVector<GlobalVariable*, 8>;
 
+constexpr StringLiteral kHostName = "claro-host-name";
+
 void add_named_variables(Constant* constant, Variables& found) {
   if (auto* variable = dyn_cast<GlobalVariable>(constant)) found.insert(variable);
   if (!isa<ConstantExpr, ConstantAggregate>(constant)) return;
@@ -38,6 +40,16 @@ Variables find_shared_variables(Module& module) {
   }
   for (size_t next = 0; next < shared.size(); ++next) shared.insert_range(linked[shared[next]]);
   return shared;
+}
+
+Variables find_variables_for_host(Module& module) {
+  Variables found;
+  for (GlobalVariable& variable : module.globals())
+    if (is_exported_to_host(variable)) found.insert(&variable);
+  for (size_t next = 0; next < found.size(); ++next)
+    if (found[next]->hasInitializer()) add_named_variables(found[next]->getInitializer(), found);
+  found.remove_if([](const GlobalVariable* variable) { return !variable->hasInitializer(); });
+  return found;
 }
 
 class InitialValue {
@@ -104,24 +116,41 @@ class InitialValue {
 
 }  // namespace
 
+void export_to_host(GlobalVariable& variable, StringRef name) { variable.addAttribute(kHostName, name); }
+
+bool is_exported_to_host(const GlobalValue& global) {
+  const auto* variable = dyn_cast<GlobalVariable>(&global);
+  return variable && variable->hasInitializer() && variable->hasAttribute(kHostName);
+}
+
 ProgramVariables::ProgramVariables(Module& module) : module_(module) {
-  const DataLayout& layout = module.getDataLayout();
-  for (GlobalVariable* variable : find_shared_variables(module)) {
-    const Align alignment = layout.getValueOrABITypeAlignment(variable->getAlign(), variable->getValueType());
-    const uint64_t offset = offsets_[variable] = alignTo(bytes_, alignment);
-    bytes_ = offset + layout.getTypeAllocSize(variable->getValueType());
-    if (alignment > abi::kMaxAlignment || bytes_ > abi::kMaxVariableBytes) {
-      throw std::runtime_error(cat("variable '", variable->getName().str(),
-                                   "' does not fit: a program's variables may have ", abi::kMaxVariableBytes,
-                                   " bytes in all and an alignment of ", abi::kMaxAlignment));
-    }
+  for (GlobalVariable* variable : find_shared_variables(module)) add(*variable);
+}
+
+void ProgramVariables::add(GlobalVariable& variable) {
+  if (offsets_.contains(&variable)) return;
+  const DataLayout& layout = module_.getDataLayout();
+  const Align alignment = layout.getValueOrABITypeAlignment(variable.getAlign(), variable.getValueType());
+  const uint64_t offset = offsets_[&variable] = alignTo(bytes_, alignment);
+  bytes_ = offset + layout.getTypeAllocSize(variable.getValueType());
+  if (alignment > abi::kMaxAlignment || bytes_ > abi::kMaxVariableBytes) {
+    throw std::runtime_error(cat("variable '", variable.getName().str(),
+                                 "' does not fit: a program's variables may have ", abi::kMaxVariableBytes,
+                                 " bytes in all and an alignment of ", abi::kMaxAlignment));
   }
 }
 
 abi::VariableBlock ProgramVariables::describe() const {
-  abi::VariableBlock block{bytes_};
-  for (const auto& [variable, offset] : offsets_)
-    InitialValue(offsets_, *variable, block).write(variable->getInitializer(), offset);
+  ProgramVariables all = *this;
+  for (GlobalVariable* variable : find_variables_for_host(module_)) all.add(*variable);
+  abi::VariableBlock block{all.bytes_};
+  for (const auto& [variable, offset] : all.offsets_) {
+    InitialValue(all.offsets_, *variable, block).write(variable->getInitializer(), offset);
+    const bool is_exported = is_exported_to_host(*variable);
+    if (!is_exported && variable->hasLocalLinkage()) continue;
+    const StringRef name = is_exported ? variable->getAttribute(kHostName).getValueAsString() : variable->getName();
+    block.named.push_back({name.str(), offset, module_.getDataLayout().getTypeAllocSize(variable->getValueType())});
+  }
   return block;
 }
 

@@ -8,6 +8,8 @@ namespace {
 using spv::Decoration;
 
 constexpr uint32_t kAttributeBits = 32;
+/// HostAccessINTEL, which Debian's headers lack, and its number in the extension's draft.
+constexpr Decoration kHostAccess[] = {Decoration{6188}, Decoration{6147}};
 
 bool has_effect(Decoration kind) {
   using enum Decoration;
@@ -91,6 +93,7 @@ void Annotations::Decorations::add(Decoration kind, Operands operands) {
 void Annotations::decorate(Operands operands) {
   const Id target = operands.id();
   const auto kind = operands.literal<Decoration>();
+  if (llvm::is_contained(kHostAccess, kind)) return decorations_[target].add(kHostAccess[0], operands);
   if (has_effect(kind)) return decorations_[target].add(kind, operands);
   if (kind != Decoration::FuncParamAttr) return;
   if (const uint32_t attribute = operands.word(); attribute < kAttributeBits)
@@ -139,6 +142,15 @@ std::optional<Linkage> Annotations::linkage(Id target) const {
   std::optional<Operands> operands = decoration(target, Decoration::LinkageAttributes);
   if (!operands) return std::nullopt;
   return Linkage{operands->text(), operands->literal<spv::LinkageType>()};
+}
+
+std::optional<std::string> Annotations::host_name(Id variable) const {
+  if (std::optional<Operands> operands = decoration(variable, kHostAccess[0])) {
+    operands->word();  // whether it reads or writes
+    return operands->text();
+  }
+  std::optional<Linkage> linked = linkage(variable);
+  return linked && linked->type == spv::LinkageType::Export ? std::optional(std::move(linked->name)) : std::nullopt;
 }
 
 llvm::StringRef Annotations::name(Id target) const { return text_in(names_, target); }

@@ -44,6 +44,8 @@ class Annotations {
   [[nodiscard]] bool has(Id target, spv::Decoration kind) const { return decoration(target, kind).has_value(); }
   [[nodiscard]] bool has(Id target, spv::FunctionParameterAttribute attribute) const;
   [[nodiscard]] std::optional<Linkage> linkage(Id target) const;
+  /// By which the host asks for it, if it may.
+  [[nodiscard]] std::optional<std::string> host_name(Id variable) const;
 
   /// From OpName; empty without one.
   [[nodiscard]] llvm::StringRef name(Id target) const;

@@ -93,8 +93,8 @@ Value* broadcast(Operation& in) {
 Value* rotate(Operation& in) {
   Value* value = in.value(in.result(kMovable));
   Value* distance = in.integer(32);
-  return move(in, "sub_group_rotate", value,
-              {distance, in.has_more() ? in.integer(32) : in.call("get_max_sub_group_size")});
+  return move(in, "sub_group_clustered_rotate", value,
+              {{distance, Sign::with}, in.has_more() ? in.integer(32) : in.call("get_max_sub_group_size")});
 }
 
 Value* vote(Operation& in, const llvm::Twine& builtin) {
@@ -209,6 +209,22 @@ void write_block(Operation& in) {
   });
 }
 
+std::string image_block_function(const char* verb, const Type* data) {
+  return cat("intel_sub_group_block_", verb, data->isVectorTy() ? cat(components_in(data)) : "");
+}
+
+Value* read_image_block(Operation& in) {
+  return in.call(image_block_function("read", in.result(kIntegers)),
+                 {in.value(Handle::image), {in.value(kIntegers), Sign::with}});
+}
+
+void write_image_block(Operation& in) {
+  Value* image = in.value(Handle::image);
+  Value* corner = in.value(kIntegers);
+  Value* data = in.value(kIntegers);
+  in.call(image_block_function("write", data->getType()), {image, {corner, Sign::with}, data});
+}
+
 Value* copy_asynchronously(Operation& in) {
   if (read_group_scope(in) != Group::work_group) fail("its execution scope should be Workgroup");
   const Pointer to = in.pointer();
@@ -246,10 +262,12 @@ Outcome read_group(Operation& in) {
     case Op::OpGroupWaitEvents: wait_for_copies(in); return kNoValue;
     case Op::OpSubgroupShuffleINTEL: return shuffle(in, "sub_group_shuffle");
     case Op::OpSubgroupShuffleXorINTEL: return shuffle(in, "sub_group_shuffle_xor");
-    case Op::OpSubgroupShuffleDownINTEL: return shuffle(in, "sub_group_shuffle_down", 2);
-    case Op::OpSubgroupShuffleUpINTEL: return shuffle(in, "sub_group_shuffle_up", 2);
+    case Op::OpSubgroupShuffleDownINTEL: return shuffle(in, "intel_sub_group_shuffle_down", 2);
+    case Op::OpSubgroupShuffleUpINTEL: return shuffle(in, "intel_sub_group_shuffle_up", 2);
     case Op::OpSubgroupBlockReadINTEL: return read_block(in);
     case Op::OpSubgroupBlockWriteINTEL: write_block(in); return kNoValue;
+    case Op::OpSubgroupImageBlockReadINTEL: return read_image_block(in);
+    case Op::OpSubgroupImageBlockWriteINTEL: write_image_block(in); return kNoValue;
     default: return std::nullopt;
   }
   // clang-format on

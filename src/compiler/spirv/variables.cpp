@@ -1,6 +1,7 @@
 #include "compiler/spirv/variables.h"
 
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/spirv/constants.h"
 #include "compiler/spirv/symbols.h"
@@ -55,6 +56,8 @@ void read_program_variable(Operation& in) {
   if (space == AddressSpace::private_memory && !variable->isConstant())
     fail("a variable outside functions cannot have the storage class ", static_cast<uint32_t>(storage));
   if (!is_import(translation, id)) variable->setInitializer(initial_value(in, contents.type, space));
+  if (const auto name = translation.annotations.host_name(id); name && space == AddressSpace::global)
+    export_to_host(*variable, *name);
   const llvm::Align natural = translation.module.getDataLayout().getABITypeAlign(contents.type);
   variable->setAlignment(std::max(natural, alignment_of(translation, id).valueOrOne()));
   in.define(in.builder.CreateAddrSpaceCast(&name_global(translation, *variable, id), in.type));

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "abi/feature_table.h"
 #include "abi/targets.h"
 #include "devices/cpu/allocation.h"
 #include "devices/cpu/device_workers.h"

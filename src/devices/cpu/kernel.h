@@ -16,6 +16,10 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   [[nodiscard]] uint32_t sub_group_size() const override {
     return abi::CpuVariant{.step = step_}.sub_group_size(info_);
   }
+  [[nodiscard]] uint64_t spill_bytes() override {
+    runtime::NdRange group{.global = {max_group_size_, 1, 1}};
+    return prepare_child(group).layout.stack_bytes;
+  }
   void prepare(runtime::Launch& launch) override;
   void expect(const runtime::Launch* like) override;
 

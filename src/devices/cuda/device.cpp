@@ -2,7 +2,7 @@
 
 #include <glob.h>
 
-#include "abi/features.h"
+#include "abi/feature_table.h"
 #include "abi/targets.h"
 #include "devices/cuda/kernel.h"
 #include "devices/cuda/stream.h"

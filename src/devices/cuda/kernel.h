@@ -16,6 +16,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
 
   [[nodiscard]] size_t max_group_size() const override { return general().max_threads; }
   [[nodiscard]] uint32_t sub_group_size() const override { return abi::kWarpSize; }
+  [[nodiscard]] uint64_t spill_bytes() override { return general().private_bytes; }
   void prepare(runtime::Launch& launch) override;
   void expect(const runtime::Launch* like) override;
   void verify() const override;

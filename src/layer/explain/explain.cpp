@@ -66,7 +66,8 @@ class Wrapper<Which, Result (*)(Parameters...)> {
       kIs<call::clCreateKernelsInProgram, call::clCreateSubDevices, call::clCreateSubDevicesEXT>;
   static constexpr bool kLaunches = kIs<call::clEnqueueNDRangeKernel, call::clEnqueueTask>;
   static constexpr bool kRebuilds = kIs<call::clBuildProgram, call::clCompileProgram>;
-  static constexpr bool kSetsPointer = kIs<call::clSetKernelArgSVMPointer, call::clSetKernelArgMemPointerINTEL>;
+  static constexpr bool kSetsPointer =
+      kIs<call::clSetKernelArgSVMPointer, call::clSetKernelArgMemPointerINTEL, call::clSetKernelArgDevicePointerEXT>;
   static constexpr bool kRetains = kIs<call::clRetainDevice, call::clRetainDeviceEXT, call::clRetainContext,
                                        call::clRetainCommandQueue, call::clRetainMemObject, call::clRetainSampler,
                                        call::clRetainProgram, call::clRetainKernel, call::clRetainEvent>;

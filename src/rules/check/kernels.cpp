@@ -134,6 +134,13 @@ void check_clSetKernelArgMemPointerINTEL(Facts& facts, cl_kernel kernel, cl_uint
   check_clSetKernelArgSVMPointer(facts, kernel, index, pointer);
 }
 
+void check_clSetKernelArgDevicePointerEXT(Facts& facts, cl_kernel kernel, cl_uint index, cl_mem_device_address_ext) {
+  const ArgumentFacts argument = check_argument(facts, kernel, index);
+  if (argument.kind == ArgumentKind::unknown ? facts.refusal() == CL_INVALID_ARG_INDEX
+                                             : argument.kind != ArgumentKind::buffer)
+    throw argument_takes_no_address(argument);
+}
+
 void check_clSetKernelExecInfo(Facts& facts, cl_kernel kernel, cl_kernel_exec_info name, size_t size,
                                const void* value) {
   check_live(facts, kernel);

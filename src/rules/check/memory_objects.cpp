@@ -108,6 +108,7 @@ void check_clReleaseMemObject(Facts& facts, cl_mem memory) { check_live(facts, m
 
 void check_clGetMemObjectInfo(Facts& facts, cl_mem memory, cl_mem_info name, size_t room, void* value, size_t*) {
   check_live(facts, memory);
+  if (name == CL_MEM_DEVICE_ADDRESS_EXT && facts.refusal() == CL_INVALID_OPERATION) throw buffer_without_address();
   check_answer(facts, name, room, value, facts.api().clGetMemObjectInfo, memory);
 }
 
@@ -134,7 +135,7 @@ void check_clCreateImageWithProperties(Facts& facts, cl_context context, const c
                                        cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* image,
                                        void* host, cl_int*) {
   check_feature(facts, context, Optional::images, CL_DEVICE_IMAGE_SUPPORT);
-  expect(facts, buffer_properties_valid(property_list(properties)));
+  expect(facts, image_properties_valid(property_list(properties)));
   expect(facts, memory_flags_valid(flags));
   const bool is_view = image && image->mem_object;
   if (!is_view || !(flags & kHostPointerFlags)) expect(facts, host_pointer_valid(flags, host));

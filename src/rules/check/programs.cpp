@@ -51,6 +51,14 @@ void check_program_feature(Facts& facts, cl_program program, Optional feature, c
   check_feature(facts, devices_of(facts, program), feature, query);
 }
 
+void check_variable(Facts& facts, cl_program program, cl_device_id device, const char* name) {
+  require(pointer_given("name", name));
+  if (const BuildFacts build = facts.build(program, device);
+      build.status != CL_BUILD_SUCCESS || build.type != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
+    throw program_not_built(build.status);
+  if (facts.refusal() == CL_INVALID_ARG_VALUE) throw unknown_variable(name);
+}
+
 }  // namespace
 
 void check_clCreateProgramWithSource(Facts& facts, cl_context context, cl_uint count, const char** strings,
@@ -142,6 +150,31 @@ void check_clLinkProgram(Facts& facts, cl_context context, cl_uint count, const 
   expect(facts, callback_for_data(callback, user_data));
   for (cl_program input : std::span(inputs, input_count)) check_live(facts, input);
   check_link_inputs(facts, devices, {inputs, input_count});
+}
+
+void check_clGetDeviceGlobalVariablePointerINTEL(Facts& facts, cl_device_id device, cl_program program,
+                                                 const char* name, size_t*, void** pointer_out) {
+  check_live(facts, program);
+  check_live(facts, device);
+  require(pointer_given("pointer_ret", pointer_out));
+  check_variable(facts, program, device, name);
+}
+
+void check_clEnqueueWriteGlobalVariableINTEL(Facts& facts, cl_command_queue handle, cl_program program,
+                                             const char* name, cl_bool, size_t size, size_t offset, const void* host,
+                                             cl_uint waits, const cl_event* wait_list, cl_event*) {
+  const QueueFacts queue = check_command(facts, handle, waits, wait_list);
+  check_member(facts, ObjectType::queue, queue.context, program);
+  require(pointer_given("ptr", host));
+  check_variable(facts, program, queue.device, name);
+  if (facts.refusal() == CL_INVALID_VALUE) throw outside_variable(name, offset, size, std::nullopt);
+}
+
+void check_clEnqueueReadGlobalVariableINTEL(Facts& facts, cl_command_queue queue, cl_program program, const char* name,
+                                            cl_bool blocking, size_t size, size_t offset, void* host, cl_uint waits,
+                                            const cl_event* wait_list, cl_event* event) {
+  check_clEnqueueWriteGlobalVariableINTEL(facts, queue, program, name, blocking, size, offset, host, waits, wait_list,
+                                          event);
 }
 
 }  // namespace claro::rules

@@ -3,7 +3,7 @@
 // RUN: claro-compiler %s --print portable -- -DVERSION=110 -cl-std=CL1.1 2>&1 | FileCheck %s
 // RUN: claro-compiler %s --print portable --feature __opencl_c_images -- -DVERSION=120 -DIMAGES 2>&1 | FileCheck %s
 
-#if __OPENCL_VERSION__ != 300 || __OPENCL_C_VERSION__ != VERSION || !__ENDIAN_LITTLE__ || !cl_khr_fp64
+#if __OPENCL_VERSION__ != 310 || __OPENCL_C_VERSION__ != VERSION || !__ENDIAN_LITTLE__ || !cl_khr_fp64
 #error a macro is missing
 #endif
 #if defined(__SPIR__) || defined(cl_khr_mipmap_image) || defined(cl_intel_subgroups) || defined(cl_amd_media_ops) || \
