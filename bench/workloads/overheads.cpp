@@ -35,9 +35,20 @@ void large_buffer(Workload& w) {
   w.launch("empty", {1}, {1}, w.in_out(words, words));
 }
 
+void chain(Workload& w) {
+  const int n = 1024;
+  const uint32_t links = 100;
+  const std::vector<uint32_t> before = w.random<uint32_t>(n, 0, 0x1p32);
+  std::vector<uint32_t> after = before;
+  for (uint32_t step = 0; step < links; ++step)
+    for (uint32_t& value : after) value = 3 * value + step;
+  const auto values = w.in_out(before, after);
+  for (uint32_t step = 0; step < links; ++step) w.launch("advance", {n}, {128}, values, step);
+}
+
 }  // namespace
 
 const Benchmark kFirstResult{"first_result", first_result}, kEmptyKernel{"empty", empty_kernel},
-    kChildren{"children", children}, kLargeBuffer{"empty", large_buffer};
+    kChildren{"children", children}, kLargeBuffer{"empty", large_buffer}, kChain{"chain", chain};
 
 }  // namespace claro::bench

@@ -78,6 +78,9 @@ inline std::string code_name(cl_int code) {
       {-71, "CL_INVALID_SPEC_ID"},
       {-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED"},
       {-1001, "CL_PLATFORM_NOT_FOUND_KHR"},
+      {-1138, "CL_INVALID_COMMAND_BUFFER_KHR"},
+      {-1139, "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR"},
+      {-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR"},
   };
   for (const auto& known : kNames)
     if (known.code == code) return known.name;

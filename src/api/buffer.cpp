@@ -4,6 +4,7 @@
 #include "api/device_address.h"
 #include "api/entry.h"
 #include "api/query.h"
+#include "api/shared_pointers.h"
 #include "rules/sharing.h"
 #include "runtime/image.h"
 
@@ -81,6 +82,7 @@ void set_destructor_callback(cl_mem handle, void (*notify)(cl_mem, void*), void*
 
 runtime::Ref<Buffer> allocate_for_host(runtime::Context& context, std::vector<cl_mem_properties> properties,
                                        cl_mem_flags flags, size_t size, void* host) {
+  require_reach(context, nullptr, host, [] { return "host_ptr"; });
   auto* bytes = static_cast<std::byte*>(host);
   runtime::AllocationRequest request{size, flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr,
                                      flags & CL_MEM_COPY_HOST_PTR ? bytes : nullptr};

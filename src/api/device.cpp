@@ -163,6 +163,11 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, cl_uint, runtime::DeviceQueue::kMaxSize),
     CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_QUEUES, cl_uint, runtime::DeviceQueue::kMaxQueues),
     CLARO_ROW(CL_DEVICE_MAX_ON_DEVICE_EVENTS, cl_uint, runtime::DeviceQueue::kMaxEvents),
+    CLARO_ROW(CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, cl_bitfield,
+              CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR | CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR |
+                  CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR),
+    CLARO_ROW(CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, cl_bitfield, runtime::Queue::kSupportedFlags),
+    CLARO_ROW(CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, cl_bitfield, 0),
     CLARO_ROW(CL_DEVICE_PROFILING_TIMER_RESOLUTION, size_t, self.description().timer_nanoseconds),
     CLARO_ROW(CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, cl_bool, CL_TRUE),
 
@@ -191,7 +196,8 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
     CLARO_ROW(CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
     CLARO_ROW(CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
-    CLARO_ROW(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, cl_bitfield, unified_memory_capabilities(self)),
+    CLARO_ROW(CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, cl_bitfield,
+              self.uses_host_memory() ? unified_memory_capabilities(self) : 0),
     CLARO_ROW(CL_DEVICE_PIPE_SUPPORT, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_MAX_PIPE_ARGS, cl_uint, 64),
     CLARO_ROW(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS, cl_uint, 8),

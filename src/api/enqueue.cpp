@@ -1,29 +1,15 @@
 #include "api/enqueue.h"
 
+#include "api/shared_pointers.h"
 #include "rules/event.h"
 
 namespace claro::api {
 
 using runtime::Event;
 
-namespace {
-
-void locate_shared_memory(runtime::Work& work, const runtime::SharedMemory& memory) {
-  const auto locate = [&](runtime::MemoryBox& place) {
-    place.on_device = place.host && memory.is_on_device(place.host);
-  };
-  if (auto* fill = std::get_if<runtime::Fill>(&work)) locate(fill->target);
-  if (auto* copy = std::get_if<runtime::Copy>(&work)) {
-    locate(copy->from);
-    locate(copy->to);
-  }
-}
-
-}  // namespace
-
 void NewCommand::submit(bool blocking) const {
   command_->is_handed_out = events_.result;
-  locate_shared_memory(work(), queue().context().shared_memory);
+  locate_shared_memory(work(), queue(), Runs::now);
   queue().enqueue(*command_, {events_.wait_list, events_.wait_count}, blocking);
   if (blocking) {
     command_->wait();

@@ -30,6 +30,20 @@ class NewCommand {
   runtime::Ref<runtime::Command> command_;
 };
 
+template <cl_command_type Type, auto Describe>
+struct Enqueue;
+
+/// Carries out a clEnqueue* call that never blocks. `Describe` makes its work of the parameters after the queue.
+template <cl_command_type Type, class... Own, runtime::Work (*Describe)(Own...)>
+struct Enqueue<Type, Describe> {
+  static void run(cl_command_queue queue, Own... values, cl_uint wait_count, const cl_event* wait_list,
+                  cl_event* event) {
+    const NewCommand command(queue, Type, {wait_count, wait_list, event});
+    command.work() = Describe(values...);
+    command.submit();
+  }
+};
+
 /// Throws if the device has failed one of the queue's commands, and the application has not yet been told.
 void require_no_fault(runtime::Queue& queue);
 /// Throws if `event`, which has finished, has failed. `index` is as for rules::event_succeeded.

@@ -25,6 +25,12 @@ cl_int checked(const ErrorTarget& subject, const std::invocable auto& act, auto.
 
 inline ErrorTarget subject_of(rules::Handle auto first, auto...) { return first; }
 inline ErrorTarget subject_of(cl_uint count, const cl_event* events) { return count > 0 && events ? *events : nullptr; }
+inline ErrorTarget subject_of(cl_uint count, const cl_command_queue* queues, const cl_properties*, cl_int*) {
+  return count > 0 && queues ? *queues : nullptr;
+}
+inline ErrorTarget subject_of(cl_uint, const cl_command_queue*, cl_command_buffer_khr buffer, auto...) {
+  return buffer;
+}
 inline ErrorTarget subject_of(auto...) { return nullptr; }
 
 template <class Call, auto Act, class Function = Call::Function>

@@ -1,6 +1,7 @@
 #include "api/facts.h"
 
 #include "api/program.h"
+#include "runtime/command_buffer.h"
 
 namespace claro::api {
 
@@ -10,6 +11,11 @@ rules::HandleFacts DriverFacts::identify(const void* handle) {
   if (object->kind == runtime::Kind::destroyed) return {.address = handle, .released = true};
   if (object->kind == runtime::Kind::buffer) return {handle, memory(unwrap_any<runtime::Buffer>(handle).handle()).kind};
   return {handle, type_of(object->kind)};
+}
+
+rules::CommandBufferFacts DriverFacts::command_buffer(cl_command_buffer_khr handle) {
+  const auto& buffer = unwrap<runtime::CommandBuffer>(handle);
+  return {buffer.queue().handle(), buffer.is_finalized(), buffer.command_count()};
 }
 
 std::optional<rules::SvmPlace> DriverFacts::find_svm(cl_context context, const void* pointer) {

@@ -28,6 +28,7 @@ class DriverFacts final : public rules::Facts {
     const auto& queue = unwrap<runtime::Queue>(handle);
     return {queue.context().handle(), queue.device().handle(), queue.flags()};
   }
+  rules::CommandBufferFacts command_buffer(cl_command_buffer_khr handle) override;
 
   rules::MemoryFacts memory(cl_mem handle) override {
     using enum rules::ObjectType;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "runtime/checking.h"
 #include "support/text.h"
 
 namespace claro::api {
@@ -27,13 +28,13 @@ std::string_view verb(Act act) {
   return kVerbs[static_cast<size_t>(act)];
 }
 
-/// "buffer 'a'", or "an SVM allocation".
+/// "buffer 'a'", or "a sub-buffer".
 std::string name_of(const abi::MemoryObject& object) {
   constexpr std::pair<std::string_view, std::string_view> kNouns[] = {
       {"argument", "memory"},
       {"buffer", "a buffer"},
       {"sub-buffer", "a sub-buffer"},
-      {"SVM allocation", "an SVM allocation"},
+      {"allocation", "an SVM or USM allocation"},
       {"image", "an image"},
       {"constant", "a constant"},
       {"program-scope variable", "the program-scope variables"},
@@ -73,6 +74,9 @@ rules::Failure word_fault(const KernelFault& fault) {
   };
   switch (fault.kind) {
     case outside_object:
+      if (runtime::is_freed_memory(fault.object, fault.bytes))
+        return {"kernel-use-after-free", element + ", which has been freed",
+                "free it only after the last kernel that uses it has ended"};
       return {"kernel-out-of-bounds",
               cat(element, ", which has ", counted(fault.size, "element"), " (", bytes_touched(fault), " of ",
                   fault.bytes, ')'),

@@ -1,8 +1,8 @@
 #include "api/handles.h"
 
+#include "runtime/command_buffer.h"
 #include "runtime/image.h"
 #include "runtime/kernel.h"
-#include "runtime/queue.h"
 
 namespace claro::api {
 
@@ -22,6 +22,8 @@ const runtime::Context* context_of(const runtime::Handle* handle) {
       return &unwrap_any<runtime::Program>(handle).context();
     case Kind::kernel:
       return &unwrap_any<runtime::Kernel>(handle).context();
+    case Kind::command_buffer:
+      return &unwrap_any<runtime::CommandBuffer>(handle).queue().context();
     case Kind::event:
       return &unwrap_any<runtime::Event>(handle).context();
     default:

@@ -16,10 +16,11 @@ inline bool is_ours(const runtime::Handle* handle) {
 }
 
 /// In Kind's order.
-inline constexpr std::array kObjectTypes{
-    rules::ObjectType::platform, rules::ObjectType::device, rules::ObjectType::context,
-    rules::ObjectType::queue,    rules::ObjectType::memory, rules::ObjectType::sampler,
-    rules::ObjectType::program,  rules::ObjectType::kernel, rules::ObjectType::event};
+inline constexpr std::array kObjectTypes{rules::ObjectType::platform,       rules::ObjectType::device,
+                                         rules::ObjectType::context,        rules::ObjectType::queue,
+                                         rules::ObjectType::memory,         rules::ObjectType::sampler,
+                                         rules::ObjectType::program,        rules::ObjectType::kernel,
+                                         rules::ObjectType::command_buffer, rules::ObjectType::event};
 
 constexpr rules::ObjectType type_of(runtime::Kind kind) {
   return kObjectTypes[static_cast<size_t>(kind) - static_cast<size_t>(runtime::Kind::platform)];

@@ -152,6 +152,10 @@ BuiltKernel unwrap_built(cl_kernel handle, cl_device_id device_handle) {
   return {kernel, device, *kernel.on(device)};
 }
 
+clSetKernelArgMemPointerINTEL_fn set_pointer_extension() {
+  return replace_argument<call::clSetKernelArgMemPointerINTEL, set_pointer_argument>;
+}
+
 void add_kernel_calls(rules::Dispatch& table) {
   serve<call::clCreateKernel, create_kernel>(table);
   serve<call::clCreateKernelsInProgram, create_kernels_in_program>(table);

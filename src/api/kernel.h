@@ -41,4 +41,6 @@ struct BuiltKernel {
 /// `device` may be null if the program has only one.
 BuiltKernel unwrap_built(cl_kernel handle, cl_device_id device);
 
+clSetKernelArgMemPointerINTEL_fn set_pointer_extension();
+
 }  // namespace claro::api

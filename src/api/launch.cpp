@@ -8,6 +8,8 @@
 #include "api/entry.h"
 #include "api/kernel.h"
 #include "api/nesting.h"
+#include "api/shared_pointers.h"
+#include "runtime/arguments.h"
 #include "support/arithmetic.h"
 
 namespace claro::api {
@@ -28,6 +30,16 @@ runtime::NdRange range_of(const BuiltKernel& target, const Sizes& sizes) {
   return range;
 }
 
+void require_arguments_in_reach(const BuiltKernel& target, const runtime::Launch& launch) {
+  const runtime::Context& context = target.kernel.context();
+  if (context.memories().size() == 1 || !context.shared_memory.has_distant_memory()) return;
+  const std::vector<abi::ArgumentInfo>& arguments = target.kernel.info().arguments;
+  for (cl_uint index = 0; index < arguments.size(); ++index)
+    if (arguments[index].takes_buffer())
+      require_reach(context, &target.device, reinterpret_cast<const void*>(value_of(arguments[index], launch)),
+                    [&] { return describe(facts_of_argument(target.kernel, index)); });
+}
+
 /// Makes a launch `result`, ready to run. An empty range leaves that as it is.
 void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const Sizes& sizes,
                     abi::LaunchObserver observer, runtime::Work& result) {
@@ -38,6 +50,7 @@ void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const 
   if (target.built.info->uses_device_enqueue) work.nesting = make_nesting(queue, target.built.info->name);
   if (const auto released = kernel.capture(target.device, work))
     throw rules::argument_released(facts_of_argument(kernel, *released));
+  require_arguments_in_reach(target, work);
   if (abi::checks_in_force() != abi::Checks::none) work.checking = make_checking(queue, kernel);
   if (observer) work.observed = observer();
   work.has_given_local_size = work.range.local[0] != 0;
@@ -100,6 +113,13 @@ void suggest_local_size(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
 }
 
 }  // namespace
+
+runtime::Work launch_work(runtime::Queue& queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                          const size_t* global, const size_t* local) {
+  runtime::Work work;
+  prepare_launch(queue, unwrap<runtime::Kernel>(kernel), {dimensions, offset, global, local}, nullptr, work);
+  return work;
+}
 
 void observe_launches(abi::LaunchObserver observer) noexcept { launch_observer = observer; }
 

@@ -3,6 +3,7 @@
 #include "abi/cpu_plan.h"
 #include "abi/feature_table.h"
 #include "api/checking.h"
+#include "api/command_buffer.h"
 #include "api/device_address.h"
 #include "api/entry.h"
 #include "api/launch.h"
@@ -94,6 +95,7 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);
   if (wanted == abi::kRunningKernelFunction) return reinterpret_cast<void*>(cpu::Workspace::running_kernel);
+  if (void* function = command_buffer_function(wanted)) return function;
   if (void* function = device_address_function(wanted)) return function;
   if (void* function = program_variable_function(wanted)) return function;
   return unified_memory_function(wanted);

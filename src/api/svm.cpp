@@ -2,8 +2,6 @@
 
 #include "api/svm.h"
 
-#include <cstring>
-
 #include "api/entry.h"
 #include "runtime/kernel.h"
 
@@ -11,8 +9,6 @@ namespace claro::api {
 namespace {
 
 using runtime::Context;
-
-std::byte* as_bytes(const void* pointer) { return static_cast<std::byte*>(const_cast<void*>(pointer)); }
 
 void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   auto& context = unwrap<Context>(handle);
@@ -33,17 +29,6 @@ void enqueue_free(cl_command_queue queue, cl_uint count, void** list,
   command.submit();
 }
 
-void enqueue_copy(cl_command_queue queue, cl_bool blocking, void* to, const void* from, size_t size, cl_uint wait_count,
-                  const cl_event* wait_list, cl_event* event) {
-  copy_shared_memory({queue, CL_COMMAND_SVM_MEMCPY, {wait_count, wait_list, event}}, to, from, size, blocking);
-}
-
-void enqueue_fill(cl_command_queue queue, void* target, const void* pattern, size_t pattern_size, size_t size,
-                  cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  fill_shared_memory({queue, CL_COMMAND_SVM_MEMFILL, {wait_count, wait_list, event}}, target, pattern, pattern_size,
-                     size);
-}
-
 // Unless the memory is mirrored, these three only keep their place in the order.
 
 void enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t size,
@@ -51,7 +36,8 @@ void enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, v
   const NewCommand command(queue, CL_COMMAND_SVM_MAP, {wait_count, wait_list, event});
   runtime::SharedMemory& memory = command.queue().context().shared_memory;
   if (const auto place = memory.find(pointer); place && place->is_mirrored) {
-    const runtime::Mapping mapping{&command.queue().device(), flags, 0, {size, 1, 1}, 0, 0, as_bytes(pointer)};
+    const runtime::Mapping mapping{&command.queue().device(),       flags, 0, {size, 1, 1}, 0, 0,
+                                   static_cast<std::byte*>(pointer)};
     memory.mappings.open(mapping);
     command.work() = runtime::Map{{}, mapping};
   }
@@ -82,25 +68,12 @@ void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
 
 }  // namespace
 
-void copy_shared_memory(const NewCommand& command, void* to, const void* from, size_t size, bool blocking) {
-  if (size > 0) command.work() = runtime::Copy{{.host = as_bytes(from)}, {.host = as_bytes(to)}, {size, 1, 1}};
-  command.submit(blocking);
-}
-
-void fill_shared_memory(const NewCommand& command, void* target, const void* pattern, size_t pattern_size,
-                        size_t size) {
-  runtime::Fill fill{{.host = as_bytes(target)}, {size, 1, 1}, pattern_size};
-  std::memcpy(fill.pattern.data(), pattern, pattern_size);
-  command.work() = std::move(fill);
-  command.submit();
-}
-
 void add_shared_memory_calls(rules::Dispatch& table) {
   serve<call::clSVMAlloc, allocate>(table);
   serve<call::clSVMFree, free_now>(table);
   serve<call::clEnqueueSVMFree, enqueue_free>(table);
-  serve<call::clEnqueueSVMMemcpy, enqueue_copy>(table);
-  serve<call::clEnqueueSVMMemFill, enqueue_fill>(table);
+  serve<call::clEnqueueSVMMemcpy, enqueue_memory_copy<CL_COMMAND_SVM_MEMCPY>>(table);
+  serve<call::clEnqueueSVMMemFill, Enqueue<CL_COMMAND_SVM_MEMFILL, fill_memory>::run>(table);
   serve<call::clEnqueueSVMMap, enqueue_map>(table);
   serve<call::clEnqueueSVMUnmap, enqueue_unmap>(table);
   serve<call::clEnqueueSVMMigrateMem, enqueue_migrate>(table);

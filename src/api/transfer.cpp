@@ -1,5 +1,7 @@
 // Commands on buffers and images: read, write, copy, fill, map and migrate.
 
+#include "api/transfer.h"
+
 #include <cstring>
 
 #include "api/enqueue.h"
@@ -14,6 +16,7 @@ using rules::Rectangle;
 using runtime::Buffer;
 using runtime::MemoryBox;
 using runtime::Ref;
+using runtime::Work;
 
 rules::Extent triple(const size_t* sizes) { return {sizes[0], sizes[1], sizes[2]}; }
 
@@ -54,39 +57,15 @@ void enqueue_transfer_rect(cl_command_queue queue, cl_mem handle, cl_bool blocki
   transfer(command, blocking, buffer, in_buffer, host, in_host);
 }
 
-void copy(const NewCommand& command, Buffer& source, const Rectangle& from, Buffer& destination, const Rectangle& to) {
-  command.work() = runtime::Copy{place_of(&source, nullptr, from), place_of(&destination, nullptr, to), from.region};
-  command.submit();
+runtime::Copy copy(cl_mem source, const Rectangle& from, cl_mem destination, const Rectangle& to) {
+  return {place_of(&unwrap<Buffer>(source), nullptr, from), place_of(&unwrap<Buffer>(destination), nullptr, to),
+          from.region};
 }
 
-void enqueue_copy(cl_command_queue queue, cl_mem source_handle, cl_mem destination_handle, size_t source_offset,
-                  size_t destination_offset, size_t size, cl_uint wait_count, const cl_event* wait_list,
-                  cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_COPY_BUFFER, {wait_count, wait_list, event});
-  auto &source = unwrap<Buffer>(source_handle), &destination = unwrap<Buffer>(destination_handle);
-  const Rectangle from = Rectangle::linear(source_offset, size);
-  copy(command, source, from, destination, Rectangle::linear(destination_offset, size));
-}
-
-void enqueue_copy_rect(cl_command_queue queue, cl_mem source_handle, cl_mem destination_handle,
-                       const size_t* source_origin, const size_t* destination_origin, const size_t* region,
-                       size_t source_row_pitch, size_t source_slice_pitch, size_t destination_row_pitch,
-                       size_t destination_slice_pitch, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_COPY_BUFFER_RECT, {wait_count, wait_list, event});
-  auto &source = unwrap<Buffer>(source_handle), &destination = unwrap<Buffer>(destination_handle);
-  const Rectangle from{triple(source_origin), triple(region), source_row_pitch, source_slice_pitch};
-  const Rectangle to{triple(destination_origin), triple(region), destination_row_pitch, destination_slice_pitch};
-  copy(command, source, from, destination, to);
-}
-
-void enqueue_fill(cl_command_queue queue, cl_mem handle, const void* pattern, size_t pattern_size, size_t offset,
-                  size_t size, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_FILL_BUFFER, {wait_count, wait_list, event});
-  auto& buffer = unwrap<Buffer>(handle);
-  runtime::Fill fill{{.buffer = Ref(buffer), .offset = offset}, {size, 1, 1}, pattern_size};
+runtime::Fill fill_row(MemoryBox target, size_t size, const void* pattern, size_t pattern_size) {
+  runtime::Fill fill{std::move(target), {size, 1, 1}, pattern_size};
   std::memcpy(fill.pattern.data(), pattern, pattern_size);
-  command.work() = std::move(fill);
-  command.submit();
+  return fill;
 }
 
 void* map(const NewCommand& command, bool blocking, Buffer& buffer, cl_map_flags flags, const Rectangle& bytes) {
@@ -157,43 +136,6 @@ void enqueue_transfer_image(cl_command_queue queue, cl_mem handle, cl_bool block
            rules::pixels_in_memory(type, box.region, box.image.pixel.bytes(), row_pitch, slice_pitch));
 }
 
-void enqueue_copy_image(cl_command_queue queue, cl_mem source, cl_mem destination, const size_t* source_origin,
-                        const size_t* destination_origin, const size_t* region, cl_uint wait_count,
-                        const cl_event* wait_list, cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_COPY_IMAGE, {wait_count, wait_list, event});
-  const Box from(source, source_origin, region);
-  const Box to(destination, destination_origin, region);
-  copy(command, from.buffer, from.bytes, to.buffer, to.bytes);
-}
-
-void enqueue_copy_from_image(cl_command_queue queue, cl_mem source, cl_mem destination, const size_t* origin,
-                             const size_t* region, size_t offset, cl_uint wait_count, const cl_event* wait_list,
-                             cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, {wait_count, wait_list, event});
-  const Box from(source, origin, region);
-  auto& buffer = unwrap<Buffer>(destination);
-  copy(command, from.buffer, from.bytes, buffer, from.packed_at(offset));
-}
-
-void enqueue_copy_to_image(cl_command_queue queue, cl_mem source, cl_mem destination, size_t offset,
-                           const size_t* origin, const size_t* region, cl_uint wait_count, const cl_event* wait_list,
-                           cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, {wait_count, wait_list, event});
-  auto& buffer = unwrap<Buffer>(source);
-  const Box to(destination, origin, region);
-  copy(command, buffer, to.packed_at(offset), to.buffer, to.bytes);
-}
-
-void enqueue_fill_image(cl_command_queue queue, cl_mem handle, const void* color, const size_t* origin,
-                        const size_t* region, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-  const NewCommand command(queue, CL_COMMAND_FILL_IMAGE, {wait_count, wait_list, event});
-  const Box box(handle, origin, region);
-  runtime::Fill fill{place_of(&box.buffer, nullptr, box.bytes), box.bytes.region, box.image.pixel.bytes()};
-  runtime::encode_pixel(box.image.pixel, color, fill.pattern.data());
-  command.work() = std::move(fill);
-  command.submit();
-}
-
 void* enqueue_map_image(cl_command_queue queue, cl_mem handle, cl_bool blocking, cl_map_flags flags,
                         const size_t* origin, const size_t* region, size_t* row_pitch, size_t* slice_pitch,
                         cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
@@ -206,23 +148,71 @@ void* enqueue_map_image(cl_command_queue queue, cl_mem handle, cl_bool blocking,
 
 }  // namespace
 
+Work copy_buffer(cl_mem source, cl_mem destination, size_t source_offset, size_t destination_offset, size_t size) {
+  return copy(source, Rectangle::linear(source_offset, size), destination, Rectangle::linear(destination_offset, size));
+}
+
+Work copy_rectangle(cl_mem source, cl_mem destination, const size_t* source_origin, const size_t* destination_origin,
+                    const size_t* region, size_t source_row_pitch, size_t source_slice_pitch,
+                    size_t destination_row_pitch, size_t destination_slice_pitch) {
+  return copy(source, {triple(source_origin), triple(region), source_row_pitch, source_slice_pitch}, destination,
+              {triple(destination_origin), triple(region), destination_row_pitch, destination_slice_pitch});
+}
+
+Work fill_buffer(cl_mem buffer, const void* pattern, size_t pattern_size, size_t offset, size_t size) {
+  return fill_row({.buffer = Ref(unwrap<Buffer>(buffer)), .offset = offset}, size, pattern, pattern_size);
+}
+
+Work copy_image(cl_mem source, cl_mem destination, const size_t* source_origin, const size_t* destination_origin,
+                const size_t* region) {
+  return copy(source, Box(source, source_origin, region).bytes, destination,
+              Box(destination, destination_origin, region).bytes);
+}
+
+Work copy_from_image(cl_mem source, cl_mem destination, const size_t* origin, const size_t* region, size_t offset) {
+  const Box from(source, origin, region);
+  return copy(source, from.bytes, destination, from.packed_at(offset));
+}
+
+Work copy_to_image(cl_mem source, cl_mem destination, size_t offset, const size_t* origin, const size_t* region) {
+  const Box to(destination, origin, region);
+  return copy(source, to.packed_at(offset), destination, to.bytes);
+}
+
+Work fill_image(cl_mem image, const void* color, const size_t* origin, const size_t* region) {
+  const Box box(image, origin, region);
+  runtime::Fill fill{place_of(&box.buffer, nullptr, box.bytes), box.bytes.region, box.image.pixel.bytes()};
+  runtime::encode_pixel(box.image.pixel, color, fill.pattern.data());
+  return fill;
+}
+
+Work copy_memory(void* to, const void* from, size_t size) {
+  if (size == 0) return runtime::NoWork{};
+  const Rectangle bytes = Rectangle::linear(0, size);
+  return runtime::Copy{place_of(nullptr, from, bytes), place_of(nullptr, to, bytes), bytes.region};
+}
+
+Work fill_memory(void* target, const void* pattern, size_t pattern_size, size_t size) {
+  return fill_row({.host = static_cast<std::byte*>(target)}, size, pattern, pattern_size);
+}
+
 void add_transfer_calls(rules::Dispatch& table) {
   serve<call::clEnqueueReadBuffer, enqueue_transfer<void>>(table);
   serve<call::clEnqueueWriteBuffer, enqueue_transfer<const void>>(table);
   serve<call::clEnqueueReadBufferRect, enqueue_transfer_rect<void>>(table);
   serve<call::clEnqueueWriteBufferRect, enqueue_transfer_rect<const void>>(table);
-  serve<call::clEnqueueCopyBuffer, enqueue_copy>(table);
-  serve<call::clEnqueueCopyBufferRect, enqueue_copy_rect>(table);
-  serve<call::clEnqueueFillBuffer, enqueue_fill>(table);
+  serve<call::clEnqueueCopyBuffer, Enqueue<CL_COMMAND_COPY_BUFFER, copy_buffer>::run>(table);
+  serve<call::clEnqueueCopyBufferRect, Enqueue<CL_COMMAND_COPY_BUFFER_RECT, copy_rectangle>::run>(table);
+  serve<call::clEnqueueFillBuffer, Enqueue<CL_COMMAND_FILL_BUFFER, fill_buffer>::run>(table);
   serve<call::clEnqueueMapBuffer, enqueue_map>(table);
   serve<call::clEnqueueUnmapMemObject, enqueue_unmap>(table);
   serve<call::clEnqueueMigrateMemObjects, enqueue_migrate>(table);
   serve<call::clEnqueueReadImage, enqueue_transfer_image<void>>(table);
   serve<call::clEnqueueWriteImage, enqueue_transfer_image<const void>>(table);
-  serve<call::clEnqueueCopyImage, enqueue_copy_image>(table);
-  serve<call::clEnqueueCopyImageToBuffer, enqueue_copy_from_image>(table);
-  serve<call::clEnqueueCopyBufferToImage, enqueue_copy_to_image>(table);
-  serve<call::clEnqueueFillImage, enqueue_fill_image>(table);
+  serve<call::clEnqueueCopyImage, Enqueue<CL_COMMAND_COPY_IMAGE, copy_image>::run>(table);
+  serve<call::clEnqueueCopyImageToBuffer, Enqueue<CL_COMMAND_COPY_IMAGE_TO_BUFFER, copy_from_image>::run>(table);
+  serve<call::clEnqueueCopyBufferToImage, Enqueue<CL_COMMAND_COPY_BUFFER_TO_IMAGE, copy_to_image>::run>(table);
+  serve<call::clEnqueueFillImage, Enqueue<CL_COMMAND_FILL_IMAGE, fill_image>::run>(table);
   serve<call::clEnqueueMapImage, enqueue_map_image>(table);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// cl_intel_unified_shared_memory, on devices that work in the host's memory. Its allocations are SVM with a label.
+// cl_intel_unified_shared_memory.
 
 #include <CL/cl_ext.h>
 
@@ -10,8 +10,8 @@
 
 namespace claro::api {
 
-/// Of every kind of allocation.
-cl_device_unified_shared_memory_capabilities_intel unified_memory_capabilities(const runtime::Device& device);
+/// Of host, device and shared allocations.
+cl_bitfield unified_memory_capabilities(const runtime::Device& device);
 
 /// Null unless it is one of the extension's.
 void* unified_memory_function(std::string_view name);

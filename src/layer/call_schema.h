@@ -22,6 +22,7 @@ enum class Form : uint8_t {
   handles,
   text,
   sizes,
+  sync_points,
   properties,
   image_format,
   value,
@@ -42,7 +43,7 @@ struct ParameterSchema {
 };
 
 struct CallSchema {
-  static constexpr size_t kMostParameters = 14;
+  static constexpr size_t kMostParameters = 16;
 
   std::string_view name;
   Form result = Form::nothing;
@@ -111,6 +112,7 @@ constexpr ParameterSchema of_parameter(const CallSchema& call, uint8_t index) {
     return {name, name == "errcode_ret" ? Form::status : Form::out_number, sizeof(Target)};
   } else if constexpr (std::is_integral_v<Target>) {
     if (name.ends_with("properties") && !call.name.starts_with("clCreateSubDevices")) return {name, Form::properties};
+    if (name == "sync_point_wait_list") return {name, Form::sync_points, sizeof(Target), previous};
     if (name.ends_with("origin") || name == "region") return {name, Form::sizes, 3 * sizeof(size_t)};
     const uint8_t count = call.index_of({"work_dim", "count", "num_svm_pointers"});
     return {name, count == kNoParameter ? Form::address : Form::sizes, sizeof(size_t), count};

@@ -68,6 +68,7 @@ CLARO_HANDLE(cl_mem, memory);
 CLARO_HANDLE(cl_sampler, sampler);
 CLARO_HANDLE(cl_program, program);
 CLARO_HANDLE(cl_kernel, kernel);
+CLARO_HANDLE(cl_command_buffer_khr, command_buffer);
 CLARO_HANDLE(cl_event, event);
 #undef CLARO_HANDLE
 

@@ -22,6 +22,7 @@ constexpr TypeRow kTypes[] = {
     {"sampler-invalid", "sampler", "clCreateSamplerWithProperties"},
     {"program-invalid", "program", "clCreateProgramWithSource"},
     {"kernel-invalid", "kernel", "clCreateKernel"},
+    {"command-buffer-invalid", "command buffer", "clCreateCommandBufferKHR"},
     {"event-invalid", "event", "an enqueue call or clCreateUserEvent"},
 };
 

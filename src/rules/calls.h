@@ -8,7 +8,20 @@
 
 namespace claro::rules {
 
-enum class ObjectType { platform, device, context, queue, memory, image, pipe, sampler, program, kernel, event };
+enum class ObjectType {
+  platform,
+  device,
+  context,
+  queue,
+  memory,
+  image,
+  pipe,
+  sampler,
+  program,
+  kernel,
+  command_buffer,
+  event
+};
 
 struct HandleFacts {
   const void* address;

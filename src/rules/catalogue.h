@@ -2,11 +2,10 @@
 
 // Every reason for which a call is refused. The ids are public: they may be added to, and never changed.
 
-#include <CL/cl.h>
-#include <CL/cl_ext.h>
-
 #include <array>
 #include <string_view>
+
+#include "rules/command_buffer_calls.h"
 
 namespace claro::rules {
 
@@ -140,8 +139,23 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"pipe-size", CL_INVALID_PIPE_SIZE, "A pipe's packet size or count is zero, or too large."},
     {"pipe-options", CL_INVALID_VALUE, "A pipe is given flags or properties that pipes do not have."},
     {"svm-allocation", CL_SUCCESS, "The arguments of a call that allocates or frees shared memory are not allowed."},
-    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM allocation."},
+    {"svm-range", CL_INVALID_VALUE, "A command reaches past the end of an SVM or USM allocation."},
     {"execution-info", CL_INVALID_VALUE, "The name or value given to clSetKernelExecInfo is not valid."},
+    {"usm-alignment", CL_INVALID_VALUE, "The alignment of a USM allocation is not a power of two."},
+    {"usm-not-allocated", CL_INVALID_VALUE, "The pointer to free is not the start of a live USM allocation."},
+    {"usm-out-of-reach", CL_INVALID_OPERATION, "A device allocation is used where only its own device could reach it."},
+
+    // Command buffers
+    {"command-buffer-invalid", CL_INVALID_COMMAND_BUFFER_KHR, "The handle is not a live command buffer."},
+    {"command-buffer-queue-count", CL_INVALID_VALUE, "A command buffer is given other than one queue."},
+    {"command-buffer-property", CL_INVALID_VALUE, "A property of a command buffer or of its command is not valid."},
+    {"command-buffer-state", CL_INVALID_OPERATION,
+     "A command buffer is changed after it is finalized, or enqueued before."},
+    {"command-buffer-device", CL_INVALID_DEVICE, "A command buffer is enqueued for another device than its own."},
+    {"command-queue-named", CL_INVALID_COMMAND_QUEUE, "A command that is recorded names a queue."},
+    {"command-not-mutable", CL_INVALID_VALUE, "A handle is asked for a command that cannot be changed."},
+    {"sync-point-invalid", CL_INVALID_SYNC_POINT_WAIT_LIST_KHR,
+     "A list of sync points disagrees with its count, or holds another value."},
 
     // Device-side enqueue
     {"queue-not-on-host", CL_INVALID_COMMAND_QUEUE, "The call needs a host queue."},
@@ -165,6 +179,8 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     // What only other vendors' drivers refuse
     {"argument-info-absent", CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "The driver has not kept the arguments' names.",
      Finder::layer},
+    {"command-buffer-queue-unsuited", CL_INCOMPATIBLE_COMMAND_QUEUE_KHR,
+     "The device's command buffers do not work with that kind of queue.", Finder::layer},
 
     // What only a view of the whole run shows
     {"platform-not-found", CL_PLATFORM_NOT_FOUND_KHR, "The loader has found no driver.", Finder::layer},
@@ -174,10 +190,14 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"object-leaked", CL_SUCCESS, "An object is never released.", Finder::layer},
     {"driver-refused", CL_SUCCESS, "A call failed that breaks none of the other rules.", Finder::layer},
 
-    // What `claro run --check` finds in kernels
+    // What `claro run --check` finds
     {"kernel-out-of-bounds", CL_SUCCESS, "A kernel reads or writes outside a buffer, an allocation or an array.",
      Finder::check},
     {"kernel-null-pointer", CL_SUCCESS, "A kernel reads or writes through a null pointer.", Finder::check},
+    {"kernel-use-after-free", CL_SUCCESS, "A kernel reads or writes an SVM or USM allocation that has been freed.",
+     Finder::check},
+    {"command-use-after-free", CL_INVALID_VALUE, "A command is given an SVM or USM allocation that has been freed.",
+     Finder::check},
     {"kernel-read-only", CL_SUCCESS, "A kernel writes to read-only memory.", Finder::check},
     {"kernel-image-range", CL_SUCCESS, "A kernel writes outside an image.", Finder::check},
     {"kernel-barrier-divergence", CL_SUCCESS, "Only part of a group reaches a barrier or a work-group function.",

@@ -78,6 +78,9 @@ constexpr Meaning kMeanings[] = {
     {CL_MAX_SIZE_RESTRICTION_EXCEEDED, "an argument is larger than the kernel allows"},
     {CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR, "the OpenGL context cannot be shared with this platform"},
     {CL_PLATFORM_NOT_FOUND_KHR, "there is no platform"},
+    {CL_INVALID_COMMAND_BUFFER_KHR, "the command buffer is not valid"},
+    {CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, "the list of sync points is not valid"},
+    {CL_INCOMPATIBLE_COMMAND_QUEUE_KHR, "command buffers cannot be used with that queue"},
 };
 
 }  // namespace

@@ -186,6 +186,19 @@ Verdict unified_properties_valid(std::span<const cl_properties> properties, bool
       "pass CL_MEM_ALLOC_WRITE_COMBINED_INTEL or 0, and for a shared allocation at most one initial placement"};
 }
 
+Verdict command_buffer_properties_valid(std::span<const cl_properties> properties) {
+  if (auto failure = names_valid<cl_properties>("command-buffer-property", properties, {CL_COMMAND_BUFFER_FLAGS_KHR}))
+    return failure;
+  const cl_bitfield flags = find_property<cl_properties>(properties, CL_COMMAND_BUFFER_FLAGS_KHR).value_or(0);
+  if (!(flags & ~cl_bitfield{CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR})) return std::nullopt;
+  return Failure{"command-buffer-property", cat("CL_COMMAND_BUFFER_FLAGS_KHR is ", hex(flags)),
+                 "pass CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR or 0; other flags need extensions of their own"};
+}
+
+Verdict command_properties_valid(std::span<const cl_properties> properties) {
+  return names_valid<cl_properties>("command-buffer-property", properties, {});
+}
+
 Verdict sampler_properties_valid(std::span<const cl_sampler_properties> properties) {
   return names_valid<cl_sampler_properties>(
       "sampler-property", properties,

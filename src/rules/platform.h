@@ -37,6 +37,9 @@ Verdict buffer_properties_valid(std::span<const cl_mem_properties> properties);
 Verdict image_properties_valid(std::span<const cl_mem_properties> properties);
 /// For an allocation of unified shared memory. Only a shared one may say where it is at first.
 Verdict unified_properties_valid(std::span<const cl_properties> properties, bool is_shared);
+Verdict command_buffer_properties_valid(std::span<const cl_properties> properties);
+/// For a command that is recorded.
+Verdict command_properties_valid(std::span<const cl_properties> properties);
 Verdict sampler_properties_valid(std::span<const cl_sampler_properties> properties);
 Verdict queue_properties_valid(std::span<const cl_queue_properties> properties);
 

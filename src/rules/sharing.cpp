@@ -39,12 +39,12 @@ Verdict svm_allocation_valid(const NewSvmFacts& allocation) {
   if (size == 0 || size > max_size)
     return Failure{"svm-allocation", cat("size is ", size, " bytes, and CL_DEVICE_MAX_MEM_ALLOC_SIZE is ", max_size),
                    "allocate from 1 byte up to that limit at a time"};
-  return alignment_valid(alignment);
+  return alignment_valid("svm-allocation", alignment);
 }
 
-Verdict alignment_valid(cl_uint alignment) {
+Verdict alignment_valid(RuleId rule, cl_uint alignment) {
   if (alignment == 0 || std::has_single_bit(alignment)) return std::nullopt;
-  return Failure{"svm-allocation", cat("alignment is ", alignment), "pass a power of two, or 0 for the default"};
+  return Failure{rule, cat("alignment is ", alignment), "pass a power of two, or 0 for the default"};
 }
 
 Verdict svm_copy_valid(const void* source, const void* destination, size_t size) {
@@ -74,10 +74,22 @@ Verdict svm_backs_buffer(size_t size, size_t bytes_left) {
                  "make the buffer no larger than the memory that it uses"};
 }
 
-Failure svm_not_allocated(const void* pointer) {
-  return {"svm-allocation",
+Failure not_allocated(RuleId rule, const void* pointer) {
+  return {rule,
           cat("the pointer (", hex(reinterpret_cast<uintptr_t>(pointer)), ") is no live allocation of this context"),
           "pass the very pointer that the allocation returned, once"};
+}
+
+Failure out_of_reach(std::string_view what, std::string_view owner) {
+  return {"usm-out-of-reach",
+          cat(what, " points into a device allocation of '", owner, "', which only that device reaches"),
+          "allocate it as shared or host memory, or copy it with clEnqueueMemcpyINTEL"};
+}
+
+Failure freed_memory_used(const void* pointer) {
+  return {"command-use-after-free",
+          cat("the pointer (", hex(reinterpret_cast<uintptr_t>(pointer)), ") is in an allocation that has been freed"),
+          "free it only after the last command that uses it has ended"};
 }
 
 Failure argument_not_pointer(const ArgumentFacts& argument) {

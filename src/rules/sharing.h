@@ -20,13 +20,16 @@ struct NewSvmFacts {
   cl_ulong max_size;                        ///< its CL_DEVICE_MAX_MEM_ALLOC_SIZE
 };
 Verdict svm_allocation_valid(const NewSvmFacts& allocation);
-Verdict alignment_valid(cl_uint alignment);
+Verdict alignment_valid(RuleId rule, cl_uint alignment);
 Verdict svm_copy_valid(const void* source, const void* destination, size_t size);
 
 /// `bytes_left` is from the pointer to the end of its allocation.
 Verdict svm_range_valid(std::string_view pointer, size_t size, size_t bytes_left);
 Verdict svm_backs_buffer(size_t size, size_t bytes_left);
-Failure svm_not_allocated(const void* pointer);
+Failure not_allocated(RuleId rule, const void* pointer);
+/// `what` is the parameter or argument that points into a device allocation of `owner`.
+Failure out_of_reach(std::string_view what, std::string_view owner);
+Failure freed_memory_used(const void* pointer);
 Failure argument_not_pointer(const ArgumentFacts& argument);
 Failure argument_takes_no_address(const ArgumentFacts& argument);
 Failure buffer_without_address();

@@ -44,6 +44,9 @@ struct BufferUses {
   void operator()(const HostCall& work) const {
     for (const Ref<Buffer>& buffer : work.buffers) whole(buffer.get(), StorageUse::update);
   }
+  void operator()(const Replay& work) const {
+    for (const Work& step : work.recording->steps) std::visit(*this, step);
+  }
   void operator()(const Unmap&) const {}
   void operator()(const NoWork&) const {}
 };

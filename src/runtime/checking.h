@@ -11,9 +11,16 @@ namespace claro::runtime {
 
 class SharedMemory;
 
+/// Shared memory that has been freed is an allocation of no bytes.
+inline bool is_freed_memory(const abi::MemoryObject& object, uint64_t bytes) {
+  return object.kind == abi::MemoryObject::Kind::svm && bytes == 0;
+}
+
 struct Reachable {
   abi::Extent extent;  ///< of a `local` argument, only the sizes
   abi::MemoryObject object;
+
+  [[nodiscard]] bool is_freed() const { return is_freed_memory(object, extent.bytes); }
 };
 
 struct Checking {
@@ -24,7 +31,7 @@ struct Checking {
   std::function<void(const abi::KernelFault&, uint64_t count)> tell;
 };
 
-/// The SVM allocation that holds `address`, or else abi::kAnyMemory.
+/// The shared allocation that holds or held `address`, or else abi::kAnyMemory.
 Reachable shared_memory_at(const SharedMemory& memory, uint64_t address);
 
 }  // namespace claro::runtime

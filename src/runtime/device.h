@@ -24,6 +24,7 @@ class Module;
 class Series;
 class Variant;
 struct Launch;
+struct Recording;
 
 constexpr std::string_view kOwnVendor = "The Claro project";
 
@@ -107,7 +108,13 @@ class Allocation {
 };
 
 /// Who else must find the bytes at the device's address.
-enum class Sharing : uint8_t { none, with_host, with_all };
+enum class Sharing : uint8_t {
+  none,
+  with_commands,  ///< which may name them by that address, as they name the host's
+  with_host,      ///< while it has them mapped
+  with_all,       ///< and they stay in the host's memory
+  migrating,      ///< all, and they move to whoever uses them
+};
 
 struct AllocationRequest {
   size_t bytes = 0;
@@ -133,6 +140,11 @@ struct Binding {
 /// What a device keeps for one host queue.
 struct QueueState {
   virtual ~QueueState() = default;
+};
+
+/// What a device keeps for a finalized command buffer, or for one replay of it.
+struct ReplayState {
+  virtual ~ReplayState() = default;
 };
 
 /// One kernel of a module, on one device. Any thread may use it.
@@ -188,6 +200,9 @@ class Device : public Object<_cl_device_id, Kind::device> {
 
   /// May throw DeviceError.
   virtual std::unique_ptr<QueueState> open_queue() { return nullptr; }
+
+  /// Readies a recording that is complete for its replays. It may compile, and may throw DeviceError.
+  virtual void finalize(Recording& recording) = 0;
 
   /// Takes a command whose dependencies are met; in time the device calls its `begin` and `end`. If it is `awaited`,
   /// the caller goes on to wait for it.

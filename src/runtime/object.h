@@ -10,7 +10,19 @@
 
 namespace claro::runtime {
 
-enum class Kind : uint32_t { destroyed, platform, device, context, queue, buffer, sampler, program, kernel, event };
+enum class Kind : uint32_t {
+  destroyed,
+  platform,
+  device,
+  context,
+  queue,
+  buffer,
+  sampler,
+  program,
+  kernel,
+  command_buffer,
+  event
+};
 
 struct Handle {
   /// The table that new handles point to. It is set before the first object is made.
@@ -31,6 +43,7 @@ struct _cl_mem : claro::runtime::Handle {};
 struct _cl_sampler : claro::runtime::Handle {};
 struct _cl_program : claro::runtime::Handle {};
 struct _cl_kernel : claro::runtime::Handle {};
+struct _cl_command_buffer_khr : claro::runtime::Handle {};
 struct _cl_event : claro::runtime::Handle {};
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -71,8 +71,8 @@ std::byte* Program::share_variables(const std::shared_ptr<Module>& module, Devic
     const std::scoped_lock lock(state_mutex_);
     shared_variables_.emplace(start, module);
   }
-  context_->shared_memory.adopt(std::move(view), module->variable_bytes());
-  context_->shared_memory.label({start, module->variable_bytes(), CL_MEM_TYPE_DEVICE_INTEL, device.handle()});
+  context_->shared_memory.adopt(std::move(view),
+                                {SharedMemory::Label::Type::device, &device, 0, module->variable_bytes()});
   return start;
 }
 

@@ -33,13 +33,15 @@ void note_writes_to_mapped_memory(const Command& command) {
     if (access != StorageUse::read) host_writes.note_write(storage, range);
   });
   const SharedMemory& shared = command.context().shared_memory;
-  const auto* launch = std::get_if<Launch>(&command.work);
-  if (!launch) return;
-  for (size_t offset = 0; offset + sizeof(uintptr_t) <= launch->arguments.size(); offset += sizeof(uintptr_t)) {
-    uintptr_t address = 0;
-    std::memcpy(&address, launch->arguments.data() + offset, sizeof address);
-    if (const auto place = shared.find(reinterpret_cast<void*>(address)); place && !place->is_read_only)
-      host_writes.note_reach({address, address + place->bytes_left});
+  for (const Work& step : steps_of(command.work)) {
+    const auto* launch = std::get_if<Launch>(&step);
+    if (!launch) continue;
+    for (size_t offset = 0; offset + sizeof(uintptr_t) <= launch->arguments.size(); offset += sizeof(uintptr_t)) {
+      uintptr_t address = 0;
+      std::memcpy(&address, launch->arguments.data() + offset, sizeof address);
+      if (const auto place = shared.find(reinterpret_cast<void*>(address)); place && !place->is_read_only)
+        host_writes.note_reach({address, address + place->bytes_left});
+    }
   }
 }
 
@@ -61,11 +63,13 @@ void gather_buffers(const Command& command) {
   }
   note_writes_to_mapped_memory(command);
   const Device& device = command.queue().device();
-  const bool may_stray = std::holds_alternative<Launch>(command.work) || std::holds_alternative<HostCall>(command.work);
-  for_each_use(command.work, [&](Storage& storage, ByteRange range, StorageUse access) {
-    if (may_stray) storage.clear_blanks(device);
-    storage.acquire(device, range, access);
-  });
+  for (const Work& step : steps_of(command.work)) {
+    const bool may_stray = std::holds_alternative<Launch>(step) || std::holds_alternative<HostCall>(step);
+    for_each_use(step, [&](Storage& storage, ByteRange range, StorageUse access) {
+      if (may_stray) storage.clear_blanks(device);
+      storage.acquire(device, range, access);
+    });
+  }
 }
 
 }  // namespace claro::runtime

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -12,45 +13,54 @@
 
 namespace claro::runtime {
 
-/// A context's SVM allocations. Any thread may use it.
+/// A context's allocations of SVM and of unified shared memory. Any thread may use it.
 class SharedMemory {
  public:
   struct BlockPosition {
     size_t offset, bytes_left;
     bool is_mirrored;  ///< as Allocation::is_mirrored
     bool is_read_only, has_atomics;
+    bool is_on_gpu;       ///< so that the GPU's own copies and fills are best for it
+    const Device* owner;  ///< the one memory whose devices reach it; null if all of the context's do, and the host
   };
 
   /// What makes an allocation one of unified shared memory.
   struct Label {
-    void* start = nullptr;
-    size_t bytes = 0;
-    cl_uint type = 0;
-    cl_device_id device = nullptr;
+    enum class Type : uint8_t { none, host, device, shared };
+
+    Type type = Type::none;
+    Device* device = nullptr;
     cl_bitfield flags = 0;
+    size_t bytes = 0;
+    void* start = nullptr;
   };
 
   explicit SharedMemory(HostWrites& host_writes) : host_writes_(host_writes) {}
 
-  /// `memories` are the context's, and `alignment` is a power of two, or 0. The bytes are zeros. Throws OutOfMemory.
+  // `memories` are the context's, and `alignment` is a power of two, or 0. They give zeros, or throw OutOfMemory.
   void* allocate(std::span<Device* const> memories, size_t bytes, size_t alignment, cl_svm_mem_flags flags);
+  /// `label` lacks only its start.
+  void* allocate(std::span<Device* const> memories, const Label& label, size_t alignment);
   /// Counts memory that was allocated elsewhere among its own, unless it does so already.
-  void adopt(std::unique_ptr<Allocation> allocation, size_t bytes);
+  void adopt(std::unique_ptr<Allocation> allocation, Label label);
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
+
   /// Where `pointer` lies in its allocation, if it is in one.
   [[nodiscard]] std::optional<BlockPosition> find(const void* pointer) const;
-
-  /// It lasts until the allocation is freed.
-  void label(const Label& label);
   /// All zeros unless `pointer` lies in an allocation that has one.
   [[nodiscard]] Label label_at(const void* pointer) const;
+  /// The start of the freed allocation that `pointer` lies in, or null. While kernels are checked, the newest of these
+  /// keep their addresses; otherwise none is known.
+  [[nodiscard]] const void* find_freed(const void* pointer) const;
 
+  /// False while every allocation has been plain host memory, so that commands need not ask.
+  [[nodiscard]] bool has_distant_memory() const { return has_distant_memory_.load(std::memory_order_relaxed); }
   [[nodiscard]] bool is_mirrored(const std::byte* pointer) const;
-  /// Whether `pointer` now stands for the device's side of a mirrored allocation.
-  [[nodiscard]] bool is_on_device(const std::byte* pointer) const {
-    return is_mirrored(pointer) && !mappings.covers(pointer);
-  }
+
+  // For an address of the host or of any device. They take effect at once, and may throw DeviceError.
+  void read(const std::byte* from, std::span<std::byte> bytes) const;
+  void write(std::byte* to, std::span<const std::byte> bytes) const;
 
   Mappings mappings;  ///< of mirrored allocations only
 
@@ -58,14 +68,28 @@ class SharedMemory {
   struct Block {
     std::unique_ptr<Allocation> allocation;
     size_t bytes;
-    cl_svm_mem_flags flags;
+    cl_svm_mem_flags flags = 0;
+    bool is_on_gpu = false;
+    bool is_adopted = false;  ///< so to keep it would not keep its addresses
+    const Device* owner = nullptr;
+    Label label;
   };
+  using Blocks = std::map<uintptr_t, Block>;
+
+  void* add(Device& device, Sharing sharing, size_t alignment, Block block);
+  /// Null unless only its device can touch the bytes.
+  [[nodiscard]] Allocation* device_allocation_at(const void* pointer) const;
+  // These need the mutex.
+  static const Blocks::value_type* entry_at(const Blocks& blocks, const void* pointer);
+  /// Moves those that it has no more room for to `dropped`.
+  void keep_freed(Blocks::node_type freed, Blocks& dropped);
 
   HostWrites& host_writes_;
   mutable ForkSafeMutex mutex_;
-  std::map<uintptr_t, Block> blocks_;
-  std::map<uintptr_t, Label> labels_;
-  std::atomic<bool> has_had_mirror_ = false;
+  Blocks blocks_, freed_;
+  std::deque<uintptr_t> freed_order_;
+  size_t freed_bytes_ = 0;
+  std::atomic<bool> has_distant_memory_ = false;
 };
 
 }  // namespace claro::runtime

@@ -49,8 +49,10 @@ void take_source(Copy& copy) {
 }
 
 bool involves_host(const Work& work) {
-  const auto* launch = std::get_if<Launch>(&work);
-  return launch ? launch->meets_host : std::holds_alternative<HostCall>(work);
+  return std::ranges::any_of(steps_of(work), [](const Work& step) {
+    const auto* launch = std::get_if<Launch>(&step);
+    return launch ? launch->meets_host : std::holds_alternative<HostCall>(step);
+  });
 }
 
 constinit IntrusiveList<HostTargets, &HostTargets::link_> HostTargets::listed_;
@@ -58,13 +60,14 @@ constinit ByteRange HostTargets::bounds_{};
 
 void HostTargets::find_in(const Work& work) {
   size_t count = 0;
-  for_each_host_target(work, [&](ByteRange) { ++count; });
+  for (const Work& step : steps_of(work)) for_each_host_target(step, [&](ByteRange) { ++count; });
   if (count == 0) return;
   ranges_.allocate(count);
   size_t index = 0;  // another thread may map a buffer in between
-  for_each_host_target(work, [&](ByteRange range) {
-    if (index < count) ranges_[index++] = range;
-  });
+  for (const Work& step : steps_of(work))
+    for_each_host_target(step, [&](ByteRange range) {
+      if (index < count) ranges_[index++] = range;
+    });
 }
 
 bool HostTargets::overlap(ByteRange addresses) const {

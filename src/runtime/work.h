@@ -25,7 +25,7 @@ struct MemoryBox {
   Ref<Buffer> buffer;
   std::byte* host = nullptr;
   size_t offset = 0, row_pitch = 0, slice_pitch = 0;
-  bool on_device = false;  ///< `host` is SVM, and means the device's side of a mirrored allocation
+  bool on_device = false;  ///< `host` is shared memory, and means the bytes that a GPU has at that address
 };
 
 struct Copy {
@@ -90,11 +90,30 @@ struct Launch {
   uint64_t widest_reach = 0;  ///< the most bytes behind a pointer argument; SIZE_MAX if one may point into the middle
   uint64_t local_bytes = 0;   ///< variables, arguments and the gaps between them
   uint64_t program_variables = 0;           ///< their address on the device
-  std::unique_ptr<Nesting> nesting;         ///< null unless the kernel uses device-side enqueue
-  std::unique_ptr<Checking> checking;       ///< null unless kernels are checked
+  std::shared_ptr<Nesting> nesting;         ///< null unless the kernel uses device-side enqueue
+  std::shared_ptr<Checking> checking;       ///< null unless kernels are checked
   abi::ObservedLaunch* observed = nullptr;  ///< if set, the device fills in its facts before the command ends
 };
 
-using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, HostCall, Launch>;
+/// Runs the steps of a command buffer in the order in which they were recorded.
+struct Replay {
+  std::shared_ptr<const Recording> recording;
+  std::shared_ptr<ReplayState> plan;  ///< the device's own, once it has taken the command
+};
+
+using Work = std::variant<NoWork, Copy, Fill, Map, Unmap, Migrate, HostCall, Launch, Replay>;
+
+/// Once it is finalized, any number of replays may share it.
+struct Recording {
+  Ref<Counted> queue;  ///< that the steps were made for
+  std::vector<Work> steps;
+  std::unique_ptr<ReplayState> on_device;
+};
+
+/// Those of a replay, and otherwise the work itself.
+inline std::span<const Work> steps_of(const Work& work) {
+  const auto* replay = std::get_if<Replay>(&work);
+  return replay ? std::span<const Work>(replay->recording->steps) : std::span(&work, 1);
+}
 
 }  // namespace claro::runtime

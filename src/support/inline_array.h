@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <memory>
@@ -10,6 +11,14 @@ namespace claro {
 template <class T, size_t Capacity>
 class InlineArray {
  public:
+  InlineArray() = default;
+  InlineArray(const InlineArray& other) {
+    allocate(other.size_);
+    std::ranges::copy(other, data());
+  }
+  InlineArray(InlineArray&&) = default;
+  InlineArray& operator=(InlineArray&&) = default;
+
   /// Call it once. The elements are default-initialised.
   void allocate(size_t size) {
     if (size > Capacity) spilled_ = std::make_unique_for_overwrite<T[]>(size);

@@ -29,9 +29,9 @@ TEST(Refusals, EachGivesItsCodeItsIdAndAFix) {
 
 TEST(Refusals, EveryRuleHasACase) {
   // These need a second device, a race or a broken machine; tests/rules, tests/cases and tests/gpu have them.
-  std::set<std::string_view> covered{"device-not-listed",   "kernel-definitions-differ", "program-busy",
-                                     "host-out-of-memory",  "buffer-allocation-failed",  "device-failed",
-                                     "device-not-available"};
+  std::set<std::string_view> covered{"device-not-listed",    "kernel-definitions-differ", "program-busy",
+                                     "host-out-of-memory",   "buffer-allocation-failed",  "device-failed",
+                                     "device-not-available", "usm-out-of-reach"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const rules::Rule& rule : rules::kCatalogue)
     EXPECT_TRUE(rule.finder >= rules::Finder::layer || covered.contains(rule.id)) << rule.id;

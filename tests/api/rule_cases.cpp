@@ -1,6 +1,6 @@
 #include "api/rule_cases.h"
 
-#include <CL/cl_ext.h>
+#include "common/extensions.h"
 
 #include "rules/undeclared.h"
 
@@ -226,6 +226,23 @@ constexpr RuleCase kCases[] = {
        return CL_SUCCESS;
      },
      Needs::nothing, "clSVMFree"},
+    {"usm-alignment", [](Scene& s) { return status_of(FETCHED(clHostMemAllocINTEL), s.context(), nullptr, 4, 3); }, Needs::claro},
+    {"usm-not-allocated", [](Scene& s) { return FETCHED(clMemFreeINTEL)(s.context(), s.host.data()); }, Needs::claro},
+    {"property-invalid",
+     [](Scene& s) {
+       const cl_mem_properties_intel flags[] = {CL_MEM_FLAGS, 0, 0};
+       return status_of(FETCHED(clHostMemAllocINTEL), s.context(), flags, 4, 0);
+     }, Needs::claro},
+    {"svm-range",
+     [](Scene& s) {
+       void* start = FETCHED(clDeviceMemAllocINTEL)(s.context(), s.device(), nullptr, 4, 0, nullptr);
+       const cl_int status = FETCHED(clEnqueueMemcpyINTEL)(s.queue(), CL_TRUE, start, s.host.data(), 5, 0, nullptr, nullptr);
+       check(FETCHED(clMemFreeINTEL)(s.context(), start));
+       return status;
+     }, Needs::claro},
+    {"query-too-small",
+     [](Scene& s) { return FETCHED(clGetMemAllocInfoINTEL)(s.context(), &s, CL_MEM_ALLOC_SIZE_INTEL, 4, s.host.data(), nullptr); },
+     Needs::claro},
     {"execution-info",
      [](Scene& s) { return clSetKernelExecInfo(s.plain, CL_KERNEL_EXEC_INFO_SVM_PTRS, 3, s.host.data()); }},
     {"sub-group-input",
@@ -441,6 +458,56 @@ constexpr RuleCase kCases[] = {
        set_argument(s.plain, 2, Local{SIZE_MAX});
        return s.enqueue(s.plain, {{1}});
      }},
+    // Command buffers
+    {"command-buffer-invalid", [](Scene& s) { return FETCHED(clFinalizeCommandBufferKHR)(mistyped<cl_command_buffer_khr>(s.queue())); }, Needs::claro},
+    {"command-buffer-queue-count",
+     [](Scene& s) {
+       const cl_command_queue two[] = {s.queue(), s.queue()};
+       return status_of(FETCHED(clCreateCommandBufferKHR), 2, two, nullptr);
+     }, Needs::claro},
+    {"command-buffer-property",
+     [](Scene& s) {
+       cl_command_queue queue = s.queue();
+       const cl_properties is_mutable[] = {CL_COMMAND_BUFFER_FLAGS_KHR, 2, 0};
+       return status_of(FETCHED(clCreateCommandBufferKHR), 1, &queue, is_mutable);
+     }, Needs::claro},
+    {"command-buffer-state", [](Scene& s) { return CommandBuffer(s.queue()).enqueue(); }, Needs::claro},
+    {"command-buffer-state",
+     [](Scene& s) {
+       const CommandBuffer commands(s.queue());
+       check(commands.finalize());
+       return commands.record(FETCHED(clCommandBarrierWithWaitListKHR));
+     }, Needs::claro},
+    {"command-buffer-device",
+     [](Scene& s) {
+       cl_device_id cpu = nullptr, part = nullptr;
+       check(clGetDeviceIDs(s.platform(), CL_DEVICE_TYPE_CPU, 1, &cpu, nullptr));
+       const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+       check(clCreateSubDevices(cpu, one, 1, &part, nullptr));
+       const Owned owner(part);
+       const auto context = create(clCreateContext, nullptr, 1, &part, nullptr, nullptr);
+       return CommandBuffer(s.queue()).enqueue(create(clCreateCommandQueue, context.get(), part, 0));
+     }, Needs::claro},
+    {"context-mismatch", [](Scene& s) { return CommandBuffer(s.queue()).enqueue(Session().queue()); }, Needs::claro},
+    {"command-queue-named",
+     [](Scene& s) {
+       return FETCHED(clCommandBarrierWithWaitListKHR)(CommandBuffer(s.queue()), s.queue(), nullptr, 0, nullptr, nullptr, nullptr);
+     }, Needs::claro},
+    {"command-not-mutable",
+     [](Scene& s) {
+       cl_mutable_command_khr command = nullptr;
+       return FETCHED(clCommandBarrierWithWaitListKHR)(CommandBuffer(s.queue()), nullptr, nullptr, 0, nullptr, nullptr, &command);
+     }, Needs::claro},
+    {"sync-point-invalid",
+     [](Scene& s) {
+       const cl_sync_point_khr unknown = 1;
+       return FETCHED(clCommandBarrierWithWaitListKHR)(CommandBuffer(s.queue()), nullptr, nullptr, 1, &unknown, nullptr, nullptr);
+     }, Needs::claro},
+    {"range-out-of-bounds",
+     [](Scene& s) {
+       const CommandBuffer holds_its_queue(s.make_queue(0));
+       return holds_its_queue.record(FETCHED(clCommandFillBufferKHR), s.data.get(), s.host.data(), 4, 4, 1024);
+     }, Needs::claro},
     // Events
     {"wait-list-invalid", [](Scene& s) { return clEnqueueMarkerWithWaitList(s.queue(), 1, nullptr, nullptr); }},
     {"wait-list-invalid",

@@ -1,23 +1,18 @@
-// cl_intel_unified_shared_memory.
+// cl_intel_unified_shared_memory. The tests without `Kernel` in their names also run on the mock of libcuda.
 
-#include <CL/cl_ext.h>
 #include <gmock/gmock.h>
 
 #include <array>
 #include <thread>
 
-#include "common/opencl_fixture.h"
+#include "common/extensions.h"
 
 namespace claro::test {
 namespace {
 
 using testing::ElementsAre;
 
-#define FETCHED(name) reinterpret_cast<name##_fn>(clGetExtensionFunctionAddressForPlatform(platform(), #name))
-
 struct UnifiedMemory : testing::Test, Session {
-  UnifiedMemory() : Session(CL_DEVICE_TYPE_CPU) {}
-
   cl_int* shared(size_t count, const cl_mem_properties_intel* properties = nullptr, cl_int* status = nullptr) const {
     return static_cast<cl_int*>(
         FETCHED(clSharedMemAllocINTEL)(context(), device(), properties, count * sizeof(cl_int), 0, status));
@@ -99,18 +94,53 @@ TEST_F(UnifiedMemory, ABlockingFreeWaitsForTheCommandsOfAQueueThatIsReleased) {
   EXPECT_EQ(to, 5);
 }
 
-TEST(UnifiedMemoryOfTheFirstDevice, IsThereIfItIsListed) {
-  const Session session;
-  const bool is_listed =
-      info_text(clGetDeviceInfo, session.device(), CL_DEVICE_EXTENSIONS).find("unified_shared") != std::string::npos;
-  EXPECT_EQ(is_listed, !session.is_gpu());
-  const auto allocate = reinterpret_cast<clHostMemAllocINTEL_fn>(
-      clGetExtensionFunctionAddressForPlatform(session.platform(), "clHostMemAllocINTEL"));
-  cl_int status = CL_SUCCESS;
-  allocate(session.context(), nullptr, 4, 0, &status);
-  EXPECT_EQ(status, is_listed ? CL_SUCCESS : CL_INVALID_OPERATION);
-  EXPECT_EQ(info<cl_bitfield>(clGetDeviceInfo, session.device(), CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) != 0,
-            is_listed);
+TEST_F(UnifiedMemory, EveryKindStartsAsZerosAndIsCopiedToEveryOther) {
+  constexpr size_t kCount = 100'000, kBytes = kCount * sizeof(cl_int);
+  std::vector<cl_int> plain(kCount), back(kCount);
+  const std::array<void*, 4> places{FETCHED(clHostMemAllocINTEL)(context(), nullptr, kBytes, 0, nullptr),
+                                    FETCHED(clDeviceMemAllocINTEL)(context(), device(), nullptr, kBytes, 4096, nullptr),
+                                    shared(kCount), plain.data()};
+  const auto copy = [&](void* to, const void* from) {
+    check(FETCHED(clEnqueueMemcpyINTEL)(queue(), to == back.data(), to, from, kBytes, 0, nullptr, nullptr));
+  };
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(places[1]) % 4096, 0);
+  for (void* place : places) {
+    copy(back.data(), place);
+    EXPECT_EQ(std::ranges::count(back, 0), kCount);
+  }
+  cl_int value = 0;
+  for (void* from : places) {
+    for (void* to : places) {
+      if (to == from) continue;
+      ++value;
+      check(FETCHED(clEnqueueMemFillINTEL)(queue(), from, &value, sizeof value, kBytes, 0, nullptr, nullptr));
+      copy(to, from);
+      copy(back.data(), to);
+      EXPECT_EQ(std::ranges::count(back, value), kCount) << value;
+    }
+  }
+  for (void* place : std::span(places).first(3)) check(release(place));
+}
+
+TEST_F(UnifiedMemory, AKernelFollowsAListThatTheHostChangesWithoutMapping) {
+  struct Node {
+    Node* next;
+    cl_int value;
+  };
+  auto *first = reinterpret_cast<Node*>(shared(4)),
+       *second = static_cast<Node*>(FETCHED(clHostMemAllocINTEL)(context(), nullptr, sizeof(Node), 0, nullptr));
+  const Kernel walk = kernel(R"(typedef struct Node { global struct Node* next; int value; } Node;
+                                kernel void k(global Node* node) { for (; node; node = node->next) node->value *= 2; })",
+                             "k", "-cl-std=CL2.0");
+  check(FETCHED(clSetKernelArgMemPointerINTEL)(walk, 0, first));
+  for (const cl_int value : {1, 5}) {
+    *first = {second, value};
+    *second = {nullptr, value + 1};
+    check(enqueue(walk, {{1}}));
+    check(clFinish(queue()));
+    EXPECT_THAT((std::array{first->value, second->value}), ElementsAre(2 * value, 2 * value + 2));
+  }
+  for (Node* node : {first, second}) check(release(node));
 }
 
 }  // namespace

@@ -21,6 +21,18 @@ kernel void stored_pointer(global Holder* holder) {
   holder->data[ID + 1] = 1;  // out-of-bounds {"variable": null, "index": 64, "size": 64}
 }
 
+kernel void past_usm(global int* usm) {
+  usm[ID + 1] = 1;  // out-of-bounds {"variable": "usm", "index": 64, "size": 64}
+}
+
+kernel void after_free(global int* freed) {
+  freed[ID] = 1;  // use-after-free {"variable": "freed", "index": 0, "count": 64}
+}
+
+kernel void stored_after_free(global Holder* stale_holder) {
+  stale_holder->data[ID + 3] = 1;  // use-after-free {"variable": null, "index": 3, "count": 64}
+}
+
 kernel void stored_null(global Holder* holder) {
   holder[1].data[ID] = 1;  // null-pointer {"count": 64}
 }

@@ -4,6 +4,7 @@ It runs each kernel on 64 work-items in groups of 16, and prints what is then in
 is.
 """
 
+import ctypes
 import json
 import sys
 from pathlib import Path
@@ -31,9 +32,23 @@ def svm(count, kind=np.int32):
     return kept[-1]
 
 
-def holder():
+def extension(name, *words):
+    fetch = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddressForPlatform
+    fetch.restype = ctypes.c_void_p
+    address = fetch(ctypes.c_void_p(context.devices[0].platform.int_ptr), name.encode())
+    return ctypes.CFUNCTYPE(ctypes.c_void_p, *[ctypes.c_void_p] * len(words))(address)(*words)
+
+
+def usm(count, freed=False):
+    start = extension("clSharedMemAllocINTEL", context.int_ptr, None, None, 4 * count, 0, None)
+    if freed:
+        extension("clMemBlockingFreeINTEL", context.int_ptr, start)
+    return np.ctypeslib.as_array((ctypes.c_int32 * count).from_address(start))
+
+
+def holder(held):
     pointers = svm(2, np.uint64)
-    pointers[:] = svm(64).ctypes.data, 0
+    pointers[:] = held.ctypes.data, 0
     return cl.SVM(pointers)
 
 
@@ -54,7 +69,10 @@ MAKERS = {
                                 cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT), (8, 8)),
     "svm": lambda: cl.SVM(svm(64)),
     "svm_middle": lambda: cl.SVM(svm(64)[32:]),
-    "holder": holder,
+    "holder": lambda: holder(svm(64)),
+    "usm": lambda: cl.SVM(usm(64)),
+    "freed": lambda: cl.SVM(usm(64, freed=True)),
+    "stale_holder": lambda: holder(usm(64, freed=True)),
 }
 
 code = Path(path).read_bytes() if path.endswith(".spv") else Path(path).read_text()

@@ -1,6 +1,5 @@
 // The NVIDIA device in a process that has other business: CUDA of its own, exit handlers, other queues.
 
-#include <dlfcn.h>
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -8,23 +7,14 @@
 #include <thread>
 
 #include "common/environment.h"
+#include "common/extensions.h"
 #include "common/new_process.h"
-#include "common/opencl_fixture.h"
+#include "gpu/host_cuda.h"
 
 namespace claro::test {
 namespace {
 
 using testing::ElementsAre;
-
-void* cuda_function(const char* name) { return dlsym(dlopen("libcuda.so.1", RTLD_NOW), name); }
-
-/// Calls libcuda as the host would.
-template <class... Arguments>
-int cuda(const char* name, Arguments... arguments) {
-  return reinterpret_cast<int (*)(Arguments...)>(cuda_function(name))(arguments...);
-}
-
-bool is_mock() { return cuda_function("cuMockOpenGate"); }
 
 void* use_primary_context() {
   void* context = nullptr;
@@ -33,12 +23,20 @@ void* use_primary_context() {
   return context;
 }
 
-/// Builds, launches, allocates, copies and releases.
+/// Builds, launches, allocates, copies, replays and releases.
 void expect_working(Session& session, const std::string& name = "k") {
   const auto words = session.buffer(std::vector<cl_uint>{1, 2});
   session.run(session.kernel("kernel void " + name + "() {}", name), {{1}});
   clSVMFree(session.context(), clSVMAlloc(session.context(), CL_MEM_READ_WRITE, 64, 0));
-  EXPECT_THAT(session.read(words), ElementsAre(1, 2));
+  check(FETCHED(clMemFreeINTEL)(session.context(),
+                                FETCHED(clSharedMemAllocINTEL)(session.context(), nullptr, nullptr, 64, 0, nullptr)));
+  const auto copied = session.buffer<cl_uint>(2);
+  const CommandBuffer commands(session.queue());
+  commands.fill(copied, 9);
+  commands.copy(words, copied);
+  check(commands.finalize());
+  check(commands.enqueue());
+  EXPECT_THAT(session.read(copied), ElementsAre(1, 2));
 }
 
 TEST_IN_NEW_PROCESS(AGraphIsCapturedWhileKernelsRun) {

@@ -34,6 +34,7 @@ struct Block {
   size_t bytes;
   std::byte* backing;
   bool is_host;
+  bool is_managed = false;  ///< the host reaches it, though CUDA calls it the device's
 };
 
 struct State {
@@ -42,7 +43,7 @@ struct State {
   std::map<Address, Block> blocks;
   size_t used = 0, private_bytes = 1024;
   std::atomic<Result> fault = kOk;
-  std::atomic<int> unfinished = 0, libraries = 0;
+  std::atomic<int> unfinished = 0, libraries = 0, graphs = 0, graph_launches = 0, tuned_launches = 0;
   std::atomic<bool> is_capturing = false, is_capture_spoilt = false, is_gated = false, is_gate_open = false;
   ContextTag primary;
 
@@ -95,8 +96,9 @@ std::byte* resolve(Address address, size_t bytes, bool only_host = false) {
   auto after = state.blocks.upper_bound(address);
   if (after == state.blocks.begin()) return nullptr;
   const auto& [start, block] = *--after;
-  return address - start + bytes <= block.bytes && (block.is_host || !only_host) ? block.backing + (address - start)
-                                                                                 : nullptr;
+  return address - start + bytes <= block.bytes && ((block.is_host && !block.is_managed) || !only_host)
+             ? block.backing + (address - start)
+             : nullptr;
 }
 
 void* map(size_t bytes, int access) { return mmap(nullptr, bytes, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); }
@@ -171,6 +173,19 @@ struct LibraryTag {
   [[nodiscard]] size_t private_bytes() const { return number_after("__local_depot0["); }
 };
 
+/// Each node puts itself in a stream.
+struct GraphTag {
+  std::vector<std::function<Result(StreamHandle)>> nodes;
+
+  /// Only a chain is taken.
+  Result add(size_t* node, const size_t* after, size_t count, std::function<Result(StreamHandle)> run) {
+    if (count != (nodes.empty() ? 0 : 1) || (count == 1 && *after != nodes.size())) return kInvalid;
+    nodes.push_back(std::move(run));
+    *node = nodes.size();
+    return status();
+  }
+};
+
 namespace {
 
 Result copy(Address to, Address from, size_t bytes, StreamHandle stream) {
@@ -197,6 +212,7 @@ int attribute(DeviceAttribute name) {
                                           {multiprocessors, kMultiprocessors},
                                           {threads_per_multiprocessor, kThreadsPerMultiprocessor},
                                           {most_shared_bytes, kMostSharedBytes},
+                                          {shares_managed_memory, 1},
                                           {has_pools, 1}};
   return values.contains(name) ? values.at(name) : 0;
 }
@@ -289,6 +305,12 @@ Result cuMemGetInfo_v2(size_t* free, size_t* total) {
   return give(free, state.free());
 }
 Result cuMemAlloc_v2(Address* address, size_t bytes) { return allocate(address, bytes, false); }
+Result cuMemAllocManaged(Address* address, size_t bytes, unsigned) {
+  const Result result = allocate(address, bytes, true);
+  const std::scoped_lock lock(state.mutex);
+  state.blocks.at(*address).is_managed = true;
+  return result;
+}
 Result cuMemFree_v2(Address address) { return once_idle(), release(address); }
 Result cuMemPoolCreate(PoolHandle* pool, const PoolProperties*) {
   return give(pool, reinterpret_cast<PoolHandle>(&state));
@@ -367,6 +389,7 @@ Result cuLaunchKernel(LibraryHandle function, unsigned blocks_x, unsigned blocks
   cuCtxGetLimit(&reserved, Limit::private_bytes);
   if (function->private_bytes() > reserved && set_private_bytes(function->private_bytes()) != kOk)
     return Result::out_of_memory;
+  state.tuned_launches += required != 0;
   const auto is_named = [&](const char* name) {
     return function->ptx.find(std::string(".entry ") + name) != std::string::npos;
   };
@@ -378,6 +401,45 @@ Result cuLaunchKernel(LibraryHandle function, unsigned blocks_x, unsigned blocks
   });
 }
 
+Result cuGraphCreate(GraphHandle* graph, unsigned) {
+  ++state.graphs;
+  return give(graph, new GraphTag), status();
+}
+Result cuGraphDestroy(GraphHandle graph) {
+  delete graph;
+  --state.graphs;
+  return status();
+}
+Result cuGraphAddKernelNode_v2(size_t* node, GraphHandle graph, const size_t* after, size_t count,
+                               const KernelNode* kernel) {
+  return graph->add(node, after, count, [k = *kernel](StreamHandle stream) {
+    return cuLaunchKernel(reinterpret_cast<LibraryHandle>(k.function), k.blocks[0], k.blocks[1], k.blocks[2],
+                          k.threads[0], k.threads[1], k.threads[2], k.shared_bytes, stream, nullptr, nullptr);
+  });
+}
+Result cuGraphAddMemcpyNode(size_t* node, GraphHandle graph, const size_t* after, size_t count, const BoxCopy* box,
+                            ContextHandle) {
+  return graph->add(node, after, count, [box = *box](StreamHandle stream) { return cuMemcpy3DAsync_v2(&box, stream); });
+}
+Result cuGraphAddMemsetNode(size_t* node, GraphHandle graph, const size_t* after, size_t count, const FillNode* fill,
+                            ContextHandle) {
+  return graph->add(node, after, count, [f = *fill](StreamHandle stream) {
+    return f.value_bytes == 1 ? cuMemsetD8Async(f.target, f.value, f.count, stream)
+                              : cuMemsetD32Async(f.target, f.value, f.count, stream);
+  });
+}
+Result cuGraphInstantiateWithFlags(GraphHandle* executable, GraphHandle graph, unsigned long long) {
+  ++state.graphs;
+  return give(executable, new GraphTag(*graph)), unsafe_status();
+}
+Result cuGraphLaunch(GraphHandle executable, StreamHandle stream) {
+  ++state.graph_launches;
+  for (const auto& node : executable->nodes)
+    if (const Result result = node(stream); result != kOk) return result;
+  return kOk;
+}
+Result cuGraphExecDestroy(GraphHandle executable) { return cuGraphDestroy(executable); }
+
 Result cuMockAwaitGated() {
   return once([] { return state.is_gated.load(); });
 }
@@ -386,6 +448,9 @@ Result cuMockOpenGate() {
   return kOk;
 }
 int cuMockCountLibraries() { return state.libraries; }
+int cuMockCountGraphs() { return state.graphs; }
+int cuMockCountGraphLaunches() { return state.graph_launches; }
+int cuMockCountTunedLaunches() { return state.tuned_launches; }
 }
 // NOLINTEND(readability-identifier-naming)
 #pragma GCC visibility pop

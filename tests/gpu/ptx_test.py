@@ -31,6 +31,11 @@ CONSTANTS = {
     "kEventWithoutTiming": "CU_EVENT_DISABLE_TIMING",
     "kHostPortable": "CU_MEMHOSTALLOC_PORTABLE",
     "kHostMapped": "CU_MEMHOSTALLOC_DEVICEMAP",
+    "kManagedForAll": "CU_MEM_ATTACH_GLOBAL",
+    "sizeof(KernelNode)": "sizeof(CUDA_KERNEL_NODE_PARAMS_v2)",
+    "offsetof(KernelNode, parameters)": "offsetof(CUDA_KERNEL_NODE_PARAMS_v2, kernelParams)",
+    "sizeof(FillNode)": "sizeof(CUDA_MEMSET_NODE_PARAMS)",
+    "offsetof(FillNode, count)": "offsetof(CUDA_MEMSET_NODE_PARAMS, width)",
     "PoolProperties{}.allocation_type": "CU_MEM_ALLOCATION_TYPE_PINNED",
     "PoolProperties{}.location_type": "CU_MEM_LOCATION_TYPE_DEVICE",
     "sizeof(PoolProperties)": "sizeof(CUmemPoolProps)",
@@ -49,6 +54,7 @@ ATTRIBUTES = {
     "major": "COMPUTE_CAPABILITY_MAJOR", "minor": "COMPUTE_CAPABILITY_MINOR",
     "most_shared_bytes": "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN", "has_pools": "MEMORY_POOLS_SUPPORTED",
     "threads_per_multiprocessor": "MAX_THREADS_PER_MULTIPROCESSOR",
+    "shares_managed_memory": "CONCURRENT_MANAGED_ACCESS",
 }
 SAME_CALLS = """
 #include <cudaTypedefs.h>

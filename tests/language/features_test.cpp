@@ -52,6 +52,7 @@ const std::map<std::string, Use> kUses = {
     {"cl_khr_global_int32_extended_atomics", {extended_atomics("global int* p = g")}},
     {"cl_khr_local_int32_base_atomics", {base_atomics("local int* p = l")}},
     {"cl_khr_local_int32_extended_atomics", {extended_atomics("local int* p = l")}},
+    {"cl_khr_command_buffer", {}},
     {"cl_khr_il_program", {}},
     {"cl_khr_image2d_from_buffer", {}},
     {"cl_khr_int64_base_atomics", {base_atomics("global long* p = (global long*)g")}},

@@ -7,6 +7,7 @@ endif()
 
 add_executable(trace_subject subject.cpp)
 target_compile_options(trace_subject PRIVATE -O0 -g -Wno-deprecated-declarations)
+target_include_directories(trace_subject PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(trace_subject PRIVATE OpenCL Threads::Threads)
 add_library(posing_layer MODULE posing_layer.cpp)
 set_target_properties(trace_subject posing_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR}

@@ -14,6 +14,8 @@
 #include <thread>
 #include <vector>
 
+#include "rules/api_calls.h"
+
 namespace {
 
 constexpr size_t kItems = 2048, kBytes = kItems * sizeof(int);
@@ -224,14 +226,18 @@ void mappings(size_t) {
   clSVMFree(context, clSVMAlloc(context, CL_MEM_READ_WRITE, kBytes, 0));
 }
 
-/// Needs posing_layer.cpp.
-void use_extensions(size_t count) {
+void* fetch(const char* name) {
   cl_platform_id platform = nullptr;
   check(clGetPlatformIDs(1, &platform, nullptr));
-  const auto copy = reinterpret_cast<decltype(&clEnqueueSVMMemcpy)>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueMemcpyINTEL"));
-  const auto sum = reinterpret_cast<long (*)(long, long, long, long, long, long, long, long, long)>(
-      clGetExtensionFunctionAddressForPlatform(platform, "clEnqueueSumTEST"));
+  return clGetExtensionFunctionAddressForPlatform(platform, name);
+}
+#define FETCHED(name) reinterpret_cast<claro::rules::call::name::Function>(fetch(#name))
+
+/// Needs posing_layer.cpp.
+void use_extensions(size_t count) {
+  const auto copy = FETCHED(clEnqueueMemcpyINTEL);
+  const auto sum =
+      reinterpret_cast<long (*)(long, long, long, long, long, long, long, long, long)>(fetch("clEnqueueSumTEST"));
   std::vector<int> target(kItems);
   long total = 0;
   for (size_t done = 0; done < count; ++done) {
@@ -239,6 +245,29 @@ void use_extensions(size_t count) {
     total += sum(1, 2, 3, 4, 5, 6, 7, 8, 9);
   }
   std::printf("%ld %d\n", total, copy(queue, CL_TRUE, nullptr, values.data(), kBytes, 0, nullptr, nullptr));
+}
+
+void replay(size_t count) {
+  cl_command_buffer_khr commands = FETCHED(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
+  const size_t origin[] = {0, 0, 0}, further[] = {64, 0, 0}, region[] = {16, 1, 1};
+  cl_sync_point_khr points[2];
+  for (cl_sync_point_khr& point : points)
+    check(FETCHED(clCommandFillBufferKHR)(commands, nullptr, nullptr, buffer, values.data(), 4, 0, kBytes, 0, nullptr,
+                                          &point, nullptr));
+  check(FETCHED(clCommandCopyBufferRectKHR)(commands, nullptr, nullptr, buffer, buffer, origin, further, region, 0, 0,
+                                            0, 0, 2, points, nullptr, nullptr));
+  check(FETCHED(clFinalizeCommandBufferKHR)(commands));
+  for (size_t done = 0; done < count; ++done)
+    check(FETCHED(clEnqueueCommandBufferKHR)(done % 2, done % 2 ? &queue : nullptr, commands, 0, nullptr, nullptr));
+  check(clFinish(queue));
+  check(FETCHED(clReleaseCommandBufferKHR)(commands));
+}
+
+void use_unified_memory(size_t) {
+  void* memory = FETCHED(clDeviceMemAllocINTEL)(context, device, nullptr, kBytes, 0, nullptr);
+  check(FETCHED(clEnqueueMemFillINTEL)(queue, memory, values.data(), 4, kBytes, 0, nullptr, nullptr));
+  check(FETCHED(clEnqueueMemcpyINTEL)(queue, CL_TRUE, values.data(), memory, 64, 0, nullptr, nullptr));
+  check(FETCHED(clMemBlockingFreeINTEL)(context, memory));
 }
 
 }  // namespace
@@ -251,7 +280,8 @@ int main(int argc, char** argv) {
                                                       {"hang", hang},          {"die", die},
                                                       {"family", family},      {"overtake", overtake},
                                                       {"chain", chain},        {"refusals", refusals},
-                                                      {"mappings", mappings},  {"extensions", use_extensions}};
+                                                      {"mappings", mappings},  {"extensions", use_extensions},
+                                                      {"replay", replay},      {"unified", use_unified_memory}};
   cl_platform_id platform = nullptr;
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));

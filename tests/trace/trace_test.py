@@ -50,6 +50,25 @@ class Recording(Tracing):
             self.assertRegex(said, r"clEnqueueMemcpyINTEL: CL_INVALID_VALUE.*\n *dst_ptr is NULL \[pointer-null")
             self.assertIn("not checked: calls to clEnqueueSumTEST", said)
 
+    def test_unified_memory_has_its_allocations_and_transfers(self) -> None:
+        self.trace("--", SUBJECT, "unified")
+        calls = {event["name"]: event["args"] for event in self.events("call")}
+        self.assertEqual(calls["clDeviceMemAllocINTEL"]["size"], 8192)
+        self.assertEqual(calls["clDeviceMemAllocINTEL"]["result"], calls["clMemBlockingFreeINTEL"]["ptr"])
+        self.assertEqual([(event["name"], event["args"]["bytes"]) for event in self.events("transfer")],
+                         [("MemFillINTEL", 8192), ("MemcpyINTEL", 64)])
+
+    def test_each_replay_is_one_command(self) -> None:
+        self.trace("--", SUBJECT, "replay", "4")
+        self.assertEqual([event["name"] for event in self.events("command")], ["CommandBufferKHR"] * 4)
+        self.assertEqual(self.events("transfer"), [])
+        points = [event["args"]["sync_point"] for event in self.events("call", "clCommandFillBufferKHR")]
+        copy = self.events("call", "clCommandCopyBufferRectKHR")[0]["args"]
+        self.assertEqual((copy["sync_point_wait_list"], copy["region"]), (points, [16, 1, 1]))
+        report = self.execute(CLARO, "report", self.folder / "trace.json").stdout
+        self.assertNotIn("were not recorded", report)
+        self.assertRegex(report, r"Kernels\n(.*\n)+ *CommandBufferKHR .* 4 ")
+
     def test_times_are_the_programs_own_on_the_hosts_clock(self) -> None:
         for driver in [CLARO_DRIVER, POCL]:
             self.register(driver=driver)

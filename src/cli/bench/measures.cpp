@@ -72,13 +72,22 @@ Probe timed_and_verified(const std::shared_ptr<Session>& session, const Task& ta
   };
 }
 
+double time_one_run(Session& session) {
+  session.reset();
+  const Stopwatch watch;
+  run_back_to_back(session, 1);
+  return watch.seconds();
+}
+
 Probe kernel_time(const bench::Benchmark& benchmark, const Task& task) {
-  return timed_and_verified(warmed_up(benchmark, task), task, [](Session& session) {
-    session.reset();
-    const Stopwatch watch;
-    run_back_to_back(session, 1);
-    return watch.seconds();
-  });
+  return timed_and_verified(warmed_up(benchmark, task), task, &time_one_run);
+}
+
+Probe replay_time(const Task& task) {
+  const std::shared_ptr<Session> session = warmed_up(bench::kChain, task);
+  session->record();
+  time_one_run(*session);
+  return timed_and_verified(session, task, &time_one_run);
 }
 
 /// Averages within a batch, because a single launch can be lucky enough to find the driver's threads awake.
@@ -198,6 +207,8 @@ std::vector<Measure> all_measures() {
        {"launch_and_wait", overhead, seconds, kept, [](const Task& task) { return launch_time(task, 1); }},
        {"launch_queued", overhead, seconds, kept,
         [](const Task& task) { return launch_time(task, kLaunchesPerBatch); }},
+       {"chain_enqueued", overhead, seconds, kept, std::bind_front(kernel_time, bench::kChain)},
+       {"chain_replayed", overhead, seconds, kept, replay_time},
        {"child_launch", overhead, seconds, kept, child_launch_time},
        {"large_write", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::reset); }},
        {"large_read", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::fetch); }},

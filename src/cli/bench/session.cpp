@@ -7,6 +7,7 @@
 #include <atomic>
 #include <optional>
 
+#include "rules/command_buffer_calls.h"
 #include "support/lasting_text.h"
 #include "support/text.h"
 
@@ -90,6 +91,18 @@ struct Session::State {
   std::vector<std::vector<std::byte>> results;
   std::atomic<const char*> fault = nullptr;  ///< that the checks have found
 
+  std::shared_ptr<_cl_command_buffer_khr> recording;
+  rules::clEnqueueCommandBufferKHR_fn replay = nullptr;
+
+  template <class Function>
+  Function extension(const char* name) const {
+    cl_platform_id platform = nullptr;
+    check(device.getInfo(CL_DEVICE_PLATFORM, &platform), "clGetDeviceInfo");
+    void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
+    if (!function) throw std::runtime_error(cat("the driver lacks ", name));
+    return reinterpret_cast<Function>(function);
+  }
+
   /// Returns the build option that the feature needs.
   const char* enable_device_enqueue() {
     cl_uint queues = 0, largest = 0;
@@ -170,7 +183,27 @@ void Session::reset() {
     if (state_->workload->buffers()[i].reset_each_run) state_->fill(i);
 }
 
+void Session::record() {
+  State& s = *state_;
+  if (!rules::has_command_buffers(clGetDeviceInfo, s.device())) throw Unsupported("the device has no command buffers");
+#define CLARO_FETCHED(name) s.extension<rules::name##_fn>(#name)
+  cl_int status = CL_SUCCESS;
+  cl_command_buffer_khr buffer = CLARO_FETCHED(clCreateCommandBufferKHR)(1, &s.queue(), nullptr, &status);
+  check(status, "clCreateCommandBufferKHR");
+  s.recording.reset(buffer, CLARO_FETCHED(clReleaseCommandBufferKHR));
+  for (const auto& [kernel, global, local] : s.launches)
+    check(CLARO_FETCHED(clCommandNDRangeKernelKHR)(buffer, nullptr, nullptr, kernel(), global.dimensions(), nullptr,
+                                                   global.get(), local.dimensions() != 0 ? local.get() : nullptr, 0,
+                                                   nullptr, nullptr, nullptr),
+          "clCommandNDRangeKernelKHR");
+  check(CLARO_FETCHED(clFinalizeCommandBufferKHR)(buffer), "clFinalizeCommandBufferKHR");
+  s.replay = CLARO_FETCHED(clEnqueueCommandBufferKHR);
+#undef CLARO_FETCHED
+}
+
 void Session::enqueue() {
+  if (state_->replay)
+    return check(state_->replay(0, nullptr, state_->recording.get(), 0, nullptr, nullptr), "clEnqueueCommandBufferKHR");
   for (const auto& [kernel, global, local] : state_->launches)
     check(state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local), "clEnqueueNDRangeKernel");
 }

@@ -34,6 +34,8 @@ class Session {
   /// Refills the buffers that launches update in place.
   void reset();
   void enqueue();
+  /// From now on, `enqueue` replays a command buffer of the launches.
+  void record();
   /// Enqueues `runs` times behind a user event, so that all are queued at once, and then lets them go.
   void enqueue_held_back(int runs);
   /// Makes and writes `count` small buffers, and releases them once all are alive.

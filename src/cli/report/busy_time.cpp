@@ -12,7 +12,7 @@ BusyTime::BusyTime(const Timeline& timeline) : timeline_(timeline) {
   for (const std::vector<bool> is_unknown = unknown_enqueues(timeline); const Event& event : timeline.events)
     if (event.category == Category::call && is_unknown[event.name]) is_complete_[timeline.process_of(event)] = false;
   for (const Event& event : timeline.events)
-    if (event.timed && event.category != Category::command)  // a marker lasts as long as what it waits for
+    if (event.timed && timeline.counts_as(event) != Category::command)  // a marker lasts as long as what it waits for
       spans_[{timeline.process_of(event), timeline.device_of(event)}].list.push_back({event.start, event.end()});
   for (auto& [user, spans] : spans_) {
     std::vector<Span>& list = spans.list;

@@ -48,7 +48,7 @@ std::vector<Named> totals_of(const Timeline& timeline, std::initializer_list<Cat
     devices.push_back(device_names.add(cat(device.name, '\0', device.platform)));
   std::map<std::pair<Index, Index>, Named> totals;
   for (const Event& event : timeline.events) {
-    if (std::ranges::find(categories, event.category) == categories.end()) continue;
+    if (std::ranges::find(categories, timeline.counts_as(event)) == categories.end()) continue;
     const Index device = event.is_on_device() ? timeline.device_of(event) : kNone;
     Named& named = totals[{event.name, device == kNone ? kNone : devices[device]}];
     if (named.count == 0) {
@@ -130,7 +130,7 @@ Table calls_table(const Timeline& timeline) {
   double whole = 0;
   for (const Named& each : all)
     table.rows.push_back({each.name, each.count, each.time, share_of(each, all, whole), each.mean(each.time), each.most,
-                          each.errors == 0 && is_unknown_call(each.name) ? Cell() : each.errors});
+                          each.errors == 0 && is_unknown_call(timeline, each.name) ? Cell() : each.errors});
   return table;
 }
 

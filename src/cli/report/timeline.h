@@ -95,6 +95,12 @@ struct Timeline {
   std::deque<Event> events;  ///< those of one thread are in the order of their ends
   Texts names, arguments;
 
+  static constexpr std::string_view kReplay = "CommandBufferKHR";
+  /// The replay of a command buffer is no launch, but its time counts as a kernel's.
+  [[nodiscard]] Category counts_as(const Event& event) const {
+    const bool is_replay = event.category == Category::command && names[event.name] == kReplay;
+    return is_replay ? Category::kernel : event.category;
+  }
   [[nodiscard]] Index process_of(const Event& event) const { return tracks[event.track].process; }
   [[nodiscard]] Index device_of(const Event& command) const { return queues[works[command.detail].queue].device; }
 };

@@ -6,7 +6,7 @@
 
 namespace claro::cli::report {
 
-bool is_unknown_call(std::string_view name);
+bool is_unknown_call(const Timeline& timeline, std::string_view name);
 
 /// For each of the timeline's names, whether it is an unknown call that makes a command.
 std::vector<bool> unknown_enqueues(const Timeline& timeline);

@@ -69,6 +69,8 @@ void write_target(JsonWriter& json, Form form, const Target& target) {
       return write_list(json, target, sizeof(void*), [&](uint64_t handle, size_t) { json.address(handle); });
     case Form::sizes:
       return write_list(json, target, sizeof(size_t), [&](uint64_t size, size_t) { json.value(size); });
+    case Form::sync_points:
+      return write_list(json, target, sizeof(cl_uint), [&](uint64_t point, size_t) { json.value(point); });
     case Form::image_format:
       return write_list(json, target, sizeof(cl_uint), [&](uint64_t value, size_t) { write_constant(json, value); });
     case Form::properties:

@@ -78,6 +78,8 @@ class Device final : public runtime::Device {
                                     passes_for_gpu() ? abi::Step::if_shared : abi::Step::if_fenced);
   }
 
+  void finalize(runtime::Recording& recording) override { Executor::finalize(recording); }
+
   void submit(runtime::Command& command, bool awaited) noexcept override {
     workers_->executor().submit(command, awaited);
   }

@@ -28,10 +28,15 @@ bool is_small(const runtime::Work& work) {
   }
   if (const auto* copy = std::get_if<runtime::Copy>(&work)) return volume(copy->region) < kSmallBytes;
   if (const auto* fill = std::get_if<runtime::Fill>(&work)) return volume(fill->region) < kSmallBytes;
-  return true;
+  return !std::holds_alternative<runtime::Replay>(work);
 }
 
 uint32_t stack_bytes_of(const runtime::Work& work) {
+  if (const auto* replay = std::get_if<runtime::Replay>(&work)) {
+    uint32_t most = 0;
+    for (const runtime::Work& step : replay->recording->steps) most = std::max(most, stack_bytes_of(step));
+    return most;
+  }
   const auto* launch = std::get_if<runtime::Launch>(&work);
   if (!launch) return 0;
   if (launch->nesting || !launch->binding.code) return UINT32_MAX;  // its code, or its children's, is not made yet
@@ -52,9 +57,8 @@ void bind(runtime::Launch& launch) {
 /// Tells a launch's series how long it took.
 class LaunchTimer {
  public:
-  explicit LaunchTimer(const runtime::Launch* launch)
-      : launch_(launch && launch->binding.is_timed ? launch : nullptr),
-        start_(launch_ ? Clock::now() : Clock::time_point()) {}
+  explicit LaunchTimer(const runtime::Launch& launch)
+      : launch_(launch.binding.is_timed ? &launch : nullptr), start_(launch_ ? Clock::now() : Clock::time_point()) {}
   LaunchTimer(const LaunchTimer&) = delete;
   ~LaunchTimer() {
     if (!launch_) return;
@@ -68,11 +72,11 @@ class LaunchTimer {
 };
 
 struct Performer {
-  const runtime::Device& device;
+  Command& command;
   CommandThread caller;
 
   [[nodiscard]] std::byte* address_of(const runtime::Buffer& buffer) const {
-    return reinterpret_cast<std::byte*>(buffer.address_on(device));
+    return reinterpret_cast<std::byte*>(buffer.address_on(command.queue().device()));
   }
   template <class Byte>
   [[nodiscard]] Pitched<Byte> locate(const runtime::MemoryBox& place) const {
@@ -80,8 +84,25 @@ struct Performer {
   }
 
   void operator()(const runtime::Launch& work) const {
-    PrintfBuffer printed;
-    run_launch(caller, view_of(work), printed);
+    const LaunchTimer timer(work);
+    if (!work.nesting) {
+      PrintfBuffer printed;
+      run_launch(caller, view_of(work), printed);
+    } else if (const char* fault = run_family(caller, work, command)) {
+      throw runtime::DeviceError(fault);
+    }
+  }
+  void operator()(const runtime::Replay& work) const {
+    for (const runtime::Work& step : work.recording->steps) {
+      if (const auto* recorded = std::get_if<runtime::Launch>(&step)) {
+        runtime::Launch launch = *recorded;  // other replays may be running it with other code
+        bind(launch);
+        (*this)(launch);
+      } else {
+        std::visit(*this, step);
+      }
+    }
+    command.end_own_work();
   }
   void operator()(const runtime::Copy& work) const {
     copy(caller, locate<const std::byte>(work.from), locate<std::byte>(work.to), work.region);
@@ -98,6 +119,16 @@ struct Performer {
 };
 
 }  // namespace
+
+void Executor::finalize(runtime::Recording& recording) {
+  for (runtime::Work& step : recording.steps) {
+    auto* launch = std::get_if<runtime::Launch>(&step);
+    if (!launch || launch->binding.code) continue;
+    static_cast<Kernel*>(launch->kernel)->bind(*launch);
+    if (launch->binding.is_timed) launch->series->report(launch->binding, 0, 1);
+    launch->binding = {launch->binding.code};
+  }
+}
 
 void Executor::submit(Command& command, bool awaited) noexcept {
   const bool can_wait = is_small(command.work) && !command.has_callbacks() && runtime::has_buffers_at_hand(command);
@@ -134,15 +165,10 @@ void Executor::execute(Command& command, unsigned home) {
   const CommandThread caller{board_, home, &command};
   const char* fault = nullptr;
   try {
-    auto* launch = std::get_if<runtime::Launch>(&command.work);
-    if (launch) bind(*launch);
+    if (auto* launch = std::get_if<runtime::Launch>(&command.work)) bind(*launch);
     command.begin();
     runtime::gather_buffers(command);
-    const LaunchTimer timer(launch);
-    if (launch && launch->nesting)
-      fault = run_family(caller, *launch, command);
-    else
-      std::visit(Performer{command.queue().device(), caller}, command.work);
+    std::visit(Performer{command, caller}, command.work);
   } catch (const runtime::DeviceError& error) {
     fault = lasting(error.what());
   } catch (const std::bad_alloc&) {

@@ -16,6 +16,7 @@ class Executor final : private WorkerPool::Source {
       : pool_(*this, threads, processors), board_(pool_), admits_guests_(admits_guests) {}
 
   // As in runtime::Device.
+  static void finalize(runtime::Recording& recording);
   void submit(runtime::Command& command, bool awaited) noexcept;
   void flush() noexcept;
   bool assist(runtime::Command& command) noexcept;

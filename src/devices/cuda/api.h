@@ -20,6 +20,9 @@ using LibraryHandle = struct LibraryTag*;
 using KernelHandle = struct KernelTag*;
 using FunctionHandle = struct FunctionTag*;
 using PoolHandle = struct PoolTag*;
+using GraphHandle = struct GraphTag*;
+using NodeHandle = struct NodeTag*;
+using ExecutableHandle = struct ExecutableTag*;
 
 enum class DeviceAttribute : int {
   registers_per_block = 12,
@@ -36,6 +39,7 @@ enum class DeviceAttribute : int {
   pci_domain = 50,
   major = 75,
   minor = 76,
+  shares_managed_memory = 89,  ///< with the host, while kernels run
   most_shared_bytes = 97,
   has_pools = 115,
 };
@@ -49,7 +53,8 @@ enum class MemoryType : int { unknown = 0, host = 1, unified = 4 };
 
 enum class Priority : int { high = -1, usual = 0 };
 
-constexpr unsigned kStreamNonBlocking = 1, kEventWithoutTiming = 2, kHostPortable = 1, kHostMapped = 2;
+constexpr unsigned kStreamNonBlocking = 1, kEventWithoutTiming = 2, kHostPortable = 1, kHostMapped = 2,
+                   kManagedForAll = 1;
 
 struct PoolProperties {
   int allocation_type = 1;  ///< pinned
@@ -73,53 +78,77 @@ struct BoxCopy {
   std::array<size_t, 3> region{};
 };
 
+struct KernelNode {
+  FunctionHandle function = nullptr;
+  std::array<unsigned, 3> blocks{}, threads{};
+  unsigned shared_bytes = 0;
+  void** parameters = nullptr;
+  std::array<void*, 3> unused{};
+};
+
+struct FillNode {
+  Address target = 0;
+  size_t pitch = 0;
+  unsigned value = 0, value_bytes = 1;
+  size_t count = 0, rows = 1;
+};
+
 // The name in cuda.h without its `cu`, the suffix of the symbol, and the parameters.
-#define CLARO_CUDA_CALLS(X)                                                                                  \
-  X(Init, "", unsigned)                                                                                      \
-  X(DriverGetVersion, "", int*)                                                                              \
-  X(GetErrorString, "", Result, const char**)                                                                \
-  X(DeviceGetCount, "", int*)                                                                                \
-  X(DeviceGet, "", Ordinal*, int)                                                                            \
-  X(DeviceGetName, "", char*, int, Ordinal)                                                                  \
-  X(DeviceGetUuid, "_v2", void*, Ordinal)                                                                    \
-  X(DeviceGetAttribute, "", int*, DeviceAttribute, Ordinal)                                                  \
-  X(DeviceTotalMem, "_v2", size_t*, Ordinal)                                                                 \
-  X(CtxCreate, "_v2", ContextHandle*, unsigned, Ordinal)                                                     \
-  X(CtxPushCurrent, "_v2", ContextHandle)                                                                    \
-  X(CtxPopCurrent, "_v2", ContextHandle*)                                                                    \
-  X(CtxGetLimit, "", size_t*, Limit)                                                                         \
-  X(CtxSetLimit, "", Limit, size_t)                                                                          \
-  X(ThreadExchangeStreamCaptureMode, "", CaptureMode*)                                                       \
-  X(StreamCreateWithPriority, "", StreamHandle*, unsigned, Priority)                                         \
-  X(StreamWaitEvent, "", StreamHandle, EventHandle, unsigned)                                                \
-  X(StreamQuery, "", StreamHandle)                                                                           \
-  X(StreamSynchronize, "", StreamHandle)                                                                     \
-  X(EventCreate, "", EventHandle*, unsigned)                                                                 \
-  X(EventRecord, "", EventHandle, StreamHandle)                                                              \
-  X(EventQuery, "", EventHandle)                                                                             \
-  X(EventElapsedTime, "", float*, EventHandle, EventHandle)                                                  \
-  X(MemGetInfo, "_v2", size_t*, size_t*)                                                                     \
-  X(MemAlloc, "_v2", Address*, size_t)                                                                       \
-  X(MemFree, "_v2", Address)                                                                                 \
-  X(MemPoolCreate, "", PoolHandle*, const PoolProperties*)                                                   \
-  X(MemPoolSetAttribute, "", PoolHandle, PoolAttribute, void*)                                               \
-  X(MemAllocFromPoolAsync, "", Address*, size_t, PoolHandle, StreamHandle)                                   \
-  X(MemFreeAsync, "", Address, StreamHandle)                                                                 \
-  X(MemHostAlloc, "", void**, size_t, unsigned)                                                              \
-  X(MemFreeHost, "", void*)                                                                                  \
-  X(PointerGetAttributes, "", unsigned, PointerAttribute*, void**, Address)                                  \
-  X(MemcpyAsync, "", Address, Address, size_t, StreamHandle)                                                 \
-  X(MemcpyHtoDAsync, "_v2", Address, const void*, size_t, StreamHandle)                                      \
-  X(Memcpy3DAsync, "_v2", const BoxCopy*, StreamHandle)                                                      \
-  X(MemsetD8Async, "", Address, unsigned char, size_t, StreamHandle)                                         \
-  X(MemsetD32Async, "", Address, unsigned, size_t, StreamHandle)                                             \
-  X(LibraryLoadData, "", LibraryHandle*, const void*, JitOption*, void**, unsigned, void*, void**, unsigned) \
-  X(LibraryUnload, "", LibraryHandle)                                                                        \
-  X(LibraryGetKernel, "", KernelHandle*, LibraryHandle, const char*)                                         \
-  X(KernelGetAttribute, "", int*, FunctionAttribute, KernelHandle, Ordinal)                                  \
-  X(KernelGetFunction, "", FunctionHandle*, KernelHandle)                                                    \
-  X(FuncSetAttribute, "", FunctionHandle, FunctionAttribute, int)                                            \
-  X(LaunchKernel, "", FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,  \
+#define CLARO_CUDA_CALLS(X)                                                                                      \
+  X(Init, "", unsigned)                                                                                          \
+  X(DriverGetVersion, "", int*)                                                                                  \
+  X(GetErrorString, "", Result, const char**)                                                                    \
+  X(DeviceGetCount, "", int*)                                                                                    \
+  X(DeviceGet, "", Ordinal*, int)                                                                                \
+  X(DeviceGetName, "", char*, int, Ordinal)                                                                      \
+  X(DeviceGetUuid, "_v2", void*, Ordinal)                                                                        \
+  X(DeviceGetAttribute, "", int*, DeviceAttribute, Ordinal)                                                      \
+  X(DeviceTotalMem, "_v2", size_t*, Ordinal)                                                                     \
+  X(CtxCreate, "_v2", ContextHandle*, unsigned, Ordinal)                                                         \
+  X(CtxPushCurrent, "_v2", ContextHandle)                                                                        \
+  X(CtxPopCurrent, "_v2", ContextHandle*)                                                                        \
+  X(CtxGetLimit, "", size_t*, Limit)                                                                             \
+  X(CtxSetLimit, "", Limit, size_t)                                                                              \
+  X(ThreadExchangeStreamCaptureMode, "", CaptureMode*)                                                           \
+  X(StreamCreateWithPriority, "", StreamHandle*, unsigned, Priority)                                             \
+  X(StreamWaitEvent, "", StreamHandle, EventHandle, unsigned)                                                    \
+  X(StreamQuery, "", StreamHandle)                                                                               \
+  X(StreamSynchronize, "", StreamHandle)                                                                         \
+  X(EventCreate, "", EventHandle*, unsigned)                                                                     \
+  X(EventRecord, "", EventHandle, StreamHandle)                                                                  \
+  X(EventQuery, "", EventHandle)                                                                                 \
+  X(EventElapsedTime, "", float*, EventHandle, EventHandle)                                                      \
+  X(MemGetInfo, "_v2", size_t*, size_t*)                                                                         \
+  X(MemAlloc, "_v2", Address*, size_t)                                                                           \
+  X(MemAllocManaged, "", Address*, size_t, unsigned)                                                             \
+  X(MemFree, "_v2", Address)                                                                                     \
+  X(MemPoolCreate, "", PoolHandle*, const PoolProperties*)                                                       \
+  X(MemPoolSetAttribute, "", PoolHandle, PoolAttribute, void*)                                                   \
+  X(MemAllocFromPoolAsync, "", Address*, size_t, PoolHandle, StreamHandle)                                       \
+  X(MemFreeAsync, "", Address, StreamHandle)                                                                     \
+  X(MemHostAlloc, "", void**, size_t, unsigned)                                                                  \
+  X(MemFreeHost, "", void*)                                                                                      \
+  X(PointerGetAttributes, "", unsigned, PointerAttribute*, void**, Address)                                      \
+  X(MemcpyAsync, "", Address, Address, size_t, StreamHandle)                                                     \
+  X(MemcpyHtoDAsync, "_v2", Address, const void*, size_t, StreamHandle)                                          \
+  X(Memcpy3DAsync, "_v2", const BoxCopy*, StreamHandle)                                                          \
+  X(MemsetD8Async, "", Address, unsigned char, size_t, StreamHandle)                                             \
+  X(MemsetD32Async, "", Address, unsigned, size_t, StreamHandle)                                                 \
+  X(LibraryLoadData, "", LibraryHandle*, const void*, JitOption*, void**, unsigned, void*, void**, unsigned)     \
+  X(LibraryUnload, "", LibraryHandle)                                                                            \
+  X(LibraryGetKernel, "", KernelHandle*, LibraryHandle, const char*)                                             \
+  X(KernelGetAttribute, "", int*, FunctionAttribute, KernelHandle, Ordinal)                                      \
+  X(KernelGetFunction, "", FunctionHandle*, KernelHandle)                                                        \
+  X(FuncSetAttribute, "", FunctionHandle, FunctionAttribute, int)                                                \
+  X(GraphCreate, "", GraphHandle*, unsigned)                                                                     \
+  X(GraphDestroy, "", GraphHandle)                                                                               \
+  X(GraphAddKernelNode, "_v2", NodeHandle*, GraphHandle, const NodeHandle*, size_t, const KernelNode*)           \
+  X(GraphAddMemcpyNode, "", NodeHandle*, GraphHandle, const NodeHandle*, size_t, const BoxCopy*, ContextHandle)  \
+  X(GraphAddMemsetNode, "", NodeHandle*, GraphHandle, const NodeHandle*, size_t, const FillNode*, ContextHandle) \
+  X(GraphInstantiateWithFlags, "", ExecutableHandle*, GraphHandle, unsigned long long)                           \
+  X(GraphLaunch, "", ExecutableHandle, StreamHandle)                                                             \
+  X(GraphExecDestroy, "", ExecutableHandle)                                                                      \
+  X(LaunchKernel, "", FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
     StreamHandle, void**, void**)
 
 struct Api {

@@ -13,6 +13,19 @@ namespace {
 constexpr uint64_t kUsualSharedBytes = 48 * kKiB;
 constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
 
+/// Calls `run(blocks, threads, parameter)` for each piece.
+void for_each_grid(const abi::KernelInfo& kernel, const runtime::Launch& work, const abi::GpuPiece& addresses,
+                   const auto& run) {
+  InlineArray<std::byte, 512> parameter;
+  parameter.allocate(sizeof addresses + work.arguments.size());
+  std::ranges::copy(work.arguments, parameter.data() + sizeof addresses);
+  for_each_piece(work.range, kernel.observes_groups, kGridGroups, addresses,
+                 [&](const abi::GpuPiece& piece, const Shape& threads) {
+                   std::memcpy(parameter.data(), &piece, sizeof piece);
+                   run(piece.groups, threads, parameter.data());
+                 });
+}
+
 }  // namespace
 
 Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, const abi::GpuCode& code,
@@ -56,41 +69,58 @@ void Code::require_room() const {
             : cat("allows ", kMostPrivateBytes)));
 }
 
+bool Code::has_usual_stack() const {
+  return static_cast<uint64_t>(private_bytes) <= Gpu::kUsualPrivateBytes && !is_recursive_;
+}
+
 FunctionHandle Code::load() {
   FunctionHandle function = function_.load(std::memory_order_acquire);
   if (function) return function;
   check(cu.KernelGetFunction(&function, handle_), "loading");
   function_.store(function, std::memory_order_release);
-  if (static_cast<uint64_t>(private_bytes) <= Gpu::kUsualPrivateBytes && !is_recursive_) is_ready_ = true;
+  if (has_usual_stack()) is_ready_ = true;
   return function;
 }
 
-void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes,
-                  const void* parameter) {
+KernelNode Code::grid(const Shape& blocks, const Shape& threads, uint64_t local_bytes) {
   FunctionHandle function = load();
-  if (is_recursive_) gpu_.reserve_stacks(private_bytes);
   if (shared_bytes(local_bytes) > kUsualSharedBytes) {
     std::call_once(large_shared_allowed_, [&] {
       cu.FuncSetAttribute(function, FunctionAttribute::max_dynamic_shared_bytes,
                           gpu_.attribute(DeviceAttribute::most_shared_bytes));
     });
   }
+  return {function,
+          {blocks[0] / groups_per_block_, blocks[1], blocks[2]},
+          threads,
+          static_cast<unsigned>(shared_bytes(local_bytes))};
+}
+
+void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes,
+                  const void* parameter) {
+  const KernelNode node = grid(blocks, threads, local_bytes);
+  if (is_recursive_) gpu_.reserve_stacks(private_bytes);
   void* parameters[] = {const_cast<void*>(parameter)};
-  check(cu.LaunchKernel(function, blocks[0] / groups_per_block_, blocks[1], blocks[2], threads[0], threads[1],
-                        threads[2], shared_bytes(local_bytes), stream, parameters, nullptr),
+  check(cu.LaunchKernel(node.function, node.blocks[0], node.blocks[1], node.blocks[2], threads[0], threads[1],
+                        threads[2], node.shared_bytes, stream, parameters, nullptr),
         "launching");
   if (may_block()) is_ready_ = true;
 }
 
 void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses) {
-  InlineArray<std::byte, 512> parameter;
-  parameter.allocate(sizeof addresses + work.arguments.size());
-  std::ranges::copy(work.arguments, parameter.data() + sizeof addresses);
-  for_each_piece(work.range, kernel.observes_groups, kGridGroups, addresses,
-                 [&](const abi::GpuPiece& piece, const Shape& threads) {
-                   std::memcpy(parameter.data(), &piece, sizeof piece);
-                   launch(stream, piece.groups, threads, work.local_bytes, parameter.data());
-                 });
+  for_each_grid(kernel, work, addresses, [&](const Shape& blocks, const Shape& threads, void* parameter) {
+    launch(stream, blocks, threads, work.local_bytes, parameter);
+  });
+}
+
+bool Code::add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses) {
+  if (!has_usual_stack()) return false;
+  for_each_grid(kernel, work, addresses, [&](const Shape& blocks, const Shape& threads, void* parameter) {
+    KernelNode node = grid(blocks, threads, work.local_bytes);
+    node.parameters = &parameter;
+    graph.add(node);
+  });
+  return true;
 }
 
 }  // namespace claro::cuda

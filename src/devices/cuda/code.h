@@ -1,6 +1,6 @@
 #pragma once
 
-#include "devices/cuda/gpu.h"
+#include "devices/cuda/graph.h"
 #include "devices/cuda/launch_plan.h"
 
 namespace claro::cuda {
@@ -26,6 +26,8 @@ class Code : public runtime::LoadedCode {
   void launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes, const void* parameter);
   /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
   void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
+  /// The same, as nodes. False, and nothing is added, if CUDA might first have to make room for its private memory.
+  bool add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses);
 
   const abi::KernelInfo& kernel;
   const abi::GpuVariant variant;
@@ -40,7 +42,10 @@ class Code : public runtime::LoadedCode {
     }
   };
 
+  [[nodiscard]] bool has_usual_stack() const;
   FunctionHandle load();
+  /// Without its parameter.
+  KernelNode grid(const Shape& blocks, const Shape& threads, uint64_t local_bytes);
   void check(Result result, const char* doing) const;
 
   Gpu& gpu_;

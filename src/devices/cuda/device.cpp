@@ -91,6 +91,9 @@ class Device final : public runtime::Device {
   }
 
   std::unique_ptr<runtime::QueueState> open_queue() override { return streams_.lease(); }
+  void finalize(runtime::Recording& recording) override {
+    recording.on_device = std::make_unique<ReplayPlanner>(recording);
+  }
   void submit(runtime::Command& command, bool awaited) noexcept override {
     Streams::of(command).submit(command, awaited);
   }

@@ -54,6 +54,8 @@ class Gpu {
   }
 
   [[nodiscard]] Ordinal ordinal() const { return ordinal_; }
+  /// The first call opens it. Throws runtime::DeviceError.
+  ContextHandle context();
   [[nodiscard]] int attribute(DeviceAttribute name) const;
 
   /// Throws runtime::DeviceError, whose text starts with `what`, unless `result` is success.
@@ -85,7 +87,6 @@ class Gpu {
 
  private:
   [[noreturn]] void fail(Result result, const char* what) const;
-  ContextHandle context();
 
   Ordinal ordinal_;
   std::atomic<ContextHandle> context_ = nullptr;

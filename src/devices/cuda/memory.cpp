@@ -31,12 +31,17 @@ class OnGpu : public runtime::Allocation {
   }
 
  protected:
+  /// It needs a Gpu::Scope.
+  void await_clearing() {
+    if (was_cleared_) memory_.clearing.await();
+  }
+
   Memory& memory_;
 
  private:
   void copy(const Side& from, const Side& to, size_t bytes) {
     const Gpu::Scope scope(memory_.gpu);
-    if (was_cleared_) memory_.clearing.await();
+    await_clearing();
     memory_.transfers.copy(nullptr, from, to, {bytes, 1, 1});
   }
 
@@ -44,7 +49,7 @@ class OnGpu : public runtime::Allocation {
 };
 
 /// A buffer. The host has a copy only once it maps it.
-class DeviceMemory final : public OnGpu {
+class DeviceMemory : public OnGpu {
  public:
   DeviceMemory(Memory& memory, const runtime::AllocationRequest& request)
       : OnGpu(memory, nullptr),
@@ -79,6 +84,20 @@ class DeviceMemory final : public OnGpu {
   Pages pages_;
 };
 
+/// A device allocation of unified shared memory. It is cleared outside any command, so that may not have ended yet.
+class AddressedMemory final : public DeviceMemory {
+ public:
+  using DeviceMemory::DeviceMemory;
+  ~AddressedMemory() override {
+    memory_.gpu.clean_up([&] {
+      try {
+        await_clearing();
+      } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the GPU is lost, or the process is ending
+      }
+    });
+  }
+};
+
 /// Coarse-grained SVM at the speed of a buffer. CUDA keeps a device address unused in the host's address space, so the
 /// host's copy can lie at that same address.
 class MirroredMemory final : public OnGpu {
@@ -109,7 +128,7 @@ class MirroredMemory final : public OnGpu {
   Address block_ = 0;
 };
 
-/// SVM for several devices is host memory, which GPUs reach over the bus.
+/// Host memory, which GPUs reach over the bus: a host allocation, or SVM for several devices.
 class PinnedMemory final : public OnGpu {
  public:
   PinnedMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr), bytes_(bytes) {
@@ -121,6 +140,33 @@ class PinnedMemory final : public OnGpu {
   }
   ~PinnedMemory() override {
     memory_.gpu.releases.add(bytes_, [start = address_] { cu.MemFreeHost(reinterpret_cast<void*>(start)); });
+  }
+
+  void clear(size_t offset, size_t bytes) override { std::memset(host_view() + offset, 0, bytes); }
+
+ private:
+  size_t bytes_;
+};
+
+/// A shared allocation, whose pages CUDA moves to whichever side touches them. It would hand out more than the GPU
+/// has, but a GPU that pages so can stall for minutes.
+class ManagedMemory final : public OnGpu {
+ public:
+  ManagedMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr), bytes_(bytes) {
+    size_t free = 0, total = 0;
+    memory.gpu.check(cu.MemGetInfo(&free, &total), "asking about free memory");
+    // Those that are in the host's memory for now do not show in `free`.
+    if (bytes > free || memory.managed_bytes + bytes > total) throw NoRoom();
+    Address start = 0;
+    const Result result = cu.MemAllocManaged(&start, bytes, kManagedForAll);
+    if (result == Result::out_of_memory) throw NoRoom();
+    memory.gpu.check(result, "allocating shared memory");
+    address_ = start;
+    memory.managed_bytes += bytes;
+  }
+  ~ManagedMemory() override {
+    memory_.managed_bytes -= bytes_;
+    memory_.gpu.releases.add(bytes_, [start = address_] { cu.MemFree(start); });
   }
 
   void clear(size_t offset, size_t bytes) override { std::memset(host_view() + offset, 0, bytes); }
@@ -141,8 +187,12 @@ std::unique_ptr<runtime::Allocation> Memory::allocate(const runtime::AllocationR
 std::unique_ptr<runtime::Allocation> Memory::try_to_allocate(const runtime::AllocationRequest& request) {
   try {
     if (request.is_shared) return std::make_unique<OnGpu>(*this, request.host_storage);
-    if (request.sharing == runtime::Sharing::with_host) return std::make_unique<MirroredMemory>(*this, request.bytes);
-    if (request.sharing == runtime::Sharing::with_all) return std::make_unique<PinnedMemory>(*this, request.bytes);
+    using enum runtime::Sharing;
+    if (request.sharing == with_commands) return std::make_unique<AddressedMemory>(*this, request);
+    if (request.sharing == with_host) return std::make_unique<MirroredMemory>(*this, request.bytes);
+    if (request.sharing == migrating && gpu.attribute(DeviceAttribute::shares_managed_memory) != 0)
+      return std::make_unique<ManagedMemory>(*this, request.bytes);
+    if (request.sharing != none) return std::make_unique<PinnedMemory>(*this, request.bytes);
     auto allocation = std::make_unique<DeviceMemory>(*this, request);
     if (request.contents) allocation->write(0, {request.contents, request.bytes});
     return allocation;

@@ -21,6 +21,7 @@ class Memory {
   Gpu& gpu;
   Transfers& transfers;
   Clearing clearing{gpu};
+  std::atomic<size_t> managed_bytes = 0;
 
  private:
   std::unique_ptr<runtime::Allocation> try_to_allocate(const runtime::AllocationRequest& request);

@@ -36,13 +36,13 @@ Performer::Transfer Performer::to_host(const runtime::Ref<runtime::Buffer>& buff
           host_side(mapping.pointer, mapping.row_pitch, mapping.slice_pitch, context), mapping.region};
 }
 
-std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command& command) const {
-  const runtime::Context& context = command.context();
-  if (const auto* copy = std::get_if<runtime::Copy>(&command.work))
+std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Work& work,
+                                                          const runtime::Context& context) const {
+  if (const auto* copy = std::get_if<runtime::Copy>(&work))
     return Transfer{side_of(copy->from, context), side_of(copy->to, context), copy->region};
-  if (const auto* map = std::get_if<runtime::Map>(&command.work); map && map->mapping.needs_contents())
+  if (const auto* map = std::get_if<runtime::Map>(&work); map && map->mapping.needs_contents())
     return to_host(map->buffer, map->mapping, context);
-  const auto* unmap = std::get_if<runtime::Unmap>(&command.work);
+  const auto* unmap = std::get_if<runtime::Unmap>(&work);
   if (!unmap || unmap->mapping.device != &machine_.device ||
       !(unmap->mapping.may_write() || context.host_writes.has(unmap->mapping.pointer)))
     return std::nullopt;
@@ -51,15 +51,21 @@ std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Command
 }
 
 bool Performer::blocks(const runtime::Command& command) const {
-  if (!runtime::has_buffers_at_hand(command)) return true;
-  if (const auto* launch = std::get_if<runtime::Launch>(&command.work))
+  return !runtime::has_buffers_at_hand(command) || blocks(command.work, command.context());
+}
+
+bool Performer::blocks(const runtime::Work& work, const runtime::Context& context) const {
+  if (const auto* launch = std::get_if<runtime::Launch>(&work))
     return launch->nesting || prints(*launch) || code_of(*launch).may_block();
+  if (const ReplayPlan* plan = plan_of(work))
+    return !plan->parts() || std::ranges::any_of(*plan->parts(), [&](const ReplayPlan::Part& part) {
+      return part.step && blocks(*part.step, context);
+    });
   const Gpu::Scope scope(machine_.gpu);
-  if (const auto* fill = std::get_if<runtime::Fill>(&command.work))
-    return side_of(fill->target, command.context()).is_pageable;
-  if (const auto transfer = transfer_of(command))
+  if (const auto* fill = std::get_if<runtime::Fill>(&work)) return side_of(fill->target, context).is_pageable;
+  if (const auto transfer = transfer_of(work, context))
     return Transfers::blocks(transfer->from, transfer->to, transfer->region);
-  return std::holds_alternative<runtime::HostCall>(command.work);
+  return std::holds_alternative<runtime::HostCall>(work);
 }
 
 void Performer::gather_buffers(const runtime::Command& command) {
@@ -74,7 +80,11 @@ void Performer::gather_buffers(const runtime::Command& command) {
 
 cl_ulong Performer::perform(const runtime::Command& command) {
   gather_buffers(command);
-  if (const auto* call = std::get_if<runtime::HostCall>(&command.work)) {
+  return perform(command.work, command.context());
+}
+
+cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context) {
+  if (const auto* call = std::get_if<runtime::HostCall>(&work)) {
     {
       const Gpu::Scope scope(machine_.gpu);
       machine_.gpu.await(stream_);
@@ -83,18 +93,46 @@ cl_ulong Performer::perform(const runtime::Command& command) {
     return 0;
   }
   const Gpu::Scope scope(machine_.gpu);
-  if (const auto* work = std::get_if<runtime::Launch>(&command.work)) return launch(*work);
-  if (const auto* mapped = std::get_if<runtime::Map>(&command.work)) {
-    map(*mapped, command.context());
-  } else if (const auto* unmapped = std::get_if<runtime::Unmap>(&command.work)) {
-    unmap(*unmapped, command.context());
-  } else if (const auto transfer = transfer_of(command)) {
+  if (const auto* launched = std::get_if<runtime::Launch>(&work)) return launch(*launched);
+  if (ReplayPlan* plan = plan_of(work)) {
+    replay(*plan, context);
+  } else if (const auto* mapped = std::get_if<runtime::Map>(&work)) {
+    map(*mapped, context);
+  } else if (const auto* unmapped = std::get_if<runtime::Unmap>(&work)) {
+    unmap(*unmapped, context);
+  } else if (const auto transfer = transfer_of(work, context)) {
     machine_.transfers.copy(stream_, transfer->from, transfer->to, transfer->region);
-  } else if (const auto* fill = std::get_if<runtime::Fill>(&command.work)) {
-    machine_.transfers.fill(stream_, side_of(fill->target, command.context()), fill->region,
+  } else if (const auto* fill = std::get_if<runtime::Fill>(&work)) {
+    machine_.transfers.fill(stream_, side_of(fill->target, context), fill->region,
                             {fill->pattern.data(), fill->pattern_bytes});
   }
   return 0;
+}
+
+bool Performer::add_to(Graph& graph, const runtime::Work& work, const runtime::Context& context) const {
+  if (const auto* launch = std::get_if<runtime::Launch>(&work))
+    return !launch->nesting && !prints(*launch) &&
+           code_of(*launch).add_to(graph, *launch, {.program_variables = launch->program_variables});
+  if (const auto* fill = std::get_if<runtime::Fill>(&work))
+    return Transfers::add_fill(graph, side_of(fill->target, context), fill->region,
+                               {fill->pattern.data(), fill->pattern_bytes});
+  const std::optional<Transfer> transfer = transfer_of(work, context);
+  return transfer && Transfers::add_copy(graph, transfer->from, transfer->to, transfer->region);
+}
+
+void Performer::replay(ReplayPlan& plan, runtime::Context& context) {
+  const auto add = [&](Graph& graph, const runtime::Work& step) { return add_to(graph, step, context); };
+  for (const auto& [step, graph] : plan.build(machine_.gpu, add)) {
+    if (graph) {
+      graph->launch(stream_);
+    } else if (const auto* timed = std::get_if<runtime::Launch>(step); timed && timed->binding.is_timed) {
+      Mark before = machine_.gpu.mark(stream_, /*timed=*/true);
+      launch(*timed);
+      plan.note_times(*timed, std::move(before), machine_.gpu.mark(stream_, /*timed=*/true));
+    } else {
+      perform(*step, context);
+    }
+  }
 }
 
 void Performer::map(const runtime::Map& work, runtime::Context& context) {

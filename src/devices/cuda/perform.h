@@ -3,9 +3,16 @@
 // Puts a command's work in a CUDA stream.
 
 #include "devices/cuda/machine.h"
+#include "devices/cuda/replay.h"
 #include "runtime/event.h"
 
 namespace claro::cuda {
+
+/// Null unless the work is a replay that has one.
+inline ReplayPlan* plan_of(const runtime::Work& work) {
+  const auto* replay = std::get_if<runtime::Replay>(&work);
+  return replay ? static_cast<ReplayPlan*>(replay->plan.get()) : nullptr;
+}
 
 class Performer {
  public:
@@ -28,7 +35,12 @@ class Performer {
   [[nodiscard]] Transfer to_host(const runtime::Ref<runtime::Buffer>& buffer, const runtime::Mapping& mapping,
                                  const runtime::Context& context) const;
   /// Empty for work that is no copy.
-  [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Command& command) const;
+  [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Work& work, const runtime::Context& context) const;
+  [[nodiscard]] bool blocks(const runtime::Work& work, const runtime::Context& context) const;
+  cl_ulong perform(const runtime::Work& work, runtime::Context& context);
+  /// False, and nothing is added, if a graph cannot hold the work.
+  bool add_to(Graph& graph, const runtime::Work& work, const runtime::Context& context) const;
+  void replay(ReplayPlan& plan, runtime::Context& context);
   void gather_buffers(const runtime::Command& command);
   void map(const runtime::Map& work, runtime::Context& context);
   void unmap(const runtime::Unmap& work, runtime::Context& context);

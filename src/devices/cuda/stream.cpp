@@ -37,6 +37,12 @@ const char* fault_of(const auto& action) noexcept {
   }
 }
 
+/// A replay that is left without a plan asks again when it is performed.
+void plan_replay(Command& command) {
+  if (auto* replay = std::get_if<runtime::Replay>(&command.work); replay && !replay->plan)
+    replay->plan = static_cast<ReplayPlanner&>(*replay->recording->on_device).plan();
+}
+
 void bind(Command& command) {
   auto* launch = std::get_if<runtime::Launch>(&command.work);
   if (!launch) return;
@@ -71,7 +77,10 @@ void Stream::submit(Command& command, bool awaited) noexcept {
   for (Command* next = &command; next; awaited = false) {
     bind(*next);
     bool blocks = true;
-    fault_of([&] { blocks = performer_.blocks(*next); });  // performing it will fail in the same way
+    fault_of([&] {  // performing it will fail in the same way
+      plan_replay(*next);
+      blocks = performer_.blocks(*next);
+    });
     std::unique_lock lock(mutex_);
     if (blocks) {
       const bool is_for_waiter = awaited && !next->has_callbacks();
@@ -93,6 +102,7 @@ void Stream::submit(Command& command, bool awaited) noexcept {
 Stream::Flight Stream::perform(Command& command) noexcept {
   Flight flight{&command};
   flight.fault = fault_of([&] {
+    plan_replay(command);
     if (is_timed(command)) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
     flight.descendant_nanoseconds = performer_.perform(command);
   });
@@ -254,6 +264,7 @@ void Stream::finish(Flight& flight) noexcept {
     if (!flight.fault) fault_of([&] { taken = siblings_.clock.nanoseconds_between(flight.before, flight.after); });
     launch->series->report(launch->binding, static_cast<double>(taken), volume(launch->range.global));
   }
+  if (ReplayPlan* plan = plan_of(command.work)) plan->report(flight.fault ? nullptr : &siblings_.clock);
   if (flight.fault) return command.fail(flight.fault);
   if (!command.queue().profiles()) {
     command.begin();
@@ -274,8 +285,10 @@ void Stream::finish(Flight& flight) noexcept {
 
 void Stream::name_suspects(std::set<std::string>& kernels) {
   const auto add = [&](const Command* command) {
-    if (const auto* launch = command ? std::get_if<runtime::Launch>(&command->work) : nullptr)
-      kernels.insert(cat('\'', code_of(*launch).kernel.name, launch->nesting ? "' or its children" : "'"));
+    if (!command) return;
+    for (const runtime::Work& step : runtime::steps_of(command->work))
+      if (const auto* launch = std::get_if<runtime::Launch>(&step))
+        kernels.insert(cat('\'', code_of(*launch).kernel.name, launch->nesting ? "' or its children" : "'"));
   };
   const std::scoped_lock lock(mutex_);
   for (size_t i = landed_; i < flights_.size(); ++i) add(flights_[i].command);

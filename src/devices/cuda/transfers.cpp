@@ -29,6 +29,19 @@ Size3 merge_rows(const Side& from, const Side& to, const Size3& region) {
   return is_dense(from, region) && is_dense(to, region) ? Size3{volume(region), 1, 1} : region;
 }
 
+/// Empty unless CUDA's own fill can write the row.
+std::optional<FillNode> plain_fill(const Side& target, size_t bytes, std::span<const std::byte> pattern) {
+  for (const unsigned value_bytes : {1, 4}) {
+    if (target.is_pageable || target.address % value_bytes != 0 || pattern.size() < value_bytes ||
+        !std::equal(pattern.begin() + value_bytes, pattern.end(), pattern.begin()))
+      continue;
+    FillNode fill{.target = target.address, .value_bytes = value_bytes, .count = bytes / value_bytes};
+    std::memcpy(&fill.value, pattern.data(), value_bytes);
+    return fill;
+  }
+  return std::nullopt;
+}
+
 void copy_through_cache(std::byte* to, const std::byte* from, size_t bytes) { std::memmove(to, from, bytes); }
 
 void copy_on_host(const Side& from, const Side& to, const Size3& region,
@@ -212,19 +225,31 @@ void Transfers::copy_directly(StreamHandle stream, const Side& from, const Side&
     copy_directly(stream, from.from(place), to.from(place), part);
 }
 
+bool Transfers::add_copy(Graph& graph, const Side& from, const Side& to, const Size3& region) {
+  const size_t bytes = volume(region);
+  if (from.is_pageable || to.is_pageable || merge_rows(from, to, region)[0] != bytes || bytes == 0 || bytes > INT32_MAX)
+    return false;
+  graph.add(BoxCopy{{.device = from.address, .pitch = bytes, .height = 1},
+                    {.device = to.address, .pitch = bytes, .height = 1},
+                    {bytes, 1, 1}});
+  return true;
+}
+
+bool Transfers::add_fill(Graph& graph, const Side& target, const Size3& region, std::span<const std::byte> pattern) {
+  const std::optional<FillNode> fill = plain_fill(target, volume(region), pattern);
+  if (!fill || fill->count == 0 || !is_dense(target, region)) return false;
+  graph.add(*fill);
+  return true;
+}
+
 void Transfers::fill(StreamHandle stream, const Side& target, const Size3& region, std::span<const std::byte> pattern) {
   if (volume(region) == 0) return;
   const Size3 merged = merge_rows(target, target, region);
-  const auto repeats_every = [&](size_t bytes) {
-    return pattern.size() >= bytes && std::equal(pattern.begin() + bytes, pattern.end(), pattern.begin());
-  };
   Size3 done{merged[0], 1, 1};
-  if (!target.is_pageable && repeats_every(1)) {
-    gpu_.check(cu.MemsetD8Async(target.address, std::to_integer<uint8_t>(pattern[0]), done[0], stream), "a fill");
-  } else if (uint32_t word = 0;
-             !target.is_pageable && repeats_every(sizeof word) && target.address % sizeof word == 0) {
-    std::memcpy(&word, pattern.data(), sizeof word);
-    gpu_.check(cu.MemsetD32Async(target.address, word, done[0] / sizeof word, stream), "a fill");
+  if (const std::optional<FillNode> row = plain_fill(target, done[0], pattern)) {
+    gpu_.check(row->value_bytes == 1 ? cu.MemsetD8Async(row->target, row->value, row->count, stream)
+                                     : cu.MemsetD32Async(row->target, row->value, row->count, stream),
+               "a fill");
   } else {
     std::array<std::byte, 16 * kKiB> seed{};
     done[0] = std::min(done[0], seed.size());

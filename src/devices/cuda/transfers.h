@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "devices/cuda/gpu.h"
+#include "devices/cuda/graph.h"
 #include "runtime/mappings.h"
 
 namespace claro::cuda {
@@ -41,6 +41,10 @@ class Transfers {
   void copy(StreamHandle stream, Side from, Side to, Size3 region);
   /// The pattern's size is a power of two that divides a row's. It blocks only for pageable memory.
   void fill(StreamHandle stream, const Side& target, const Size3& region, std::span<const std::byte> pattern);
+
+  // The same as one node. False, and nothing is added, if it would take more, or the host's help.
+  static bool add_copy(Graph& graph, const Side& from, const Side& to, const Size3& region);
+  static bool add_fill(Graph& graph, const Side& target, const Size3& region, std::span<const std::byte> pattern);
 
  private:
   struct Staging;

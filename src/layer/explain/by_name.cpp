@@ -1,6 +1,9 @@
 #include "layer/explain/by_name.h"
 
+#include <claro/selector.hpp>
 #include <memory>
+
+#include "layer/explain/vendor.h"
 
 namespace claro::layer {
 namespace {
@@ -51,6 +54,19 @@ void* wrap_unknown(std::string_view name, void* function, UnknownFunction::Aroun
   return nullptr;
 } catch (const std::bad_alloc&) {
   return nullptr;
+}
+
+bool has_known_form(cl_platform_id platform, std::string_view name) noexcept {
+  if (!name.starts_with("clCommand") && name.find("CommandBuffer") == std::string_view::npos) return true;
+  bool is_known = false;
+  on_the_side([&] {
+    if (!platform) return;
+    const auto devices = claro::detail::list_handles<cl_device_id>(
+        [&](auto... list) { return vendor.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, list...); });
+    is_known = std::ranges::any_of(
+        devices, [](cl_device_id device) { return rules::has_command_buffers(vendor.clGetDeviceInfo, device); });
+  });
+  return is_known;
 }
 
 bool is_for_programs(std::string_view name) { return !name.starts_with("clIcd") && !name.ends_with("CLARO"); }

@@ -5,6 +5,7 @@
 #include <array>
 #include <atomic>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "layer/call.h"
@@ -30,6 +31,15 @@ void* wrap_unknown(std::string_view name, void* function, UnknownFunction::Aroun
 
 /// False for what loaders and Claro's own tools ask of a driver.
 bool is_for_programs(std::string_view name);
+
+/// False for a call that the drivers of `platform` may have with other parameters. That is null if it is not known.
+bool has_known_form(cl_platform_id platform, std::string_view name) noexcept;
+
+/// Of the arguments with which a function is fetched.
+inline cl_platform_id platform_among(const std::tuple<const char*>&) { return nullptr; }
+inline cl_platform_id platform_among(const std::tuple<cl_platform_id, const char*>& given) {
+  return std::get<0>(given);
+}
 
 /// `Stage::run` takes the function below it, and then the call's arguments.
 template <class Stage, class Function>
@@ -67,8 +77,9 @@ class Thunks<Stage, Result (*)(Parameters...)> {
 
 /// What to give the program for the driver's `function`. Null if it cannot be wrapped.
 template <template <class> class Stage>
-void* wrap_by_name(std::string_view wanted, void* function, UnknownFunction::Around around) {
+void* wrap_by_name(cl_platform_id platform, std::string_view wanted, void* function, UnknownFunction::Around around) {
   if (!is_for_programs(wanted)) return function;
+  if (!has_known_form(platform, wanted)) return wrap_unknown(wanted, function, around);
 #define CLARO_CALL(name, parameters) \
   if (wanted == #name) return Thunks<Stage<call::name>, call::name::Function>::wrap(function);
 #include "rules/extension_calls.def"

@@ -20,7 +20,7 @@
 namespace claro::layer {
 namespace {
 
-void* wrap_function(const char* name, void* function);
+void* wrap_function(cl_platform_id platform, const char* name, void* function);
 
 template <class Which, class Function = Which::Function>
 class Wrapper;
@@ -68,12 +68,17 @@ class Wrapper<Which, Result (*)(Parameters...)> {
   static constexpr bool kRebuilds = kIs<call::clBuildProgram, call::clCompileProgram>;
   static constexpr bool kSetsPointer =
       kIs<call::clSetKernelArgSVMPointer, call::clSetKernelArgMemPointerINTEL, call::clSetKernelArgDevicePointerEXT>;
-  static constexpr bool kRetains = kIs<call::clRetainDevice, call::clRetainDeviceEXT, call::clRetainContext,
-                                       call::clRetainCommandQueue, call::clRetainMemObject, call::clRetainSampler,
-                                       call::clRetainProgram, call::clRetainKernel, call::clRetainEvent>;
-  static constexpr bool kReleases = kIs<call::clReleaseDevice, call::clReleaseDeviceEXT, call::clReleaseContext,
-                                        call::clReleaseCommandQueue, call::clReleaseMemObject, call::clReleaseSampler,
-                                        call::clReleaseProgram, call::clReleaseKernel, call::clReleaseEvent>;
+  static constexpr bool kRetains =
+      kIs<call::clRetainDevice, call::clRetainDeviceEXT, call::clRetainContext, call::clRetainCommandQueue,
+          call::clRetainMemObject, call::clRetainSampler, call::clRetainProgram, call::clRetainKernel,
+          call::clRetainEvent, call::clRetainCommandBufferKHR>;
+  static constexpr bool kReleases =
+      kIs<call::clReleaseDevice, call::clReleaseDeviceEXT, call::clReleaseContext, call::clReleaseCommandQueue,
+          call::clReleaseMemObject, call::clReleaseSampler, call::clReleaseProgram, call::clReleaseKernel,
+          call::clReleaseEvent, call::clReleaseCommandBufferKHR>;
+  static constexpr bool kAllocates =
+      kIs<call::clHostMemAllocINTEL, call::clDeviceMemAllocINTEL, call::clSharedMemAllocINTEL>;
+  static constexpr bool kFrees = kIs<call::clMemFreeINTEL, call::clMemBlockingFreeINTEL>;
 
   explicit Wrapper(Parameters... values) : arguments_(values...) {
     ReleaseCheck check(kInfo);
@@ -102,6 +107,13 @@ class Wrapper<Which, Result (*)(Parameters...)> {
       warning_ = warn_of_misread_range(argument<1>(), sizes_of(arguments_));
       watch_for_crash(argument<1>());
       note_launch();
+    } else if constexpr (kIs<call::clCommandNDRangeKernelKHR>) {
+      has_released_argument_ = report_released_arguments(kInfo, argument<3>());
+      watch_for_crash(argument<3>());
+    } else if constexpr (kIs<call::clEnqueueCommandBufferKHR>) {
+      note_launch();
+    } else if constexpr (kFrees) {
+      was_allocated_ = svm_allocations::remove(argument<1>());
     } else if constexpr (kIs<call::clSetKernelArg>) {
       warning_ = std::apply(warn_of_host_pointer, arguments_);
     } else if constexpr (kIs<call::clGetDeviceIDs, call::clCreateContextFromType>) {
@@ -139,6 +151,7 @@ class Wrapper<Which, Result (*)(Parameters...)> {
     if (status == CL_SUCCESS) succeeded();
     if constexpr (kIs<call::clEnqueueSVMFree>)  // what it was to free may be live after all
       if (status != CL_SUCCESS && argument<2>()) svm_allocations::lose_track();
+    if (status != CL_SUCCESS && was_allocated_) svm_allocations::lose_track();
     return status;
   }
 
@@ -169,7 +182,7 @@ class Wrapper<Which, Result (*)(Parameters...)> {
       return start;
     } else {
       static_assert(kIs<call::clGetExtensionFunctionAddress, call::clGetExtensionFunctionAddressForPlatform>);
-      return wrap_function(argument<kCount - 1>(), std::apply(next, arguments_));
+      return wrap_function(platform_among(arguments_), argument<kCount - 1>(), std::apply(next, arguments_));
     }
   }
 
@@ -180,10 +193,14 @@ class Wrapper<Which, Result (*)(Parameters...)> {
       kernel_made(result, kInfo, argument<0>());
     else if constexpr (std::is_same_v<Made, cl_kernel>)
       kernel_made(result, kInfo, nullptr);
+    else if constexpr (kIs<call::clCreateCommandBufferKHR>)
+      command_buffer_made(result, kInfo, *argument<1>());
+    else if constexpr (kAllocates)
+      svm_allocations::add(argument<0>(), result, argument<kCount - 3>());
     else if constexpr (Handle<Made>)
       objects::add(result, *kHandleType<Made>, kInfo);
     else
-      succeeded();  // a mapping or an allocation
+      succeeded();  // a mapping
   }
 
   void succeeded() {
@@ -200,6 +217,8 @@ class Wrapper<Which, Result (*)(Parameters...)> {
       std::apply(argument_set, arguments_);
     } else if constexpr (kSetsPointer) {
       argument_set(argument<0>(), argument<1>(), 0, nullptr);
+    } else if constexpr (kIs<call::clFinalizeCommandBufferKHR>) {
+      if (Object* buffer = objects::find(argument<0>())) buffer->command_buffer.is_finalized = true;
     } else if constexpr (kRebuilds) {
       if (Object* program = objects::find(argument<0>())) program->failed_build = kNoFinding;
     } else if constexpr (kIs<call::clGetPlatformIDs>) {
@@ -277,7 +296,7 @@ class Wrapper<Which, Result (*)(Parameters...)> {
   }
 
   Arguments arguments_;
-  bool uses_released_, has_released_argument_ = false;
+  bool uses_released_, has_released_argument_ = false, was_allocated_ = false;
   FindingId warning_ = kNoFinding;
 };
 
@@ -289,9 +308,9 @@ uint64_t around_unknown(UnknownFunction& function, const UnknownFunction::Words&
   return function.run(words);
 }
 
-void* wrap_function(const char* name, void* function) {
+void* wrap_function(cl_platform_id platform, const char* name, void* function) {
   if (!function || !name) return function;
-  if (void* wrapped = wrap_by_name<Stage>(name, function, around_unknown)) return wrapped;
+  if (void* wrapped = wrap_by_name<Stage>(platform, name, function, around_unknown)) return wrapped;
   unknown_function_used(name);
   return function;
 }

@@ -33,8 +33,9 @@ bool allows_partial_groups(cl_kernel kernel, cl_device_id device) {
 bool Inquiry::passes_over(const rules::Failure& failure) {
   if (failure.code == status) return false;
   // An extension may give a meaning to what these rules do not know, so they need the driver to agree.
-  const bool may_be_allowed = failure.is(
-      {"flags-unknown", "property-invalid", "queue-property-invalid", "image-format-invalid", "execution-info"});
+  const bool may_be_allowed = failure.is({"flags-unknown", "property-invalid", "queue-property-invalid",
+                                          "image-format-invalid", "execution-info", "command-buffer-queue-count",
+                                          "command-buffer-property", "command-queue-named", "command-not-mutable"});
   if (!first_ && !may_be_allowed && !is_in_doubt_) first_ = {failure, cause_};
   return true;
 }
@@ -48,6 +49,7 @@ void Inquiry::presume(Explanation explanation) {
 }
 
 bool Inquiry::is_live(const void* handle, ObjectType type) {
+  if (handle && handle == held_queue_ && type == ObjectType::queue) return true;
   const rules::HandleFacts facts = identify(handle);
   if (facts.type == type && !facts.released) return true;
   // The layer sees the making of all but these two, unless an extension does it.
@@ -62,6 +64,12 @@ bool Inquiry::is_live(const void* handle, ObjectType type) {
 rules::QueueFacts Inquiry::queue(cl_command_queue handle) {
   return {context_of(handle, ObjectType::queue),
           ask<cl_device_id>(vendor.clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE).value_or(nullptr), flags_of(handle)};
+}
+
+rules::CommandBufferFacts Inquiry::command_buffer(cl_command_buffer_khr handle) {
+  const CommandBufferState& state = objects::find(handle)->command_buffer;
+  held_queue_ = state.queue;
+  return {held_queue_, state.is_finalized};
 }
 
 rules::MemoryFacts Inquiry::memory(cl_mem handle) {

@@ -38,6 +38,7 @@ class Inquiry final : public rules::Facts {
   rules::HandleFacts identify(const void* handle) override { return layer::identify(handle); }
   cl_context context_of(const void* handle, ObjectType type) override { return layer::context_of(handle, type); }
   rules::QueueFacts queue(cl_command_queue handle) override;
+  rules::CommandBufferFacts command_buffer(cl_command_buffer_khr handle) override;
   rules::MemoryFacts memory(cl_mem handle) override;
   std::optional<rules::MemoryFacts> find_memory(cl_mem value) override;
   std::optional<rules::SvmPlace> find_svm(cl_context context, const void* pointer) override;
@@ -57,6 +58,7 @@ class Inquiry final : public rules::Facts {
   std::optional<Explanation> matching_, first_;
   FindingId cause_ = kNoFinding;  ///< the earlier failure behind the last fact that was amiss
   bool is_in_doubt_ = false;
+  cl_command_queue held_queue_ = nullptr;  ///< by the call's command buffer
   std::deque<std::string> names_;
 };
 

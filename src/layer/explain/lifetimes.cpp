@@ -49,6 +49,13 @@ void kernel_made(cl_kernel kernel, const CallInfo& maker, cl_kernel original) no
   });
 }
 
+void command_buffer_made(cl_command_buffer_khr buffer, const CallInfo& maker, cl_command_queue queue) noexcept {
+  if (Object* object = objects::add(buffer, ObjectType::command_buffer, maker)) {
+    object->command_buffer.queue = queue;
+    object->command_buffer.is_finalized = false;
+  }
+}
+
 void answer_given(cl_uint name, size_t size, const void* answer) noexcept {
   switch (name) {
     case CL_DEVICE_TYPE:
@@ -72,6 +79,8 @@ void answer_given(cl_uint name, size_t size, const void* answer) noexcept {
     case CL_KERNEL_PROGRAM:
     case CL_EVENT_COMMAND_QUEUE:
     case CL_EVENT_CONTEXT:
+    case CL_COMMAND_BUFFER_QUEUES_KHR:
+    case CL_COMMAND_BUFFER_CONTEXT_KHR:
       for (const void* handle : std::span(static_cast<const void* const*>(answer), size / sizeof(void*)))
         if (Object* object = objects::find(handle)) object->lent.store(true, std::memory_order_relaxed);
       break;
@@ -81,7 +90,7 @@ void answer_given(cl_uint name, size_t size, const void* answer) noexcept {
 }
 
 void unknown_function_used(std::string_view function) noexcept {
-  for (const std::string_view prefix : {"clCreate", "clEnqueue", "clImport", "clSetKernelArg"})
+  for (const std::string_view prefix : {"clCreate", "clEnqueue", "clImport", "clRemap", "clSetKernelArg"})
     if (function.starts_with(prefix)) objects::incomplete = true;
   on_the_side(
       [&] { report_unchecked(cat("calls to ", function, ", an extension function that Claro does not know")); });

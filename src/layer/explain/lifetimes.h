@@ -71,6 +71,8 @@ inline void argument_refused(cl_kernel kernel, cl_uint index, FindingId refusal)
 /// `original` is the kernel that it is a clone of, or null.
 void kernel_made(cl_kernel kernel, const CallInfo& maker, cl_kernel original) noexcept;
 
+void command_buffer_made(cl_command_buffer_khr buffer, const CallInfo& maker, cl_command_queue queue) noexcept;
+
 /// Marks the handles in the answer to a query, if it is one that returns handles.
 void answer_given(cl_uint name, size_t size, const void* answer) noexcept;
 

@@ -44,6 +44,11 @@ struct KernelState {
   std::atomic<const char*> lasting_name = nullptr;  ///< from its first launch
 };
 
+struct CommandBufferState {
+  std::atomic<cl_command_queue> queue = nullptr;  ///< the first, if it has several
+  std::atomic<bool> is_finalized = false;
+};
+
 /// The last object that had an address. The record outlives it, which is how a use after release is noticed.
 struct Object {
   const void* handle = nullptr;
@@ -59,6 +64,7 @@ struct Object {
   uint32_t process = 0;                       ///< counts forks
   std::atomic<cl_program> program = nullptr;  ///< of a kernel
   std::unique_ptr<KernelState> kernel;
+  CommandBufferState command_buffer;
 
   template <class Maker>
   [[nodiscard]] bool is_from() const {

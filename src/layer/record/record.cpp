@@ -39,7 +39,13 @@ void note_content(cl_program program, const char* origin, cl_uint count, const v
   });
 }
 
-void* wrap_function(const char* name, void* function);
+cl_command_queue queue_of_replay(cl_uint count, const cl_command_queue* queues, cl_command_buffer_khr buffer) {
+  if (count > 0 && queues) return *queues;
+  const Object* object = objects::find(buffer, ObjectType::command_buffer);
+  return object ? object->command_buffer.queue.load() : nullptr;
+}
+
+void* wrap_function(cl_platform_id platform, const char* name, void* function);
 
 template <class Which, class Function = Which::Function>
 class Tracer;
@@ -61,7 +67,8 @@ class Tracer<Which, Result (*)(Parameters...)> {
     recorder.write(tracer.answer_bytes());
     tracer.follow_up();
     if constexpr (kIs<call::clGetExtensionFunctionAddress, call::clGetExtensionFunctionAddressForPlatform>)
-      return wrap_function(tracer.argument<kCount - 1>(), reinterpret_cast<void*>(recorder.record.result));
+      return wrap_function(platform_among(tracer.arguments_), tracer.argument<kCount - 1>(),
+                           reinterpret_cast<void*>(recorder.record.result));
     else if constexpr (std::is_pointer_v<Result>)
       return reinterpret_cast<Result>(recorder.record.result);
     else if constexpr (std::is_integral_v<Result>)
@@ -100,7 +107,10 @@ class Tracer<Which, Result (*)(Parameters...)> {
     if constexpr (kAnswerSize != kNoParameter)
       if (!argument<kAnswerSize>() && argument<kAnswerSize - 1>()) argument<kAnswerSize>() = &answer_bytes_;
     if constexpr (kMakesCommand) {
-      queue_ = find_queue(argument<0>());
+      if constexpr (kIs<call::clEnqueueCommandBufferKHR>)
+        queue_ = find_queue(queue_of_replay(argument<0>(), argument<1>(), argument<2>()));
+      else
+        queue_ = find_queue(argument<0>());
       command_ = begin_command(queue_, number);
       // The old marker must be refused if it has no event.
       if (auto& event = std::get<cl_event*>(arguments_); command_ && !event && !kIs<call::clEnqueueMarker>)
@@ -224,9 +234,9 @@ uint64_t around_unknown(UnknownFunction& function, const UnknownFunction::Words&
   return record.result;
 }
 
-void* wrap_function(const char* name, void* function) {
+void* wrap_function(cl_platform_id platform, const char* name, void* function) {
   if (!function || !name) return function;
-  if (void* wrapped = wrap_by_name<Stage>(name, function, around_unknown)) return wrapped;
+  if (void* wrapped = wrap_by_name<Stage>(platform, name, function, around_unknown)) return wrapped;
   on_the_side([&] { notify(cat("calls to ", name, " are not in the trace: the program fetches too many functions")); });
   return function;
 }

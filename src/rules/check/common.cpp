@@ -47,6 +47,14 @@ void check_feature(Facts& facts, cl_context context, Optional feature, cl_device
   if (facts.refusal()) check_feature(facts, devices_of(facts, context), feature, query);
 }
 
+void check_answer_among(Facts& facts, cl_uint name, size_t room, const void* value,
+                        std::initializer_list<KnownAnswer> answers) {
+  if (facts.refusal() != CL_INVALID_VALUE) return;
+  const auto* known = std::ranges::find(answers, name, &KnownAnswer::name);
+  if (known == answers.end()) throw unknown_query(name);
+  if (value) require(query_fits(name, known->least_bytes, room));
+}
+
 std::vector<cl_device_id> devices_of(Facts& facts, cl_context context) {
   if (!context) return {};
   return ask_list<cl_device_id>(facts.api().clGetContextInfo, context, CL_CONTEXT_DEVICES);

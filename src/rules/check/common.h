@@ -73,6 +73,14 @@ void check_answer(Facts& facts, cl_uint name, size_t room, const void* value, au
     throw unknown_query(name);
 }
 
+struct KnownAnswer {
+  cl_uint name;
+  size_t least_bytes;
+};
+/// The same for a query that is fetched by name, and so cannot be asked again.
+void check_answer_among(Facts& facts, cl_uint name, size_t room, const void* value,
+                        std::initializer_list<KnownAnswer> answers);
+
 std::vector<cl_device_id> devices_of(Facts& facts, cl_context context);
 std::vector<cl_device_id> devices_of(Facts& facts, cl_program program);
 std::string name_of(Facts& facts, cl_device_id device);

@@ -27,6 +27,12 @@ struct SvmPlace {
   size_t offset, bytes_left;  ///< in the allocation
 };
 
+struct CommandBufferFacts {
+  cl_command_queue queue;  ///< it counts as live, since the command buffer holds it
+  bool is_finalized;
+  std::optional<cl_uint> last_sync_point;  ///< if they are known to count from 1
+};
+
 struct BuildFacts {
   cl_build_status status;
   cl_program_binary_type type;
@@ -46,11 +52,12 @@ class Facts {
   virtual cl_context context_of(const void* handle, ObjectType type) = 0;
 
   virtual QueueFacts queue(cl_command_queue handle) = 0;
+  virtual CommandBufferFacts command_buffer(cl_command_buffer_khr handle) = 0;
 
   virtual MemoryFacts memory(cl_mem handle) = 0;
   /// Of any value, which is not touched. Empty unless it is a live memory object.
   virtual std::optional<MemoryFacts> find_memory(cl_mem value) = 0;
-  /// Empty unless `pointer` is in one of the context's SVM allocations.
+  /// Empty unless `pointer` is in one of the context's SVM or USM allocations.
   virtual std::optional<SvmPlace> find_svm(cl_context context, const void* pointer) = 0;
 
   virtual RebuildFacts program(cl_program handle, BuildStep step) = 0;

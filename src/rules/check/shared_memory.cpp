@@ -2,6 +2,7 @@
 // that clSVMAlloc gave is checked.
 
 #include "rules/check/check.h"
+#include "rules/platform.h"
 #include "rules/sharing.h"
 
 namespace claro::rules {
@@ -32,13 +33,16 @@ void check_fill(Facts& facts, cl_context context, std::string_view name, const v
   require(pattern_valid(pattern, pattern_size, name, reinterpret_cast<uintptr_t>(target), size));
 }
 
-/// `device` may be null.
-void check_unified_allocation(Facts& facts, cl_context context, cl_device_id device, size_t size, cl_uint alignment) {
-  check_live(facts, context);
+/// `device` may be null, and `kind` is the query for what devices can do with such an allocation.
+void check_unified_allocation(Facts& facts, cl_context context, cl_device_id device, cl_device_info kind,
+                              const cl_mem_properties_intel* properties, size_t size, cl_uint alignment) {
+  check_feature(facts, context, Optional::unified_memory, kind);
   if (device) check_listed(facts, device, devices_of(facts, context), ObjectType::context);
   expect(facts,
          buffer_size_valid(size, most<cl_ulong>(facts, context, CL_DEVICE_MAX_MEM_ALLOC_SIZE).value_or(CL_ULONG_MAX)));
-  require(alignment_valid(alignment));
+  require(alignment_valid("usm-alignment", alignment));
+  expect(facts, unified_properties_valid(property_list(properties),
+                                         kind == CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL));
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ void check_clSVMAlloc(Facts& facts, cl_context context, cl_svm_mem_flags flags, 
 void check_clSVMFree(Facts& facts, cl_context context, void* pointer) {
   check_live(facts, context);
   if (const auto place = facts.find_svm(context, pointer); pointer && (!place || place->offset != 0))
-    throw svm_not_allocated(pointer);
+    throw not_allocated("svm-allocation", pointer);
 }
 
 void check_clEnqueueSVMFree(Facts& facts, cl_command_queue queue, cl_uint count, void** pointers,
@@ -96,34 +100,42 @@ void check_clEnqueueSVMMigrateMem(Facts& facts, cl_command_queue queue, cl_uint 
     check_range(facts, context, "an element of svm_pointers", pointers[index], sizes ? sizes[index] : 0);
 }
 
-void check_clHostMemAllocINTEL(Facts& facts, cl_context context, const cl_mem_properties_intel*, size_t size,
+void check_clHostMemAllocINTEL(Facts& facts, cl_context context, const cl_mem_properties_intel* properties, size_t size,
                                cl_uint alignment, cl_int*) {
-  check_unified_allocation(facts, context, nullptr, size, alignment);
+  check_unified_allocation(facts, context, nullptr, CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, properties, size, alignment);
 }
 
-void check_clDeviceMemAllocINTEL(Facts& facts, cl_context context, cl_device_id device, const cl_mem_properties_intel*,
-                                 size_t size, cl_uint alignment, cl_int*) {
-  check_unified_allocation(facts, context, device, size, alignment);
+void check_clDeviceMemAllocINTEL(Facts& facts, cl_context context, cl_device_id device,
+                                 const cl_mem_properties_intel* properties, size_t size, cl_uint alignment, cl_int*) {
+  check_unified_allocation(facts, context, device, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, properties, size,
+                           alignment);
   check_live(facts, device);
 }
 
-void check_clSharedMemAllocINTEL(Facts& facts, cl_context context, cl_device_id device, const cl_mem_properties_intel*,
-                                 size_t size, cl_uint alignment, cl_int*) {
-  check_unified_allocation(facts, context, device, size, alignment);
+void check_clSharedMemAllocINTEL(Facts& facts, cl_context context, cl_device_id device,
+                                 const cl_mem_properties_intel* properties, size_t size, cl_uint alignment, cl_int*) {
+  check_unified_allocation(facts, context, device, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, properties,
+                           size, alignment);
 }
 
 void check_clMemFreeINTEL(Facts& facts, cl_context context, void* pointer) {
   check_live(facts, context);
-  if (facts.refusal() == CL_INVALID_VALUE) throw svm_not_allocated(pointer);
+  if (facts.refusal() == CL_INVALID_VALUE) throw not_allocated("usm-not-allocated", pointer);
 }
 
 void check_clMemBlockingFreeINTEL(Facts& facts, cl_context context, void* pointer) {
   check_clMemFreeINTEL(facts, context, pointer);
 }
 
-void check_clGetMemAllocInfoINTEL(Facts& facts, cl_context context, const void*, cl_mem_info_intel, size_t, void*,
-                                  size_t*) {
+void check_clGetMemAllocInfoINTEL(Facts& facts, cl_context context, const void*, cl_mem_info_intel name, size_t room,
+                                  void* value, size_t*) {
   check_live(facts, context);
+  check_answer_among(facts, name, room, value,
+                     {{CL_MEM_ALLOC_TYPE_INTEL, sizeof(cl_uint)},
+                      {CL_MEM_ALLOC_BASE_PTR_INTEL, sizeof(void*)},
+                      {CL_MEM_ALLOC_SIZE_INTEL, sizeof(size_t)},
+                      {CL_MEM_ALLOC_DEVICE_INTEL, sizeof(cl_device_id)},
+                      {CL_MEM_ALLOC_FLAGS_INTEL, sizeof(cl_bitfield)}});
 }
 
 void check_clEnqueueMemcpyINTEL(Facts& facts, cl_command_queue queue, cl_bool, void* to, const void* from, size_t size,

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "common/environment.h"
+#include "common/extensions.h"
 #include "layer/explain/explained.h"
+#include "rules/command_buffer.h"
 #include "rules/failure.h"
 
 namespace claro::test {
@@ -140,7 +142,8 @@ INSTANTIATE_TEST_SUITE_P(Rules, OnPocl, testing::Range<size_t>(0, rule_cases().s
 
 TEST(Catalogue, EveryRuleHasACase) {
   // These have tests of their own.
-  std::set<std::string_view> covered{"launch-limit-false", "used-after-release", "object-leaked", "driver-refused"};
+  std::set<std::string_view> covered{"launch-limit-false", "used-after-release", "object-leaked",
+                                     "driver-refused",     "usm-out-of-reach",   "command-buffer-queue-unsuited"};
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const LayerCase& broken : kLayerCases) covered.insert(broken.rule);
   for (const rules::Rule& rule : rules::kCatalogue)
@@ -199,6 +202,27 @@ TEST_F(OnClaro, EachRefusalIsExplainedOnce) {
     EXPECT_TRUE(found(broken.rule));
     EXPECT_EQ(rig().findings.size(), 1);
   }
+}
+
+TEST_F(OnClaro, ACommandBufferIsAnObjectLikeAnyOther) {
+  const Scene scene;
+  cl_command_queue queue = scene.queue();
+  cl_command_buffer_khr buffer = FETCHED(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
+  check(FETCHED(clRetainCommandBufferKHR)(buffer));
+  check(FETCHED(clReleaseCommandBufferKHR)(buffer));
+  check(FETCHED(clFinalizeCommandBufferKHR)(buffer));
+  EXPECT_TRUE(rig().findings.empty());
+  report_leaks();
+  EXPECT_TRUE(std::ranges::any_of(
+      rig().findings, [](const auto& each) { return each.what == "the command buffer was never released"; }));
+  check(FETCHED(clReleaseCommandBufferKHR)(buffer));
+}
+
+TEST(Catalogue, AQueueMustSuitTheDevicesCommandBuffers) {
+  constexpr cl_bitfield kTimed = CL_QUEUE_PROFILING_ENABLE, kUnordered = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+  EXPECT_FALSE(rules::queue_suits_command_buffers(kTimed, kTimed, kTimed | kUnordered));
+  EXPECT_TRUE(rules::queue_suits_command_buffers(0, kTimed, kTimed));
+  EXPECT_TRUE(rules::queue_suits_command_buffers(kUnordered, 0, kTimed));
 }
 
 using Unaided = Explained;

@@ -30,9 +30,11 @@ const abi::Extent& ExtentFinder::find(uint64_t address) {
     const uint64_t bytes = std::max(hull->extent.start + hull->extent.bytes, extent.start + extent.bytes) - start;
     hull->extent = {start, bytes, (hull->extent.writable_bytes | extent.writable_bytes) != 0 ? bytes : 0};
   };
+  const runtime::Reachable shared = runtime::shared_memory_at(shared_memory_, address);
   std::ranges::for_each(known_, include);
-  include(runtime::shared_memory_at(shared_memory_, address));
+  include(shared);
   include(runtime::shared_memory_at(shared_memory_, address - 1));
+  if (shared.is_freed()) hull = shared;
   if (!hull) return abi::kAnyMemory;
 
   const abi::Extent*& entry = by_bounds_[{hull->extent.start, hull->extent.bytes}];

@@ -17,6 +17,11 @@ LaunchCheck::LaunchCheck(const LaunchView& launch, const runtime::NdRange& range
     describe_child_arguments();
   else
     arguments_ = launch.checking->arguments;
+  // It may have been freed since the launch was enqueued or recorded.
+  for (runtime::Reachable& argument : arguments_)
+    if (argument.object.kind == abi::MemoryObject::Kind::svm &&
+        runtime::shared_memory_at(*launch.checking->shared_memory, argument.extent.start).is_freed())
+      argument.extent.bytes = argument.extent.writable_bytes = 0;
 
   header_.group_state = round_up(launch.local_bytes, abi::kMaxAlignment);
   if (tables_.local_granule != 0)

@@ -115,6 +115,7 @@ abi::KernelFault::Kind ThreadCheck::kind_of_bad_access(const abi::CheckSite& sit
     const uint64_t address = abi::kAnyMemory.start + offset;
     return address + abi::kLowestAddress < 2 * abi::kLowestAddress ? Kind::null_pointer : Kind::wild_pointer;
   }
+  if (bytes == 0 && runtime::is_freed_memory(object_numbered(object), bytes)) return Kind::outside_object;
   if (object == abi::kNullObject || (bytes == 0 && object < launch_.arguments_.size())) return Kind::null_pointer;
   const bool is_inside = site.bytes != 0 && saturating_add(offset, site.bytes) <= bytes;
   if (!is_inside) return Kind::outside_object;

@@ -1,0 +1,22 @@
+#include "devices/cuda/graph.h"
+
+#include <utility>
+
+namespace claro::cuda {
+
+Graph::~Graph() {
+  if (draft_) gpu_.clean_up([&] { cu.GraphDestroy(draft_); });
+  if (executable_) gpu_.releases.add(0, [executable = executable_] { cu.GraphExecDestroy(executable); });
+}
+
+void Graph::finish() {
+  gpu_.check(cu.GraphInstantiateWithFlags(&executable_, draft_, 0), "making a graph");
+  cu.GraphDestroy(std::exchange(draft_, nullptr));
+}
+
+void Graph::launch(StreamHandle stream) {
+  const std::scoped_lock lock(launch_mutex_);
+  gpu_.check(cu.GraphLaunch(executable_, stream), "replaying a command buffer");
+}
+
+}  // namespace claro::cuda
