@@ -17,6 +17,7 @@
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 
 #include "compiler/vectorizer/edge_selects.h"
+#include "compiler/vectorizer/equal_incoming.h"
 
 namespace claro::compiler {
 namespace {
@@ -61,6 +62,7 @@ void canonicalize_control_flow(Function& function) {
   run(LowerSwitchPass());
   fold_trivial_branches(function);
   resolve_edge_selects(function);
+  merge_equal_incoming(function);
   unify_exits(function);
   run(FixIrreduciblePass());
 

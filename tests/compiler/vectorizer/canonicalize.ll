@@ -77,3 +77,29 @@ loop:
 done:
   ret i64 %next
 }
+
+; CHECK-LABEL: @index_from_both_paths(
+; CHECK:      join:
+; CHECK-NEXT: %other = phi i64 [ %left.next, %left ], [ %right.last, %right ]
+; CHECK-NEXT: [[SUM:%.*]] = add i32 %i, 1
+; CHECK-NEXT: [[INDEX:%.*]] = sext i32 [[SUM]] to i64
+; CHECK-NEXT: add i64 [[INDEX]], %other
+define i64 @index_from_both_paths(i32 %i, i1 %which) {
+entry:
+  br i1 %which, label %left, label %right
+left:
+  %left.sum = add nsw i32 %i, 1
+  %left.next = sext i32 %left.sum to i64
+  br label %join
+right:
+  %right.sum = add i32 %i, 1
+  %right.next = sext i32 %right.sum to i64
+  %right.less = add i32 %i, -1
+  %right.last = sext i32 %right.less to i64
+  br label %join
+join:
+  %index = phi i64 [ %left.next, %left ], [ %right.next, %right ]
+  %other = phi i64 [ %left.next, %left ], [ %right.last, %right ]
+  %both = add i64 %index, %other
+  ret i64 %both
+}
