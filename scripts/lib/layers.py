@@ -31,7 +31,8 @@ MAY_INCLUDE = {
     "compiler/vectorizer": "compiler/common abi",
     "compiler/cpu": "compiler/vectorizer compiler/lowering compiler/common abi",
     "compiler/nvptx": "compiler/library compiler/vectorizer compiler/lowering compiler/common abi",
-    "compiler": "compiler/frontend compiler/spirv compiler/cpu compiler/nvptx compiler/vectorizer compiler/lowering abi",
+    "compiler": "compiler/frontend compiler/spirv compiler/cpu compiler/nvptx compiler/vectorizer compiler/lowering "
+                "compiler/common abi",
     "layer": "rules trace abi/launch_observer.h abi/kernel_fault.h",
     "cli": "layer/*.h rules trace abi bench",
 }

@@ -38,6 +38,14 @@ TEST_F(IntelSubGroups, ShufflesGoOnIntoTheSecondValue) {
   EXPECT_EQ(read(out), expected);
 }
 
+TEST_F(IntelSubGroups, AnOptionMayNameAFunction) {
+  const auto out = buffer<cl_uint>(1);
+  run(kernel("kernel void k(global uint* out) { *out = FROM(get_local_id(0), 9); }", "k",
+             "-DFROM=intel_sub_group_shuffle"),
+      {{16}, {16}}, out);
+  EXPECT_EQ(read(out)[0], 9);
+}
+
 TEST_F(IntelSubGroups, ARequiredRowOfEightIsASubGroup) {
   const Kernel rows = kernel(R"(
     __attribute__((reqd_work_group_size(8, 4, 1))) kernel void k(global uint* data) {

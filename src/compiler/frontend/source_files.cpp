@@ -91,6 +91,12 @@ __IMAGES(__read_write, __read_write)
 #endif
 )";
 
+/// Their declarations would add a quarter to the time of a small build.
+bool may_call_intels(const abi::CompileJob& job) {
+  const llvm::StringRef source = job.source, options = job.options;
+  return !job.file.empty() || source.contains("intel") || source.contains("include") || options.contains("intel");
+}
+
 namespace vfs = llvm::vfs;
 using llvm::ErrorOr;
 using llvm::MemoryBuffer;
@@ -177,8 +183,9 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> source_files(const abi::CompileJob& jo
   const auto add = [&](llvm::StringRef name, llvm::StringRef text) {
     memory->addFile(name, 0, MemoryBuffer::getMemBuffer(text, name));
   };
-  static const std::string base_header = cat(kBaseHeader, kNullObjects, kEarlySubGroups, kIntelSubGroups);
-  add(kBaseHeaderName, base_header);
+  static const std::string base_header = cat(kBaseHeader, kNullObjects, kEarlySubGroups);
+  static const std::string with_intels = cat(base_header, kIntelSubGroups);
+  add(kBaseHeaderName, may_call_intels(job) ? with_intels : base_header);
   add(kSourceName, job.source);
   // Of two headers with one name the first stays, as the specification asks.
   for (const abi::Header& header : job.headers)
