@@ -352,9 +352,19 @@ Result cuMemsetD32Async(Address to, unsigned value, size_t count, StreamHandle s
 }
 
 /// It takes only machine code, because CUDA's assembler is not safe in a process that may exit.
+/// As the real driver's, it is made when the library is loaded, and destroyed among the exit handlers.
+static struct LoadingLock {
+  LoadingLock() noexcept { pthread_mutex_init(&mutex, nullptr); }
+  LoadingLock(const LoadingLock&) = delete;
+  ~LoadingLock() { pthread_mutex_destroy(&mutex); }
+
+  pthread_mutex_t mutex{};
+} loading;
+
 Result cuLibraryLoadData(LibraryHandle* library, const char* code, JitOption*, void**, unsigned, void*, void**,
                          unsigned) {
-  if (!std::string_view(code).starts_with("assembled")) return kInvalid;
+  if (!std::string_view(code).starts_with("assembled") || pthread_mutex_lock(&loading.mutex) != 0) return kInvalid;
+  pthread_mutex_unlock(&loading.mutex);
   ++state.libraries;
   return give(library, new LibraryTag{code});
 }

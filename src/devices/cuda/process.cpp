@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <list>
 #include <memory>
 #include <mutex>
 
@@ -45,6 +46,15 @@ std::unique_ptr<RedirectedImport> put_off_exit_handlers_of(void* library) {
   return std::make_unique<RedirectedImport>(library, "__cxa_atexit", reinterpret_cast<void*>(put_off_exit_handler));
 }
 
+/// What libcuda registered while it was being loaded is out of reach, and would destroy the locks that loading code
+/// takes.
+void keep_locks_of(int /*status*/, void* library) {
+  static auto& kept = *new std::list<RedirectedImport>;
+  const auto keep = [](void*) { return 0; };
+  for (const char* name : {"free", "pthread_mutex_destroy"})
+    kept.emplace_back(library, name, reinterpret_cast<void*>(+keep));
+}
+
 /// The driver is never unloaded, so this runs after every `atexit` handler.
 [[gnu::destructor]] void run_exit_handlers() {
   for (const ExitHandler* handler = newest_exit_handler; handler; handler = handler->earlier)
@@ -60,6 +70,7 @@ Result start_cuda(void* library) {
   if (newest_exit_handler) std::ignore = exit_handlers.release();
   if (result != Result::success) return result;
   pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+  if (newest_exit_handler) on_exit(keep_locks_of, library);
   std::ignore = std::atexit(let_background_work_end);  // it runs before CUDA's, even if the host started CUDA
   return result;
 }
