@@ -59,11 +59,17 @@ struct GpuVariant {
   std::array<uint32_t, 3> global_size{};  ///< zeros if it is not known; needs the two above
   bool has_separate_buffers = false;      ///< pointer arguments are aligned to kMaxAlignment, and no two overlap
   std::vector<Constant> constants;        ///< integer arguments
+  /// How many loads a thread should have under way in a loop, where there are too few threads to hide the wait; or 0.
+  uint32_t loads_in_flight = 0;
+
+  // Forms that only a trial can judge.
+  uint32_t max_registers = 0;  ///< 0 leaves it to the assembler
+  bool joins_groups = true;    ///< a block may run several groups
 
   bool operator==(const GpuVariant&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.max_group_size, self.local_size, self.is_whole, self.global_size, self.has_separate_buffers,
-                    self.constants);
+                    self.constants, self.loads_in_flight, self.max_registers, self.joins_groups);
   }
 };
 

@@ -88,6 +88,7 @@ struct KernelInfo {
   bool cooperates = true;
   /// It has volatile accesses to local memory, as code does that counts on a warp's work-items to move in step.
   bool relies_on_warps = false;
+  bool has_loops = true;
   bool is_unoptimized = false;           ///< by -cl-opt-disable
   uint32_t required_sub_group_size = 0;  ///< by intel_reqd_sub_group_size, or implied by the code; else 0
   /// Set only in the runtime's copies, each of which a device takes for a kernel of its own.
@@ -97,7 +98,8 @@ struct KernelInfo {
     return std::tie(self.name, self.attributes, self.arguments, self.argument_bytes, self.required_group_size,
                     self.local_bytes, self.private_bytes, self.uniform_groups_only, self.uses_printf,
                     self.uses_device_enqueue, self.uses_inline_assembly, self.uses_sub_groups, self.observes_groups,
-                    self.cooperates, self.relies_on_warps, self.is_unoptimized, self.required_sub_group_size);
+                    self.cooperates, self.relies_on_warps, self.has_loops, self.is_unoptimized,
+                    self.required_sub_group_size);
   }
 };
 

@@ -54,17 +54,20 @@ class DriverFacts final : public rules::Facts {
   std::optional<cl_uint> first_unset_argument(cl_kernel kernel) override {
     return unwrap<runtime::Kernel>(kernel).first_unset_argument();
   }
-  std::optional<rules::LaunchFacts> launch_limits(cl_kernel handle, cl_device_id device_handle) override {
+  std::optional<rules::LaunchFacts> launch_limits(cl_kernel handle, cl_device_id device_handle,
+                                                  uint64_t group_items) override {
     const auto& kernel = unwrap<runtime::Kernel>(handle);
     const auto& device = unwrap<runtime::Device>(device_handle);
     const runtime::Kernel::OnDevice* built = kernel.on(device);
     if (!built) return std::nullopt;
     const BuiltKernel target{kernel, device, *built};
     const runtime::DeviceLimits& limits = device.limits();
+    // To know its own limit, a kernel may have to compile code that never runs.
+    const bool surely_fits = std::max(group_items, volume(built->info->required_group_size)) <= limits.sure_group_size;
     return rules::LaunchFacts{
         .kernel = kernel.info().name,
         .required_size = target.required_size(),
-        .kernel_group_limit = built->kernel->max_group_size(),
+        .kernel_group_limit = surely_fits ? limits.sure_group_size : built->kernel->max_group_size(),
         .kernel_local_bytes = target.local_bytes(),
         .uniform_only = built->info->uniform_groups_only,
         .device_group_limit = limits.group_size,

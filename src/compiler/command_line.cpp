@@ -42,6 +42,7 @@ Builds FILE.cl, makes native code, and prints the build log and the remarks, or 
   --local X,Y,Z    for this local size, and on a GPU for separate buffers
   --global X,Y,Z   on a GPU: and to this global size
   --argument I,N   on a GPU: and to this value of integer argument I
+  --loads N        on a GPU: for so few work-items that each should have N loads under way
   --print WHAT     instead of remarks: 'portable' or 'isolated' IR, or the raw native 'image'
   --llvm FLAG      pass a flag to LLVM, such as -print-after-all or -time-passes
 )";
@@ -59,25 +60,17 @@ struct Request {
   std::vector<const char*> llvm_flags{"claro-compiler"};
 };
 
-constexpr option kFlags[] = {{"kernel", required_argument, nullptr, 'k'},
-                             {"target", required_argument, nullptr, 't'},
-                             {"feature", required_argument, nullptr, 'e'},
-                             {"width", required_argument, nullptr, 'w'},
-                             {"flat", no_argument, nullptr, 'f'},
-                             {"partial", no_argument, nullptr, 'p'},
-                             {"large", no_argument, nullptr, 'l'},
-                             {"overlap", no_argument, nullptr, 'v'},
-                             {"axis", required_argument, nullptr, 'x'},
-                             {"packed", required_argument, nullptr, 'P'},
-                             {"print", required_argument, nullptr, 'o'},
-                             {"local", required_argument, nullptr, 'L'},
-                             {"global", required_argument, nullptr, 'G'},
-                             {"argument", required_argument, nullptr, 'A'},
-                             {"llvm", required_argument, nullptr, 'm'},
-                             {"check", required_argument, nullptr, 'c'},
-                             {"plan", required_argument, nullptr, 'n'},
-                             {"help", no_argument, nullptr, 'h'},
-                             {}};
+constexpr option kFlags[] = {
+    {"kernel", required_argument, nullptr, 'k'},  {"target", required_argument, nullptr, 't'},
+    {"feature", required_argument, nullptr, 'e'}, {"width", required_argument, nullptr, 'w'},
+    {"flat", no_argument, nullptr, 'f'},          {"partial", no_argument, nullptr, 'p'},
+    {"large", no_argument, nullptr, 'l'},         {"overlap", no_argument, nullptr, 'v'},
+    {"axis", required_argument, nullptr, 'x'},    {"packed", required_argument, nullptr, 'P'},
+    {"print", required_argument, nullptr, 'o'},   {"local", required_argument, nullptr, 'L'},
+    {"global", required_argument, nullptr, 'G'},  {"argument", required_argument, nullptr, 'A'},
+    {"loads", required_argument, nullptr, 'F'},   {"llvm", required_argument, nullptr, 'm'},
+    {"check", required_argument, nullptr, 'c'},   {"plan", required_argument, nullptr, 'n'},
+    {"help", no_argument, nullptr, 'h'},          {}};
 
 /// What getopt returns for a word that is no flag.
 constexpr int kOperand = 1;
@@ -146,6 +139,8 @@ bool apply_flag(int flag, const char* value, Request& request) {
       request.gpu_variant.constants.push_back({pair[0], pair[1]});
       return true;
     }
+    case 'F':
+      return !llvm::StringRef(value).getAsInteger(10, request.gpu_variant.loads_in_flight);
     case 'o':
       request.print = value;
       return llvm::is_contained({"portable", "isolated", "image"}, request.print);

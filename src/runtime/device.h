@@ -52,6 +52,7 @@ struct OutOfMemory : DeviceError {
 struct DeviceLimits {
   cl_uint compute_units = 0;
   size_t group_size = 0, sub_group_size = 0;
+  size_t sure_group_size = 0;  ///< no kernel's own limit is lower
   std::array<size_t, 3> item_sizes{};
   cl_ulong global_bytes = 0, allocation_bytes = 0, constant_bytes = 0, local_bytes = 0;
   size_t printf_bytes = 0;

@@ -199,6 +199,20 @@ TEST(FloatAtomics, AddAndSubtractInEachAddressSpace) {
   EXPECT_EQ(session.read(out), (std::vector<cl_float>{1024 * 32, -256}));
 }
 
+TEST(FloatAtomics, SubnormalNumbersCount) {
+  constexpr float kLeast = std::numeric_limits<float>::denorm_min();
+  Session session;
+  const auto sums = session.buffer(std::vector{0.0F, kLeast, kLeast, -0.0F});
+  session.run(session.kernel(R"(kernel void k(global atomic_float* sums, global const float* terms) {
+      for (int i = 0; i < 4; ++i) atomic_fetch_add_explicit(sums + i, terms[i], memory_order_relaxed);
+    })",
+                             "k", "-cl-std=CL3.0"),
+              {{100}}, sums, session.buffer(std::vector{kLeast, 0.0F, 1.0F, 0.0F}));
+  const std::vector<float> found = session.read(sums);
+  EXPECT_EQ(found, (std::vector{100 * kLeast, kLeast, 100.0F, 0.0F}));
+  EXPECT_FALSE(std::signbit(found[3]));
+}
+
 TEST(FloatAtomics, LanesThatShareAnAddressGetTheBitsOfSeparateUpdates) {
   constexpr size_t kItems = 4000;
   Session session;

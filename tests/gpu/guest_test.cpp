@@ -105,6 +105,20 @@ TEST_IN_NEW_PROCESS(AnEarlyExitHandlerStillHasTheGpu) {
   expect_working(*session);
 }
 
+TEST_IN_NEW_PROCESS(AKernelWithLoopsRunsTunedCodeFromItsFirstLaunch) {
+  const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
+  Session session(CL_DEVICE_TYPE_GPU);
+  const Kernel kernel = session.kernel(
+      "kernel void k(global int* p, int n) { for (int i = 0; i < n; ++i) p[get_global_id(0)] += i; }", "k");
+  const auto words = session.buffer<cl_int>(1024);
+  for (int n = 2; n < 7; ++n) session.run(kernel, {{1024}, {256}}, words, n);
+  const std::vector<cl_int> sums = session.read(words);
+  if (is_mock())
+    EXPECT_EQ(cuda("cuMockCountTunedLaunches"), 5);
+  else
+    EXPECT_EQ(sums, std::vector<cl_int>(1024, 1 + 3 + 6 + 10 + 15));
+}
+
 TEST_IN_NEW_PROCESS(TheProcessExitsWhileKernelsAreTuned) {
   using namespace std::chrono_literals;
   const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");

@@ -399,6 +399,19 @@ TEST(GpuPlan, ALocalSizeDividesOnlyWhereItMust) {
   EXPECT_THAT(cuda::choose_local_size({1, 1, 1 << 20}, strict, 1024, 100), ElementsAre(1, 1, 64));
 }
 
+TEST(GpuPlan, GroupsThatAKernelCannotTellBecomeBlocksOfWholeWarps) {
+  const auto blocks = [](cuda::Size3 global, cuda::Size3 local, bool has_loops) {
+    return cuda::reshape_groups({.global = global, .local = local}, {.has_loops = has_loops}, 100);
+  };
+  EXPECT_THAT(blocks({4096, 1, 1}, {256, 1, 1}, true), ElementsAre(32, 1, 1));
+  EXPECT_THAT(blocks({4096, 1, 1}, {256, 1, 1}, false), ElementsAre(256, 1, 1));
+  EXPECT_THAT(blocks({64, 64, 1}, {16, 16, 1}, true), ElementsAre(16, 2, 1));
+  EXPECT_THAT(blocks({1000, 1, 1}, {250, 1, 1}, true), ElementsAre(250, 1, 1));
+  EXPECT_THAT(blocks({1 << 22, 1, 1}, {1, 1, 1}, false), ElementsAre(128, 1, 1));
+  EXPECT_THAT(blocks({1000, 1, 1}, {1, 1, 1}, true), ElementsAre(1, 1, 1));
+  EXPECT_THAT(blocks({2048, 2048, 1}, {8, 4, 1}, true), ElementsAre(8, 16, 1));
+}
+
 TEST(GpuPlan, TuningKeepsOnlyWhatLaunchesShare) {
   abi::GpuVariant common{0, {64, 1, 1}, true, {640, 1, 1}, true, {{0, 5}, {1, 6}}};
   cuda::weaken(common, {0, {32, 1, 1}, true, {640, 1, 1}, false, {{0, 5}, {1, 7}}});

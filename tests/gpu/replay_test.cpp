@@ -40,7 +40,8 @@ TEST_IN_NEW_PROCESS(ReplaysAloneBringAKernelToItsTrialAndThenReturnToAGraph) {
   const Session session(CL_DEVICE_TYPE_GPU);
   if (!is_mock()) return;
   const auto words = session.buffer<cl_uint>(64);
-  const Kernel kernel = session.kernel("kernel void k(global uint* v) { ++v[get_global_id(0)]; }", "k");
+  const Kernel kernel =
+      session.kernel("kernel void k(global uint* v) { for (uint i = 0; i < v[0]; ++i) ++v[i + 1]; }", "k");
   const CommandBuffer commands(session.queue());
   for (int step = 0; step < 3; ++step) commands.launch(kernel, words.count, words);
   check(commands.finalize());
@@ -51,9 +52,12 @@ TEST_IN_NEW_PROCESS(ReplaysAloneBringAKernelToItsTrialAndThenReturnToAGraph) {
     return cuda("cuMockCountGraphLaunches") > before;
   };
   testing::internal::CaptureStderr();
-  while (replay_is_graph());
+  for (std::string said; said.find("% of the speed") == std::string::npos; testing::internal::CaptureStderr()) {
+    replay_is_graph();
+    said = testing::internal::GetCapturedStderr();
+  }
+  testing::internal::GetCapturedStderr();
   while (!replay_is_graph());
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr("% of the speed"));
   EXPECT_GT(cuda("cuMockCountTunedLaunches"), 0);
 }
 

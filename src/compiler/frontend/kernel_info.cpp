@@ -7,11 +7,13 @@
 #include <llvm/IR/Module.h>
 
 #include "abi/targets.h"
+#include "compiler/common/has_loops.h"
 #include "compiler/common/ir.h"
 #include "compiler/frontend/optional_builtins.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/local_layout.h"
+#include "compiler/lowering/private_pointers.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
 #include "compiler/lowering/spir.h"
@@ -143,8 +145,8 @@ bool has_volatile_access(const llvm::Function& function, AddressSpace space) {
 
 void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
   std::vector<llvm::GlobalVariable*> local_variables;
-  bool needs_scratch = false, is_volatile = false;
-  info.observes_groups = false;
+  bool needs_scratch = false, is_volatile = false, knows_sub_groups = false;
+  info.observes_groups = info.has_loops = false;
   const bool has_local_arguments =
       llvm::any_of(info.arguments, [](const auto& argument) { return argument.kind == ArgumentKind::local_pointer; });
   info.cooperates = has_local_arguments;
@@ -160,20 +162,25 @@ void describe_reachable(const GlobalSet& reachable, abi::KernelInfo& info) {
       info.cooperates |= builtin.cooperates;
       info.uses_device_enqueue |= builtin.uses_device_enqueue;
       info.uses_sub_groups |= builtin.uses_sub_groups;
+      knows_sub_groups |= builtin.uses_sub_groups && !builtin.needs_group_scratch;
       needs_scratch |= builtin.needs_group_scratch;
     } else {
       info.private_bytes = llvm::SaturatingAdd(info.private_bytes, private_bytes(*function));
+      info.has_loops |= has_loops(*function);
       info.uses_inline_assembly |= has_inline_assembly(*function);
       info.is_unoptimized |= function->hasFnAttribute(kUnoptimizedAttribute);
-      is_volatile |=
-          has_volatile_access(*function, AddressSpace::local) || has_volatile_access(*function, AddressSpace::generic);
+      is_volatile |= has_volatile_access(*function, AddressSpace::local) ||
+                     has_volatile_access(*function, AddressSpace::generic) ||
+                     (function->getParent()->getModuleFlag(kPrivatePointsAnywhere) &&
+                      has_volatile_access(*function, AddressSpace::private_memory));
     }
   }
   info.local_bytes = lay_out_local_variables(local_variables).bytes;
   if (needs_scratch) info.local_bytes = llvm::SaturatingAdd(info.local_bytes, abi::primitive::kGroupScratchBytes);
   info.cooperates |= info.uses_inline_assembly || !local_variables.empty();
   info.observes_groups |= info.cooperates;
-  info.relies_on_warps = is_volatile && (has_local_arguments || !local_variables.empty());
+  // Code that is written for sub-groups counts on their size.
+  info.relies_on_warps = is_volatile && !knows_sub_groups && (has_local_arguments || !local_variables.empty());
 }
 
 /// Code for Intel's GPUs takes a row of 8 work-items for a sub-group, often without saying so.

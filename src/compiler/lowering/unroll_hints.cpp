@@ -78,17 +78,20 @@ void hint_unrolling(Function& function, FunctionAnalysisManager& analyses) {
   for (Loop* loop : loops) hint(*loop, loops, analyses.getResult<ScalarEvolutionAnalysis>(function));
 }
 
-void hint_partial_unrolling(Function& function, FunctionAnalysisManager& analyses) {
-  constexpr uint64_t kMaxUnrolled = 224;
+bool may_unroll_partly(const Loop& loop, ScalarEvolution& evolution) {
   const auto stays_rolled = [](const Instruction& instruction) {
     const auto* call = dyn_cast<CallInst>(&instruction);
     return instruction.isVolatile() || isa<AtomicCmpXchgInst>(instruction) || (call && call->isConvergent());
   };
+  return loop.isInnermost() && hasUnrollTransformation(&loop) == TM_Unspecified &&
+         !any_instruction(loop, stays_rolled) && !isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop));
+}
+
+void hint_partial_unrolling(Function& function, FunctionAnalysisManager& analyses) {
+  constexpr uint64_t kMaxUnrolled = 224;
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   for (Loop* loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
-    if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified ||
-        any_instruction(*loop, stays_rolled) || isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop)))
-      continue;
+    if (!may_unroll_partly(*loop, evolution)) continue;
     uint64_t size = 0;
     for (const BasicBlock* block : loop->blocks()) size += block->size();
     // A loop of unknown length may be short, and then its loads are mostly in its remainder.

@@ -3,6 +3,7 @@
 #include <llvm-c/Target.h>
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -17,6 +18,7 @@
 #include "compiler/common/unoptimized.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/isolate_kernel.h"
+#include "compiler/lowering/rare_calls.h"
 #include "compiler/lowering/settle_arithmetic.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
@@ -26,7 +28,9 @@
 #include "compiler/nvptx/assembler_faults.h"
 #include "compiler/nvptx/coarsening.h"
 #include "compiler/nvptx/entry.h"
+#include "compiler/nvptx/float_atomics.h"
 #include "compiler/nvptx/instructions.h"
+#include "compiler/nvptx/loads_in_flight.h"
 #include "compiler/nvptx/memory.h"
 #include "compiler/nvptx/recursion.h"
 #include "compiler/nvptx/write_ptx.h"
@@ -50,9 +54,14 @@ constexpr StringLiteral kOptimize =
     "function(sroa<modify-cfg>,claro-gpu-scalars,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),claro-gpu-unroll-hints),default<O3>";
 
+constexpr StringLiteral kRestoreBranches =
+    "function(claro-restore-rare,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg),globaldce";
+
+constexpr StringLiteral kUnrollRemainders = "function(loop-unroll<O2>,early-cse<memssa>,simplifycfg)";
+
 constexpr StringLiteral kFinish =
-    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomics,"
-    "claro-gpu-unpack,claro-gpu-conversions,dce)";
+    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomic-sums,"
+    "claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,dce)";
 
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
 constexpr StringLiteral kAvoidFaults = "function(claro-gpu-reducible),claro-gpu-late-lanes";
@@ -133,7 +142,13 @@ Function& specialize(Module& module, const EntryPlan& plan, TargetMachine& machi
   SharedLayout shared(module);
   Function& entry = make_entry(*module.getFunction(plan.kernel.name), plan, shared);
   declare_flushing(entry, FlushedTypes::only_float);
-  if (!plan.kernel.is_unoptimized) optimize(module, machine, kOptimize);
+  entry.addFnAttr(kLoadsInFlightAttribute, utostr(plan.variant.loads_in_flight));
+  if (!plan.kernel.is_unoptimized) {
+    const bool has_hidden = hide_rare_branches(entry);
+    optimize(module, machine, kOptimize);
+    if (has_hidden) optimize(module, machine, kRestoreBranches);
+  }
+  if (plan.variant.loads_in_flight != 0) optimize(module, machine, kUnrollRemainders);
   optimize(module, machine, kFinish);
   shared.place();
   return entry;
@@ -167,13 +182,18 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   optimize(*module, *machine, kFlatten);
   replace_calls(module->getFunction(abi::primitive::kNever), ConstantInt::getFalse(module->getContext()));
 
+  if (!kernel.observes_groups) for_each(*module, widen_group_scopes);
+
   Function& flat = *module->getFunction(kernel.name);
   pass_answers_to_callees(flat);
   for (Argument& parameter : flat.args())
     if (kernel.arguments[parameter.getArgNo()].kind == abi::ArgumentKind::image)
       parameter.addAttr(Attribute::get(module->getContext(), kImageAttribute));
-  if (variant.has_separate_buffers) mark_read_only_loads(flat);
-  std::unique_ptr<Module> spare = variant.global_size[0] != 0 ? CloneModule(*module) : nullptr;
+  if (variant.has_separate_buffers) {
+    mark_read_only_loads(flat);
+    mark_separate_accesses(flat);
+  }
+  std::unique_ptr<Module> spare = variant.global_size[0] != 0 && variant.joins_groups ? CloneModule(*module) : nullptr;
   Function* entry = &specialize(*module, plan, *machine);
   if (spare) plan.groups_per_block = choose_groups_per_block(*entry, plan.variant);
   if (plan.groups_per_block > 1) {
@@ -238,10 +258,13 @@ void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-gpu-unroll-hints",
                                 [](Function& function, FunctionAnalysisManager& analyses) {
                                   hint_unrolling(function, analyses);
+                                  unroll_for_loads_in_flight(function, analyses);
                                   hint_partial_unrolling(function, analyses);
                                 });
+  register_named_pass<Function>(builder, "claro-restore-rare", restore_rare_branches);
   register_named_pass<Function>(builder, "claro-gpu-scalars", split_vectors);
   register_named_pass<Function>(builder, "claro-gpu-null-pointers", preserve_null_pointers);
+  register_named_pass<Function>(builder, "claro-gpu-atomic-sums", keep_subnormals_in_atomic_sums);
   register_named_pass<Function>(builder, "claro-gpu-atomics", scope_atomics);
   register_named_pass<Function>(builder, "claro-gpu-conversions", convert_short_integers);
   register_named_pass<Function>(builder, "claro-gpu-unpack", avoid_packed_integers);

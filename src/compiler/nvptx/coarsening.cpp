@@ -1,12 +1,12 @@
 #include "compiler/nvptx/coarsening.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/common/has_loops.h"
 #include "compiler/nvptx/memory.h"
 #include "support/arithmetic.h"
 
@@ -29,14 +29,12 @@ bool is_read_only_load(const Instruction& instruction) {
 
 /// A work-item that skips a barrier, which GPUs forgive, would meet the next group's instead.
 bool can_take_turns(const Function& entry, const PostDominatorTree& certain) {
-  SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
-  FindFunctionBackedges(entry, back_edges);
-  return back_edges.empty() && none_of(instructions(entry), [&](const Instruction& instruction) {
-           const auto* call = dyn_cast<CallInst>(&instruction);
-           if (!call) return false;
-           return call->isInlineAsm() ||
-                  (call->isConvergent() && !certain.dominates(call->getParent(), &entry.getEntryBlock()));
-         });
+  return !has_loops(entry) && none_of(instructions(entry), [&](const Instruction& instruction) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    if (!call) return false;
+    return call->isInlineAsm() ||
+           (call->isConvergent() && !certain.dominates(call->getParent(), &entry.getEntryBlock()));
+  });
 }
 
 class Hoister {

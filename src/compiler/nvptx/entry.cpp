@@ -229,7 +229,12 @@ Function& declare_entry(Function& kernel, const EntryPlan& plan) {
     entry.addFnAttr("nvvm.reqntid", claro::join(plan.variant.local_size, ","));
   else if (plan.variant.max_group_size != 0)
     entry.addFnAttr("nvvm.maxntid", cat(plan.variant.max_group_size));
-  if (kernel.hasFnAttribute("nvvm.maxnreg")) entry.addFnAttr(kernel.getFnAttribute("nvvm.maxnreg"));
+  if (kernel.hasFnAttribute("nvvm.maxnreg"))
+    entry.addFnAttr(kernel.getFnAttribute("nvvm.maxnreg"));
+  else if (plan.variant.max_registers != 0)
+    entry.addFnAttr("nvvm.maxnreg", cat(plan.variant.max_registers));
+  else if (plan.variant.loads_in_flight != 0 && (plan.variant.local_size[0] != 0 || plan.variant.max_group_size != 0))
+    entry.addFnAttr("nvvm.minctasm", "1");  // or the assembler saves registers for blocks that never come
   return entry;
 }
 

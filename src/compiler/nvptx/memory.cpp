@@ -1,9 +1,11 @@
 #include "compiler/nvptx/memory.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 
 #include "compiler/common/ir.h"
 #include "compiler/lowering/retype.h"
@@ -181,6 +183,26 @@ void mark_read_only_loads(Function& kernel) {
   }
 }
 
+void mark_separate_accesses(Function& kernel) {
+  LLVMContext& context = kernel.getContext();
+  MDBuilder builder(context);
+  MDNode* domain = builder.createAnonymousAliasScopeDomain();
+  MapVector<const Value*, MDNode*> scopes;
+  for (const Argument& parameter : kernel.args())
+    if (parameter.getType() == PointerType::get(context, kGlobal) && !parameter.hasAttribute(kImageAttribute))
+      scopes[&parameter] = builder.createAnonymousAliasScope(domain);
+  for (Instruction& instruction : instructions(kernel)) {
+    const Value* pointer = getLoadStorePointerOperand(&instruction);
+    if (!pointer || instruction.isVolatile() || instruction.isAtomic()) continue;
+    const SmallVector<const Value*> objects = objects_of(pointer);
+    if (!all_of(objects, [&](const Value* object) { return scopes.contains(object); })) continue;
+    SmallVector<Metadata*> own, others;
+    for (const auto& [parameter, scope] : scopes) (is_contained(objects, parameter) ? own : others).push_back(scope);
+    for (const auto& [kind, list] : {std::pair{LLVMContext::MD_alias_scope, &own}, {LLVMContext::MD_noalias, &others}})
+      instruction.setMetadata(kind, MDNode::concatenate(instruction.getMetadata(kind), MDNode::get(context, *list)));
+  }
+}
+
 void preserve_null_pointers(Function& function) {
   SmallVector<AddrSpaceCastInst*> conversions;
   for (Instruction& instruction : instructions(function)) {
@@ -201,6 +223,13 @@ void preserve_null_pointers(Function& function) {
                                                         builder.CreateAddrSpaceCast(source, conversion->getType())));
     conversion->eraseFromParent();
   }
+}
+
+void widen_group_scopes(Function& function) {
+  const SyncScope::ID group = function.getContext().getOrInsertSyncScopeID("workgroup");
+  for (Instruction& instruction : instructions(function))
+    if (instruction.isAtomic() && getAtomicSyncScopeID(&instruction) == group)
+      setAtomicSyncScopeID(&instruction, SyncScope::System);
 }
 
 void scope_atomics(Function& function) {

@@ -20,6 +20,8 @@ constexpr llvm::StringLiteral kImageAttribute = "claro-image";
 /// Expects: `kernel` has no calls left to inline, and its pointer arguments do not overlap.
 /// Guarantees: if every write can be traced, the plain loads through the other arguments are invariant.
 void mark_read_only_loads(llvm::Function& kernel);
+/// For the same launches. Unlike `restrict`, this lets no access pass a barrier.
+void mark_separate_accesses(llvm::Function& kernel);
 
 /// PTX converts a null pointer to or from shared memory like any address. Order: after address spaces are inferred.
 void preserve_null_pointers(llvm::Function& function);
@@ -28,5 +30,7 @@ void preserve_null_pointers(llvm::Function& function);
 /// shared memory further than the block. LLVM ignores the ordering of a read-modify-write, so those get fences.
 /// Order: after address spaces are inferred.
 void scope_atomics(llvm::Function& function);
+/// For a kernel whose groups the driver may spread over several blocks. Order: before `scope_atomics`.
+void widen_group_scopes(llvm::Function& function);
 
 }  // namespace claro::compiler::nvptx

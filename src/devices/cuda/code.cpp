@@ -32,8 +32,9 @@ Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, cons
            const Bytes& machine_code)
     : kernel(info),
       variant(std::move(made_for)),
+      groups_per_block(code.groups_per_block),
+      ptx_bytes(code.ptx.size()),
       gpu_(gpu),
-      groups_per_block_(code.groups_per_block),
       is_recursive_(code.is_recursive) {
   prepare_to_load_code();
   const Gpu::Scope scope(gpu);
@@ -91,7 +92,7 @@ KernelNode Code::grid(const Shape& blocks, const Shape& threads, uint64_t local_
     });
   }
   return {function,
-          {blocks[0] / groups_per_block_, blocks[1], blocks[2]},
+          {blocks[0] / groups_per_block, blocks[1], blocks[2]},
           threads,
           static_cast<unsigned>(shared_bytes(local_bytes))};
 }

@@ -23,6 +23,8 @@ class Code : public runtime::LoadedCode {
   void require_room() const;
 
   // These need a Gpu::Scope, and throw runtime::DeviceError.
+  /// Puts it on the GPU, which a launch does too.
+  FunctionHandle load();
   void launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes, const void* parameter);
   /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
   void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
@@ -31,6 +33,8 @@ class Code : public runtime::LoadedCode {
 
   const abi::KernelInfo& kernel;
   const abi::GpuVariant variant;
+  const uint32_t groups_per_block;
+  const size_t ptx_bytes;
   int max_threads = 0, registers = 0, private_bytes = 0;
 
  private:
@@ -43,7 +47,6 @@ class Code : public runtime::LoadedCode {
   };
 
   [[nodiscard]] bool has_usual_stack() const;
-  FunctionHandle load();
   /// Without its parameter.
   KernelNode grid(const Shape& blocks, const Shape& threads, uint64_t local_bytes);
   void check(Result result, const char* doing) const;
@@ -53,7 +56,6 @@ class Code : public runtime::LoadedCode {
   KernelHandle handle_ = nullptr;
   std::atomic<FunctionHandle> function_ = nullptr;
   std::atomic<bool> is_ready_ = false;
-  uint32_t groups_per_block_;
   bool is_recursive_;
   std::once_flag large_shared_allowed_;
 };

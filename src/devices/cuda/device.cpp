@@ -42,6 +42,7 @@ runtime::DeviceLimits limits_of(const Gpu& gpu) {
       .compute_units = static_cast<cl_uint>(gpu.attribute(multiprocessors)),
       .group_size = abi::kMaxGpuGroupSize,
       .sub_group_size = abi::kWarpSize,
+      .sure_group_size = kSureGroupSize,
       .item_sizes = kMaxGroupSizes,
       .global_bytes = bytes,
       .allocation_bytes = allocation_bytes,

@@ -15,14 +15,21 @@ constexpr unsigned kTellingLaunches = 8;
 constexpr std::chrono::milliseconds kTellingTime{50};
 constexpr size_t kMostSeriesPerShape = 3, kMostLargeShapes = 4;
 constexpr uint64_t kLargeItems = 1 << 20;
+/// The second launch shows which arguments change.
+constexpr int kMostWaits = 2;
+/// Code that is larger takes about a second to make.
+constexpr size_t kMostAwaitedPtx = 256 * kKiB;
+constexpr double kHotNanoseconds = 20e6;
+
+Code& code_in(const runtime::Variant& loaded) { return *static_cast<Code*>(loaded.loaded()); }
 
 }  // namespace
 
 struct Kernel::Series final : runtime::Series {
-  Series(runtime::Variants& variants, const Facts& given, runtime::Variant& general)
-      : runtime::Series(variants, encode(given), general), common(given.common) {}
+  Series(runtime::Variants& variants, const Facts& given, runtime::Variant& tuned)
+      : runtime::Series(variants, encode(given), tuned), first(code_in(tuned)) {}
 
-  const abi::GpuVariant common;
+  const Code& first;
 };
 
 Kernel::Kernel(const runtime::Device& device, Gpu& gpu, runtime::Module& module, const abi::KernelInfo& info)
@@ -32,7 +39,9 @@ Kernel::Kernel(const runtime::Device& device, Gpu& gpu, runtime::Module& module,
       info_(info),
       variants_(module, info, *this,
                 info.is_unoptimized ? Tuning::never : static_cast<Tuning>(settings::kGpuTuning.get()),
-                assembler_for(gpu, info)) {}
+                assembler_for(gpu, info)),
+      // Whoever compiled it ahead of time did so not to wait.
+      waits_left_(module.variants_in_binary(info).empty() ? kMostWaits : 0) {}
 
 std::unique_ptr<runtime::LoadedCode> Kernel::load(const Bytes& variant, const runtime::Compiled& compiled) {
   const auto made_for = decode<abi::GpuVariant>(variant);
@@ -40,19 +49,23 @@ std::unique_ptr<runtime::LoadedCode> Kernel::load(const Bytes& variant, const ru
   if (!made_for || !code || code->groups_per_block == 0)
     throw runtime::DeviceError("the kernel's native code is malformed");
   auto loaded = std::make_unique<Code>(gpu_, info_, *made_for, *code, compiled.machine_code);
-  if (general_ && general_.load()->key != variant) loaded->require_room();
+  // General code must load whatever it needs, since queries ask about it.
+  if (made_for->local_size[0] != 0 || made_for->is_whole || made_for->has_separate_buffers) loaded->require_room();
   return loaded;
 }
 
-Code& Kernel::general() const {
-  if (const runtime::Variant* known = general_.load(std::memory_order_acquire))
-    return *static_cast<Code*>(known->loaded());
+runtime::Variant& Kernel::general_variant() const {
   // The limit that applications are told is that of the code for any image, so the others must reach it.
   const abi::KernelInfo* unspecialized =
       info_.specialization == abi::Specialization{} ? nullptr : module_.find_kernel(info_.name);
-  runtime::Variant& variant = variants_.variant(
+  return variants_.variant(
       encode(abi::GpuVariant{.max_group_size = static_cast<uint32_t>(
                                  unspecialized ? module_.device_kernel(*unspecialized).max_group_size() : 0)}));
+}
+
+Code& Kernel::general() const {
+  if (const runtime::Variant* known = general_.load(std::memory_order_acquire)) return code_in(*known);
+  runtime::Variant& variant = general_variant();
   if (!variants_.load_if_made(variant) || variants_.is_new(variant)) {
     variants_.want(variant, runtime::Urgency::awaited);
     module_.expect_kernels_after(info_, nullptr);
@@ -63,47 +76,91 @@ Code& Kernel::general() const {
 }
 
 void Kernel::expect(const runtime::Launch*) {
-  if (!general_) variants_.want(variants_.variant(encode(abi::GpuVariant{})), runtime::Urgency::next);
+  if (!general_ && info_.specialization == abi::Specialization{})
+    variants_.want(variants_.variant(encode(abi::GpuVariant{})), runtime::Urgency::next);
 }
 
 void Kernel::verify() const {
   if (info_.uses_inline_assembly) std::ignore = general();
 }
 
-Code& Kernel::prepare_child(NdRange& range) const {
+void Kernel::choose_blocks(NdRange& range) const {
+  const size_t multiprocessors = device_.limits().compute_units;
   if (range.local[0] == 0)
-    range.local = choose_local_size(range.global, info_, max_group_size(), device_.limits().compute_units);
+    range.local = choose_local_size(range.global, info_, kSureGroupSize, multiprocessors);
+  else if (!info_.observes_groups && volume(info_.required_group_size) == 0 && variants_.tuning != Tuning::never)
+    range.local = reshape_groups(range, info_, multiprocessors);
+}
+
+Code& Kernel::prepare_child(NdRange& range) const {
+  if (range.local[0] == 0) choose_blocks(range);
   return general();
 }
 
 void Kernel::prepare(runtime::Launch& launch) {
   if (const char* loss = gpu_.loss()) throw runtime::DeviceError(loss);
   launch.program_variables = module_.variables_address();
-  Code& code = prepare_child(launch.range);
-  code.require_room();
-  launch.binding = {&code};
-  Series* series = variants_.tuning == Tuning::never ? nullptr : series_for(launch);
-  if (series && variants_.tuning == Tuning::at_once)
-    launch.binding = {&variants_.await(variants_.variant(encode(series->common)))};
-  else
-    launch.series = series;
+  choose_blocks(launch.range);
+  Code* code = variants_.tuning == Tuning::never ? nullptr : tuned_code(launch);
+  if (!code) code = &general();
+  code->require_room();
+  launch.binding = {code};
 }
 
-Kernel::Series* Kernel::series_for(const runtime::Launch& launch) {
-  const std::scoped_lock lock(shapes_mutex_);
+Code* Kernel::tuned_code(runtime::Launch& launch) {
+  const auto fits = [&](const Code& code) { return serves(code.variant, launch, info_, device_); };
+  std::unique_lock lock(shapes_mutex_);
   Shapes& shapes = shapes_of(launch.range);
   if (!std::exchange(shapes.knows_earlier_processes, true) && variants_.tuning == Tuning::when_hot)
-    for (const Bytes& remembered : variants_.remembered_facts())
-      if (const auto facts = decode<Facts>(remembered);
-          facts && facts->global == shapes.global && facts->local == shapes.local)
-        add_series(shapes, facts->common);
-  for (Series* series : shapes.series)
-    if (serves(series->common, launch, info_, device_)) return series;
-  if (shapes.own_series == kMostSeriesPerShape || !note_unserved(shapes, launch)) return nullptr;
-  ++shapes.own_series;
-  shapes.unserved = 0;
-  shapes.common->max_group_size = max_group_size();
-  return add_series(shapes, *shapes.common);
+    recall_series(shapes);
+  for (Series* series : shapes.series) {
+    if (!fits(series->first)) continue;
+    launch.series = series;
+    return static_cast<Code*>(&series->best());
+  }
+  note_launch(shapes, launch);
+  if (runtime::Variant* tuned = shapes.tuned) {
+    if (tuned->loaded() && shapes.served >= kTellingLaunches && shapes.own_series < kMostSeriesPerShape &&
+        variants_.tuning == Tuning::when_hot && Clock::now() - shapes.served_since >= kTellingTime) {
+      ++shapes.own_series;
+      add_series(shapes, *tuned);
+    }
+    const bool has_held = shapes.served > 1;
+    lock.unlock();
+    try {
+      if (Code* code = code_for(*tuned, has_held)) return code;
+    } catch (const runtime::DeviceError&) {  // the general code runs, or says what is wrong
+      lock.lock();
+      if (shapes.tuned == tuned) shapes.tuned = nullptr;
+    }
+  }
+  const runtime::Variant* made = variants_.all().find([&](const runtime::Variant& each) {
+    return each.loaded() && code_in(each).variant.has_separate_buffers && fits(code_in(each));
+  });
+  return made ? &code_in(*made) : nullptr;
+}
+
+Code* Kernel::code_for(runtime::Variant& tuned, bool has_held) {
+  if (runtime::LoadedCode* code = variants_.load_if_made(tuned)) return static_cast<Code*>(code);
+  if (variants_.tuning == Tuning::at_once || (!variants_.is_new(tuned) && is_worth_waiting())) {
+    variants_.want(tuned, runtime::Urgency::awaited);
+    expect(nullptr);
+    module_.expect_kernels_after(info_, nullptr);
+    return static_cast<Code*>(&variants_.await(tuned));
+  }
+  // Without the assembler, CUDA would assemble it while a launch waits.
+  if (has_assembler()) variants_.want(tuned, has_held ? runtime::Urgency::better : runtime::Urgency::possible);
+  return nullptr;
+}
+
+bool Kernel::is_worth_waiting() {
+  if (waits_left_ <= 0) return false;
+  // A kernel without loops ends too soon, and gains too little, to wait if there is any code to be had.
+  if (!info_.has_loops) variants_.load_if_made(variants_.variant(encode(abi::GpuVariant{})));
+  const runtime::Variant* made = variants_.all().find([](const runtime::Variant& each) { return each.loaded(); });
+  if (made && (!info_.has_loops || code_in(*made).ptx_bytes > kMostAwaitedPtx)) return false;
+  --waits_left_;
+  return true;
 }
 
 Kernel::Shapes& Kernel::shapes_of(const NdRange& range) {
@@ -113,29 +170,49 @@ Kernel::Shapes& Kernel::shapes_of(const NdRange& range) {
   return large_.size() < kMostLargeShapes ? large_.emplace_back(Shapes{range.global, range.local}) : rest_;
 }
 
-Kernel::Series* Kernel::add_series(Shapes& shapes, const abi::GpuVariant& common) {
-  auto* series = static_cast<Series*>(
-      variants_.add(std::make_unique<Series>(variants_, Facts{shapes.global, shapes.local, common}, *general_)));
-  if (series) shapes.series.push_back(series);
-  return series;
+void Kernel::recall_series(Shapes& shapes) {
+  for (const Bytes& remembered : variants_.remembered_facts()) {
+    const auto facts = decode<Facts>(remembered);
+    if (!facts || facts->global != shapes.global || facts->local != shapes.local) continue;
+    runtime::Variant& tuned = variants_.variant(encode(facts->common));
+    try {
+      if (variants_.load_if_made(tuned)) add_series(shapes, tuned);
+    } catch (const runtime::DeviceError&) {  // NOLINT(bugprone-empty-catch): its launches get other code
+    }
+  }
 }
 
-bool Kernel::note_unserved(Shapes& shapes, const runtime::Launch& launch) const {
-  abi::GpuVariant own = variant_for(launch, info_, device_);
-  if (shapes.common)
-    weaken(*shapes.common, own);
-  else
-    shapes.common = std::move(own);
-  if (shapes.unserved++ == 0) shapes.unserved_since = Clock::now();
-  return variants_.tuning == Tuning::at_once ||
-         (shapes.unserved >= kTellingLaunches && Clock::now() - shapes.unserved_since >= kTellingTime);
+void Kernel::add_series(Shapes& shapes, runtime::Variant& tuned) {
+  const Facts facts{shapes.global, shapes.local, code_in(tuned).variant};
+  if (runtime::Series* series = variants_.add(std::make_unique<Series>(variants_, facts, tuned)))
+    shapes.series.push_back(static_cast<Series*>(series));
+}
+
+void Kernel::note_launch(Shapes& shapes, const runtime::Launch& launch) {
+  if (!shapes.common || !serves(*shapes.common, launch, info_, device_)) {
+    abi::GpuVariant own = variant_for(launch, info_, device_);
+    // Where arguments change, so may the range, and a kernel with loops gains little from knowing it.
+    if (shapes.common && info_.has_loops) own.global_size = {};
+    if (shapes.common)
+      weaken(*shapes.common, own);
+    else
+      shapes.common = std::move(own);
+    shapes.tuned = &variants_.variant(encode(*shapes.common));
+    shapes.served = 0;
+    shapes.served_since = Clock::now();
+  }
+  ++shapes.served;
 }
 
 std::vector<Bytes> Kernel::candidates(const runtime::Series& series) const {
-  // CUDA would assemble it while a launch waits.
-  if (!has_assembler()) return {};
-  return {encode(static_cast<const Series&>(series).common)};
+  std::vector<Bytes> keys;
+  if (has_assembler())
+    for (const abi::GpuVariant& form : other_forms(static_cast<const Series&>(series).first))
+      keys.push_back(encode(form));
+  return keys;
 }
+
+double Kernel::nanoseconds_to_get_hot(const runtime::LoadedCode&) const { return kHotNanoseconds; }
 
 std::string Kernel::describe(const Bytes& variant) const {
   const abi::GpuVariant made_for = decode<abi::GpuVariant>(variant).value_or(abi::GpuVariant());
@@ -145,6 +222,9 @@ std::string Kernel::describe(const Bytes& variant) const {
   for (const auto& [argument, value] : made_for.constants)
     known.push_back(cat(info_.arguments.at(argument).name, '=', value));
   if (made_for.has_separate_buffers) known.emplace_back("separate buffers");
+  if (made_for.loads_in_flight != 0) known.push_back(cat(made_for.loads_in_flight, " loads in flight"));
+  if (made_for.max_registers != 0) known.push_back(cat(made_for.max_registers, " registers"));
+  if (!made_for.joins_groups) known.emplace_back("one group in a block");
   return known.empty() ? "any launch" : join(known, ", ");
 }
 

@@ -8,8 +8,8 @@
 
 namespace claro::cuda {
 
-/// A kernel has general code, which runs any launch. Once it has been launched a while, code for what those launches
-/// had in common is its candidate.
+/// A launch runs code for what the kernel's launches have had in common, or while that is being made, code that assumes
+/// less. Once the facts have held for a while, other forms of that code are its candidates.
 class Kernel final : public runtime::DeviceKernel, private runtime::Variants::Source {
  public:
   Kernel(const runtime::Device& device, Gpu& gpu, runtime::Module& module, const abi::KernelInfo& info);
@@ -40,24 +40,30 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
     Size3 global{}, local{};
     std::vector<Series*> series;            ///< each assumes less than the one before
     std::optional<abi::GpuVariant> common;  ///< to the launches that none of those served
-    unsigned unserved = 0, own_series = 0;
-    Clock::time_point unserved_since;
+    runtime::Variant* tuned = nullptr;      ///< for `common`; null if it cannot be had
+    unsigned served = 0, own_series = 0;    ///< by `common` as it is now
+    Clock::time_point served_since;
     bool knows_earlier_processes = false;
   };
 
   std::unique_ptr<runtime::LoadedCode> load(const Bytes& variant, const runtime::Compiled& compiled) override;
   [[nodiscard]] std::vector<Bytes> candidates(const runtime::Series& series) const override;
-  [[nodiscard]] double nanoseconds_to_get_hot(const runtime::LoadedCode&) const override { return 0; }
+  [[nodiscard]] double nanoseconds_to_get_hot(const runtime::LoadedCode&) const override;
   [[nodiscard]] std::string describe(const Bytes& variant) const override;
 
   [[nodiscard]] Code& general() const;
-  /// Null if none serves the launch yet.
-  Series* series_for(const runtime::Launch& launch);
+  [[nodiscard]] runtime::Variant& general_variant() const;
+  void choose_blocks(NdRange& range) const;
+  /// Null if the launch must do with general code.
+  Code* tuned_code(runtime::Launch& launch);
+  /// Null if it is not made and not worth the wait. Throws runtime::DeviceError.
+  Code* code_for(runtime::Variant& tuned, bool has_held);
+  bool is_worth_waiting();
   // These need `shapes_mutex_`.
   Shapes& shapes_of(const NdRange& range);
-  Series* add_series(Shapes& shapes, const abi::GpuVariant& common);
-  /// Whether it is now clear what such launches have in common.
-  bool note_unserved(Shapes& shapes, const runtime::Launch& launch) const;
+  void recall_series(Shapes& shapes);
+  void add_series(Shapes& shapes, runtime::Variant& tuned);
+  void note_launch(Shapes& shapes, const runtime::Launch& launch);
 
   const runtime::Device& device_;
   Gpu& gpu_;
@@ -65,6 +71,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   const abi::KernelInfo& info_;
   mutable runtime::Variants variants_;
   mutable std::atomic<runtime::Variant*> general_ = nullptr;
+  std::atomic<int> waits_left_;
 
   std::mutex shapes_mutex_;
   Shapes rest_;

@@ -35,6 +35,29 @@ Size3 choose_local_size(const Size3& global, const abi::KernelInfo& kernel, size
   return local;
 }
 
+Size3 reshape_groups(const NdRange& range, const abi::KernelInfo& kernel, size_t multiprocessors) {
+  // A multiprocessor holds no more blocks than this, so smaller ones would leave it partly empty.
+  constexpr size_t kBlocksHeld = 32, kLeastFullBlock = 128;
+  Size3 local = range.local;
+  const auto blocks = [&] {
+    return volume(Size3{divide_up(range.global[0], local[0]), divide_up(range.global[1], local[1]),
+                        divide_up(range.global[2], local[2])});
+  };
+  // Whole warps part, so each keeps its work-items.
+  for (size_t d = 3; kernel.has_loops && d-- > 0;)
+    while (blocks() < 2 * multiprocessors && local[d] % 2 == 0 && volume(local) % (2 * size_t{abi::kWarpSize}) == 0 &&
+           std::all_of(local.begin() + d + 1, local.end(), [](size_t side) { return side == 1; }))
+      local[d] /= 2;
+  // Likewise whole warps join, and groups that are less than a warp.
+  const size_t first = volume(local) < abi::kWarpSize ? 0 : local[2] > 1 ? 2 : local[1] > 1 ? 1 : 0;
+  for (size_t d = first; d < 3; ++d)
+    while (blocks() > 2 * kBlocksHeld * multiprocessors && 2 * volume(local) <= kLeastFullBlock &&
+           (volume(local) < abi::kWarpSize || volume(local) % abi::kWarpSize == 0) &&
+           2 * local[d] <= std::min(range.global[d], kMaxGroupSizes[d]))
+      local[d] *= 2;
+  return local;
+}
+
 bool is_whole(const NdRange& range, bool observes_groups) {
   for (size_t d = 0; d < 3; ++d) {
     const size_t global = range.global[d], local = range.local[d];

@@ -16,6 +16,13 @@ constexpr Size3 kMaxGroupSizes{abi::kMaxGpuGroupSize, abi::kMaxGpuGroupSize, 64}
 /// The most groups in one piece: of CUDA's grid, and of a row in a table, which has only x to count them with.
 constexpr Size3 kGridGroups{INT32_MAX, UINT16_MAX, UINT16_MAX}, kRowGroups{1 << 15, 1 << 8, 1 << 7};
 
+/// So many threads fit a block whatever registers each takes.
+constexpr size_t kSureGroupSize = 256;
+
+/// For a kernel that cannot tell its groups: blocks that spread a small range of long work-items over the
+/// multiprocessors, or that fill them where `range` has tiny groups.
+Size3 reshape_groups(const NdRange& range, const abi::KernelInfo& kernel, size_t multiprocessors);
+
 /// The result need not divide `global` unless the kernel could tell and forbids it.
 Size3 choose_local_size(const Size3& global, const abi::KernelInfo& kernel, size_t group_limit, size_t multiprocessors);
 

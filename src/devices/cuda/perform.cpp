@@ -78,9 +78,10 @@ void Performer::gather_buffers(const runtime::Command& command) {
   machine_.memory.clearing.precede(stream_, clearings_);
 }
 
-cl_ulong Performer::perform(const runtime::Command& command) {
+void Performer::get_ready(const runtime::Command& command) {
   gather_buffers(command);
-  return perform(command.work, command.context());
+  const Gpu::Scope scope(machine_.gpu);
+  if (const auto* launch = std::get_if<runtime::Launch>(&command.work)) code_of(*launch).load();
 }
 
 cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context) {

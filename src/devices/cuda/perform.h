@@ -21,9 +21,11 @@ class Performer {
   /// Whether `perform` would wait for the GPU, so that a thread must attend to the command.
   [[nodiscard]] bool blocks(const runtime::Command& command) const;
 
+  /// Brings the command's buffers and code to the GPU, which its profile does not count. Throws runtime::DeviceError.
+  void get_ready(const runtime::Command& command);
   /// Only one thread at a time may perform what blocks. Returns the nanoseconds that a launch's descendants ran after
   /// it. Throws runtime::DeviceError.
-  cl_ulong perform(const runtime::Command& command);
+  cl_ulong perform(const runtime::Work& work, runtime::Context& context);
 
  private:
   struct Transfer {
@@ -37,7 +39,6 @@ class Performer {
   /// Empty for work that is no copy.
   [[nodiscard]] std::optional<Transfer> transfer_of(const runtime::Work& work, const runtime::Context& context) const;
   [[nodiscard]] bool blocks(const runtime::Work& work, const runtime::Context& context) const;
-  cl_ulong perform(const runtime::Work& work, runtime::Context& context);
   /// False, and nothing is added, if a graph cannot hold the work.
   bool add_to(Graph& graph, const runtime::Work& work, const runtime::Context& context) const;
   void replay(ReplayPlan& plan, runtime::Context& context);

@@ -94,7 +94,11 @@ void Stream::submit(Command& command, bool awaited) noexcept {
     // Or the thread that waits for the newest command would have to wait for this one too.
     if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after)
       fault_of([&] { flights_.back().after = machine_.gpu.mark(handle_); });
-    next = add_flight(perform(*next), awaited, lock);
+    {
+      // One for all its calls, or the time between the marks of a short kernel would be mostly the host's.
+      const Gpu::Scope scope(machine_.gpu);
+      next = add_flight(perform(*next), awaited, lock);
+    }
     if (next) next->mark_submitted();
   }
 }
@@ -103,8 +107,9 @@ Stream::Flight Stream::perform(Command& command) noexcept {
   Flight flight{&command};
   flight.fault = fault_of([&] {
     plan_replay(command);
+    performer_.get_ready(command);
     if (is_timed(command)) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
-    flight.descendant_nanoseconds = performer_.perform(command);
+    flight.descendant_nanoseconds = performer_.perform(command.work, command.context());
   });
   return flight;
 }

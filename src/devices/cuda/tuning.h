@@ -2,8 +2,7 @@
 
 // What a kernel's launches have in common, so that its code can count on it. Nothing here touches a GPU.
 
-#include "abi/gpu_kernel.h"
-#include "runtime/work.h"
+#include "devices/cuda/code.h"
 
 namespace claro::cuda {
 
@@ -14,6 +13,9 @@ abi::GpuVariant variant_for(const runtime::Launch& launch, const abi::KernelInfo
 /// Whether code that assumes `variant` can run `launch`.
 bool serves(const abi::GpuVariant& variant, const runtime::Launch& launch, const abi::KernelInfo& kernel,
             const runtime::Device& device);
+
+/// Forms of `code` that may be faster, the likeliest first.
+std::vector<abi::GpuVariant> other_forms(const Code& code);
 
 /// Drops from `variant` what does not hold for `other`.
 void weaken(abi::GpuVariant& variant, const abi::GpuVariant& other);

@@ -81,7 +81,7 @@ void infer_refused_launch(Inquiry& inquiry, cl_command_queue queue, cl_kernel ke
   KernelState* state = objects::kernel_state(kernel);
   if (!state || (inquiry.status != CL_INVALID_WORK_GROUP_SIZE && inquiry.status != CL_INVALID_WORK_ITEM_SIZE)) return;
   cl_device_id device = inquiry.queue(queue).device;
-  std::optional<rules::LaunchFacts> facts = inquiry.launch_limits(kernel, device);
+  std::optional<rules::LaunchFacts> facts = inquiry.launch_limits(kernel, device, UINT64_MAX);
   if (!facts) return;
   sizes.put_in(*facts);
   if (facts->local.empty()) {

@@ -145,7 +145,7 @@ std::optional<cl_uint> Inquiry::first_unset_argument(cl_kernel kernel) {
   return std::nullopt;
 }
 
-std::optional<rules::LaunchFacts> Inquiry::launch_limits(cl_kernel kernel, cl_device_id device) {
+std::optional<rules::LaunchFacts> Inquiry::launch_limits(cl_kernel kernel, cl_device_id device, uint64_t) {
   if (status == CL_INVALID_PROGRAM_EXECUTABLE) return std::nullopt;
   const auto of_kernel = [&]<class T>(cl_kernel_work_group_info name, T fallback) {
     return ask<T>(vendor.clGetKernelWorkGroupInfo, kernel, device, name).value_or(fallback);

@@ -48,7 +48,7 @@ class Inquiry final : public rules::Facts {
   size_t argument_count(cl_kernel kernel) override;
   rules::ArgumentFacts argument(cl_kernel kernel, cl_uint index) override;
   std::optional<cl_uint> first_unset_argument(cl_kernel kernel) override;
-  std::optional<rules::LaunchFacts> launch_limits(cl_kernel kernel, cl_device_id device) override;
+  std::optional<rules::LaunchFacts> launch_limits(cl_kernel kernel, cl_device_id device, uint64_t group_items) override;
   std::optional<cl_int> refusal() override { return status; }
   bool passes_over(const rules::Failure& failure) override;
 

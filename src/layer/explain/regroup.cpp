@@ -31,7 +31,8 @@ bool regroup(Inquiry& inquiry, const RefusedLaunch& launch, Explanation& explana
       !failure.is({"launch-local-zero", "launch-required-size", "launch-item-limit", "launch-device-group-limit",
                    "launch-kernel-group-limit", "launch-not-divisible", "launch-limit-false"}))
     return false;
-  std::optional<rules::LaunchFacts> facts = inquiry.launch_limits(launch.kernel, inquiry.queue(launch.queue).device);
+  std::optional<rules::LaunchFacts> facts =
+      inquiry.launch_limits(launch.kernel, inquiry.queue(launch.queue).device, UINT64_MAX);
   // A size of that order is no choice of grouping, and the range is as likely to be misread.
   if (!facts || launch.sizes.local[0] > UINT32_MAX) return false;
   launch.sizes.put_in(*facts);

@@ -69,7 +69,8 @@ class Facts {
   virtual ArgumentFacts argument(cl_kernel kernel, cl_uint index) = 0;
   virtual std::optional<cl_uint> first_unset_argument(cl_kernel kernel) = 0;
   /// Without the range. Empty if the kernel is not built for `device`.
-  virtual std::optional<LaunchFacts> launch_limits(cl_kernel kernel, cl_device_id device) = 0;
+  /// The kernel's group limit may be too low, as long as it is at least `group_items`.
+  virtual std::optional<LaunchFacts> launch_limits(cl_kernel kernel, cl_device_id device, uint64_t group_items) = 0;
 
   /// The status of a call that has failed. Some rules are only found to be broken by trying the call; a check names
   /// those from this, and Claro's driver where it tries.

@@ -25,7 +25,7 @@ cl_device_id check_kernel_on(Facts& facts, cl_kernel kernel, cl_device_id device
   if (device) check_listed(facts, device, devices, ObjectType::program);
   if (!device && devices.size() != 1) throw device_not_named(devices.size());
   if (!device) device = devices.front();
-  if (!facts.launch_limits(kernel, device)) throw kernel_not_built(facts, kernel, device);
+  if (!facts.launch_limits(kernel, device, 1)) throw kernel_not_built(facts, kernel, device);
   return device;
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "rules/check/common.h"
+#include "support/arithmetic.h"
 
 namespace claro::rules {
 
@@ -59,6 +60,11 @@ struct LaunchSizes {
   cl_uint dimensions;
   const size_t *offset, *global, *local;
 
+  /// At least what a group will have, unless the driver chooses.
+  [[nodiscard]] uint64_t group_items() const {
+    return local && dimensions <= 3 ? volume(std::span(local, dimensions)) : 1;
+  }
+
   void put_in(LaunchFacts& launch) const {
     launch.offset = {offset, offset ? dimensions : 0};
     launch.global = {global, global ? dimensions : 0};
@@ -68,7 +74,7 @@ struct LaunchSizes {
 
 void check_launch(AnyFacts auto& facts, const QueueFacts& queue, cl_kernel kernel, const LaunchSizes& sizes) {
   check_member(facts, ObjectType::queue, queue.context, kernel);
-  std::optional<LaunchFacts> launch = facts.launch_limits(kernel, queue.device);
+  std::optional<LaunchFacts> launch = facts.launch_limits(kernel, queue.device, sizes.group_items());
   if (!launch) throw kernel_not_built(facts, kernel, queue.device);
   require(dimensions_valid(launch->kernel, sizes.dimensions));
   if (const auto unset = facts.first_unset_argument(kernel)) throw argument_unset(facts.argument(kernel, *unset));
