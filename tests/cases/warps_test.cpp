@@ -47,11 +47,15 @@ constexpr const char* kWithoutBarriers[] = {
     // The last writer wins a histogram's bin, and the others try again.
     "int count, bin = 4 * warp + lane % 4; do { count = (t[bin] & 255) + 1 | lane << 8; t[bin] = count; }"
     "while (t[bin] != count); is_right = (t[bin] & 255) == 8;",
+    // So they do a long search, a loop that appends to a list, and one that probes a hash table.
+    "int n = 0; while (n < 40 * lane && t[64 + n % 64] == 0) ++n; t[l] = n; is_right = t[l ^ 1] == 40 * (lane ^ 1);",
+    "int n = 0; for (int j = l; j < 150; j += get_local_size(0) * get_local_size(1)) {"
+    "  if (atomic_inc(t + 64) < 40) t[65] = 1; ++n; } t[l] = n; is_right = t[l ^ 31] == ((l ^ 31) < 22 ? 3 : 2);",
+    "int at = lane % 3; while (atomic_cmpxchg(t + 32 * warp + at, 0, 1)) ++at; is_right = t[32 * warp + 31] == 1;",
     // A lock does not hang.
     "while (atomic_cmpxchg(t + 64, 0, 1)); ++t[0]; atomic_xchg(t + 64, 0); barrier(CLK_LOCAL_MEM_FENCE);"
     "is_right = t[0] == 64;",
-    // Sub-groups are warps.
-    "t[l] = sub_group_scan_inclusive_add(1); is_right = t[l ^ 31] == 32 - lane && work_group_reduce_add(1) == 64;",
+    "t[l] = work_group_scan_exclusive_add(1); is_right = t[l ^ 31] == (l ^ 31);",
 };
 
 TEST_IN_NEW_PROCESS(VolatileLocalMemoryPutsAWarpInStep) {
@@ -64,6 +68,12 @@ TEST_IN_NEW_PROCESS(VolatileLocalMemoryPutsAWarpInStep) {
   }
 }
 
+TEST(Warps, CodeForSubGroupsKeepsTheirSize) {
+  Session session(CL_DEVICE_TYPE_CPU);
+  expect_right(session, "volatile local",
+               "t[l] = sub_group_scan_exclusive_add(1); is_right = t[l ^ 15] == 15 - l % 16;");
+}
+
 TEST(Warps, AFenceInPlaceOfABarrierPutsAWarpInStep) {
   Session session(CL_DEVICE_TYPE_CPU);
   expect_right(session, "local", "t[l] = lane; mem_fence(CLK_LOCAL_MEM_FENCE); is_right = t[l ^ 31] == 31 - lane;");
@@ -72,6 +82,7 @@ TEST(Warps, AFenceInPlaceOfABarrierPutsAWarpInStep) {
 TEST_IN_NEW_PROCESS(AsAGpuEveryKernelIsInStep) {
   const ScopedVariable as("CLARO_AS", "gpu");
   Session session(CL_DEVICE_TYPE_GPU);
+  expect_right(session, "local", "t[l] = sub_group_scan_exclusive_add(1); is_right = t[l ^ 31] == 31 - lane;");
   for (const char* body : kWithoutBarriers) {
     expect_right(session, "local", body, kSquare);
     expect_right(session, "global", body);
@@ -108,6 +119,11 @@ TEST(Warps, WorkItemsMaySkipABarrier) {
            "  if (l % 3 == 0) { t[l] = round; SYNC; t[64] = t[63 - l]; SYNC; is_right &= kept == round - 1; } SYNC; }",
            "int sum = 0; for (int i = l; i < 100; i += 64) { t[i] = i; SYNC; sum += t[i ^ 1]; SYNC; } SYNC;"
            "is_right = sum == (l ^ 1) + (l < 36 ? l + 64 ^ 1 : 0) && t[99] == 99;",
+           "int n = 0; do { ++n; SYNC; } while (n < (l < 36 ? 2 : 1)); t[l] = n; SYNC;"
+           "is_right = t[63 - l] == (l > 27 ? 2 : 1);",
+           // Work-items that come to a loop at different times each have their own counter.
+           "int sum = 0, n = l % 4 + t[100]; if (l & 4) for (int j = 1; j <= n; ++j) SYNC;"
+           "for (int j = 1; j <= n; ++j) { sum += j; SYNC; } if (l & 8) SYNC; is_right = sum == n * (n + 1) / 2;",
            // Barriers on the two sides of a branch meet.
            "if (warp == 0) { t[l] = 1; SYNC; t[64 + l] = t[32 + l]; SYNC; is_right = t[96 + l] == 1; }"
            "else { t[l] = 2; SYNC; t[64 + l] = t[lane]; SYNC; is_right = t[64 + lane] == 2; }",

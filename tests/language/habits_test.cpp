@@ -36,6 +36,20 @@ TEST_F(Habits, MemoryMayBeWrittenAsOneTypeAndReadAsAnother) {
   }
 }
 
+TEST_F(Habits, AVectorOfThreeHasAFourthElement) {
+  for (const char* options : {"", "-cl-opt-disable"})
+    for (const std::string wide : {"as_float4(v)", "*(float4*)&v", "(float4)(v.lo, v.hi)", "(float4)(v, v.hi.y)"})
+      expect_right("", "float3 v = (float3)(id, 1, 0); is_right = dot(" + wide + ", (float4)(1, 1, 1, 0)) == id + 1;",
+                   options);
+}
+
+TEST_F(Habits, APrivateArrayMayBeAccessedAtAnyWord) {
+  if (is_gpu()) GTEST_SKIP() << "a GPU faults on a misaligned access";
+  expect_right("", R"(ulong s[4]; uint* words = (uint*)s;
+      for (int j = 0; j < 4; ++j) s[(j + id) % 4] = id * 0x100000001UL;
+      is_right = *(ulong*)(words + (id & 3)) == id * 0x100000001UL;)");
+}
+
 TEST_F(Habits, UnsetVariablesAreZero) {
   for (const char* options : {"", "-cl-opt-disable"}) {
     expect_right("", "int r; float3 v; global int* p; if (r) is_right = false; else is_right = all(v == 0) && !p;",

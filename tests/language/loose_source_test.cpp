@@ -57,6 +57,8 @@ const Form kForms[] = {
     {"BuiltInsOnPlainPointers", "void add(int* to, const int* from) {\natomic_add(to, vload2(0, from).y + 1); //!\natom_dec(to); //!\n}\n"
      "void wide(long* to) {\natom_add(to, 1); //!\n}",
      "out[i] = x; float whole; fract(0.5f, &whole);\nadd(out + i, in); //!"},
+    {"PlainPointerForNamedOne", "int at(global const int* p) { return *p; }",
+     "const int* p = in + i; //!\nout[i] = at(p) + 1; //!"},
     {"ConstantInNewerVersion", "constant int c[] = {1, 1};\nint at(const int* p, int j) { return p[j]; }",
      "out[i] = x + at(c, x & 1) * vload2(0, c).x; //!", "-cl-std=CL2.0"},
     {"OverloadForPlainPointer", "__attribute__((overloadable)) int f(const int* p) { return *p; }\n"

@@ -39,14 +39,11 @@ Value* skew(IRBuilder<>& builder, Value* value, int64_t stride) {
 CarriedValues::CarriedValues(Function& item, ArrayRef<BasicBlock*> resumptions, bool tolerates_skipping)
     : item_(item), in_group_(item, width_of(item), Scope::group), in_vector_(item, width_of(item)) {
   for (BasicBlock* resumption : resumptions) items_may_leave_ |= !in_group_.schedule().step(resumption).parked.empty();
-  if (items_may_leave_ && tolerates_skipping) held_regions_ = find_held_regions(in_group_.schedule(), resumptions);
-  if (held_regions_) {
+  if (auto skipped = items_may_leave_ && tolerates_skipping ? find_skipped_barriers(in_group_.schedule(), resumptions)
+                                                            : std::nullopt) {
+    held_regions_ = std::move(skipped->held);
+    out_of_phase_ = std::move(skipped->out_of_phase);
     group_bytes_ = held_regions_->getBitWidth() / 8;
-    const Schedule& schedule = in_group_.schedule();
-    for (const BasicBlock* resumption : resumptions)
-      if (const Loop* loop = schedule.step(resumption).loop;
-          loop && schedule.splits_iteration(schedule.position(resumption), loop->getOutermostLoop()))
-        loops_out_of_phase_.insert(loop->getOutermostLoop());
   }
   find_live_values(resumptions);
   for (auto& [resumption, live] : live_) {
@@ -74,7 +71,7 @@ void CarriedValues::find_live_values(ArrayRef<BasicBlock*> resumptions) {
 }
 
 bool CarriedValues::is_out_of_phase(const Instruction* value) const {
-  return any_of(loops_out_of_phase_, [&](const Loop* loop) { return loop->contains(value); });
+  return out_of_phase_.contains(value->getParent());
 }
 
 bool CarriedValues::is_common(const Instruction* value) const {

@@ -49,7 +49,7 @@ class CarriedValues {
   };
 
   void find_live_values(llvm::ArrayRef<llvm::BasicBlock*> resumptions);
-  /// Whether work-items that hold it may be in different iterations of its loop.
+  /// Whether work-items that hold it may have computed it at different times.
   [[nodiscard]] bool is_out_of_phase(const llvm::Instruction* value) const;
   [[nodiscard]] bool is_common(const llvm::Instruction* value) const;
   unsigned recomputation_cost(llvm::Value* value);
@@ -61,7 +61,7 @@ class CarriedValues {
   ShapeAnalysis in_group_, in_vector_;
   bool items_may_leave_ = false;
   std::optional<llvm::APInt> held_regions_;
-  llvm::SmallPtrSet<const llvm::Loop*, 2> loops_out_of_phase_;  ///< the outermost ones
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 16> out_of_phase_;
   uint64_t group_bytes_ = kNextRegionBytes;
   llvm::MapVector<llvm::BasicBlock*, Values> live_;
   llvm::DenseMap<llvm::Value*, unsigned> costs_;

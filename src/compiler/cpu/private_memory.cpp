@@ -2,9 +2,11 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 
 #include <stdexcept>
 
@@ -70,6 +72,20 @@ Group group_of(AllocaInst& variable) {
   return group;
 }
 
+/// Programs cast the address of any byte to a wider type, so what the access claims counts only if its offset agrees.
+uint64_t alignment_of(const Instruction& access, const DataLayout& layout) {
+  unsigned zeros = Log2(getLoadStoreAlignment(&access));
+  SmallMapVector<Value*, APInt, 4> terms;
+  APInt constant(64, 0);
+  const Value* pointer = getLoadStorePointerOperand(&access)->stripPointerCasts();
+  for (const GEPOperator* step = nullptr;
+       (step = dyn_cast<GEPOperator>(pointer)) && step->collectOffset(layout, 64, terms, constant);)
+    pointer = step->getPointerOperand()->stripPointerCasts();
+  for (const auto& [index, scale] : terms)
+    zeros = std::min(zeros, scale.countr_zero() + computeKnownBits(index, layout).countMinTrailingZeros());
+  return uint64_t{1} << std::min(zeros, constant.countr_zero());
+}
+
 /// The unit of interleaving: the commonest element size, if every access keeps to its boundaries.
 std::optional<uint64_t> choose_granule(const Accesses& accesses, const DataLayout& layout) {
   std::array<unsigned, 4> votes{};
@@ -81,8 +97,7 @@ std::optional<uint64_t> choose_granule(const Accesses& accesses, const DataLayou
   }
   uint64_t granule = uint64_t{1} << (max_element(votes) - votes.begin());
   for (const Instruction* access : accesses) {
-    const uint64_t size = layout.getTypeStoreSize(getLoadStoreType(access)),
-                   alignment = getLoadStoreAlignment(access).value();
+    const uint64_t size = layout.getTypeStoreSize(getLoadStoreType(access)), alignment = alignment_of(*access, layout);
     while (size > granule ? size % granule != 0 || alignment < granule : alignment < size && alignment < granule)
       granule /= 2;
   }

@@ -5,13 +5,21 @@
 // barrier, except for those at a barrier which the others have yet to reach.
 
 #include <llvm/ADT/APInt.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include "compiler/vectorizer/schedule.h"
 
 namespace claro::compiler {
 
-/// A bit for each barrier of the latter kind, numbered from 1. Empty if work-items cannot wait at two barriers at once.
-/// `resumptions` follow the barriers, and `schedule` is that of the whole group.
-std::optional<llvm::APInt> find_held_regions(const Schedule& schedule, llvm::ArrayRef<llvm::BasicBlock*> resumptions);
+struct SkippedBarriers {
+  llvm::APInt held;  ///< a bit for each barrier of the latter kind, numbered from 1
+  /// Work-items may run these at different times, so one of them may overwrite what was kept for another.
+  llvm::SmallPtrSet<const llvm::BasicBlock*, 16> out_of_phase;
+};
+
+/// Empty if work-items cannot wait at two barriers at once. `resumptions` follow the barriers, and `schedule` is that
+/// of the whole group.
+std::optional<SkippedBarriers> find_skipped_barriers(const Schedule& schedule,
+                                                     llvm::ArrayRef<llvm::BasicBlock*> resumptions);
 
 }  // namespace claro::compiler

@@ -7,11 +7,33 @@
 namespace claro::compiler {
 namespace {
 
+int lanes_of_operand(const llvm::ShuffleVectorInst& shuffle) {
+  return static_cast<int>(llvm::cast<llvm::FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements());
+}
+
+/// Such as the fourth element of a 3-vector. It comes from the second operand instead.
+void define_open_lanes(llvm::ShuffleVectorInst& shuffle) {
+  llvm::SmallVector<int, 16> mask(shuffle.getShuffleMask());
+  llvm::replace(mask, llvm::PoisonMaskElem, lanes_of_operand(shuffle));
+  shuffle.setShuffleMask(mask);
+}
+
+/// `v.hi.y` of a 3-vector is one.
+void define_element_past_end(llvm::Instruction& access) {
+  auto* vector = llvm::cast<llvm::FixedVectorType>(access.getOperand(0)->getType());
+  const auto* index = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(access.getNumOperands() - 1));
+  if (!index || index->getValue().ult(vector->getNumElements())) return;
+  access.replaceAllUsesWith(access.getType() == vector ? access.getOperand(0)
+                                                       : llvm::Constant::getNullValue(access.getType()));
+}
+
 /// Poison is also how IR spells the blank from which a vector or struct is built.
 bool is_blank(const llvm::Use& use) {
   const llvm::User* user = use.getUser();
   if (!llvm::isa<llvm::UndefValue>(use)) return false;
-  if (llvm::isa<llvm::ShuffleVectorInst>(user)) return use.getOperandNo() == 1;
+  if (const auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(user))
+    return use.getOperandNo() == 1 &&
+           llvm::all_of(shuffle->getShuffleMask(), [&](int lane) { return lane < lanes_of_operand(*shuffle); });
   return llvm::isa<llvm::InsertElementInst, llvm::InsertValueInst>(user) && use.getOperandNo() == 0;
 }
 
@@ -19,13 +41,15 @@ bool is_blank(const llvm::Use& use) {
 
 llvm::PreservedAnalyses DefinePoisonPass::run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction)) define_open_lanes(*shuffle);
+    if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)) define_element_past_end(instruction);
     for (llvm::Use& use : instruction.operands()) {
       auto* constant = llvm::dyn_cast<llvm::Constant>(use);
       if (constant == nullptr || is_blank(use)) continue;
       llvm::Type* type = constant->getType();
-      if (llvm::isa<llvm::PoisonValue>(constant))
+      if (llvm::isa<llvm::UndefValue>(constant) && !type->isTargetExtTy())
         use.set(llvm::Constant::getNullValue(type));
-      else if (constant->containsPoisonElement())
+      else if (constant->containsUndefOrPoisonElement())
         use.set(llvm::Constant::replaceUndefsWith(constant, llvm::Constant::getNullValue(type->getScalarType())));
     }
   }

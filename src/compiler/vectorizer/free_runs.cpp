@@ -7,7 +7,7 @@
 
 #include "compiler/common/ir.h"
 #include "compiler/vectorizer/canonical_form.h"
-#include "compiler/vectorizer/rerouting.h"
+#include "compiler/vectorizer/patience.h"
 #include "compiler/vectorizer/schedule.h"
 #include "compiler/vectorizer/waiting_loops.h"
 
@@ -54,40 +54,6 @@ SmallVector<Run> free_runs(const Schedule& schedule, IsCollective is_collective)
   return runs;
 }
 
-/// A loop that takes no lock may well end by itself, and work-items that move in step must then leave it together.
-bool deserves_patience(const Loop& loop) {
-  const auto may_lock = [](const Instruction& each) {
-    return isa<AtomicCmpXchgInst>(each) || (isa<AtomicRMWInst>(each) && isa<Constant>(each.getOperand(1)));
-  };
-  const auto exchanges_data = [](const Instruction& each) {
-    const auto* update = dyn_cast<AtomicRMWInst>(&each);
-    return update && update->getOperation() == AtomicRMWInst::Xchg && !isa<Constant>(update->getValOperand());
-  };
-  return loop.getHeader()->getParent()->hasFnAttribute(kInStepAttribute) &&
-         (!any_in(loop, may_lock) || any_in(loop, exchanges_data));
-}
-
-/// Returns the edge by which the loop now goes round only once in many times.
-Rerouting::Edge add_patience(Rerouting::Edge back, Run& run, Rerouting& rerouting) {
-  constexpr uint32_t kPatience = 256;
-  Function& function = *back.to->getParent();
-  IRBuilder<> builder(function.getEntryBlock().getTerminator());
-  AllocaInst* spins = rerouting.variable(builder.getInt32Ty());
-  builder.CreateStore(builder.getInt32(0), spins);
-  for (BasicBlock* from : predecessors(back.to))
-    if (from != back.from) IRBuilder<>(from->getTerminator()).CreateStore(builder.getInt32(0), spins);
-  BasicBlock* count = BasicBlock::Create(function.getContext(), "spin", &function);
-  BasicBlock* give_way = BasicBlock::Create(function.getContext(), "give_way", &function);
-  back.from->getTerminator()->replaceSuccessorWith(back.to, count);
-  builder.SetInsertPoint(count);
-  Value* next = builder.CreateAdd(builder.CreateLoad(builder.getInt32Ty(), spins), builder.getInt32(1));
-  builder.CreateStore(next, spins);
-  builder.CreateCondBr(builder.CreateIsNull(builder.CreateAnd(next, kPatience - 1)), give_way, back.to);
-  BranchInst::Create(back.to, give_way);
-  run.insert_range(ArrayRef{count, give_way});
-  return {give_way, back.to};
-}
-
 }  // namespace
 
 void enclose_free_runs(Function& function, FunctionAnalysisManager& analyses, IsCollective is_collective,
@@ -96,12 +62,12 @@ void enclose_free_runs(Function& function, FunctionAnalysisManager& analyses, Is
   canonicalize_control_flow(function);
   analyses.invalidate(function, PreservedAnalyses::none());
   SmallVector<Rerouting::Edge> back_edges;
-  SmallPtrSet<const BasicBlock*, 4> patient_headers;
+  DenseMap<const BasicBlock*, Patience> patient_headers;
   for (const Loop* loop :
        waiting_loops(function, analyses, spinning == Spinning::in_place ? Waits::at_all : Waits::for_other_lanes)) {
     if (any_in(*loop, is_collective)) continue;
     back_edges.push_back({loop->getLoopLatch(), loop->getHeader()});
-    if (deserves_patience(*loop)) patient_headers.insert(loop->getHeader());
+    if (function.hasFnAttribute(kInStepAttribute)) patient_headers.try_emplace(loop->getHeader(), *loop);
   }
   if (back_edges.empty()) return;
 
@@ -114,8 +80,12 @@ void enclose_free_runs(Function& function, FunctionAnalysisManager& analyses, Is
     // To take turns, the run becomes a loop. A lane that would spin goes to its end, and from its start back to where
     // it was.
     if (spinning == Spinning::in_place) inward.clear();
-    for (Rerouting::Edge& back : inward)
-      if (patient_headers.contains(back.to)) back = add_patience(back, run, rerouting);
+    for (Rerouting::Edge& back : inward) {
+      const auto patience = patient_headers.find(back.to);
+      if (patience == patient_headers.end()) continue;
+      back = patience->second.add(back, rerouting);
+      run.insert_range(ArrayRef{back.from->getSinglePredecessor(), back.from});
+    }
     const size_t spins = inward.size();
     SmallVector<Rerouting::Edge> outward;
     for (BasicBlock* block : run) {

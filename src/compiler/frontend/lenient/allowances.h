@@ -23,6 +23,7 @@ enum class Allowance : uint8_t {
   gnu_keyword,       ///< `asm` or `typeof`
   newer_language,    ///< OpenCL C 3.0, under the macros of the version that was asked for
   generic_pointers,  ///< a pointer or array parameter without an address space points anywhere
+  named_pointers,    ///< and may then be given to one that says `global` or `local`
   variable,          ///< this one may be in any address space that has a meaning where it is
   constant_tables,   ///< a `const` table without an address space is `constant`
   const_samplers,    ///< a sampler at file scope is `const`

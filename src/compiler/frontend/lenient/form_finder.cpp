@@ -83,7 +83,7 @@ void FormFinder::see(const clang::Token& token) {
   if (!previous.isOneOf(tok::identifier, tok::kw_double, tok::kw___int128)) return;
 
   const llvm::StringRef word = previous.getIdentifierInfo()->getName();
-  if (word.starts_with("double"))
+  if (has_word("double double2 double3 double4 double8 double16", word))
     names_double_ = names_double_ || !clang_.getSourceManager().isInSystemHeader(previous.getLocation());
   else if (word == "typeof" && token.is(tok::l_paren))
     add(gnu_keyword, previous.getLocation(), "OpenCL C has no 'typeof'; name the type");
@@ -143,6 +143,7 @@ void FormFinder::see_error(const clang::Diagnostic& error) {
 
 void FormFinder::see_note(const clang::Diagnostic& note) {
   if (note.getID() != diag::note_ovl_candidate_bad_addrspace || unmatched_call_.isInvalid()) return;
+  if (version_ < 200 && allowed_.has(generic_pointers)) return add(named_pointers, unmatched_call_, "");
   add(generic_pointers, unmatched_call_,
       cat("no form of '", word_at(unmatched_call_),
           "' takes a pointer in this address space; declare argument and parameter in the same one, such as 'global'"));
@@ -168,6 +169,8 @@ void FormFinder::see_pointer_mismatch(const clang::Diagnostic& error) {
     add(generic_pointers, where, "an array parameter points to private memory; declare it as a pointer");
   else if (is_constant && spaces.contains(LangAS::opencl_generic))
     add(generic_pointers, where, advice);
+  else if (version_ < 200 && spaces.contains(LangAS::opencl_generic))
+    add(named_pointers, where, "");
 }
 
 void FormFinder::see_newer_form(const clang::Diagnostic& error) {

@@ -17,7 +17,8 @@ class LenientTarget final : public TargetInfo {
         spir_(&spir),
         has_int128_(allowed.has(Allowance::int128)),
         widens_constant_(allowed.has(Allowance::generic_pointers)),
-        narrows_to_private_(version < 200) {}
+        narrows_to_private_(version < 200),
+        narrows_to_named_(allowed.has(Allowance::named_pointers)) {}
 
   [[nodiscard]] bool hasInt128Type() const override { return has_int128_; }
 
@@ -25,6 +26,8 @@ class LenientTarget final : public TargetInfo {
   [[nodiscard]] bool isAddressSpaceSupersetOf(LangAS wide, LangAS narrow) const override {
     return (widens_constant_ && wide == LangAS::opencl_generic && narrow == LangAS::opencl_constant) ||
            (narrows_to_private_ && wide == LangAS::opencl_private && narrow == LangAS::opencl_generic) ||
+           (narrows_to_named_ && narrow == LangAS::opencl_generic &&
+            llvm::is_contained({LangAS::opencl_global, LangAS::opencl_local}, wide)) ||
            wide == narrow;
   }
 
@@ -60,7 +63,7 @@ class LenientTarget final : public TargetInfo {
 
  private:
   llvm::IntrusiveRefCntPtr<TargetInfo> spir_;
-  bool has_int128_, widens_constant_, narrows_to_private_;
+  bool has_int128_, widens_constant_, narrows_to_private_, narrows_to_named_;
 };
 
 }  // namespace
