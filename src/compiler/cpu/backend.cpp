@@ -53,9 +53,6 @@ constexpr std::string_view kFinishEntry =
 
 constexpr std::string_view kUnrollItems = "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>";
 
-/// A second, unmasked copy of a region larger than this costs more time to compile than it saves.
-constexpr uint64_t kMaxDuplicatedInstructions = 1000;
-
 /// A longer region stays a call. Inside the loop over work-items, all its constants would be hoisted and spilled, which
 /// makes it no faster and its compilation quadratic.
 constexpr uint64_t kMaxInlinedInstructions = 5000;
@@ -100,23 +97,11 @@ void settle_arithmetic(Module& module, FusedTypes fused, bool is_checked, Optimi
   }
 }
 
-RegionCode vectorize(Function& region, const abi::CpuVariant& variant, VectorFunctions& functions, Remarks& remarks) {
-  canonicalize_control_flow(region);
-  const ShapeAnalysis shapes(region, width_of(region));
-  remarks.add_slow_operations(region, shapes);
-  RegionCode code;
-  if (variant.partial_vectors && width_of(region) > variant.whole_up_to)
-    code.masked = functions.widen(region, shapes, ActiveLanes::some);
-  if (!code.masked || code.masked->getInstructionCount() <= kMaxDuplicatedInstructions)
-    code.whole = functions.widen(region, shapes, ActiveLanes::all);
-  return code;
-}
-
 void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer) {
   replace_calls(entry.getParent()->getFunction(abi::primitive::kNever), ConstantInt::getFalse(entry.getContext()));
   SmallVector<Function*> kept{&entry};
   for (const RegionCode& region : regions)
-    for (Function* code : {region.whole, region.masked})
+    for (Function* code : {region.whole, region.masked, region.steady})
       if (code && code->getInstructionCount() > kMaxInlinedInstructions) kept.push_back(code);
   inline_direct_calls(entry, [&](const Function& code) { return !is_contained(kept, &code); });
   erase_unused(entry);
@@ -177,14 +162,15 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   if (variant.max_width == 1) unpin_shared_accesses(module);
   Function& plain = *make_item_function(source, kernel, variant);
   abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
-  const auto [function, choice, traversal, runners_up, needs_step] = make_plan(plain, kernel, variant, optimizer);
+  const Plan plan = make_plan(plain, kernel, variant, optimizer);
+  const WidthChoice& choice = plan.choice;
   unpin_shared_accesses(module);
-  Function& item = *function;
+  Function& item = *plan.item;
   const bool may_wait = may_wait_for_groups(module);
   const bool is_long =
       is_checked && any_of(module, [](const Function& each) { return each.size() > kMostBlocksWithChecks; });
-  machine.setOptLevel(is_long || kernel.is_unoptimized || needs_step ? CodeGenOptLevel::None
-                                                                     : CodeGenOptLevel::Default);
+  machine.setOptLevel(is_long || kernel.is_unoptimized || plan.needs_step ? CodeGenOptLevel::None
+                                                                          : CodeGenOptLevel::Default);
   const bool takes_turns = lay_out(item, choice.width, optimizer);
   const bool is_recursive = module.getFunction(abi::primitive::kFrame) != nullptr;
   const uint32_t streamed_bytes = variant.is_short_row ? 0 : mark_streamed_stores(item);
@@ -197,8 +183,9 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   for (const Region& region : regions.list) {
     if (has_barriers) optimizer.run(*region.function, keeps_step ? "adce" : kTidyRegion);
     if (takes_turns) optimizer.run(*region.function, "claro-take-turns");
-    region_code.push_back(choice.width > 1 ? vectorize(*region.function, variant, functions, remarks)
-                                           : RegionCode{region.function});
+    region_code.push_back(choice.width > 1
+                              ? vectorize_region(*region.function, kernel, variant, plan, functions, remarks)
+                              : RegionCode{region.function});
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
   }
   functions.define_callees(std::bind_front(&Remarks::add_slow_operations, &remarks));
@@ -213,15 +200,16 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   abi::CpuCode code = make_image(entry, machine);
   code.width = choice.width;
   code.may_wait = may_wait;
-  code.traversal = may_wait ? abi::CpuTraversal{.best_axis = variant.axis} : traversal;  // either would reorder groups
+  code.traversal =
+      may_wait ? abi::CpuTraversal{.best_axis = variant.axis} : plan.traversal;  // either would reorder groups
   code.is_recursive = is_recursive;
   code.flushes_subnormals = subnormals_of(module) == Subnormals::flushed;
-  code.needs_step = needs_step;
-  code.runners_up = runners_up;
+  code.needs_step = plan.needs_step;
+  code.runners_up = plan.runners_up;
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
-  return {encode(code), remarks.text(kernel.name, choice), std::move(text)};
+  return {encode(code), remarks.text(kernel.name, choice, region_code.front().rows), std::move(text)};
 }
 
 class CpuBackend final : public Backend {

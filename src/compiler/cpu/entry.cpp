@@ -205,16 +205,44 @@ class EntryBuilder {
 
   void run_rows(const RegionCode& code) {
     Value* zero = builder_.getInt32(0);
-    if (is_one_row_) return run_vectors(code, size(0), [&](Value* x) { return Triple3{x, zero, zero}; });
+    if (is_one_row_) return run_row(code, zero, zero, builder_.getInt32(1));
     // One loop serves y and z: most groups are flat, and every loop level costs compile time.
     AllocaInst *next_y = builder_.variable(builder_.getInt32Ty()), *next_z = builder_.variable(builder_.getInt32Ty());
     builder_.CreateStore(builder_.getInt32(0), next_y);
     builder_.CreateStore(builder_.getInt32(0), next_z);
-    emit_counted_loop(builder_, "row", builder_.CreateMul(size(1), size(2)), 1, [&](Value*) {
-      Value *y = read(next_y), *z = read(next_z);
-      run_vectors(code, size(0), [&](Value* x) { return Triple3{x, y, z}; });
-      Value* carry = count_up(next_y, y, builder_.getInt32(1), size(1));
-      builder_.CreateStore(builder_.CreateAdd(z, carry), next_z);
+    Value *one = builder_.getInt32(1), *joined = builder_.getInt32(code.rows), *turns = size(1);
+    if (code.rows > 1)
+      turns = builder_.CreateAdd(builder_.CreateUDiv(turns, joined), builder_.CreateURem(turns, joined));
+    emit_counted_loop(builder_, "row", builder_.CreateMul(turns, size(2)), 1, [&](Value*) {
+      Value *y = read(next_y), *z = read(next_z), *rows = one;
+      if (code.rows > 1)
+        rows = builder_.CreateSelect(builder_.CreateICmpULE(builder_.CreateAdd(y, joined), size(1)), joined, one);
+      run_row(code, y, z, rows);
+      builder_.CreateStore(builder_.CreateAdd(z, count_up(next_y, y, rows, size(1))), next_z);
+    });
+  }
+
+  /// `rows` is 1 or as many as the code joins.
+  void run_row(const RegionCode& code, Value* y, Value* z, Value* rows) {
+    if (!code.steady) return run_vectors(code, size(0), [&](Value* x) { return Triple3{x, y, z}; });
+    emit_counted_loop(builder_, "vector", size(0), builder_.width(), [&](Value* x) {
+      Value* is_steady = builder_.CreateICmpEQ(rows, builder_.getInt32(code.rows));
+      if (code.masked)
+        is_steady = builder_.CreateAnd(
+            builder_.CreateICmpUGE(builder_.CreateSub(size(0), x), builder_.getInt32(builder_.width())), is_steady);
+      for (Function* test : code.tests)
+        is_steady = builder_.CreateAnd(builder_.CreateCall(test, arguments_for({x, y, z})), is_steady);
+      const auto run_general = [&](Value* row) {
+        call(code.masked ? *code.masked : *code.whole, {x, builder_.CreateAdd(y, row), z},
+             code.masked ? lanes_below(size(0), x) : nullptr);
+      };
+      builder_.branch(
+          is_steady, [&] { return call(*code.steady, {x, y, z}, nullptr), Wide(); },
+          [&] {
+            code.rows == 1 ? run_general(builder_.getInt32(0))
+                           : void(emit_counted_loop(builder_, "single", rows, 1, run_general));
+            return Wide();
+          });
     });
   }
 
@@ -258,11 +286,7 @@ class EntryBuilder {
 
   void run_vectors(const RegionCode& code, Value* count, function_ref<Triple3(Value*)> ids_from) {
     const unsigned width = builder_.width();
-    const auto run_masked = [&](Value* first) {
-      Value* lanes = builder_.series(builder_.getInt32(0), 1);
-      call(*code.masked, ids_from(first),
-           builder_.CreateICmpSLT(lanes, builder_.splat(builder_.CreateSub(count, first))));
-    };
+    const auto run_masked = [&](Value* first) { call(*code.masked, ids_from(first), lanes_below(count, first)); };
     const auto run_whole = [&](Value* first) { call(*code.whole, ids_from(first), nullptr); };
     if (!code.whole) {
       emit_counted_loop(builder_, "vector", count, width, run_masked);
@@ -287,13 +311,24 @@ class EntryBuilder {
     builder_.SetInsertPoint(after);
   }
 
-  void call(Function& code, const Triple3& local_ids, Value* mask) {
+  Value* lanes_below(Value* count, Value* first) {
+    Value* lanes = builder_.series(builder_.getInt32(0), 1);
+    return builder_.CreateICmpSLT(lanes, builder_.splat(builder_.CreateSub(count, first)));
+  }
+
+  SmallVector<Value*, 48> arguments_for(const Triple3& local_ids) {
     for (unsigned d = 0; d < 3; ++d) value({Kind::local_id, d}) = local_ids[d];
-    Value* private_memory = value({Kind::private_memory}) = read(next_private_);
-    Value* vector = value({Kind::sub_group_id}) = read(next_vector_);
-    builder_.CreateStore(builder_.CreateAdd(vector, builder_.getInt32(1)), next_vector_);
+    value({Kind::private_memory}) = read(next_private_);
+    value({Kind::sub_group_id}) = read(next_vector_);
     SmallVector<Value*, 48> arguments;
     for (const Argument& parameter : item_.args()) arguments.push_back(value(Role::of(parameter)));
+    return arguments;
+  }
+
+  void call(Function& code, const Triple3& local_ids, Value* mask) {
+    SmallVector<Value*, 48> arguments = arguments_for(local_ids);
+    Value* private_memory = value({Kind::private_memory});
+    builder_.CreateStore(builder_.CreateAdd(value({Kind::sub_group_id}), builder_.getInt32(1)), next_vector_);
     if (mask) arguments.push_back(mask);
     builder_.CreateCall(&code, arguments);
     // Without barriers a vector is finished before the next begins, so they share one part.

@@ -63,7 +63,7 @@ class Inliner {
   }
 
  private:
-  static constexpr StringLiteral kTidy = "sroa<modify-cfg>,early-cse,simplifycfg";
+  static constexpr StringLiteral kTidy = "sroa<modify-cfg>,claro-equalities,early-cse,simplifycfg";
 
   void prepare(Function& callee) {
     if (!visited_.insert(&callee).second) return;

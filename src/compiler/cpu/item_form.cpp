@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/cpu/memory_walks.h"
+#include "compiler/lowering/rare_calls.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "support/text.h"
 
@@ -15,7 +16,7 @@ using namespace llvm;
 
 /// One work-item's code.
 constexpr std::string_view kSimplify =
-    "sroa<modify-cfg>,claro-infer-spaces,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "sroa<modify-cfg>,claro-equalities,claro-infer-spaces,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
     "loop-mssa(loop-rotate,licm),claro-unroll-hints,loop(claro-indvars,loop-deletion,loop-unroll-full),"
     "sroa<modify-cfg>,claro-infer-spaces,simplifycfg";
 
@@ -36,12 +37,19 @@ constexpr std::string_view kVectorizeBlocks = "slp-vectorizer,instcombine<no-ver
 
 }  // namespace
 
-void simplify_item(Function& function, Optimizer& optimizer) { optimizer.run(function, kSimplify); }
+void simplify_item(Function& function, Optimizer& optimizer) {
+  const bool has_hidden = hide_rare_branches(function);
+  optimizer.run(function, kSimplify);
+  if (!has_hidden) return;
+  optimizer.run(function, "early-cse");
+  restore_rare_branches(function);
+  optimizer.run(function, "simplifycfg");
+}
 
 void prepare_lanes(Function& item, Optimizer& optimizer) {
   optimizer.run(item, cat(kPrepareLanes, ',', kFinishItem));
   canonicalize_control_flow(item);
-  optimizer.run(item, "claro-count-loops,claro-prefetch");
+  optimizer.run(item, "claro-count-loops,claro-carry-stores,claro-prefetch");
   const bool walks_rows = prepare_row_walks(item, optimizer.analyses());
   optimizer.run(item, walks_rows ? cat(kUnrollRows, ',', kMergeAccesses) : std::string(kMergeAccesses));
   canonicalize_control_flow(item);

@@ -1,5 +1,6 @@
 #include "compiler/cpu/memory_walks.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -28,16 +29,42 @@ const SCEVConstant* step_of(Instruction& access, const Loop& loop, ScalarEvoluti
   return walk ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
 }
 
-/// Spells the address as the first iteration's plus a counter.
-void rebase(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expander) {
-  const Loop& loop = *walk.getLoop();
-  Use& pointer = access.getOperandUse(isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex() : 0);
-  IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+Value* first_address(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expander) {
+  IRBuilder<> builder(walk.getLoop()->getLoopPreheader()->getTerminator());
   Value* first = expander.expandCodeFor(walk.getStart(), walk.getType(), builder.GetInsertPoint());
-  if (!first->getType()->isPointerTy())
-    first = builder.CreatePtrAdd(object_of(pointer), builder.CreateSExt(first, builder.getInt64Ty()));
-  builder.SetInsertPoint(&access);
-  pointer = builder.CreateInBoundsPtrAdd(first, add_counter(loop, builder.getInt64Ty(), size_of(access)));
+  if (first->getType()->isPointerTy()) return first;
+  return builder.CreatePtrAdd(object_of(getLoadStorePointerOperand(&access)),
+                              builder.CreateSExt(first, builder.getInt64Ty()));
+}
+
+/// The store of the iteration before, if it alone may have written what `load` reads.
+StoreInst* store_before(LoadInst& load, const SCEVAddRecExpr& walk, ScalarEvolution& evolution, AAResults& aliases) {
+  const auto* step = dyn_cast<SCEVConstant>(walk.getStepRecurrence(evolution));
+  if (!step || step->getAPInt().abs().ult(size_of(load))) return nullptr;
+  const auto may_change = [&](const Instruction& each) {
+    return each.mayWriteToMemory() &&
+           (!is_plain_access(each) ||
+            isModSet(aliases.getModRefInfo(&each, MemoryLocation::getBeforeOrAfter(load.getPointerOperand()))));
+  };
+  auto* store = dyn_cast_or_null<StoreInst>(find_singleton<Instruction>(
+      *load.getParent(), [&](Instruction& each, bool) { return may_change(each) ? &each : nullptr; }));
+  const bool fits = store && store->getValueOperand()->getType() == load.getType() &&
+                    object_of(store->getPointerOperand()) == object_of(load.getPointerOperand()) &&
+                    walk_of(*store, *walk.getLoop(), evolution) == walk.getPostIncExpr(evolution);
+  return fits ? store : nullptr;
+}
+
+using Counters = DenseMap<std::pair<const Loop*, int64_t>, Value*>;
+
+/// Spells the address as the first iteration's plus a counter, which walks of one step share.
+void rebase(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expander, Counters& counters) {
+  Use& pointer = access.getOperandUse(isa<StoreInst>(access) ? StoreInst::getPointerOperandIndex() : 0);
+  Value* first = first_address(access, walk, expander);
+  IRBuilder<> builder(&access);
+  const int64_t step = cast<SCEVConstant>(walk.getOperand(1))->getAPInt().getSExtValue();
+  Value*& counter = counters[{walk.getLoop(), step}];
+  if (!counter) counter = add_counter(*walk.getLoop(), builder.getInt64Ty(), step);
+  pointer = builder.CreateInBoundsPtrAdd(first, counter);
 }
 
 /// LLVM bridges a gap between accesses with a constant mask, which lanes could only run one by one. This makes an
@@ -102,6 +129,31 @@ bool walks_row(Instruction& access, const Loop& loop, ScalarEvolution& evolution
   return step && step->getAPInt() == size_of(access);
 }
 
+void carry_stored_values(Function& item, FunctionAnalysisManager& analyses) {
+  constexpr size_t kMostInstructions = 200;  // each load takes a pass over the loop
+  const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
+  if (loops.empty()) return;
+  auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
+  SCEVExpander expander(evolution, "carried");
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    BasicBlock &body = *loop->getHeader(), &before = *loop->getLoopPreheader();
+    if (loop->getNumBlocks() > 1 || body.size() > kMostInstructions || any_of(body, is_barrier)) continue;
+    for (Instruction& each : make_early_inc_range(body)) {
+      auto* load = dyn_cast<LoadInst>(&each);
+      const SCEVAddRecExpr* walk = load ? walk_of(*load, *loop, evolution) : nullptr;
+      StoreInst* store = walk ? store_before(*load, *walk, evolution, analyses.getResult<AAManager>(item)) : nullptr;
+      if (!store || !expander.isSafeToExpandAt(walk->getStart(), before.getTerminator())) continue;
+      Value* first = first_address(*load, *walk, expander);
+      PHINode* carried = PHINode::Create(load->getType(), 2, "carried", body.begin());
+      carried->addIncoming(
+          IRBuilder<>(before.getTerminator()).CreateAlignedLoad(load->getType(), first, load->getAlign()), &before);
+      carried->addIncoming(store->getValueOperand(), &body);
+      load->replaceAllUsesWith(carried);
+      load->eraseFromParent();
+    }
+  }
+}
+
 bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
   if (loops.empty()) return false;
@@ -115,21 +167,29 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
         any_of(body, is_barrier) || any_of(body, is_sub_group_operation))
       continue;
     uint64_t count = 1;
+    decltype(walks) common;
     for (Instruction& access : body) {
-      if (!walks_row(access, *loop, evolution)) continue;
+      if (const SCEVConstant* step = step_of(access, *loop, evolution);
+          !step || step->getAPInt().abs() != size_of(access))
+        continue;
       Value* pointer = getLoadStorePointerOperand(&access);
       const SCEVAddRecExpr* walk = walk_of(access, *loop, evolution);
       const uint64_t fitting = bit_floor(std::min(kRowBytes / size_of(access), kMaxUnrolledInstructions / body.size()));
-      if (fitting < 2 || shapes.of(pointer).is_uniform() ||
-          choose_access_method(access, {pointer, shapes.of(pointer)}) != AccessMethod::scattered ||
-          !expander.isSafeToExpandAt(walk->getStart(), loop->getLoopPreheader()->getTerminator()))
+      if (fitting < 2 || !expander.isSafeToExpandAt(walk->getStart(), loop->getLoopPreheader()->getTerminator()))
         continue;
-      walks.emplace_back(&access, walk);
-      count = std::max(count, fitting);
+      if (shapes.of(pointer).is_uniform()) {
+        common.emplace_back(&access, walk);
+      } else if (choose_access_method(access, {pointer, shapes.of(pointer)}) == AccessMethod::scattered) {
+        walks.emplace_back(&access, walk);
+        count = std::max(count, fitting);
+      }
     }
-    if (count > 1) addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+    if (count == 1) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+    append_range(walks, common);  // or each copy would widen its index
   }
-  for (const auto& [access, walk] : walks) rebase(*access, *walk, expander);
+  Counters counters;
+  for (const auto& [access, walk] : walks) rebase(*access, *walk, expander, counters);
   return !walks.empty();
 }
 

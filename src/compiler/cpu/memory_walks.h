@@ -23,10 +23,14 @@ const llvm::SCEVAddRecExpr* walk_of(llvm::Instruction& access, const llvm::Loop&
 /// Whether each iteration accesses the element after the last one's.
 bool walks_row(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
-/// Where each work-item walks a row of its own, as in `a[i * n + j]`, every iteration would gather. Such loops are
-/// marked for unrolling, with addresses whose distances are plain to see. Merged, the accesses then move 16 bytes for
-/// each lane, and a transpose makes vectors of them. Returns whether there was such a loop.
-/// Expects canonical control flow.
+/// In `a[i] += a[i - 1]`, an iteration gets from the last one in a register what it would load. Expects canonical
+/// control flow.
+void carry_stored_values(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
+
+/// Where each work-item walks a row of its own, as in `a[i * n + j]`, every iteration would gather. Such loops,
+/// forwards or backwards, are marked for unrolling, with addresses whose distances are plain to see. Merged, the
+/// accesses then move 16 bytes for each lane, and a transpose makes vectors of them. Returns whether there was such a
+/// loop. Expects canonical control flow.
 bool prepare_row_walks(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
 
 /// Whether in an innermost loop each lane goes, in either direction, through cache lines of its own.

@@ -8,6 +8,7 @@
 #include "compiler/common/named_pass.h"
 #include "compiler/cpu/address_spaces.h"
 #include "compiler/cpu/expand_copies.h"
+#include "compiler/cpu/known_equalities.h"
 #include "compiler/cpu/local_atomics.h"
 #include "compiler/cpu/local_memory.h"
 #include "compiler/cpu/loop_counts.h"
@@ -50,6 +51,8 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
         llvm::InferAddressSpacesPass(static_cast<unsigned>(abi::AddressSpace::generic)).run(function, analyses);
       });
   register_named_pass<Function>(builder, "claro-answer-spaces", answer_address_space_queries);
+  register_named_pass<Function>(builder, "claro-equalities", use_known_equalities);
+  register_named_pass<Function>(builder, "claro-carry-stores", carry_stored_values);
   register_named_pass<Function>(builder, "claro-unroll-hints", hint_unrolling);
   register_named_pass<Function>(builder, "claro-expand-copies", expand_copies);
   register_named_pass<Function>(builder, "claro-count-loops", count_loops_uniformly);

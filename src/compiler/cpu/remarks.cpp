@@ -57,10 +57,11 @@ void Remarks::add_slow_operations(Function& region, const ShapeAnalysis& shapes)
   }
 }
 
-std::string Remarks::text(std::string_view kernel, const WidthChoice& choice) const {
+std::string Remarks::text(std::string_view kernel, const WidthChoice& choice, unsigned rows) const {
   const std::string prefix = cat("remark: kernel '", kernel, "'");
   std::string text = cat(prefix, ": ", choice.width == 1 ? "scalar" : cat(choice.width, " work-items per vector"),
                          choice.reason.empty() ? "" : ", because ", choice.reason, '\n');
+  if (rows > 1) text += cat(prefix, ": ", rows, " rows of work-items share their loads\n");
   for (const auto& [line, what] : by_line_) text += cat(prefix, line > 0 ? cat(", line ", line) : "", ": ", what, '\n');
   return text;
 }

@@ -15,7 +15,7 @@ class Remarks {
   static void keep_lines(llvm::Module& module);
 
   void add_slow_operations(llvm::Function& region, const ShapeAnalysis& shapes);
-  [[nodiscard]] std::string text(std::string_view kernel, const WidthChoice& choice) const;
+  [[nodiscard]] std::string text(std::string_view kernel, const WidthChoice& choice, unsigned rows) const;
 
  private:
   std::set<std::pair<unsigned, std::string_view>> by_line_;

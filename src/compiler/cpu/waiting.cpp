@@ -13,6 +13,7 @@
 #include <llvm/IR/Module.h>
 
 #include "compiler/lowering/spir.h"
+#include "compiler/vectorizer/waiting_loops.h"
 
 namespace claro::compiler {
 namespace {
@@ -34,7 +35,8 @@ class WaitFinder {
     for (BasicBlock& block : function) {
       if (none_of(block, [&](const Instruction& instruction) { return looks_outside(instruction); })) continue;
       for (const Loop* loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
-        if (isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop))) return true;
+        if (isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop)) && !only_retries(*loop, dominators))
+          return true;
     }
     return false;
   }

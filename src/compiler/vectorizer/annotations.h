@@ -10,6 +10,8 @@ namespace claro::compiler::annotation {
 constexpr llvm::StringLiteral kWidth = "claro-width";
 /// Function: its lanes will come to take turns at its waiting loops, and so load different values from one address.
 constexpr llvm::StringLiteral kTakesTurns = "claro-takes-turns";
+/// Function: other code runs the vectors in which its guards let all lanes through.
+constexpr llvm::StringLiteral kSeldomFull = "claro-seldom-full";
 
 /// Parameter: lane i holds the argument plus i.
 constexpr llvm::StringLiteral kConsecutive = "claro-consecutive";
@@ -19,6 +21,8 @@ constexpr llvm::StringLiteral kStride = "claro-stride";
 constexpr llvm::StringLiteral kVarying = "claro-varying";
 /// Parameter: the same in all lanes of a vector, but not in all vectors of a work-group.
 constexpr llvm::StringLiteral kPerVector = "claro-per-vector";
+/// Parameter: a test of steadiness does not know it.
+constexpr llvm::StringLiteral kUntested = "claro-untested";
 /// Parameter: the argument is a multiple of the width.
 constexpr llvm::StringLiteral kAligned = "claro-aligned";
 /// Parameter: points to the start of an object of at most abi::kSmallBufferBytes.

@@ -120,7 +120,8 @@ class Derivation {
       case Instruction::ICmp:
         return compared();
       case Instruction::Select:
-        return operand(0).is_uniform() ? either(operand(1), operand(2)) : mixture(operand(1), operand(2));
+        return operand(0).is_uniform() && operand(1).stride == operand(2).stride ? either(operand(1), operand(2))
+                                                                                 : mixture(operand(1), operand(2));
       default:
         return isa<MinMaxIntrinsic>(instruction_) ? std::apply(probably_first, commuted()) : Shape::varying();
     }

@@ -7,6 +7,7 @@
 
 #include "abi/primitives.h"
 #include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/steady.h"
 
 namespace claro::compiler {
 
@@ -28,10 +29,32 @@ bool may_ask_about_item(const Instruction& instruction) {
 ShapeAnalysis::ShapeAnalysis(Function& function, unsigned width, Scope scope)
     : width_(width), scope_(scope), schedule_(function) {
   for (const Argument& parameter : function.args()) shapes_[&parameter] = of_parameter(parameter);
+  if (scope == Scope::steady_vector) assume_steadiness();
   // Optimistic: everything starts unknown and only ever loses structure, so this ends.
   do {
     schedule_.trace([&](const Value* condition) { return !of(condition).is_uniform(); });
   } while (sweep());
+}
+
+void ShapeAnalysis::assume_steadiness() {
+  const auto is_tested = [&](const Value* value) {
+    const auto* parameter = dyn_cast<Argument>(value);
+    return parameter ? !parameter->hasAttribute(annotation::kUntested) && known(value).is_exact()
+                     : isa<ConstantInt, Function>(value) || tested_.contains(value);
+  };
+  const auto shape_of = [&](const Value* value) { return known(value); };
+  for (const Schedule::Step& step : schedule_.steps()) {
+    if (!step.block) continue;
+    for (const Instruction& instruction : *step.block) {
+      if (!is_testable(instruction) || !all_of(instruction.operand_values(), is_tested)) continue;
+      Shape shape = derive_shape(instruction, width_, shape_of);
+      if (const auto steady = shape.is_exact() ? std::nullopt : steady_shape(instruction, width_, shape_of)) {
+        shape = *steady;
+        assumed_.push_back(&instruction);
+      }
+      shapes_[&instruction] = tested_[&instruction] = shape;
+    }
+  }
 }
 
 Shape ShapeAnalysis::known(const Value* value) const {
@@ -103,13 +126,15 @@ Shape ShapeAnalysis::of_load(const LoadInst& load) const {
     return {Shape::Kind::strided, field(0)->getSExtValue(), static_cast<unsigned>(field(1)->getZExtValue())};
   }
   // The location may change between one work-item's load and another's.
-  if (scope_ != Scope::vector && !load.hasMetadata(annotation::kStable)) return Shape::varying();
+  if (scope_ != Scope::vector && scope_ != Scope::steady_vector && !load.hasMetadata(annotation::kStable))
+    return Shape::varying();
   // Until private variables have been placed, every work-item's seems to be at one address.
   if (is_private_variable(load.getPointerOperand())) return Shape::varying();
   return of(load.getPointerOperand()).is_uniform() ? Shape::uniform() : Shape::varying();
 }
 
 Shape ShapeAnalysis::of_instruction(const Instruction& instruction) const {
+  if (const auto tested = tested_.find(&instruction); tested != tested_.end()) return tested->second;
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return of_phi(*phi);
   if (const auto* load = dyn_cast<LoadInst>(&instruction)) return of_load(*load);
   if (calls_primitive(instruction, abi::primitive::kNever) || calls_primitive(instruction, abi::primitive::kFrame))

@@ -11,6 +11,7 @@ namespace claro::compiler {
 /// Which work-items a shape compares.
 enum class Scope {
   vector,
+  steady_vector,  ///< one that has passed the test for `assumed`; see steady.h
   group,
   warp,  ///< a sub-group whose work-items do not move in step, in a kernel that still asks primitives for its ids
 };
@@ -23,6 +24,7 @@ class ShapeAnalysis {
   [[nodiscard]] Shape of(const llvm::Value* value) const;
   [[nodiscard]] const Schedule& schedule() const { return schedule_; }
   [[nodiscard]] unsigned width() const { return width_; }
+  [[nodiscard]] llvm::ArrayRef<const llvm::Instruction*> assumed() const { return assumed_; }
 
  private:
   [[nodiscard]] Shape known(const llvm::Value* value) const;
@@ -30,6 +32,7 @@ class ShapeAnalysis {
   [[nodiscard]] Shape of_phi(const llvm::PHINode& phi) const;
   [[nodiscard]] Shape of_load(const llvm::LoadInst& load) const;
   [[nodiscard]] Shape of_instruction(const llvm::Instruction& instruction) const;
+  void assume_steadiness();
   bool lower_to(const llvm::Value& value, const Shape& shape);
   bool separate_iterations(Schedule::Position barrier);
   bool sweep();
@@ -38,6 +41,8 @@ class ShapeAnalysis {
   Scope scope_;
   Schedule schedule_;
   llvm::DenseMap<const llvm::Value*, Shape> shapes_;
+  llvm::SmallVector<const llvm::Instruction*> assumed_;
+  llvm::DenseMap<const llvm::Value*, Shape> tested_;
 };
 
 /// The function's annotation::kWidth.

@@ -81,7 +81,8 @@ bool follows_from_success(const Value* condition, bool outcome, const AtomicCmpX
   return test->isEquality() && asks_equal == outcome && (compares(0) || compares(1));
 }
 
-/// It goes round again only because another work-item got on with its own work.
+}  // namespace
+
 bool only_retries(const Loop& loop, const DominatorTree& dominators) {
   const BasicBlock* latch = loop.getLoopLatch();
   SmallVector<BasicBlock*> exiting;
@@ -95,8 +96,6 @@ bool only_retries(const Loop& loop, const DominatorTree& dominators) {
                   });
          });
 }
-
-}  // namespace
 
 bool has_ordered_access(const Function& function) {
   SmallSetVector<const Function*, 8> reached;

@@ -16,6 +16,9 @@ enum class Waits : uint8_t {
   for_other_lanes,  ///< not a loop that only retries a compare-and-swap, which some lane always leaves
 };
 
+/// It goes round again only because another work-item got on with its own work.
+bool only_retries(const llvm::Loop& loop, const llvm::DominatorTree& dominators);
+
 llvm::SmallVector<llvm::Loop*> waiting_loops(llvm::Function& function, llvm::FunctionAnalysisManager& analyses,
                                              Waits kind);
 

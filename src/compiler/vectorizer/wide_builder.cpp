@@ -2,6 +2,8 @@
 
 #include <llvm/IR/MDBuilder.h>
 
+#include "compiler/vectorizer/annotations.h"
+
 namespace claro::compiler {
 
 using namespace llvm;
@@ -140,6 +142,7 @@ Wide WideBuilder::branch(Value* condition, function_ref<Wide()> usual, function_
 }
 
 Wide WideBuilder::if_all_active(function_ref<Wide()> unmasked, function_ref<Wide()> masked) {
+  if (is_masked() && function_.hasFnAttribute(annotation::kSeldomFull)) return masked();
   return is_masked() ? branch(all(mask_), unmasked, masked) : unmasked();
 }
 

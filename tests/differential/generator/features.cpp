@@ -31,6 +31,10 @@ void Generator::choose_features() {
   f.aliases = random_.percent(15);
   f.uniform_percent = random_.pick({5, 25, 25, 60});
   budget_ = random_.between(4, 24);
+  if (!random_.percent(12)) return;
+  f = {.groups = random_.percent(30), .division = true, .is_small = true, .uniform_percent = 60};
+  program_.sub_group_size = 0;
+  budget_ = random_.pick({0, 0, 1});
 }
 
 void Generator::choose_types() {
@@ -54,7 +58,7 @@ void Generator::choose_options() {
 
 void Generator::choose_range() {
   Range& range = program_.range;
-  range.dimensions = random_.pick({1, 1, 1, 2, 2, 3});
+  range.dimensions = features_.is_small ? random_.pick({2, 2, 2, 3}) : random_.pick({1, 1, 1, 2, 2, 3});
   range.driver_picks_local = !features_.groups && random_.percent(50);
   const bool shifted = random_.percent(30);
   int room = random_.pick({8, 32, 64, 64, 128, 256});
@@ -67,6 +71,8 @@ void Generator::choose_range() {
     room /= static_cast<int>(range.local[d]);
     if (shifted) range.offset[d] = random_.below(range.dimensions == 1 ? 300 : 4);
   }
+  if (features_.is_small)
+    range.local = {random_.pick<size_t>({8, 16, 16, 19, 32}), random_.pick<size_t>({3, 4, 8, 9}), 1};
   range.global = range.local;
   for (int d = 0; d < range.dimensions; ++d)
     range.global[d] *= random_.between(1, std::min(range.local[d] < 8 ? 12 : 3, kMostItems / range.item_count()));

@@ -15,6 +15,7 @@ struct Features {
   bool groups, barriers, loops, switches, jumps, gotos, helpers, pointers, private_arrays, casts, structs, vectors,
       floats, atomics, division, built_ins;
   bool sub_group_functions, work_group_functions, retries, locks, overwrites, aliases, rounding, relaxed_math;
+  bool is_small;        // as the kernels are whose guards and rows get code of their own
   int uniform_percent;  // of the conditions that are free to be either
 };
 
@@ -151,6 +152,12 @@ class Generator {
   Expr rounded_expression(const Scope& scope, Type type, int depth);
   Stmt store_rounded(const Expr& place, const Expr& value) const;
   Stmt rounded_assignment(Scope& scope);
+
+  // products.cpp
+  Block small_kernel(Scope& scope);
+  Expr bound_test(const Expr& id, int64_t limit);
+  Stmt matrix_product(Scope& scope);
+  Stmt sweep(Scope& scope);
 
   // helpers.cpp
   Stmt call(Scope& scope);

@@ -31,6 +31,10 @@ void Generator::write_kernel() {
   declare_inputs(scope);
   declare_atomics(scope);
   result_ = element(name(argument("result", kUint, static_cast<int>(id_limit_), Space::in_global)), scope.global_id);
+  if (features_.is_small) {
+    kernel.body = small_kernel(scope);
+    return;
+  }
   for (int outputs = random_.between(1, 3); outputs > 0; --outputs) declare_output(scope);
   kernel.body = declare_variables(scope, random_.between(2, 5));
   if (features_.aliases) declare_alias(scope);

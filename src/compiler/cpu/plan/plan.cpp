@@ -1,10 +1,13 @@
 #include "compiler/cpu/plan/plan.h"
 
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/common/has_loops.h"
 #include "compiler/cpu/callees.h"
 #include "compiler/cpu/in_step.h"
 #include "compiler/cpu/item_form.h"
+#include "compiler/cpu/joined_rows.h"
 #include "compiler/cpu/memory_walks.h"
 #include "compiler/cpu/plan/traversal.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -18,6 +21,10 @@ using namespace llvm;
 constexpr double kScalarMargin = 0.8;
 /// Each costs a hot kernel a compilation and some slower launches.
 constexpr size_t kMostOtherWidths = 3;
+/// Joined rows have to promise this much, since they take longer to compile.
+constexpr double kJoiningMargin = 0.9;
+constexpr unsigned kLanesOfLine = 16;
+constexpr const char* kWalksOwnRows = "each work-item walks a row of its own";
 constexpr const char* kForced = "that was asked for";
 
 /// A frame has every lane's variables, so lanes take from the depth that recursion can reach.
@@ -58,7 +65,7 @@ class Planner {
       plan_.choice = {1, "other code, in which they move in step, will run in its place"};
     } else if (kernel_.is_unoptimized) {
       plan_.choice = {1, "optimisation is disabled"};
-    } else if (has_waiting_loop(*plan_.item->getParent(), optimizer_.analyses()) ||
+    } else if (has_waiting_loop(*plan_.item->getParent(), optimizer_.analyses(), Waits::for_other_lanes) ||
                any_of(make_pointee_range(recursive), has_ordered_access)) {
       become_scalar("a loop waits on an atomic or volatile value");
     } else if (limit == 1) {
@@ -90,8 +97,9 @@ class Planner {
     Function* scalar = may_be_scalar ? CloneFunction(&item, copies) : nullptr;
 
     WidthModel model(item);
-    const VectorCost as_lane = measure_lanes(model);
-    const std::vector<WidthChoice> widths = model.rank(limit);
+    VectorCost as_lane = measure_lanes(model);
+    std::vector<WidthChoice> widths = model.rank(limit);
+    if (may_join_rows()) try_joined_rows(limit, as_lane, widths);
     plan_.choice = variant_.plan.width && widths.front().width > 1 ? WidthChoice{limit, kForced} : widths.front();
     const bool rearranges = as_lane.rearranging >= as_lane.total / 4;
     if (scalar && rearranges) sketch_scalar(*scalar, optimizer_);
@@ -111,17 +119,65 @@ class Planner {
       plan_.runners_up.push_back({.axis = variant_.axis == 0 ? 1 : 0});
   }
 
+  [[nodiscard]] unsigned native_width() const { return VectorTarget::of(*plan_.item).register_bytes / 4; }
+
+  [[nodiscard]] ShapeAnalysis shapes_of(Function& function) const {
+    return {function, std::min(variant_.max_width, 4 * native_width()),
+            may_be_steady() ? Scope::steady_vector : Scope::vector};
+  }
+
+  /// It then has two forms, which must not take long to compile.
+  [[nodiscard]] bool may_be_steady() const {
+    constexpr unsigned kMostInstructions = 400;
+    const Function& item = *plan_.item;
+    return functions_.size() == 1 && variant_.lanes == abi::Lanes::rows && variant_.checks == abi::Checks::none &&
+           item.getInstructionCount() <= kMostInstructions && none_of(instructions(item), is_barrier) &&
+           (!variant_.is_short_row || has_loops(item));
+  }
+
+  [[nodiscard]] bool may_join_rows() const {
+    return may_be_steady() && !variant_.is_short_row && variant_.plan.tiles.value_or(true) &&
+           plan_.traversal.tile_height > 0 && plan_.traversal.tile_width == 0;
+  }
+
+  void try_joined_rows(unsigned limit, VectorCost& as_lane, std::vector<WidthChoice>& widths) {
+    // A row of its own keeps a work-item to one register of lanes, which leaves room for more rows.
+    for (unsigned rows = walks_own_rows_ ? 8 : 4; rows > 1 && plan_.rows == 1; rows /= 2) {
+      const JoinedRows joined = join_rows(*plan_.item, rows);
+      if (!joined.function) return;
+      const scope_exit erase_sketch([&] {
+        optimizer_.analyses().clear();
+        for (Function* sketch : {joined.function, joined.test}) sketch->eraseFromParent();
+      });
+      const ShapeAnalysis shapes = shapes_of(*joined.function);
+      const Frequencies frequencies(*joined.function, shapes, optimizer_.analyses());
+      const VectorCost cost = cost_as_lane(*joined.function, shapes, frequencies);
+      if (cost.total / rows >= kJoiningMargin * as_lane.total) return;
+      WidthModel model(*joined.function);
+      if (walks_own_rows_) model.limit_streams(native_width(), kWalksOwnRows);
+      model.add(*joined.function, shapes, frequencies, cost, 1);
+      // Shorter vectors would use only part of each cache line that they load.
+      if (model.widest_without_spills() < (walks_own_rows_ ? native_width() : kLanesOfLine)) continue;
+      widths = model.rank(std::min(limit, model.widest_without_spills()));
+      if (widths.front().width == model.widest_without_spills())
+        widths.front().reason = "more would not fit the registers";
+      as_lane = {.total = cost.total / rows, .rearranging = cost.rearranging / rows};
+      plan_.rows = rows;
+      plan_.is_steady = true;
+    }
+  }
+
   /// Returns the cost of the item function with its callees.
   VectorCost measure_lanes(WidthModel& model) {
-    const unsigned native = VectorTarget::of(*plan_.item).register_bytes / 4;
     DenseMap<const Function*, double> runs{{plan_.item, 1}};
     VectorCost whole;
     for (Function* function : functions_) {
       prepare_lanes(*function, optimizer_);
-      const ShapeAnalysis shapes(*function, std::min(variant_.max_width, 4 * native));
+      const ShapeAnalysis shapes = shapes_of(*function);
+      plan_.is_steady = !shapes.assumed().empty();
       // Rows are often a power of two apart, and more of them would not fit the ways of a cache.
-      if (walks_own_rows(*function, shapes, optimizer_.analyses()))
-        model.limit_streams(native, "each work-item walks a row of its own");
+      walks_own_rows_ |= walks_own_rows(*function, shapes, optimizer_.analyses());
+      if (walks_own_rows_) model.limit_streams(native_width(), kWalksOwnRows);
       const Frequencies frequencies(*function, shapes, optimizer_.analyses());
       const VectorCost cost = cost_as_lane(*function, shapes, frequencies);
       const double times = runs.lookup(function);
@@ -143,6 +199,7 @@ class Planner {
   const abi::CpuVariant& variant_;
   Optimizer& optimizer_;
   SmallVector<Function*> functions_;
+  bool walks_own_rows_ = false;
   Plan plan_;
 };
 

@@ -13,6 +13,8 @@ struct Plan {
   WidthChoice choice;
   abi::CpuTraversal traversal;
   std::vector<abi::CpuPlan> runners_up;
+  bool is_steady = false;   ///< vectors whose guards and quotients are steady get code of their own
+  unsigned rows = 1;        ///< that such code joins
   bool needs_step = false;  ///< see abi::CpuCode
 };
 

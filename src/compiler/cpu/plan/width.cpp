@@ -51,7 +51,7 @@ unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& 
 constexpr uint64_t kMaxWidenedPrivateBytes = uint64_t{1} << 20;
 
 /// Every vector pays this for its ids and its turn of the loop over work-items.
-constexpr double kVectorOverhead = 0.5;
+constexpr double kVectorOverhead = 0.5, kTestOverhead = 2;
 /// Outside loops, most of the work for a whole vector hides behind its waits for memory.
 constexpr double kOutsideLoops = 0.2;
 /// What the estimate does not see, for 1, 2, 4 and more registers' worth of lanes. Many lanes idle at the ends of rows,
@@ -92,7 +92,13 @@ unsigned size_of(Instruction& instruction, const ShapeAnalysis& shapes) {
 void WidthModel::add(Function& function, const ShapeAnalysis& shapes, const Frequencies& frequencies,
                      const VectorCost& cost, double times) {
   const Schedule& schedule = shapes.schedule();
+  tests_ += shapes.assumed().size();
   for (const auto& [loop, part] : cost.by_loop) {
+    if (loop && loop->isInnermost()) {
+      unsigned carried = 0;
+      for (const PHINode& phi : loop->getHeader()->phis()) carried += registers_for(phi, shapes, phi.getDataLayout());
+      most_carried_ = std::max(most_carried_, carried);
+    }
     const double runs = times * (loop ? frequencies.in_vector(*loop->getHeader()) : 1);
     const Latencies latencies = latencies_as_lane(loop, shapes, processor_);
     Stretch stretch{{part.each_lane * times, part.each_vector * times * (loop ? 1 : kOutsideLoops)},
@@ -131,6 +137,11 @@ void WidthModel::limit_streams(unsigned lanes, const char* reason) {
   if (lanes < most_streams_) std::tie(most_streams_, streams_reason_) = std::pair(lanes, reason);
 }
 
+unsigned WidthModel::widest_without_spills() const {
+  constexpr unsigned kForOperands = 4;
+  return target_.register_bytes / 4 * bit_floor((target_.register_count - kForOperands) / std::max(most_carried_, 1U));
+}
+
 double WidthModel::Estimate::total() const {
   return std::reduce(factors.begin(), factors.end(), cycles, std::multiplies());
 }
@@ -138,7 +149,8 @@ double WidthModel::Estimate::total() const {
 WidthModel::Estimate WidthModel::estimate(unsigned width) const {
   const unsigned native = target_.register_bytes / 4;
   const double registers = std::max(1U, width / native), doublings = std::log2(registers);
-  double plain = kVectorOverhead, with_spills = plain, with_divergence = plain;
+  double plain = kVectorOverhead + kTestOverhead * static_cast<double>(tests_), with_spills = plain,
+         with_divergence = plain;
   for (const Stretch& stretch : stretches_) {
     const double work =
         stretch.each_lane * native * registers + (width < 16 ? kPartOfLine * stretch.accesses * stretch.runs : 0);

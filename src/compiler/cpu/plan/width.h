@@ -26,6 +26,9 @@ class WidthModel {
   /// Lanes beyond so many would evict each other's cache lines.
   void limit_streams(unsigned lanes, const char* reason);
 
+  /// The most lanes at which what goes round its loops stays in registers; 0 if not even one register's worth does.
+  [[nodiscard]] unsigned widest_without_spills() const;
+
   /// The widths up to `limit` that the kernel can have, from the best to the worst; the first says why.
   [[nodiscard]] std::vector<WidthChoice> rank(unsigned limit) const;
 
@@ -52,6 +55,8 @@ class WidthModel {
   const ProcessorModel& processor_;
   std::vector<Stretch> stretches_;
   uint64_t size_ = 0, private_bytes_ = 0;
+  unsigned most_carried_ = 0;  ///< 32-bit vectors, round any innermost loop
+  size_t tests_ = 0;           ///< of steadiness
   bool has_loops_ = false;
   bool is_regular_ = true;  ///< it has no barrier and no divergent loop
   unsigned most_streams_ = UINT32_MAX;

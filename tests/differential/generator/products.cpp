@@ -1,0 +1,80 @@
+// Small kernels like those of linear algebra: guards on the ids, an id cut into row and column, and walks along rows.
+
+#include "differential/generator/generator.h"
+
+namespace claro::differential {
+
+Block Generator::small_kernel(Scope& scope) {
+  scope.trail = declare(scope, "trail", integer(kUint, 1));
+  scope.variables.push_back(scope.trail);
+  Block body;
+  if (random_.percent(70)) body.push_back(matrix_product(scope));
+  if (random_.percent(30)) body.push_back(sweep(scope));
+  if (body.empty() || random_.percent(15)) {
+    const int row = random_.between(1, 200);
+    const Expr length = size_argument("length", row);
+    const Expr table = name(argument("table", kUint, static_cast<int>(id_limit_), Space::in_global));
+    for (const Op op : {Op::divide, Op::remainder})
+      body.push_back(fold(scope.trail, element(table, binary(op, scope.global_id, length))));
+  }
+  while (budget_ > 0) body.push_back(statement(scope));
+  body.push_back(store(result_, scope.trail));
+  const Range& range = program_.range;
+  for (int guards = random_.below(4); guards > 0; --guards) {
+    const int d = random_.below(2);
+    const auto extent = static_cast<int64_t>(range.offset[d] + range.global[d]);
+    body = {when(bound_test(convert(index_type(), query(Op::global_id, d)), extent), std::move(body))};
+  }
+  return body;
+}
+
+Expr Generator::bound_test(const Expr& id, int64_t limit) {
+  const Op op = random_.pick({Op::less, Op::less, Op::less_equal, Op::unequal, Op::greater, Op::greater_equal});
+  const int64_t near_edge = random_.below(std::min<int64_t>(limit, 6));
+  const int64_t bound = op == Op::less || op == Op::less_equal ? limit - near_edge : near_edge;
+  // Backwards, and where it is unsigned across the end of its type.
+  if (random_.percent(15))
+    return binary(op, binary(Op::subtract, size_argument("last", limit - 1 - near_edge), id),
+                  size_argument("bound", bound));
+  return binary(op, id, size_argument("bound", bound));
+}
+
+Stmt Generator::matrix_product(Scope& scope) {
+  const Range& range = program_.range;
+  const int count = random_.between(1, 11), width = static_cast<int>(range.offset[0] + range.global[0]),
+            height = static_cast<int>(range.offset[1] + range.global[1]);
+  const Expr a = name(argument("a", kUint, height * count, Space::in_global)),
+             b = name(argument("b", kUint, width * count, Space::in_global));
+  const Expr x = convert(kInt, query(Op::global_id, 0)), y = convert(kInt, query(Op::global_id, 1));
+  const Expr depth = size_argument("depth", count), k = declare(scope, "k", integer(kInt, 0));
+  const auto at = [](const Expr& row, const Expr& pitch, const Expr& column) {
+    return binary(Op::add, binary(Op::multiply, row, pitch), column);
+  };
+  const Expr other = element(b, random_.percent(50) ? at(x, depth, k) : at(k, size_argument("pitch", width), x));
+  return {.kind = Kind::for_loop,
+          .value = binary(Op::less, k, depth),
+          .body = {store(scope.trail,
+                         binary(Op::add, scope.trail, binary(Op::multiply, element(a, at(y, depth, k)), other)))},
+          .step = assign(k, binary(Op::add, k, 1))};
+}
+
+/// Each step along a row of the work-item's own uses what the step before has stored.
+Stmt Generator::sweep(Scope& scope) {
+  const int count = random_.between(2, 11), distance = random_.pick({1, 1, 2});
+  const int pitch = count + distance;
+  const Expr rows = name(argument("rows", kUint, static_cast<int>(id_limit_) * pitch, Space::in_global));
+  const Expr first = binary(Op::multiply, convert(kInt, scope.global_id), size_argument("pitch", pitch));
+  const Expr k = declare(scope, "k", integer(kInt, 0));
+  const bool is_backward = random_.percent(50);
+  const auto at = [&](int ahead) {
+    const Expr steps = binary(Op::add, k, ahead);
+    return element(rows, is_backward ? binary(Op::subtract, binary(Op::add, first, pitch - 1), steps)
+                                     : binary(Op::add, first, steps));
+  };
+  return {.kind = Kind::for_loop,
+          .value = binary(Op::less, k, size_argument("steps", count)),
+          .body = {store(at(distance), binary(Op::add, at(distance), binary(Op::multiply, at(0), 3)))},
+          .step = assign(k, binary(Op::add, k, 1))};
+}
+
+}  // namespace claro::differential
