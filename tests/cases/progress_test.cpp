@@ -79,6 +79,40 @@ TEST_IN_NEW_PROCESS(AGroupMayWaitForTheOneBeforeIt) {
   expect_chain("by_child", {{1}});
 }
 
+TEST_IN_NEW_PROCESS(ALockMayBeTakenWithARetryLoop) {
+  Session session(CL_DEVICE_TYPE_CPU);
+  const Program program = session.build(R"(
+    void count_and_unlock(volatile global int* p) { ++p[1]; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_and(p, ~1); }
+    int try_lock(volatile global int* p) {
+      int seen;
+      do {
+        seen = *p;
+        if (seen & 2) return 2;
+        if (seen & 1) return 1;
+      } while (atomic_cmpxchg(p, seen, seen | 1) != seen);
+      return 0;
+    }
+    kernel void by_exit(volatile global int* p) {
+      int refusal;
+      while ((refusal = try_lock(p)) == 1) {}
+      if (refusal == 0) count_and_unlock(p);
+    }
+    kernel void by_array(volatile global int* p) {
+      int is_busy[2] = {1, 1};
+      do {
+        int seen = *p, found;
+        while ((found = atomic_cmpxchg(p, seen, seen | 1)) != seen) seen = found;
+        is_busy[get_local_id(0) & 1] = seen & 1;
+      } while (is_busy[0] && is_busy[1]);
+      count_and_unlock(p);
+    })");
+  for (const char* name : {"by_exit", "by_array"}) {
+    const auto words = session.buffer<cl_int>(2);
+    session.run(Session::kernel(program, name), {{256}, {64}}, words);
+    EXPECT_EQ(session.read(words), (std::vector{0, 256})) << name;
+  }
+}
+
 TEST_IN_NEW_PROCESS(EnqueuesReturnBehindAKernelThatWaitsForTheHost) {
   const Session session(CL_DEVICE_TYPE_CPU);
   const Kernel await = session.kernel("kernel void await(global atomic_int* go) { while (!atomic_load(go)) {} }",

@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -34,6 +35,12 @@ bool steers_branch(const Instruction& source, const Loop& loop, function_ref<boo
   SmallSetVector<const Instruction*, 16> reached;
   reached.insert(&source);
   for (size_t next = 0; next < reached.size(); ++next) {
+    if (const auto* store = dyn_cast<StoreInst>(reached[next]); store && store != &source) {
+      const Value* object = getUnderlyingObject(store->getPointerOperand());
+      for (const BasicBlock* block : loop.blocks())
+        for (const Instruction& each : *block)
+          if (isa<LoadInst>(each) && getUnderlyingObject(each.getOperand(0)) == object) reached.insert(&each);
+    }
     for (const User* user : reached[next]->users()) {
       const auto* instruction = cast<Instruction>(user);
       if (!loop.contains(instruction)) continue;
@@ -42,6 +49,10 @@ bool steers_branch(const Instruction& source, const Loop& loop, function_ref<boo
     }
   }
   return false;
+}
+
+bool has_one_branch(const Loop& loop) {
+  return count_if(loop.blocks(), [](const BasicBlock* block) { return !block->getSingleSuccessor(); }) == 1;
 }
 
 const Value* without_casts(const Value* value) {
@@ -118,9 +129,10 @@ SmallVector<Loop*> waiting_loops(Function& function, FunctionAnalysisManager& an
   };
   return filter_to_vector(loops.getLoopsInPreorder(), [&](const Loop* loop) {
     if (!isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop)) || is_harmless(*loop)) return false;
+    // The way that an inner retry loop takes may be the answer that this one waits for, if it has several.
     const auto is_choice = [&](const Instruction& branch) {
       const Loop& innermost = *loops[branch.getParent()];
-      return !is_harmless(innermost) ||
+      return !is_harmless(innermost) || !has_one_branch(innermost) ||
              any_of(successors(&branch), [&](const BasicBlock* to) { return !loop->contains(to); });
     };
     // Programs also poll with a plain load and a fence. A function may answer through memory.
