@@ -44,6 +44,20 @@ TEST_F(GpuKernels, NvidiasOptionsLimitRegistersAndReportThem) {
   EXPECT_THAT(build_log(program), testing::ContainsRegex("'k' for 'sm_.*Used (2[0-9]|3[0-2]) registers"));
 }
 
+TEST_F(GpuKernels, ARegisterLimitLeavesRoomForTheRequiredGroup) {
+  const auto out = buffer<cl_uint>(1024 * 101);
+  run(kernel(R"(__attribute__((reqd_work_group_size(1024, 1, 1))) kernel void k(volatile global uint* p) {
+        uint held[100], sum = 0;
+        p += get_global_id(0);
+        _Pragma("unroll") for (int i = 0; i < 100; ++i) held[i] = p[1024 * (i + 1)] + i;
+        _Pragma("unroll") for (int i = 0; i < 100; ++i) p[1024 * (i + 1)] = sum += held[99 - i];
+        *p = sum;
+      })",
+             "k", "-cl-nv-maxrregcount=128"),
+      {{1024}, {1024}}, out);
+  EXPECT_EQ(read(out).front(), 4950);
+}
+
 TEST_F(GpuKernels, LocalVariablesMayTakeAllThatTheDeviceReports) {
   const auto words = info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_LOCAL_MEM_SIZE) / 4;
   const auto out = buffer<cl_uint>(2);

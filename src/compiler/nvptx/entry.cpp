@@ -210,6 +210,14 @@ std::string entry_name(StringRef kernel) {
   return is_reserved ? name + '$' : name;
 }
 
+/// The assembler takes a limit as it stands, though the block may then be too large to launch.
+uint64_t registers_that_fit(uint64_t asked, const EntryPlan& plan) {
+  constexpr uint64_t kPerBlock = 65536, kThreadStep = 128, kRegisterStep = 8;
+  const auto& size = plan.variant.local_size;
+  const uint64_t threads = size[0] != 0 ? uint64_t{size[0]} * size[1] * size[2] : plan.variant.max_group_size;
+  return threads == 0 ? asked : std::min(asked, alignDown(kPerBlock / alignTo(threads, kThreadStep), kRegisterStep));
+}
+
 Function& declare_entry(Function& kernel, const EntryPlan& plan) {
   LLVMContext& context = kernel.getContext();
   kernel.setName("");
@@ -229,10 +237,8 @@ Function& declare_entry(Function& kernel, const EntryPlan& plan) {
     entry.addFnAttr("nvvm.reqntid", claro::join(plan.variant.local_size, ","));
   else if (plan.variant.max_group_size != 0)
     entry.addFnAttr("nvvm.maxntid", cat(plan.variant.max_group_size));
-  if (kernel.hasFnAttribute("nvvm.maxnreg"))
-    entry.addFnAttr(kernel.getFnAttribute("nvvm.maxnreg"));
-  else if (plan.variant.max_registers != 0)
-    entry.addFnAttr("nvvm.maxnreg", cat(plan.variant.max_registers));
+  if (const uint64_t registers = kernel.getFnAttributeAsParsedInteger("nvvm.maxnreg", plan.variant.max_registers))
+    entry.addFnAttr("nvvm.maxnreg", cat(registers_that_fit(registers, plan)));
   else if (plan.variant.loads_in_flight != 0 && (plan.variant.local_size[0] != 0 || plan.variant.max_group_size != 0))
     entry.addFnAttr("nvvm.minctasm", "1");  // or the assembler saves registers for blocks that never come
   return entry;
