@@ -131,6 +131,20 @@ const InstructionCase kCases[] = {
          %head = OpVariable %global_node CrossWorkgroup %first
          %inside = OpSpecConstantOp %global_uint InBoundsPtrAccessChain %head %u0 %u1)"},
      [](U, U) { return 1042U; }},
+    {"clangs_signs_and_byte_offsets",
+     {R"(%x = OpISub %uint %u10 %i
+         %all = OpCompositeConstruct %uint4 %u1 %x %u2 %u4
+         %any = OpAny %bool %all
+         %p = OpBitcast %global_uint %third
+         %y = OpLoad %uint %p
+         %r = OpSelect %uint %any %y %u0)",
+      R"(%four = OpTypeArray %uint %u4
+         %global_four = OpTypePointer CrossWorkgroup %four
+         %global_byte = OpTypePointer CrossWorkgroup %uchar
+         %numbers = OpConstantComposite %four %u5 %u6 %u7 %u8
+         %table = OpVariable %global_four CrossWorkgroup %numbers
+         %third = OpSpecConstantOp %global_byte InBoundsPtrAccessChain %table %u0 %u8)"},
+     [](U i, U) { return i > 10 ? 7U : 0U; }},
     {"a_built_in_through_its_address",
      {R"(%p = OpAccessChain %input_ulong %global_id %u0
          %x = OpLoad %ulong %p
@@ -297,6 +311,19 @@ const InstructionCase kCases[] = {
        return sum(i - i % width, i, [](U j) { return j % 3 ? j : 0; }) +
               sum(i - i % 4, i - i % 4 + 4, [](U j) { return j % 3 ? 1000 : 0; });
      }},
+    {"the_same_sum_on_both_sides_of_a_branch",
+     {R"(%rest = OpUMod %uint %i %u4
+         %is_first = OpIEqual %bool %rest %u0
+         OpBranchConditional %is_first %yes %no
+         %yes = OpLabel
+         %a = OpGroupNonUniformIAdd %uint %sub_group Reduce %u1
+         OpBranch %after
+         %no = OpLabel
+         %b = OpGroupNonUniformIAdd %uint %sub_group Reduce %u1
+         OpBranch %after
+         %after = OpLabel
+         %r = OpPhi %uint %a %yes %b %no)"},
+     [](U i, U width) { return i % 4 == 0 ? width / 4 : width - width / 4; }},
     {"ballots",
      {R"(%rest = OpUMod %uint %i %u4
          %votes = OpIEqual %bool %rest %u1

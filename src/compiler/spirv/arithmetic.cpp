@@ -141,7 +141,8 @@ Value* count_bits(Operation& in) {
 }
 
 Value* fold_booleans(Operation& in, Binary operation) {
-  Value* booleans = in.value(kBooleans);
+  // Clang leaves the integers of OpenCL C's `any` and `all` here, whose signs count. A Boolean is its own sign.
+  Value* booleans = in.builder.CreateIsNeg(in.value(kIntegers));
   return booleans->getType()->isVectorTy() ? sum_of(in.builder, booleans, operation) : booleans;
 }
 

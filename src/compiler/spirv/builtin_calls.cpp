@@ -125,6 +125,7 @@ llvm::CallInst* BuiltinCalls::call_symbol(const llvm::Twine& symbol, llvm::Array
   builtin.setDoesNotThrow();
   llvm::CallInst* call = builder_.CreateCall(&builtin, arguments);
   call->setCallingConv(builtin.getCallingConv());
+  call->setConvergent();
   return call;
 }
 

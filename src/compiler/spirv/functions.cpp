@@ -98,6 +98,7 @@ llvm::CallInst* create_call(llvm::IRBuilder<>& builder, llvm::Function& callee, 
   llvm::CallInst* call = builder.CreateCall(&callee, arguments);
   call->setCallingConv(callee.getCallingConv());
   call->setAttributes(callee.getAttributes().removeFnAttributes(callee.getContext()));
+  call->setConvergent();
   return call;
 }
 

@@ -50,11 +50,18 @@ void copy(Operation& in) {
                             bytes, is_volatile);
 }
 
+bool gives_byte_pointer(const Operation& in) {
+  const auto& definitions = in.translation.definitions;
+  const Id pointee = definitions.type(in.heading.type).pointee;
+  return pointee != 0 && definitions.type(pointee).type->isIntegerTy(8);
+}
+
 Value* access_chain(Operation& in, bool has_element, llvm::GEPNoWrapFlags flags) {
   llvm::IRBuilder<>& builder = in.builder;
   const Pointer base = in.pointer();
   llvm::SmallVector<Value*> indices{has_element ? in.value(kInteger) : builder.getInt64(0)};
-  for (Type* type = base.pointee(); in.has_more();) {
+  Type* type = base.pointee();
+  while (in.has_more()) {
     if (!type->isAggregateType() && !type->isVectorTy()) fail("it has more indices than its type has levels");
     if (type->isVectorTy() && type->getScalarSizeInBits() % 8 != 0) fail("such a vector's components have no address");
     if (type->isStructTy()) {
@@ -66,6 +73,10 @@ Value* access_chain(Operation& in, bool has_element, llvm::GEPNoWrapFlags flags)
     }
     type = llvm::GetElementPtrInst::getTypeAtIndex(type, indices.back());
   }
+  // For a constant address in an array, Clang writes an offset in bytes as if it were an index.
+  if (base.pointee()->isArrayTy() && indices.size() == 2 && !type->isIntegerTy(8) &&
+      llvm::isa<llvm::Constant>(indices[1]) && llvm::isa<llvm::Constant>(base.address) && gives_byte_pointer(in))
+    return builder.CreatePtrAdd(builder.CreateGEP(base.pointee(), base.address, indices[0]), indices[1]);
   return builder.CreateGEP(base.pointee(), base.address, indices, "", flags);
 }
 
