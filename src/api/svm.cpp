@@ -64,6 +64,11 @@ void set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
         {static_cast<const uint64_t*>(value), size / sizeof(uint64_t)});
   if (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
     unwrap<runtime::Kernel>(kernel).set_uses_system_memory(*static_cast<const cl_bool*>(value) != CL_FALSE);
+  // These also let a kernel reach what malloc gave.
+  if ((name == CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL ||
+       name == CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL) &&
+      *static_cast<const cl_bool*>(value) != CL_FALSE)
+    unwrap<runtime::Kernel>(kernel).set_uses_system_memory(true);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "runtime/queue.h"
 
+#include <ranges>
+
 #include <pthread.h>
 
 namespace claro::runtime {
@@ -175,18 +177,21 @@ void Queue::finish() {
   for (Ref<Command> next = oldest(); next && next->sequence_ <= newest->sequence_; next = oldest()) next->wait();
 }
 
+// Markers and barriers touch no memory, and may wait for what the caller has yet to do.
 void Queue::finish_all(const Context& context) {
-  std::vector<Ref<Queue>> queues;
+  std::vector<Ref<Command>> commands;
   {
     const std::scoped_lock lock(graph_lock());
-    for (Queue* queue = all_.front(); queue; queue = queue->link_.next) {
-      if (&queue->context() != &context || queue->unfinished_.empty()) continue;
-      Ref<Queue>& held = queues.emplace_back();  // first, since nothing may be released under the lock
-      held = Ref<Queue>::adopt(queue->try_retain() ? queue : nullptr);
+    for (const Queue* queue = all_.front(); queue; queue = queue->link_.next) {
+      if (&queue->context() != &context) continue;
+      for (Command* command = queue->unfinished_.back(); command; command = command->queue_link_.previous) {
+        if (command->type() == CL_COMMAND_MARKER || command->type() == CL_COMMAND_BARRIER) continue;
+        commands.emplace_back(command);
+        if (queue->in_order()) break;
+      }
     }
   }
-  for (const Ref<Queue>& queue : queues)
-    if (queue) queue->finish();
+  for (const Ref<Command>& command : commands | std::views::reverse) command->wait();
 }
 
 bool Queue::can_shorten_backlog() const {

@@ -94,6 +94,33 @@ TEST_F(UnifiedMemory, ABlockingFreeWaitsForTheCommandsOfAQueueThatIsReleased) {
   EXPECT_EQ(to, 5);
 }
 
+TEST_F(UnifiedMemory, ABlockingFreeDoesNotWaitForAMarker) {
+  const Event gate = user_event();
+  cl_event wait = gate;
+  check(clEnqueueMarkerWithWaitList(queue(), 1, &wait, nullptr));
+  EXPECT_EQ(release(shared(1)), CL_SUCCESS);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+}
+
+TEST_F(UnifiedMemory, ACopyFollowsAKernelThatWritesPlainMemoryThroughAStoredPointer) {
+  if (!(info<cl_bitfield>(clGetDeviceInfo, device(), CL_DEVICE_SVM_CAPABILITIES) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
+    GTEST_SKIP() << "the device does not reach plain memory";
+  const Kernel store = kernel(R"(kernel void k(ulong address) {
+                                   for (volatile int i = 0; i < 1000000; ++i) {}
+                                   *(global int*)address = 7;
+                                 })",
+                              "k");
+  cl_int plain = 0, *copy = shared(1);
+  const cl_bool yes = CL_TRUE;
+  check(clSetKernelExecInfo(store, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, sizeof yes, &yes));
+  set_arguments(store, reinterpret_cast<cl_ulong>(&plain));
+  check(enqueue(store, {{1}}));
+  check(FETCHED(clEnqueueMemcpyINTEL)(queue(), CL_FALSE, copy, &plain, sizeof plain, 0, nullptr, nullptr));
+  check(clFinish(queue()));
+  EXPECT_EQ(*copy, 7);
+  check(release(copy));
+}
+
 TEST_F(UnifiedMemory, EveryKindStartsAsZerosAndIsCopiedToEveryOther) {
   constexpr size_t kCount = 100'000, kBytes = kCount * sizeof(cl_int);
   std::vector<cl_int> plain(kCount), back(kCount);
