@@ -131,10 +131,10 @@ cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_
 const Dispatch& add_build_options(const Dispatch& next, const std::string& options) {
   constexpr size_t kDigits = 8;
   std::vector<std::string> words = split_words(options).words;
-  if (words.empty()) return next;
+  below = &next;
+  if (words.empty()) return *below;
   std::erase_if(words, [](const std::string& word) { return std::ranges::count(kLinkOptions, word) == 0; });
   const std::string trimmed = options.substr(0, options.find_last_not_of(' ') + 1);
-  below = &next;
   // Never destroyed, since exit handlers may build.
   additions = new Additions{trimmed, join(words, " "), " options-" + digest_of(trimmed).hex().substr(0, kDigits)};
 

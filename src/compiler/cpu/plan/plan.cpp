@@ -80,7 +80,7 @@ class Planner {
  private:
   void become_lanes(WidthChoice choice) {
     for (Function* function : functions_) prepare_lanes(*function, optimizer_);
-    plan_.choice = choice;
+    plan_.choice = std::move(choice);
   }
 
   void become_scalar(const char* reason) {

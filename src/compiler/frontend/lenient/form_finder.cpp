@@ -163,11 +163,9 @@ void FormFinder::see_pointer_mismatch(const clang::Diagnostic& error) {
       cat("a pointer without an address space cannot point to ", space, " memory", is_constant ? "" : " in ",
           is_constant ? "" : language(), "; declare it '", space, '\'', is_constant ? "" : kOrNewer);
   const bool has_private = spaces.contains(LangAS::opencl_private);
-  if (has_private && version_ < 200)
-    add(generic_pointers, where, advice);
-  else if (has_private && clang_.getLangOpts().OpenCLGenericAddressSpace)
+  if (has_private && version_ >= 200 && clang_.getLangOpts().OpenCLGenericAddressSpace)
     add(generic_pointers, where, "an array parameter points to private memory; declare it as a pointer");
-  else if (is_constant && spaces.contains(LangAS::opencl_generic))
+  else if ((has_private && version_ < 200) || (is_constant && spaces.contains(LangAS::opencl_generic)))
     add(generic_pointers, where, advice);
   else if (version_ < 200 && spaces.contains(LangAS::opencl_generic))
     add(named_pointers, where, "");
