@@ -22,6 +22,7 @@ std::string_view slowness_of(Instruction& instruction, const ShapeAnalysis& shap
   if (!pointer) return "";
   switch (choose_access_method(instruction, {pointer, shapes.of(pointer)})) {
     case AccessMethod::block:
+    case AccessMethod::table:
       return "";
     case AccessMethod::tested_block:
       return "an access is tested at run time for neighbouring addresses";

@@ -2,6 +2,7 @@
 
 #include "abi/cpu_kernel.h"
 #include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/small_tables.h"
 #include "compiler/vectorizer/transpose.h"
 
 namespace claro::compiler {
@@ -45,7 +46,8 @@ bool has_block_form(const Words& words, int64_t stride, bool is_load) {
 class WideAccess {
  public:
   WideAccess(Instruction& access, ValueForms& forms, WideBuilder& builder)
-      : builder_(builder),
+      : access_(access),
+        builder_(builder),
         addresses_(getLoadStorePointerOperand(&access), forms, builder),
         words_(access, addresses_.shape),
         stride_(addresses_.shape.stride),
@@ -54,6 +56,7 @@ class WideAccess {
         streamed_(access.getMetadata(annotation::kStreamed)) {}
 
   Wide load() {
+    if (method_ == AccessMethod::table) return {look_up(access_, addresses_, builder_)};
     return by_method([&](Value* first) { return load_block(first); }, [&] { return gather(); });
   }
 
@@ -239,6 +242,7 @@ class WideAccess {
     });
   }
 
+  const Instruction& access_;
   WideBuilder& builder_;
   Addresses addresses_;
   Words words_;
@@ -257,7 +261,7 @@ AccessMethod choose_access_method(const Instruction& access, const AddressPatter
   if (!plain_type || (ordered && !pattern.scratch)) return AccessMethod::lane_by_lane;
   if (!pattern.shape.is_strided() ||
       !has_block_form(Words(access, pattern.shape), pattern.shape.stride, isa<LoadInst>(access)))
-    return AccessMethod::scattered;
+    return reads_small_table(access, pattern) ? AccessMethod::table : AccessMethod::scattered;
   return pattern.has_certain_stride() ? AccessMethod::block : AccessMethod::tested_block;
 }
 

@@ -10,6 +10,7 @@ namespace claro::compiler {
 enum class AccessMethod {
   block,         ///< the lanes' data lie together
   tested_block,  ///< they probably do; if a test at run time says otherwise, as `scattered`
+  table,         ///< a look-up in registers that hold a small constant table
   scattered,     ///< a gather or scatter
   lane_by_lane,  ///< atomic, volatile, or of a type that has no vector form in memory
 };

@@ -4,7 +4,7 @@
 
 namespace claro::compiler {
 
-/// What the vectorizer needs to know about the processor. It emits generic IR whatever these say.
+/// What the vectorizer needs to know about the processor. Only for small tables does it emit IR that is not generic.
 struct VectorTarget {
   unsigned register_bytes = 16;
   unsigned register_count = 16;
