@@ -77,27 +77,25 @@ void record_launch(cl_command_buffer_khr handle, cl_command_queue, const cl_prop
 }  // namespace
 
 void* command_buffer_function(std::string_view name) {
-  for (const auto find : {
-           if_named<call::clCreateCommandBufferKHR, create>,
-           if_named<call::clRetainCommandBufferKHR, retain<CommandBuffer>>,
-           if_named<call::clReleaseCommandBufferKHR, release<CommandBuffer>>,
-           if_named<call::clFinalizeCommandBufferKHR, finalize>,
-           if_named<call::clGetCommandBufferInfoKHR, get_info>,
-           if_named<call::clEnqueueCommandBufferKHR, enqueue>,
-           if_named<call::clCommandBarrierWithWaitListKHR, Record<barrier>::run>,
-           if_named<call::clCommandCopyBufferKHR, Record<copy_buffer>::run>,
-           if_named<call::clCommandCopyBufferRectKHR, Record<copy_rectangle>::run>,
-           if_named<call::clCommandCopyBufferToImageKHR, Record<copy_to_image>::run>,
-           if_named<call::clCommandCopyImageKHR, Record<copy_image>::run>,
-           if_named<call::clCommandCopyImageToBufferKHR, Record<copy_from_image>::run>,
-           if_named<call::clCommandFillBufferKHR, Record<fill_buffer>::run>,
-           if_named<call::clCommandFillImageKHR, Record<fill_image>::run>,
-           if_named<call::clCommandNDRangeKernelKHR, record_launch>,
-           if_named<call::clCommandSVMMemcpyKHR, Record<copy_memory>::run>,
-           if_named<call::clCommandSVMMemFillKHR, Record<fill_memory>::run>,
-       })
-    if (void* function = find(name)) return function;
-  return nullptr;
+  return find_entry(name, {
+                              if_named<call::clCreateCommandBufferKHR, create>,
+                              if_named<call::clRetainCommandBufferKHR, retain<CommandBuffer>>,
+                              if_named<call::clReleaseCommandBufferKHR, release<CommandBuffer>>,
+                              if_named<call::clFinalizeCommandBufferKHR, finalize>,
+                              if_named<call::clGetCommandBufferInfoKHR, get_info>,
+                              if_named<call::clEnqueueCommandBufferKHR, enqueue>,
+                              if_named<call::clCommandBarrierWithWaitListKHR, Record<barrier>::run>,
+                              if_named<call::clCommandCopyBufferKHR, Record<copy_buffer>::run>,
+                              if_named<call::clCommandCopyBufferRectKHR, Record<copy_rectangle>::run>,
+                              if_named<call::clCommandCopyBufferToImageKHR, Record<copy_to_image>::run>,
+                              if_named<call::clCommandCopyImageKHR, Record<copy_image>::run>,
+                              if_named<call::clCommandCopyImageToBufferKHR, Record<copy_from_image>::run>,
+                              if_named<call::clCommandFillBufferKHR, Record<fill_buffer>::run>,
+                              if_named<call::clCommandFillImageKHR, Record<fill_image>::run>,
+                              if_named<call::clCommandNDRangeKernelKHR, record_launch>,
+                              if_named<call::clCommandSVMMemcpyKHR, Record<copy_memory>::run>,
+                              if_named<call::clCommandSVMMemFillKHR, Record<fill_memory>::run>,
+                          });
 }
 
 }  // namespace claro::api

@@ -74,6 +74,13 @@ void* if_named(std::string_view name) {
   return name == Call::kInfo.name ? reinterpret_cast<void*>(Entry<Call, Act>::run) : nullptr;
 }
 
+/// The entry point of that name among some `if_named`, or null.
+inline void* find_entry(std::string_view name, std::initializer_list<void* (*)(std::string_view)> entries) {
+  for (const auto entry : entries)
+    if (void* function = entry(name)) return function;
+  return nullptr;
+}
+
 /// For a call whose check is all that there is to it.
 inline constexpr auto kDoNothing = [](auto...) {};
 

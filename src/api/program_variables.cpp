@@ -49,13 +49,13 @@ void enqueue_transfer(cl_command_queue queue, cl_program program, const char* na
 }  // namespace
 
 void* program_variable_function(std::string_view name) {
-  for (const auto find : {
-           if_named<call::clGetDeviceGlobalVariablePointerINTEL, get_pointer>,
-           if_named<call::clEnqueueReadGlobalVariableINTEL, enqueue_transfer<CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL>>,
-           if_named<call::clEnqueueWriteGlobalVariableINTEL, enqueue_transfer<CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL>>,
-       })
-    if (void* function = find(name)) return function;
-  return nullptr;
+  return find_entry(
+      name,
+      {
+          if_named<call::clGetDeviceGlobalVariablePointerINTEL, get_pointer>,
+          if_named<call::clEnqueueReadGlobalVariableINTEL, enqueue_transfer<CL_COMMAND_READ_GLOBAL_VARIABLE_INTEL>>,
+          if_named<call::clEnqueueWriteGlobalVariableINTEL, enqueue_transfer<CL_COMMAND_WRITE_GLOBAL_VARIABLE_INTEL>>,
+      });
 }
 
 }  // namespace claro::api

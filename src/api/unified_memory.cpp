@@ -80,21 +80,20 @@ cl_bitfield unified_memory_capabilities(const Device& device) {
 
 void* unified_memory_function(std::string_view name) {
   if (name == call::clSetKernelArgMemPointerINTEL::kInfo.name) return reinterpret_cast<void*>(set_pointer_extension());
-  for (const auto find : {
-           if_named<call::clHostMemAllocINTEL, allocate_on_host>,
-           if_named<call::clDeviceMemAllocINTEL, allocate<Type::device>>,
-           if_named<call::clSharedMemAllocINTEL, allocate<Type::shared>>,
-           if_named<call::clMemFreeINTEL, free_allocation<false>>,
-           if_named<call::clMemBlockingFreeINTEL, free_allocation<true>>,
-           if_named<call::clGetMemAllocInfoINTEL, get_allocation_info>,
-           if_named<call::clEnqueueMemcpyINTEL, enqueue_memory_copy<CL_COMMAND_MEMCPY_INTEL>>,
-           if_named<call::clEnqueueMemFillINTEL, Enqueue<CL_COMMAND_MEMFILL_INTEL, fill_memory>::run>,
-           if_named<call::clEnqueueMemsetINTEL, Enqueue<CL_COMMAND_MEMFILL_INTEL, set_memory>::run>,
-           if_named<call::clEnqueueMigrateMemINTEL, enqueue_hint<CL_COMMAND_MIGRATEMEM_INTEL>>,
-           if_named<call::clEnqueueMemAdviseINTEL, enqueue_hint<CL_COMMAND_MEMADVISE_INTEL>>,
-       })
-    if (void* function = find(name)) return function;
-  return nullptr;
+  return find_entry(name,
+                    {
+                        if_named<call::clHostMemAllocINTEL, allocate_on_host>,
+                        if_named<call::clDeviceMemAllocINTEL, allocate<Type::device>>,
+                        if_named<call::clSharedMemAllocINTEL, allocate<Type::shared>>,
+                        if_named<call::clMemFreeINTEL, free_allocation<false>>,
+                        if_named<call::clMemBlockingFreeINTEL, free_allocation<true>>,
+                        if_named<call::clGetMemAllocInfoINTEL, get_allocation_info>,
+                        if_named<call::clEnqueueMemcpyINTEL, enqueue_memory_copy<CL_COMMAND_MEMCPY_INTEL>>,
+                        if_named<call::clEnqueueMemFillINTEL, Enqueue<CL_COMMAND_MEMFILL_INTEL, fill_memory>::run>,
+                        if_named<call::clEnqueueMemsetINTEL, Enqueue<CL_COMMAND_MEMFILL_INTEL, set_memory>::run>,
+                        if_named<call::clEnqueueMigrateMemINTEL, enqueue_hint<CL_COMMAND_MIGRATEMEM_INTEL>>,
+                        if_named<call::clEnqueueMemAdviseINTEL, enqueue_hint<CL_COMMAND_MEMADVISE_INTEL>>,
+                    });
 }
 
 }  // namespace claro::api

@@ -1,14 +1,13 @@
 #include "compiler/frontend/static_initializers.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Evaluator.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "compiler/lowering/promote_variables.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
@@ -37,15 +36,8 @@ SmallVector<Function*> initializers_in(const GlobalVariable& list, SmallVector<F
 /// The evaluator keeps no generic pointer in memory, calls nothing outside, and sets no variable that others may
 /// define.
 void prepare_for_evaluation(Module& module) {
-  for (Function& function : module) {
-    if (function.isDeclaration()) continue;
-    SmallVector<AllocaInst*> variables;
-    for (Instruction& instruction : function.getEntryBlock())
-      if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
-        variables.push_back(variable);
-    DominatorTree dominators(function);
-    PromoteMemToReg(variables, dominators);
-  }
+  for (Function& function : module)
+    if (!function.isDeclaration()) promote_variables(function);
   replace_calls(module.getFunction(kEnterGuard), ConstantInt::get(Type::getInt32Ty(module.getContext()), 1));
   if (Function* leave = module.getFunction("__cxa_guard_release"))
     for (User* call : make_early_inc_range(leave->users())) cast<Instruction>(call)->eraseFromParent();

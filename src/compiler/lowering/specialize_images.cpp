@@ -2,17 +2,16 @@
 
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <map>
 #include <stdexcept>
 
 #include "compiler/common/ir.h"
+#include "compiler/lowering/promote_variables.h"
 #include "compiler/lowering/reference_graph.h"
 
 namespace claro::compiler {
@@ -47,15 +46,6 @@ void inline_conversions(Module& module) {
         throw std::runtime_error("the program declares a built-in function on images with another type");
     }
   }
-}
-
-void promote_variables(Function& function) {
-  SmallVector<AllocaInst*> variables;
-  for (Instruction& instruction : function.getEntryBlock())
-    if (auto* variable = dyn_cast<AllocaInst>(&instruction); variable && isAllocaPromotable(variable))
-      variables.push_back(variable);
-  DominatorTree dominators(function);
-  PromoteMemToReg(variables, dominators);
 }
 
 void fold_constants(Function& function) {
