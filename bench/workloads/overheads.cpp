@@ -30,10 +30,14 @@ void children(Workload& w) {
   w.launch("parent", {kChildCount}, {64}, w.output(firsts), size);
 }
 
-void large_buffer(Workload& w) {
-  const std::vector<uint32_t> words = w.random<uint32_t>(w.scaled(1 << 22), 0, 0x1p32);
+void unchanged_words(Workload& w, size_t count) {
+  const std::vector<uint32_t> words = w.random<uint32_t>(count, 0, 0x1p32);
   w.launch("empty", {1}, {1}, w.in_out(words, words));
 }
+
+void small_buffer(Workload& w) { unchanged_words(w, 1); }
+
+void large_buffer(Workload& w) { unchanged_words(w, w.scaled(1 << 22)); }
 
 void chain(Workload& w) {
   const int n = 1024;
@@ -49,6 +53,7 @@ void chain(Workload& w) {
 }  // namespace
 
 const Benchmark kFirstResult{"first_result", first_result}, kEmptyKernel{"empty", empty_kernel},
-    kChildren{"children", children}, kLargeBuffer{"empty", large_buffer}, kChain{"chain", chain};
+    kChildren{"children", children}, kSmallBuffer{"empty", small_buffer}, kLargeBuffer{"empty", large_buffer},
+    kChain{"chain", chain};
 
 }  // namespace claro::bench

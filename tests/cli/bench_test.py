@@ -33,7 +33,7 @@ class Bench(unittest.TestCase):
         self.assertGreaterEqual(len(report["kernels"]), 20)
         self.assertEqual([row["name"] for row in report["overheads"]],
                          ["startup", "launch_and_wait", "launch_queued", "chain_enqueued", "chain_replayed",
-                          "child_launch", "large_write", "large_read", "over_bandwidth", "over_fma_peak",
+                          "child_launch", "small_read", "large_write", "large_read", "over_bandwidth", "over_fma_peak",
                           "cold_build", "cold_ray_tracer", "cold_50_kernels", "warm_build", "resident_memory",
                           "memory_growth", "run_per_call", "trace_per_call", "trace_launches"])
         for row in report["kernels"] + report["overheads"][:-4]:

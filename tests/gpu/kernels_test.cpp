@@ -106,6 +106,38 @@ TEST_F(GpuKernels, FaultsOfNvidiasAssemblerAreAvoided) {
   EXPECT_THAT(read(out), ElementsAre(7, 49, 7, 0, 32764, 32764, 32764, 0));
 }
 
+TEST_F(GpuKernels, CopiesAndClearsOfEverySizeAndAlignmentTouchTheirOwnBytes) {
+  for (const auto& [type, count] : {std::pair{"uchar", 3},
+                                    {"uchar", 203},
+                                    {"ushort", 67},
+                                    {"uint", 7},
+                                    {"uint", 101},
+                                    {"ulong", 33},
+                                    {"uint4", 16},
+                                    {"uint4", 23}}) {
+    const std::string source = std::string("typedef struct { ") + type + " v[" + std::to_string(count) + "]; } S;" + R"(
+      kernel void k(global S* out, global const S* in, global uint* size, uint place) {
+        S copy = in[1], zeros = {0};
+        ((uchar*)&copy)[place] = 7;
+        ((uchar*)&zeros)[place] = 9;
+        out[1] = copy;
+        out[3] = zeros;
+        *size = sizeof(S);
+      })";
+    std::vector<cl_uchar> values(2048), expected(values.size(), 0xee);
+    std::iota(values.begin(), values.end(), 1);
+    const auto in = buffer(values), out = buffer(expected);
+    const auto size = buffer<cl_uint>(1);
+    run(kernel_with_tuning("0", source), {{1}}, out, in, size, 2);
+    const size_t bytes = read(size)[0];
+    std::copy_n(&values[bytes], bytes, &expected[bytes]);
+    std::fill_n(&expected[3 * bytes], bytes, 0);
+    expected[bytes + 2] = 7;
+    expected[3 * bytes + 2] = 9;
+    EXPECT_EQ(read(out), expected) << type << count;
+  }
+}
+
 TEST_F(GpuKernels, TunedCodeGivesTheSameBits) {
   constexpr std::string_view kSource = R"(kernel void k(global float* out, global const float* in, int n, int terms) {
       float x = in[get_global_id(0)], sum = x / n + rsqrt((float)n) * x;

@@ -43,7 +43,8 @@ struct State {
   std::map<Address, Block> blocks;
   size_t used = 0, private_bytes = 1024;
   std::atomic<Result> fault = kOk;
-  std::atomic<int> unfinished = 0, libraries = 0, graphs = 0, graph_launches = 0, tuned_launches = 0;
+  std::atomic<int> unfinished = 0, libraries = 0, graphs = 0, graph_launches = 0, lone_graph_launches = 0,
+                   tuned_launches = 0;
   std::atomic<bool> is_capturing = false, is_capture_spoilt = false, is_gated = false, is_gate_open = false;
   ContextTag primary;
 
@@ -420,12 +421,17 @@ Result cuGraphDestroy(GraphHandle graph) {
   --state.graphs;
   return status();
 }
-Result cuGraphAddKernelNode_v2(size_t* node, GraphHandle graph, const size_t* after, size_t count,
-                               const KernelNode* kernel) {
-  return graph->add(node, after, count, [k = *kernel](StreamHandle stream) {
+Result cuGraphExecKernelNodeSetParams_v2(GraphHandle executable, size_t node, const KernelNode* kernel) {
+  executable->nodes.at(node - 1) = [k = *kernel](StreamHandle stream) {
     return cuLaunchKernel(reinterpret_cast<LibraryHandle>(k.function), k.blocks[0], k.blocks[1], k.blocks[2],
                           k.threads[0], k.threads[1], k.threads[2], k.shared_bytes, stream, nullptr, nullptr);
-  });
+  };
+  return status();
+}
+Result cuGraphAddKernelNode_v2(size_t* node, GraphHandle graph, const size_t* after, size_t count,
+                               const KernelNode* kernel) {
+  const Result added = graph->add(node, after, count, nullptr);
+  return added != kOk ? added : cuGraphExecKernelNodeSetParams_v2(graph, *node, kernel);
 }
 Result cuGraphAddMemcpyNode(size_t* node, GraphHandle graph, const size_t* after, size_t count, const BoxCopy* box,
                             ContextHandle) {
@@ -443,7 +449,7 @@ Result cuGraphInstantiateWithFlags(GraphHandle* executable, GraphHandle graph, u
   return give(executable, new GraphTag(*graph)), unsafe_status();
 }
 Result cuGraphLaunch(GraphHandle executable, StreamHandle stream) {
-  ++state.graph_launches;
+  ++(executable->nodes.size() > 1 ? state.graph_launches : state.lone_graph_launches);
   for (const auto& node : executable->nodes)
     if (const Result result = node(stream); result != kOk) return result;
   return kOk;
@@ -460,6 +466,7 @@ Result cuMockOpenGate() {
 int cuMockCountLibraries() { return state.libraries; }
 int cuMockCountGraphs() { return state.graphs; }
 int cuMockCountGraphLaunches() { return state.graph_launches; }
+int cuMockCountLoneGraphLaunches() { return state.lone_graph_launches; }
 int cuMockCountTunedLaunches() { return state.tuned_launches; }
 }
 // NOLINTEND(readability-identifier-naming)

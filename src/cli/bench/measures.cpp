@@ -113,6 +113,14 @@ Probe transfer_time(const Task& task, void (Session::*transfer)()) {
   });
 }
 
+Probe small_read_time(const Task& task) {
+  return timed_and_verified(warmed_up(bench::kSmallBuffer, task), task, [](Session& session) {
+    const Stopwatch watch;
+    for (int done = 0; done < kLaunchesPerBatch; ++done) session.fetch();
+    return watch.seconds() / kLaunchesPerBatch;
+  });
+}
+
 /// A kernel's time over that of `native`, which does the same work as fast as the machine can. They take turns.
 Probe time_over_native(std::string_view kernel, const Task& task, const std::function<void()>& native) {
   const Probe host = fastest(task, [native] {
@@ -210,6 +218,7 @@ std::vector<Measure> all_measures() {
        {"chain_enqueued", overhead, seconds, kept, std::bind_front(kernel_time, bench::kChain)},
        {"chain_replayed", overhead, seconds, kept, replay_time},
        {"child_launch", overhead, seconds, kept, child_launch_time},
+       {"small_read", overhead, seconds, kept, small_read_time},
        {"large_write", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::reset); }},
        {"large_read", overhead, seconds, kept, [](const Task& task) { return transfer_time(task, &Session::fetch); }},
        {"over_bandwidth", overhead, factor, once, time_over_bandwidth},

@@ -33,6 +33,7 @@
 #include "compiler/nvptx/loads_in_flight.h"
 #include "compiler/nvptx/memory.h"
 #include "compiler/nvptx/recursion.h"
+#include "compiler/nvptx/wide_copies.h"
 #include "compiler/nvptx/write_ptx.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -60,8 +61,8 @@ constexpr StringLiteral kRestoreBranches =
 constexpr StringLiteral kUnrollRemainders = "function(loop-unroll<O2>,early-cse<memssa>,simplifycfg)";
 
 constexpr StringLiteral kFinish =
-    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-null-pointers,claro-gpu-atomic-sums,"
-    "claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,dce)";
+    "function(claro-gpu-copies,infer-alignment,infer-address-spaces,instcombine<no-verify-fixpoint>,"
+    "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,dce)";
 
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
 constexpr StringLiteral kAvoidFaults = "function(claro-gpu-reducible),claro-gpu-late-lanes";
@@ -263,6 +264,7 @@ void register_gpu_passes(PassBuilder& builder) {
                                 });
   register_named_pass<Function>(builder, "claro-restore-rare", restore_rare_branches);
   register_named_pass<Function>(builder, "claro-gpu-scalars", split_vectors);
+  register_named_pass<Function>(builder, "claro-gpu-copies", widen_copies);
   register_named_pass<Function>(builder, "claro-gpu-null-pointers", preserve_null_pointers);
   register_named_pass<Function>(builder, "claro-gpu-atomic-sums", keep_subnormals_in_atomic_sums);
   register_named_pass<Function>(builder, "claro-gpu-atomics", scope_atomics);

@@ -24,8 +24,6 @@ using abi::GpuPiece;
 namespace primitive = abi::primitive;
 
 constexpr Align kPieceAlignment = Align::Of<GpuPiece>();
-/// As wide as a load can be.
-constexpr Align kVectorAlignment = Align::Constant<16>();
 
 using Registers = std::array<Intrinsic::ID, 3>;
 constexpr Registers kThread{Intrinsic::nvvm_read_ptx_sreg_tid_x, Intrinsic::nvvm_read_ptx_sreg_tid_y,
@@ -252,8 +250,8 @@ SharedLayout::SharedLayout(Module& module) : module_(module) {
     if (variable.getAddressSpace() != kShared) continue;
     variables.push_back(&variable);
     // It takes no more room this way.
-    if (isAligned(kVectorAlignment, variable.getDataLayout().getTypeAllocSize(variable.getValueType())))
-      variable.setAlignment(std::max(kVectorAlignment, variable.getAlign().valueOrOne()));
+    if (isAligned(kWidestAccess, variable.getDataLayout().getTypeAllocSize(variable.getValueType())))
+      variable.setAlignment(std::max(kWidestAccess, variable.getAlign().valueOrOne()));
   }
   const LocalLayout layout = lay_out_local_variables(variables);
   for (const auto [variable, offset] : zip(variables, layout.offsets)) {

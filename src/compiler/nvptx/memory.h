@@ -7,6 +7,7 @@
 namespace claro::compiler::nvptx {
 
 constexpr unsigned kGeneric = 0, kGlobal = 1, kShared = 3;
+constexpr llvm::Align kWidestAccess = llvm::Align::Constant<16>();
 
 /// SPIR's numbers mean other things to NVPTX. Private pointers become generic ones, and `constant` memory becomes
 /// global memory whose loads are invariant, so that it has no limit of its own. Expects: SPIR's address spaces.

@@ -84,6 +84,8 @@ struct KernelNode {
   unsigned shared_bytes = 0;
   void** parameters = nullptr;
   std::array<void*, 3> unused{};
+
+  bool operator==(const KernelNode&) const = default;
 };
 
 struct FillNode {
@@ -147,6 +149,7 @@ struct FillNode {
   X(GraphAddMemsetNode, "", NodeHandle*, GraphHandle, const NodeHandle*, size_t, const FillNode*, ContextHandle) \
   X(GraphInstantiateWithFlags, "", ExecutableHandle*, GraphHandle, unsigned long long)                           \
   X(GraphLaunch, "", ExecutableHandle, StreamHandle)                                                             \
+  X(GraphExecKernelNodeSetParams, "_v2", ExecutableHandle, NodeHandle, const KernelNode*)                        \
   X(GraphExecDestroy, "", ExecutableHandle)                                                                      \
   X(LaunchKernel, "", FunctionHandle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,      \
     StreamHandle, void**, void**)

@@ -12,6 +12,9 @@ namespace {
 /// A kernel must ask for any more.
 constexpr uint64_t kUsualSharedBytes = 48 * kKiB;
 constexpr uint64_t kMostPrivateBytes = 511 * kKiB;
+/// A graph costs as much to make as it saves in this many launches.
+constexpr unsigned kLaunchesBeforeGraph = 8;
+constexpr size_t kMostGraphs = 8;
 
 /// Calls `run(blocks, threads, parameter)` for each piece.
 void for_each_grid(const abi::KernelInfo& kernel, const runtime::Launch& work, const abi::GpuPiece& addresses,
@@ -22,7 +25,7 @@ void for_each_grid(const abi::KernelInfo& kernel, const runtime::Launch& work, c
   for_each_piece(work.range, kernel.observes_groups, kGridGroups, addresses,
                  [&](const abi::GpuPiece& piece, const Shape& threads) {
                    std::memcpy(parameter.data(), &piece, sizeof piece);
-                   run(piece.groups, threads, parameter.data());
+                   run(piece.groups, threads, std::span(parameter.data(), sizeof piece + work.arguments.size()));
                  });
 }
 
@@ -108,19 +111,54 @@ void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint6
   if (may_block()) is_ready_ = true;
 }
 
-void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses) {
-  for_each_grid(kernel, work, addresses, [&](const Shape& blocks, const Shape& threads, void* parameter) {
-    launch(stream, blocks, threads, work.local_bytes, parameter);
-  });
+LaunchGraph* Code::graph_for(StreamHandle stream, const runtime::Launch& work, const KernelNode& node,
+                             std::span<const std::byte> parameter) {
+  const auto serves = [&](const LaunchGraph& graph) { return graph.stream == stream; };
+  if (LaunchGraph* graph = graphs_.find(serves)) return graph;
+  // Both sides of a trial must be launched alike.
+  if (!has_usual_stack() || (plain_launches_ < kLaunchesBeforeGraph && !work.binding.is_timed)) return nullptr;
+  const std::scoped_lock lock(graphs_mutex_);
+  if (graphs_.size() >= kMostGraphs) return nullptr;
+  try {
+    return &graphs_.add(std::make_unique<LaunchGraph>(gpu_, stream, node, parameter));
+  } catch (const runtime::DeviceError&) {  // as for lack of memory, which a plain launch does not need
+    plain_launches_ = 0;
+    return nullptr;
+  }
+}
+
+void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses,
+                  Bottleneck bottleneck) {
+  const bool wants_graph = bottleneck == Bottleneck::host || work.binding.is_timed;
+  for_each_grid(kernel, work, addresses,
+                [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
+                  const KernelNode node = grid(blocks, threads, work.local_bytes);
+                  if (LaunchGraph* graph = wants_graph ? graph_for(stream, work, node, parameter) : nullptr)
+                    return graph->launch(node, parameter);
+                  launch(stream, blocks, threads, work.local_bytes, parameter.data());
+                  ++plain_launches_;
+                });
+}
+
+void Code::prepare(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses) {
+  bool is_first = true;
+  for_each_grid(kernel, work, addresses,
+                [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
+                  if (!std::exchange(is_first, false)) return;
+                  const KernelNode node = grid(blocks, threads, work.local_bytes);
+                  if (LaunchGraph* graph = graph_for(stream, work, node, parameter)) graph->prepare(node, parameter);
+                });
 }
 
 bool Code::add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses) {
   if (!has_usual_stack()) return false;
-  for_each_grid(kernel, work, addresses, [&](const Shape& blocks, const Shape& threads, void* parameter) {
-    KernelNode node = grid(blocks, threads, work.local_bytes);
-    node.parameters = &parameter;
-    graph.add(node);
-  });
+  for_each_grid(kernel, work, addresses,
+                [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
+                  KernelNode node = grid(blocks, threads, work.local_bytes);
+                  void* first = parameter.data();
+                  node.parameters = &first;
+                  graph.add(node);
+                });
   return true;
 }
 

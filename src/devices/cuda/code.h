@@ -1,7 +1,8 @@
 #pragma once
 
-#include "devices/cuda/graph.h"
+#include "devices/cuda/launch_graph.h"
 #include "devices/cuda/launch_plan.h"
+#include "support/growing_list.h"
 
 namespace claro::cuda {
 
@@ -26,8 +27,12 @@ class Code : public runtime::LoadedCode {
   /// Puts it on the GPU, which a launch does too.
   FunctionHandle load();
   void launch(StreamHandle stream, Shape blocks, const Shape& threads, uint64_t local_bytes, const void* parameter);
+  /// What holds the stream up. A graph is the quicker launch for the host, and a plain one for the GPU.
+  enum class Bottleneck : uint8_t { host, gpu };
   /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
-  void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
+  void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses, Bottleneck bottleneck);
+  /// Does the host's share of that ahead, for a launch that is timed.
+  void prepare(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
   /// The same, as nodes. False, and nothing is added, if CUDA might first have to make room for its private memory.
   bool add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses);
 
@@ -49,6 +54,9 @@ class Code : public runtime::LoadedCode {
   [[nodiscard]] bool has_usual_stack() const;
   /// Without its parameter.
   KernelNode grid(const Shape& blocks, const Shape& threads, uint64_t local_bytes);
+  /// Null if a plain launch must do.
+  LaunchGraph* graph_for(StreamHandle stream, const runtime::Launch& work, const KernelNode& node,
+                         std::span<const std::byte> parameter);
   void check(Result result, const char* doing) const;
 
   Gpu& gpu_;
@@ -58,6 +66,9 @@ class Code : public runtime::LoadedCode {
   std::atomic<bool> is_ready_ = false;
   bool is_recursive_;
   std::once_flag large_shared_allowed_;
+  std::atomic<unsigned> plain_launches_ = 0;
+  std::mutex graphs_mutex_;
+  GrowingList<LaunchGraph> graphs_;  ///< they go before the library
 };
 
 inline Code& code_of(const runtime::Launch& launch) { return *static_cast<Code*>(launch.binding.code); }

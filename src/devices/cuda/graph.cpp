@@ -1,7 +1,5 @@
 #include "devices/cuda/graph.h"
 
-#include <utility>
-
 namespace claro::cuda {
 
 Graph::~Graph() {
@@ -9,14 +7,15 @@ Graph::~Graph() {
   if (executable_) gpu_.releases.add(0, [executable = executable_] { cu.GraphExecDestroy(executable); });
 }
 
-void Graph::finish() {
-  gpu_.check(cu.GraphInstantiateWithFlags(&executable_, draft_, 0), "making a graph");
-  cu.GraphDestroy(std::exchange(draft_, nullptr));
+void Graph::finish() { gpu_.check(cu.GraphInstantiateWithFlags(&executable_, draft_, 0), "making a graph"); }
+
+void Graph::replace_last(const KernelNode& kernel) {
+  gpu_.check(cu.GraphExecKernelNodeSetParams(executable_, last_, &kernel), "changing a graph");
 }
 
 void Graph::launch(StreamHandle stream) {
   const std::scoped_lock lock(launch_mutex_);
-  gpu_.check(cu.GraphLaunch(executable_, stream), "replaying a command buffer");
+  gpu_.check(cu.GraphLaunch(executable_, stream), "launching a graph");
 }
 
 }  // namespace claro::cuda

@@ -18,6 +18,8 @@ class Graph {
 
   /// After the last `add`.
   void finish();
+  /// Later launches run `kernel` in place of the one that was added last. Earlier ones are not affected.
+  void replace_last(const KernelNode& kernel);
   /// Any thread may call it. CUDA runs one launch of a graph after another, whatever their streams.
   void launch(StreamHandle stream);
 

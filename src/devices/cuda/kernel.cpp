@@ -17,8 +17,8 @@ constexpr size_t kMostSeriesPerShape = 3, kMostLargeShapes = 4;
 constexpr uint64_t kLargeItems = 1 << 20;
 /// The second launch shows which arguments change.
 constexpr int kMostWaits = 2;
-/// Code that is larger takes about a second to make.
-constexpr size_t kMostAwaitedPtx = 256 * kKiB;
+/// The first launch may be the only one, so it waits for code that takes up to a second to make; later ones a tenth.
+constexpr size_t kMostPtxAwaitedFirst = 256 * kKiB, kMostPtxAwaitedLater = 16 * kKiB;
 constexpr double kHotNanoseconds = 20e6;
 
 Code& code_in(const runtime::Variant& loaded) { return *static_cast<Code*>(loaded.loaded()); }
@@ -105,6 +105,7 @@ void Kernel::prepare(runtime::Launch& launch) {
   if (!code) code = &general();
   code->require_room();
   launch.binding = {code};
+  was_launched_.store(true, std::memory_order_relaxed);
 }
 
 Code* Kernel::tuned_code(runtime::Launch& launch) {
@@ -158,7 +159,8 @@ bool Kernel::is_worth_waiting() {
   // A kernel without loops ends too soon, and gains too little, to wait if there is any code to be had.
   if (!info_.has_loops) variants_.load_if_made(variants_.variant(encode(abi::GpuVariant{})));
   const runtime::Variant* made = variants_.all().find([](const runtime::Variant& each) { return each.loaded(); });
-  if (made && (!info_.has_loops || code_in(*made).ptx_bytes > kMostAwaitedPtx)) return false;
+  const size_t most_bytes = was_launched_ ? kMostPtxAwaitedLater : kMostPtxAwaitedFirst;
+  if (made && (!info_.has_loops || code_in(*made).ptx_bytes > most_bytes)) return false;
   --waits_left_;
   return true;
 }

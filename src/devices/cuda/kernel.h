@@ -72,6 +72,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   mutable runtime::Variants variants_;
   mutable std::atomic<runtime::Variant*> general_ = nullptr;
   std::atomic<int> waits_left_;
+  std::atomic<bool> was_launched_ = false;
 
   std::mutex shapes_mutex_;
   Shapes rest_;

@@ -1,7 +1,6 @@
 #include "devices/cuda/perform.h"
 
 #include "abi/printf_buffer.h"
-#include "devices/cuda/code.h"
 #include "devices/cuda/run_family.h"
 #include "runtime/module.h"
 #include "runtime/printf_output.h"
@@ -78,10 +77,14 @@ void Performer::gather_buffers(const runtime::Command& command) {
   machine_.memory.clearing.precede(stream_, clearings_);
 }
 
-void Performer::get_ready(const runtime::Command& command) {
+void Performer::get_ready(const runtime::Command& command, bool is_timed) {
   gather_buffers(command);
   const Gpu::Scope scope(machine_.gpu);
-  if (const auto* launch = std::get_if<runtime::Launch>(&command.work)) code_of(*launch).load();
+  const auto* launch = std::get_if<runtime::Launch>(&command.work);
+  if (!launch) return;
+  code_of(*launch).load();
+  if (is_timed && !launch->nesting)
+    code_of(*launch).prepare(stream_, *launch, {.program_variables = launch->program_variables});
 }
 
 cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context) {
@@ -171,7 +174,7 @@ cl_ulong Performer::launch(const runtime::Launch& work) {
   if (work.nesting)
     family = run_family(machine_, stream_, work, addresses);
   else
-    code_of(work).launch(stream_, work, addresses);
+    code_of(work).launch(stream_, work, addresses, bottleneck);
   if (printed.memory) {
     print(work, printed);
     machine_.printf_buffers.give_back(std::move(printed));

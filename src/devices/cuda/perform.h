@@ -2,6 +2,7 @@
 
 // Puts a command's work in a CUDA stream.
 
+#include "devices/cuda/code.h"
 #include "devices/cuda/machine.h"
 #include "devices/cuda/replay.h"
 #include "runtime/event.h"
@@ -22,10 +23,12 @@ class Performer {
   [[nodiscard]] bool blocks(const runtime::Command& command) const;
 
   /// Brings the command's buffers and code to the GPU, which its profile does not count. Throws runtime::DeviceError.
-  void get_ready(const runtime::Command& command);
+  void get_ready(const runtime::Command& command, bool is_timed);
   /// Only one thread at a time may perform what blocks. Returns the nanoseconds that a launch's descendants ran after
   /// it. Throws runtime::DeviceError.
   cl_ulong perform(const runtime::Work& work, runtime::Context& context);
+
+  std::atomic<Code::Bottleneck> bottleneck = Code::Bottleneck::host;
 
  private:
   struct Transfer {

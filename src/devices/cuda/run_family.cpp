@@ -118,7 +118,7 @@ class Rounds final : public Family::Relay {
     send_state();
     abi::GpuPiece addresses = addresses_;
     addresses.outbox = outbox_address();
-    code_of(root_).launch(stream_, root_, addresses);
+    code_of(root_).launch(stream_, root_, addresses, Code::Bottleneck::host);
     fetch_state(1);
     family.end_root(*outbox_of(0), ready_);
   }

@@ -58,7 +58,10 @@ const runtime::Launch* on_trial(const Command& command) {
   return launch && launch->binding.is_timed ? launch : nullptr;
 }
 
-bool is_timed(const Command& command) { return command.queue().profiles() || on_trial(command); }
+/// Without its event, nobody can ask for a command's times.
+bool is_profiled(const Command& command) { return command.queue().profiles() && command.is_handed_out; }
+
+bool is_timed(const Command& command) { return is_profiled(command) || on_trial(command); }
 
 StreamHandle open_stream(Gpu& gpu) {
   const Gpu::Scope scope(gpu);
@@ -107,7 +110,7 @@ Stream::Flight Stream::perform(Command& command) noexcept {
   Flight flight{&command};
   flight.fault = fault_of([&] {
     plan_replay(command);
-    performer_.get_ready(command);
+    performer_.get_ready(command, is_timed(command));
     if (is_timed(command)) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
     flight.descendant_nanoseconds = performer_.perform(command.work, command.context());
   });
@@ -126,7 +129,7 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<std::m
     drop(command);
     return nullptr;
   }
-  ++launched_;
+  if (++launched_ % kFlightsPerMark == 0) find_bottleneck(is_profiled(command));
   is_newest_awaited_ = awaited;
   if (has_failed || command.is_watched())
     hurry();
@@ -135,6 +138,15 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<std::m
   Command* next = has_failed ? nullptr : command.pipeline();
   lock.unlock();
   return next;
+}
+
+void Stream::find_bottleneck(bool is_timed) {
+  const Mark* earlier =
+      flights_.size() - landed_ > kFlightsPerMark ? &flights_.rbegin()[kFlightsPerMark].after : nullptr;
+  const Gpu::Scope scope(machine_.gpu);
+  // Between marks, a graph is the quicker launch for the GPU too.
+  const bool is_behind = !is_timed && earlier && *earlier && cu.EventQuery(earlier->get()) == Result::not_ready;
+  performer_.bottleneck = is_behind ? Code::Bottleneck::gpu : Code::Bottleneck::host;
 }
 
 bool Stream::work_until(const auto& done, bool is_alone) noexcept {
@@ -231,6 +243,7 @@ void Stream::poll() noexcept {
     if (result == Result::not_ready) return;
     if (result == Result::success) {
       landed_ = std::min<size_t>(marked - flights_.begin() + 1, flights_.size());
+      if (landed_ == flights_.size()) performer_.bottleneck = Code::Bottleneck::host;
       continue;
     }
     lock.unlock();
@@ -271,7 +284,7 @@ void Stream::finish(Flight& flight) noexcept {
   }
   if (ReplayPlan* plan = plan_of(command.work)) plan->report(flight.fault ? nullptr : &siblings_.clock);
   if (flight.fault) return command.fail(flight.fault);
-  if (!command.queue().profiles()) {
+  if (!is_profiled(command)) {
     command.begin();
     return command.end();
   }

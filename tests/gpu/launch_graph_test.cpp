@@ -1,0 +1,87 @@
+// A kernel that is launched often goes through a graph of its own, which must follow every change of the launch.
+
+#include <gmock/gmock.h>
+
+#include <span>
+#include <thread>
+
+#include "common/environment.h"
+#include "common/new_process.h"
+#include "common/opencl_fixture.h"
+#include "gpu/host_cuda.h"
+
+namespace claro::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view kMix = R"(kernel void k(global uint* v, uint step, local uint* slots) {
+    slots[get_local_id(0)] = step;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    v[get_global_id(0)] = v[get_global_id(0)] * 3 + slots[get_local_size(0) - 1] + get_local_size(0);
+  })";
+
+/// Nothing waits until the end, so the graph changes while its earlier launches are still to run.
+void mix_and_check(const Session& session, const Program& program, cl_uint steps) {
+  constexpr size_t kWords = 2048;
+  const auto queue = session.make_queue(0);
+  const Kernel kernel = Session::kernel(program, "k");
+  std::vector<cl_uint> expected(2 * kWords);
+  const std::array buffers{session.buffer<cl_uint>(kWords), session.buffer<cl_uint>(kWords)};
+  for (cl_uint step = 0; step < steps; ++step) {
+    const size_t which = step / 3 % 2, local = 32 << step / 5 % 3, global = 256 * (1 + step / 7 % 4);
+    const size_t offset = step / 11 % 2 * 1024;
+    const cl_uint value = step / 2;
+    set_arguments(kernel, buffers[which], value);
+    check(clSetKernelArg(kernel, 2, local * sizeof(cl_uint), nullptr));
+    check(clEnqueueNDRangeKernel(queue, kernel, 1, &offset, &global, &local, 0, nullptr, nullptr));
+    for (cl_uint& word : std::span(expected).subspan(which * kWords + offset, global)) word = word * 3 + value + local;
+  }
+  check(clFinish(queue));
+  if (is_mock()) return;
+  std::vector<cl_uint> got = session.read(buffers[0]);
+  std::ranges::copy(session.read(buffers[1]), std::back_inserter(got));
+  EXPECT_TRUE(got == expected);
+}
+
+TEST_IN_NEW_PROCESS(RepeatedLaunchesKeepTheirOwnArgumentsAndRanges) {
+  const Session session(CL_DEVICE_TYPE_GPU);
+  {
+    const Program program = session.build(kMix);
+    std::array<std::jthread, 12> more_queues_than_graphs;
+    for (std::jthread& thread : more_queues_than_graphs)
+      thread = std::jthread([&] { mix_and_check(session, program, is_mock() ? 100 : 5000); });
+  }
+  if (!is_mock()) return;
+  EXPECT_GT(cuda("cuMockCountLoneGraphLaunches"), 0);
+  while (cuda("cuMockCountGraphs") != 0) sched_yield();
+}
+
+TEST_IN_NEW_PROCESS(OnlyAKernelThatIsLaunchedOftenGetsAGraph) {
+  const ScopedVariable general("CLARO_GPU_TUNING", "0");
+  const Session session(CL_DEVICE_TYPE_GPU);
+  if (!is_mock()) return;
+  const Kernel empty = session.kernel("kernel void k() {}", "k");
+  for (int launch = 0; launch < 20; ++launch) check(session.enqueue(empty, {{1}}));
+  check(clFinish(session.queue()));
+  EXPECT_EQ(cuda("cuMockCountLoneGraphLaunches"), 12);
+}
+
+TEST_IN_NEW_PROCESS(BlockingLaunchesTellWhichGraphFaulted) {
+  const ScopedVariable general("CLARO_GPU_TUNING", "0"), blocking("CUDA_LAUNCH_BLOCKING", "1");
+  Session session(CL_DEVICE_TYPE_GPU);
+  if (is_mock()) return;
+  const auto word = session.buffer<cl_uint>(1);
+  const Kernel sound = session.kernel("kernel void sound() {}", "sound");
+  const Kernel store = session.kernel("kernel void store(global int* v, long i) { v[i] = 1; }", "store");
+  for (cl_long step = 0; step < 40; ++step) {
+    set_arguments(store, word, step == 30 ? cl_long{1} << 40 : 0);
+    std::ignore = session.enqueue(sound, {{1}});
+    std::ignore = session.enqueue(store, {{1}});
+  }
+  EXPECT_NE(clFinish(session.queue()), CL_SUCCESS);
+  EXPECT_THAT(session.take_messages(), HasSubstr("'store'"));
+}
+
+}  // namespace
+}  // namespace claro::test
