@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include <bit>
 #include <numeric>
 
 #include "common/environment.h"
@@ -136,6 +137,31 @@ TEST_F(GpuKernels, CopiesAndClearsOfEverySizeAndAlignmentTouchTheirOwnBytes) {
     expected[3 * bytes + 2] = 9;
     EXPECT_EQ(read(out), expected) << type << count;
   }
+}
+
+TEST_F(GpuKernels, SumsThatMoveToTheMultiplierKeepTheirTerms) {
+  const Kernel mixing = kernel(R"(kernel void k(global uint* v) {
+      uint a = v[0], b = v[1], c = v[2];
+      #pragma unroll
+      for (uint i = 1; i <= 40; ++i) {
+        const uint shared = a + (b ^ c ^ rotate(a, 3U)) + c + c + i * 77777;
+        a = rotate(b, 5U) + shared + (rotate(c, 9U) ^ b >> 3) + (a | b << 7);
+        b = c ^ rotate(shared, 11U) ^ shared >> 5;
+        c = shared;
+      }
+      v[0] = a, v[1] = b, v[2] = c;
+    })",
+                               "k");
+  cl_uint a = 0x12345678, b = 0x9abcdef0, c = 7;
+  const auto words = buffer(std::vector{a, b, c});
+  run(mixing, {{1}}, words);
+  for (cl_uint i = 1; i <= 40; ++i) {
+    const cl_uint shared = a + (b ^ c ^ std::rotl(a, 3)) + c + c + i * 77777;
+    a = std::rotl(b, 5) + shared + (std::rotl(c, 9) ^ b >> 3) + (a | b << 7);
+    b = c ^ std::rotl(shared, 11) ^ shared >> 5;
+    c = shared;
+  }
+  EXPECT_THAT(read(words), ElementsAre(a, b, c));
 }
 
 TEST_F(GpuKernels, TunedCodeGivesTheSameBits) {

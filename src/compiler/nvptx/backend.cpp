@@ -30,6 +30,7 @@
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/float_atomics.h"
 #include "compiler/nvptx/instructions.h"
+#include "compiler/nvptx/integer_units.h"
 #include "compiler/nvptx/loads_in_flight.h"
 #include "compiler/nvptx/memory.h"
 #include "compiler/nvptx/recursion.h"
@@ -202,8 +203,10 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
     entry = &specialize(*module, plan, *machine);
     hoist_read_only_loads(*entry);
   }
-  Value* zero = nullptr;
-  hide_late_constants(*entry, [&] { return zero ? zero : zero = load_zero(*entry, plan); });
+  Value *zero = nullptr, *one = nullptr;
+  hide_late_constants(*entry, [&] { return zero ? zero : zero = load_hidden(0, *entry, plan); });
+  if (!kernel.is_unoptimized)
+    balance_integer_units(*entry, [&] { return one ? one : one = load_hidden(1, *entry, plan); });
   for_each(*module, drop_needless_flushes);
   optimize(*module, *machine, kAvoidFaults);
   verify(*module, "optimisation");

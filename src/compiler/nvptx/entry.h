@@ -35,7 +35,7 @@ struct EntryPlan {
 /// Expects: `kernel` alone calls the primitives that are left.  Guarantees: none is left.
 llvm::Function& make_entry(llvm::Function& kernel, const EntryPlan& plan, SharedLayout& shared);
 
-/// Loads GpuPiece::zero at the start of `entry`.
-llvm::Value* load_zero(llvm::Function& entry, const EntryPlan& plan);
+/// `value`, though no compiler can tell.
+llvm::Value* load_hidden(uint32_t value, llvm::Function& entry, const EntryPlan& plan);
 
 }  // namespace claro::compiler::nvptx

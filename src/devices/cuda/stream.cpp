@@ -117,7 +117,7 @@ Stream::Flight Stream::perform(Command& command) noexcept {
   return flight;
 }
 
-Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<std::mutex>& lock) noexcept {
+Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<SpinningMutex>& lock) noexcept {
   Command& command = *flight.command;
   // Under the lock, because a mark vouches for every flight before it in the list.
   const bool timed = is_timed(command);

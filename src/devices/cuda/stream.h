@@ -5,6 +5,7 @@
 
 #include "devices/cuda/clock.h"
 #include "devices/cuda/perform.h"
+#include "devices/cuda/spinning_mutex.h"
 
 namespace claro::cuda {
 
@@ -46,7 +47,7 @@ class Stream {
 
   Flight perform(runtime::Command& command) noexcept;
   /// Lets go of the lock. Returns the queue's next command, if it may now be submitted.
-  runtime::Command* add_flight(Flight flight, bool awaited, std::unique_lock<std::mutex>& lock) noexcept;
+  runtime::Command* add_flight(Flight flight, bool awaited, std::unique_lock<SpinningMutex>& lock) noexcept;
   /// Needs the lock. The newest flight has a mark, as has the one `kFlightsPerMark` before it.
   void find_bottleneck(bool is_timed);
   /// Fails a command that there is no memory to keep track of, after those ahead of it.
@@ -66,7 +67,7 @@ class Stream {
   StreamHandle handle_;
   Performer performer_;
 
-  std::mutex mutex_;
+  SpinningMutex mutex_;
   std::deque<Flight> flights_;
   size_t landed_ = 0;  ///< how many of them
   std::deque<Attended> attended_;
