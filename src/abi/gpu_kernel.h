@@ -33,6 +33,7 @@ struct alignas(16) GpuPiece {
   uint32_t dimensions;
   std::array<uint64_t, 3> global_size, global_offset, group_count, first_group;
   std::array<uint32_t, 3> enqueued_local_size;
+  uint32_t one = 1;  ///< like `zero`
   uint64_t printf_buffer, program_variables, outbox;
 };
 

@@ -43,7 +43,7 @@ Variant& Variants::variant(const Bytes& key) {
   if (Variant* known = find()) return *known;
   auto added = std::make_unique<Variant>(
       key, module_.settings(),
-      [program = module_.portable(), name = code_key(key), assembler = assembler_](Attempt& attempt) {
+      [program = module_.portable(), name = code_key(key), assembler = assembler_.run](Attempt& attempt) {
         Compiled compiled{make_code(*program, name, attempt)};
         if (assembler) compiled.machine_code = assembler(compiled.code, attempt);
         return compiled;
@@ -74,19 +74,24 @@ LoadedCode* Variants::load_if_made(Variant& variant) {
   if (variant.is_looked_up_) return nullptr;
   const abi::CodeKey key = code_key(variant.key);
   const CompileSettings& settings = module_.settings();
-  std::optional<Bytes> code = module_.code_in_binary(key);
-  if (!code) code = cached_code(*module_.portable(), key, settings);
-  if (!code) {
-    variant.is_looked_up_ = true;
-    return nullptr;
+  const DeferCancellation deferred;
+  if (std::optional<Bytes> code = module_.code_in_binary(key)) {
+    Compiled compiled{std::move(*code)};
+    if (assembler_.run) {
+      Attempt attempt(settings, Urgency::awaited);
+      compiled.machine_code = assembler_.run(compiled.code, attempt);
+    }
+    return &load(variant, compiled);
   }
-  Compiled compiled{std::move(*code)};
-  if (assembler_) {
-    const DeferCancellation deferred;
-    Attempt attempt(settings, Urgency::awaited);
-    compiled.machine_code = assembler_(compiled.code, attempt);
+  // A process that ended between the two steps has left only the first in the cache.
+  if (std::optional<Bytes> code = cached_code(*module_.portable(), key, settings)) {
+    if (std::optional<Bytes> machine_code = assembler_.run ? assembler_.find_in_cache(*code, settings) : Bytes()) {
+      Compiled compiled{std::move(*code), std::move(*machine_code)};
+      return &load(variant, compiled);
+    }
   }
-  return &load(variant, compiled);
+  variant.is_looked_up_ = true;
+  return nullptr;
 }
 
 LoadedCode& Variants::await(Variant& variant) {

@@ -98,9 +98,13 @@ class Variants {
     ~Source() = default;
   };
   /// Turns the compiler's code into machine code, on any thread. It may outlive the kernel.
-  using Assembler = std::function<Bytes(const Bytes& code, Attempt&)>;
+  struct Assembler {
+    std::function<Bytes(const Bytes& code, Attempt&)> run;  ///< null if the device needs none
+    std::function<std::optional<Bytes>(const Bytes& code, const CompileSettings&)> find_in_cache;
+  };
 
-  Variants(Module& module, const abi::KernelInfo& kernel, Source& source, Tuning mode, Assembler assembler = nullptr)
+  Variants(Module& module, const abi::KernelInfo& kernel, Source& source, Tuning mode,
+           Assembler assembler = Assembler())
       : tuning(mode), module_(module), kernel_(kernel), source_(source), assembler_(std::move(assembler)) {}
 
   /// It begins with those that the program's binary has.

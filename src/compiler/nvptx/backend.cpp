@@ -203,10 +203,9 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
     entry = &specialize(*module, plan, *machine);
     hoist_read_only_loads(*entry);
   }
-  Value *zero = nullptr, *one = nullptr;
-  hide_late_constants(*entry, [&] { return zero ? zero : zero = load_hidden(0, *entry, plan); });
-  if (!kernel.is_unoptimized)
-    balance_integer_units(*entry, [&] { return one ? one : one = load_hidden(1, *entry, plan); });
+  Value* zero = nullptr;
+  hide_late_constants(*entry, [&] { return zero ? zero : zero = load_hidden(Hidden::zero, *entry, plan); });
+  if (!kernel.is_unoptimized) balance_integer_units(*entry, [&] { return load_hidden(Hidden::one, *entry, plan); });
   for_each(*module, drop_needless_flushes);
   optimize(*module, *machine, kAvoidFaults);
   verify(*module, "optimisation");

@@ -317,10 +317,10 @@ Function& make_entry(Function& kernel, const EntryPlan& plan, SharedLayout& shar
   return entry;
 }
 
-Value* load_hidden(uint32_t value, Function& entry, const EntryPlan& plan) {
+Value* load_hidden(Hidden constant, Function& entry, const EntryPlan& plan) {
   IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Value* zero = Thread(entry, plan, builder).load(builder.getInt32Ty(), offsetof(GpuPiece, zero));
-  return value == 0 ? zero : builder.CreateAdd(zero, builder.getInt32(value));
+  return Thread(entry, plan, builder)
+      .load(builder.getInt32Ty(), constant == Hidden::zero ? offsetof(GpuPiece, zero) : offsetof(GpuPiece, one));
 }
 
 }  // namespace claro::compiler::nvptx

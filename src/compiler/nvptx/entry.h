@@ -35,7 +35,8 @@ struct EntryPlan {
 /// Expects: `kernel` alone calls the primitives that are left.  Guarantees: none is left.
 llvm::Function& make_entry(llvm::Function& kernel, const EntryPlan& plan, SharedLayout& shared);
 
-/// `value`, though no compiler can tell.
-llvm::Value* load_hidden(uint32_t value, llvm::Function& entry, const EntryPlan& plan);
+enum class Hidden : uint8_t { zero, one };
+/// Loads that field of the GpuPiece at the start of `entry`.
+llvm::Value* load_hidden(Hidden constant, llvm::Function& entry, const EntryPlan& plan);
 
 }  // namespace claro::compiler::nvptx

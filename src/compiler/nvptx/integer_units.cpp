@@ -108,7 +108,7 @@ bool may_be_index(const Sum& sum) {
 }
 
 void add_by_multiplying(Sum& sum, Value* one) {
-  // The term that is ready last is added last, and a constant can only be the addend.
+  // The term that is ready last is added last.
   const auto rank = [&](Value* term) {
     auto* instruction = dyn_cast<Instruction>(term);
     return isa<Constant>(term) ? 0 : instruction && instruction->getParent() == sum.root->getParent() ? 2 : 1;
@@ -122,6 +122,11 @@ void add_by_multiplying(Sum& sum, Value* one) {
                                            "mad.lo.s32 $0, $1, $2, $3;", "=r,r,r,r", /*hasSideEffects=*/false);
   Value* total = sum.terms.front();
   for (Value* term : drop_begin(sum.terms)) {
+    // Reads of registers are the next limit. `one` needs none, but only where no constant takes its place.
+    if (isa<Constant>(total)) {
+      total = builder.CreateAdd(term, total);
+      continue;
+    }
     CallInst* call = builder.CreateCall(multiply_add, {term, one, total});
     call->setDoesNotAccessMemory();
     total = call;
@@ -132,7 +137,8 @@ void add_by_multiplying(Sum& sum, Value* one) {
 
 }  // namespace
 
-void balance_integer_units(Function& function, function_ref<Value*()> one) {
+void balance_integer_units(Function& function, function_ref<Value*()> load_one) {
+  Value* one = nullptr;
   for (BasicBlock& block : function) {
     SmallVector<Sum, 0> sums;
     Load load = load_of(block, sums);
@@ -152,7 +158,8 @@ void balance_integer_units(Function& function, function_ref<Value*()> one) {
       seen += sum.double_additions();
       if (moved * movable >= seen * wanted) continue;
       moved += sum.double_additions();
-      add_by_multiplying(sum, one());
+      if (!one) one = load_one();
+      add_by_multiplying(sum, one);
     }
   }
 }

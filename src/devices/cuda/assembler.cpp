@@ -48,6 +48,19 @@ abi::AssemblerAnswer ask(const Bytes& job, const std::string& kernel, runtime::A
   }
 }
 
+Bytes assemble(const abi::AssemblerJob& job, const std::string& kernel, runtime::Attempt& attempt) {
+  const Bytes message = encode(job);
+  const Digest key = digest_of(message);
+  const std::optional<runtime::Cache>& cache = attempt.settings.cache;
+  const runtime::Cache::Claim claim = attempt.claim(key);
+  if (std::optional<Bytes> known = cache ? cache->load(key) : std::nullopt) return std::move(*known);
+
+  abi::AssemblerAnswer answer = ask(message, kernel, attempt);
+  if (answer.outcome == Outcome::refused) throw refusal(kernel, job.ptx, answer.output);
+  if (cache && answer.outcome == Outcome::assembled) cache->store(key, answer.output);
+  return std::move(answer.output);
+}
+
 /// Where the `asm` statement is that line `number` of `ptx` comes from; empty for any other line.
 std::string_view source_of_line(std::string_view ptx, size_t number) {
   std::string_view place;
@@ -67,22 +80,18 @@ std::string_view source_of_line(std::string_view ptx, size_t number) {
 bool has_assembler() { return !library_path().empty(); }
 
 runtime::Variants::Assembler assembler_for(const Gpu& gpu, const abi::KernelInfo& info) {
-  if (!has_assembler()) return nullptr;
-  return [kernel = info.name, optimizes = !info.is_unoptimized,
-          chip = cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor))](
-             const Bytes& code, runtime::Attempt& attempt) {
-    const std::string ptx = decode<abi::GpuCode>(code).value_or(abi::GpuCode()).ptx;
-    const Bytes message = encode(abi::AssemblerJob{library_path(), chip, ptx, optimizes});
-    const Digest key = digest_of(message);
-    const std::optional<runtime::Cache>& cache = attempt.settings.cache;
-    const runtime::Cache::Claim claim = attempt.claim(key);
-    if (std::optional<Bytes> known = cache ? cache->load(key) : std::nullopt) return std::move(*known);
-
-    abi::AssemblerAnswer answer = ask(message, kernel, attempt);
-    if (answer.outcome == Outcome::refused) throw refusal(kernel, ptx, answer.output);
-    if (cache && answer.outcome == Outcome::assembled) cache->store(key, answer.output);
-    return std::move(answer.output);
+  if (!has_assembler()) return {};
+  const auto job_for = [optimizes = !info.is_unoptimized,
+                        chip = cat("sm_", gpu.attribute(DeviceAttribute::major),
+                                   gpu.attribute(DeviceAttribute::minor))](const Bytes& code) {
+    return abi::AssemblerJob{library_path(), chip, decode<abi::GpuCode>(code).value_or(abi::GpuCode()).ptx, optimizes};
   };
+  return {[job_for, kernel = info.name](const Bytes& code, runtime::Attempt& attempt) {
+            return assemble(job_for(code), kernel, attempt);
+          },
+          [job_for](const Bytes& code, const runtime::CompileSettings& settings) {
+            return settings.cache ? settings.cache->load(digest_of(encode(job_for(code)))) : std::nullopt;
+          }};
 }
 
 runtime::BuildError refusal(const std::string& kernel, std::string_view ptx, std::string_view log) {

@@ -1,6 +1,7 @@
 #include "devices/cuda/kernel.h"
 
 #include "devices/cuda/assembler.h"
+#include "devices/cuda/backoff.h"
 #include "devices/cuda/tuning.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -17,8 +18,8 @@ constexpr size_t kMostSeriesPerShape = 3, kMostLargeShapes = 4;
 constexpr uint64_t kLargeItems = 1 << 20;
 /// The second launch shows which arguments change.
 constexpr int kMostWaits = 2;
-/// The first launch may be the only one, so it waits for code that takes up to a second to make; later ones a tenth.
-constexpr size_t kMostPtxAwaitedFirst = 256 * kKiB, kMostPtxAwaitedLater = 16 * kKiB;
+/// Code that is larger takes about a second to make.
+constexpr size_t kMostAwaitedPtx = 256 * kKiB;
 constexpr double kHotNanoseconds = 20e6;
 
 Code& code_in(const runtime::Variant& loaded) { return *static_cast<Code*>(loaded.loaded()); }
@@ -147,11 +148,22 @@ Code* Kernel::code_for(runtime::Variant& tuned, bool has_held) {
     variants_.want(tuned, runtime::Urgency::awaited);
     expect(nullptr);
     module_.expect_kernels_after(info_, nullptr);
-    return static_cast<Code*>(&variants_.await(tuned));
+    // The first launch may be the only one.
+    if (variants_.tuning == Tuning::at_once || !was_launched_) return static_cast<Code*>(&variants_.await(tuned));
+    awaited_ = &tuned;
   }
+  if (awaited_ == &tuned) return await_while_gpu_is_busy(tuned);
   // Without the assembler, CUDA would assemble it while a launch waits.
   if (has_assembler()) variants_.want(tuned, has_held ? runtime::Urgency::better : runtime::Urgency::possible);
   return nullptr;
+}
+
+// That costs the GPU nothing, and keeps a burst of launches from all getting general code.
+Code* Kernel::await_while_gpu_is_busy(runtime::Variant& tuned) {
+  using enum runtime::Compilation::Stage;
+  for (Backoff backoff; tuned.stage() == queued || tuned.stage() == running; backoff.pause())
+    if (const Gpu::Scope scope(gpu_); gpu_.is_idle()) break;
+  return static_cast<Code*>(variants_.load_if_made(tuned));
 }
 
 bool Kernel::is_worth_waiting() {
@@ -159,8 +171,7 @@ bool Kernel::is_worth_waiting() {
   // A kernel without loops ends too soon, and gains too little, to wait if there is any code to be had.
   if (!info_.has_loops) variants_.load_if_made(variants_.variant(encode(abi::GpuVariant{})));
   const runtime::Variant* made = variants_.all().find([](const runtime::Variant& each) { return each.loaded(); });
-  const size_t most_bytes = was_launched_ ? kMostPtxAwaitedLater : kMostPtxAwaitedFirst;
-  if (made && (!info_.has_loops || code_in(*made).ptx_bytes > most_bytes)) return false;
+  if (made && (!info_.has_loops || code_in(*made).ptx_bytes > kMostAwaitedPtx)) return false;
   --waits_left_;
   return true;
 }

@@ -59,6 +59,8 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   /// Null if it is not made and not worth the wait. Throws runtime::DeviceError.
   Code* code_for(runtime::Variant& tuned, bool has_held);
   bool is_worth_waiting();
+  /// Null if the GPU runs out of work first.
+  Code* await_while_gpu_is_busy(runtime::Variant& tuned);
   // These need `shapes_mutex_`.
   Shapes& shapes_of(const NdRange& range);
   void recall_series(Shapes& shapes);
@@ -73,6 +75,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   mutable std::atomic<runtime::Variant*> general_ = nullptr;
   std::atomic<int> waits_left_;
   std::atomic<bool> was_launched_ = false;
+  std::atomic<runtime::Variant*> awaited_ = nullptr;
 
   std::mutex shapes_mutex_;
   Shapes rest_;

@@ -17,6 +17,8 @@ constexpr size_t kInlineBytes = 64 * kKiB;
 constexpr size_t kSmallestCell = 256 * kKiB, kLargestCell = 2 * kMiB;
 constexpr size_t kBytesPerThread = 2 * kMiB;
 constexpr unsigned kMostThreads = 8;
+/// One thread copies this much in the time that it takes to pin buffers for another.
+constexpr size_t kBytesPerStaging = 32 * kMiB;
 /// What is larger would not stay in the cache anyway.
 constexpr size_t kCachedBytes = 16 * kMiB;
 
@@ -83,8 +85,9 @@ class Transfers::StagedCopy {
     if (volume(counts_) == 1) return move_cells(stream);
     if (stream) gpu_.await(stream);
     const size_t cores = std::max(std::thread::hardware_concurrency() / 2, 1U);
+    const size_t paid_for = 1 + (owner_.staged_bytes_ += volume(region_)) / kBytesPerStaging;
     const auto helpers = std::make_shared<FutexWord>(0);  // a helper still wakes it after this call is over
-    for (size_t i = 1; i < std::min({volume(region_) / kBytesPerThread, cores, size_t{kMostThreads}}); ++i) {
+    for (size_t i = 1; i < std::min({volume(region_) / kBytesPerThread, cores, paid_for, size_t{kMostThreads}}); ++i) {
       ++*helpers;
       const auto help = [this, helpers] {
         take_part();

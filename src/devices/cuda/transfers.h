@@ -62,6 +62,7 @@ class Transfers {
   Gpu& gpu_;
   SpinLock stagings_lock_;
   Staging* idle_stagings_ = nullptr;
+  std::atomic<uint64_t> staged_bytes_ = 0;  ///< of all the copies that threads could share
 };
 
 }  // namespace claro::cuda
