@@ -111,12 +111,31 @@ TEST_IN_NEW_PROCESS(AKernelWithLoopsRunsTunedCodeFromItsFirstLaunch) {
   const Kernel kernel = session.kernel(
       "kernel void k(global int* p, int n) { for (int i = 0; i < n; ++i) p[get_global_id(0)] += i; }", "k");
   const auto words = session.buffer<cl_int>(1024);
-  for (int n = 2; n < 7; ++n) session.run(kernel, {{1024}, {256}}, words, n);
-  const std::vector<cl_int> sums = session.read(words);
-  if (is_mock())
-    EXPECT_EQ(cuda("cuMockCountTunedLaunches"), 5);
-  else
-    EXPECT_EQ(sums, std::vector<cl_int>(1024, 1 + 3 + 6 + 10 + 15));
+  session.run(kernel, {{1024}, {256}}, words, 2);
+  check(clFinish(session.queue()));
+  if (is_mock()) {
+    EXPECT_EQ(cuda("cuMockCountTunedLaunches"), 1);
+    return;
+  }
+  for (int n = 3; n < 7; ++n) session.run(kernel, {{1024}, {256}}, words, n);
+  EXPECT_EQ(session.read(words), std::vector<cl_int>(1024, 1 + 3 + 6 + 10 + 15));
+}
+
+TEST_IN_NEW_PROCESS(LaunchesBehindABusyGpuWaitForTunedCode) {
+  const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
+  Session session(CL_DEVICE_TYPE_GPU);
+  if (!is_mock()) return;
+  const Kernel kernel = session.kernel(
+      "kernel void gated(global int* p, int n) { for (int i = 0; i < n; ++i) p[get_global_id(0)] += i; }", "gated");
+  const auto words = session.buffer<cl_int>(1024);
+  for (int n = 2; n < 7; ++n) {
+    set_arguments(kernel, words, n);
+    check(session.enqueue(kernel, {{1024}, {256}}));
+    cuda("cuMockAwaitGated");
+  }
+  cuda("cuMockOpenGate");
+  check(clFinish(session.queue()));
+  EXPECT_EQ(cuda("cuMockCountTunedLaunches"), 5);
 }
 
 TEST_IN_NEW_PROCESS(TheProcessExitsWhileKernelsAreTuned) {

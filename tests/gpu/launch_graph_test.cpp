@@ -67,6 +67,22 @@ TEST_IN_NEW_PROCESS(OnlyAKernelThatIsLaunchedOftenGetsAGraph) {
   EXPECT_EQ(cuda("cuMockCountLoneGraphLaunches"), 12);
 }
 
+TEST_IN_NEW_PROCESS(AProfiledLaunchHasAGraphFromTheStart) {
+  const Session session(CL_DEVICE_TYPE_GPU);
+  const auto queue = session.make_queue(CL_QUEUE_PROFILING_ENABLE);
+  const Kernel empty = session.kernel("kernel void k() {}", "k");
+  const size_t one = 1;
+  cl_event launched = nullptr;
+  check(clEnqueueNDRangeKernel(queue, empty, 1, nullptr, &one, nullptr, 0, nullptr, nullptr));
+  check(clEnqueueNDRangeKernel(queue, empty, 1, nullptr, &one, nullptr, 0, nullptr, &launched));
+  const Event event(launched);
+  check(clFinish(queue));
+  const auto time = [&](cl_profiling_info name) { return info<cl_ulong>(clGetEventProfilingInfo, launched, name); };
+  EXPECT_LE(time(CL_PROFILING_COMMAND_SUBMIT), time(CL_PROFILING_COMMAND_START));
+  EXPECT_LE(time(CL_PROFILING_COMMAND_START), time(CL_PROFILING_COMMAND_END));
+  if (is_mock()) EXPECT_EQ(cuda("cuMockCountLoneGraphLaunches"), 1);
+}
+
 TEST_IN_NEW_PROCESS(BlockingLaunchesTellWhichGraphFaulted) {
   const ScopedVariable general("CLARO_GPU_TUNING", "0"), blocking("CUDA_LAUNCH_BLOCKING", "1");
   Session session(CL_DEVICE_TYPE_GPU);
@@ -80,7 +96,7 @@ TEST_IN_NEW_PROCESS(BlockingLaunchesTellWhichGraphFaulted) {
     std::ignore = session.enqueue(store, {{1}});
   }
   EXPECT_NE(clFinish(session.queue()), CL_SUCCESS);
-  EXPECT_THAT(session.take_messages(), HasSubstr("'store'"));
+  EXPECT_THAT(session.take_messages(), HasSubstr("faulted in kernel 'store'"));
 }
 
 }  // namespace

@@ -448,6 +448,7 @@ Result cuGraphInstantiateWithFlags(GraphHandle* executable, GraphHandle graph, u
   ++state.graphs;
   return give(executable, new GraphTag(*graph)), unsafe_status();
 }
+Result cuGraphUpload(GraphHandle, StreamHandle) { return status(); }
 Result cuGraphLaunch(GraphHandle executable, StreamHandle stream) {
   ++(executable->nodes.size() > 1 ? state.graph_launches : state.lone_graph_launches);
   for (const auto& node : executable->nodes)

@@ -148,6 +148,7 @@ struct FillNode {
   X(GraphAddMemcpyNode, "", NodeHandle*, GraphHandle, const NodeHandle*, size_t, const BoxCopy*, ContextHandle)  \
   X(GraphAddMemsetNode, "", NodeHandle*, GraphHandle, const NodeHandle*, size_t, const FillNode*, ContextHandle) \
   X(GraphInstantiateWithFlags, "", ExecutableHandle*, GraphHandle, unsigned long long)                           \
+  X(GraphUpload, "", ExecutableHandle, StreamHandle)                                                             \
   X(GraphLaunch, "", ExecutableHandle, StreamHandle)                                                             \
   X(GraphExecKernelNodeSetParams, "_v2", ExecutableHandle, NodeHandle, const KernelNode*)                        \
   X(GraphExecDestroy, "", ExecutableHandle)                                                                      \

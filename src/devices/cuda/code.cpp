@@ -111,18 +111,17 @@ void Code::launch(StreamHandle stream, Shape blocks, const Shape& threads, uint6
   if (may_block()) is_ready_ = true;
 }
 
-LaunchGraph* Code::graph_for(StreamHandle stream, const runtime::Launch& work, const KernelNode& node,
-                             std::span<const std::byte> parameter) {
-  const auto serves = [&](const LaunchGraph& graph) { return graph.stream == stream; };
-  if (LaunchGraph* graph = graphs_.find(serves)) return graph;
-  // Both sides of a trial must be launched alike.
-  if (!has_usual_stack() || (plain_launches_ < kLaunchesBeforeGraph && !work.binding.is_timed)) return nullptr;
+LaunchGraph* Code::graph_for(StreamHandle stream) const {
+  return graphs_.find([&](const LaunchGraph& graph) { return graph.stream == stream; });
+}
+
+LaunchGraph* Code::add_graph(StreamHandle stream, const KernelNode& node, std::span<const std::byte> parameter) {
   const std::scoped_lock lock(graphs_mutex_);
-  if (graphs_.size() >= kMostGraphs) return nullptr;
+  plain_launches_ = 0;
+  if (!has_usual_stack() || graphs_.size() >= kMostGraphs) return nullptr;
   try {
     return &graphs_.add(std::make_unique<LaunchGraph>(gpu_, stream, node, parameter));
   } catch (const runtime::DeviceError&) {  // as for lack of memory, which a plain launch does not need
-    plain_launches_ = 0;
     return nullptr;
   }
 }
@@ -132,11 +131,13 @@ void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::G
   const bool wants_graph = bottleneck == Bottleneck::host || work.binding.is_timed;
   for_each_grid(kernel, work, addresses,
                 [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
-                  const KernelNode node = grid(blocks, threads, work.local_bytes);
-                  if (LaunchGraph* graph = wants_graph ? graph_for(stream, work, node, parameter) : nullptr)
-                    return graph->launch(node, parameter);
+                  if (wants_graph) {
+                    const KernelNode node = grid(blocks, threads, work.local_bytes);
+                    LaunchGraph* graph = graph_for(stream);
+                    if (!graph && ++plain_launches_ > kLaunchesBeforeGraph) graph = add_graph(stream, node, parameter);
+                    if (graph) return graph->launch(node, parameter);
+                  }
                   launch(stream, blocks, threads, work.local_bytes, parameter.data());
-                  ++plain_launches_;
                 });
 }
 
@@ -146,7 +147,10 @@ void Code::prepare(StreamHandle stream, const runtime::Launch& work, const abi::
                 [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
                   if (!std::exchange(is_first, false)) return;
                   const KernelNode node = grid(blocks, threads, work.local_bytes);
-                  if (LaunchGraph* graph = graph_for(stream, work, node, parameter)) graph->prepare(node, parameter);
+                  if (LaunchGraph* graph = graph_for(stream))
+                    graph->prepare(node, parameter);
+                  else
+                    add_graph(stream, node, parameter);
                 });
 }
 

@@ -31,7 +31,7 @@ class Code : public runtime::LoadedCode {
   enum class Bottleneck : uint8_t { host, gpu };
   /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
   void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses, Bottleneck bottleneck);
-  /// Does the host's share of that ahead, for a launch that is timed.
+  /// Does the host's share of that ahead, so that a launch that is timed shows only the GPU's.
   void prepare(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
   /// The same, as nodes. False, and nothing is added, if CUDA might first have to make room for its private memory.
   bool add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses);
@@ -54,9 +54,9 @@ class Code : public runtime::LoadedCode {
   [[nodiscard]] bool has_usual_stack() const;
   /// Without its parameter.
   KernelNode grid(const Shape& blocks, const Shape& threads, uint64_t local_bytes);
-  /// Null if a plain launch must do.
-  LaunchGraph* graph_for(StreamHandle stream, const runtime::Launch& work, const KernelNode& node,
-                         std::span<const std::byte> parameter);
+  // These give null if a plain launch must do.
+  [[nodiscard]] LaunchGraph* graph_for(StreamHandle stream) const;
+  LaunchGraph* add_graph(StreamHandle stream, const KernelNode& node, std::span<const std::byte> parameter);
   void check(Result result, const char* doing) const;
 
   Gpu& gpu_;

@@ -20,6 +20,8 @@ class Graph {
   void finish();
   /// Later launches run `kernel` in place of the one that was added last. Earlier ones are not affected.
   void replace_last(const KernelNode& kernel);
+  /// Does ahead what the first launch would.
+  void upload(StreamHandle stream) { gpu_.check(cu.GraphUpload(executable_, stream), "making a graph"); }
   /// Any thread may call it. CUDA runs one launch of a graph after another, whatever their streams.
   void launch(StreamHandle stream);
 

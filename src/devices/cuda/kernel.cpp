@@ -76,9 +76,15 @@ Code& Kernel::general() const {
   return code;
 }
 
-void Kernel::expect(const runtime::Launch*) {
-  if (!general_ && info_.specialization == abi::Specialization{})
-    variants_.want(variants_.variant(encode(abi::GpuVariant{})), runtime::Urgency::next);
+void Kernel::expect(const runtime::Launch* like) {
+  if (info_.specialization != abi::Specialization{}) return;
+  // Its first launch would wait for this. One guess is enough.
+  if (like && info_.has_loops && !was_launched_ && !has_guessed_)
+    if (const auto guess = guess_variant(info_, *like, static_cast<const Kernel*>(like->kernel)->info_, device_)) {
+      has_guessed_ = true;
+      variants_.want(variants_.variant(encode(*guess)), runtime::Urgency::next);
+    }
+  if (!general_) variants_.want(variants_.variant(encode(abi::GpuVariant{})), runtime::Urgency::next);
 }
 
 void Kernel::verify() const {
@@ -130,7 +136,7 @@ Code* Kernel::tuned_code(runtime::Launch& launch) {
     const bool has_held = shapes.served > 1;
     lock.unlock();
     try {
-      if (Code* code = code_for(*tuned, has_held)) return code;
+      if (Code* code = code_for(launch, *tuned, has_held)) return code;
     } catch (const runtime::DeviceError&) {  // the general code runs, or says what is wrong
       lock.lock();
       if (shapes.tuned == tuned) shapes.tuned = nullptr;
@@ -142,12 +148,12 @@ Code* Kernel::tuned_code(runtime::Launch& launch) {
   return made ? &code_in(*made) : nullptr;
 }
 
-Code* Kernel::code_for(runtime::Variant& tuned, bool has_held) {
+Code* Kernel::code_for(const runtime::Launch& launch, runtime::Variant& tuned, bool has_held) {
   if (runtime::LoadedCode* code = variants_.load_if_made(tuned)) return static_cast<Code*>(code);
-  if (variants_.tuning == Tuning::at_once || (!variants_.is_new(tuned) && is_worth_waiting())) {
+  if (variants_.tuning == Tuning::at_once || ((!was_launched_ || !variants_.is_new(tuned)) && is_worth_waiting())) {
     variants_.want(tuned, runtime::Urgency::awaited);
     expect(nullptr);
-    module_.expect_kernels_after(info_, nullptr);
+    module_.expect_kernels_after(info_, was_launched_ ? nullptr : &launch);
     // The first launch may be the only one.
     if (variants_.tuning == Tuning::at_once || !was_launched_) return static_cast<Code*>(&variants_.await(tuned));
     awaited_ = &tuned;

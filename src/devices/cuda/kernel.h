@@ -57,7 +57,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   /// Null if the launch must do with general code.
   Code* tuned_code(runtime::Launch& launch);
   /// Null if it is not made and not worth the wait. Throws runtime::DeviceError.
-  Code* code_for(runtime::Variant& tuned, bool has_held);
+  Code* code_for(const runtime::Launch& launch, runtime::Variant& tuned, bool has_held);
   bool is_worth_waiting();
   /// Null if the GPU runs out of work first.
   Code* await_while_gpu_is_busy(runtime::Variant& tuned);
@@ -74,7 +74,7 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   mutable runtime::Variants variants_;
   mutable std::atomic<runtime::Variant*> general_ = nullptr;
   std::atomic<int> waits_left_;
-  std::atomic<bool> was_launched_ = false;
+  std::atomic<bool> was_launched_ = false, has_guessed_ = false;
   std::atomic<runtime::Variant*> awaited_ = nullptr;
 
   std::mutex shapes_mutex_;

@@ -12,6 +12,7 @@ LaunchGraph::LaunchGraph(Gpu& gpu, StreamHandle served, const KernelNode& grid, 
   node.parameters = &first;
   graph_.add(node);
   graph_.finish();
+  graph_.upload(stream);
 }
 
 void LaunchGraph::prepare(const KernelNode& grid, std::span<const std::byte> parameter) {

@@ -54,6 +54,23 @@ abi::GpuVariant variant_for(const runtime::Launch& launch, const abi::KernelInfo
   return variant;
 }
 
+std::optional<abi::GpuVariant> guess_variant(const abi::KernelInfo& kernel, const runtime::Launch& like,
+                                             const abi::KernelInfo& launched, const runtime::Device& device) {
+  if (!launched.has_loops || kernel.observes_groups != launched.observes_groups ||
+      kernel.required_group_size != launched.required_group_size)
+    return std::nullopt;
+  abi::GpuVariant variant = variant_for(like, launched, device);
+  variant.constants.clear();
+  for (uint32_t index = 0; index < kernel.arguments.size(); ++index) {
+    const abi::ArgumentInfo& each = kernel.arguments[index];
+    if (!each.is_integer) continue;
+    const auto same = std::ranges::find(launched.arguments, each.name, &abi::ArgumentInfo::name);
+    if (same == launched.arguments.end() || !same->is_integer || same->size != each.size) return std::nullopt;
+    if (is_likely_a_size(value_of(*same, like), each)) variant.constants.push_back({index, value_of(*same, like)});
+  }
+  return variant;
+}
+
 bool serves(const abi::GpuVariant& variant, const runtime::Launch& launch, const abi::KernelInfo& kernel,
             const runtime::Device& device) {
   const NdRange& range = launch.range;

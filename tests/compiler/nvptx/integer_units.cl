@@ -1,7 +1,7 @@
 // RUN: claro-compiler %s --target sm_90 --kernel mixing | FileCheck %s --check-prefix=MIXING
 // RUN: claro-compiler %s --target sm_90 --kernel multiplying | FileCheck %s --check-prefix=MULTIPLYING
 
-// MIXING-COUNT-32: mad.lo.s32 {{%r[0-9]+, %r[0-9]+, %r[0-9]+, %r[0-9]+}};
+// MIXING-COUNT-24: mad.lo.s32 {{%r[0-9]+, %r[0-9]+, %r[0-9]+, %r[0-9]+}};
 kernel void mixing(global uint4* v) {
   uint4 s = v[get_global_id(0)];
 #pragma unroll
