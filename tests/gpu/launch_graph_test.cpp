@@ -86,17 +86,16 @@ TEST_IN_NEW_PROCESS(AProfiledLaunchHasAGraphFromTheStart) {
 TEST_IN_NEW_PROCESS(BlockingLaunchesTellWhichGraphFaulted) {
   const ScopedVariable general("CLARO_GPU_TUNING", "0"), blocking("CUDA_LAUNCH_BLOCKING", "1");
   Session session(CL_DEVICE_TYPE_GPU);
-  if (is_mock()) return;
   const auto word = session.buffer<cl_uint>(1);
   const Kernel sound = session.kernel("kernel void sound() {}", "sound");
-  const Kernel store = session.kernel("kernel void store(global int* v, long i) { v[i] = 1; }", "store");
+  const Kernel store = session.kernel("kernel void faulty(global int* v, long i) { v[i] = 1; }", "faulty");
   for (cl_long step = 0; step < 40; ++step) {
     set_arguments(store, word, step == 30 ? cl_long{1} << 40 : 0);
     std::ignore = session.enqueue(sound, {{1}});
     std::ignore = session.enqueue(store, {{1}});
   }
   EXPECT_NE(clFinish(session.queue()), CL_SUCCESS);
-  EXPECT_THAT(session.take_messages(), HasSubstr("faulted in kernel 'store'"));
+  EXPECT_THAT(session.take_messages(), HasSubstr("faulted in kernel 'faulty'"));
 }
 
 }  // namespace

@@ -26,6 +26,7 @@
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/nvptx/active_lanes.h"
 #include "compiler/nvptx/assembler_faults.h"
+#include "compiler/nvptx/barrier_loops.h"
 #include "compiler/nvptx/coarsening.h"
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/float_atomics.h"
@@ -260,6 +261,7 @@ void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-gpu-read-only", mark_read_only_loads);
   register_named_pass<Function>(builder, "claro-gpu-unroll-hints",
                                 [](Function& function, FunctionAnalysisManager& analyses) {
+                                  unroll_barrier_loops(function, analyses);
                                   hint_unrolling(function, analyses);
                                   unroll_for_loads_in_flight(function, analyses);
                                   hint_partial_unrolling(function, analyses);

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <list>
 #include <memory>
 #include <mutex>
+#include <string_view>
 
 #include "devices/cuda/backoff.h"
 #include "support/redirected_import.h"
@@ -83,6 +85,11 @@ void prepare_to_load_code() {
 }
 
 bool is_forked_child() { return is_forked.load(std::memory_order_relaxed); }
+
+bool is_launch_blocking() {
+  const char* value = getenv("CUDA_LAUNCH_BLOCKING");
+  return value && std::string_view(value) == "1";
+}
 
 bool BackgroundWork::is_allowed() { return !is_exiting; }
 

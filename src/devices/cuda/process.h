@@ -18,6 +18,9 @@ void prepare_to_load_code();
 /// CUDA does not survive a fork.
 bool is_forked_child();
 
+/// Whether CUDA_LAUNCH_BLOCKING is on.
+bool is_launch_blocking();
+
 /// Claro's own threads must not be inside CUDA while it shuts down with the process.
 class BackgroundWork {
  public:

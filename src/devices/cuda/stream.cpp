@@ -2,7 +2,6 @@
 
 #include "devices/cuda/backoff.h"
 #include "devices/cuda/code.h"
-#include "devices/cuda/process.h"
 #include "runtime/queue.h"
 #include "runtime/variants.h"
 #include "support/lasting_text.h"
@@ -123,12 +122,18 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<Spinni
   const bool timed = is_timed(command);
   if (!flight.fault && (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0))
     flight.fault = fault_of([&] { flight.after = machine_.gpu.mark(handle_, timed); });
+  if (ends_each_command_ && !flight.fault)
+    flight.fault = fault_of([&] {
+      const Gpu::Scope scope(machine_.gpu);
+      machine_.gpu.await(handle_);
+    });
   const bool has_failed = flight.fault;
   if (fault_of([&] { flights_.push_back(std::move(flight)); })) {
     lock.unlock();
     drop(command);
     return nullptr;
   }
+  if (ends_each_command_ && !has_failed) landed_ = flights_.size();  // so a fault has one suspect
   if (++launched_ % kFlightsPerMark == 0) find_bottleneck(is_profiled(command));
   is_newest_awaited_ = awaited;
   if (has_failed || command.is_watched())

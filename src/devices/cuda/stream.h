@@ -5,6 +5,7 @@
 
 #include "devices/cuda/clock.h"
 #include "devices/cuda/perform.h"
+#include "devices/cuda/process.h"
 #include "devices/cuda/spinning_mutex.h"
 
 namespace claro::cuda {
@@ -79,6 +80,7 @@ class Stream {
   std::atomic<uint64_t> launched_ = 0, retired_ = 0, watched_ = 0;  ///< counts of flights; the first `watched_` are
   std::atomic<bool> has_attended_ = false, is_parked_ = false;
   bool has_thread_ = false;
+  const bool ends_each_command_ = is_launch_blocking();
   FutexWord bell_ = 0;
 };
 
