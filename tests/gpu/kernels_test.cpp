@@ -139,6 +139,19 @@ TEST_F(GpuKernels, CopiesAndClearsOfEverySizeAndAlignmentTouchTheirOwnBytes) {
   }
 }
 
+TEST_F(GpuKernels, AnIndexedStructArgumentIsReadInPlace) {
+  std::array<cl_int, 101> table{};
+  std::iota(table.begin(), table.end(), 100);
+  const auto words = buffer(std::vector{99, 0, 7, 42});
+  run(kernel(R"(typedef struct { int first, rest[100]; } Table;
+      kernel void k(global int* v, char shift, Table table) {
+        v[get_global_id(0)] = table.rest[v[get_global_id(0)]] - table.first + shift;
+      })",
+             "k"),
+      {{4}}, words, cl_char{1}, table);
+  EXPECT_THAT(read(words), ElementsAre(101, 2, 9, 44));
+}
+
 TEST_F(GpuKernels, SumsThatMoveToTheMultiplierKeepTheirTerms) {
   const Kernel mixing = kernel(R"(kernel void k(global uint* v) {
       uint a = v[0], b = v[1], c = v[2];

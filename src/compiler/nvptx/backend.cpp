@@ -25,6 +25,7 @@
 #include "compiler/lowering/subnormals.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/nvptx/active_lanes.h"
+#include "compiler/nvptx/arguments_in_place.h"
 #include "compiler/nvptx/assembler_faults.h"
 #include "compiler/nvptx/barrier_loops.h"
 #include "compiler/nvptx/coarsening.h"
@@ -63,7 +64,8 @@ constexpr StringLiteral kRestoreBranches =
 constexpr StringLiteral kUnrollRemainders = "function(loop-unroll<O2>,early-cse<memssa>,simplifycfg)";
 
 constexpr StringLiteral kFinish =
-    "function(claro-gpu-copies,infer-alignment,infer-address-spaces,instcombine<no-verify-fixpoint>,"
+    "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-arguments,claro-gpu-copies,"
+    "infer-alignment,infer-address-spaces,"
     "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,dce)";
 
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
@@ -268,6 +270,7 @@ void register_gpu_passes(PassBuilder& builder) {
                                 });
   register_named_pass<Function>(builder, "claro-restore-rare", restore_rare_branches);
   register_named_pass<Function>(builder, "claro-gpu-scalars", split_vectors);
+  register_named_pass<Function>(builder, "claro-gpu-arguments", read_arguments_in_place);
   register_named_pass<Function>(builder, "claro-gpu-copies", widen_copies);
   register_named_pass<Function>(builder, "claro-gpu-null-pointers", preserve_null_pointers);
   register_named_pass<Function>(builder, "claro-gpu-atomic-sums", keep_subnormals_in_atomic_sums);

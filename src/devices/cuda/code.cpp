@@ -128,10 +128,9 @@ LaunchGraph* Code::add_graph(StreamHandle stream, const KernelNode& node, std::s
 
 void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses,
                   Bottleneck bottleneck) {
-  const bool wants_graph = bottleneck == Bottleneck::host || work.binding.is_timed;
   for_each_grid(kernel, work, addresses,
                 [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
-                  if (wants_graph) {
+                  if (bottleneck == Bottleneck::host) {
                     const KernelNode node = grid(blocks, threads, work.local_bytes);
                     LaunchGraph* graph = graph_for(stream);
                     if (!graph && ++plain_launches_ > kLaunchesBeforeGraph) graph = add_graph(stream, node, parameter);

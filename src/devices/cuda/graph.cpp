@@ -1,5 +1,7 @@
 #include "devices/cuda/graph.h"
 
+#include <utility>
+
 namespace claro::cuda {
 
 Graph::~Graph() {
@@ -7,7 +9,10 @@ Graph::~Graph() {
   if (executable_) gpu_.releases.add(0, [executable = executable_] { cu.GraphExecDestroy(executable); });
 }
 
-void Graph::finish() { gpu_.check(cu.GraphInstantiateWithFlags(&executable_, draft_, 0), "making a graph"); }
+void Graph::finish(Future future) {
+  gpu_.check(cu.GraphInstantiateWithFlags(&executable_, draft_, 0), "making a graph");
+  if (future == Future::fixed) cu.GraphDestroy(std::exchange(draft_, nullptr));
+}
 
 void Graph::replace_last(const KernelNode& kernel) {
   gpu_.check(cu.GraphExecKernelNodeSetParams(executable_, last_, &kernel), "changing a graph");

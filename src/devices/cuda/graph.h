@@ -16,9 +16,11 @@ class Graph {
   void add(const BoxCopy& copy) { append(cu.GraphAddMemcpyNode, &copy, gpu_.context()); }
   void add(const FillNode& fill) { append(cu.GraphAddMemsetNode, &fill, gpu_.context()); }
 
+  enum class Future : uint8_t { fixed, changing };
   /// After the last `add`.
-  void finish();
-  /// Later launches run `kernel` in place of the one that was added last. Earlier ones are not affected.
+  void finish(Future future = Future::fixed);
+  /// Later launches run `kernel` in place of the one that was added last. Earlier ones are not affected. It needs a
+  /// changing graph.
   void replace_last(const KernelNode& kernel);
   /// Does ahead what the first launch would.
   void upload(StreamHandle stream) { gpu_.check(cu.GraphUpload(executable_, stream), "making a graph"); }

@@ -79,7 +79,7 @@ Code& Kernel::general() const {
 void Kernel::expect(const runtime::Launch* like) {
   if (info_.specialization != abi::Specialization{}) return;
   // Its first launch would wait for this. One guess is enough.
-  if (like && info_.has_loops && !was_launched_ && !has_guessed_)
+  if (like && info_.has_loops && !last_code_ && !has_guessed_)
     if (const auto guess = guess_variant(info_, *like, static_cast<const Kernel*>(like->kernel)->info_, device_)) {
       has_guessed_ = true;
       variants_.want(variants_.variant(encode(*guess)), runtime::Urgency::next);
@@ -112,7 +112,7 @@ void Kernel::prepare(runtime::Launch& launch) {
   if (!code) code = &general();
   code->require_room();
   launch.binding = {code};
-  was_launched_.store(true, std::memory_order_relaxed);
+  last_code_.store(code, std::memory_order_release);
 }
 
 Code* Kernel::tuned_code(runtime::Launch& launch) {
@@ -150,25 +150,32 @@ Code* Kernel::tuned_code(runtime::Launch& launch) {
 
 Code* Kernel::code_for(const runtime::Launch& launch, runtime::Variant& tuned, bool has_held) {
   if (runtime::LoadedCode* code = variants_.load_if_made(tuned)) return static_cast<Code*>(code);
-  if (variants_.tuning == Tuning::at_once || ((!was_launched_ || !variants_.is_new(tuned)) && is_worth_waiting())) {
+  if (variants_.tuning == Tuning::at_once || ((!last_code_ || !variants_.is_new(tuned)) && is_worth_waiting())) {
     variants_.want(tuned, runtime::Urgency::awaited);
     expect(nullptr);
-    module_.expect_kernels_after(info_, was_launched_ ? nullptr : &launch);
+    module_.expect_kernels_after(info_, last_code_ ? nullptr : &launch);
     // The first launch may be the only one.
-    if (variants_.tuning == Tuning::at_once || !was_launched_) return static_cast<Code*>(&variants_.await(tuned));
+    if (variants_.tuning == Tuning::at_once || !last_code_) return static_cast<Code*>(&variants_.await(tuned));
     awaited_ = &tuned;
   }
-  if (awaited_ == &tuned) return await_while_gpu_is_busy(tuned);
+  if (awaited_ == &tuned) return await_unless_gpu_starves(tuned);
   // Without the assembler, CUDA would assemble it while a launch waits.
   if (has_assembler()) variants_.want(tuned, has_held ? runtime::Urgency::better : runtime::Urgency::possible);
   return nullptr;
 }
 
 // That costs the GPU nothing, and keeps a burst of launches from all getting general code.
-Code* Kernel::await_while_gpu_is_busy(runtime::Variant& tuned) {
+Code* Kernel::await_unless_gpu_starves(runtime::Variant& tuned) {
   using enum runtime::Compilation::Stage;
-  for (Backoff backoff; tuned.stage() == queued || tuned.stage() == running; backoff.pause())
-    if (const Gpu::Scope scope(gpu_); gpu_.is_idle()) break;
+  if (tuned.stage() == unwanted) variants_.want(tuned, runtime::Urgency::awaited);  // a fork has abandoned it
+  runtime::Variant& general = general_variant();
+  const auto starves = [&] {
+    // Code that is not on the GPU yet belongs to a launch that is on its way there.
+    if (last_code_.load()->may_block() || !variants_.load_if_made(general)) return false;
+    const Gpu::Scope scope(gpu_);
+    return gpu_.is_idle();
+  };
+  for (Backoff backoff; (tuned.stage() == queued || tuned.stage() == running) && !starves();) backoff.pause();
   return static_cast<Code*>(variants_.load_if_made(tuned));
 }
 

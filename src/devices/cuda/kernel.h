@@ -59,8 +59,8 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   /// Null if it is not made and not worth the wait. Throws runtime::DeviceError.
   Code* code_for(const runtime::Launch& launch, runtime::Variant& tuned, bool has_held);
   bool is_worth_waiting();
-  /// Null if the GPU runs out of work first.
-  Code* await_while_gpu_is_busy(runtime::Variant& tuned);
+  /// Null if the GPU runs out of work first, and general code is at hand.
+  Code* await_unless_gpu_starves(runtime::Variant& tuned);
   // These need `shapes_mutex_`.
   Shapes& shapes_of(const NdRange& range);
   void recall_series(Shapes& shapes);
@@ -74,7 +74,8 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   mutable runtime::Variants variants_;
   mutable std::atomic<runtime::Variant*> general_ = nullptr;
   std::atomic<int> waits_left_;
-  std::atomic<bool> was_launched_ = false, has_guessed_ = false;
+  std::atomic<const Code*> last_code_ = nullptr;  ///< null before the first launch
+  std::atomic<bool> has_guessed_ = false;
   std::atomic<runtime::Variant*> awaited_ = nullptr;
 
   std::mutex shapes_mutex_;

@@ -11,7 +11,7 @@ LaunchGraph::LaunchGraph(Gpu& gpu, StreamHandle served, const KernelNode& grid, 
   KernelNode node = grid;
   node.parameters = &first;
   graph_.add(node);
-  graph_.finish();
+  graph_.finish(Graph::Future::changing);
   graph_.upload(stream);
 }
 

@@ -83,8 +83,13 @@ void Performer::get_ready(const runtime::Command& command, bool is_timed) {
   const auto* launch = std::get_if<runtime::Launch>(&command.work);
   if (!launch) return;
   code_of(*launch).load();
-  if (is_timed && !launch->nesting)
-    code_of(*launch).prepare(stream_, *launch, {.program_variables = launch->program_variables});
+  if (is_timed) get_ready_to_time(*launch);
+}
+
+void Performer::get_ready_to_time(const runtime::Launch& work) {
+  if (work.nesting) return;
+  bottleneck = Code::Bottleneck::host;  // between marks, a graph is the quicker launch for the GPU too
+  code_of(work).prepare(stream_, work, {.program_variables = work.program_variables});
 }
 
 cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context) {
@@ -130,6 +135,7 @@ void Performer::replay(ReplayPlan& plan, runtime::Context& context) {
     if (graph) {
       graph->launch(stream_);
     } else if (const auto* timed = std::get_if<runtime::Launch>(step); timed && timed->binding.is_timed) {
+      get_ready_to_time(*timed);
       Mark before = machine_.gpu.mark(stream_, /*timed=*/true);
       launch(*timed);
       plan.note_times(*timed, std::move(before), machine_.gpu.mark(stream_, /*timed=*/true));

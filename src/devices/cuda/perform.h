@@ -46,6 +46,7 @@ class Performer {
   bool add_to(Graph& graph, const runtime::Work& work, const runtime::Context& context) const;
   void replay(ReplayPlan& plan, runtime::Context& context);
   void gather_buffers(const runtime::Command& command);
+  void get_ready_to_time(const runtime::Launch& work);
   void map(const runtime::Map& work, runtime::Context& context);
   void unmap(const runtime::Unmap& work, runtime::Context& context);
   cl_ulong launch(const runtime::Launch& work);

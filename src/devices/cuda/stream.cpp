@@ -134,7 +134,7 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<Spinni
     return nullptr;
   }
   if (ends_each_command_ && !has_failed) landed_ = flights_.size();  // so a fault has one suspect
-  if (++launched_ % kFlightsPerMark == 0) find_bottleneck(is_profiled(command));
+  if (++launched_ % kFlightsPerMark == 0) find_bottleneck();
   is_newest_awaited_ = awaited;
   if (has_failed || command.is_watched())
     hurry();
@@ -145,12 +145,11 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<Spinni
   return next;
 }
 
-void Stream::find_bottleneck(bool is_timed) {
+void Stream::find_bottleneck() {
   const Mark* earlier =
       flights_.size() - landed_ > kFlightsPerMark ? &flights_.rbegin()[kFlightsPerMark].after : nullptr;
   const Gpu::Scope scope(machine_.gpu);
-  // Between marks, a graph is the quicker launch for the GPU too.
-  const bool is_behind = !is_timed && earlier && *earlier && cu.EventQuery(earlier->get()) == Result::not_ready;
+  const bool is_behind = earlier && *earlier && cu.EventQuery(earlier->get()) == Result::not_ready;
   performer_.bottleneck = is_behind ? Code::Bottleneck::gpu : Code::Bottleneck::host;
 }
 

@@ -50,7 +50,7 @@ class Stream {
   /// Lets go of the lock. Returns the queue's next command, if it may now be submitted.
   runtime::Command* add_flight(Flight flight, bool awaited, std::unique_lock<SpinningMutex>& lock) noexcept;
   /// Needs the lock. The newest flight has a mark, as has the one `kFlightsPerMark` before it.
-  void find_bottleneck(bool is_timed);
+  void find_bottleneck();
   /// Fails a command that there is no memory to keep track of, after those ahead of it.
   void drop(runtime::Command& command) noexcept;
   /// False if the thread gave up, because only another can go on and that one does not.
