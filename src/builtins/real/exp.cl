@@ -19,7 +19,7 @@ BUILTIN real exp2(real x) {
   if (HAS_ESTIMATES) return estimate(exp2, x);
   x = bounded(x, 1);
   const Octave n = nearest_octave(x, 1);
-  return scale(small_exp((x - n.value) * R(M_LN2)), n);
+  return scaled_exp((x - n.value) * R(M_LN2), n);
 }
 UNARY_VECTORS(exp2)
 
@@ -28,7 +28,7 @@ BUILTIN real exp10(real x) {
   x = bounded(x, M_LN2 / M_LN10);
   const Octave n = nearest_octave(x, R(M_LN10 / M_LN2));
   const real r = mul_add(n.value, -LOG10_2_TAIL, mul_add(n.value, -LOG10_2_HEAD, x));
-  return scale(small_exp(r * R(M_LN10)), n);
+  return scaled_exp(r * R(M_LN10), n);
 }
 UNARY_VECTORS(exp10)
 

@@ -35,10 +35,21 @@ HELPER real within_octave(real x, Octave n) { return mul_add(n.value, -LN2_TAIL,
 
 HELPER real small_exp(real r) { return mul_add(mul_add(POLYNOMIAL(r, kExp), r, 1), r, 1); }
 
+/// 2^n e^r in fewer steps in a row than `scale(small_exp(r), n)`, since a CPU's window is too short to hide them.
+HELPER real scaled_exp(real r, Octave n) {
+  const real_uint first = n.biased >> 1;
+  const real power = from_bits(first << FRACTION_BITS);
+  const int count = sizeof(kExp) / sizeof(real) - 1;
+  const bool is_long = REAL_BITS == 64 && !__claro_on_gpu();
+  const real higher = is_long ? two_chains(r, kExp + 1, count) : horner(r, kExp + 1, count);
+  const real slope = mul_add(mul_add(higher, r, kExp[0]), r, 1);
+  return mul_add(slope, r * power, power) * from_bits((n.biased - first) << FRACTION_BITS);
+}
+
 HELPER real exponential(real x) {
   x = bounded(x, M_LN2);
   const Octave n = nearest_octave(x, R(M_LOG2E));
-  return scale(small_exp(within_octave(x, n)), n);
+  return scaled_exp(within_octave(x, n), n);
 }
 
 /// Little more than half a unit from the true value, so that results which are representable come out exact.

@@ -88,6 +88,19 @@ HELPER real horner(real x, constant real* coefficients, int count) {
   return sum;
 }
 
+/// The same in two chains of half the length, for the even and the odd powers. It rounds once more at full size, so
+/// further steps should follow.
+HELPER real two_chains(real x, constant real* coefficients, int count) {
+  real higher = coefficients[count - 1], lower = coefficients[count - 2];
+#pragma unroll
+  for (int i = count - 3; i >= 0; --i) {
+    const real next = mul_add(higher, x * x, coefficients[i]);
+    higher = lower;
+    lower = next;
+  }
+  return mul_add(higher, x, lower);
+}
+
 #define POLYNOMIAL(x, coefficients) horner(x, coefficients, sizeof(coefficients) / sizeof(real))
 
 /// x + x^3 P(x^2), the form of an odd function with slope 1 at zero.
