@@ -133,7 +133,16 @@ void choose_arithmetic(Function& function, FusedTypes fused) {
     const bool fuses = is_fused(instruction.getType(), fused);
     if (match(&instruction, m_Intrinsic<Intrinsic::fmuladd>(m_Value(a), m_Value(b), m_Value(c)))) {
       IRBuilder<> builder(&instruction);
-      replace(instruction, fuses ? builder.CreateFMA(a, b, c) : builder.CreateFAdd(builder.CreateFMul(a, b), c));
+      Type* type = instruction.getType();
+      const bool widens =
+          type->getScalarType()->isHalfTy() && !fuses && !function.hasFnAttribute(kUnoptimizedAttribute);
+      // Each operation on halves converts to float and back. A product of two is exact there, so it need not.
+      if (widens)
+        for (Value** operand : {&a, &b, &c})
+          *operand = builder.CreateFPExt(*operand, type->getWithNewType(builder.getFloatTy()));
+      Value* sum =
+          is_fused(a->getType(), fused) ? builder.CreateFMA(a, b, c) : builder.CreateFAdd(builder.CreateFMul(a, b), c);
+      replace(instruction, builder.CreateFPTrunc(sum, type));
     } else if (fuses && is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode()) &&
                instruction.hasAllowContract()) {
       sums.emplace_back(&instruction);

@@ -2,8 +2,9 @@
 
 ; CHECK-LABEL: @contracted(
 ; CHECK-NEXT:  call float @llvm.fma.f32(float %a, float %b, float %c)
-; CHECK-NEXT:  fmul half
-; CHECK-NEXT:  fadd half
+; CHECK-COUNT-3: fpext half %h to float
+; CHECK-NEXT:  call float @llvm.fma.f32(
+; CHECK-NEXT:  fptrunc float
 define void @contracted(float %a, float %b, float %c, half %h) {
   %single = call float @llvm.fmuladd.f32(float %a, float %b, float %c)
   %small = call half @llvm.fmuladd.f16(half %h, half %h, half %h)
