@@ -56,7 +56,7 @@ struct CpuVariant {
   /// The kernel's dimension that trades places with x. Everything else in this file speaks of the range after that.
   uint8_t axis = 0;
   /// The code works out its group from the global id, so a vector may span groups. It needs a group size, no offset,
-  /// ids that fit 31 bits, and work-items that do not cooperate.
+  /// ids that fit 31 bits, and work-items that do not cooperate or are alone in their groups.
   bool packs_groups = false;
   std::array<uint32_t, 3> group_size{};  ///< of every group; zeros if it is not known
   Checks checks = Checks::none;
@@ -110,7 +110,8 @@ struct CpuLaunch {
   void* printf_buffer;         ///< null unless the kernel uses printf
   uint64_t program_variables;  ///< the address of the program's VariableBlock
   uint64_t local_bytes;
-  void* outbox;  ///< an Outbox; null unless the kernel uses device-side enqueue
+  void* outbox;        ///< an Outbox; null unless the kernel uses device-side enqueue
+  uint32_t sum_bytes;  ///< of each of a thread's CpuSums; a multiple of kMaxAlignment, and 0 if it has none
 };
 
 /// `count` work-groups of one size that follow each other along x. If the kernel does not observe its groups, or
@@ -121,6 +122,7 @@ struct CpuTask {
   std::array<uint32_t, 3> size;      ///< of each group; no element is 0, and their product is below 2^31
   uint32_t count;                    ///< at least 1
   uint64_t stack_limit;              ///< recursive code calls kOutOfStack rather than have a frame below this address
+  std::byte* sums;                   ///< the thread's CpuSums, one after the other, with kScratchMargin
 };
 
 /// void (), which does not return.
@@ -141,6 +143,15 @@ struct CpuImport {
   static auto fields(auto& self) { return std::tie(self.name, self.slot); }
 };
 
+/// A buffer to which the kernel only adds, with atomics whose results it ignores. Within `CpuLaunch::sum_bytes` of its
+/// start, the code adds to sums of the thread's own instead. The driver adds those to the buffer.
+struct CpuSums {
+  uint32_t argument = 0;      ///< the offset of the buffer's address in the argument block
+  uint8_t element_bytes = 4;  ///< or 8
+
+  static auto fields(auto& self) { return std::tie(self.argument, self.element_bytes); }
+};
+
 /// Position-independent code and constants. The loader copies `image` to a page boundary, fills in the imports, adds
 /// the image's address to the 64-bit word at each of `rebases`, and makes it read-only and executable.
 struct CpuCode {
@@ -158,6 +169,7 @@ struct CpuCode {
   bool is_recursive = false;        ///< `stack_bytes` then counts each function once
   bool flushes_subnormals = false;  ///< it must run in the mode that takes them for zero
   bool needs_step = false;          ///< the condition of the variant's Step holds, so this code must not run
+  std::vector<CpuSums> sums;
   CheckTables checks;
   std::vector<CpuPlan> runners_up;  ///< to the plan that it has, from the likeliest to be faster
 
@@ -172,7 +184,8 @@ struct CpuCode {
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
                     self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.stack_bytes, self.may_wait,
-                    self.is_recursive, self.flushes_subnormals, self.needs_step, self.checks, self.runners_up);
+                    self.is_recursive, self.flushes_subnormals, self.needs_step, self.checks, self.runners_up,
+                    self.sums);
   }
 };
 

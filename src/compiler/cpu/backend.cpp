@@ -15,6 +15,7 @@
 #include "compiler/cpu/in_step.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/item_function.h"
+#include "compiler/cpu/lone_items.h"
 #include "compiler/cpu/plan/plan.h"
 #include "compiler/cpu/remarks.h"
 #include "compiler/cpu/waiting.h"
@@ -48,8 +49,8 @@ constexpr std::string_view kTidyRegion = "early-cse,adce,simplifycfg";
 
 constexpr std::string_view kFinishEntry =
     "claro-relax-local-atomics,sroa<modify-cfg>,adce,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-mssa(licm),early-cse,simplifycfg,claro-stream-stores,claro-unguard-conversions,claro-protect-stores,claro-"
-    "widen-masks,adce";
+    "claro-shared-operands,claro-carry-halves,loop-mssa(licm),early-cse,simplifycfg,claro-skip-idle-updates,"
+    "claro-stream-stores,claro-unguard-conversions,claro-protect-stores,claro-widen-masks,adce";
 
 constexpr std::string_view kUnrollItems = "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>";
 
@@ -162,7 +163,9 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   if (variant.max_width == 1) unpin_shared_accesses(module);
   Function& plain = *make_item_function(source, kernel, variant);
   abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
-  const Plan plan = make_plan(plain, kernel, variant, optimizer);
+  abi::CpuVariant planned = variant;
+  if (variant.packs_groups && kernel.cooperates && !make_group_private(plain, optimizer)) planned.max_width = 1;
+  const Plan plan = make_plan(plain, kernel, planned, optimizer);
   const WidthChoice& choice = plan.choice;
   unpin_shared_accesses(module);
   Function& item = *plan.item;
@@ -183,9 +186,9 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   for (const Region& region : regions.list) {
     if (has_barriers) optimizer.run(*region.function, keeps_step ? "adce" : kTidyRegion);
     if (takes_turns) optimizer.run(*region.function, "claro-take-turns");
-    region_code.push_back(choice.width > 1
-                              ? vectorize_region(*region.function, kernel, variant, plan, functions, remarks)
-                              : RegionCode{region.function});
+    region_code.push_back(choice.width > 1 ? vectorize_region(*region.function, kernel, variant, plan, functions,
+                                                              remarks, optimizer.analyses())
+                                           : RegionCode{region.function});
     for (Argument& parameter : region.function->args()) parameter.removeAttr(Attribute::NoAlias);
   }
   functions.define_callees(std::bind_front(&Remarks::add_slow_operations, &remarks));
@@ -206,6 +209,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   code.flushes_subnormals = subnormals_of(module) == Subnormals::flushed;
   code.needs_step = plan.needs_step;
   code.runners_up = plan.runners_up;
+  code.sums = plan.sums;
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);

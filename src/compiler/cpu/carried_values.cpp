@@ -2,9 +2,13 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/roles.h"
 #include "compiler/cpu/skipped_barriers.h"
+#include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/annotations.h"
 
 namespace claro::compiler {
@@ -34,7 +38,29 @@ Value* skew(IRBuilder<>& builder, Value* value, int64_t stride) {
   return builder.CreateAdd(value, lane_times(builder, stride, value->getType()));
 }
 
+/// Whether nothing but accesses sees it. Those reach all of a small object with an offset of 32 bits.
+bool is_only_accessed(const Value* pointer) {
+  SmallSetVector<const Value*, 16> derived;
+  derived.insert(pointer);
+  for (size_t next = 0; next < derived.size(); ++next) {
+    for (const User* user : derived[next]->users()) {
+      const auto* call = dyn_cast<IntrinsicInst>(user);
+      if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
+        derived.insert(user);
+      else if (!isa<LoadInst>(user) && !(isa<StoreInst>(user) && user->getOperand(0) != derived[next]) &&
+               !(call && call->getIntrinsicID() == Intrinsic::prefetch))
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+bool CarriedValues::Home::is_like(const Home& other) const {
+  return per == other.per && stored_type == other.stored_type && object == other.object &&
+         (per != Per::vector || shape.stride == other.shape.stride);
+}
 
 CarriedValues::CarriedValues(Function& item, ArrayRef<BasicBlock*> resumptions, bool tolerates_skipping)
     : item_(item), in_group_(item, width_of(item), Scope::group), in_vector_(item, width_of(item)) {
@@ -50,6 +76,7 @@ CarriedValues::CarriedValues(Function& item, ArrayRef<BasicBlock*> resumptions, 
     const Values used = std::exchange(live, {});
     for (Instruction* value : used) settle(value, live);
   }
+  place_homes();
 }
 
 void CarriedValues::find_live_values(ArrayRef<BasicBlock*> resumptions) {
@@ -83,7 +110,8 @@ unsigned CarriedValues::recomputation_cost(Value* value) {
   if (!instruction || is_common(instruction)) return 0;
   if (const auto known = costs_.find(value); known != costs_.end()) return known->second;
   unsigned cost = kTooCostly;
-  const bool is_pure = isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst>(value);
+  const bool is_pure =
+      isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst, GetElementPtrInst, MinMaxIntrinsic>(value);
   const bool is_slow =
       (instruction->isIntDivRem() && !isa<Constant>(instruction->getOperand(1))) || instruction->isFPDivRem();
   if (is_pure && !is_slow) {
@@ -105,24 +133,71 @@ void CarriedValues::settle(Instruction* value, Values& live) {
   live.insert(value);
 }
 
-CarriedValues::Home CarriedValues::make_home(Instruction* value) {
+CarriedValues::Home CarriedValues::make_home(Instruction* value) const {
   const unsigned width = in_vector_.width();
   const bool keeps_shapes = width > 1 && !item_.hasFnAttribute(annotation::kTakesTurns) && !is_out_of_phase(value);
   Home home{Home::Per::item, 0, value->getType(), nullptr, keeps_shapes ? in_vector_.of(value) : Shape::varying()};
   if (value->getType()->isPointerTy()) home.object = object_of(value);
   if (home.object) home.stored_type = Type::getInt64Ty(value->getContext());
   if (value->getType()->isIntegerTy(1)) home.stored_type = Type::getInt32Ty(value->getContext());
-  const uint64_t size = item_.getDataLayout().getTypeAllocSize(home.stored_type);
   if (is_common(value)) {
     home.per = Home::Per::group;
-    home.offset = std::exchange(group_bytes_, group_bytes_ + alignTo(size, 8));
-  } else {
-    if (value->getType()->isIntegerTy(1) && !home.shape.is_uniform()) home.shape = Shape::varying();
-    if (home.shape.is_exact()) home.per = Home::Per::vector;
-    home.offset = reserve_private_memory(item_, home.per == Home::Per::vector ? size : size * width,
-                                         item_.getDataLayout().getABITypeAlign(home.stored_type));
+    return home;
   }
+  if (value->getType()->isIntegerTy(1) && !home.shape.is_uniform()) home.shape = Shape::varying();
+  if (home.object && width > 1 && !home.shape.is_exact() && isInt<32>(home.shape.stride) &&
+      AddressPattern(value, home.shape).small_object && is_only_accessed(value)) {
+    home.stored_type = Type::getInt32Ty(value->getContext());
+    if (home.shape.exact_bits >= 32) home.shape.exact_bits = Shape::kAllBits;
+  }
+  if (home.shape.is_exact()) home.per = Home::Per::vector;
   return home;
+}
+
+// The values that one variable has on its way round a loop share a home if no barrier sees two of them. Otherwise each
+// turn would copy them from one to the other.
+void CarriedValues::place_homes() {
+  EquivalenceClasses<const Value*> variables;
+  for (const BasicBlock& block : item_)
+    for (const PHINode& phi : block.phis())
+      for (const Value* incoming : phi.incoming_values())
+        if (isa<Instruction>(incoming)) variables.unionSets(&phi, incoming);
+  DenseMap<const Value*, BitVector> barriers;
+  for (const auto [index, live] : enumerate(make_second_range(live_)))
+    for (const Instruction* value : live) barriers.try_emplace(value, live_.size()).first->second.set(index);
+
+  struct Taken {
+    const Home* home;
+    BitVector barriers;
+  };
+  DenseMap<const Value*, SmallVector<Taken, 1>> by_variable;
+  const DataLayout& layout = item_.getDataLayout();
+  for (auto& [value, home] : homes_) {
+    const uint64_t size = layout.getTypeAllocSize(home.stored_type);
+    if (home.per == Home::Per::group) {
+      home.offset = std::exchange(group_bytes_, group_bytes_ + alignTo(size, 8));
+      continue;
+    }
+    auto& taken = by_variable[variables.getOrInsertLeaderValue(value)];
+    const BitVector& own = barriers.at(value);
+    // The lanes of a vector may wait at different barriers.
+    const bool may_share = home.per == Home::Per::item || !items_may_leave_;
+    auto* vacant =
+        find_if(taken, [&](const Taken& each) { return each.home->is_like(home) && !each.barriers.anyCommon(own); });
+    if (may_share && vacant != taken.end()) {
+      home.offset = vacant->home->offset;
+      vacant->barriers |= own;
+      continue;
+    }
+    home.offset = reserve_private_memory(item_, home.per == Home::Per::vector ? size : size * in_vector_.width(),
+                                         layout.getABITypeAlign(home.stored_type));
+    taken.push_back({&home, own});
+  }
+}
+
+bool CarriedValues::share_home(Instruction* first, Instruction* second) const {
+  const Home &a = homes_.find(first)->second, &b = homes_.find(second)->second;
+  return a.per != Home::Per::group && a.is_like(b) && a.offset == b.offset;
 }
 
 Value* CarriedValues::item_slot(IRBuilder<>& builder, uint64_t offset, Type* type) {
@@ -130,31 +205,25 @@ Value* CarriedValues::item_slot(IRBuilder<>& builder, uint64_t offset, Type* typ
               function_of(builder).getDataLayout().getTypeAllocSize(type));
 }
 
-void CarriedValues::save(IRBuilder<>& builder, Instruction* value, Value* current) const {
-  const Home& home = homes_.at(value);
+StoreInst* CarriedValues::save(IRBuilder<>& builder, Instruction* value, Value* current) const {
+  const Home& home = homes_.find(value)->second;
   if (home.object) {
     const auto* parameter = dyn_cast<Argument>(home.object);
     Value* object = parameter ? function_of(builder).getArg(parameter->getArgNo()) : home.object;
-    Value* end = builder.CreatePtrToInt(current, home.stored_type);
-    current = builder.CreateSub(end, builder.CreatePtrToInt(object, home.stored_type));
+    Value* end = builder.CreatePtrToInt(current, builder.getInt64Ty());
+    current = builder.CreateSub(end, builder.CreatePtrToInt(object, builder.getInt64Ty()));
   }
-  current = builder.CreateZExt(current, home.stored_type);
-  switch (home.per) {
-    case Home::Per::group:
-      builder.CreateAlignedStore(current, address(builder, Role::Kind::carried_out, home.offset), Align(8));
-      break;
-    case Home::Per::vector:
-      current = skew(builder, current, -home.shape.stride);
-      builder.CreateStore(current, address(builder, Role::Kind::private_memory, home.offset));
-      break;
-    case Home::Per::item:
-      builder.CreateStore(current, item_slot(builder, home.offset, home.stored_type));
-      break;
-  }
+  if (current->getType() != home.stored_type) current = builder.CreateZExtOrTrunc(current, home.stored_type);
+  if (home.per == Home::Per::group)
+    return builder.CreateAlignedStore(current, address(builder, Role::Kind::carried_out, home.offset), Align(8));
+  if (home.per == Home::Per::item)
+    return builder.CreateStore(current, item_slot(builder, home.offset, home.stored_type));
+  current = skew(builder, current, -home.shape.stride);
+  return builder.CreateStore(current, address(builder, Role::Kind::private_memory, home.offset));
 }
 
 Value* CarriedValues::reload(IRBuilder<>& builder, Instruction* value) const {
-  const Home& home = homes_.at(value);
+  const Home& home = homes_.find(value)->second;
   Value* stored = nullptr;
   switch (home.per) {
     case Home::Per::group:
@@ -177,7 +246,9 @@ Value* CarriedValues::reload(IRBuilder<>& builder, Instruction* value) const {
       stored = load;
       break;
   }
-  if (home.object) return builder.CreatePtrAdd(builder.CreateAddrSpaceCast(home.object, value->getType()), stored);
+  if (home.object)
+    return builder.CreatePtrAdd(builder.CreateAddrSpaceCast(home.object, value->getType()),
+                                builder.CreateSExt(stored, builder.getInt64Ty()));
   return builder.CreateTrunc(stored, value->getType());
 }
 

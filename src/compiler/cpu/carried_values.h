@@ -34,7 +34,9 @@ class CarriedValues {
   /// Emits code that gives each value of `live_at(resumption)` anew.
   llvm::DenseMap<llvm::Value*, llvm::Value*> restore(llvm::BasicBlock* resumption) const;
   /// Emits code, in a function with the item function's parameters, that stores `current` in the home of `value`.
-  void save(llvm::IRBuilder<>& builder, llvm::Instruction* value, llvm::Value* current) const;
+  llvm::StoreInst* save(llvm::IRBuilder<>& builder, llvm::Instruction* value, llvm::Value* current) const;
+  /// Whether restoring `first` and saving it as `second` would change nothing.
+  [[nodiscard]] bool share_home(llvm::Instruction* first, llvm::Instruction* second) const;
 
   /// The address of this work-item's element of an array at `offset` in the vector's part of the arena.
   static llvm::Value* item_slot(llvm::IRBuilder<>& builder, uint64_t offset, llvm::Type* type);
@@ -46,6 +48,8 @@ class CarriedValues {
     llvm::Type* stored_type;
     llvm::Value* object;  ///< a pointer is stored as an offset into this, so that what it points into stays known
     Shape shape;
+
+    [[nodiscard]] bool is_like(const Home& other) const;
   };
 
   void find_live_values(llvm::ArrayRef<llvm::BasicBlock*> resumptions);
@@ -54,7 +58,8 @@ class CarriedValues {
   [[nodiscard]] bool is_common(const llvm::Instruction* value) const;
   unsigned recomputation_cost(llvm::Value* value);
   void settle(llvm::Instruction* value, Values& live);
-  Home make_home(llvm::Instruction* value);
+  [[nodiscard]] Home make_home(llvm::Instruction* value) const;
+  void place_homes();
   llvm::Value* reload(llvm::IRBuilder<>& builder, llvm::Instruction* value) const;
 
   llvm::Function& item_;
@@ -65,7 +70,7 @@ class CarriedValues {
   uint64_t group_bytes_ = kNextRegionBytes;
   llvm::MapVector<llvm::BasicBlock*, Values> live_;
   llvm::DenseMap<llvm::Value*, unsigned> costs_;
-  llvm::DenseMap<llvm::Instruction*, Home> homes_;
+  llvm::MapVector<llvm::Instruction*, Home> homes_;
 };
 
 }  // namespace claro::compiler

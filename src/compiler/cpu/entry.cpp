@@ -116,6 +116,8 @@ class EntryBuilder {
     value({Kind::outbox}) = field(global_pointer, launch(), offsetof(CpuLaunch, outbox));
     value({Kind::local_bytes}) = field(long_word, launch(), offsetof(CpuLaunch, local_bytes));
     value({Kind::stack_limit}) = field(long_word, task(), offsetof(CpuTask, stack_limit));
+    value({Kind::sums}) = field(entry_.getArg(2)->getType(), task(), offsetof(CpuTask, sums));
+    value({Kind::sum_bytes}) = field(word, launch(), offsetof(CpuLaunch, sum_bytes));
     // The caller keeps the task in its frame.
     value({Kind::stack_start}) = builder_.CreatePtrToInt(task(), long_word);
     next_vector_ = builder_.variable(word);
@@ -206,6 +208,10 @@ class EntryBuilder {
   void run_rows(const RegionCode& code) {
     Value* zero = builder_.getInt32(0);
     if (is_one_row_) return run_row(code, zero, zero, builder_.getInt32(1));
+    if (size(2) == builder_.getInt32(1) && code.rows == 1) {
+      emit_counted_loop(builder_, "row", size(1), 1, [&](Value* y) { run_row(code, y, zero, builder_.getInt32(1)); });
+      return;
+    }
     // One loop serves y and z: most groups are flat, and every loop level costs compile time.
     AllocaInst *next_y = builder_.variable(builder_.getInt32Ty()), *next_z = builder_.variable(builder_.getInt32Ty());
     builder_.CreateStore(builder_.getInt32(0), next_y);
@@ -225,7 +231,20 @@ class EntryBuilder {
   /// `rows` is 1 or as many as the code joins.
   void run_row(const RegionCode& code, Value* y, Value* z, Value* rows) {
     if (!code.steady) return run_vectors(code, size(0), [&](Value* x) { return Triple3{x, y, z}; });
-    emit_counted_loop(builder_, "vector", size(0), builder_.width(), [&](Value* x) {
+    if (!code.clip) return run_steady_vectors(code, {builder_.getInt32(0), y, z}, size(0), rows);
+    Value* busy = builder_.CreateCall(code.clip, arguments_for({builder_.getInt32(0), y, z}));
+    Value *begin = builder_.CreateExtractValue(busy, 0), *end = builder_.CreateExtractValue(busy, 1);
+    emit_if(builder_.CreateICmpULT(begin, end), [&] {
+      Value* first = builder_.CreateAnd(begin, builder_.getInt32(-builder_.width()));
+      run_steady_vectors(code, {first, y, z}, builder_.CreateSub(end, first), rows);
+    });
+  }
+
+  /// Runs the vectors that hold `count` work-items, from the local ids `first` on.
+  void run_steady_vectors(const RegionCode& code, const Triple3& first, Value* count, Value* rows) {
+    Value *y = first[1], *z = first[2];
+    emit_counted_loop(builder_, "vector", count, builder_.width(), [&](Value* done) {
+      Value* x = builder_.CreateNUWAdd(first[0], done);
       Value* is_steady = builder_.CreateICmpEQ(rows, builder_.getInt32(code.rows));
       if (code.masked)
         is_steady = builder_.CreateAnd(

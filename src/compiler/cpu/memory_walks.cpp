@@ -37,8 +37,10 @@ Value* first_address(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpand
                               builder.CreateSExt(first, builder.getInt64Ty()));
 }
 
-/// The store of the iteration before, if it alone may have written what `load` reads.
-StoreInst* store_before(LoadInst& load, const SCEVAddRecExpr& walk, ScalarEvolution& evolution, AAResults& aliases) {
+/// What the iteration before left where `load` reads: the value of the loop's only store that may write there, or what
+/// another load found if `follows_loads`. Null if there is no such value.
+Value* value_before(LoadInst& load, const SCEVAddRecExpr& walk, function_ref<bool()> follows_loads,
+                    ScalarEvolution& evolution, AAResults& aliases) {
   const auto* step = dyn_cast<SCEVConstant>(walk.getStepRecurrence(evolution));
   if (!step || step->getAPInt().abs().ult(size_of(load))) return nullptr;
   const auto may_change = [&](const Instruction& each) {
@@ -46,12 +48,40 @@ StoreInst* store_before(LoadInst& load, const SCEVAddRecExpr& walk, ScalarEvolut
            (!is_plain_access(each) ||
             isModSet(aliases.getModRefInfo(&each, MemoryLocation::getBeforeOrAfter(load.getPointerOperand()))));
   };
-  auto* store = dyn_cast_or_null<StoreInst>(find_singleton<Instruction>(
-      *load.getParent(), [&](Instruction& each, bool) { return may_change(each) ? &each : nullptr; }));
-  const bool fits = store && store->getValueOperand()->getType() == load.getType() &&
-                    object_of(store->getPointerOperand()) == object_of(load.getPointerOperand()) &&
-                    walk_of(*store, *walk.getLoop(), evolution) == walk.getPostIncExpr(evolution);
-  return fits ? store : nullptr;
+  const auto goes_by = [&](Instruction& access, const SCEV* other) {
+    return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access) == load.getType() &&
+           walk_of(access, *walk.getLoop(), evolution) == other &&
+           object_of(getLoadStorePointerOperand(&access)) == object_of(load.getPointerOperand());
+  };
+  const SCEV* ahead = walk.getPostIncExpr(evolution);
+  const auto writes = to_vector(make_pointer_range(make_filter_range(*load.getParent(), may_change)));
+  if (writes.size() == 1 && isa<StoreInst>(writes[0]) && goes_by(*writes[0], ahead)) return writes[0]->getOperand(0);
+
+  const auto overwrites_later = [&](Instruction* write) { return goes_by(*write, &walk) && load.comesBefore(write); };
+  if (!all_of(writes, overwrites_later)) return nullptr;
+  const auto other =
+      find_if(*load.getParent(), [&](Instruction& each) { return isa<LoadInst>(each) && goes_by(each, ahead); });
+  return other != load.getParent()->end() && follows_loads() ? &*other : nullptr;
+}
+
+SmallPtrSet<const Value*, 8> find_gathers(Function& item) {
+  const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
+  SmallPtrSet<const Value*, 8> gathers;
+  for (Instruction& load : make_filter_range(instructions(item), IsaPred<LoadInst>))
+    if (Value* pointer = load.getOperand(0);
+        choose_access_method(load, {pointer, shapes.of(pointer)}) == AccessMethod::scattered)
+      gathers.insert(&load);
+  return gathers;
+}
+
+/// LLVM unrolls a loop whose length it knows with an exit in the middle, across which no accesses merge.
+void hide_length(const Loop& loop, uint64_t iterations) {
+  auto* branch = cast<BranchInst>(loop.getLoopLatch()->getTerminator());
+  IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
+  Value* last = builder.CreateFreeze(builder.getInt64(iterations - 1));
+  builder.SetInsertPoint(branch);
+  branch->setCondition(builder.CreateICmp(loop.contains(branch->getSuccessor(0)) ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ,
+                                          add_counter(loop, last->getType(), 1), last));
 }
 
 using Counters = DenseMap<std::pair<const Loop*, int64_t>, Value*>;
@@ -135,19 +165,26 @@ void carry_stored_values(Function& item, FunctionAnalysisManager& analyses) {
   if (loops.empty()) return;
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
   SCEVExpander expander(evolution, "carried");
+  std::optional<SmallPtrSet<const Value*, 8>> gathers;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
     BasicBlock &body = *loop->getHeader(), &before = *loop->getLoopPreheader();
     if (loop->getNumBlocks() > 1 || body.size() > kMostInstructions || any_of(body, is_barrier)) continue;
     for (Instruction& each : make_early_inc_range(body)) {
       auto* load = dyn_cast<LoadInst>(&each);
       const SCEVAddRecExpr* walk = load ? walk_of(*load, *loop, evolution) : nullptr;
-      StoreInst* store = walk ? store_before(*load, *walk, evolution, analyses.getResult<AAManager>(item)) : nullptr;
-      if (!store || !expander.isSafeToExpandAt(walk->getStart(), before.getTerminator())) continue;
+      // Any other load is cheaper than the register that would carry its value.
+      const auto would_gather = [&] {
+        if (!gathers) gathers = find_gathers(item);
+        return gathers->contains(load);
+      };
+      Value* earlier =
+          walk ? value_before(*load, *walk, would_gather, evolution, analyses.getResult<AAManager>(item)) : nullptr;
+      if (!earlier || !expander.isSafeToExpandAt(walk->getStart(), before.getTerminator())) continue;
       Value* first = first_address(*load, *walk, expander);
       PHINode* carried = PHINode::Create(load->getType(), 2, "carried", body.begin());
       carried->addIncoming(
           IRBuilder<>(before.getTerminator()).CreateAlignedLoad(load->getType(), first, load->getAlign()), &before);
-      carried->addIncoming(store->getValueOperand(), &body);
+      carried->addIncoming(earlier, &body);
       load->replaceAllUsesWith(carried);
       load->eraseFromParent();
     }
@@ -161,6 +198,7 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
   auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
   SCEVExpander expander(evolution, "row");
   SmallVector<std::pair<Instruction*, const SCEVAddRecExpr*>> walks;
+  SmallVector<std::pair<const Loop*, uint64_t>> uneven;
   for (Loop* loop : loops.getLoopsInPreorder()) {
     BasicBlock& body = *loop->getHeader();
     if (loop->getNumBlocks() > 1 || isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(loop)) ||
@@ -186,10 +224,13 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
     }
     if (count == 1) continue;
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", count);
+    if (const uint64_t length = evolution.getSmallConstantTripCount(loop); length > count && length % count != 0)
+      uneven.emplace_back(loop, length);
     append_range(walks, common);  // or each copy would widen its index
   }
   Counters counters;
   for (const auto& [access, walk] : walks) rebase(*access, *walk, expander, counters);
+  for (const auto& [loop, length] : uneven) hide_length(*loop, length);
   return !walks.empty();
 }
 

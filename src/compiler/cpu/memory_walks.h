@@ -23,8 +23,8 @@ const llvm::SCEVAddRecExpr* walk_of(llvm::Instruction& access, const llvm::Loop&
 /// Whether each iteration accesses the element after the last one's.
 bool walks_row(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
-/// In `a[i] += a[i - 1]`, an iteration gets from the last one in a register what it would load. Expects canonical
-/// control flow.
+/// In `a[i] += a[i - 1]`, an iteration gets from the last one in a register what it would load. So it does
+/// in `a[i] += a[i + 1]`, if it would gather. Expects canonical control flow.
 void carry_stored_values(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
 
 /// Where each work-item walks a row of its own, as in `a[i * n + j]`, every iteration would gather. Such loops,

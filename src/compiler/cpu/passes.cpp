@@ -7,6 +7,7 @@
 #include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
 #include "compiler/cpu/address_spaces.h"
+#include "compiler/cpu/carried_halves.h"
 #include "compiler/cpu/expand_copies.h"
 #include "compiler/cpu/known_equalities.h"
 #include "compiler/cpu/local_atomics.h"
@@ -16,7 +17,9 @@
 #include "compiler/cpu/prefetch.h"
 #include "compiler/cpu/private_memory.h"
 #include "compiler/cpu/regions.h"
+#include "compiler/cpu/shared_operands.h"
 #include "compiler/cpu/stable_loads.h"
+#include "compiler/cpu/thread_sums.h"
 #include "compiler/cpu/x86/masked_stores.h"
 #include "compiler/cpu/x86/masks.h"
 #include "compiler/cpu/x86/open_results.h"
@@ -68,6 +71,9 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-place-local", place_local_variables);
   register_named_pass<Function>(builder, "claro-place-private", place_private_variables);
   register_named_pass<Function>(builder, "claro-relax-local-atomics", relax_local_atomics);
+  register_named_pass<Function>(builder, "claro-skip-idle-updates", skip_idle_updates);
+  register_named_pass<Function>(builder, "claro-shared-operands", move_work_to_shared_operands);
+  register_named_pass<Function>(builder, "claro-carry-halves", carry_halves_as_floats);
   register_named_pass<Function>(builder, "claro-stream-stores", stream_stores);
   register_named_pass<Function>(builder, "claro-protect-stores", protect_masked_stores);
   register_named_pass<Function>(builder, "claro-widen-masks", widen_masks);

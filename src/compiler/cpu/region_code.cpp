@@ -1,7 +1,9 @@
 #include "compiler/cpu/region_code.h"
 
+#include "compiler/cpu/clipping.h"
 #include "compiler/cpu/inlining.h"
 #include "compiler/cpu/joined_rows.h"
+#include "compiler/cpu/register_order.h"
 #include "compiler/cpu/retry_loops.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
@@ -31,6 +33,7 @@ void add_steady_code(Function& region, const abi::KernelInfo& kernel, const Plan
   remarks.add_slow_operations(*scalar, shapes);
   code.steady = functions.widen(*scalar, shapes, ActiveLanes::all);
   code.tests.push_back(make_steadiness_test(*scalar, shapes));
+  code.clip = make_row_clip(region, /*knows_row=*/code.rows == 1);
   if (code.rows == 1 && !kernel.observes_groups && all_of(shapes.assumed(), is_bound))
     region.addFnAttr(annotation::kSeldomFull);
 }
@@ -38,12 +41,14 @@ void add_steady_code(Function& region, const abi::KernelInfo& kernel, const Plan
 }  // namespace
 
 RegionCode vectorize_region(Function& region, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
-                            const Plan& plan, VectorFunctions& functions, Remarks& remarks) {
+                            const Plan& plan, VectorFunctions& functions, Remarks& remarks,
+                            FunctionAnalysisManager& analyses) {
   canonicalize_control_flow(region);
   if (variant.checks == abi::Checks::none) outline_retry_loops(region);
   RegionCode code;
-  if (plan.is_steady) add_steady_code(region, kernel, plan, functions, remarks, code);
   const ShapeAnalysis shapes(region, width_of(region));
+  order_for_registers(region, shapes, analyses);
+  if (plan.is_steady) add_steady_code(region, kernel, plan, functions, remarks, code);
   if (!code.steady) remarks.add_slow_operations(region, shapes);
   if (variant.partial_vectors && width_of(region) > variant.whole_up_to)
     code.masked = functions.widen(region, shapes, ActiveLanes::some);

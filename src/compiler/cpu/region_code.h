@@ -13,9 +13,11 @@ struct RegionCode {
   llvm::Function* steady = nullptr;
   llvm::SmallVector<llvm::Function*, 2> tests;
   unsigned rows = 1;
+  llvm::Function* clip = nullptr;  ///< beside steady code; see clipping.h
 };
 
 RegionCode vectorize_region(llvm::Function& region, const abi::KernelInfo& kernel, const abi::CpuVariant& variant,
-                            const Plan& plan, VectorFunctions& functions, Remarks& remarks);
+                            const Plan& plan, VectorFunctions& functions, Remarks& remarks,
+                            llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace claro::compiler

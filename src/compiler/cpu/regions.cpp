@@ -82,6 +82,11 @@ class Splitter {
     AllocaInst* slot;
     BasicBlock* defined_in;
   };
+  struct Save {
+    StoreInst* store;
+    Instruction* value;
+    WeakTrackingVH current;
+  };
 
   // Each carried value goes through a variable, which a resumption sets. No other value then crosses a barrier.
   void demote_carried_values(ArrayRef<BasicBlock*> resumptions) {
@@ -95,6 +100,7 @@ class Splitter {
       for (Instruction* value : carried_.live_at(resumption)) {
         if (!variables_.contains(value)) variables_[value] = {DemoteRegToStack(*value), value->getParent()};
         IRBuilder<>(resumption, code.first).CreateStore(code.second.at(value), variables_[value].slot);
+        if (carried_.is_stored(value)) reloads_[resumption].emplace_back(code.second.at(value), value);
       }
     }
     for (const auto& code : restored) code.first->eraseFromParent();
@@ -144,17 +150,32 @@ class Splitter {
     }
     remapInstructionsInBlocks(cloned, copies);
 
+    SmallVector<Save> saves;
     for (const auto [block, copy] : zip_equal(blocks, cloned)) {
       BasicBlock* successor = block->getSingleSuccessor();
       if (successor && region_at_.contains(successor))
-        end_at_barrier(*copy, successor, blocks, copies, region);
+        end_at_barrier(*copy, successor, blocks, copies, region, saves);
       else if (succ_empty(block))
         end_at_return(*copy, region);
     }
     begin(entry, cloned.front(), index, region);
     DominatorTree dominators(*function);
     PromoteMemToReg(slots, dominators);
+    drop_idle_saves(saves, starts_[index], copies);
     return region;
+  }
+
+  /// Those that would put back what the region found there.
+  void drop_idle_saves(ArrayRef<Save> saves, BasicBlock* start, const ValueToValueMapTy& copies) const {
+    DenseMap<const Value*, Instruction*> reloaded;
+    for (const auto& [reload, value] : reloads_.lookup(start)) reloaded[copies.lookup(reload)] = value;
+    for (const Save& save : saves) {
+      const Value* current = save.current;
+      while (isa<PHINode>(current) && cast<PHINode>(current)->getNumIncomingValues() == 1)
+        current = cast<PHINode>(current)->getIncomingValue(0);
+      if (Instruction* found = reloaded.lookup(current); found && carried_.share_home(found, save.value))
+        save.store->eraseFromParent();
+    }
   }
 
   void begin(IRBuilder<>& builder, BasicBlock* first, unsigned index, Region& region) const {
@@ -178,14 +199,15 @@ class Splitter {
   }
 
   void end_at_barrier(BasicBlock& block, BasicBlock* resumption, const SmallSetVector<BasicBlock*, 16>& blocks,
-                      ValueToValueMapTy& copies, Region& region) const {
+                      ValueToValueMapTy& copies, Region& region, SmallVectorImpl<Save>& saves) const {
     block.getTerminator()->eraseFromParent();
     find_if(block, is_barrier)->eraseFromParent();
     IRBuilder<> builder(&block);
     for (Instruction* value : carried_.live_at(resumption)) {
       const Variable& variable = variables_.find(value)->second;
-      if (carried_.is_stored(value) && blocks.contains(variable.defined_in))
-        carried_.save(builder, value, builder.CreateLoad(value->getType(), copies[variable.slot]));
+      if (!carried_.is_stored(value) || !blocks.contains(variable.defined_in)) continue;
+      Value* current = builder.CreateLoad(value->getType(), copies[variable.slot]);
+      saves.push_back({carried_.save(builder, value, current), value, current});
     }
     const unsigned next = region.successors.emplace_back(region_at_.at(resumption));
     Value* carried_out = parameter_for(*region.function, {Role::Kind::carried_out});
@@ -212,6 +234,7 @@ class Splitter {
   SmallVector<BasicBlock*> starts_;
   DenseMap<BasicBlock*, unsigned> region_at_;
   MapVector<Instruction*, Variable> variables_;
+  DenseMap<BasicBlock*, SmallVector<std::pair<Value*, Instruction*>>> reloads_;  ///< each with the value that it gives
   uint64_t present_offset_ = 0;
 };
 

@@ -21,7 +21,8 @@ constexpr auto kRoleNames = std::to_array<std::string_view>(
      "global_offset", "group_count",      "enqueued_size",  "group_id",      "origin",
      "local_size",    "local_id",         "dimensions",     "printf_buffer", "program_variables",
      "outbox",        "local_bytes",      "sub_group_id",   "local_memory",  "private_memory",
-     "lane",          "carried_in",       "carried_out",    "stack_limit",   "stack_start"});
+     "lane",          "carried_in",       "carried_out",    "stack_limit",   "stack_start",
+     "sums",          "sum_bytes"});
 
 std::string text_of(Role role) { return cat(kRoleNames[static_cast<size_t>(role.kind)], '.', role.index); }
 
@@ -57,7 +58,9 @@ SmallVector<RoleParameter, 48> launch_parameters(LLVMContext& context, const abi
               {{Kind::carried_in}, private_pointer},
               {{Kind::carried_out}, private_pointer},
               {{Kind::stack_limit}, size},
-              {{Kind::stack_start}, size}});
+              {{Kind::stack_start}, size},
+              {{Kind::sums}, pointer(abi::AddressSpace::local), {kSmall, kScratch}},
+              {{Kind::sum_bytes}, word}});
   return all;
 }
 

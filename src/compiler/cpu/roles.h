@@ -38,6 +38,8 @@ struct Role {
     carried_out,
     stack_limit,
     stack_start,  ///< every frame of a function that stays a call is below it
+    sums,         ///< see abi::CpuSums
+    sum_bytes,
   };
 
   Kind kind;

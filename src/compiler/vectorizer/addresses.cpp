@@ -34,15 +34,28 @@ Value* Addresses::first() {
 }
 
 Addresses::StrideTest Addresses::test_stride() {
+  const auto follow = [&](Value* actual, Value* start) {
+    Value* in_place = builder_.CreateICmpEQ(actual, builder_.series(start, shape.stride));
+    return builder_.all(builder_.CreateOr(in_place, builder_.CreateNot(builder_.mask())));
+  };
+  // Only the active lanes count. An idle one's index may be clamped, or anything.
   const std::optional<Unclamped> plain = small_object ? unclamp(pointer_, forms_, builder_) : std::nullopt;
-  if (plain && plain->shape.stride == shape.stride && plain->shape.exact_bits >= 32)
-    return {builder_.CreateFreeze(plain->holds), at(offset_of(plain->base))};
+  if (plain && plain->shape.stride == shape.stride && plain->shape.exact_bits >= 32) {
+    Value *holds = builder_.CreateFreeze(plain->holds), *start = offset_of(plain->base);
+    const auto for_active_lanes = [&] {
+      return Wide{follow(builder_.CreateFreeze(locators()), builder_.CreateFreeze(start))};
+    };
+    if (builder_.is_masked())
+      holds = builder_.branch(holds, [&] { return Wide{builder_.getTrue()}; }, for_active_lanes).front();
+    return {holds, at(start)};
+  }
   Value* actual = builder_.CreateFreeze(locators());
-  Value* start = builder_.CreateExtractElement(actual, uint64_t{0});
-  Value* in_place = builder_.CreateICmpEQ(actual, builder_.series(start, shape.stride));
-  Value* holds = builder_.all(builder_.CreateOr(in_place, builder_.CreateNot(builder_.mask())));
-
-  return {holds, at(start)};
+  Value* anchor = builder_.is_masked() ? builder_.last_active_lane() : builder_.getInt64(0);
+  Value* start = builder_.CreateExtractElement(actual, anchor);
+  Value* back = builder_.CreateMul(anchor, builder_.getInt64(-static_cast<uint64_t>(shape.stride)));
+  start = small_object ? builder_.CreateAdd(start, builder_.CreateTrunc(back, start->getType()))
+                       : builder_.CreatePtrAdd(start, back);
+  return {follow(actual, start), at(start)};
 }
 
 Value* Addresses::locators() { return small_object ? offsets(pointer_) : forms_.vector(pointer_); }

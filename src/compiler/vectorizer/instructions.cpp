@@ -4,6 +4,7 @@
 #include <llvm/IR/InstVisitor.h>
 #include <llvm/IR/VectorTypeUtils.h>
 
+#include <llvm/Transforms/Utils/LowerAtomic.h>
 #include "abi/primitives.h"
 #include "compiler/vectorizer/arithmetic.h"
 #include "compiler/vectorizer/memory_access.h"
@@ -141,6 +142,7 @@ class VectorForm : public InstVisitor<VectorForm, Wide> {
     if (atomic.isFloatingPointOperation())
       return widen_real_atomic(atomic, forms_, builder_, [&] { return lane_by_lane(atomic); });
     if (std::optional<Wide> combined = combine_atomics(atomic, forms_, builder_)) return *combined;
+    if (is_block_of_scratch(atomic)) return update_block(atomic);
     return lane_by_lane(atomic);
   }
 
@@ -185,6 +187,21 @@ class VectorForm : public InstVisitor<VectorForm, Wide> {
     Value* indices = builder_.CreateZExt(forms_.vector(index), builder_.widen(builder_.getInt64Ty()));
     return builder_.CreateSelect(builder_.CreateICmpEQ(indices, ConstantInt::get(indices->getType(), wanted)), then,
                                  otherwise);
+  }
+
+  /// No two lanes collide there, and no other thread comes between them.
+  bool is_block_of_scratch(AtomicRMWInst& atomic) const {
+    const AddressPattern pattern(atomic.getPointerOperand(), forms_.shape(atomic.getPointerOperand()));
+    return pattern.scratch && pattern.has_certain_stride() && atomic.getType()->isIntegerTy() &&
+           8 * pattern.shape.stride == atomic.getType()->getIntegerBitWidth();
+  }
+
+  Wide update_block(AtomicRMWInst& atomic) {
+    Value* first = Addresses(atomic.getPointerOperand(), forms_, builder_).first();
+    Value* old = builder_.CreateAlignedLoad(builder_.widen(atomic.getType()), first, atomic.getAlign());
+    Value* updated = buildAtomicRMWValue(atomic.getOperation(), builder_, old, forms_.vector(atomic.getValOperand()));
+    builder_.CreateAlignedStore(builder_.CreateSelect(builder_.mask(), updated, old), first, atomic.getAlign());
+    return {old};
   }
 
   bool goes_lane_by_lane(Instruction& access) const {

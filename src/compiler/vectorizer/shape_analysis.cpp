@@ -48,7 +48,9 @@ void ShapeAnalysis::assume_steadiness() {
     for (const Instruction& instruction : *step.block) {
       if (!is_testable(instruction) || !all_of(instruction.operand_values(), is_tested)) continue;
       Shape shape = derive_shape(instruction, width_, shape_of);
-      if (const auto steady = shape.is_exact() ? std::nullopt : steady_shape(instruction, width_, shape_of)) {
+      if (const Value* chosen = steady_choice(instruction, assumed_, shape_of)) {
+        shape = known(chosen);
+      } else if (const auto steady = shape.is_exact() ? std::nullopt : steady_shape(instruction, width_, shape_of)) {
         shape = *steady;
         assumed_.push_back(&instruction);
       }

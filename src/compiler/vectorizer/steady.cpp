@@ -1,5 +1,6 @@
 #include "compiler/vectorizer/steady.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -16,6 +17,21 @@ bool decides_branch(const Value& condition, unsigned depth = 6) {
     return isa<BranchInst>(user) ||
            (depth > 0 && user->getType()->isIntegerTy(1) && !isa<PHINode>(user) && decides_branch(*user, depth - 1));
   });
+}
+
+/// As in `x == 0 ? n - 1 : x - 1`.
+bool decides_index(const Value& condition) {
+  constexpr size_t kMostValues = 32;
+  SmallSetVector<const Value*, 16> indices;
+  for (const User* user : condition.users())
+    if (isa<SelectInst, CastInst>(user)) indices.insert(user);
+  for (size_t next = 0; next < std::min(indices.size(), kMostValues); ++next) {
+    if (isa<GetElementPtrInst>(indices[next])) return true;
+    if (!indices[next]->getType()->isIntegerTy()) continue;
+    for (const User* user : indices[next]->users())
+      if (isa<BinaryOperator, CastInst, SelectInst, GetElementPtrInst>(user)) indices.insert(user);
+  }
+  return false;
 }
 
 /// How far the last lane is from the first, if the lanes between them are in order unless that one has wrapped; or 0.
@@ -49,6 +65,7 @@ class Test {
 
   Value* in_lane(Value* value, unsigned lane) {
     if (isa<Constant>(value)) return value;
+    if (Value* same = steady_stand_in(*value, shapes_)) return in_lane(same, lane);
     if (shapes_.of(value).is_uniform()) lane = 0;
     if (Value* known = copies_.lookup({value, lane})) return known;
     Value* copy = nullptr;
@@ -144,14 +161,15 @@ std::optional<Shape> steady_shape(const Instruction& instruction, unsigned width
                : 0;
   };
   if (isa<ICmpInst>(instruction) && (span_beside_uniform(0) > 0 || span_beside_uniform(1) > 0) &&
-      decides_branch(instruction))
+      (decides_branch(instruction) || decides_index(instruction)))
     return Shape::uniform();
   // The guard of a signed division negates the dividend if the divisor is -1.
-  if (const Value* dividend = nullptr;
-      match(&instruction, m_Select(m_Value(), m_Neg(m_Value(dividend)), m_Deferred(dividend))) &&
-      shape_of(instruction.getOperand(0)).is_uniform() && shape_of(dividend).is_exact() &&
-      all_of(instruction.users(), [](const User* user) { return match(user, m_SDiv(m_Value(), m_Value())); }))
-    return shape_of(dividend);
+  if (isa<SelectInst>(instruction) && shape_of(instruction.getOperand(0)).is_uniform()) {
+    const Shape negated = shape_of(instruction.getOperand(1)), dividend = shape_of(instruction.getOperand(2));
+    if (negated.is_exact() && dividend.is_exact() && static_cast<uint64_t>(negated.stride) + dividend.stride == 0 &&
+        all_of(instruction.users(), [](const User* user) { return match(user, m_SDiv(m_Value(), m_Value())); }))
+      return dividend;
+  }
   if (!instruction.isIntDivRem() || span_beside_uniform(0) == 0) return std::nullopt;
   constexpr uint64_t kFewestVectors = 4;  // in a row, or too many would span two rows
   if (const auto* row = dyn_cast<ConstantInt>(instruction.getOperand(1));
@@ -159,6 +177,19 @@ std::optional<Shape> steady_shape(const Instruction& instruction, unsigned width
     return std::nullopt;
   const bool is_quotient = is_contained({Instruction::UDiv, Instruction::SDiv}, instruction.getOpcode());
   return Shape{Shape::Kind::strided, is_quotient ? 0 : shape_of(instruction.getOperand(0)).stride, Shape::kAllBits};
+}
+
+const Value* steady_choice(const Instruction& instruction, ArrayRef<const Instruction*> assumed, ShapeOf shape_of) {
+  const auto* condition = isa<SelectInst>(instruction) ? dyn_cast<ICmpInst>(instruction.getOperand(0)) : nullptr;
+  if (!condition || !condition->isEquality() || !is_contained(assumed, condition) ||
+      !all_of(instruction.operand_values(), [&](const Value* each) { return shape_of(each).has_base(); }))
+    return nullptr;
+  return instruction.getOperand(condition->getPredicate() == CmpInst::ICMP_NE ? 1 : 2);
+}
+
+Value* steady_stand_in(Value& value, const ShapeAnalysis& shapes) {
+  auto* select = dyn_cast<SelectInst>(&value);
+  return select && is_contained(shapes.assumed(), select) ? select->getFalseValue() : nullptr;
 }
 
 Function* make_steadiness_test(Function& scalar, const ShapeAnalysis& shapes) {

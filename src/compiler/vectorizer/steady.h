@@ -16,6 +16,14 @@ bool is_testable(const llvm::Instruction& instruction);
 std::optional<Shape> steady_shape(const llvm::Instruction& instruction, unsigned width,
                                   llvm::function_ref<Shape(const llvm::Value*)> shape_of);
 
+/// What a select picks if its condition is among `assumed` and asks for equality, which then holds in no lane; or null.
+const llvm::Value* steady_choice(const llvm::Instruction& instruction, llvm::ArrayRef<const llvm::Instruction*> assumed,
+                                 llvm::function_ref<Shape(const llvm::Value*)> shape_of);
+
+/// Another value, with an exact shape, that it equals by what `shapes` assumes; or null. A quotient and a remainder can
+/// then come from one division.
+llvm::Value* steady_stand_in(llvm::Value& value, const ShapeAnalysis& shapes);
+
 /// A function with the parameters of `scalar`. It returns whether all that `shapes` assumes holds for the vector.
 llvm::Function* make_steadiness_test(llvm::Function& scalar, const ShapeAnalysis& shapes);
 

@@ -8,6 +8,7 @@
 
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/instructions.h"
+#include "compiler/vectorizer/steady.h"
 
 namespace claro::compiler {
 namespace {
@@ -30,6 +31,7 @@ class Widener {
   Widener(Function& scalar, Function& wide, const ShapeAnalysis& shapes, CallWidener widen_call)
       : wide_(wide),
         widen_call_(widen_call),
+        shapes_(shapes),
         schedule_(shapes.schedule()),
         steps_(schedule_.steps()),
         builder_(wide, shapes.width()),
@@ -114,8 +116,12 @@ class Widener {
     // On the usual inputs, a path for extreme ones may make subnormal numbers, which are slow.
     if (const BasicBlock* from = block.getSinglePredecessor(); from && is_rare_edge(*from, block)) return true;
     const auto body = make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator());
-    return !states_[at].anchored.empty() || !block.getSingleSuccessor() || range_size(body) > kCheapBlock ||
-           any_of(body, [](const Instruction& instruction) {
+    // The end of a divergent loop tests for idle lanes anyway.
+    const Schedule::Step& step = steps_[at];
+    const bool only_counts = step.loop && step.loop->getLoopLatch() == &block && schedule_.is_divergent(step.loop) &&
+                             !step.divergent_branch && block.phis().empty();
+    return !states_[at].anchored.empty() || (!block.getSingleSuccessor() && !only_counts) ||
+           range_size(body) > kCheapBlock || any_of(body, [](const Instruction& instruction) {
              return instruction.mayReadOrWriteMemory() || instruction.isIntDivRem() || is_scalar_call(instruction) ||
                     instruction.getType()->isVectorTy() || !isSafeToSpeculativelyExecute(&instruction);
            });
@@ -142,6 +148,8 @@ class Widener {
     for (Instruction& instruction : *step.block) {
       if (callee_in(instruction))
         forms_.set_wide(&instruction, widen_call_(cast<CallInst>(instruction), forms_, builder_));
+      else if (Value* same = steady_stand_in(instruction, shapes_))
+        forms_.set_base(&instruction, forms_.base(same));
       else if (!isa<PHINode>(instruction) && !instruction.isTerminator())
         widen_instruction(instruction, forms_, builder_);
     }
@@ -198,8 +206,9 @@ class Widener {
       if (slots.components.empty()) continue;
       Wide values = forms_.wide(incoming);
       if (slots.base && isa<Constant>(incoming)) values = {builder_.series(incoming, forms_.shape(&phi).stride)};
+      // Active lanes that go the other way are not waiting there, so their places are free.
       for (const auto [value, slot] : zip_equal(values, slots.components))
-        builder_.CreateStore(joins ? builder_.CreateSelect(lanes, value, read(slot)) : value, slot);
+        builder_.CreateStore(joins ? builder_.CreateSelect(states_[from].mask, value, read(slot)) : value, slot);
     }
   }
 
@@ -210,6 +219,7 @@ class Widener {
 
   Function& wide_;
   CallWidener widen_call_;
+  const ShapeAnalysis& shapes_;
   const Schedule& schedule_;
   const std::vector<Schedule::Step>& steps_;
   WideBuilder builder_;

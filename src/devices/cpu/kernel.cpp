@@ -176,15 +176,18 @@ Kernel::Facts Kernel::facts_of(runtime::NdRange& range, unsigned best_axis, bool
   Facts facts{.scale = static_cast<uint8_t>(std::bit_width(items) / 4)};
   // A size that Claro chose follows the range, and may be another at every launch.
   const bool has_size = info_.observes_groups && !info_.uses_sub_groups && is_size_given && walked.has_even_groups();
-  const bool knows_size =
-      has_size && (forced_.sized.value_or(items >= kItemsWorthKnownSize) || info_.required_group_size[0] != 0);
+  const uint32_t across_groups = has_size && checks_ == abi::Checks::none && !info_.uses_device_enqueue
+                                     ? width_across_lone_items(walked, threads_)
+                                     : 1;
+  const bool knows_size = has_size && (forced_.sized.value_or(items >= kItemsWorthKnownSize || across_groups > 1) ||
+                                       info_.required_group_size[0] != 0);
   if (const std::optional<abi::CpuVariant> fixed = fixed_lanes(range, step.keeps_step(info_))) {
     facts.wanted = *fixed;
   } else {
-    const bool packs = knows_size && !info_.cooperates && is_worth_packing(walked);
+    const bool packs = knows_size && (across_groups > 1 || (!info_.cooperates && is_worth_packing(walked)));
     const bool runs_groups = info_.observes_groups && !packs;
-    facts.wanted = choose_variant(walked, runs_groups,
-                                  runs_groups ? widest_ : std::min(widest_, width_to_share(walked, threads_)));
+    const uint32_t shared = across_groups > 1 ? across_groups : width_to_share(walked, threads_);
+    facts.wanted = choose_variant(walked, runs_groups, runs_groups ? widest_ : std::min(widest_, shared));
     facts.wanted.axis = axis;
     facts.wanted.packs_groups = packs;
     facts.wanted.is_short_row = items == walked.global[0] && items < kItemsWorthKnownSize;

@@ -43,6 +43,10 @@ uint64_t choose_row_length(uint64_t global, uint64_t preferred, uint64_t limit) 
 
 uint32_t width_covering(uint64_t items) { return std::bit_ceil(std::min(items, kWidest)); }
 
+bool may_pack(const NdRange& range) {
+  return range.offset == Size3{} && std::ranges::max(range.global) <= INT32_MAX && range.has_even_groups();
+}
+
 /// The largest power of two that divides the length of every row, in the last group too.
 uint64_t row_granule(const NdRange& range) { return largest_power_of_two_dividing(range.local[0] | range.global[0]); }
 
@@ -127,8 +131,15 @@ unsigned choose_axis(const NdRange& range, unsigned best, bool observes_groups) 
 }
 
 bool is_worth_packing(const NdRange& range) {
-  return range.local[0] < 2 * kShortestRow && range.global[0] >= kWidest && range.offset == Size3{} &&
-         std::ranges::max(range.global) <= INT32_MAX && range.has_even_groups();
+  return range.local[0] < 2 * kShortestRow && range.global[0] >= kWidest && may_pack(range);
+}
+
+uint32_t width_across_lone_items(const NdRange& range, unsigned threads) {
+  constexpr uint64_t kFewestEach = 4;
+  const uint64_t each = std::min(volume(range.global) / threads, range.global[0]);
+  if (volume(range.local) != 1 || each < kFewestEach || !may_pack(range)) return 1;
+  // A vector takes as long with a quarter of its lanes idle, and two narrower ones take longer.
+  return std::bit_floor(std::min<uint64_t>(each * 4 / 3, abi::kMaxVectorWidth));
 }
 
 uint32_t width_to_share(const NdRange& range, unsigned threads) {

@@ -31,6 +31,10 @@ unsigned choose_axis(const runtime::NdRange& range, unsigned best, bool observes
 /// Whether the groups' rows are so short that vectors should span groups, and the range allows it.
 bool is_worth_packing(const runtime::NdRange& range);
 
+/// The widest vectors that may span groups of one work-item. 1 for other groups, or if the threads would each get too
+/// few.
+uint32_t width_across_lone_items(const runtime::NdRange& range, unsigned threads);
+
 /// 1 if vectors would leave threads idle, as when a program launches one work-item for each. Else no limit.
 uint32_t width_to_share(const runtime::NdRange& range, unsigned threads);
 

@@ -16,6 +16,7 @@ struct LaunchView {
   abi::Outbox* outbox = nullptr;
   abi::LaunchFacts* facts = nullptr;            ///< to fill in, if the launch is observed
   const runtime::Checking* checking = nullptr;  ///< the family's
+  uint64_t summed_bytes = 0;                    ///< see thread_sums.h
   bool is_child = false;
 };
 

@@ -7,6 +7,7 @@
 #include "devices/cpu/machine.h"
 #include "devices/cpu/recursion_limit.h"
 #include "devices/cpu/stack_use.h"
+#include "devices/cpu/thread_sums.h"
 #include "devices/cpu/workspace.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
@@ -48,6 +49,12 @@ class RunningLaunch {
                .program_variables = launch.program_variables,
                .local_bytes = launch.local_bytes,
                .outbox = launch.outbox};
+    if (launch.summed_bytes > 0 && grid_.cell_count() > 1) {
+      const double forecast =
+          code_.item_nanoseconds.load(std::memory_order_relaxed) * static_cast<double>(volume(range_.global)) / threads;
+      shared_.sum_bytes = choose_sum_bytes(launch.summed_bytes, code_.layout.sums.size(), forecast);
+      sums_ = sums_in(workspace_);
+    }
     for (size_t axis = 0; axis < 3; ++axis) {
       shared_.global_size[axis] = range_.global[axis];
       shared_.global_offset[axis] = range_.offset[axis];
@@ -62,7 +69,7 @@ class RunningLaunch {
     const uint64_t cells = grid_.cell_count();
     if (facts_) describe(caller.board.threads());
     if (cells == 1)
-      return enter(workspace_, scratch_, [this](ThreadCheck* check) { run_cells({0, 1}, scratch_, check); });
+      return enter(workspace_, scratch_, [this](ThreadCheck* check) { run_cells({0, 1}, scratch_, nullptr, check); });
     const double forecast = code_.item_nanoseconds.load(std::memory_order_relaxed) * cell_items();
     caller.share(cells, choose_pace(cells, forecast, caller.board.threads(), code_.layout.may_wait),
                  [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
@@ -81,6 +88,11 @@ class RunningLaunch {
 
   [[nodiscard]] double cell_items() const { return static_cast<double>(volume(grid_.cell)); }
 
+  /// Null if the launch has none.
+  std::byte* sums_in(Workspace& workspace) const {
+    return shared_.sum_bytes > 0 ? workspace.sums(shared_.sum_bytes * code_.layout.sums.size()) : nullptr;
+  }
+
   void enter(Workspace& workspace, std::byte* scratch, const auto& work) const {
     workspace.enter(code_.kernel.name.c_str(), code_.layout.flushes_subnormals, [&] {
       if (!check_) return work(nullptr);
@@ -89,9 +101,10 @@ class RunningLaunch {
     });
   }
 
-  void run_cells(Chunk chunk, std::byte* scratch, ThreadCheck* check) const {
+  void run_cells(Chunk chunk, std::byte* scratch, std::byte* sums, ThreadCheck* check) const {
     while (chunk.begin < chunk.end) {
       Slice slice = first_task(range_, grid_, chunk.begin, chunk.end);
+      slice.task.sums = sums;
       if (check) check->begin(slice.task);
       const auto run = [&](uint64_t stack_limit) {
         slice.task.stack_limit = stack_limit;
@@ -111,14 +124,16 @@ class RunningLaunch {
   }
 
   /// Returns the number of cells that this thread ran.
-  uint64_t run_share(Share& share, std::optional<Chunk> chunk, Workspace& workspace, std::byte* scratch) const {
+  uint64_t run_share(Share& share, std::optional<Chunk> chunk, Workspace& workspace, std::byte* scratch,
+                     std::byte* sums) const {
     uint64_t cells = 0;
     enter(workspace, scratch, [&](ThreadCheck* check) {
       for (; chunk; chunk = share.next()) {
-        run_cells(*chunk, scratch, check);
+        run_cells(*chunk, scratch, sums, check);
         cells += chunk->end - chunk->begin;
       }
     });
+    if (sums && cells > 0) hand_over_sums(sums, shared_, code_.layout.sums);
     if (facts_ && cells > 0) std::atomic_ref(facts_->busy_workers).fetch_add(1, std::memory_order_relaxed);
     return cells;
   }
@@ -126,7 +141,7 @@ class RunningLaunch {
   void lead(Share& share) const {
     const std::optional<Chunk> first = share.next();  // this calls the other threads, which is not to be timed
     const auto start = Clock::now();
-    const uint64_t cells = run_share(share, first, workspace_, scratch_);
+    const uint64_t cells = run_share(share, first, workspace_, scratch_, sums_);
     const std::chrono::duration<double, std::nano> elapsed = Clock::now() - start;
     if (cells == 0) return;
     // Threads that run small children of one kernel would fight over this word, so small changes are not stored.
@@ -140,7 +155,8 @@ class RunningLaunch {
     try {
       Workspace& workspace = Workspace::of_this_thread();
       std::byte* scratch = workspace.scratch(scratch_bytes_);
-      run_share(share, share.next(), workspace, scratch);
+      std::byte* sums = sums_in(workspace);
+      run_share(share, share.next(), workspace, scratch, sums);
       workspace.trim();
     } catch (const std::bad_alloc&) {
       return;  // the threads that have memory do the work
@@ -155,7 +171,7 @@ class RunningLaunch {
   std::span<const std::byte> arguments_;
   size_t local_offset_, arena_offset_, scratch_bytes_;
   Workspace& workspace_;
-  std::byte* scratch_;
+  std::byte *scratch_, *sums_ = nullptr;
   abi::CpuLaunch shared_;
   mutable std::atomic<bool> has_overflowed_ = false;
 };
@@ -163,14 +179,16 @@ class RunningLaunch {
 }  // namespace
 
 LaunchView view_of(const runtime::Launch& launch) {
+  Code& code = *static_cast<Code*>(launch.binding.code);
   return {launch.range,
-          *static_cast<Code*>(launch.binding.code),
+          code,
           {launch.arguments.data(), launch.arguments.size()},
           launch.local_bytes,
           launch.program_variables,
           nullptr,
           launch.observed ? &launch.observed->facts : nullptr,
-          launch.checking.get()};
+          launch.checking.get(),
+          summed_bytes(launch, code.kernel, code.layout)};
 }
 
 void run_launch(const CommandThread& caller, const LaunchView& launch, PrintfBuffer& printed) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 
+#include "abi/cpu_kernel.h"
 #include "support/arch/instructions.h"
 #include "support/arithmetic.h"
 
@@ -49,6 +50,14 @@ std::byte* Workspace::scratch(size_t bytes) {
 
 void Workspace::trim() {
   if (scratch_.size() > kKeptScratchBytes) scratch_ = {};
+}
+
+std::byte* Workspace::sums(size_t bytes) {
+  if (bytes + 2 * abi::kScratchMargin > sums_.size()) {
+    sums_ = {};
+    sums_ = Pages(bytes + 2 * abi::kScratchMargin);
+  }
+  return sums_.data() + abi::kScratchMargin;
 }
 
 std::byte* Workspace::outbox(size_t bytes) {

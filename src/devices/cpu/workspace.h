@@ -17,6 +17,9 @@ class Workspace {
   /// Gives back scratch memory that is too large to keep.
   void trim();
 
+  /// At least `bytes` of zeros with abi::kScratchMargin, which the caller leaves as zeros. Throws std::bad_alloc.
+  std::byte* sums(size_t bytes);
+
   /// At least `bytes` for the outbox of the launch that this thread owns. Throws std::bad_alloc.
   std::byte* outbox(size_t bytes);
   /// Gives back the outbox's memory if a launch has `used` more of it than is worth keeping.
@@ -37,7 +40,7 @@ class Workspace {
   Workspace() = default;
   void enter(bool flushes_subnormals, void (*function)(void*), void* context);
 
-  Pages scratch_, outbox_;
+  Pages scratch_, sums_, outbox_;
   const char* kernel_ = nullptr;
 };
 

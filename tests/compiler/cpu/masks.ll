@@ -47,3 +47,15 @@ define void @one_lane(<4 x i64> %v, ptr %p) "target-features"="+avx512f" {
   call void @llvm.masked.store(<4 x i16> %narrow, ptr align 2 %p, <4 x i1> <i1 false, i1 true, i1 false, i1 false>)
   ret void
 }
+
+; LLVM combines conditions that all lanes share in the first lane, and only then spreads them.
+; CHECK-LABEL: @spread(
+; CHECK:       and <16 x i32>
+; CHECK:       shufflevector <16 x i32>
+define <16 x i1> @spread(i1 %a, i1 %b) "target-features"="+avx2" {
+  %first = insertelement <16 x i1> poison, i1 %a, i64 0
+  %second = insertelement <16 x i1> poison, i1 %b, i64 0
+  %both = and <16 x i1> %first, %second
+  %all = shufflevector <16 x i1> %both, <16 x i1> poison, <16 x i32> zeroinitializer
+  ret <16 x i1> %all
+}

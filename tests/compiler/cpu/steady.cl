@@ -32,3 +32,11 @@ kernel void triangle(global float* c, global const float* a, global const float*
   for (int k = 0; k < y; ++k) sum += a[y * n + k] * b[k * n + x];
   c[y * n + x] = sum;
 }
+
+// No lane of a steady vector is at the end of a row.
+// CHECK: kernel 'wrapped': {{[0-9]+}} work-items per vector
+// CHECK-NOT: tested at run time
+kernel void wrapped(global float* out, global const float* in, global const int* other, int n) {
+  int i = get_global_id(0), x = (i + 1) % n, y = (i + 1) / n;
+  out[i] = in[other[y] * n + (x == 0 ? n : x) - 1];
+}

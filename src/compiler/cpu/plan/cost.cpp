@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include <llvm/IR/IntrinsicInst.h>
 #include "abi/cpu_kernel.h"
 #include "compiler/cpu/memory_walks.h"
 #include "compiler/vectorizer/instructions.h"
@@ -17,7 +18,8 @@ namespace {
 using namespace llvm;
 
 // Cycles at full throughput, which differ little between recent cores.
-constexpr double kIntegerOperation = 0.3, kAccess = 0.5, kDivision = 5, kCall = 20;
+constexpr double kIntegerOperation = 0.3, kAccess = 0.5, kDivision = 5, kPlainUpdate = 2, kCall = 20;
+constexpr double kLineFetch = 10;
 constexpr double kMisprediction = 4;  ///< averaged over branches that depend on data
 constexpr double kGatheredLane = 1.3, kGatheredNarrowLane = 1.8, kScatteredLane = 1.5, kMaskedScatteredLane = 3;
 
@@ -56,7 +58,11 @@ struct Machine : VectorTarget {
 double operation_cost(const Instruction& instruction, bool in_vector_register, const Machine& target) {
   if (isa<PHINode, FreezeInst, BitCastInst, AddrSpaceCastInst>(instruction)) return 0;
   if (isa<LoadInst, StoreInst>(instruction)) return kAccess;
+  if (const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+      update && update->getPointerAddressSpace() == static_cast<unsigned>(abi::AddressSpace::local))
+    return kPlainUpdate;
   if (is_scalar_call(instruction) || instruction.isAtomic()) return kCall;
+  if (isa<FPExtInst, FPTruncInst>(instruction)) return 2 * target.vector_operation();
   if (instruction.isFPDivRem() || (instruction.isIntDivRem() && !isa<Constant>(instruction.getOperand(1))))
     return kDivision;
   if (in_vector_register || instruction.getType()->isFloatingPointTy()) return target.vector_operation();
@@ -87,6 +93,7 @@ double recurrence_latency(const Loop& loop, const Schedule& schedule,
 double latency_of(const Instruction& instruction, const ProcessorModel& model, bool in_vector) {
   if (isa<LoadInst>(instruction)) return 8;
   if (instruction.isFPDivRem() || instruction.isIntDivRem()) return 12;
+  if (isa<FPExtInst, FPTruncInst>(instruction)) return 6;
   if (isa<CastInst, GetElementPtrInst, PHINode, FreezeInst, ExtractElementInst, InsertElementInst>(instruction))
     return 0;
   if (instruction.getType()->isFPOrFPVectorTy() || instruction.getOpcode() == Instruction::Mul)
@@ -131,6 +138,14 @@ bool suits_loop_vectorizer(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolut
     }
     return !instruction.mayReadOrWriteMemory() || walks_row(instruction, loop, evolution);
   });
+}
+
+/// A prefetch marks a load that goes to a new cache line each time. Of bytes, a short vector uses little of that line.
+bool fetches_narrow_line(const Instruction& instruction, const ShapeAnalysis& shapes) {
+  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+  if (!call || call->getIntrinsicID() != Intrinsic::prefetch) return false;
+  const int64_t stride = shapes.of(call->getOperand(0)).stride;
+  return stride > 0 && stride < 4;
 }
 
 /// What an access costs a lane beyond moving whole registers.
@@ -202,6 +217,7 @@ VectorCost cost_as_lane(Function& item, const ShapeAnalysis& shapes, const Frequ
       cost.total += (own + rearranging) * frequency;
       cost.rearranging += rearranging * frequency;
       part.each_lane += (rearranging + (is_shared ? 0 : own)) * frequency;
+      if (fetches_narrow_line(instruction, shapes)) part.each_vector += kLineFetch * frequency;
       if (is_shared) part.each_vector += own * frequency * target.register_bytes / 4;
     }
   }

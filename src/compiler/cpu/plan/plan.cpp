@@ -10,6 +10,7 @@
 #include "compiler/cpu/joined_rows.h"
 #include "compiler/cpu/memory_walks.h"
 #include "compiler/cpu/plan/traversal.h"
+#include "compiler/cpu/thread_sums.h"
 #include "compiler/vectorizer/waiting_loops.h"
 
 namespace claro::compiler {
@@ -57,6 +58,10 @@ class Planner {
     // Beside sub-groups, a fence is no sign that the code counts on warps.
     if (!keeps_step && !(kernel_.uses_sub_groups && variant_.step == abi::Step::if_fenced))
       plan_.needs_step = needs_step(*plan_.item, variant_.step, optimizer_.analyses());
+    if (!variant_.overlapping_buffers && variant_.checks == abi::Checks::none && !kernel_.is_unoptimized)
+      plan_.sums = keep_sums_per_thread(*plan_.item);
+    optimizer_.analyses().clear();
+
     if (kernel_.uses_sub_groups) {
       become_lanes({variant_.sub_group_size(kernel_), "that is the size of a sub-group"});
     } else if (keeps_step && variant_.max_width >= abi::kWarpSize) {
@@ -103,7 +108,9 @@ class Planner {
     plan_.choice = variant_.plan.width && widths.front().width > 1 ? WidthChoice{limit, kForced} : widths.front();
     const bool rearranges = as_lane.rearranging >= as_lane.total / 4;
     if (scalar && rearranges) sketch_scalar(*scalar, optimizer_);
-    if (scalar && rearranges && cost_as_scalar(*scalar, optimizer_.analyses()) < kScalarMargin * as_lane.total) {
+    // The estimate is for whole registers.
+    const double per_item = as_lane.total * std::max(1U, native_width() / limit);
+    if (scalar && rearranges && cost_as_scalar(*scalar, optimizer_.analyses()) < kScalarMargin * per_item) {
       std::swap(plan_.item, scalar);
       functions_ = {plan_.item};
       become_scalar("lanes would spend their time on gathers, scatters or transposes");
@@ -113,7 +120,7 @@ class Planner {
     for (const WidthChoice& other : widths)
       if (other.width != plan_.choice.width && plan_.runners_up.size() < kMostOtherWidths)
         plan_.runners_up.push_back({.width = other.width});
-    if (rearranges && plan_.choice.width > 1) plan_.runners_up.push_back({.width = 1});
+    if ((rearranges || variant_.packs_groups) && plan_.choice.width > 1) plan_.runners_up.push_back({.width = 1});
     if (plan_.traversal.tile_height > 0) plan_.runners_up.push_back({.tiles = false});
     if (rearranges && variant_.lanes == abi::Lanes::rows)
       plan_.runners_up.push_back({.axis = variant_.axis == 0 ? 1 : 0});

@@ -16,6 +16,7 @@ struct Plan {
   bool is_steady = false;   ///< vectors whose guards and quotients are steady get code of their own
   unsigned rows = 1;        ///< that such code joins
   bool needs_step = false;  ///< see abi::CpuCode
+  std::vector<abi::CpuSums> sums;
 };
 
 /// Takes what the variant forces, ranks the other choices by their estimates, and optimises the item function and its

@@ -65,6 +65,11 @@ class MaskWidening {
       const ElementCount width = cast<VectorType>(mask.getType())->getElementCount();
       return builder_.CreateVectorSplat(width, builder_.CreateSExt(flag, builder_.getInt32Ty()));
     }
+    if (auto* shuffle = dyn_cast<ShuffleVectorInst>(&mask))
+      return builder_.CreateShuffleVector(wide_of(mask.getOperand(0)), wide_of(mask.getOperand(1)),
+                                          shuffle->getShuffleMask());
+    if (match(&mask, m_InsertElt(m_Value(a), m_Value(b), m_Value(c))))
+      return builder_.CreateInsertElement(wide_of(a), builder_.CreateSExt(b, builder_.getInt32Ty()), c);
     sources_.insert(&mask);
     return builder_.CreateSExt(&mask, wide_type(&mask));
   }
