@@ -52,6 +52,21 @@ Stmt Generator::atomic(Scope& scope) {
   return evaluate(node(counters.op, type, operands));
 }
 
+/// Nothing but additions reaches the bins, and nobody asks what they held.
+Stmt Generator::histogram(Scope& scope) {
+  const Type type = random_.pick({kInt, kUint, kUlong});
+  const int count = random_.pick({1, 5, 300, static_cast<int>(id_limit_)});
+  const Expr bins = name(argument("bins", type, count, Space::in_global));
+  Block steps;
+  for (int left = random_.between(1, 3); left > 0; --left) {
+    const Expr bin = count == id_limit_ && random_.percent(60) ? scope.global_id : index(scope, count);
+    const Op op = random_.pick({Op::atomic_add, Op::atomic_add, Op::atomic_sub});
+    steps.push_back(when(random_.percent(40) ? test(scope, 1) : nullptr,
+                         {evaluate(node(op, type, {advance(bins, bin), expression(scope, type, 1)}))}));
+  }
+  return when(nullptr, steps);
+}
+
 /// Swaps in a new value until no other work-item came between the read and the swap.
 Stmt Generator::retry_loop(const Scope& scope, const Counters& counters) {
   const Type type = counters.base->type.pointee(), bits = type.as_integer(false);

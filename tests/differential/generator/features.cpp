@@ -29,6 +29,8 @@ void Generator::choose_features() {
   for (bool* waits : {&f.retries, &f.locks}) *waits = random_.percent(program_.sub_group_size ? 30 : 6);
   f.overwrites = random_.percent(f.barriers ? 45 : 15);
   f.aliases = random_.percent(15);
+  f.histograms = random_.percent(15);
+  f.many_sums = random_.percent(10);
   f.uniform_percent = random_.pick({5, 25, 25, 60});
   budget_ = random_.between(4, 24);
   if (!random_.percent(12)) return;
@@ -76,6 +78,11 @@ void Generator::choose_range() {
   range.global = range.local;
   for (int d = 0; d < range.dimensions; ++d)
     range.global[d] *= random_.between(1, std::min(range.local[d] < 8 ? 12 : 3, kMostItems / range.item_count()));
+  // As in programs for CPUs, where lanes can only be found across groups.
+  if (!features_.groups || features_.is_small || !random_.percent(12)) return;
+  range.offset = {0, 0, 0};
+  range.local = {1, 1, 1};
+  for (int d = 0; d < range.dimensions; ++d) range.global[d] = d == 0 ? random_.between(8, 70) : random_.between(1, 2);
 }
 
 }  // namespace claro::differential

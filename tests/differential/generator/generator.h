@@ -15,6 +15,7 @@ struct Features {
   bool groups, barriers, loops, switches, jumps, gotos, helpers, pointers, private_arrays, casts, structs, vectors,
       floats, atomics, division, built_ins;
   bool sub_group_functions, work_group_functions, retries, locks, overwrites, aliases, rounding, relaxed_math;
+  bool histograms, many_sums;
   bool is_small;        // as the kernels are whose guards and rows get code of their own
   int uniform_percent;  // of the conditions that are free to be either
 };
@@ -117,6 +118,7 @@ class Generator {
   Counters counters_in(const Expr& base, int count);
   void declare_atomics(Scope& scope);
   Stmt atomic(Scope& scope);
+  Stmt histogram(Scope& scope);
   Stmt retry_loop(const Scope& scope, const Counters& counters);
   Stmt critical_section(const Scope& scope, const Locks& locks, const Expr& seen);
   Stmt global_lock(Scope& scope);
@@ -158,6 +160,7 @@ class Generator {
   Expr bound_test(const Expr& id, int64_t limit);
   Stmt matrix_product(Scope& scope);
   Stmt sweep(Scope& scope);
+  Stmt many_sums(Scope& scope);
 
   // helpers.cpp
   Stmt call(Scope& scope);

@@ -77,6 +77,8 @@ std::vector<Generator::Writer> Generator::rare_statements(const Scope& scope) co
   if (f.retries) writers.push_back(&Generator::atomic);
   if (f.locks) writers.push_back(scope.locks ? &Generator::global_lock : &Generator::local_lock);
   if (f.overwrites) writers.push_back(f.barriers ? &Generator::overwrite_in_group : &Generator::overwrite_alone);
+  if (f.histograms) writers.push_back(&Generator::histogram);
+  if (f.many_sums) writers.push_back(&Generator::many_sums);
   if (f.aliases) writers.push_back(&Generator::through_alias);
   if (f.rounding) writers.insert(writers.end(), 2, &Generator::rounded_assignment);
   return writers;

@@ -16,6 +16,9 @@ Block Generator::small_kernel(Scope& scope) {
     const Expr table = name(argument("table", kUint, static_cast<int>(id_limit_), Space::in_global));
     for (const Op op : {Op::divide, Op::remainder})
       body.push_back(fold(scope.trail, element(table, binary(op, scope.global_id, length))));
+    const Expr column = binary(Op::remainder, scope.global_id, length);
+    const Expr before = choose(binary(Op::equal, column, 0), scope.global_id, binary(Op::subtract, column, 1));
+    body.push_back(fold(scope.trail, element(table, before)));
   }
   while (budget_ > 0) body.push_back(statement(scope));
   body.push_back(store(result_, scope.trail));
@@ -30,7 +33,7 @@ Block Generator::small_kernel(Scope& scope) {
 
 Expr Generator::bound_test(const Expr& id, int64_t limit) {
   const Op op = random_.pick({Op::less, Op::less, Op::less_equal, Op::unequal, Op::greater, Op::greater_equal});
-  const int64_t near_edge = random_.below(std::min<int64_t>(limit, 6));
+  const int64_t near_edge = random_.below(random_.percent(35) ? limit : std::min<int64_t>(limit, 6));
   const int64_t bound = op == Op::less || op == Op::less_equal ? limit - near_edge : near_edge;
   // Backwards, and where it is unsigned across the end of its type.
   if (random_.percent(15))
@@ -58,9 +61,11 @@ Stmt Generator::matrix_product(Scope& scope) {
           .step = assign(k, binary(Op::add, k, 1))};
 }
 
-/// Each step along a row of the work-item's own uses what the step before has stored.
+/// Each step along a row of the work-item's own uses what the step before has stored, or has loaded.
 Stmt Generator::sweep(Scope& scope) {
-  const int count = random_.between(2, 11), distance = random_.pick({1, 1, 2});
+  const bool has_fixed_length = random_.percent(30);
+  const int count = has_fixed_length ? random_.between(65, 80) : random_.between(2, 11),
+            distance = random_.pick({1, 1, 2});
   const int pitch = count + distance;
   const Expr rows = name(argument("rows", kUint, static_cast<int>(id_limit_) * pitch, Space::in_global));
   const Expr first = binary(Op::multiply, convert(kInt, scope.global_id), size_argument("pitch", pitch));
@@ -71,10 +76,40 @@ Stmt Generator::sweep(Scope& scope) {
     return element(rows, is_backward ? binary(Op::subtract, binary(Op::add, first, pitch - 1), steps)
                                      : binary(Op::add, first, steps));
   };
-  return {.kind = Kind::for_loop,
-          .value = binary(Op::less, k, size_argument("steps", count)),
-          .body = {store(at(distance), binary(Op::add, at(distance), binary(Op::multiply, at(0), 3)))},
-          .step = assign(k, binary(Op::add, k, 1))};
+  return {
+      .kind = Kind::for_loop,
+      .value = binary(Op::less, k, has_fixed_length ? integer(kInt, count) : size_argument("steps", count)),
+      .body = {store(at(random_.pick({0, distance})), binary(Op::add, at(distance), binary(Op::multiply, at(0), 3)))},
+      .step = assign(k, binary(Op::add, k, 1))};
+}
+
+/// More sums than registers, which take turns, as in a tile of a product. A pointer walks their factors.
+Stmt Generator::many_sums(Scope& scope) {
+  constexpr int kTurns = 3;
+  const int steps = random_.between(2, 4), ids = static_cast<int>(id_limit_);
+  const Expr factors = name(argument("factors", kUint, ids * steps * (kTurns + 1), Space::in_global));
+  Variable& pointer = new_variable("p", factors->type);
+  pointer.initializer = {advance(factors, convert(kInt, scope.global_id))};
+  std::vector<Expr> sums(random_.between(10, 20));
+  for (Expr& sum : sums) sum = declare(scope, "sum", constant(kUint));
+
+  Block turn;
+  const bool meets = scope.together && features_.barriers;
+  if (meets) turn.push_back(barrier(scope));
+  for (int step = 0; step < steps; ++step)
+    for (const Expr& sum : sums)
+      turn.push_back(store(sum, binary(Op::bit_xor, binary(Op::multiply, sum, 2 * random_.between(1, 99) + 1),
+                                       element(name(pointer), integer(kInt, step * ids)))));
+  turn.push_back(store(name(pointer), advance(name(pointer), size_argument("ahead", steps * ids))));
+  if (meets && random_.percent(70)) turn.push_back(barrier(scope));
+
+  const Expr k = declare(scope, "k", integer(kInt, 0));
+  Block body{{.kind = Kind::for_loop,
+              .value = binary(Op::less, k, size_argument("turns", kTurns)),
+              .body = turn,
+              .step = assign(k, binary(Op::add, k, 1))}};
+  for (const Expr& sum : sums) body.push_back(fold(scope.trail, sum));
+  return {.kind = Kind::block, .body = std::move(body), .declared = &pointer};
 }
 
 }  // namespace claro::differential

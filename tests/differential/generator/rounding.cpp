@@ -14,7 +14,7 @@ constexpr int kFactorCount = 64;
 const std::vector<std::string_view> kArithmetic = {
     "$0 * $1 + $2", "$0 * $1 + $2", "$0 * $1 - $2", "$0 - $1 * $2", "$0 * $1 + $2 * $0", "$0 * $1", "$0 + $1", "$0 - $1",
     "$0 + $1 + $2", "$0 * $1 * $2", "-($0 * $1) - $2", "$0 / ($T)3", "$0 / (fabs($1) + ($T)0.7f)", "mad($0, $1, $2)",
-    "fma($0, $1, $2)"};
+    "fma($0, $1, $2)", "$0 * ($1 < $2 ? ($T)1 : ($T)0)", "$0 < $1 ? -fabs($2) : $2", "$0 < $1 ? $2 : -$2"};
 const std::vector<std::string_view> kBuiltIns = {
     "sqrt(fabs($0))", "sqrt(fabs($0))", "rsqrt(fabs($0) + ($T)0.3f)", "fmin($0, $1)", "fmax($0, $1)", "rint($0)",
     "$0 - floor($0)", "mix($0, $1, ($T)0.3f)", "degrees($0)", "fdim($0, $1)", "hypot($0, $1)", "exp(-fabs($0))",
