@@ -50,11 +50,7 @@ Addresses::StrideTest Addresses::test_stride() {
     return {holds, at(start)};
   }
   Value* actual = builder_.CreateFreeze(locators());
-  Value* anchor = builder_.is_masked() ? builder_.last_active_lane() : builder_.getInt64(0);
-  Value* start = builder_.CreateExtractElement(actual, anchor);
-  Value* back = builder_.CreateMul(anchor, builder_.getInt64(-static_cast<uint64_t>(shape.stride)));
-  start = small_object ? builder_.CreateAdd(start, builder_.CreateTrunc(back, start->getType()))
-                       : builder_.CreatePtrAdd(start, back);
+  Value* start = builder_.CreateExtractElement(actual, uint64_t{0});
   return {follow(actual, start), at(start)};
 }
 
