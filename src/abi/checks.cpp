@@ -5,11 +5,7 @@
 namespace claro::abi {
 
 Checks checks_in_force() {
-  static const Checks checks = [] {
-    const std::optional<std::string> wanted = settings::kCheck.get();
-    if (!wanted) return Checks::none;
-    return *wanted == "races" ? Checks::races : Checks::memory;
-  }();
+  static const Checks checks = settings::kCheck.get() ? Checks::all : Checks::none;
   return checks;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-// What a checked kernel's code and the CPU device agree on.
+// What the compiler tells the CPU device of a checked kernel. check_layout.h has what the running code relies on.
 
-#include <array>
 #include <cstdint>
-#include <string_view>
+#include <optional>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -14,8 +14,7 @@
 
 namespace claro::abi {
 
-/// Each includes the one before.
-enum class Checks : uint8_t { none, memory, races };
+enum class Checks : uint8_t { none, all };
 
 /// As CLARO_CHECK was when this was first called.
 Checks checks_in_force();
@@ -34,87 +33,104 @@ constexpr uint32_t kFirstFoundObject = 1U << 30, kNullObject = UINT32_MAX - 1, k
 constexpr uint64_t kLowestAddress = uint64_t{1} << 16, kAddressBytes = (uint64_t{1} << 47) - kLowestAddress;
 constexpr Extent kAnyMemory{kLowestAddress, kAddressBytes, kAddressBytes, kUnknownObject};
 
-/// Follows the arguments in a checked launch's argument block. An Extent for each argument follows it.
-struct CheckHeader {
-  uint64_t zero;          ///< added to an address, it keeps the optimiser from knowing what was just stored there
-  uint64_t group_state;   ///< the offset in local memory of a GroupState, which the logs follow
-  uint64_t log_distance;  ///< the bytes from one log to the next
-};
+constexpr uint32_t kNoCall = UINT32_MAX;
 
-inline uint32_t check_header_offset(const KernelInfo& kernel) { return round_up(kernel.argument_bytes, uint32_t{8}); }
-inline uint32_t extent_offset(const KernelInfo& kernel, size_t argument) {
-  return check_header_offset(kernel) + sizeof(CheckHeader) + argument * sizeof(Extent);
-}
+/// A call of the source.
+struct CheckCall {
+  std::string function;
+  uint32_t line = 0;         ///< in CheckTables::lines
+  uint32_t outer = kNoCall;  ///< the call of the function that has this one
 
-/// Who touched a granule of local memory, and when: 32 bits, which are 0 for nobody. An epoch lasts from one barrier to
-/// the next.
-namespace stamp {
-constexpr unsigned kItemShift = 12, kEpochShift = 24;
-constexpr uint32_t kSites = 1U << kItemShift, kItems = 1U << (kEpochShift - kItemShift);
-constexpr uint32_t kLongAgo = 1U << kEpochShift;  ///< no group is ever in this epoch
-}  // namespace stamp
-
-/// Each has a stamp for each granule. Two readers are enough to show that one of them is not the writer.
-enum class Log : uint8_t { writer, reader, second_reader, updater, second_updater };
-constexpr unsigned kLogCount = 5;
-
-/// Work-items are numbered along x first, within their group or box.
-struct GroupState {
-  uint32_t epoch;                                                       ///< shifted as in a stamp
-  alignas(kMaxAlignment) std::array<uint32_t, stamp::kItems> arrivals;  ///< the region that each waits for, or 0
+  static auto fields(auto& self) { return std::tie(self.function, self.line, self.outer); }
 };
 
 /// A place in the code at which something is checked.
 struct CheckSite {
-  uint32_t line = 0;  ///< in CheckTables::lines
+  uint32_t line = 0;        ///< in CheckTables::lines
+  uint32_t call = kNoCall;  ///< in CheckTables::calls
   Act act = Act::read;
   uint64_t bytes = 0;  ///< of the access; 0 if they vary
-  uint64_t element_bytes = 1;
-  uint64_t array_length = 0;  ///< if not 0, the site checks an index into an array within the object
-  uint8_t image_axes = 0;     ///< if not 0, it checks an image's coordinates
+  uint64_t element_bytes = 1, alignment = 1;
+  uint64_t array_length = 0;         ///< if not 0, the site checks an index into an array within the object
+  uint8_t image_axes = 0;            ///< if not 0, it checks an image's coordinates
+  uint32_t object = kUnknownObject;  ///< that it declares
   /// An access before an atomic write that releases may be ordered with one after an atomic read.
   bool precedes_atomic = false, follows_atomic = false;
   bool fences_local = true, fences_global = true;  ///< of a barrier
 
   static auto fields(auto& self) {
-    return std::tie(self.line, self.act, self.bytes, self.element_bytes, self.array_length, self.image_axes,
-                    self.precedes_atomic, self.follows_atomic, self.fences_local, self.fences_global);
+    return std::tie(self.line, self.call, self.act, self.bytes, self.element_bytes, self.alignment, self.array_length,
+                    self.image_axes, self.object, self.precedes_atomic, self.follows_atomic, self.fences_local,
+                    self.fences_global);
   }
+};
+
+/// One step of a formula in postfix order, whose values have 32 bits.
+struct FormulaStep {
+  enum class Kind : uint8_t {
+    add,
+    subtract,
+    multiply,
+    constant,
+    argument,  ///< `value` is its offset in the argument block
+    // `value` is the dimension.
+    global_size,
+    global_offset,
+    group_count,
+    local_size,
+    origin,  ///< the global id of the group's first work-item
+    group_id,
+    local_id,
+  };
+
+  Kind kind = Kind::constant;
+  uint32_t value = 0;
+
+  static auto fields(auto& self) { return std::tie(self.kind, self.value); }
+};
+
+/// Where an access lies in its buffer. The offset is linear in the work-item's ids.
+struct AccessPlace {
+  std::vector<FormulaStep> offset;
+  uint32_t bytes = 0;
+
+  static auto fields(auto& self) { return std::tie(self.offset, self.bytes); }
+};
+
+/// What it takes to find a kernel's races on one object in global memory.
+struct RaceNeeds {
+  uint32_t granule = 0;             ///< the bytes that one stamp stands for
+  uint8_t logs = 0;                 ///< a bit for each GlobalLog; none if nothing can race
+  std::vector<AccessPlace> places;  ///< of all its accesses, or else empty
+
+  static auto fields(auto& self) { return std::tie(self.granule, self.logs, self.places); }
 };
 
 struct CheckTables {
   std::vector<SourceLine> lines;
+  std::vector<CheckCall> calls;
   std::vector<CheckSite> sites;
   std::vector<MemoryObject> variables;
-  std::vector<uint32_t> stamped_sites;  ///< by the numbers in stamps
-  std::vector<uint32_t> barriers;       ///< the site that ends in each region but the first
-  /// The bytes that one record of accesses stands for; 0 if that memory is not watched.
-  uint32_t local_granule = 0, global_granule = 0;
+  std::vector<uint32_t> local_sites, global_sites;  ///< by the numbers in stamps
+  std::vector<uint32_t> barriers;                   ///< the site that ends in each region but the first
+  std::vector<RaceNeeds> arguments;
+  RaceNeeds other_memory;
+  uint32_t local_granule = 0;  ///< the bytes that one stamp stands for; 0 if local memory is not watched
+  std::optional<uint32_t> printf_site;
   bool notes_arrivals = false;
+  bool sees_all_global_writes = true;
+  bool has_global_barriers = false;
   bool has_sub_group_barriers = false;  ///< so accesses within a sub-group do not count as races
   uint32_t sub_group_size = 1;
 
+  /// Otherwise a group means nothing to global memory.
+  [[nodiscard]] bool orders_groups() const { return has_global_barriers || has_sub_group_barriers; }
   static auto fields(auto& self) {
-    return std::tie(self.lines, self.sites, self.variables, self.stamped_sites, self.barriers, self.local_granule,
-                    self.global_granule, self.notes_arrivals, self.has_sub_group_barriers, self.sub_group_size);
+    return std::tie(self.lines, self.calls, self.sites, self.variables, self.local_sites, self.global_sites,
+                    self.barriers, self.arguments, self.other_memory, self.local_granule, self.printf_site,
+                    self.notes_arrivals, self.sees_all_global_writes, self.has_global_barriers,
+                    self.has_sub_group_barriers, self.sub_group_size);
   }
 };
-
-/// What checked code imports. WHO is `uint64_t origin, uint32_t item`: the global id at which the group or box starts
-/// along x, and the work-item's number.
-namespace hook {
-/// const Extent* (uint64_t address)
-constexpr std::string_view kFindExtent = "__claro_find_extent";
-/// void (uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, WHO). For an array's site the offset is the
-/// index; for an image's it is x and y, and `bytes` is z.
-constexpr std::string_view kBadAccess = "__claro_bad_access";
-/// void (uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, WHO). The stamp is 0 if nothing was written.
-constexpr std::string_view kLocalHazard = "__claro_local_hazard";
-/// void (uint32_t site, uint32_t object, int64_t offset, uint64_t address, uint64_t bytes, uint32_t digest, WHO)
-constexpr std::string_view kGlobalAccess = "__claro_global_access";
-/// void (void* local_memory, uint32_t region, uint64_t origin): once for a group whose work-items cooperate.
-/// It gets the memory so that the optimiser knows that the epoch there changes.
-constexpr std::string_view kEnterRegion = "__claro_enter_region";
-}  // namespace hook
 
 }  // namespace claro::abi

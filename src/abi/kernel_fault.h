@@ -9,12 +9,27 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "support/encoding.h"
 
 namespace claro::abi {
 
-enum class Act : uint8_t { read, write, atomic_read, atomic_write, atomic_update, barrier, finish };
+enum class Act : uint8_t {
+  read,
+  write,
+  atomic_read,
+  atomic_write,
+  atomic_update,
+  barrier,
+  finish,
+  declare,
+  branch,
+  address,  ///< computes one for an access
+  copy,     ///< starts an asynchronous one
+  wait,
+  print,
+};
 
 constexpr bool reads(Act act) { return act == Act::read || act == Act::atomic_read || act == Act::atomic_update; }
 constexpr bool writes(Act act) { return act == Act::write || act == Act::atomic_write || act == Act::atomic_update; }
@@ -26,6 +41,13 @@ struct SourceLine {
 
   bool operator==(const SourceLine&) const = default;
   static auto fields(auto& self) { return std::tie(self.file, self.number, self.text); }
+};
+
+struct SourceCall {
+  std::string function;
+  SourceLine line;  ///< that calls it
+
+  static auto fields(auto& self) { return std::tie(self.function, self.line); }
 };
 
 /// An argument or a variable.
@@ -43,8 +65,12 @@ struct ItemAction {
   Act act = Act::read;
   SourceLine line;
   std::array<uint64_t, 3> item{}, group{};  ///< as get_global_id and get_group_id give them
+  bool is_item_known = true;
+  std::vector<SourceCall> calls;  ///< that lead from the kernel to the line, innermost first
 
-  static auto fields(auto& self) { return std::tie(self.act, self.line, self.item, self.group); }
+  static auto fields(auto& self) {
+    return std::tie(self.act, self.line, self.item, self.group, self.is_item_known, self.calls);
+  }
 };
 
 struct KernelFault {
@@ -58,8 +84,18 @@ struct KernelFault {
     outside_image,
     divergence,  ///< `index` of the group's `size` work-items reached the barrier
     local_race,
-    unwritten_local,
     global_race,
+    // The action uses the value, and `other` read or declared it.
+    unwritten_local,
+    unwritten_global,  ///< commands have written nothing outside `range`
+    unwritten_private,
+    write_only,
+    mapped,  ///< `range` is
+    misaligned,
+    copy_divergence,  ///< as `divergence`, or without an `index` if `other` gave other arguments
+    unknown_event,
+    unwaited_copy,
+    printf_overflow,  ///< the launch printed `offset` bytes, and `bytes` are safe
   };
 
   Kind kind = Kind::outside_object;
@@ -70,17 +106,20 @@ struct KernelFault {
   MemoryObject object;
   int64_t index = 0, offset = 0;  ///< in elements and in bytes
   uint64_t size = 0, bytes = 0;   ///< the object's, likewise; 0 for a race
-  uint64_t access_bytes = 0;
+  uint64_t access_bytes = 0, alignment = 1;
+  std::array<int64_t, 2> range{};                ///< from one of the object's bytes to before another
+  uint64_t buffer = 0;                           ///< the cl_mem that owns the object's bytes, if any
   std::array<int32_t, 3> pixel{}, image_size{};  ///< an image has `size` axes
 
-  /// The kernel and the lines, in whichever order they were reached.
+  /// The kernel and the lines with their calls, in whichever order they were reached.
   [[nodiscard]] Bytes identity() const {
-    const Bytes own = encode(action.line), others = other ? encode(other->line) : Bytes();
+    const Bytes own = encode(action.line, action.calls), others = other ? encode(other->line, other->calls) : Bytes();
     return encode(kernel, std::min(own, others), std::max(own, others));
   }
   static auto fields(auto& self) {
     return std::tie(self.kind, self.kernel, self.dimensions, self.action, self.other, self.object, self.index,
-                    self.offset, self.size, self.bytes, self.access_bytes, self.pixel, self.image_size);
+                    self.offset, self.size, self.bytes, self.access_bytes, self.alignment, self.range, self.buffer,
+                    self.pixel, self.image_size);
   }
 };
 

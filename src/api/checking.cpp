@@ -30,8 +30,11 @@ void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener 
   }
   if (!is_news(report)) return;
   const abi::SourceLine& line = fault.action.line;
-  const std::string text = printable(cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [",
-                                         report.rule, "]: ", report.what, "\n  ", line.text, "\n  fix: ", report.fix));
+  std::string text = cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [", report.rule,
+                         "]: ", report.what, "\n  ", line.text);
+  for (const abi::SourceCall& call : fault.action.calls)
+    text += cat("\n  in ", call.function, ", called at ", call.line.file, ':', call.line.number);
+  text = printable(cat(text, "\n  fix: ", report.fix));
   print_explanation(text);
   if (context.function) context.function(text.c_str(), nullptr, 0, context.user_data);
 }
@@ -53,9 +56,9 @@ std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const ru
           printable(cat("accesses through argument '", argument.object.name, "' of kernel '", kernel.info().name,
                         "', a plain pointer whose bounds are unknown; allocate its memory with clSVMAlloc, "
                         "or claro_alloc for a wrapper")));
-  return std::make_unique<runtime::Checking>(runtime::Checking{std::move(arguments),
-                                                               kernel.on(queue.device())->module->variable_bytes(),
-                                                               &queue.context().shared_memory, tell_safely});
+  return std::make_unique<runtime::Checking>(
+      runtime::Checking{std::move(arguments), kernel.on(queue.device())->module->variable_bytes(),
+                        &queue.context().shared_memory, tell_safely, tell_unchecked});
 }
 
 void listen_to_faults(abi::FaultListener listener) noexcept { fault_listener = listener; }

@@ -8,6 +8,7 @@
 #include "api/spirv_support.h"
 #include "api/unified_memory.h"
 #include "runtime/queue.h"
+#include "support/imposed_limits.h"
 
 namespace claro::api {
 namespace {
@@ -151,7 +152,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, self.limits().group_size / self.limits().sub_group_size),
     CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, has(self, "cl_khr_subgroups")),
     CLARO_ROW(CL_DEVICE_SUB_GROUP_SIZES_INTEL, ArrayOf<size_t>, sub_group_sizes(self)),
-    CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, 4096),
+    CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, within_imposed(4096, &ImposedLimits::parameter_bytes)),
     CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
     CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities,
               CL_EXEC_KERNEL | (self.uses_host_memory() ? CL_EXEC_NATIVE_KERNEL : 0)),
@@ -180,7 +181,7 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE, cl_uint, self.description().cache_line_bytes),
     CLARO_ROW(CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, cl_ulong, self.description().cache_bytes),
     CLARO_ROW(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong, self.limits().constant_bytes),
-    CLARO_ROW(CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint, 64),
+    CLARO_ROW(CL_DEVICE_MAX_CONSTANT_ARGS, cl_uint, within_imposed(64, &ImposedLimits::constant_arguments)),
     CLARO_ROW(CL_DEVICE_LOCAL_MEM_TYPE, cl_device_local_mem_type,
               self.type() == CL_DEVICE_TYPE_CPU ? CL_GLOBAL : CL_LOCAL),
     CLARO_ROW(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong, self.limits().local_bytes),

@@ -1,5 +1,6 @@
 #include "api/fault_wording.h"
 
+#include <algorithm>
 #include <span>
 
 #include "runtime/checking.h"
@@ -18,6 +19,7 @@ std::string tuple_of(const auto& values, size_t count) {
 }
 
 std::string who(const KernelFault& fault, const abi::ItemAction& action) {
+  if (!action.is_item_known) return "another work-item";
   return cat("work-item ", tuple_of(action.item, fault.dimensions), " of group ",
              tuple_of(action.group, fault.dimensions));
 }
@@ -60,11 +62,69 @@ rules::Failure word_divergence(const KernelFault& fault) {
           "take the barrier or work-group function out of the condition, and let idle work-items skip only their work"};
 }
 
-}  // namespace
+rules::Failure word_copy(const KernelFault& fault) {
+  const std::string item = who(fault, fault.action);
+  if (fault.kind == KernelFault::Kind::unknown_event)
+    return {"kernel-async-copy", item + " waits for an event that no unfinished copy of its group has",
+            "pass the event that async_work_group_copy returned, and wait for it once"};
+  if (fault.kind == KernelFault::Kind::unwaited_copy)
+    return {"kernel-async-copy",
+            cat("group ", tuple_of(fault.action.group, fault.dimensions), " ends without waiting for this copy"),
+            "pass its event to wait_group_events before the kernel returns"};
+  const std::string what =
+      fault.other
+          ? cat(item, " starts another copy than ", who(fault, *fault.other), " does at line ",
+                fault.other->line.number)
+          : cat("only ", fault.index, " of ", fault.size, " work-items ",
+                fault.action.act == Act::wait ? "wait for the same event" : "start this copy", ", among them ", item);
+  return {"kernel-async-copy", what, "let all of the group make the call, with the same arguments"};
+}
 
-rules::Failure word_fault(const KernelFault& fault) {
+std::string_view use_of(Act act) {
+  if (act == Act::branch) return "branches on";
+  if (act == Act::address) return "takes as an address or index";
+  return act == Act::write || act == Act::atomic_write ? "writes out" : "atomically combines";
+}
+
+rules::Failure word_unwritten_global(const KernelFault& fault, const std::string& use) {
+  const auto [begin, end] = fault.range;
+  const bool is_shared = fault.object.kind == ObjectKind::svm;
+  if (begin <= fault.offset && fault.offset < end)
+    return {"kernel-global-unwritten",
+            use + ", which the host's writes have left out, or have copied from unwritten memory",
+            "write all that the kernel uses, and likewise the source of any copy to it"};
+  const std::string what = cat(use, ", which nothing has written: it was made without contents, and ");
+  if (begin == end)
+    return {"kernel-global-unwritten", what + "the host has put none there",
+            is_shared ? "fill it first, or write it while it is mapped: it starts with any contents"
+                      : "fill or write it first, or create it with CL_MEM_COPY_HOST_PTR: it starts with any contents"};
+  const uint64_t element = fault.bytes / std::max<uint64_t>(fault.size, 1);
+  const bool counts_elements = begin == 0 && element > 1 && end * element <= fault.bytes;
+  return {"kernel-global-unwritten",
+          cat(what, "the host has written no more than bytes ", begin, " to ", end - 1, " of its ", fault.bytes),
+          counts_elements ? cat("if ", end, " was a count of elements, give the size in bytes: ", end, " * ", element)
+                          : "write all that the kernel uses"};
+}
+
+rules::Failure word_unwritten(const KernelFault& fault) {
+  const abi::ItemAction& source = *fault.other;
+  const std::string start = cat(who(fault, fault.action), ' ', use_of(fault.action.act), " a value from ");
+  if (fault.kind == KernelFault::Kind::unwritten_private)
+    return {
+        "kernel-private-unwritten",
+        cat(start, name_of(fault.object), source.line.number == 0 ? "" : cat(", declared at line ", source.line.number),
+            ", which it has not set"),
+        "give the variable a value on every path: it starts with any contents"};
+  const std::string use = cat(start, "index ", fault.index, " of ", name_of(fault.object),
+                              source.line == fault.action.line ? "" : cat(", read at line ", source.line.number));
+  if (fault.kind == KernelFault::Kind::unwritten_global) return word_unwritten_global(fault, use);
+  return {"kernel-local-unwritten", use + ", which nothing in its group has written",
+          "write it first and pass a barrier: local memory starts with any contents"};
+}
+
+/// The faults of one access.
+rules::Failure word_access(const KernelFault& fault) {
   using enum KernelFault::Kind;
-  if (fault.kind == divergence) return word_divergence(fault);
   const std::string action = cat(who(fault, fault.action), ' ', verb(fault.action.act), ' '),
                     object = name_of(fault.object);
   const std::string element = cat(action, "index ", fault.index, " of ", object);
@@ -107,16 +167,49 @@ rules::Failure word_fault(const KernelFault& fault) {
                       ? ""
                       : ", whose size is " + join(std::span(fault.image_size).first(fault.size), " x ")),
               "test the coordinates against get_image_width and its kin"};
-    case unwritten_local:
-      return {"kernel-local-unwritten", element + ", which nothing in its group has written",
-              "write it first and pass a barrier: local memory starts with any contents"};
+    case write_only:
+      return {"kernel-write-only", element + ", which is write-only", "create it without CL_MEM_WRITE_ONLY"};
+    case mapped:
+      return {"kernel-mapped",
+              cat(element, " while the host has its bytes ", fault.range[0], " to ", fault.range[1] - 1, " mapped"),
+              "unmap it before the launch: a device with memory of its own has another copy until then"};
+    case misaligned:
+      return {
+          "kernel-misaligned",
+          cat(action, fault.bytes == 0 ? "address " + hex(fault.offset) : cat(bytes_touched(fault), " of ", object),
+              " as a type that must be aligned to ", fault.alignment, " bytes"),
+          "use vload and vstore, or a packed type, in place of the cast: a GPU faults or drops the address's low bits"};
     case local_race:
       return {"kernel-local-race", race(), "put barrier(CLK_LOCAL_MEM_FENCE) between them, or use atomics for both"};
     default:
       return {"kernel-global-race", race(),
-              fault.action.group == fault.other->group
+              fault.other->is_item_known && fault.action.group == fault.other->group
                   ? "put barrier(CLK_GLOBAL_MEM_FENCE) between them, or use atomics for both"
                   : "use atomics for both, or a second buffer or launch: no barrier spans groups"};
+  }
+}
+
+}  // namespace
+
+rules::Failure word_fault(const KernelFault& fault) {
+  using enum KernelFault::Kind;
+  switch (fault.kind) {
+    case divergence:
+      return word_divergence(fault);
+    case unwritten_local:
+    case unwritten_global:
+    case unwritten_private:
+      return word_unwritten(fault);
+    case copy_divergence:
+    case unknown_event:
+    case unwaited_copy:
+      return word_copy(fault);
+    case printf_overflow:
+      return {"kernel-printf-overflow",
+              cat("the launch prints ", fault.offset, " bytes, and another device may drop all past ", fault.bytes),
+              "print less in one launch, as from one work-item only"};
+    default:
+      return word_access(fault);
   }
 }
 

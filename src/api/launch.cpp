@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "api/argument_limits.h"
 #include "api/checking.h"
 #include "api/enqueue.h"
 #include "api/entry.h"
@@ -11,6 +12,7 @@
 #include "api/shared_pointers.h"
 #include "runtime/arguments.h"
 #include "support/arithmetic.h"
+#include "support/imposed_limits.h"
 
 namespace claro::api {
 namespace {
@@ -51,6 +53,7 @@ void prepare_launch(runtime::Queue& queue, const runtime::Kernel& kernel, const 
   if (const auto released = kernel.capture(target.device, work))
     throw rules::argument_released(facts_of_argument(kernel, *released));
   require_arguments_in_reach(target, work);
+  if (imposed_limits()) require_imposed_limits(kernel, target.device);
   if (abi::checks_in_force() != abi::Checks::none) work.checking = make_checking(queue, kernel);
   if (observer) work.observed = observer();
   work.has_given_local_size = work.range.local[0] != 0;

@@ -18,6 +18,7 @@
 #include "rules/platform.h"
 #include "runtime/compile_queue.h"
 #include "support/files.h"
+#include "support/imposed_limits.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -34,6 +35,7 @@ std::vector<cl_name_version> platform_extensions() {
 const char* reason_to_hide_gpus() {
   if (abi::checks_in_force() != abi::Checks::none)
     return "kernels are checked on the CPU alone, and CLARO_CHECK is set";
+  if (imposed_limits()) return "`claro run --limits` runs a program on the CPU alone";
   return cpu::passes_for_gpu() ? "CLARO_AS puts the CPU in the place of a GPU" : nullptr;
 }
 

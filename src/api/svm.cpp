@@ -29,13 +29,13 @@ void enqueue_free(cl_command_queue queue, cl_uint count, void** list,
   command.submit();
 }
 
-// Unless the memory is mirrored, these three only keep their place in the order.
+// Unless the memory is mirrored or checked, these three only keep their place in the order.
 
 void enqueue_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void* pointer, size_t size,
                  cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   const NewCommand command(queue, CL_COMMAND_SVM_MAP, {wait_count, wait_list, event});
   runtime::SharedMemory& memory = command.queue().context().shared_memory;
-  if (const auto place = memory.find(pointer); place && place->is_mirrored) {
+  if (const auto place = memory.find(pointer); place && (place->is_mirrored || place->shadow)) {
     const runtime::Mapping mapping{&command.queue().device(),       flags, 0, {size, 1, 1}, 0, 0,
                                    static_cast<std::byte*>(pointer)};
     memory.mappings.open(mapping);

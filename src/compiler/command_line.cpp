@@ -119,7 +119,7 @@ bool apply_flag(int flag, const char* value, Request& request) {
       return true;
     case 'c':
       request.build.for_checks = true;
-      variant.checks = value == std::string_view("races") ? abi::Checks::races : abi::Checks::memory;
+      variant.checks = abi::Checks::all;
       return llvm::is_contained(settings::kCheckLevels, value);
     case 'x':
       return !llvm::StringRef(value).getAsInteger(10, variant.axis) && variant.axis < 3;

@@ -203,9 +203,20 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"kernel-barrier-divergence", CL_SUCCESS, "Only part of a group reaches a barrier or a work-group function.",
      Finder::check},
     {"kernel-local-race", CL_SUCCESS, "Two work-items race on local memory.", Finder::check},
-    {"kernel-local-unwritten", CL_SUCCESS, "A kernel reads local memory that its group has not written.",
-     Finder::check},
+    {"kernel-local-unwritten", CL_SUCCESS, "A kernel uses local memory that its group has not written.", Finder::check},
     {"kernel-global-race", CL_SUCCESS, "Two work-items of one launch race on global memory.", Finder::check},
+    {"kernel-global-unwritten", CL_SUCCESS, "A kernel uses global memory that nothing has written.", Finder::check},
+    {"kernel-private-unwritten", CL_SUCCESS, "A kernel uses a private variable that it has not set.", Finder::check},
+    {"kernel-write-only", CL_SUCCESS, "A kernel reads write-only memory.", Finder::check},
+    {"kernel-mapped", CL_SUCCESS, "A kernel uses memory that the host has mapped.", Finder::check},
+    {"kernel-misaligned", CL_SUCCESS, "A kernel's access is not aligned to its type.", Finder::check},
+    {"kernel-async-copy", CL_SUCCESS, "A group does not start an asynchronous copy as one, or does not wait for it.",
+     Finder::check},
+    {"kernel-printf-overflow", CL_SUCCESS, "A launch prints more than other devices keep.", Finder::check},
+
+    // What `claro run --limits` refuses
+    {"launch-argument-limit", CL_OUT_OF_RESOURCES, "A kernel's arguments or constants are over the imposed limits.",
+     Finder::check},
 });
 
 }  // namespace claro::rules

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "runtime/image.h"
+#include "runtime/shadow_updates.h"
 #include "support/waiting.h"
 
 namespace claro::runtime {
@@ -47,12 +48,14 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, const AllocationRequest& re
       host_storage_(request.host_storage),
       storage_(std::in_place, context.memories(), request),
       properties_(std::move(properties)) {
+  if (abi::checks_in_force() != abi::Checks::none) shadow = make_shadow(*this, request);
   join_live_buffers();
 }
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, const cl_buffer_region& region,
                std::vector<cl_mem_properties> properties)
-    : context_(parent.context_),
+    : shadow(parent.shadow),
+      context_(parent.context_),
       parent_(parent),
       flags_(flags),
       size_(region.size),

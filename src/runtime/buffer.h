@@ -13,6 +13,7 @@ namespace claro::runtime {
 
 class Buffer;
 class Image;
+class Shadow;
 
 /// Names a buffer without keeping it alive, as a kernel's argument does.
 struct WeakBuffer {
@@ -68,8 +69,9 @@ class Buffer final : public Object<_cl_mem, Kind::buffer> {
 
   Mappings mappings;
   DestructorCallbacks<cl_mem> destructor_callbacks;
-  std::optional<PipeShape> pipe;  ///< set, before the application sees the object, if it is a pipe
-  std::unique_ptr<Image> image;   ///< likewise
+  std::optional<PipeShape> pipe;   ///< set, before the application sees the object, if it is a pipe
+  std::unique_ptr<Image> image;    ///< likewise
+  std::shared_ptr<Shadow> shadow;  ///< the root's; null unless kernels are checked
 
  private:
   void join_live_buffers();

@@ -11,7 +11,10 @@ Reachable shared_memory_at(const SharedMemory& memory, uint64_t address) {
   const std::optional<SharedMemory::BlockPosition> place = memory.find(pointer);
   if (!place) return {abi::kAnyMemory};
   const uint64_t bytes = place->offset + place->bytes_left;
-  return {{address - place->offset, bytes, place->is_read_only ? 0 : bytes}, {abi::MemoryObject::Kind::svm}};
+  return {{address - place->offset, bytes, place->is_read_only ? 0 : bytes},
+          {abi::MemoryObject::Kind::svm},
+          place->shadow,
+          place->is_write_only};
 }
 
 }  // namespace claro::runtime

@@ -3,12 +3,15 @@
 // What a device needs to know to check a launch and its descendants.
 
 #include <functional>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "abi/checks.h"
 
 namespace claro::runtime {
 
+class Shadow;
 class SharedMemory;
 
 /// Shared memory that has been freed is an allocation of no bytes.
@@ -19,6 +22,8 @@ inline bool is_freed_memory(const abi::MemoryObject& object, uint64_t bytes) {
 struct Reachable {
   abi::Extent extent;  ///< of a `local` argument, only the sizes
   abi::MemoryObject object;
+  std::shared_ptr<Shadow> shadow;  ///< of the buffer or allocation that it is part of, if any
+  bool is_write_only = false;
 
   [[nodiscard]] bool is_freed() const { return is_freed_memory(object, extent.bytes); }
 };
@@ -29,6 +34,7 @@ struct Checking {
   const SharedMemory* shared_memory;
   /// Runs on any thread, and throws nothing.
   std::function<void(const abi::KernelFault&, uint64_t count)> tell;
+  void (*tell_unchecked)(const std::string& what);
 };
 
 /// The shared allocation that holds or held `address`, or else abi::kAnyMemory.

@@ -174,7 +174,9 @@ std::vector<Reachable> Kernel::reachable_by_arguments(const Device& device) cons
       each = {{0, bytes, bytes}, {Object::Kind::local}};
     } else if (const Ref<Buffer> buffer = slot.is_pointer() ? named.lock() : Ref<Buffer>()) {
       each = {{buffer->address_on(device), buffer->size(), buffer->flags() & CL_MEM_READ_ONLY ? 0 : buffer->size()},
-              {buffer->parent() ? Object::Kind::sub_buffer : Object::Kind::buffer}};
+              {buffer->parent() ? Object::Kind::sub_buffer : Object::Kind::buffer},
+              buffer->shadow,
+              (buffer->flags() & CL_MEM_WRITE_ONLY) != 0};
     } else if (arguments_[index].reach != 0) {
       uint64_t address = 0;
       std::memcpy(&address, &values_[slot.offset], sizeof address);

@@ -7,8 +7,8 @@
 
 namespace claro::runtime {
 
-void print_output(const std::string& kernel, std::span<const std::byte> buffer, size_t text_bytes) {
-  if (reinterpret_cast<const abi::PrintfHeader*>(buffer.data())->used == 0) return;
+size_t print_output(const std::string& kernel, std::span<const std::byte> buffer, size_t text_bytes) {
+  if (reinterpret_cast<const abi::PrintfHeader*>(buffer.data())->used == 0) return 0;
   const DeferCancellation deferred;
   size_t printed = 0;
   flockfile(stdout);  // so that no other launch's text comes between the pieces
@@ -19,10 +19,11 @@ void print_output(const std::string& kernel, std::span<const std::byte> buffer, 
   });
   std::fflush(out.get());
   out.reset();
-  if (is_whole && printed <= text_bytes) return;
+  if (is_whole && printed <= text_bytes) return printed;
   std::fprintf(stderr, "claro: kernel '%s' printed %zu bytes, and the limit of printf is %zu for one launch; %s\n",
                kernel.c_str(), printed, text_bytes,
                is_whole ? "output beyond it may be lost" : "its buffer is full, and the rest of its output is lost");
+  return printed;
 }
 
 }  // namespace claro::runtime

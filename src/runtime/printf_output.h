@@ -27,6 +27,7 @@ abi::PrintfHeader allocate_printf_buffer(size_t text_bytes, const auto& allocate
 
 /// Prints a launch's printf buffer through stdio, so that the text keeps its place among the application's own. Says
 /// so on standard error if some is lost, or if it is more than the `text_bytes` that the device states.
-void print_output(const std::string& kernel, std::span<const std::byte> buffer, size_t text_bytes);
+/// Returns the bytes of text.
+size_t print_output(const std::string& kernel, std::span<const std::byte> buffer, size_t text_bytes);
 
 }  // namespace claro::runtime

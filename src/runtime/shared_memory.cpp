@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "abi/checks.h"
+#include "runtime/shadow.h"
 #include "support/arithmetic.h"
 
 namespace claro::runtime {
@@ -47,6 +48,12 @@ void* SharedMemory::add(Device& device, Sharing sharing, size_t alignment, Block
   const uintptr_t address = round_up(allocation.address(), std::max<size_t>(alignment, 1));
   // At once, since no command need name it before it is used.
   if (!allocation.starts_as_zeros()) allocation.clear(address - allocation.address(), block.bytes);
+  if (abi::checks_in_force() != abi::Checks::none) {
+    // The host writes to all other kinds without a command.
+    const bool needs_commands = block.label.type == Label::Type::none ? !(block.flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
+                                                                      : block.label.type == Label::Type::device;
+    block.shadow = std::make_shared<Shadow>(ByteRange{address, address + block.bytes}, !needs_commands);
+  }
   if (block.label.type != Label::Type::none) block.label.start = reinterpret_cast<void*>(address);
   const std::scoped_lock lock(mutex_);
   blocks_.emplace(address, std::move(block));
@@ -108,7 +115,9 @@ std::optional<SharedMemory::BlockPosition> SharedMemory::find(const void* pointe
                        (block.flags & CL_MEM_READ_ONLY) != 0,
                        (block.flags & CL_MEM_SVM_ATOMICS) != 0,
                        block.is_on_gpu,
-                       block.owner};
+                       block.owner,
+                       (block.flags & CL_MEM_WRITE_ONLY) != 0,
+                       block.shadow};
 }
 
 SharedMemory::Label SharedMemory::label_at(const void* pointer) const {

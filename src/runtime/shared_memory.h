@@ -13,6 +13,8 @@
 
 namespace claro::runtime {
 
+class Shadow;
+
 /// A context's allocations of SVM and of unified shared memory. Any thread may use it.
 class SharedMemory {
  public:
@@ -22,6 +24,8 @@ class SharedMemory {
     bool is_read_only, has_atomics;
     bool is_on_gpu;       ///< so that the GPU's own copies and fills are best for it
     const Device* owner;  ///< the one memory whose devices reach it; null if all of the context's do, and the host
+    bool is_write_only;
+    std::shared_ptr<Shadow> shadow;  ///< null unless kernels are checked
   };
 
   /// What makes an allocation one of unified shared memory.
@@ -73,6 +77,7 @@ class SharedMemory {
     bool is_adopted = false;  ///< so to keep it would not keep its addresses
     const Device* owner = nullptr;
     Label label;
+    std::shared_ptr<Shadow> shadow;
   };
   using Blocks = std::map<uintptr_t, Block>;
 

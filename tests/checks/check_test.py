@@ -70,25 +70,31 @@ class Finding(Case):
         for name, options in [("faulty.cl", ""), ("faulty_3_0.cl", VERSION_3)]:
             for width, calls in [("64", ""), ("1", ""), ("16", KEEP_CALLS)]:
                 with self.subTest(name, width=width):
-                    self.claro(["--check=races"], *LAUNCH, HERE / name, options + calls, status=1,
+                    self.claro(["--check"], *LAUNCH, HERE / name, options + calls, status=1,
                                CLARO_VECTOR_WIDTH=width)
                     self.assertEqual(self.report["exit_status"], 0)
-                    self.expect(expectations(name))
+                    expected = expectations(name)
+                    if calls:  # unwritten values are not followed into a function that stays a call
+                        expected.pop("result_not_set", None)
+                    self.expect(expected)
 
-    def test_global_races_are_left_out_by_default_and_bad_accesses_always(self):
-        self.claro(["--check"], *LAUNCH, HERE / "faulty.cl", "", status=1)
-        self.expect({name: each for name, each in expectations("faulty.cl").items() if "global-race" not in each[0]})
+    def test_only_accesses_out_of_bounds_are_left_out(self):
+        self.claro(["--check=races"], *LAUNCH, HERE / "faulty.cl", "", "write_past_end", "read_before_start",
+                   "into_next_member", "reads_write_only", "reads_mapped", "misaligned_vector", status=1)
         results = json.loads(self.out)
         self.assertEqual(results["write_past_end"], [0] + [1] * 63)
         self.assertEqual(results["read_before_start"], [0, *range(63)])
         self.assertEqual(results["into_next_member"], [1, 1, 1, *range(3, 64)])
+        self.assertEqual(results["reads_write_only"], list(range(64)))
+        self.assertEqual(results["reads_mapped"], list(range(64)))
+        self.assertEqual(results["misaligned_vector"], 2 * list(range(3, 67, 2)))
         self.assertIn("work-item 63 of group 3 writes index 64 of buffer 'a', which has 64 elements "
                       "(bytes 256 to 259 of 256) [kernel-out-of-bounds]", self.err)
         self.assertRegex(self.err, r"\n +15 \| a\[ID \+ 1\] = 1;")
 
     def test_sound_kernels_have_no_finding_and_their_results(self):
         for width, calls in [("64", ""), ("4", KEEP_CALLS), ("1", "")]:
-            self.claro(["--check=races"], *LAUNCH, HERE / "sound.cl", VERSION_3 + calls, status=0,
+            self.claro(["--check"], *LAUNCH, HERE / "sound.cl", VERSION_3 + calls, status=0,
                        CLARO_VECTOR_WIDTH=width)
             for kernel, result in json.loads(self.out).items():
                 self.assertEqual(result, list(range(1, 65)), kernel)
@@ -110,6 +116,45 @@ class Finding(Case):
         facts = {"line": 2, "variable": "b", "work_item": [9], "count": 4096}
         self.expect({"k": ("kernel-out-of-bounds", facts, False)})
 
+    def test_two_bugs_through_one_helper_are_two_findings(self):
+        text = ("int at(global int* p, int i) { return p[i]; }\n"
+                "int next(global int* p, int i) { return at(p, i + 1); }\n"
+                "kernel void k(global int* a, global int* b) {\nint i = get_global_id(0);\n"
+                "a[i] = at(b, i - 1);\na[i] += next(b, i);\n}")
+        self.claro(["--check"], *LAUNCH, self.source(text), "", status=1)
+        chains = [[(call["function"], call["line"]) for call in each["fault"]["calls"]] for each in self.faults]
+        self.assertCountEqual(chains, [[("at", 5)], [("at", 2), ("next", 6)]])
+        self.assertIn("in next, called at <source>:6: a[i] += next(b, i);", self.err)
+
+    def test_stamps_of_earlier_launches_make_no_race(self):
+        # So many work-items and sites use up the stamps several times.
+        script = ("import numpy, pyopencl as cl; c = cl.create_some_context(False); q = cl.CommandQueue(c); "
+                  "k = cl.Program(c, 'kernel void k(global int* a, int n) { int i = get_global_id(0); "
+                  "if (i < 64) a[i ^ n] = i; barrier(CLK_GLOBAL_MEM_FENCE); }').build().k; b = cl.Buffer(c, 1, 256); "
+                  "[k(q, (64,), (64,), b, numpy.int32(n % 64)) for n in range(9000)]; q.finish()")
+        self.claro(["--check"], sys.executable, "-c", script, status=0)
+
+    def test_a_large_buffer_of_bytes_keeps_a_small_log(self):
+        script = """if True:
+            import resource, numpy, pyopencl as cl
+            c = cl.create_some_context(False); q = cl.CommandQueue(c); n = 2 ** 24 - 128
+            k = cl.Program(c, "kernel void k(global uchar* a, int n) { for (int i = get_global_id(0); i < n; "
+                              "i += 4097) a[i] += 1; if (n == 1) a[9000000] = get_global_id(0); }").build().k
+            b = cl.Buffer(c, 1, n); cl.enqueue_fill_buffer(q, b, numpy.int8(1), 0, n).wait()
+            before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+            k(q, (4097,), None, b, numpy.int32(n)).wait()
+            print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024 / n)
+            k(q, (4097,), None, b, numpy.int32(1)).wait()"""
+        self.claro(["--check"], sys.executable, "-c", script, status=1)
+        self.assertLess(float(self.out), 2.5)
+        self.expect({"k": ("kernel-global-race", {"index": 9000000}, False)})
+
+    def test_more_output_than_every_device_keeps(self):
+        text = 'kernel void k(int n) {{\nfor (int i = 0; i < {}; ++i) printf("%1023d\\n", i);\n}}'
+        self.claro(["--check"], *LAUNCH, self.source(text.format(16)), "", status=0)
+        self.claro(["--check"], *LAUNCH, self.source(text.format(17)), "", status=1)
+        self.expect({"k": ("kernel-printf-overflow", {"line": 2, "work_item": None}, False)})
+
     def test_processes_share_a_finding(self):
         command = [*LAUNCH, str(HERE / "faulty.cl"), "", "write_past_end"]
         self.claro(["--check"], "sh", "-c", '"$@"; "$@"', "sh", *command, status=1)
@@ -121,10 +166,9 @@ class Finding(Case):
                  "k(q, (1,), None, cl.SVM(a)); q.finish()")
         self.claro(["--check"], sys.executable, "-c", plain, status=0)
         self.assertNotIn("no findings", self.err)
-        self.assertIn("not checked: races on global memory", self.err)
         self.assertIn("not checked: accesses through argument 'a' of kernel 'k'", self.err)
-        self.assertEqual(len(self.report["unchecked"]), 2)
-        self.claro(["--check=races"], *LAUNCH, self.source(WILD), "", "fine", status=0)
+        self.assertEqual(len(self.report["unchecked"]), 1)
+        self.claro(["--check"], *LAUNCH, self.source(WILD), "", "fine", status=0)
         self.assertEqual(self.report["unchecked"], [])
 
     def test_the_driver_alone_prints_a_finding(self):
@@ -143,6 +187,59 @@ class Finding(Case):
     def test_wrong_usage(self):
         for words, cause in [(["--check=all"], "memory,races"), (["--check", "--device", "pocl"], "pass for")]:
             result = subprocess.run([CLARO, "run", *words, "--", "true"], capture_output=True, text=True)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(cause, result.stderr)
+
+
+class Limits(Case):
+    ASK = ("import pyopencl as cl; d, = cl.get_platforms()[0].get_devices(); print(d.local_mem_size, "
+           "d.max_work_group_size, d.max_work_item_sizes, d.max_constant_buffer_size, d.max_constant_args)")
+
+    def profile(self, *devices):
+        (self.folder / "cluster.json").write_text(json.dumps({"devices": [{"online": devices}]}))
+        return str(self.folder / "cluster.json")
+
+    def rules(self):
+        return {each["rule"] for each in self.report["findings"] if each["kind"] == "error"}
+
+    def test_a_file_gives_the_least_of_its_devices(self):
+        path = self.profile({"CL_DEVICE_LOCAL_MEM_SIZE": 49152, "CL_DEVICE_MAX_WORK_ITEM_SIZES": [1024, 1024, 64]},
+                            {"CL_DEVICE_LOCAL_MEM_SIZE": 65536, "CL_DEVICE_MAX_WORK_GROUP_SIZE": 256,
+                             "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE": 65536, "CL_DEVICE_MAX_CONSTANT_ARGS": 9})
+        self.claro(["--limits", path], sys.executable, "-c", self.ASK, status=0)
+        self.assertEqual(self.out, "49152 256 [256, 256, 64] 65536 9\n")
+
+    def test_a_launch_over_a_limit_is_refused(self):
+        large = self.source("kernel void k(global int* a, constant int* in) { local int tile[100000]; "
+                            "tile[a[0]] = 1; barrier(CLK_LOCAL_MEM_FENCE); a[get_global_id(0)] = tile[in[0]]; }")
+        self.claro([], *LAUNCH, large, "", "all", status=0)
+        for limits, rule in [("full", "launch-local-memory"),
+                             ({"CL_DEVICE_MAX_WORK_GROUP_SIZE": 8}, "launch-item-limit"),
+                             ({"CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE": 128}, "launch-argument-limit")]:
+            self.claro(["--limits", limits if limits == "full" else self.profile(limits)], *LAUNCH, large, "", status=1)
+            self.assertEqual(self.rules(), {rule})
+
+    @unittest.skipIf("SANITIZED" in os.environ, "other drivers do not run under the sanitizer")
+    def test_a_selector_and_its_file_agree(self):
+        pocl = {"OCL_ICD_VENDORS": "libpocl.so.2"}
+        listed = subprocess.run([CLARO, "info", "--json", "--device", "portable"], capture_output=True, text=True,
+                                env={**os.environ, **pocl}, check=True).stdout
+        (self.folder / "pocl.json").write_text(listed)
+        self.claro(["--limits", self.folder / "pocl.json"], sys.executable, "-c", self.ASK, status=0)
+        by_file = self.out
+        self.claro(["--limits", "portable"], sys.executable, "-c", self.ASK, status=0, **pocl)
+        self.assertEqual(self.out, by_file)
+        self.assertEqual(int(self.out.split()[-1]),
+                         json.loads(listed)["devices"][0]["online"][0]["CL_DEVICE_MAX_CONSTANT_ARGS"])
+
+    def test_a_bad_profile_is_named(self):
+        (self.folder / "text.json").write_text("local = 4")
+        for make, cause in [(lambda: self.folder / "absent.json", "cannot be read"),
+                            (lambda: self.folder / "text.json", "is no list of devices"),
+                            (lambda: self.profile({}), "has no device's limits"),
+                            (lambda: self.profile({"CL_DEVICE_LOCAL_MEM_SIZE": -1}), "has -1 for a limit"),
+                            (lambda: "no such device", "no such device")]:
+            result = subprocess.run([CLARO, "run", "--limits", make(), "--", "true"], capture_output=True, text=True)
             self.assertEqual(result.returncode, 2)
             self.assertIn(cause, result.stderr)
 

@@ -311,3 +311,182 @@ kernel void local_fence_for_global(global int* a, global int* b) {
   SYNC;
   b[ID] = a[ID ^ 1];  // global-race {}
 }
+
+kernel void rows_overlap(global int* a, int2 plane, int n) {
+  a[get_global_id(1) * (n / 9) + get_global_id(0)] = get_global_id(1);  // global-race {}
+}
+
+kernel void records_overlap(global int* a, global short* b) {
+  b[ID] = 1;
+  b[ID + 1] = 2;  // global-race {"variable": "b"}
+}
+
+kernel void column_for_all_rows(global int* a, int2 plane) {
+  a[get_global_id(0)] = get_global_id(1);  // global-race {}
+}
+
+kernel void first_reader_writes(global int* a, global int* b) {
+  if (ID < 16) a[ID] = b[0];
+  SYNC;
+  if (ID == 0) b[0] = 9;  // global-race {"other": {"access": "read"}}
+}
+
+kernel void last_reader_writes(global int* a, global int* b) {
+  if (ID < 16) a[ID] = b[0];
+  SYNC;
+  if (ID == 15) b[0] = 9;  // global-race {"other": {"access": "read"}}
+}
+
+kernel void count_read_early(global int* a, global int* zeros) {
+  atomic_inc(zeros);
+  a[ID] = zeros[0];  // global-race {"other": {"access": "atomic_update"}}
+}
+
+kernel void same_epoch(global int* a, global int* b) {
+  b[ID] = 1;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (ID == 18) b[17] = 2;
+  if (ID == 21) a[ID] = b[17];  // global-race {"work_item": [21], "other": {"work_item": [18], "group": [1]}}
+}
+
+kernel void never_written(global int* a, global int* blank) {
+  blank[ID] += a[ID];  // global-unwritten {"variable": "blank", "index": 0, "size": 64, "count": 64}
+}
+
+kernel void upload_in_elements(global int* a, global int* quarter) {
+  int value = quarter[ID];
+  a[ID] = 2 * value;  // global-unwritten {"index": 16, "count": 48, "other": {"text": "int value = quarter[ID];"}}
+}
+
+kernel void copy_of_unwritten(global int* a, constant int* copied_quarter) {
+  a[ID] = copied_quarter[ID];  // global-unwritten {"index": 16, "count": 48} alone
+}
+
+kernel void unwritten_condition(global int* a, global int* quarter) {
+  if (quarter[ID] > 3)  // global-unwritten {"access": "branch", "work_item": [16]}
+    a[ID] = 1;
+}
+
+kernel void unwritten_index(global int* a, global int* b, global int* quarter) {
+  a[ID] = b[quarter[ID] & 63];  // global-unwritten {"access": "address", "variable": "quarter"}
+}
+
+kernel void counter_not_cleared(global int* blank) {
+  if (ID == 3) atomic_inc(blank);  // global-unwritten {"access": "atomic_update"}
+}
+
+kernel void through_local_memory(global int* a, global int* quarter, local int* tile) {
+  tile[LID] = quarter[ID];
+  SYNC;
+  a[ID] = tile[15 - LID];  // global-unwritten {"variable": "quarter", "count": 48}
+}
+
+kernel void through_builtin(global float* a, global float* blank) {
+  a[ID] = sin(blank[ID]);  // global-unwritten {"access": "write", "count": 64}
+}
+
+kernel void unwritten_struct(global Record* a, global Record* quarter) {
+  if (ID < 16) a[ID] = quarter[ID];  // global-unwritten {"index": 4, "count": 12}
+}
+
+kernel void sum_not_cleared(global int* a) {
+  int sum;
+  for (int i = 0; i < ID % 4; ++i) sum += i;
+  a[ID] = sum;  // private-unwritten {"variable": "sum", "count": 64, "other": {"access": "declare", "text": "int sum;"}}
+}
+
+kernel void set_on_one_path(global int* a) {
+  int value;
+  if (a[ID] != 7) value = 1;
+  a[ID] = value;  // private-unwritten {"work_item": [7], "count": 1}
+}
+
+kernel void array_filled_in_part(global int* a, int n) {
+  int window[8];
+  for (int i = 0; i < n / 10; ++i) window[i] = i;
+  a[ID] = window[ID % 8];  // private-unwritten {"variable": "window", "work_item": [6], "count": 16}
+}
+
+kernel void component_not_set(global int4* a) {
+  int4 point;
+  point.xyz = (int3)(1, 2, 3);
+  if (ID < 16) a[ID] = point;  // private-unwritten {"variable": "point"}
+}
+
+typedef struct {
+  char tag;
+  int first, second;
+} Tagged;
+
+kernel void member_not_set(global Tagged* a) {
+  Tagged record;
+  record.tag = 1;
+  record.first = 2;
+  if (ID < 16) a[ID] = record;  // private-unwritten {"variable": "record"}
+}
+
+void maybe_set(int* result, int value) {
+  if (value > 0) *result = value;
+}
+
+kernel void result_not_set(global int* a) {
+  int result;
+  maybe_set(&result, ID);
+  a[ID] = result;  // private-unwritten {"count": 1}
+}
+
+kernel void reads_write_only(global int* a, global int* out) {
+  a[ID] = out[ID];  // write-only {"variable": "out", "count": 64}
+}
+
+kernel void reads_mapped(global int* a, global int* being_written) {
+  a[ID] = being_written[ID];  // mapped {"access": "read", "count": 64}
+}
+
+kernel void writes_mapped(global int* being_read) {
+  being_read[ID] = 1;  // mapped {"access": "write", "count": 64}
+}
+
+kernel void reaches_mapped_part(global int* half_mapped) {
+  if (ID <= 32) half_mapped[ID] = 1;  // mapped {"index": 32, "count": 1} alone
+}
+
+kernel void misaligned_vector(global int* a, global int* b) {
+  int4 four = *(global int4*)(b + ID % 32);  // misaligned {"variable": "b", "work_item": [1], "count": 48}
+  a[ID] = four.x + four.w;
+}
+
+kernel void misaligned_local(global int* a, local char* tile) {
+  if (LID == 0) *(local int*)(tile + 2) = 1;  // misaligned {"variable": "tile", "count": 4}
+}
+
+kernel void misaligned_private(global int* a) {
+  char bytes[8] = {0}, *second = bytes + 1;
+  a[ID] = *(int*)second;  // misaligned {"variable": "bytes"}
+}
+
+kernel void copy_with_own_source(global int* b, local int* tile) {
+  event_t done = async_work_group_copy(tile, b + LID, 1, 0);  // async-copy {"access": "copy", "work_item": [1]}
+  wait_group_events(1, &done);
+}
+
+kernel void copy_by_one(global int* b, local int* tile) {
+  event_t done = async_work_group_copy(tile, b, 8, 0);
+  if (LID == 0) async_work_group_copy(tile + 8, b, 8, done);  // async-copy {"index": 1, "size": 16} alone
+  wait_group_events(1, &done);
+}
+
+kernel void copy_not_awaited(global int* b, local int* tile) {
+  async_work_group_copy(tile, b, 16, 0);  // async-copy {"count": 4} alone
+}
+
+kernel void awaited_twice(global int* b, local int* tile) {
+  event_t done = async_work_group_copy(tile, b, 16, 0);
+  wait_group_events(1, &done);
+  wait_group_events(1, &done);  // async-copy {"access": "wait"}
+}
+
+kernel void different_events(global int* b, local int* tile) {
+  event_t done[2] = {async_work_group_copy(tile, b, 8, 0), async_work_group_copy(tile + 8, b, 8, 0)};
+  wait_group_events(1, done + LID % 2);  // async-copy {"access": "wait", "index": 8}
+}

@@ -77,6 +77,28 @@ kernel void columns(global int* a, int2 plane) {
   a[get_global_id(0) * 8 + get_global_id(1) + 1] = 1;  // out-of-bounds {"work_item": [7, 7], "group": [1, 0]}
 }
 
+kernel void unwritten_svm(global int* a, global int* coarse) {
+  a[ID] = coarse[ID];  // global-unwritten {"variable": "coarse", "count": 64}
+}
+
+kernel void mapped_svm(global int* coarse_mapped) {
+  coarse_mapped[ID] = 1;  // mapped {"variable": "coarse_mapped", "count": 64}
+}
+
+kernel void racing_variable(global int* a) {
+  counts[1] = ID;  // global-race {"variable": "counts", "index": 1}
+}
+
+kernel void racing_stored_pointer(global Holder* holder) {
+  holder->data[ID / 2] = ID;  // global-race {"variable": null}
+}
+
+kernel void unwritten_in_other_lane(global int* a) {
+  int value;
+  if (LID != 2) value = 1;
+  a[ID] = sub_group_broadcast(value, 2);  // private-unwritten {"variable": "value", "count": 64}
+}
+
 #line 900 "pasted.cl"
 kernel void after_line_directive(global int* a) {
   a[ID + 1] = 2;  // out-of-bounds {"file": "pasted.cl", "line": 901}

@@ -46,6 +46,41 @@ def usm(count, freed=False):
     return np.ctypeslib.as_array((ctypes.c_int32 * count).from_address(start))
 
 
+def blank(written_bytes=0):
+    made = cl.Buffer(context, FLAGS.READ_WRITE, 256)
+    if written_bytes:
+        cl.enqueue_copy(queue, made, COUNTING.view(np.uint8)[:written_bytes])
+    return made
+
+
+def copy_of(source):
+    made = buffer(COUNTING)
+    cl.enqueue_copy(queue, made, source)
+    return made
+
+
+def filled_in_parts():
+    made = blank(64)
+    cl.enqueue_fill_buffer(queue, made, np.int32(1), 192, 64)
+    cl.enqueue_copy(queue, made.get_sub_region(128, 64), buffer(COUNTING[:16]))
+    view, _ = cl.enqueue_map_buffer(queue, made, cl.map_flags.WRITE, 64, 16, np.int32)
+    view[:] = 1
+    view.base.release(queue)
+    return made
+
+
+def mapped(flags, first=0):
+    made = buffer(COUNTING)
+    kept.append(cl.enqueue_map_buffer(queue, made, flags, 4 * first, 64 - first, np.int32))
+    return made
+
+
+def coarse(is_mapped=False):
+    made = cl.SVM(cl.csvm_empty(context, 64, np.int32))
+    kept.append(made.map_rw(queue) if is_mapped else made)
+    return made
+
+
 def holder(held):
     pointers = svm(2, np.uint64)
     pointers[:] = held.ctypes.data, 0
@@ -54,6 +89,7 @@ def holder(held):
 
 kept = []
 COUNTING = np.arange(64, dtype=np.int32)
+LASTING = blank()
 MAKERS = {
     "a": lambda: buffer(COUNTING),
     "b": lambda: buffer(COUNTING),
@@ -61,6 +97,17 @@ MAKERS = {
     "in": lambda: buffer(COUNTING, FLAGS.READ_ONLY),
     "odd": lambda: buffer(np.zeros(255, np.uint8)),
     "part": lambda: buffer(np.zeros(256, np.int32)).get_sub_region(128, 128),
+    "blank": blank,
+    "quarter": lambda: blank(64),
+    "copied_quarter": lambda: copy_of(blank(64)),
+    "patchwork": filled_in_parts,
+    "shared_blank": lambda: LASTING,
+    "out": lambda: buffer(COUNTING, FLAGS.WRITE_ONLY),
+    "being_written": lambda: mapped(cl.map_flags.WRITE),
+    "being_read": lambda: mapped(cl.map_flags.READ),
+    "half_mapped": lambda: mapped(cl.map_flags.WRITE, 32),
+    "coarse": coarse,
+    "coarse_mapped": lambda: coarse(is_mapped=True),
     "none": lambda: None,
     "tile": lambda: cl.LocalMemory(64),
     "n": lambda: np.int32(64),
@@ -83,6 +130,7 @@ for kernel in program.all_kernels():
         continue
     names = [kernel.get_arg_info(index, cl.kernel_arg_info.NAME) for index in range(kernel.num_args)]
     arguments = {name: MAKERS[name]() for name in names}
+    kept.append(arguments)  # to Oclgrind, a buffer in the place of a released one may seem written
     kernel.set_args(*arguments.values())
     sizes = ((8, 8), (4, 8)) if "plane" in names else ((64,), (16,))
     cl.enqueue_nd_range_kernel(queue, kernel, *sizes).wait()

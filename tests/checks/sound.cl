@@ -144,3 +144,102 @@ kernel void table_of_pointers(global int* a, global int* b, local int* tile) {
   SYNC;
   a[ID] += ID % 3 == 1 ? tile[LID] : places[ID % 3][LID];
 }
+
+kernel void read_and_not_used(global int* a, global int* quarter, local int* tile) {
+  float ignored = sin((float)quarter[ID]) + (ID < 16 ? 0 : tile[LID]);
+  int kept[2] = {ID < 16 ? ignored : 0, ignored};
+  SYNC;
+  tile[LID] = ignored;
+  a[ID] += 1 + (ID < 16 & ignored > 100) + (ID >= 16 ? kept[ID / 64] : 0);
+}
+
+kernel void scan_past_the_end(global int* a, local int* tile) {
+  if (LID < 10) tile[LID] = 1;
+  for (int step = 1; step < 16; step *= 2) {
+    SYNC;
+    int sum = tile[LID], earlier = LID >= step ? tile[LID - step] : 0;
+    sum = sum > earlier ? sum : earlier;
+    SYNC;
+    tile[LID] = sum;
+  }
+  a[ID] += LID < 10 ? tile[LID] : 1;
+}
+
+kernel void written_by_each_command(global int* a, global int* patchwork) { a[ID] += patchwork[ID] >= 0; }
+
+kernel void written_first(global int* a, global int* blank) {
+  blank[ID] = 1;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  a[ID] += blank[ID ^ 1];
+}
+
+kernel void members_written(global int* a, global Padded* shared_blank) {
+  if (ID < 16) {
+    shared_blank[ID].tag = 1;
+    shared_blank[ID].value = 1;
+  }
+  a[ID] += 1;
+}
+
+kernel void members_copied_later(global int* a, global Padded* b, global Padded* shared_blank) {
+  if (ID < 16) b[ID] = shared_blank[ID];
+  a[ID] += shared_blank[ID % 16].value;
+}
+
+kernel void private_padding(global int* a, global Padded* b, global float3* blank) {
+  Padded records[2];
+  float3 point;
+  for (int i = 0; i < 2; ++i) records[i].tag = records[i].value = 1;
+  point.x = point.y = point.z = 1;
+  if (ID < 32) b[ID] = records[ID % 2];
+  if (ID < 16) blank[ID] = point;
+  a[ID] += records[ID % 2].tag;
+}
+
+kernel void word_from_bytes(global int* a) {
+  union {
+    uint word;
+    uchar bytes[4];
+  } both;
+  for (int i = 0; i < 4; ++i) both.bytes[i] = i == 0;
+  uint packed;
+  for (int i = 0; i < 32; i += 8) packed = packed & ~(255U << i) | (i == 0) << i;
+  a[ID] += both.word * packed;
+}
+
+kernel void set_by_one_and_shared(global int* a) {
+  int for_group, for_sub_group;
+  if (LID == 0) for_group = for_sub_group = 1;
+  a[ID] += work_group_broadcast(for_group, 0) * sub_group_broadcast(for_sub_group, 0);
+}
+
+kernel void beside_mappings(global int* a, global int* being_read, global int* half_mapped, global int* out) {
+  if (ID < 32) half_mapped[ID] = 1;
+  out[ID] = 1;
+  a[ID] += being_read[1];
+}
+
+kernel void unaligned_by_type(global int* a, global int* b) {
+  typedef struct __attribute__((packed)) {
+    char tag;
+    int value;
+  } Packed;
+  a[ID] += vload4(0, b + 1).x + 0 * ((global Packed*)b)[ID % 8].value;
+}
+
+kernel void chained_copies(global int* a, global int* b, local int* tile) {
+  event_t done[2];
+  done[0] = async_work_group_copy(tile, b, 4, 0);
+  done[0] = async_work_group_strided_copy(tile + 4, b, 4, 2, done[0]);
+  done[1] = async_work_group_copy(tile + 8, b, 8, 0);
+  wait_group_events(2, done);
+  a[ID] += tile[9];
+}
+
+kernel void many_global_barriers(global int* a, global int* b, int n) {
+  for (int i = 0; i < 80 * n; ++i) {
+    b[ID ^ i % 16] = i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+  a[ID] += 1;
+}

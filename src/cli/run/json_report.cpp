@@ -29,14 +29,31 @@ Json describe(const Caller& caller) {
 }
 
 Json describe(const abi::ItemAction& action, size_t dimensions) {
-  constexpr const char* kActs[] = {"read",          "write",   "atomic_read", "atomic_write",
-                                   "atomic_update", "barrier", "return"};
+  constexpr const char* kActs[] = {"read",    "write",  "atomic_read", "atomic_write", "atomic_update",
+                                   "barrier", "return", "declare",     "branch",       "address",
+                                   "copy",    "wait",   "print"};
+  Json calls = Json::array();
+  for (const auto& [function, line] : action.calls)
+    calls.push_back(
+        {{"function", function}, {"file", or_null(line.file)}, {"line", line.number}, {"text", or_null(line.text)}});
+  const auto id = [&](const auto& all) {
+    return action.is_item_known ? Json(std::vector(all.begin(), all.begin() + dimensions)) : Json();
+  };
   return {{"access", kActs[static_cast<int>(action.act)]},
           {"file", or_null(action.line.file)},
           {"line", or_null(action.line.number)},
           {"text", or_null(action.line.text)},
-          {"work_item", std::vector(action.item.begin(), action.item.begin() + dimensions)},
-          {"group", std::vector(action.group.begin(), action.group.begin() + dimensions)}};
+          {"calls", calls},
+          {"work_item", id(action.item)},
+          {"group", id(action.group)}};
+}
+
+bool has_index(const abi::KernelFault& fault) {
+  using enum abi::KernelFault::Kind;
+  if (fault.kind == copy_divergence || fault.kind == misaligned) return fault.bytes != 0;
+  constexpr std::array kWithout{wild_pointer,  huge_index,    null_pointer,   unwritten_private,
+                                unknown_event, unwaited_copy, printf_overflow};
+  return std::ranges::count(kWithout, fault.kind) == 0;
 }
 
 Json describe(const abi::KernelFault& fault) {
@@ -45,7 +62,7 @@ Json describe(const abi::KernelFault& fault) {
   if (fault.kind == outside_image) {
     index = std::vector(fault.pixel.begin(), fault.pixel.begin() + fault.size);
     if (fault.image_size[0] != 0) size = std::vector(fault.image_size.begin(), fault.image_size.begin() + fault.size);
-  } else if (fault.kind != wild_pointer && fault.kind != huge_index && fault.kind != null_pointer) {
+  } else if (has_index(fault)) {
     index = fault.index;
     if (fault.bytes != 0) size = fault.size;
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "cli/run/limits.h"
 #include "cli/run/run.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -48,21 +49,28 @@ Action define_run(CLI::App& command) {
                    "Retry a launch that is refused for its local size, where that is safe");
   command
       .add_flag("--check{memory}", options->attachment.check,
-                "Run on Claro's CPU device, and find bugs in kernels; --check=races adds races on global memory")
+                "Run on Claro's CPU device, and find bugs in kernels; --check=races is the same")
       ->check(CLI::IsMember(std::vector<std::string>(settings::kCheckLevels.begin(), settings::kCheckLevels.end())))
       ->option_text("[=races]");
+  const CLI::Option* limits = command
+                                  .add_option("--limits",
+                                              "Run on Claro's CPU device, within the limits of another: a selector, a "
+                                              "file from `claro info --json`, full or embedded")
+                                  ->type_name("SELECTOR|PROFILE");
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
-  return [options, words = define_program(command, options->attachment)] {
+  return [options, limits, words = define_program(command, options->attachment)] {
     options->command = words();
     if (options->attachment.check && options->command.size() > 1 &&
         std::ranges::count(settings::kCheckLevels, options->command.front()) != 0)
       throw UsageError("write --check=" + options->command.front());
     const std::string device = lower_case(options->attachment.device.value_or("claro"));
-    if (options->attachment.check &&
+    if ((options->attachment.check || *limits) &&
         !std::set<std::string>{"cpu", "gpu", "accelerator", "claro", "best", "rank"}.contains(device))
       throw UsageError(
-          "--check runs on Claro's CPU device; --device can only make that pass for a cpu, gpu or accelerator");
+          cat(*limits ? "--limits" : "--check",
+              " runs on Claro's CPU device; --device can only make that pass for a cpu, gpu or accelerator"));
+    if (*limits) impose_limits(find_limits(limits->as<std::string>()));
     return run_explained(*options);
   };
 }

@@ -10,7 +10,7 @@
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
-#include "support/settings.h"
+#include "support/text.h"
 
 namespace claro::cli {
 namespace {
@@ -57,8 +57,6 @@ Outcome run_and_report(const RunOptions& options) {
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
-  if (settings::kCheck.get() == settings::kCheckLevels.front())
-    recorder.leave_unchecked("races on global memory; --check=races looks for them");
   Ledger ledger = std::move(recorder).close(*counters, json.has_value());
   read_crashes(folder.path(), outcome, ledger);
   print_summary(ledger, outcome);

@@ -48,14 +48,19 @@ std::string headline(const Entry& entry) {
       entry.count > 1 && entry.kind != Kind::leak ? cat(", ", entry.count, " times") : "");
 }
 
-/// The lines of a fault, in the order of the source.
+/// The lines of a fault, in the order of the source, each with the calls that lead to it.
 std::string excerpt(const abi::KernelFault& fault) {
-  std::vector lines{&fault.action.line};
-  if (fault.other && fault.other->line != fault.action.line) lines.push_back(&fault.other->line);
-  std::ranges::sort(lines, {}, &abi::SourceLine::number);
+  std::vector actions{&fault.action};
+  if (fault.other && encode(fault.other->line, fault.other->calls) != encode(fault.action.line, fault.action.calls))
+    actions.push_back(&*fault.other);
+  std::ranges::sort(actions, {}, [](const abi::ItemAction* action) { return action->line.number; });
   std::string text;
-  for (const abi::SourceLine* line : lines)
-    if (!line->text.empty()) text += block(fmt::format("{:>4} | {}", line->number, line->text));
+  for (const abi::ItemAction* action : actions) {
+    if (!action->line.text.empty()) text += block(fmt::format("{:>4} | {}", action->line.number, action->line.text));
+    for (const auto& [function, line] : action->calls)
+      text += block(cat("       in ", function, ", called at ", line.file, ':', line.number,
+                        line.text.empty() ? "" : ": ", line.text));
+  }
   return text;
 }
 

@@ -9,7 +9,7 @@
 namespace claro::compiler {
 
 /// What follows each pointer among a callee's own parameters in checked code: the members of its Reach.
-constexpr unsigned kReachParameters = 5;
+constexpr unsigned kReachParameters = 6;
 
 /// Each callee gets `roles` from its callers, before its own parameters. It makes its own copy of a `byval` one.
 void give_roles_to_callees(llvm::Function& item, llvm::ArrayRef<RoleParameter> roles, bool is_checked);

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "abi/check_layout.h"
 #include "abi/image.h"
 #include "abi/primitives.h"
 #include "compiler/cpu/counted_loop.h"

@@ -5,6 +5,7 @@
 
 #include "abi/image.h"
 #include "compiler/cpu/callees.h"
+#include "compiler/cpu/checks/parameters.h"
 #include "compiler/cpu/item_queries.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -55,12 +56,6 @@ void use_pixel_parameter(Function& item, const abi::ArgumentInfo& image) {
   }
 }
 
-/// Words of the argument block, where the checks' header and the pointers' extents follow the arguments.
-void add_words(SmallVectorImpl<RoleParameter>& all, LLVMContext& context, uint32_t start, size_t bytes) {
-  for (uint32_t offset = 0; offset < bytes; offset += sizeof(uint64_t))
-    all.push_back({{Kind::argument, start + offset}, Type::getInt64Ty(context)});
-}
-
 }  // namespace
 
 Function* make_item_function(Function& kernel, const abi::KernelInfo& info, const abi::CpuVariant& variant) {
@@ -72,10 +67,7 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
   add_pixel_parameters(parameters, kernel, info, variant);
   SmallVector<RoleParameter, 48> passed_on = launch_parameters(context, variant);
   const bool is_checked = variant.checks != abi::Checks::none;
-  if (is_checked) add_words(passed_on, context, abi::check_header_offset(info), sizeof(abi::CheckHeader));
-  for (const auto& [index, argument] : enumerate(info.arguments))
-    if (is_checked && argument.is_pointer())
-      add_words(parameters, context, abi::extent_offset(info, index), offsetof(abi::Extent, object));
+  if (is_checked) add_check_parameters(parameters, passed_on, context, info);
   append_range(parameters, passed_on);
   Function* item = move_body(kernel, kernel.getName() + ".item", parameters);
 

@@ -14,6 +14,7 @@
 #include "compiler/lowering/keep_in_loops.h"
 #include "compiler/lowering/lower_printf.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_unwritten.h"
 #include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/program_variables.h"
 #include "compiler/lowering/reference_graph.h"
@@ -106,7 +107,8 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
     if (is_unoptimized && !function.isDeclaration()) disable_optimization(function);
     allow_inlining(function);
     allow_infinities(function);
-    zero_variables(function);
+    const std::vector<llvm::Instruction*> fills = zero_variables(function);
+    if (extras.adds_marks) mark_unwritten_variables(fills);
     DefinePoisonPass().run(function, function_analyses);
     SafeDivisionPass().run(function, function_analyses);
   }

@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/common/ir.h"
 #include "compiler/lowering/narrow_components.h"
@@ -24,12 +25,18 @@ CallInst* call_mark(Instruction& before, const std::string& name, Type* result, 
 }
 
 CallInst* pass_through_mark(Use& pointer, Instruction& before, StringRef kind, ArrayRef<Value*> facts) {
-  SmallVector<Value*, 3> arguments{pointer};
+  SmallVector<Value*, 4> arguments{pointer};
   append_range(arguments, facts);
   Type* type = pointer->getType();
   CallInst* call = call_mark(before, cat(std::string_view(kind), '.', type->getPointerAddressSpace()), type, arguments);
   pointer = call;
   return call;
+}
+
+uint64_t alignment_of(const Instruction& access, unsigned operand) {
+  if (const auto* block = dyn_cast<MemIntrinsic>(&access)) return block->getParamAlign(operand).valueOrOne().value();
+  if (isa<LoadInst, StoreInst>(access)) return getLoadStoreAlignment(&access).value();
+  return access.getDataLayout().getTypeStoreSize(access.getOperand(1)->getType());
 }
 
 /// Does nothing unless the use is the address of an access.
@@ -54,8 +61,55 @@ void mark_access(Use& pointer) {
     bytes = builder.CreateZExt(block->getLength(), builder.getInt64Ty());
     act = operand == 0 ? Act::write : Act::read;
   }
-  if (bytes && !is_within_private_variable(pointer, bytes, layout))
-    pass_through_mark(pointer, access, mark::kAccess, {bytes, builder.getInt8(static_cast<uint8_t>(act))});
+  if (!bytes) return;
+  const uint64_t alignment = alignment_of(access, operand);
+  if (!is_within_private_variable(pointer, bytes, alignment, layout))
+    pass_through_mark(pointer, access, mark::kAccess,
+                      {bytes, builder.getInt8(static_cast<uint8_t>(act)), builder.getInt64(alignment)});
+}
+
+void mark_async_copy(CallInst& copy) {
+  IRBuilder<> builder(&copy);
+  const auto word = [&](unsigned index) {
+    return builder.CreateBitOrPointerCast(copy.getArgOperand(index), builder.getInt64Ty());
+  };
+  Value* arguments[] = {word(0), word(1), word(2), copy.arg_size() == 5 ? word(3) : builder.getInt64(1),
+                        copy.getArgOperand(copy.arg_size() - 1)};
+  copy.replaceAllUsesWith(call_mark(copy, mark::kAsyncCopy.str(), copy.getType(), arguments));
+}
+
+void mark_wait(CallInst& wait, Type* event) {
+  IRBuilder<> builder(&wait);
+  const auto mark_event = [&](Instruction& before, Value* index) {
+    builder.SetInsertPoint(&before);
+    builder.SetCurrentDebugLocation(wait.getDebugLoc());
+    Value* each = builder.CreateLoad(event, builder.CreateGEP(event, wait.getArgOperand(1), index));
+    call_mark(before, mark::kWait.str(), builder.getVoidTy(), each)->setDebugLoc(wait.getDebugLoc());
+  };
+  Value* count = wait.getArgOperand(0);
+  if (count == builder.getInt32(1)) return mark_event(wait, builder.getInt32(0));
+  Instruction* some = SplitBlockAndInsertIfThen(builder.CreateICmpSGT(count, builder.getInt32(0)), &wait, false);
+  const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, some->getIterator());
+  mark_event(*body, index);
+}
+
+void mark_async_copies(Module& module) {
+  const auto calls_of = [&](StringRef name) {
+    SmallVector<CallInst*> calls;
+    for (Function& builtin : module)
+      if (builtin.isDeclaration() && split_mangled(builtin.getName()).name == name)
+        for (User* call : builtin.users()) calls.push_back(cast<CallInst>(call));
+    return calls;
+  };
+  Type* event = nullptr;
+  for (const StringRef name : {"async_work_group_copy", "async_work_group_strided_copy"}) {
+    for (CallInst* copy : calls_of(name)) {
+      event = copy->getType();
+      mark_async_copy(*copy);
+    }
+  }
+  for (CallInst* wait : calls_of("wait_group_events"))
+    mark_wait(*wait, event ? event : TargetExtType::get(module.getContext(), "spirv.Event"));
 }
 
 void mark_barrier(Function& builtin) {
@@ -116,11 +170,25 @@ CallInst* as_mark(Value* value, StringRef kind) {
   return call && call->getCalledOperand()->getName().starts_with(kind) ? call : nullptr;
 }
 
-bool is_within_private_variable(const Value* pointer, const Value* bytes, const DataLayout& layout) {
+SmallVector<CallInst*> marks_in(Function& function, StringRef kind) {
+  SmallVector<CallInst*> marks;
+  for (Instruction& instruction : instructions(function))
+    if (CallInst* call = as_mark(&instruction, kind)) marks.push_back(call);
+  return marks;
+}
+
+StringRef name_of(const AllocaInst& variable) {
+  const MDNode* name = variable.getMetadata(mark::kName);
+  return name ? cast<MDString>(name->getOperand(0))->getString() : "";
+}
+
+bool is_within_private_variable(const Value* pointer, const Value* bytes, uint64_t alignment,
+                                const DataLayout& layout) {
   APInt offset(64, 0);
   const auto* variable = dyn_cast<AllocaInst>(pointer->stripAndAccumulateConstantOffsets(layout, offset, true));
   const auto* size = dyn_cast<ConstantInt>(bytes);
-  return variable && size && offset.uadd_sat(size->getValue()).ule(*variable->getAllocationSize(layout));
+  return variable && size && offset.urem(alignment) == 0 &&
+         offset.uadd_sat(size->getValue()).ule(*variable->getAllocationSize(layout));
 }
 
 void mark_variables(ArrayRef<GlobalVariable*> variables) {
@@ -145,14 +213,18 @@ void mark_variables(ArrayRef<GlobalVariable*> variables) {
 
 std::vector<std::string> mark_program(Module& module) {
   std::vector<std::string> builtins;
+  mark_async_copies(module);
   for (Function* function : to_vector(make_pointer_range(module))) {
     if (function->isDeclaration() && !is_printf(*function)) builtins.push_back(function->getName().str());
     narrow_component_loads(*function);
     for (Instruction& instruction : make_early_inc_range(instructions(*function)))
       if (auto* block = dyn_cast<MemIntrinsic>(&instruction)) make_plain_store(*block);
-    for (Instruction& instruction : instructions(*function))
+    for (Instruction& instruction : instructions(*function)) {
+      if (instruction.isTerminator() && instruction.getNumSuccessors() > 1)
+        instruction.setMetadata(mark::kDecision, MDNode::get(module.getContext(), {}));
       for (Use& operand : instruction.operands())
         if (operand->getType()->isPointerTy()) mark_access(operand);
+    }
   }
   return builtins;
 }

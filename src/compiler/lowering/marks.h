@@ -13,7 +13,8 @@
 namespace claro::compiler {
 
 namespace mark {
-/// ptr (ptr, i64 bytes, i8 abi::Act): gives its pointer to the access. The name ends in the address space.
+/// ptr (ptr, i64 bytes, i8 abi::Act, i64 alignment): gives its pointer to the access. The name ends in the address
+/// space.
 constexpr llvm::StringLiteral kAccess = "__claro_mark_access";
 /// ptr (ptr, i64 bytes): gives the address of the program-scope variable that the call's kName attribute names.
 constexpr llvm::StringLiteral kVariable = "__claro_mark_variable";
@@ -21,7 +22,13 @@ constexpr llvm::StringLiteral kVariable = "__claro_mark_variable";
 constexpr llvm::StringLiteral kImageWrite = "__claro_mark_image_write";
 /// void (i32 flags): stands just before a barrier that fences only what its flags say.
 constexpr llvm::StringLiteral kFences = "__claro_mark_fences";
+/// event_t (i64 to, i64 from, i64 count, i64 stride, event_t): gives the event of the asynchronous copy that follows.
+constexpr llvm::StringLiteral kAsyncCopy = "__claro_mark_async_copy";
+/// void (event_t): stands before wait_group_events, for each of its events.
+constexpr llvm::StringLiteral kWait = "__claro_mark_wait";
 
+/// The kind of the metadata on a branch of the source, which those of built-ins lack.
+constexpr llvm::StringLiteral kDecision = "claro.decision";
 /// The kind of the metadata on a load or store that stands for the copy of a struct.
 constexpr llvm::StringLiteral kCopy = "claro.copy";
 /// Also the kind of the metadata that names a private variable.
@@ -31,14 +38,19 @@ constexpr llvm::StringLiteral kName = "claro.name";
 bool is_mark(const llvm::Function& function);
 /// Null unless `value` calls a mark of that kind.
 llvm::CallInst* as_mark(llvm::Value* value, llvm::StringRef kind);
+llvm::SmallVector<llvm::CallInst*> marks_in(llvm::Function& function, llvm::StringRef kind);
+/// Empty if the program was not built for checks.
+llvm::StringRef name_of(const llvm::AllocaInst& variable);
 
-/// Whether `bytes` at `pointer` are certainly within a private variable.
-bool is_within_private_variable(const llvm::Value* pointer, const llvm::Value* bytes, const llvm::DataLayout& layout);
+/// Whether `bytes` at `pointer` are certainly within a private variable, and aligned.
+bool is_within_private_variable(const llvm::Value* pointer, const llvm::Value* bytes, uint64_t alignment,
+                                const llvm::DataLayout& layout);
 
 /// Order: before the variables are lowered.
 void mark_variables(llvm::ArrayRef<llvm::GlobalVariable*> variables);
 
-/// Marks the program's own accesses, each as wide as the source has it, and returns the built-ins that it calls.
+/// Marks the program's own accesses, each as wide as the source has it, its branches and its asynchronous copies.
+/// Returns the built-ins that it calls.
 /// Order: before anything adds code to the program.
 std::vector<std::string> mark_program(llvm::Module& module);
 

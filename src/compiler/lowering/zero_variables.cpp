@@ -30,7 +30,7 @@ bool is_filled_at_once(const AllocaInst& variable, const Instruction& start, uin
 
 }  // namespace
 
-void zero_variables(Function& function) {
+std::vector<Instruction*> zero_variables(Function& function) {
   SmallVector<std::pair<AllocaInst*, Instruction*>> unset;
   for (Instruction& instruction : instructions(function)) {
     auto* variable = dyn_cast<AllocaInst>(&instruction);
@@ -44,6 +44,7 @@ void zero_variables(Function& function) {
       if (!is_filled_at_once(*variable, *start, *variable->getAllocationSize(function.getDataLayout())))
         unset.emplace_back(variable, start);
   }
+  std::vector<Instruction*> added;
   for (auto [variable, start] : unset) {
     while (isa<AllocaInst>(start->getNextNode())) start = start->getNextNode();
     IRBuilder<> builder(start->getNextNode());
@@ -53,7 +54,9 @@ void zero_variables(Function& function) {
       builder.CreateMemSet(variable, builder.getInt8(0), bytes, variable->getAlign());
     else
       builder.CreateAlignedStore(Constant::getNullValue(type), variable, variable->getAlign());
+    added.push_back(start->getNextNode());
   }
+  return added;
 }
 
 }  // namespace claro::compiler

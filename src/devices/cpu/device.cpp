@@ -11,6 +11,7 @@
 #include "devices/cpu/run_launch.h"
 #include "devices/cpu/transfers.h"
 #include "support/affinity.h"
+#include "support/imposed_limits.h"
 #include "support/settings.h"
 
 namespace claro::cpu {
@@ -35,6 +36,18 @@ runtime::DeviceLimits find_limits() {
   };
 }
 
+runtime::DeviceLimits lowered(runtime::DeviceLimits own) {
+  if (!imposed_limits()) return own;
+  own.group_size = within_imposed(own.group_size, &ImposedLimits::group_size);
+  for (size_t d = 0; d < 3; ++d) own.item_sizes[d] = std::min(own.group_size, imposed_limits()->item_sizes[d]);
+  own.global_bytes = within_imposed(own.global_bytes, &ImposedLimits::global_bytes);
+  own.allocation_bytes = within_imposed(own.allocation_bytes, &ImposedLimits::allocation_bytes);
+  own.constant_bytes = within_imposed(own.constant_bytes, &ImposedLimits::constant_bytes);
+  own.local_bytes = within_imposed(own.local_bytes, &ImposedLimits::local_bytes);
+  own.printf_bytes = within_imposed(own.printf_bytes, &ImposedLimits::printf_bytes);
+  return own;
+}
+
 runtime::DeviceDescription describe(std::string_view target) {
   runtime::DeviceDescription description = describe_processor(target);
   if (!passes_for_gpu()) return description;
@@ -48,7 +61,8 @@ runtime::DeviceDescription describe(std::string_view target) {
 class Device final : public runtime::Device {
  public:
   Device()
-      : runtime::Device(CL_DEVICE_TYPE_CPU, find_limits(), std::string(abi::best_cpu_target().name), abi::kCpuFeatures),
+      : runtime::Device(CL_DEVICE_TYPE_CPU, lowered(find_limits()), std::string(abi::best_cpu_target().name),
+                        abi::kCpuFeatures),
         workers_(DeviceWorkers::acquire({.threads = limits().compute_units, .admits_guests = true})) {}
   Device(Device& whole, const Allotment& allotment)
       : runtime::Device(whole, allotment.threads), workers_(DeviceWorkers::acquire(allotment)) {}

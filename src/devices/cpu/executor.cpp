@@ -7,6 +7,7 @@
 #include "devices/cpu/transfers.h"
 #include "runtime/queue.h"
 #include "runtime/residency.h"
+#include "runtime/shadow_updates.h"
 #include "support/lasting_text.h"
 
 namespace claro::cpu {
@@ -83,6 +84,11 @@ struct Performer {
     return {(place.buffer ? address_of(*place.buffer) : place.host) + place.offset, place.row_pitch, place.slice_pitch};
   }
 
+  void note(const runtime::Work& work) const {
+    if (abi::checks_in_force() != abi::Checks::none)
+      runtime::update_shadows(work, command.context(), command.queue().device());
+  }
+
   void operator()(const runtime::Launch& work) const {
     const LaunchTimer timer(work);
     if (!work.nesting) {
@@ -94,6 +100,7 @@ struct Performer {
   }
   void operator()(const runtime::Replay& work) const {
     for (const runtime::Work& step : work.recording->steps) {
+      note(step);
       if (const auto* recorded = std::get_if<runtime::Launch>(&step)) {
         runtime::Launch launch = *recorded;  // other replays may be running it with other code
         bind(launch);
@@ -168,7 +175,9 @@ void Executor::execute(Command& command, unsigned home) {
     if (auto* launch = std::get_if<runtime::Launch>(&command.work)) bind(*launch);
     command.begin();
     runtime::gather_buffers(command);
-    std::visit(Performer{command, caller}, command.work);
+    const Performer performer{command, caller};
+    performer.note(command.work);
+    std::visit(performer, command.work);
   } catch (const runtime::DeviceError& error) {
     fault = lasting(error.what());
   } catch (const std::bad_alloc&) {

@@ -47,7 +47,7 @@ Kernel::Kernel(const runtime::Device& device, runtime::Module& module, const abi
       module_(module),
       info_(info),
       threads_(threads),
-      max_group_size_(cpu::max_group_size(info)),
+      max_group_size_(std::min(cpu::max_group_size(info), device.limits().group_size)),
       widest_(std::bit_floor(std::min<uint64_t>(settings::kVectorWidth.get(), max_group_size_))),
       checks_(abi::checks_in_force()),
       forced_(forced_plan()),

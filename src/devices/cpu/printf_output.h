@@ -17,8 +17,9 @@ class PrintfBuffer {
       empty_ = runtime::allocate_printf_buffer(runtime::kPrintfTextBytes, [&](size_t bytes) { pages_ = Pages(bytes); });
     return new (pages_.data()) abi::PrintfHeader(empty_);
   }
-  void print(const std::string& kernel) const {
-    runtime::print_output(kernel, {pages_.data(), pages_.size()}, runtime::kPrintfTextBytes);
+  /// Returns the bytes of text.
+  size_t print(const std::string& kernel) const {
+    return runtime::print_output(kernel, {pages_.data(), pages_.size()}, runtime::kPrintfTextBytes);
   }
 
  private:

@@ -68,6 +68,9 @@ class RunningLaunch {
                  [this](Share& share) { share.is_owners() ? lead(share) : join(share); });
   }
 
+  void note_printed(size_t bytes) const {
+    if (check_) check_->check_printed_bytes(bytes);
+  }
   [[nodiscard]] bool has_overflowed() const { return has_overflowed_; }
 
  private:
@@ -180,7 +183,7 @@ void run_launch(const CommandThread& caller, const LaunchView& launch, PrintfBuf
                                    " bytes of stack, and the thread that runs it has ", free_stack_bytes(), " left"));
   const RunningLaunch running(launch, kernel.uses_printf ? printed.open() : nullptr, caller.board.threads());
   running.run(caller);
-  if (kernel.uses_printf) printed.print(kernel.name);
+  if (kernel.uses_printf) running.note_printed(printed.print(kernel.name));
   if (running.has_overflowed())
     throw runtime::DeviceError(
         cat("kernel '", kernel.name, "' recursed deeper than a stack of ", kWorkerStackBytes / kMiB, " MiB allows"));

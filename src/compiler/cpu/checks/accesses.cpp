@@ -8,6 +8,7 @@
 #include "compiler/common/ir.h"
 #include "compiler/cpu/roles.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_unwritten.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/waiting_loops.h"
 
@@ -55,9 +56,12 @@ void find_objects(MarkedAccess& access) {
   for (const Value* root : roots) {
     const bool local = points_into(*root, AddressSpace::local), generic = points_into(*root, AddressSpace::generic);
     access.is_local &= local;
-    if (isa<ConstantData>(root)) continue;
+    if (isa<ConstantData>(root) || as_mark(const_cast<Value*>(root), mark::kUnwritten)) continue;
     access.may_be_local |= local || generic;
     access.may_be_global |= generic || points_into(*root, AddressSpace::global);
+    const bool is_constant = points_into(*root, AddressSpace::constant);
+    access.may_be_buffer |= access.may_be_global || (is_constant && !isa<GlobalVariable>(root) &&
+                                                     !as_mark(const_cast<Value*>(root), mark::kVariable));
     const bool is_named =
         isa<GlobalVariable, AllocaInst>(root) || (isa<Argument>(root) && has_role(*cast<Argument>(root)));
     access.objects.push_back(is_named ? root : nullptr);

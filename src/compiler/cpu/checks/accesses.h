@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Instructions.h>
 
 #include <vector>
@@ -27,6 +28,7 @@ struct MarkedAccess {
   abi::Act act;
   llvm::SmallVector<const llvm::Value*, 1> objects;  ///< that it may be in; null stands for any
   bool may_be_local = false, may_be_global = false, is_local = true;
+  bool may_be_buffer = false;  ///< or other memory that has an abi::Watch; it may be constant
   bool precedes_atomic = false, follows_atomic = false;
   /// It reads what its work-item has written since the last barrier. Any race then shows at that write.
   bool reads_own_write = false;
@@ -34,6 +36,10 @@ struct MarkedAccess {
 
   [[nodiscard]] llvm::Value* pointer() const { return mark->getArgOperand(0); }
   [[nodiscard]] llvm::Value* bytes() const { return mark->getArgOperand(1); }
+  /// As the source claims it.
+  [[nodiscard]] uint64_t alignment() const {
+    return llvm::cast<llvm::ConstantInt>(mark->getArgOperand(3))->getZExtValue();
+  }
   /// The store, if this is one plain store.
   [[nodiscard]] llvm::StoreInst* plain_store() const;
   /// A power of two that divides its address and its size.

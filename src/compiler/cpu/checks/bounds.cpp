@@ -1,10 +1,13 @@
 #include "compiler/cpu/checks/bounds.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/Support/KnownBits.h>
 
 #include "abi/image.h"
 #include "compiler/common/ir.h"
+#include "compiler/cpu/checks/watch_reader.h"
 #include "compiler/lowering/marks.h"
 
 namespace claro::compiler {
@@ -94,6 +97,14 @@ Value* fits_object(const MarkedAccess& access, const Subscripts& subscripts, Pro
   return isa<Constant>(access.bytes()) ? fits : builder.CreateOr(fits, builder.CreateIsNull(access.bytes()));
 }
 
+/// An object itself counts as aligned, since a device places it so.
+Value* is_aligned(const MarkedAccess& access, const Reach& reach, IRBuilder<>& builder) {
+  const KnownBits known = computeKnownBits(reach.offset, access.mark->getDataLayout());
+  if (known.countMinTrailingZeros() >= Log2_64(access.alignment())) return builder.getTrue();
+  Value* low_word = builder.CreateTrunc(reach.offset, builder.getInt32Ty());
+  return builder.CreateIsNull(builder.CreateAnd(low_word, access.alignment() - 1));
+}
+
 }  // namespace
 
 uint64_t element_bytes_of(const MarkedAccess& access) {
@@ -136,9 +147,14 @@ Value* check_bounds(const MarkedAccess& access, uint32_t site, Provenance& prove
                                            : builder.CreateICmpULT(builder.CreateSExt(index, count->getType()), count));
     fits = builder.CreateAnd(in_range.back(), fits);
   }
-  builder.rarely_when(builder.CreateNot(fits), [&] {
-    const Reach reach = provenance.of(access.pointer());
-    Value *culprit = builder.getInt32(site), *where = reach.offset;
+  const Reach reach = provenance.of(access.pointer());
+  Value* is_fine = builder.both(fits, is_aligned(access, reach, builder));
+  const uint32_t concerns =
+      (abi::reads(access.act) ? abi::concern::kBadReads : 0) | (abi::writes(access.act) ? abi::concern::kBadWrites : 0);
+  is_fine = builder.both(is_fine, builder.CreateNot(WatchReader(access, reach, builder).has(concerns)));
+  builder.rarely_when(builder.CreateNot(is_fine), [&] {
+    Value* culprit = builder.CreateSelect(fits, builder.getInt32(site + abi::hook::kInBounds), builder.getInt32(site));
+    Value* where = reach.offset;
     // Only what stays inside the object is told as the fault of an inner array.
     Value* inside = builder.CreateICmpULT(reach.offset, reach.bytes);
     for (const auto [index, holds] : zip_equal(subscripts.indices, in_range)) {

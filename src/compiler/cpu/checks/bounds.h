@@ -8,8 +8,8 @@ namespace claro::compiler {
 /// The bytes that one step of the index is likely to stand for in the source.
 uint64_t element_bytes_of(const MarkedAccess& access);
 
-/// Emits the test of `access` against its object and the arrays within that, and the report of a failure. Returns
-/// whether it may go ahead.
+/// Emits the test of `access` against its object and the arrays within that, of its alignment and of its object's
+/// state, and the report of a failure. Returns whether it may go ahead, which takes only that it is in bounds.
 llvm::Value* check_bounds(const MarkedAccess& access, uint32_t site, Provenance& provenance, CheckBuilder& builder,
                           Tables& tables);
 

@@ -10,9 +10,15 @@
 
 #include "compiler/common/ir.h"
 #include "compiler/cpu/callees.h"
+#include "compiler/cpu/checks/async_copies.h"
 #include "compiler/cpu/checks/bounds.h"
+#include "compiler/cpu/checks/global_watch.h"
 #include "compiler/cpu/checks/local_watch.h"
+#include "compiler/cpu/checks/race_plan.h"
+#include "compiler/cpu/checks/unwritten.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_unwritten.h"
+#include "compiler/lowering/private_pointers.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/waiting_loops.h"
 #include "support/text.h"
@@ -29,13 +35,6 @@ constexpr StringLiteral kSiteAttribute = "claro-site";
 // CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
 constexpr uint64_t kLocalFence = 1, kGlobalFence = 2;
 
-SmallVector<CallInst*> marks_in(Function& function, StringRef kind) {
-  SmallVector<CallInst*> marks;
-  for (Instruction& instruction : instructions(function))
-    if (CallInst* call = as_mark(&instruction, kind)) marks.push_back(call);
-  return marks;
-}
-
 void erase_mark(CallInst* call) {
   if (!call->use_empty()) call->replaceAllUsesWith(call->getArgOperand(0));
   call->eraseFromParent();
@@ -46,7 +45,8 @@ void promote_safe_variables(Function& function, Optimizer& optimizer) {
   for (bool changed = true; std::exchange(changed, false);) {
     optimizer.run(function, "sroa<modify-cfg>,early-cse");
     for (CallInst* call : marks_in(function, mark::kAccess)) {
-      if (!is_within_private_variable(call->getArgOperand(0), call->getArgOperand(1), function.getDataLayout()))
+      const MarkedAccess access{call};
+      if (!is_within_private_variable(access.pointer(), access.bytes(), access.alignment(), function.getDataLayout()))
         continue;
       erase_mark(call);
       changed = true;
@@ -55,41 +55,21 @@ void promote_safe_variables(Function& function, Optimizer& optimizer) {
   removeUnreachableBlocks(function);
 }
 
-bool passes_local_memory_to_library(const Instruction& instruction) {
+/// Whether it hands one of the library's own functions a pointer into `space`, through which that may write unseen.
+bool lends_memory(const Instruction& instruction, abi::AddressSpace space, const abi::KernelInfo& kernel) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   if (!call || callee_in(*call) || call->getCalledFunction()->isDeclaration()) return false;
-  return any_of(call->args(), [](const Value* argument) {
+  const auto is_programs = [&](const Value* object) {
+    const auto* parameter = dyn_cast<Argument>(object);
+    if (!parameter || !has_role(*parameter)) return points_into(*object, space);
+    const abi::ArgumentInfo* argument = argument_of(*parameter, kernel);
+    return argument && argument->is_pointer() && points_into(*object, space);
+  };
+  return any_of(call->args(), [&](const Value* argument) {
     SmallVector<const Value*, 2> objects;
     if (argument->getType()->isPointerTy()) getUnderlyingObjects(argument, objects, nullptr, /*MaxLookup=*/0);
-    return any_of(objects, [](const Value* object) { return points_into(*object, abi::AddressSpace::local); });
+    return any_of(objects, is_programs);
   });
-}
-
-constexpr uint32_t kMixer = 0x9e3779b1;
-
-/// The rotation keeps two changes of sign from cancelling.
-Value* mix(IRBuilder<>& builder, Value* digest, Value* word) {
-  Value* turned = builder.CreateIntrinsic(Intrinsic::fshl, digest->getType(), {digest, digest, builder.getInt32(13)});
-  return builder.CreateAdd(builder.CreateMul(turned, builder.getInt32(kMixer)), word);
-}
-
-/// 32 bits that differ, as a rule, if the values do.
-Value* digest_of(IRBuilder<>& builder, Value* value) {
-  Type* word = builder.getInt32Ty();
-  if (const auto* vector = dyn_cast<FixedVectorType>(value->getType())) {
-    Value* digest = builder.getInt32(0);
-    for (unsigned i = 0; i < vector->getNumElements(); ++i) {
-      Value* part = digest_of(builder, builder.CreateExtractElement(value, i));
-      digest = mix(builder, digest, part);
-    }
-    return digest;
-  }
-  const uint64_t bits = builder.GetInsertBlock()->getDataLayout().getTypeSizeInBits(value->getType());
-  value = builder.CreateBitOrPointerCast(builder.CreateFreeze(value), builder.getIntNTy(bits));
-  Value* low = builder.CreateZExtOrTrunc(value, word);
-  if (bits <= 32) return low;
-  Value* high = builder.CreateTrunc(builder.CreateLShr(value, 32), word);
-  return mix(builder, high, low);
 }
 
 /// What the functions of one kernel have in common.
@@ -100,7 +80,7 @@ struct KernelChecks {
   Tables tables{kernel};
   bool sees_all_local_writes = true;
   Acts local_acts, local_acts_of_callees;
-  SmallPtrSet<const Value*, 8> written_objects;  ///< in global memory; null stands for any
+  RacePlan races{kernel, variant};
 };
 
 class FunctionChecks {
@@ -114,21 +94,26 @@ class FunctionChecks {
         accesses_(find_accesses(function, number_barriers())) {}
 
   void contribute_to_whole() {
-    const auto narrow = [](uint32_t& granule, const MarkedAccess& access) {
-      granule = granule == 0 ? access.granule() : std::min<uint64_t>(granule, access.granule());
-    };
+    uint32_t& granule = tables_.contents.local_granule;
+    // The program's private pointers may be others in disguise.
+    bool hides_writes = false;
     for (const MarkedAccess& access : accesses_) {
-      if (access.may_be_local) {
-        narrow(tables_.contents.local_granule, access);
-        whole_.local_acts.add(access.act);
-        if (is_callee(function_)) whole_.local_acts_of_callees.add(access.act);
-      }
-      if (!access.may_be_global || whole_.variant.checks != abi::Checks::races) continue;
-      narrow(tables_.contents.global_granule, access);
-      if (abi::writes(access.act)) whole_.written_objects.insert_range(access.objects);
+      whole_.races.add(access);
+      hides_writes |= abi::writes(access.act) && is_contained(access.objects, nullptr) && !access.may_be_global &&
+                      !access.may_be_local && function_.getParent()->getModuleFlag(kPrivatePointsAnywhere);
+      if (!access.may_be_local) continue;
+      granule = granule == 0 ? access.granule() : std::min<uint64_t>(granule, access.granule());
+      whole_.local_acts.add(access.act);
+      if (is_callee(function_)) whole_.local_acts_of_callees.add(access.act);
     }
-    if (!whole_.kernel.cooperates) tables_.contents.local_granule = 0;
-    whole_.sees_all_local_writes &= none_of(instructions(function_), passes_local_memory_to_library);
+    if (!whole_.kernel.cooperates) granule = 0;
+    const auto sees_writes_to = [&](abi::AddressSpace space) {
+      return !hides_writes && none_of(instructions(function_), [&](const Instruction& instruction) {
+        return lends_memory(instruction, space, whole_.kernel);
+      });
+    };
+    whole_.sees_all_local_writes &= sees_writes_to(abi::AddressSpace::local);
+    tables_.contents.sees_all_global_writes &= sees_writes_to(abi::AddressSpace::global);
     tables_.contents.has_sub_group_barriers |= any_of(instructions(function_), [](const Instruction& instruction) {
       return calls_primitive(instruction, abi::primitive::kSubGroupBarrier);
     });
@@ -143,15 +128,25 @@ class FunctionChecks {
     }
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(function_))))
       if (callee_in(*instruction)) provenance_.pass_to_callee(*cast<CallInst>(instruction));
-    for (const MarkedAccess& access : accesses_) provenance_.of(access.pointer());
+    note_printf();
+    for (const MarkedAccess& access : accesses_)
+      whole_.races.add_place(access, provenance_.of(access.pointer()).offset);
     SmallVector<std::pair<Instruction*, Value*>> guarded;
+    std::vector<CheckedAccess> checked;
     // Last to first: splitting a block then moves only what lies between two accesses.
-    for (const MarkedAccess& access : reverse(accesses_)) check(access, guarded);
+    for (const MarkedAccess& access : reverse(accesses_)) checked.push_back(check(access, guarded));
     // Only now, since it puts other values in the place of pointers that are loaded.
     for (const auto [part, condition] : guarded) guard(*part, condition);
+    check_unwritten_values(function_, checked, whole_.sees_all_local_writes ? tables_.contents.local_granule : 0,
+                           provenance_, builder_, tables_);
     for (CallInst* call : marks_in(function_, mark::kImageWrite)) check_image_write(*call, builder_, tables_);
+    check_async_copies(function_, builder_, tables_);
     for (const StringRef kind : {mark::kAccess, mark::kVariable, mark::kImageWrite, mark::kFences})
       for_each(marks_in(function_, kind), erase_mark);
+    for (CallInst* call : marks_in(function_, mark::kUnwritten)) {
+      call->replaceAllUsesWith(Constant::getNullValue(call->getType()));
+      call->eraseFromParent();
+    }
   }
 
  private:
@@ -167,54 +162,50 @@ class FunctionChecks {
       cast<CallInst>(instruction).addFnAttr(Attribute::get(function_.getContext(), kSiteAttribute, cat(site)));
       if (has(kLocalFence)) barriers.local.push_back(&instruction);
       if (has(kGlobalFence)) barriers.global.push_back(&instruction);
+      tables_.contents.has_global_barriers |= has(kGlobalFence);
     }
     return barriers;
   }
 
-  [[nodiscard]] bool may_race_globally(const MarkedAccess& access) const {
-    const auto& written = whole_.written_objects;
-    if (!access.may_be_global || access.reads_own_write || written.empty()) return false;
-    return whole_.variant.overlapping_buffers || written.contains(nullptr) ||
-           any_of(access.objects, [&](const Value* object) { return !object || written.contains(object); });
+  void note_printf() {
+    const Value* buffer = builder_.parameter({Role::Kind::printf_buffer});
+    for (const Instruction& instruction : instructions(function_))
+      if (!tables_.contents.printf_site && !callee_in(instruction) && is_contained(instruction.operands(), buffer))
+        tables_.contents.printf_site = tables_.add_site(instruction, {.act = Act::print});
   }
 
-  void check(const MarkedAccess& access, SmallVectorImpl<std::pair<Instruction*, Value*>>& guarded) {
+  CheckedAccess check(const MarkedAccess& access, SmallVectorImpl<std::pair<Instruction*, Value*>>& guarded) {
     const auto* size = dyn_cast<ConstantInt>(access.bytes());
     const uint32_t site = tables_.add_site(*access.mark, {.act = access.act,
                                                           .bytes = size ? size->getZExtValue() : 0,
                                                           .element_bytes = element_bytes_of(access),
+                                                          .alignment = access.alignment(),
                                                           .precedes_atomic = access.precedes_atomic,
                                                           .follows_atomic = access.follows_atomic});
     const Reach reach = provenance_.of(access.pointer());
     std::optional<LocalWatch> local;
     if (access.may_be_local && !access.reads_own_write && tables_.contents.local_granule != 0)
-      local.emplace(access, site, reach, whole_.sees_all_local_writes, builder_, tables_);
+      local.emplace(access, site, reach, builder_, tables_);
+    std::optional<GlobalWatch> global;
+    if (const abi::RaceNeeds needs = whole_.races.needs_of(access); needs.logs != 0)
+      global.emplace(access, site, reach, needs, builder_, tables_);
     StoreInst* store = access.plain_store();
+    Value* fits = nullptr;
 
     builder_.insert_before(*access.mark->getNextNode(), [&] {
-      Value* fits = check_bounds(access, site, provenance_, builder_, tables_);
+      fits = check_bounds(access, site, provenance_, builder_, tables_);
       if (!store && fits != builder_.getTrue())
         for (Instruction* part : access.parts) guarded.emplace_back(part, fits);
       builder_.when(fits, [&] {
-        if (may_race_globally(access)) tell_of_global_access(access, site, reach, store);
+        if (global) global->before_access();
         if (local) local->before_access();
         if (store) builder_.Insert(store->clone());
         if (local) local->after_access();
+        if (global) global->after_access();
       });
     });
     if (store) store->eraseFromParent();
-  }
-
-  void tell_of_global_access(const MarkedAccess& access, uint32_t site, const Reach& reach, StoreInst* store) {
-    // What a large copy writes is not known, so no two work-items are taken to write the same.
-    Value* digest = builder_.getInt32(0);
-    if (store)
-      digest = builder_.CreateBinaryIntrinsic(Intrinsic::umax,
-                                              builder_.CreateXor(digest_of(builder_, store->getValueOperand()), kMixer),
-                                              builder_.getInt32(1));
-    builder_.call_hook(abi::hook::kGlobalAccess,
-                       {builder_.getInt32(site), reach.object, reach.offset,
-                        builder_.CreateAdd(reach.start, reach.offset), access.bytes(), digest});
+    return {&access, site, reach, fits};
   }
 
   void guard(Instruction& part, Value* condition) {
@@ -257,6 +248,7 @@ abi::CheckTables add_checks(Function& item, const abi::KernelInfo& kernel, const
     functions.emplace_back(*function, whole).contribute_to_whole();
   }
   for (FunctionChecks& function : functions) function.run();
+  whole.races.write_to(whole.tables.contents);
   return std::move(whole.tables.contents);
 }
 

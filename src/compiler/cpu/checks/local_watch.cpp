@@ -1,7 +1,6 @@
 #include "compiler/cpu/checks/local_watch.h"
 
 #include "compiler/cpu/counted_loop.h"
-#include "compiler/cpu/roles.h"
 
 namespace claro::compiler {
 namespace {
@@ -12,10 +11,6 @@ namespace stamp = abi::stamp;
 
 constexpr uint64_t kMostUnrolledGranules = 8;
 
-Value* parameter(CheckBuilder& builder, Role::Kind kind) {
-  return parameter_for(*builder.GetInsertBlock()->getParent(), {kind});
-}
-
 /// A word that starts as 0 here.
 AllocaInst* new_word(IRBuilder<>& builder) {
   BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
@@ -24,31 +19,14 @@ AllocaInst* new_word(IRBuilder<>& builder) {
   return word;
 }
 
-/// Compares bits, so that a NaN is the same as itself.
-Value* differ(IRBuilder<>& builder, Value* a, Value* b) {
-  if (a->getType()->isFPOrFPVectorTy()) {
-    Type* bits = a->getType()->getWithNewType(builder.getIntNTy(a->getType()->getScalarSizeInBits()));
-    a = builder.CreateBitCast(a, bits);
-    b = builder.CreateBitCast(b, bits);
-  }
-  Value* each = builder.CreateICmpNE(builder.CreateFreeze(a), builder.CreateFreeze(b));
-  const auto* vector = dyn_cast<FixedVectorType>(each->getType());
-  if (!vector) return each;
-  Value* any = builder.getFalse();
-  for (unsigned i = 0; i < vector->getNumElements(); ++i)
-    any = builder.CreateOr(builder.CreateExtractElement(each, i), any);
-  return any;
-}
-
 }  // namespace
 
-LocalWatch::LocalWatch(const MarkedAccess& access, uint32_t site, const Reach& reach, bool sees_all_writes,
-                       CheckBuilder& builder, Tables& tables)
+LocalWatch::LocalWatch(const MarkedAccess& access, uint32_t site, const Reach& reach, CheckBuilder& builder,
+                       Tables& tables)
     : access_(access),
       site_(site),
-      stamped_site_(tables.number_for_stamps(site)),
+      stamped_site_(Tables::number_for_stamps(site, tables.contents.local_sites)),
       reach_(reach),
-      sees_all_writes_(sees_all_writes),
       builder_(builder),
       tables_(tables.contents),
       store_(access.plain_store()) {}
@@ -57,7 +35,6 @@ void LocalWatch::before_access() {
   const Acts near = access_.local_neighbours;
   const Act act = access_.act;
   if_local([&] {
-    if (abi::reads(act) && sees_all_writes_) check_written();
     SmallVector<Log, 4> logs;
     if (act != Act::write && near.has(Act::write)) logs.push_back(Log::writer);
     if (abi::writes(act) && near.has(Act::read)) logs.append({Log::reader, Log::second_reader});
@@ -75,10 +52,6 @@ void LocalWatch::before_access() {
       if (near.has(Act::write) || near.has_atomic_write()) add_witness(Log::reader, Log::second_reader);
     } else if (abi::writes(act)) {
       if (near.has(Act::read) || near.has(Act::write)) add_witness(Log::updater, Log::second_updater);
-      for_each_granule([&] {
-        builder_.rarely_when(builder_.CreateIsNull(stamp_in(Log::writer)),
-                             [&] { builder_.CreateStore(builder_.getInt32(stamp::kLongAgo), slot(Log::writer)); });
-      });
     }
   });
 }
@@ -89,17 +62,12 @@ void LocalWatch::after_access() {
 
 void LocalWatch::if_local(function_ref<void()> body) {
   Type* word = builder_.getInt32Ty();
-  Value* memory = builder_.CreatePtrToInt(parameter(builder_, Role::Kind::local_memory), builder_.getInt64Ty());
-  Value* start = builder_.CreateSub(reach_.start, memory);
-  Value* is_local = builder_.getTrue();
-  // A pointer that the device knows nothing of may be anywhere.
-  if (!access_.is_local || is_contained(access_.objects, nullptr))
-    is_local = builder_.CreateICmpULT(start, parameter(builder_, Role::Kind::local_bytes));
+  WatchReader watch(access_, reach_, builder_);
+  Value* is_local = watch.is_local();
   if (!isa<Constant>(access_.bytes()))
     is_local = builder_.CreateAnd(builder_.CreateIsNotNull(access_.bytes()), is_local);
   builder_.when(is_local, [&] {
-    Value* object = builder_.CreateTrunc(start, word);
-    offset_ = builder_.CreateAdd(object, builder_.CreateTrunc(reach_.offset, word));
+    offset_ = watch.local_offset();
     Value* epoch = builder_.CreateLoad(word, builder_.group_state(offsetof(abi::GroupState, epoch)));
     Value* when_and_where = builder_.CreateOr(epoch, stamped_site_);
     stamp_ = builder_.CreateAdd(builder_.CreateShl(builder_.item_number(), stamp::kItemShift), when_and_where);
@@ -110,9 +78,7 @@ void LocalWatch::if_local(function_ref<void()> body) {
 void LocalWatch::for_each_granule(function_ref<void()> body) {
   constexpr uint64_t kStampBytes = sizeof(uint32_t);
   const uint64_t granule = tables_.local_granule;
-  Value* first = granule <= kStampBytes ? builder_.CreateMul(offset_, builder_.getInt32(kStampBytes / granule))
-                                        : builder_.CreateLShr(offset_, Log2_64(granule / kStampBytes));
-  first = builder_.CreateZExt(first, builder_.getInt64Ty());
+  Value* first = builder_.CreateZExt(builder_.offset_in_log(offset_, granule), builder_.getInt64Ty());
   const auto visit = [&](Value* step) {
     granule_ = builder_.CreateAdd(first, step);
     body();
@@ -125,19 +91,9 @@ void LocalWatch::for_each_granule(function_ref<void()> body) {
   emit_counted_loop(builder_, "granule", builder_.CreateMul(count, builder_.getInt64(kStampBytes)), kStampBytes, visit);
 }
 
-Value* LocalWatch::slot(Log log) {
-  Value* logs = builder_.group_state(sizeof(abi::GroupState));
-  Value* distance = builder_.header_word(offsetof(abi::CheckHeader, log_distance));
-  Value* start =
-      builder_.CreatePtrAdd(logs, builder_.CreateMul(distance, builder_.getInt64(static_cast<unsigned>(log))));
-  return builder_.CreatePtrAdd(start, granule_);
-}
+Value* LocalWatch::slot(Log log) { return builder_.CreatePtrAdd(builder_.local_log(log), granule_); }
 
 Value* LocalWatch::stamp_in(Log log) { return builder_.CreateLoad(builder_.getInt32Ty(), slot(log)); }
-
-Value* LocalWatch::afresh(Value* pointer) {
-  return builder_.CreatePtrAdd(pointer, builder_.header_word(offsetof(abi::CheckHeader, zero)));
-}
 
 Value* LocalWatch::is_rival(Value* other) {
   // The stamps differ in their work-items' bits, and in none above those.
@@ -151,7 +107,7 @@ Value* LocalWatch::find_rival(ArrayRef<Log> logs, bool read_back) {
   AllocaInst* rival = new_word(builder_);
   for_each_granule([&] {
     for (const Log log : logs) {
-      Value* other = builder_.CreateLoad(word, read_back ? afresh(slot(log)) : slot(log));
+      Value* other = builder_.CreateLoad(word, read_back ? builder_.afresh(slot(log)) : slot(log));
       Value* earlier = builder_.CreateLoad(word, rival);
       builder_.CreateStore(builder_.CreateSelect(is_rival(other), other, earlier), rival);
     }
@@ -162,37 +118,24 @@ Value* LocalWatch::find_rival(ArrayRef<Log> logs, bool read_back) {
 void LocalWatch::add_witness(Log first, Log second) {
   for_each_granule([&] {
     Value* earlier = stamp_in(first);
-    Value* is_stale = builder_.CreateICmpUGE(builder_.CreateXor(earlier, stamp_), builder_.getInt32(stamp::kLongAgo));
+    Value* is_stale = builder_.CreateICmpUGE(builder_.CreateXor(earlier, stamp_), builder_.getInt32(stamp::kEpochStep));
     builder_.CreateStore(builder_.CreateSelect(is_stale, stamp_, earlier), slot(first));
-    builder_.when(is_rival(builder_.CreateLoad(builder_.getInt32Ty(), afresh(slot(first)))),
+    builder_.when(is_rival(builder_.CreateLoad(builder_.getInt32Ty(), builder_.afresh(slot(first)))),
                   [&] { builder_.CreateStore(stamp_, slot(second)); });
   });
-}
-
-/// One written granule is enough: structs have padding, and programs fill vectors in part.
-void LocalWatch::check_written() {
-  Type* word = builder_.getInt32Ty();
-  AllocaInst* any = new_word(builder_);
-  for_each_granule([&] {
-    Value* writer = stamp_in(Log::writer);
-    builder_.CreateStore(builder_.CreateOr(builder_.CreateLoad(word, any), writer), any);
-  });
-  builder_.rarely_when(builder_.CreateIsNull(builder_.CreateLoad(word, any)), [&] { report(builder_.getInt32(0)); });
 }
 
 /// Work-items that store the same value, as to set a flag, do not race.
 void LocalWatch::check_writers(bool read_back) {
   Value* rival = find_rival(Log::writer, read_back);
   builder_.rarely_when(builder_.CreateIsNotNull(rival), [&] {
-    if (!store_) return report(rival);
-    Value* own = store_->getValueOperand();
-    Value* theirs = builder_.CreateAlignedLoad(own->getType(), afresh(access_.pointer()), store_->getAlign());
-    builder_.when(differ(builder_, own, theirs), [&] { report(rival); });
+    builder_.when(store_ ? builder_.would_change(*store_, access_.pointer()) : builder_.getTrue(),
+                  [&] { report(rival); });
   });
 }
 
 void LocalWatch::report(Value* other) {
-  builder_.call_hook(abi::hook::kLocalHazard, {builder_.getInt32(site_), reach_.object, reach_.offset, other});
+  builder_.call_hook(abi::hook::kLocalRace, {builder_.getInt32(site_), reach_.object, reach_.offset, other});
 }
 
 }  // namespace claro::compiler

@@ -1,19 +1,16 @@
 #pragma once
 
-#include "compiler/cpu/checks/accesses.h"
-#include "compiler/cpu/checks/provenance.h"
+#include "compiler/cpu/checks/watch_reader.h"
 
 namespace claro::compiler {
 
-/// Emits the code that finds races on local memory, and reads of what nothing wrote, for one access that is in bounds.
+/// Emits the code that finds races on local memory, for one access that is in bounds.
 ///
 /// It is one work-item's code, and the vectorizer widens it like any other. Lanes that write one granule at once leave
 /// one stamp there, so the others find their rival by reading it back.
 class LocalWatch {
  public:
-  /// Unless `sees_all_writes`, no read counts as unwritten.
-  LocalWatch(const MarkedAccess& access, uint32_t site, const Reach& reach, bool sees_all_writes, CheckBuilder& builder,
-             Tables& tables);
+  LocalWatch(const MarkedAccess& access, uint32_t site, const Reach& reach, CheckBuilder& builder, Tables& tables);
 
   void before_access();
   /// For an access that the builder has just passed.
@@ -24,19 +21,16 @@ class LocalWatch {
   void for_each_granule(llvm::function_ref<void()> body);
   llvm::Value* slot(abi::Log log);
   llvm::Value* stamp_in(abi::Log log);
-  llvm::Value* afresh(llvm::Value* pointer);
   llvm::Value* is_rival(llvm::Value* stamp);
   /// A stamp that another work-item left in this epoch, or 0.
   llvm::Value* find_rival(llvm::ArrayRef<abi::Log> logs, bool read_back = false);
   void add_witness(abi::Log first, abi::Log second);
-  void check_written();
   void check_writers(bool read_back);
   void report(llvm::Value* stamp);
 
   const MarkedAccess& access_;
   uint32_t site_, stamped_site_;
   Reach reach_;
-  bool sees_all_writes_;
   CheckBuilder& builder_;
   const abi::CheckTables& tables_;
   llvm::StoreInst* store_;

@@ -6,6 +6,7 @@
 #include "compiler/common/ir.h"
 #include "compiler/cpu/callees.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_unwritten.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
@@ -15,8 +16,10 @@ using namespace llvm;
 using abi::AddressSpace, abi::Extent;
 using ObjectKind = abi::MemoryObject::Kind;
 
-constexpr std::array kMembers{&Reach::object, &Reach::start, &Reach::offset, &Reach::bytes, &Reach::writable_bytes};
+constexpr std::array kMembers{&Reach::object, &Reach::start,          &Reach::offset,
+                              &Reach::bytes,  &Reach::writable_bytes, &Reach::watch};
 static_assert(kMembers.size() == kReachParameters);
+static_assert(offsetof(abi::Watch, extent) == 0);
 
 /// The start of a private variable, whose true address would keep it out of registers.
 constexpr uint64_t kNowhere = uint64_t{1} << 63;
@@ -109,11 +112,9 @@ Reach Provenance::derive(Value* pointer) {
   }
 
   move_behind(pointer);
-  if (auto* variable = dyn_cast<AllocaInst>(pointer)) {
-    const MDNode* name = variable->getMetadata(mark::kName);
-    return of_variable(ObjectKind::private_memory, name ? cast<MDString>(name->getOperand(0))->getString() : "",
-                       builder_.getInt64(kNowhere), *variable->getAllocationSize(layout));
-  }
+  if (auto* variable = dyn_cast<AllocaInst>(pointer))
+    return of_variable(ObjectKind::private_memory, name_of(*variable), builder_.getInt64(kNowhere),
+                       *variable->getAllocationSize(layout));
   if (auto* variable = dyn_cast<GlobalVariable>(pointer))
     return of_variable(points_into(*variable, AddressSpace::local) ? ObjectKind::local : ObjectKind::constant,
                        variable->getName(), address_of(variable), layout.getTypeAllocSize(variable->getValueType()));
@@ -122,8 +123,9 @@ Reach Provenance::derive(Value* pointer) {
         points_into(*variable, AddressSpace::constant) ? ObjectKind::constant : ObjectKind::program_scope,
         variable->getFnAttr(mark::kName).getValueAsString(), address_of(variable),
         cast<ConstantInt>(variable->getArgOperand(1))->getZExtValue());
-  if (Value* zero = builder_.getInt64(0); isa<ConstantPointerNull, UndefValue>(pointer))
-    return {builder_.getInt32(abi::kNullObject), zero, zero, zero, zero};
+  if (Value* zero = builder_.getInt64(0);
+      isa<ConstantPointerNull, UndefValue>(pointer) || as_mark(pointer, mark::kUnwritten))
+    return {builder_.getInt32(abi::kNullObject), zero, zero, zero, zero, idle_watch()};
   if (auto* parameter = dyn_cast<Argument>(pointer))
     if (const std::optional<Reach> reach = of_argument(*parameter)) return *reach;
   return look_up(pointer);
@@ -143,8 +145,13 @@ Reach Provenance::of_phi(PHINode& phi) {
 }
 
 Reach Provenance::of_variable(ObjectKind kind, StringRef symbol, Value* start, uint64_t bytes) {
-  return {builder_.getInt32(tables_.add_variable(kind, symbol)), start, builder_.getInt64(0), builder_.getInt64(bytes),
-          builder_.getInt64(kind == ObjectKind::constant ? 0 : bytes)};
+  return {builder_.getInt32(tables_.add_variable(kind, symbol)),
+          start,
+          builder_.getInt64(0),
+          builder_.getInt64(bytes),
+          builder_.getInt64(kind == ObjectKind::constant ? 0 : bytes),
+          kind == ObjectKind::program_scope ? builder_.header_word(offsetof(abi::CheckHeader, variables_watch))
+                                            : idle_watch()};
 }
 
 std::optional<Reach> Provenance::of_argument(Argument& parameter) {
@@ -156,11 +163,14 @@ std::optional<Reach> Provenance::of_argument(Argument& parameter) {
   }
   const abi::ArgumentInfo* argument = argument_of(parameter, builder_.kernel());
   if (!argument || !argument->is_pointer()) return std::nullopt;
-  const auto word = [&](size_t member) {
-    return builder_.argument_word(abi::extent_offset(builder_.kernel(), parameter.getArgNo()) + member);
-  };
-  Reach reach{builder_.getInt32(parameter.getArgNo()), address_of(&parameter), builder_.getInt64(0),
-              word(offsetof(Extent, bytes)), word(offsetof(Extent, writable_bytes))};
+  const uint32_t watch = abi::watch_offset(builder_.kernel(), parameter.getArgNo());
+  const auto word = [&](size_t member) { return builder_.argument_word(watch + member); };
+  Reach reach{builder_.getInt32(parameter.getArgNo()),
+              address_of(&parameter),
+              builder_.getInt64(0),
+              word(offsetof(Extent, bytes)),
+              word(offsetof(Extent, writable_bytes)),
+              address_of(builder_.parameter({Role::Kind::argument_address, watch}))};
   if (variant_.large_buffers && argument->kind != abi::ArgumentKind::local_pointer) {
     reach.offset = builder_.CreateSub(reach.start, word(offsetof(Extent, start)));
     reach.start = word(offsetof(Extent, start));
@@ -172,9 +182,10 @@ Reach Provenance::look_up(Value* pointer) {
   Value* address = address_of(pointer);
   if (points_into(*pointer, AddressSpace::private_memory)) {
     Value *start = builder_.getInt64(abi::kAnyMemory.start), *bytes = builder_.getInt64(abi::kAnyMemory.bytes);
-    return {builder_.getInt32(abi::kUnknownObject), start, builder_.CreateSub(address, start), bytes, bytes};
+    return {
+        builder_.getInt32(abi::kUnknownObject), start, builder_.CreateSub(address, start), bytes, bytes, idle_watch()};
   }
-  Function* find = declare_opaque(*function_.getParent(), abi::hook::kFindExtent, builder_.getPtrTy(), address);
+  Function* find = declare_opaque(*function_.getParent(), abi::hook::kFindWatch, builder_.getPtrTy(), address);
   find->setDoesNotAccessMemory();  // so that it is called once for a vector, or for a loop
   Value* extent = builder_.CreateCall(find, address);
   const auto word = [&](size_t member) {
@@ -184,8 +195,12 @@ Reach Provenance::look_up(Value* pointer) {
     return load;
   };
   Value* start = word(offsetof(Extent, start));
-  return {builder_.CreateTrunc(word(offsetof(Extent, object)), builder_.getInt32Ty()), start,
-          builder_.CreateSub(address, start), word(offsetof(Extent, bytes)), word(offsetof(Extent, writable_bytes))};
+  return {builder_.CreateTrunc(word(offsetof(Extent, object)), builder_.getInt32Ty()),
+          start,
+          builder_.CreateSub(address, start),
+          word(offsetof(Extent, bytes)),
+          word(offsetof(Extent, writable_bytes)),
+          address_of(extent)};
 }
 
 }  // namespace claro::compiler

@@ -11,6 +11,7 @@ namespace claro::compiler {
 /// The object that a pointer was derived from, and where in it the pointer is. All but `object` have 64 bits.
 struct Reach {
   llvm::Value *object, *start, *offset, *bytes, *writable_bytes;
+  llvm::Value* watch;  ///< the address of its abi::Watch
 };
 
 /// Follows pointers through arithmetic, phis and selects to their arguments and variables. The device is asked about
@@ -32,6 +33,7 @@ class Provenance {
  private:
   void move_behind(llvm::Value* value);
   llvm::Value* address_of(llvm::Value* pointer) { return builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()); }
+  llvm::Value* idle_watch() { return builder_.header_word(offsetof(abi::CheckHeader, idle_watch)); }
   Reach derive(llvm::Value* pointer);
   Reach of_phi(llvm::PHINode& phi);
   Reach of_variable(abi::MemoryObject::Kind kind, llvm::StringRef symbol, llvm::Value* start, uint64_t bytes);

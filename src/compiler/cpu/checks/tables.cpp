@@ -1,7 +1,9 @@
 #include "compiler/cpu/checks/tables.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+
+#include "abi/check_layout.h"
+#include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
 namespace {
@@ -52,6 +54,29 @@ std::string source_name(StringRef symbol) {
 uint32_t Tables::add_site(const Instruction& where, abi::CheckSite site) {
   const DILocation* place = where.getDebugLoc();
   while (place && place->getLine() == 0) place = place->getInlinedAt();
+  site.line = add_line(place);
+  site.call = add_call(place);
+  contents.sites.push_back(site);
+  return contents.sites.size() - 1;
+}
+
+uint32_t Tables::add_call(const DILocation* place) {
+  const DILocation* call = place ? place->getInlinedAt() : nullptr;
+  if (!call) return abi::kNoCall;
+  const DISubprogram* function = place->getScope()->getSubprogram();
+  if (const auto known = calls_.find({call, function}); known != calls_.end()) return known->second;
+  uint32_t number = add_call(call);
+  StringRef name = function->getName();
+  name.consume_front(kKernelBodyPrefix);
+  const bool enters_kernel = !call->getInlinedAt() && name == call->getScope()->getSubprogram()->getName();
+  if (call->getLine() != 0 && !enters_kernel) {
+    contents.calls.push_back({name.str(), add_line(call), number});
+    number = contents.calls.size() - 1;
+  }
+  return calls_[{call, function}] = number;
+}
+
+uint32_t Tables::add_line(const DILocation* place) {
   const DIFile* file = place ? place->getFile() : nullptr;
   const auto [entry, is_new] = lines_.try_emplace({file, file ? place->getLine() : 0}, contents.lines.size());
   if (is_new) contents.lines.emplace_back();
@@ -59,9 +84,7 @@ uint32_t Tables::add_site(const Instruction& where, abi::CheckSite site) {
     const StringRef text = text_of_line(file->getSource().value_or(""), file->getFilename(), place->getLine());
     contents.lines.back() = {file->getFilename().str(), place->getLine(), text.str()};
   }
-  site.line = entry->second;
-  contents.sites.push_back(site);
-  return contents.sites.size() - 1;
+  return entry->second;
 }
 
 uint32_t Tables::add_variable(abi::MemoryObject::Kind kind, StringRef symbol) {
@@ -69,10 +92,10 @@ uint32_t Tables::add_variable(abi::MemoryObject::Kind kind, StringRef symbol) {
   return first_variable_ + contents.variables.size() - 1;
 }
 
-uint32_t Tables::number_for_stamps(uint32_t site) {
-  if (contents.stamped_sites.size() == abi::stamp::kSites - 1) return contents.stamped_sites.size();
-  contents.stamped_sites.push_back(site);
-  return contents.stamped_sites.size() - 1;
+uint32_t Tables::number_for_stamps(uint32_t site, std::vector<uint32_t>& numbered) {
+  if (numbered.size() == abi::stamp::kSites - 1) return numbered.size();
+  numbered.push_back(site);
+  return numbered.size() - 1;
 }
 
 }  // namespace claro::compiler

@@ -20,12 +20,13 @@ void FaultLog::publish(const runtime::Checking& checking) {
   const auto entries = std::exchange(entries_, {});
   std::set<uint32_t> racing;
   for (const auto& [key, entry] : entries)
-    if (key.kind == Kind::local_race) racing.insert({key.site, key.other_site});
+    if (key.kind == Kind::local_race || key.kind == Kind::global_race) racing.insert({key.site, key.other_site});
 
   std::vector<const Entry*> told;
   for (const auto& [key, entry] : entries)
     // A read that lost a race finds nothing written, but the race is the cause.
-    if (key.kind != Kind::unwritten_local || !racing.contains(key.site)) told.push_back(&entry);
+    if ((key.kind != Kind::unwritten_local && key.kind != Kind::unwritten_global) || !racing.contains(key.other_site))
+      told.push_back(&entry);
   // A line shows its first fault of a kind, and a write is the one that does harm.
   std::ranges::sort(told, {}, [](const Entry* entry) {
     const abi::KernelFault& fault = entry->example;

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "devices/cpu/checks/party.h"
 #include "runtime/checking.h"
 
 namespace claro::cpu {
@@ -10,8 +11,6 @@ namespace claro::cpu {
 /// depend on how threads shared the work.
 class FaultLog {
  public:
-  static constexpr uint32_t kNoSite = UINT32_MAX;
-
   struct Key {
     uint32_t site, other_site;
     abi::KernelFault::Kind kind;

@@ -14,24 +14,42 @@ void with_check(const auto& action) noexcept {
   }
 }
 
-const abi::Extent* find_extent(uint64_t address) {
-  const abi::Extent* extent = &abi::kAnyMemory;
-  with_check([&](ThreadCheck& check) { extent = &check.find_extent(address); });
-  return extent;
+const abi::Watch* find_watch(uint64_t address) {
+  const abi::Watch* watch = &kAnyMemoryWatch;
+  with_check([&](ThreadCheck& check) { watch = &check.find_watch(address); });
+  return watch;
 }
 
 void bad_access(uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, uint64_t origin, uint32_t item) {
   with_check([&](ThreadCheck& check) { check.bad_access(site, object, offset, bytes, {origin, item}); });
 }
 
-void local_hazard(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, uint64_t origin, uint32_t item) {
-  with_check([&](ThreadCheck& check) { check.local_hazard(site, object, offset, stamp, {origin, item}); });
+void local_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, uint64_t origin, uint32_t item) {
+  with_check([&](ThreadCheck& check) { check.local_race(site, object, offset, stamp, {origin, item}); });
 }
 
-void global_access(uint32_t site, uint32_t object, int64_t offset, const std::byte* address, uint64_t bytes,
-                   uint32_t digest, uint64_t origin, uint32_t item) {
+void global_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, uint64_t origin, uint32_t item) {
+  if (stamp == 0) return;
+  with_check([&](ThreadCheck& check) { check.global_race(site, object, offset, stamp, {origin, item}); });
+}
+
+void unwritten_read(uint32_t site, uint32_t object, int64_t offset, uint64_t origin, uint32_t item) {
+  with_check([&](ThreadCheck& check) { check.unwritten_read(site, object, offset, {origin, item}); });
+}
+
+void unwritten_use(uint32_t site, uint32_t value_origin, uint64_t origin, uint32_t item) {
+  with_check([&](ThreadCheck& check) { check.unwritten_use(site, value_origin, {origin, item}); });
+}
+
+uint64_t async_copy(uint32_t site, uint64_t to, uint64_t from, uint64_t count, uint64_t stride, uint64_t event,
+                    uint64_t origin, uint32_t item) {
   with_check(
-      [&](ThreadCheck& check) { check.global_access(site, object, offset, {address, bytes}, digest, {origin, item}); });
+      [&](ThreadCheck& check) { event = check.start_copy(site, {to, from, count, stride}, event, {origin, item}); });
+  return event;
+}
+
+void wait_for_copy(uint32_t site, uint64_t event, uint64_t origin, uint32_t item) {
+  with_check([&](ThreadCheck& check) { check.wait(site, event, {origin, item}); });
 }
 
 void enter_region(void* /*local_memory*/, uint32_t region, uint64_t origin) {
@@ -43,10 +61,14 @@ void enter_region(void* /*local_memory*/, uint32_t region, uint64_t origin) {
 uintptr_t find_hook(std::string_view name) {
   using namespace abi::hook;
   const auto address = [](auto* function) { return reinterpret_cast<uintptr_t>(function); };
-  for (const auto& [hook, found] : {std::pair{kFindExtent, address(find_extent)},
+  for (const auto& [hook, found] : {std::pair{kFindWatch, address(find_watch)},
                                     {kBadAccess, address(bad_access)},
-                                    {kLocalHazard, address(local_hazard)},
-                                    {kGlobalAccess, address(global_access)},
+                                    {kLocalRace, address(local_race)},
+                                    {kGlobalRace, address(global_race)},
+                                    {kUnwrittenRead, address(unwritten_read)},
+                                    {kUnwrittenUse, address(unwritten_use)},
+                                    {kAsyncCopy, address(async_copy)},
+                                    {kWait, address(wait_for_copy)},
                                     {kEnterRegion, address(enter_region)}})
     if (name == hook) return found;
   return 0;

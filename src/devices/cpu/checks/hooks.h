@@ -5,7 +5,7 @@
 
 namespace claro::cpu {
 
-/// The address of one of the hooks of abi/checks.h, or 0 if `name` is none.
+/// The address of one of the hooks of abi/check_layout.h, or 0 if `name` is none.
 uintptr_t find_hook(std::string_view name);
 
 }  // namespace claro::cpu

@@ -19,30 +19,36 @@ constinit thread_local ThreadCheck* current = nullptr;
 /// once.
 constexpr uint64_t kMostUntold = uint64_t{1} << 22;
 
-constexpr uint32_t kFirstEpoch = 2 * stamp::kLongAgo;
-
 }  // namespace
 
 ThreadCheck::ThreadCheck(LaunchCheck& launch, std::byte* local_memory)
     : launch_(launch),
       tables_(launch.tables_),
       state_(*reinterpret_cast<abi::GroupState*>(local_memory + launch.header_.group_state)),
-      local_memory_(reinterpret_cast<uintptr_t>(local_memory)) {
-  state_.epoch = kFirstEpoch;
-  std::ranges::fill(stamps(abi::kLogCount), 0);
+      local_memory_(reinterpret_cast<uintptr_t>(local_memory)),
+      copies_(
+          [this](Kind kind, const Party& party, const std::optional<Party>& other, uint64_t present, uint64_t items) {
+            if (!has_diverged_) add(kind, party, other, {.offset = static_cast<int64_t>(present), .bytes = items});
+          }) {
+  clear_stamps();
   current = this;
 }
 
 ThreadCheck::~ThreadCheck() {
   current = nullptr;
+  try {
+    copies_.end_group();
+  } catch (const std::bad_alloc&) {
+    has_diverged_ = true;  // there is no room to tell of more
+  }
   const std::scoped_lock lock(launch_.mutex_);
   launch_.faults_.take_over(faults_);
 }
 
 ThreadCheck& ThreadCheck::of_this_thread() { return *current; }
 
-const abi::Extent& ThreadCheck::find_extent(uint64_t address) {
-  if (!finder_) finder_.emplace(launch_.launch_, local_memory_);
+const abi::Watch& ThreadCheck::find_watch(uint64_t address) {
+  if (!finder_) finder_.emplace(launch_, local_memory_);
   return finder_->find(address);
 }
 
@@ -52,46 +58,41 @@ ThreadCheck::Id ThreadCheck::id_of(Item item) const {
           task_.origin[2] + row / task_.size[1]};
 }
 
-abi::ItemAction ThreadCheck::action_of(const Party& party) const {
-  abi::ItemAction action{.act = abi::Act::finish};
-  if (party.site != FaultLog::kNoSite)
-    action = {tables_.sites[party.site].act, tables_.lines[tables_.sites[party.site].line]};
-  action.item = abi::turned(party.id, launch_.launch_.code.variant.axis);
-  const runtime::NdRange& range = launch_.launch_.range;
-  for (size_t axis = 0; axis < 3; ++axis)
-    action.group[axis] = (action.item[axis] - range.offset[axis]) / range.local[axis];
-  return action;
+const WatchedMemory* ThreadCheck::memory_numbered(uint32_t object) const {
+  if (object < launch_.arguments_.size()) return &launch_.arguments_[object];
+  return object >= abi::kFirstFoundObject && object < abi::kNullObject ? &finder_->found(object) : nullptr;
 }
 
 abi::MemoryObject ThreadCheck::object_numbered(uint32_t object) const {
-  const size_t arguments = launch_.arguments_.size();
-  if (object < arguments) return launch_.arguments_[object].object;
-  if (object < abi::kFirstFoundObject) return tables_.variables[object - arguments];
-  return object < abi::kNullObject ? finder_->found(object).object : abi::MemoryObject{};
+  if (const WatchedMemory* memory = memory_numbered(object)) return memory->object;
+  return object < abi::kFirstFoundObject ? tables_.variables[object - launch_.arguments_.size()] : abi::MemoryObject{};
 }
 
-void ThreadCheck::add(Kind kind, const Party& party, const std::optional<Party>& other, uint32_t object, int64_t offset,
-                      uint64_t bytes) {
-  const abi::CheckSite& site = tables_.sites[party.site];
+void ThreadCheck::add(Kind kind, const Party& party, const std::optional<Party>& other, const Spot& spot) {
   const auto describe = [&] {
+    const bool is_about_read = kind == Kind::unwritten_local || kind == Kind::unwritten_global;
+    const abi::CheckSite& site = tables_.sites[is_about_read ? other->site : party.site];
     const auto element = static_cast<int64_t>(site.element_bytes);
-    abi::KernelFault fault{.kind = kind,
-                           .kernel = launch_.launch_.code.kernel.name,
-                           .dimensions = launch_.range_.dimensions,
-                           .action = action_of(party),
-                           .other = other ? std::optional(action_of(*other)) : std::nullopt,
-                           .object = object_numbered(object),
-                           .index = offset / element - (offset % element < 0),
-                           .offset = offset,
-                           .size = bytes / site.element_bytes,
-                           .bytes = bytes,
-                           .access_bytes = site.bytes};
-    if (kind == Kind::outside_array) std::tie(fault.index, fault.size) = std::pair(offset, site.array_length);
-    if (kind == Kind::outside_image) describe_pixel(fault, site, object);
+    abi::KernelFault fault = launch_.new_fault(kind, party);
+    if (other) fault.other = launch_.action_of(*other);
+    fault.object = object_numbered(spot.object);
+    fault.index = spot.offset / element - (spot.offset % element < 0);
+    fault.offset = spot.offset;
+    fault.size = spot.bytes / site.element_bytes;
+    fault.bytes = spot.bytes;
+    fault.access_bytes = site.bytes;
+    fault.alignment = site.alignment;
+    fault.range = spot.range;
+    if (const WatchedMemory* memory = memory_numbered(spot.object); memory && memory->shadow) {
+      fault.buffer = reinterpret_cast<uintptr_t>(memory->shadow->buffer());
+      if (kind == Kind::unwritten_global) fault.range = memory->written_by_host();
+    }
+    if (kind == Kind::outside_array) std::tie(fault.index, fault.size) = std::pair(spot.offset, site.array_length);
+    if (kind == Kind::outside_image) describe_pixel(fault, site, spot.object);
     return fault;
   };
   const Id item = abi::turned(party.id, launch_.launch_.code.variant.axis);
-  if (faults_.add({party.site, other ? other->site : FaultLog::kNoSite, kind}, item, describe) == kMostUntold)
+  if (faults_.add({party.site, other ? other->site : kNoSite, kind}, item, describe) == kMostUntold)
     faults_.publish(*launch_.launch_.checking);
 }
 
@@ -106,8 +107,8 @@ void ThreadCheck::describe_pixel(abi::KernelFault& fault, const abi::CheckSite& 
   std::copy_n(descriptor->size.begin(), 3, fault.image_size.begin());
 }
 
-abi::KernelFault::Kind ThreadCheck::kind_of_bad_access(const abi::CheckSite& site, uint32_t object, int64_t offset,
-                                                       uint64_t bytes) const {
+abi::KernelFault::Kind ThreadCheck::kind_of_bad_access(const abi::CheckSite& site, const Spot& spot) const {
+  const auto& [object, offset, bytes, range] = spot;
   if (site.image_axes != 0) return Kind::outside_image;
   if (site.array_length != 0) return Kind::outside_array;
   if (bytes == abi::kAnyMemory.bytes) {
@@ -119,78 +120,113 @@ abi::KernelFault::Kind ThreadCheck::kind_of_bad_access(const abi::CheckSite& sit
   if (object == abi::kNullObject || (bytes == 0 && object < launch_.arguments_.size())) return Kind::null_pointer;
   const bool is_inside = site.bytes != 0 && saturating_add(offset, site.bytes) <= bytes;
   if (!is_inside) return Kind::outside_object;
-  return abi::writes(site.act) && is_read_only(object) ? Kind::read_only : Kind::huge_index;
-}
-
-bool ThreadCheck::is_read_only(uint32_t object) const {
-  if (object < launch_.arguments_.size()) return launch_.arguments_[object].extent.writable_bytes == 0;
-  if (object >= abi::kFirstFoundObject) return finder_->found(object).extent.writable_bytes == 0;
-  return object_numbered(object).kind == abi::MemoryObject::Kind::constant;
+  const WatchedMemory* memory = memory_numbered(object);
+  const bool is_read_only =
+      memory ? memory->extent.writable_bytes == 0 : object_numbered(object).kind == abi::MemoryObject::Kind::constant;
+  return abi::writes(site.act) && is_read_only ? Kind::read_only : Kind::huge_index;
 }
 
 void ThreadCheck::bad_access(uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, Item item) {
-  const Kind kind = kind_of_bad_access(tables_.sites[site], object, offset, bytes);
-  add(kind, {site, id_of(item)}, {}, object, kind == Kind::wild_pointer ? abi::kAnyMemory.start + offset : offset,
-      bytes);
+  Spot spot{object, offset, bytes};
+  if (site >= abi::hook::kInBounds) return judge_access_in_bounds({site - abi::hook::kInBounds, id_of(item)}, spot);
+  const Kind kind = kind_of_bad_access(tables_.sites[site], spot);
+  if (kind == Kind::wild_pointer) spot.offset += abi::kAnyMemory.start;
+  add(kind, {site, id_of(item)}, {}, spot);
 }
 
-void ThreadCheck::local_hazard(uint32_t site, uint32_t object, int64_t offset, uint32_t other, Item item) {
-  if (has_diverged_) return;  // work-items that are gone have left their part undone
-  if (other == 0) return add(Kind::unwritten_local, {site, id_of(item)}, {}, object, offset, 0);
-  const uint32_t number = other % stamp::kSites;
-  if (number >= tables_.stamped_sites.size()) return;
-  const uint32_t other_site = tables_.stamped_sites[number];
-  if (tables_.sites[other_site].precedes_atomic && tables_.sites[site].follows_atomic) return;
-  const Item rival{item.origin, (other >> stamp::kItemShift) % stamp::kItems};
-  add(Kind::local_race, {site, id_of(item)}, Party{other_site, id_of(rival)}, object, offset, 0);
+void ThreadCheck::judge_access_in_bounds(const Party& party, Spot spot) {
+  const abi::CheckSite& site = tables_.sites[party.site];
+  if (spot.offset % static_cast<int64_t>(site.alignment) != 0) {
+    const bool is_address = spot.bytes == abi::kAnyMemory.bytes;
+    add(Kind::misaligned, party, {},
+        is_address ? Spot{spot.object, spot.offset + static_cast<int64_t>(abi::kAnyMemory.start)} : spot);
+  }
+  const WatchedMemory* memory = memory_numbered(spot.object);
+  if (!memory) return;
+  if (abi::reads(site.act) && memory->is_write_only) add(Kind::write_only, party, {}, spot);
+  if (const auto mapped = memory->mapping_against(site.act, spot.offset, std::max<uint64_t>(site.bytes, 1))) {
+    spot.range = *mapped;
+    add(Kind::mapped, party, {}, spot);
+  }
 }
 
-void ThreadCheck::global_access(uint32_t site, uint32_t object, int64_t offset, std::span<const std::byte> bytes,
-                                uint32_t digest, Item item) {
-  using Visit = GlobalHistory::Visit;
-  // A generic pointer may lead to memory that is this thread's own.
-  const auto address = reinterpret_cast<uintptr_t>(bytes.data());
-  const bool is_local = address - local_memory_ < launch_.header_.group_state;
-  if (object == abi::kUnknownObject || is_local || address - abi::kAnyMemory.start >= abi::kAnyMemory.bytes) return;
-
-  const runtime::NdRange& range = launch_.range_;
-  const Id id = id_of(item);
-  uint64_t place = 0;
-  for (size_t axis = 3; axis-- > 0;) place = place * range.global[axis] + (id[axis] - range.offset[axis]);
-  if (place > Visit::kLastItem || site >= Visit::kLastSite) return;
-  const std::optional<Visit> rival =
-      launch_.history_->record({place, site + 1, global_epoch_}, address, bytes.size(), digest);
-  if (!rival) return;
-  Party other{static_cast<uint32_t>(rival->site - 1)};
-  place = rival->item;
-  for (size_t axis = 0; axis < 3; place /= range.global[axis++])
-    other.id[axis] = range.offset[axis] + place % range.global[axis];
-  add(Kind::global_race, {site, id}, other, object, offset, 0);
+std::optional<uint32_t> ThreadCheck::rival_site(const std::vector<uint32_t>& numbered, uint32_t number,
+                                                uint32_t later) const {
+  if (number >= numbered.size()) return std::nullopt;
+  if (tables_.sites[numbered[number]].precedes_atomic && tables_.sites[later].follows_atomic) return std::nullopt;
+  return numbered[number];
 }
 
-std::span<uint32_t> ThreadCheck::stamps(size_t logs) const {
-  return {reinterpret_cast<uint32_t*>(&state_ + 1), logs * launch_.header_.log_distance / sizeof(uint32_t)};
+void ThreadCheck::local_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item) {
+  const std::optional<uint32_t> other = rival_site(tables_.local_sites, stamp % stamp::kSites, site);
+  if (!other || has_diverged_) return;  // work-items that are gone have left their part undone
+  const Item rival{item.origin, (stamp >> stamp::kItemShift) % stamp::kItems};
+  add(Kind::local_race, {site, id_of(item)}, Party{*other, id_of(rival)}, {object, offset});
+}
+
+void ThreadCheck::global_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item) {
+  const std::optional<uint32_t> other = rival_site(tables_.global_sites, launch_.stamps_.site_number_in(stamp), site);
+  if (!other) return;
+  // A work-item's own stamp may say only that there were several.
+  const Id own = id_of(item), rival = launch_.stamps_.item_in(stamp).value_or(own);
+  add(Kind::global_race, {site, own}, Party{*other, rival, rival != own}, {object, offset});
+}
+
+void ThreadCheck::unwritten_read(uint32_t site, uint32_t object, int64_t offset, Item item) {
+  unwritten_.add({{site, id_of(item)}, object, offset}, item.number);
+}
+
+void ThreadCheck::unwritten_use(uint32_t site, uint32_t origin, Item item) {
+  const Party user{site, id_of(item)};
+  const uint32_t source = origin % abi::origin::kIsData - 1;
+  if (source >= tables_.sites.size()) return;
+  if (const abi::CheckSite& declaration = tables_.sites[source]; declaration.act == abi::Act::declare)
+    return add(Kind::unwritten_private, user, Party{source, user.id}, {declaration.object});
+  const std::optional<UnwrittenReads::Read> read = unwritten_.find(source, user, item.number);
+  if (!read) return;
+  const WatchedMemory* memory = memory_numbered(read->object);
+  if (memory && memory->shadow)
+    add(Kind::unwritten_global, user, read->party, {read->object, read->offset, memory->extent.bytes});
+  else if (!has_diverged_)
+    add(Kind::unwritten_local, user, read->party, {read->object, read->offset});
+}
+
+uint64_t ThreadCheck::start_copy(uint32_t site, const CopyTracker::Arguments& arguments, uint64_t event, Item item) {
+  return copies_.start({site, id_of(item)}, item.number, volume(task_.size), arguments, event);
+}
+
+std::span<uint32_t> ThreadCheck::log(abi::Log which) const {
+  const size_t length = launch_.header_.log_distance / sizeof(uint32_t);
+  return {reinterpret_cast<uint32_t*>(&state_ + 1) + static_cast<size_t>(which) * length, length};
+}
+
+void ThreadCheck::clear_stamps() {
+  std::fill(log(abi::Log::writer).data(), log(abi::Log::origins).data(), 0);
+  state_.epoch = stamp::kEpochStep;
 }
 
 void ThreadCheck::advance_epoch() {
-  state_.epoch += stamp::kLongAgo;
-  if (state_.epoch != 0) return;
-  for (uint32_t& each : stamps(abi::kLogCount)) each = std::min(each, stamp::kLongAgo);
-  state_.epoch = kFirstEpoch;
+  state_.epoch += stamp::kEpochStep;
+  if (state_.epoch == 0) clear_stamps();
 }
 
 void ThreadCheck::enter_region(uint32_t region, uint64_t origin) {
   if (region == 0) {
-    static_assert(static_cast<int>(abi::Log::writer) == 0);
-    std::ranges::fill(stamps(1), 0);
-    global_epoch_ = 0;
+    copies_.end_group();
+    std::ranges::fill(log(abi::Log::origins), abi::origin::kUntouched);
+    global_barriers_ = 0;
     has_diverged_ = false;
-    return advance_epoch();
+    advance_epoch();
+  } else {
+    if (tables_.notes_arrivals && !has_diverged_) check_arrivals(region, origin);
+    copies_.pass_barrier();
+    const abi::CheckSite& barrier = tables_.sites[tables_.barriers[region - 1]];
+    if (barrier.fences_local) advance_epoch();
+    if (!barrier.fences_global) return;
+    ++global_barriers_;
   }
-  if (tables_.notes_arrivals && !has_diverged_) check_arrivals(region, origin);
-  const abi::CheckSite& barrier = tables_.sites[tables_.barriers[region - 1]];
-  if (barrier.fences_local) advance_epoch();
-  if (barrier.fences_global) global_epoch_ = std::min(global_epoch_ + 1, GlobalHistory::Visit::kLastEpoch);
+  if (tables_.orders_groups() && !tables_.global_sites.empty())
+    launch_.stamps_.begin_epoch(state_, {origin, task_.origin[1], task_.origin[2]}, global_barriers_);
 }
 
 void ThreadCheck::check_arrivals(uint32_t region, uint64_t origin) {
@@ -200,10 +236,10 @@ void ThreadCheck::check_arrivals(uint32_t region, uint64_t origin) {
   has_diverged_ = true;
   const auto first = [&](bool is_there) {
     const auto found = std::ranges::find(arrivals, is_there, [&](uint32_t goal) { return goal == region; });
-    return Party{*found == 0 ? FaultLog::kNoSite : tables_.barriers[*found - 1],
+    return Party{*found == 0 ? kNoSite : tables_.barriers[*found - 1],
                  id_of({origin, static_cast<uint32_t>(found - arrivals.begin())})};
   };
-  add(Kind::divergence, first(true), first(false), abi::kUnknownObject, present, arrivals.size());
+  add(Kind::divergence, first(true), first(false), {.offset = present, .bytes = arrivals.size()});
 }
 
 }  // namespace claro::cpu

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "devices/cpu/checks/copy_tracker.h"
 #include "devices/cpu/checks/extent_finder.h"
-#include "devices/cpu/checks/launch_check.h"
+#include "devices/cpu/checks/unwritten_reads.h"
 
 namespace claro::cpu {
 
-/// One thread's part in a checked launch. While it lives, it answers the hooks of abi/checks.h on that thread.
+/// One thread's part in a checked launch. While it lives, it answers the hooks of abi/check_layout.h on that thread.
 class ThreadCheck {
  public:
   struct Item {
@@ -21,34 +22,42 @@ class ThreadCheck {
 
   void begin(const abi::CpuTask& task) { task_ = task; }
 
-  const abi::Extent& find_extent(uint64_t address);
+  const abi::Watch& find_watch(uint64_t address);
   void bad_access(uint32_t site, uint32_t object, int64_t offset, uint64_t bytes, Item item);
-  void local_hazard(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item);
-  void global_access(uint32_t site, uint32_t object, int64_t offset, std::span<const std::byte> bytes, uint32_t digest,
-                     Item item);
+  void local_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item);
+  void global_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item);
+  void unwritten_read(uint32_t site, uint32_t object, int64_t offset, Item item);
+  void unwritten_use(uint32_t site, uint32_t origin, Item item);
+  uint64_t start_copy(uint32_t site, const CopyTracker::Arguments& arguments, uint64_t event, Item item);
+  void wait(uint32_t site, uint64_t event, Item item) { copies_.wait({site, id_of(item)}, item.number, event); }
   void enter_region(uint32_t region, uint64_t origin);
 
  private:
   using Id = std::array<uint64_t, 3>;
   using Kind = abi::KernelFault::Kind;
 
-  /// One side of a fault. The id is global, and turned as the code's range is.
-  struct Party {
-    uint32_t site;
-    Id id;
+  /// Where in memory a fault is.
+  struct Spot {
+    uint32_t object = abi::kUnknownObject;
+    int64_t offset = 0;
+    uint64_t bytes = 0;  ///< the object's
+    std::array<int64_t, 2> range{};
   };
 
   [[nodiscard]] Id id_of(Item item) const;
-  [[nodiscard]] abi::ItemAction action_of(const Party& party) const;
+  /// Null for a variable.
+  [[nodiscard]] const WatchedMemory* memory_numbered(uint32_t object) const;
   [[nodiscard]] abi::MemoryObject object_numbered(uint32_t object) const;
-  [[nodiscard]] bool is_read_only(uint32_t object) const;
-  [[nodiscard]] Kind kind_of_bad_access(const abi::CheckSite& site, uint32_t object, int64_t offset,
-                                        uint64_t bytes) const;
-  void add(Kind kind, const Party& party, const std::optional<Party>& other, uint32_t object, int64_t offset,
-           uint64_t bytes);
+  [[nodiscard]] Kind kind_of_bad_access(const abi::CheckSite& site, const Spot& spot) const;
+  void judge_access_in_bounds(const Party& party, Spot spot);
+  /// The site that a stamp's `number` stands for, unless it is unknown or atomics may order it before `later`.
+  [[nodiscard]] std::optional<uint32_t> rival_site(const std::vector<uint32_t>& numbered, uint32_t number,
+                                                   uint32_t later) const;
+  void add(Kind kind, const Party& party, const std::optional<Party>& other, const Spot& spot);
   void describe_pixel(abi::KernelFault& fault, const abi::CheckSite& site, uint32_t image) const;
 
-  [[nodiscard]] std::span<uint32_t> stamps(size_t logs) const;
+  [[nodiscard]] std::span<uint32_t> log(abi::Log which) const;
+  void clear_stamps();
   void advance_epoch();
   void check_arrivals(uint32_t region, uint64_t origin);
 
@@ -59,8 +68,11 @@ class ThreadCheck {
   std::optional<ExtentFinder> finder_;
   FaultLog faults_;
   abi::CpuTask task_{};
-  uint32_t global_epoch_ = 0;
-  bool has_diverged_ = false;  ///< the group at hand
+  UnwrittenReads unwritten_;
+  CopyTracker copies_;
+  // Of the group at hand.
+  uint64_t global_barriers_ = 0;
+  bool has_diverged_ = false;
 };
 
 }  // namespace claro::cpu
