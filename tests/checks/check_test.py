@@ -126,6 +126,18 @@ class Finding(Case):
         self.assertCountEqual(chains, [[("at", 5)], [("at", 2), ("next", 6)]])
         self.assertIn("in next, called at <source>:6: a[i] += next(b, i);", self.err)
 
+    def test_a_finding_names_the_hosts_lines(self):
+        program = self.folder / "two_launches"
+        subprocess.run(["cc", "-g", HERE / "two_launches.c", "-o", program, "-lOpenCL"], check=True)
+        self.claro(["--check"], program, status=1)
+        lines = (HERE / "two_launches.c").read_text().splitlines()
+        self.assertEqual([lines[each["caller"]["line"] - 1].split("// ")[1] for each in self.faults],
+                         ["first launch", "second launch"])
+        made = next(number for number, line in enumerate(lines, 1) if "in = clCreateBuffer" in line)
+        self.assertIn(f"(two_launches.c:{made})", self.err)
+        self.assertIn("no more than bytes 0 to 63 of its 256", self.faults[0]["what"])
+        self.assertIn("give the size in bytes: 64 * 4", self.faults[0]["fix"])
+
     def test_stamps_of_earlier_launches_make_no_race(self):
         # So many work-items and sites use up the stamps several times.
         script = ("import numpy, pyopencl as cl; c = cl.create_some_context(False); q = cl.CommandQueue(c); "
