@@ -13,6 +13,7 @@ namespace claro::api {
 namespace {
 
 constinit std::atomic<abi::FaultListener> fault_listener = nullptr;
+constinit std::atomic<abi::LaunchSiteSource> site_source = nullptr;
 
 bool is_news(const abi::FaultReport& report) {
   static ForkSafeMutex mutex;
@@ -21,17 +22,20 @@ bool is_news(const abi::FaultReport& report) {
   return told.insert(report.identity()).second;
 }
 
-void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener context) {
+void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener context, uint64_t site) {
   const rules::Failure failure = word_fault(fault);
-  const abi::FaultReport report{fault, std::string(failure.rule), failure.what, failure.fix, count};
+  const abi::FaultReport report{fault, std::string(failure.rule), failure.what, failure.fix, count, site};
   if (const abi::FaultListener listener = fault_listener) {
     const Bytes bytes = encode(report);
     return listener(bytes.data(), bytes.size());
   }
   if (!is_news(report)) return;
   const abi::SourceLine& line = fault.action.line;
-  const std::string text = printable(cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [",
-                                         report.rule, "]: ", report.what, "\n  ", line.text, "\n  fix: ", report.fix));
+  std::string text = cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [", report.rule,
+                         "]: ", report.what, "\n  ", line.text);
+  for (const abi::SourceCall& call : fault.action.calls)
+    text += cat("\n  in ", call.function, ", called at ", call.line.file, ':', call.line.number);
+  text = printable(cat(text, "\n  fix: ", report.fix));
   print_explanation(text);
   if (context.function) context.function(text.c_str(), nullptr, 0, context.user_data);
 }
@@ -39,9 +43,11 @@ void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener 
 }  // namespace
 
 std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const runtime::Kernel& kernel) {
-  const auto tell_safely = [context = queue.context().listener()](const abi::KernelFault& fault, uint64_t count) {
+  const abi::LaunchSiteSource sites = site_source;
+  const auto tell_safely = [context = queue.context().listener(), site = sites ? sites() : 0](
+                               const abi::KernelFault& fault, uint64_t count) {
     try {
-      tell(fault, count, context);
+      tell(fault, count, context, site);
     } catch (const std::bad_alloc&) {
       return;  // there is not even room to say so
     }
@@ -53,11 +59,14 @@ std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const ru
           printable(cat("accesses through argument '", argument.object.name, "' of kernel '", kernel.info().name,
                         "', a plain pointer whose bounds are unknown; allocate its memory with clSVMAlloc, "
                         "or claro_alloc for a wrapper")));
-  return std::make_unique<runtime::Checking>(runtime::Checking{std::move(arguments),
-                                                               kernel.on(queue.device())->module->variable_bytes(),
-                                                               &queue.context().shared_memory, tell_safely});
+  return std::make_unique<runtime::Checking>(
+      runtime::Checking{std::move(arguments), kernel.on(queue.device())->module->variable_bytes(),
+                        &queue.context().shared_memory, tell_safely, tell_unchecked});
 }
 
-void listen_to_faults(abi::FaultListener listener) noexcept { fault_listener = listener; }
+void listen_to_faults(abi::FaultListener listener, abi::LaunchSiteSource sites) noexcept {
+  fault_listener = listener;
+  site_source = sites;
+}
 
 }  // namespace claro::api
