@@ -127,25 +127,19 @@ struct FaultReport {
   KernelFault fault;
   std::string rule, what, fix;
   uint64_t count = 1;
-  uint64_t launch_site = 0;  ///< from the LaunchSiteSource
 
   /// The same for reports that are to be shown as one.
   [[nodiscard]] Bytes identity() const { return fault.identity() + rule; }
-  static auto fields(auto& self) {
-    return std::tie(self.fault, self.rule, self.what, self.fix, self.count, self.launch_site);
-  }
+  static auto fields(auto& self) { return std::tie(self.fault, self.rule, self.what, self.fix, self.count); }
 };
 
 /// Gets an encoded FaultReport, on any thread, before the launch's event is complete. `claro run` brings the layer and
 /// the driver of one release together for this.
 using FaultListener = void (*)(const char* bytes, size_t size) noexcept;
 
-/// Runs inside the call that enqueues or records a launch, on its thread. The driver only hands the result back.
-using LaunchSiteSource = uint64_t (*)() noexcept;
-
-/// The extension function that sets the two.
+/// The extension function that sets the listener.
 inline constexpr const char* kListenToFaultsFunction = "clListenToFaultsCLARO";
-using ListenToFaultsFunction = void (*)(FaultListener, LaunchSiteSource) noexcept;
+using ListenToFaultsFunction = void (*)(FaultListener) noexcept;
 
 /// The extension function that names the kernel which the calling thread runs, or gives null. A signal handler may
 /// call it.

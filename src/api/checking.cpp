@@ -13,7 +13,6 @@ namespace claro::api {
 namespace {
 
 constinit std::atomic<abi::FaultListener> fault_listener = nullptr;
-constinit std::atomic<abi::LaunchSiteSource> site_source = nullptr;
 
 bool is_news(const abi::FaultReport& report) {
   static ForkSafeMutex mutex;
@@ -22,9 +21,9 @@ bool is_news(const abi::FaultReport& report) {
   return told.insert(report.identity()).second;
 }
 
-void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener context, uint64_t site) {
+void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener context) {
   const rules::Failure failure = word_fault(fault);
-  const abi::FaultReport report{fault, std::string(failure.rule), failure.what, failure.fix, count, site};
+  const abi::FaultReport report{fault, std::string(failure.rule), failure.what, failure.fix, count};
   if (const abi::FaultListener listener = fault_listener) {
     const Bytes bytes = encode(report);
     return listener(bytes.data(), bytes.size());
@@ -43,11 +42,9 @@ void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener 
 }  // namespace
 
 std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const runtime::Kernel& kernel) {
-  const abi::LaunchSiteSource sites = site_source;
-  const auto tell_safely = [context = queue.context().listener(), site = sites ? sites() : 0](
-                               const abi::KernelFault& fault, uint64_t count) {
+  const auto tell_safely = [context = queue.context().listener()](const abi::KernelFault& fault, uint64_t count) {
     try {
-      tell(fault, count, context, site);
+      tell(fault, count, context);
     } catch (const std::bad_alloc&) {
       return;  // there is not even room to say so
     }
@@ -64,9 +61,6 @@ std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const ru
                         &queue.context().shared_memory, tell_safely, tell_unchecked});
 }
 
-void listen_to_faults(abi::FaultListener listener, abi::LaunchSiteSource sites) noexcept {
-  fault_listener = listener;
-  site_source = sites;
-}
+void listen_to_faults(abi::FaultListener listener) noexcept { fault_listener = listener; }
 
 }  // namespace claro::api

@@ -68,8 +68,7 @@ FindingId Recorder::record(const layer::Found& found, int process) {
   if (manner_ == Manner::quiet && found.finding.kind == Kind::leak) return layer::kMostFindings;
   layer::Found once = found;
   once.finding.count = 1;
-  const Bytes key =
-      once.finding.fault ? once.finding.fault->identity() + encode(once.finding.rule, once.stack) : encode(once);
+  const Bytes key = once.finding.fault ? once.finding.fault->identity() + once.finding.rule : encode(once);
   if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
   const auto id = static_cast<FindingId>(ledger_.entries.size() + 1);
   if (id >= layer::kMostFindings) {

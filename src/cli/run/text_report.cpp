@@ -44,7 +44,7 @@ std::string headline(const Entry& entry) {
       '#', entry.id, entry.fault ? " in kernel " : " ", coloured(kBold, printable(entry.call)),
       entry.fault ? cat(" (", printable(entry.fault->action.line.file), ':', entry.fault->action.line.number, ')') : "",
       entry.code == CL_SUCCESS ? "" : ": " + rules::code_name(entry.code),
-      entry.caller ? (entry.fault ? ", launched in " : " in ") + place_of(*entry.caller) : "",
+      entry.caller ? " in " + place_of(*entry.caller) : "",
       entry.count > 1 && entry.kind != Kind::leak ? cat(", ", entry.count, " times") : "");
 }
 

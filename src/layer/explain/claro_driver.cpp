@@ -5,7 +5,6 @@
 
 #include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
-#include "layer/explain/kernel_faults.h"
 #include "layer/explain/vendor.h"
 #include "rules/listener.h"
 
@@ -35,6 +34,20 @@ rules::Caller hear(const char* call, const char* rule, const char* what, const c
   return rules::Caller::application;
 }
 
+void hear_fault(const char* bytes, size_t size) noexcept {
+  on_the_side([&] {
+    if (const auto told = decode<abi::FaultReport>({bytes, size}))
+      report({.kind = Kind::kernel_fault,
+              .call = told->fault.kernel,
+              .rule = told->rule,
+              .what = told->what,
+              .fix = told->fix,
+              .count = told->count,
+              .fault = told->fault},
+             CallSite());
+  });
+}
+
 bool is_claros(cl_platform_id platform) {
   return ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Claro";
 }
@@ -54,7 +67,7 @@ void listen_to_claro() {
       if (!is_claros(platform)) continue;
       if (const auto listen = extension<rules::ListenFunction>(platform, rules::kListenFunction)) listen(hear);
       if (const auto listen = extension<abi::ListenToFaultsFunction>(platform, abi::kListenToFaultsFunction))
-        listen_to_faults(listen);
+        listen(hear_fault);
       ask_about_crashes(extension<abi::RunningKernelFunction>(platform, abi::kRunningKernelFunction));
     }
   });

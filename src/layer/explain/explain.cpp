@@ -11,7 +11,6 @@
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/failure.h"
 #include "layer/explain/inferences.h"
-#include "layer/explain/kernel_faults.h"
 #include "layer/explain/lifetimes.h"
 #include "layer/explain/regroup.h"
 #include "layer/explain/svm_allocations.h"
@@ -107,12 +106,10 @@ class Wrapper<Which, Result (*)(Parameters...)> {
       check_default_queue(kInfo, argument<0>(), argument<1>());
       warning_ = warn_of_misread_range(argument<1>(), sizes_of(arguments_));
       watch_for_crash(argument<1>());
-      note_launch_site();
       note_launch();
     } else if constexpr (kIs<call::clCommandNDRangeKernelKHR>) {
       has_released_argument_ = report_released_arguments(kInfo, argument<3>());
       watch_for_crash(argument<3>());
-      note_launch_site();
     } else if constexpr (kIs<call::clEnqueueCommandBufferKHR>) {
       note_launch();
     } else if constexpr (kFrees) {
