@@ -20,6 +20,7 @@ enum class Effect {
   language_flag,
   kernel_argument_info,
   debug,
+  lines,
   create_library,
   remarks,
   keep_calls,
@@ -54,11 +55,12 @@ constexpr Flag kFlags[] = {
     {"-cl-no-subgroup-ifp", Stage::both, Effect::none},
     {"-cl-kernel-arg-info", Stage::both, Effect::kernel_argument_info},
     {"-claro-remarks", Stage::both, Effect::remarks},
+    {kLinesOption, Stage::both, Effect::lines},
     {"-claro-keep-calls", Stage::compiling, Effect::keep_calls},
     {"-cl-nv-verbose", Stage::both, Effect::resources},
     {"-nv-verbose", Stage::both, Effect::resources},
     {"-cl-nv-allow-expensive-optimizations", Stage::both, Effect::none},
-    {"-nv-line-info", Stage::both, Effect::none},
+    {"-nv-line-info", Stage::both, Effect::lines},
     {"-nv-m64", Stage::both, Effect::none},
     {"-g", Stage::both, Effect::debug},
     {"-O0", Stage::both, Effect::no_optimization},
@@ -88,6 +90,7 @@ void apply_flag(const Flag& flag, BuildOptions& options) {
   if (flag.effect == Effect::language_flag) options.language_flags.emplace_back(flag.name);
   options.kernel_argument_info |= flag.effect == Effect::kernel_argument_info;
   options.debug |= flag.effect == Effect::debug;
+  options.keeps_lines |= flag.effect == Effect::debug || flag.effect == Effect::lines;
   options.create_library |= flag.effect == Effect::create_library;
   options.enables_link_options |= flag.effect == Effect::link_options;
   options.flushes_subnormals |= flag.effect == Effect::flush;

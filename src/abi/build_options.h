@@ -10,6 +10,8 @@ namespace claro::abi {
 /// Which call the options were passed to; each accepts its own set.
 enum class OptionsFor { build, compile, link };
 
+constexpr std::string_view kLinesOption = "-claro-lines";
+
 struct BuildOptions {
   std::vector<std::string> macros;  ///< "NAME" or "NAME=VALUE"; they follow any -U in `language_flags`
   std::vector<std::string> include_folders;
@@ -18,7 +20,8 @@ struct BuildOptions {
   int language_version = 120;                ///< as __OPENCL_C_VERSION__
   bool is_cxx = false;                       ///< C++ for OpenCL, on top of that version
   bool kernel_argument_info = false;
-  bool debug = false;  ///< -g: enqueue_kernel returns the code of the cause
+  bool debug = false;        ///< -g: enqueue_kernel returns the code of the cause
+  bool keeps_lines = false;  ///< -g or -claro-lines: the bitcode has the source, and native code its lines
   bool optimizes = true;
   bool create_library = false, enables_link_options = false;
   bool flushes_subnormals = false;  ///< -cl-denorms-are-zero
@@ -27,6 +30,9 @@ struct BuildOptions {
   bool reports_resources = false;   ///< -cl-nv-verbose
   unsigned max_registers = 0;       ///< -cl-nv-maxrregcount
 };
+
+/// -g with -cl-opt-disable: a debugger sees the variables.
+inline bool is_for_stepping(const BuildOptions& options) { return options.debug && !options.optimizes; }
 
 struct BadOption {
   std::string option, problem;  ///< the problem continues a sentence that starts with the option: "needs a value"

@@ -11,6 +11,7 @@
 
 #include "abi/checks.h"
 #include "abi/cpu_plan.h"
+#include "abi/debug_tables.h"
 #include "abi/program_info.h"
 #include "support/encoding.h"
 
@@ -160,6 +161,7 @@ struct CpuCode {
   bool needs_step = false;          ///< the condition of the variant's Step holds, so this code must not run
   CheckTables checks;
   std::vector<CpuPlan> runners_up;  ///< to the plan that it has, from the likeliest to be faster
+  std::optional<DebugTables> debug;
 
   /// The arena that a task with groups of `size` needs.
   [[nodiscard]] uint64_t arena_bytes(Lanes lanes, const std::array<uint32_t, 3>& size) const {
@@ -172,7 +174,8 @@ struct CpuCode {
   static auto fields(auto& self) {
     return std::tie(self.image, self.entry, self.imports, self.rebases, self.width, self.arena_fixed_bytes,
                     self.arena_bytes_per_vector, self.traversal, self.streamed_bytes, self.stack_bytes, self.may_wait,
-                    self.is_recursive, self.flushes_subnormals, self.needs_step, self.checks, self.runners_up);
+                    self.is_recursive, self.flushes_subnormals, self.needs_step, self.checks, self.runners_up,
+                    self.debug);
   }
 };
 

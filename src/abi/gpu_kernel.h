@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include "abi/debug_tables.h"
 #include "abi/program_info.h"
 
 namespace claro::abi {
@@ -81,8 +82,11 @@ struct GpuCode {
   std::string entry;              ///< the kernel's name, as far as PTX can spell it
   uint32_t groups_per_block = 1;  ///< along x; above 1 only for a variant whose global size is known
   bool is_recursive = false;      ///< so CUDA cannot tell how much stack it needs
+  std::vector<SourceFile> files;  ///< the PTX has a `path_placeholder` for each
 
-  static auto fields(auto& self) { return std::tie(self.ptx, self.entry, self.groups_per_block, self.is_recursive); }
+  static auto fields(auto& self) {
+    return std::tie(self.ptx, self.entry, self.groups_per_block, self.is_recursive, self.files);
+  }
 };
 
 }  // namespace claro::abi

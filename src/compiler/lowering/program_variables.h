@@ -25,6 +25,7 @@ class ProgramVariables {
   explicit ProgramVariables(llvm::Module& module);
 
   [[nodiscard]] auto list() const { return llvm::make_first_range(offsets_); }
+  [[nodiscard]] uint64_t offset_of(llvm::GlobalVariable* variable) const { return offsets_.lookup(variable); }
 
   /// The block ends with a copy of the constants that are exported to the host, and of what they point to.
   /// Throws std::runtime_error for an initialiser that is not plain data and addresses.
