@@ -16,6 +16,7 @@
 #include "abi/targets.h"
 #include "compiler/frontend/builtin_overloads.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/debug_macros.h"
 #include "compiler/frontend/empty_asm.h"
 #include "compiler/frontend/extension_pragmas.h"
 #include "compiler/frontend/inline_ptx.h"
@@ -203,6 +204,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     if (generator_ != nullptr && generator_->GetModule() != nullptr) {
       overloads_.mark_prototypes(*generator_);
       module_ = generator_->ReleaseModule();
+      if (is_for_stepping(build_.options)) describe_macros(getCompilerInstance().getPreprocessor(), *module_);
     }
     for (const auto& [call, name] : overloads_.wide_atomic_calls())
       wide_atomics_.push_back(wide_atomic_form(place_of(call, manager), name));
@@ -245,7 +247,7 @@ std::shared_ptr<clang::CompilerInvocation> invocation_for(const std::vector<std:
   clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, /*ShouldOwnClient=*/false);
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   if (!clang::CompilerInvocation::CreateFromArgs(*invocation, pointers, diagnostics)) return nullptr;
-  // Lines for errors and remarks; no back end writes debug sections for these.
+  // Every program has lines, for errors and remarks, and in case its binary is traced.
   invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   return invocation;
 }
@@ -258,7 +260,9 @@ std::shared_ptr<clang::CompilerInvocation> invocation_for(const Build& build, co
     options.language_flags.emplace_back("-cl-uniform-work-group-size");
   }
   std::shared_ptr<clang::CompilerInvocation> invocation = invocation_for(clang_arguments(build.job, options), log);
-  if (invocation) invocation->getCodeGenOpts().EmbedSource = build.job.for_checks;
+  if (!invocation) return nullptr;
+  invocation->getCodeGenOpts().EmbedSource = build.job.for_checks || options.keeps_lines;
+  if (is_for_stepping(options)) invocation->getCodeGenOpts().setDebugInfo(llvm::codegenoptions::LimitedDebugInfo);
   return invocation;
 }
 

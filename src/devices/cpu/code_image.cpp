@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "devices/cpu/checks/hooks.h"
+#include "devices/cpu/debug/stops.h"
 #include "devices/cpu/recursion_limit.h"
 #include "runtime/device.h"
 #include "support/arithmetic.h"
@@ -42,6 +43,7 @@ uintptr_t resolve(const std::string& name) {
     if (routine.name == name) return reinterpret_cast<uintptr_t>(routine.address);
   if (name == abi::kOutOfStack) return reinterpret_cast<uintptr_t>(leave_kernel);
   if (const uintptr_t hook = find_hook(name)) return hook;
+  if (const uintptr_t hook = find_stop_hook(name)) return hook;
   // Through libm, which brings libc, and not through the host, whose own functions may have these names.
   static void* const libraries = dlopen(LIBM_SO, RTLD_LAZY | RTLD_LOCAL);
   if (void* function = libraries ? dlsym(libraries, name.c_str()) : nullptr)

@@ -1,5 +1,7 @@
 #include "compiler/cpu/x86/code_generator.h"
 
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Pass.h>
 
@@ -93,9 +95,34 @@ struct LeanPasses : legacy::PassManager {
   }
 };
 
+/// A debugger breaks on a function where its prologue ends. If the first block has no line, LLVM would declare that to
+/// be there, before a work-item has its arguments. With that block all prologue, it declares nothing, and the debugger
+/// takes the first statement.
+struct PrologueExtender : MachineFunctionPass {
+  PrologueExtender() : MachineFunctionPass(id) {}
+
+  bool runOnMachineFunction(MachineFunction& function) override {
+    for (MachineInstr& instruction : function.front()) {
+      if (instruction.getDebugLoc() && instruction.getDebugLoc().getLine() != 0) break;
+      instruction.setFlag(MachineInstr::FrameSetup);
+    }
+    return true;
+  }
+
+  static inline char id = 0;
+};
+
+struct PassesWithLines : LeanPasses {
+  void add(Pass* pass) override {
+    if (pass->getPassName() == "X86 Assembly Printer") PassManager::add(new PrologueExtender);
+    LeanPasses::add(pass);
+  }
+};
+
 }  // namespace
 
 SmallString<0> generate_x86(Module& module, TargetMachine& machine, CodeGenFileType form) {
+  if (!module.debug_compile_units().empty()) return CodeGenerator<PassesWithLines>(machine, form).run(module);
   if (form != CodeGenFileType::ObjectFile) return CodeGenerator<LeanPasses>(machine, form).run(module);
   // To set up the passes takes a tenth of a small kernel's time.
   static auto& generators = *new std::map<std::pair<TargetMachine*, CodeGenOptLevel>, CodeGenerator<LeanPasses>>;

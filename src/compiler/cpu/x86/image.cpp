@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "compiler/cpu/x86/code_generator.h"
+#include "compiler/cpu/x86/debug_object.h"
 #include "support/text.h"
 
 namespace claro::compiler {
@@ -23,7 +24,7 @@ class Linker {
  public:
   explicit Linker(const ObjectFile& object) : object_(object) {}
 
-  abi::CpuCode link(StringRef entry) && {
+  abi::CpuCode link(StringRef entry, const std::optional<abi::LineTable>& lines) && {
     for (const ELFSectionRef section : object_.sections())
       if (section.getFlags() & ELF::SHF_ALLOC) place(section);
     for (const SectionRef section : object_.sections()) {
@@ -34,6 +35,7 @@ class Linker {
     }
     for (const SymbolRef symbol : object_.symbols())
       if (cantFail(symbol.getName()) == entry) code_.entry = *defined_at(symbol);
+    if (lines) code_.debug = make_debug_tables(object_, section_starts_, *lines);
     return std::move(code_);
   }
 
@@ -121,14 +123,14 @@ std::string make_assembly(const Module& module, TargetMachine& machine) {
   return generate_x86(*CloneModule(module), machine, CodeGenFileType::AssemblyFile).str().str();
 }
 
-abi::CpuCode make_image(Function& entry, TargetMachine& machine) {
+abi::CpuCode make_image(Function& entry, TargetMachine& machine, const std::optional<abi::LineTable>& lines) {
   machine.Options.EmitStackSizeSection = true;
   // The program's own `floor` or `memset` must not take the calls that the code generator adds.
   for (GlobalObject& global : entry.getParent()->global_objects())
     if (global.hasInternalLinkage()) global.setLinkage(GlobalValue::PrivateLinkage);
   const SmallString<0> bytes = generate_x86(*entry.getParent(), machine, CodeGenFileType::ObjectFile);
   const auto object = cantFail(ObjectFile::createELFObjectFile(MemoryBufferRef(bytes, "kernel")));
-  return Linker(*object).link(entry.getName());
+  return Linker(*object).link(entry.getName(), lines);
 }
 
 }  // namespace claro::compiler
