@@ -16,6 +16,7 @@
 #include "compiler/frontend/executable.h"
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/run_clang.h"
+#include "compiler/lowering/debug_lines.h"
 #include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
@@ -71,8 +72,9 @@ class Session {
     if (job.for_checks) context_.setDiscardValueNames(false);
     errors_.follow_warning_flags(options.language_flags);
     const std::optional<Bytes> spirv = spirv_input(job, answer_);
-    std::unique_ptr<llvm::Module> module = spirv ? read_spirv(*spirv, options, job.for_checks, context_)
-                                                 : run_clang(job, options, context_, answer_, sources_, errors_);
+    std::unique_ptr<llvm::Module> module =
+        spirv ? read_spirv(*spirv, options, job.for_checks || options.keeps_lines, context_)
+              : run_clang(job, options, context_, answer_, sources_, errors_);
     if (!module) return false;
     if (!is_build) warn_of_recursion(*module, errors_);
     for (llvm::Function& function : *module) {
@@ -108,6 +110,9 @@ class Session {
       record_subnormals(*module, Subnormals::flushed);
     else if (options.create_library && !options.enables_link_options)
       record_subnormals(*module, Subnormals::kept);
+    if (options.keeps_lines)
+      set_debug_level(
+          *module, std::max(debug_level(*module), is_for_stepping(options) ? DebugLevel::stepping : DebugLevel::lines));
     answer_.bitcode = write_bitcode(*module);
     if (options.remarks)
       for (const abi::KernelInfo& kernel : answer_.info.kernels)

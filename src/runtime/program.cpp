@@ -2,6 +2,7 @@
 
 #include "abi/build_options.h"
 #include "abi/checks.h"
+#include "support/text.h"
 
 namespace claro::runtime {
 namespace {
@@ -116,9 +117,10 @@ bool Program::build(Device& device, const std::string& options) {
     return run(device, options, kOutput, compile_job(device, compiler_input(), {}, options, kOutput));
 
   std::shared_ptr<Module> loaded = build_for(device).module;
-  // The options that shaped a binary are already in its bitcode.
-  if (!loaded->is_runnable())
-    return run(device, options, kOutput, abi::LinkJob{device.target(), {loaded->bitcode()}, "", kOutput});
+  // The options that shaped a binary are already in its bitcode. So are its lines, which native code may lack.
+  const std::string added(has_word(options, abi::kLinesOption) ? abi::kLinesOption : "");
+  if (!loaded->is_runnable() || !added.empty())
+    return run(device, options, kOutput, abi::LinkJob{device.target(), {loaded->bitcode()}, added, kOutput});
   return accept(device, options, "", std::move(loaded));
 }
 

@@ -7,9 +7,11 @@
 
 #include <stdexcept>
 
+#include "abi/debugging.h"
 #include "compiler/common/generate_code.h"
 #include "compiler/cpu/callees.h"
 #include "compiler/cpu/checks/instrument.h"
+#include "compiler/cpu/debug/debug_info.h"
 #include "compiler/cpu/entry.h"
 #include "compiler/cpu/frames.h"
 #include "compiler/cpu/in_step.h"
@@ -102,7 +104,8 @@ void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer)
   SmallVector<Function*> kept{&entry};
   for (const RegionCode& region : regions)
     for (Function* code : {region.whole, region.masked, region.steady})
-      if (code && code->getInstructionCount() > kMaxInlinedInstructions) kept.push_back(code);
+      if (code && code->getInstructionCount() > kMaxInlinedInstructions && !is_steppable(*entry.getParent()))
+        kept.push_back(code);
   inline_direct_calls(entry, [&](const Function& code) { return !is_contained(kept, &code); });
   erase_unused(entry);
   allocate_frames(*entry.getParent());
@@ -120,7 +123,7 @@ void finish(Function& entry, ArrayRef<RegionCode> regions, Optimizer& optimizer)
 }
 
 /// Gives the functions their width, and their variables a place. Returns whether lanes take turns at waiting loops.
-bool lay_out(Function& item, unsigned width, Optimizer& optimizer) {
+bool lay_out(Function& item, unsigned width, Optimizer& optimizer, DebugInfo& debug) {
   Module& module = *item.getParent();
   erase_unused(item);
   const bool takes_turns = width > 1 && has_waiting_loop(module, optimizer.analyses(), Waits::for_other_lanes);
@@ -128,6 +131,7 @@ bool lay_out(Function& item, unsigned width, Optimizer& optimizer) {
   if (takes_turns) item.addFnAttr(annotation::kTakesTurns);
   Remarks::keep_lines(module);
   optimizer.run(item, kPlaceMemory);
+  debug.locate_variables(item, width);
   drop_unused_parameters(item);
   for (Function* function : item_and_callees(item)) {
     forget_doubtful_facts(*function);
@@ -137,7 +141,7 @@ bool lay_out(Function& item, unsigned width, Optimizer& optimizer) {
 }
 
 NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, std::string_view target,
-                             const abi::CpuVariant& variant, abi::Listing listing) {
+                             const abi::CpuVariant& variant, abi::Listing listing, DebugInfo& debug) {
   abi::KernelInfo kernel = described;
   kernel.required_group_size = abi::turned(kernel.required_group_size, variant.axis);
   kernel.observes_groups = variant.runs_groups(described);
@@ -171,11 +175,12 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
       is_checked && any_of(module, [](const Function& each) { return each.size() > kMostBlocksWithChecks; });
   machine.setOptLevel(is_long || kernel.is_unoptimized || plan.needs_step ? CodeGenOptLevel::None
                                                                           : CodeGenOptLevel::Default);
-  const bool takes_turns = lay_out(item, choice.width, optimizer);
+  const bool takes_turns = lay_out(item, choice.width, optimizer, debug);
   const bool is_recursive = module.getFunction(abi::primitive::kFrame) != nullptr;
   const uint32_t streamed_bytes = variant.is_short_row ? 0 : mark_streamed_stores(item);
 
   const Regions regions = is_checked ? split_checked_item(item, kernel, checks) : split_at_barriers(item);
+  debug.mark_regions(regions);
   const bool has_barriers = regions.list.size() > 1;
   Remarks remarks;
   VectorFunctions functions;
@@ -191,13 +196,16 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   functions.define_callees(std::bind_front(&Remarks::add_slow_operations, &remarks));
   Function& entry = *make_entry(regions, region_code, kernel, variant);
   finish(entry, region_code, optimizer);
+  const std::optional<abi::LineTable> lines =
+      debug.complete(entry, remarks, Remarks().text(kernel.name, choice, region_code.front().rows));
   if (print_final_code) errs() << module;
 
   std::string text;
   if (listing == abi::Listing::llvm) raw_string_ostream(text) << module;
   if (listing == abi::Listing::assembly) text = make_assembly(module, machine);
+  if (lines) text = abi::with_names(std::move(text), lines->files);
 
-  abi::CpuCode code = make_image(entry, machine);
+  abi::CpuCode code = make_image(entry, machine, lines);
   code.width = choice.width;
   code.may_wait = may_wait;
   code.traversal =
@@ -216,8 +224,10 @@ class CpuBackend final : public Backend {
   [[nodiscard]] NativeResult compile(std::unique_ptr<Module> module, const abi::KernelInfo& kernel,
                                      const abi::CodeKey& key, abi::Listing listing) const override {
     const auto variant = variant_of<abi::CpuVariant>(key);
-    isolate_kernel(*module, key.kernel, key.specialization, {.adds_marks = variant.checks != abi::Checks::none});
-    return compile_for_cpu(*module, kernel, key.target, variant, listing);
+    DebugInfo debug(*module, kernel);
+    isolate_kernel(*module, key.kernel, key.specialization,
+                   {.before_linking = DebugInfo::prepare, .adds_marks = variant.checks != abi::Checks::none});
+    return compile_for_cpu(*module, kernel, key.target, variant, listing, debug);
   }
 
   [[nodiscard]] Bytes usual_variant() const override { return encode(abi::CpuVariant()); }

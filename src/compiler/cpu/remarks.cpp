@@ -1,8 +1,8 @@
 #include "compiler/cpu/remarks.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/lowering/debug_lines.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/instructions.h"
 #include "compiler/vectorizer/memory_access.h"
@@ -46,7 +46,7 @@ void Remarks::keep_lines(Module& module) {
       instruction.setMetadata(annotation::kLine, MDNode::get(context, ConstantAsMetadata::get(line)));
     }
   }
-  StripDebugInfo(module);
+  detach_debug_info(module);
 }
 
 void Remarks::add_slow_operations(Function& region, const ShapeAnalysis& shapes) {
@@ -55,6 +55,7 @@ void Remarks::add_slow_operations(Function& region, const ShapeAnalysis& shapes)
     const MDNode* line = instruction.getMetadata(annotation::kLine);
     if (!what.empty())
       by_line_.emplace(line ? mdconst::extract<ConstantInt>(line->getOperand(0))->getZExtValue() : 0, what);
+    if (!what.empty() && instruction.getDebugLoc()) located_.emplace_back(instruction.getDebugLoc().get(), what);
   }
 }
 

@@ -140,6 +140,7 @@ class Widener {
     if (schedule_.loops().isLoopHeader(step.block)) reset(at);
     for (const Position later : state.anchored) reset(later);
     for (Instruction& instruction : *step.block) {
+      if (!isa<PHINode>(instruction)) builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
       if (callee_in(instruction))
         forms_.set_wide(&instruction, widen_call_(cast<CallInst>(instruction), forms_, builder_));
       else if (!isa<PHINode>(instruction) && !instruction.isTerminator())

@@ -24,6 +24,9 @@ Code::Code(const abi::KernelInfo& info, const Bytes& made_for, const Bytes& code
       image_bytes(layout.image.size()),
       image(layout) {
   add_to_perf_map({image.start(), image_bytes}, kernel.name);
+  if (layout.debug) line_counts = LineCounts::open(kernel.name, layout.debug->lines, {image.start(), image_bytes});
+  if (layout.debug && !line_counts) debugger_entry.emplace(*layout.debug, image.start(), kernel.name);
+  layout.debug.reset();
   Bytes().swap(layout.image);
 }
 

@@ -4,6 +4,8 @@
 
 #include "abi/cpu_kernel.h"
 #include "devices/cpu/code_image.h"
+#include "devices/cpu/debug/debugger_entry.h"
+#include "devices/cpu/debug/line_samples.h"
 #include "runtime/device.h"
 
 namespace claro::cpu {
@@ -23,9 +25,12 @@ struct Code : runtime::LoadedCode {
 
   const abi::KernelInfo& kernel;
   abi::CpuVariant variant;
-  abi::CpuCode layout;  ///< without its image
+  abi::CpuCode layout;  ///< without its image and debug tables
   size_t image_bytes;
   CodeImage image;
+  /// Code with debug tables has one of these two.
+  std::unique_ptr<LineCounts> line_counts;
+  std::optional<DebuggerEntry> debugger_entry;
   /// What a work-item cost in the last launch that was timed; 0 before the first.
   std::atomic<float> item_nanoseconds = 0;
 };

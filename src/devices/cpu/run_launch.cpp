@@ -83,6 +83,7 @@ class RunningLaunch {
 
   void enter(Workspace& workspace, std::byte* scratch, const auto& work) const {
     workspace.enter(code_.kernel.name.c_str(), code_.layout.flushes_subnormals, [&] {
+      const Sampling sampling(code_.line_counts.get());
       if (!check_) return work(nullptr);
       ThreadCheck check(*check_, scratch + local_offset_);
       work(&check);
