@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "abi/image.h"
+#include "devices/cpu/debug/stops.h"
 #include "devices/cpu/launch_plan.h"
 
 namespace claro::cpu {
@@ -91,8 +92,8 @@ void ThreadCheck::add(Kind kind, const Party& party, const std::optional<Party>&
     return fault;
   };
   const Id item = abi::turned(party.id, launch_.launch_.code.variant.axis);
-  if (faults_.add({party.site, other ? other->site : FaultLog::kNoSite, kind}, item, describe) == kMostUntold)
-    faults_.publish(*launch_.launch_.checking);
+  const uint64_t count = faults_.add({party.site, other ? other->site : FaultLog::kNoSite, kind}, item, describe);
+  if (count == kMostUntold || (count == 1 && stop_for_fault(describe))) faults_.publish(*launch_.launch_.checking);
 }
 
 void ThreadCheck::describe_pixel(abi::KernelFault& fault, const abi::CheckSite& site, uint32_t image) const {
