@@ -5,18 +5,19 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CFG.h>
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "abi/debugging.h"
 #include "abi/gpu_kernel.h"
 #include "compiler/common/generate_code.h"
 #include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
 #include "compiler/common/unoptimized.h"
 #include "compiler/lowering/blocks.h"
+#include "compiler/lowering/debug_lines.h"
 #include "compiler/lowering/isolate_kernel.h"
 #include "compiler/lowering/rare_calls.h"
 #include "compiler/lowering/settle_arithmetic.h"
@@ -163,15 +164,22 @@ abi::GpuVariant with_required_size(abi::GpuVariant variant, const abi::KernelInf
   return variant;
 }
 
+void prepare_program(Module& module) {
+  use_native_functions(module);
+  if (debug_level(module) == DebugLevel::none) return;
+  drop_wrapper_locations(module);
+  prepare_lines(module, DICompileUnit::DebugDirectivesOnly);
+}
+
 NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelInfo& kernel, const abi::CodeKey& key,
                              const abi::GpuVariant& variant, abi::Listing listing) {
   const std::unique_ptr<TargetMachine> machine = make_target_machine(key.target);
   if (kernel.is_unoptimized) machine->setOptLevel(CodeGenOptLevel::None);
   EntryPlan plan{kernel, with_required_size(variant, kernel), is_block_kernel(find_kernel(*module, kernel.name))};
-  isolate_kernel(*module, kernel.name, key.specialization, {.before_linking = use_native_functions});
+  isolate_kernel(*module, kernel.name, key.specialization, {.before_linking = prepare_program});
   cantFail(module->materializeAll());
   label_inline_ptx(*module);
-  StripDebugInfo(*module);
+  detach_debug_info(*module);
   module->setTargetTriple(machine->getTargetTriple());
   module->setDataLayout(machine->createDataLayout());
   renumber_address_spaces(*module);
@@ -205,17 +213,20 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   hide_late_constants(*entry, [&] { return zero ? zero : zero = load_zero(*entry, plan); });
   for_each(*module, drop_needless_flushes);
   optimize(*module, *machine, kAvoidFaults);
+  SourceFiles files;
+  if (debug_level(*module) != DebugLevel::none) attach_lines(*module, files);
   verify(*module, "optimisation");
 
   abi::GpuCode code{.entry = entry->getName().str(),
                     .groups_per_block = plan.groups_per_block,
-                    .is_recursive = has_recursion(*module)};
+                    .is_recursive = has_recursion(*module),
+                    .files = files.list()};
   std::string text;
   if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
   code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));
   if (subnormals_of(*module) == Subnormals::flushed) code.ptx = flush_only_floats(code.ptx);
   if (listing == abi::Listing::assembly) text = code.ptx;
-  return {.code = encode(code), .listing = std::move(text)};
+  return {.code = encode(code), .listing = abi::with_names(std::move(text), code.files)};
 }
 
 class GpuBackend final : public Backend {

@@ -4,9 +4,11 @@
 #include <system_error>
 
 #include "abi/assembler_job.h"
+#include "abi/debugging.h"
 #include "abi/gpu_kernel.h"
 #include "devices/cuda/process.h"
 #include "runtime/cache.h"
+#include "runtime/source_paths.h"
 #include "support/channel.h"
 #include "support/child_process.h"
 #include "support/settings.h"
@@ -64,6 +66,10 @@ std::string_view source_of_line(std::string_view ptx, size_t number) {
 
 }  // namespace
 
+std::string ptx_with_paths(const abi::GpuCode& code, const std::string& kernel) {
+  return abi::with_paths(code.ptx, runtime::source_paths(code.files, kernel));
+}
+
 bool has_assembler() { return !library_path().empty(); }
 
 runtime::Variants::Assembler assembler_for(const Gpu& gpu, const abi::KernelInfo& info) {
@@ -71,7 +77,7 @@ runtime::Variants::Assembler assembler_for(const Gpu& gpu, const abi::KernelInfo
   return [kernel = info.name, optimizes = !info.is_unoptimized,
           chip = cat("sm_", gpu.attribute(DeviceAttribute::major), gpu.attribute(DeviceAttribute::minor))](
              const Bytes& code, runtime::Attempt& attempt) {
-    const std::string ptx = decode<abi::GpuCode>(code).value_or(abi::GpuCode()).ptx;
+    const std::string ptx = ptx_with_paths(decode<abi::GpuCode>(code).value_or(abi::GpuCode()), kernel);
     const Bytes message = encode(abi::AssemblerJob{library_path(), chip, ptx, optimizes});
     const Digest key = digest_of(message);
     const std::optional<runtime::Cache>& cache = attempt.settings.cache;

@@ -1,10 +1,14 @@
 #pragma once
 
+#include "abi/gpu_kernel.h"
 #include "devices/cuda/gpu.h"
 #include "runtime/variants.h"
 #include "support/encoding.h"
 
 namespace claro::cuda {
+
+/// The PTX as NVIDIA's tools need it: its lines name files that they can read.
+std::string ptx_with_paths(const abi::GpuCode& code, const std::string& kernel);
 
 /// Whether NVIDIA's driver has its assembler where Claro can find it.
 bool has_assembler();

@@ -42,7 +42,8 @@ Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, cons
   std::array options{JitOption::error_log, JitOption::error_log_bytes};
   std::array<void*, 2> values{log.data(), reinterpret_cast<void*>(log.size() - 1)};
   LibraryHandle library = nullptr;
-  const Result result = cu.LibraryLoadData(&library, (machine_code.empty() ? code.ptx : machine_code).c_str(),
+  const std::string ptx = machine_code.empty() ? ptx_with_paths(code, info.name) : "";
+  const Result result = cu.LibraryLoadData(&library, (machine_code.empty() ? ptx : machine_code).c_str(),
                                            options.data(), values.data(), options.size(), nullptr, nullptr, 0);
   if (log[0] != '\0' && result != Result::success) throw refusal(info.name, code.ptx, log.substr(0, log.find('\0')));
   check(result, "loading");
