@@ -13,6 +13,7 @@
 #include "layer/record/record.h"
 #include "layer/report/supervisor.h"
 #include "layer/select.h"
+#include "support/debug_settings.h"
 #include "support/settings.h"
 
 namespace claro::layer {
@@ -37,7 +38,7 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
   // From the loader towards the program. Each stage takes the table below it and returns its own.
   const Dispatch* table = &loader;
   const std::optional<std::string> selector = settings::kDevice.get();
-  if (settings::kCheck.get())
+  if (settings::kCheck.get() || settings::kDebug.get())
     table = &pose_as_any_type(show_one_device(*table, "claro"), selector.value_or(""));
   else if (settings::kAs.get())
     table = &show_one_device(*table, "claro");

@@ -7,6 +7,7 @@
 #include "cli/drivers.h"
 #include "layer/libraries.h"
 #include "support/arithmetic.h"
+#include "support/debug_settings.h"
 #include "support/files.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -65,8 +66,8 @@ void export_attachment(const Attachment& attachment, const fs::path& folder) {
 
 std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   const std::vector<std::string> registered = registered_libraries();
-  const bool asked =
-      settings::kCheck.get() || settings::kAs.get() || lower_case(settings::kDevice.get().value_or("")) == "claro";
+  const bool asked = settings::kCheck.get() || settings::kDebug.get() || settings::kAs.get() ||
+                     lower_case(settings::kDevice.get().value_or("")) == "claro";
   if (!asked && !registered.empty()) return std::nullopt;
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "cli/run/debugger.h"
 #include "cli/run/run.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -53,7 +54,8 @@ Action define_run(CLI::App& command) {
       ->option_text("[=races]");
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
-  return [options, words = define_program(command, options->attachment)] {
+  const auto arrange_debugging = define_debugging(command);
+  return [options, arrange_debugging, words = define_program(command, options->attachment)] {
     options->command = words();
     if (options->attachment.check && options->command.size() > 1 &&
         std::ranges::count(settings::kCheckLevels, options->command.front()) != 0)
@@ -63,6 +65,7 @@ Action define_run(CLI::App& command) {
         !std::set<std::string>{"cpu", "gpu", "accelerator", "claro", "best", "rank"}.contains(device))
       throw UsageError(
           "--check runs on Claro's CPU device; --device can only make that pass for a cpu, gpu or accelerator");
+    arrange_debugging(*options);
     return run_explained(*options);
   };
 }

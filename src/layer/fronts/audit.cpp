@@ -8,11 +8,13 @@
 
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <string_view>
 
 #include "layer/fronts/loader_file.h"
 #include "layer/libraries.h"
+#include "support/debug_settings.h"
 
 namespace claro::layer {
 namespace {
@@ -48,6 +50,15 @@ const char* redirect(const char* candidate) {
   return *displaced && same_file(file, displaced_file) ? shim : candidate;
 }
 
+/// The linker lists the shim under the path that it searched for, and a debugger would read that file's symbols. The
+/// shim is never unloaded, so the linker never frees its name.
+void name_for_debugger(link_map& loaded) {
+  static bool has_shim = false;
+  if (has_shim || !*displaced || !std::getenv(settings::kDebug.name)) return;
+  if (std::strcmp(loaded.l_name, displaced) == 0) loaded.l_name = shim;
+  has_shim = std::strcmp(loaded.l_name, shim) == 0;
+}
+
 }  // namespace
 }  // namespace claro::layer
 
@@ -60,6 +71,11 @@ extern "C" unsigned la_version(unsigned version) {
 
 extern "C" char* la_objsearch(const char* name, uintptr_t*, unsigned) {
   return const_cast<char*>(claro::layer::redirect(name));
+}
+
+extern "C" unsigned la_objopen(link_map* loaded, Lmid_t, uintptr_t*) {
+  claro::layer::name_for_debugger(*loaded);
+  return 0;
 }
 
 #pragma GCC visibility pop
