@@ -31,7 +31,7 @@ std::string text_of(const Cell& cell, const Column& column) {
   std::string text = printable(*cell.text());
   if (column.unit == Unit::prose) return text.substr(0, text.find_last_not_of("\n ") + 1);
   std::ranges::replace_if(text, [](char letter) { return letter == '\n' || letter == '\t'; }, ' ');
-  if (column.key != "options" || text.size() <= kWidestText) return text;
+  if ((column.key != "options" && column.key != "text") || text.size() <= kWidestText) return text;
   size_t end = kWidestText - 3;
   while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
   return text.substr(0, end) + "...";

@@ -167,6 +167,14 @@ class Loader {
     } else if (name == trace::Resources::kEvent) {
       const auto resources = content.as<trace::Resources>();
       if (kernels_.contains(resources.kernel)) timeline_.kernels[kernels_[resources.kernel]].resources = resources;
+    } else if (name == trace::Source::kEvent) {
+      auto defined = content.as<trace::Source>();
+      place_of(sources_, defined.id, timeline_.sources, [&] { return defined; });
+    } else if (name == trace::Lines::kEvent) {
+      auto lines = content.as<trace::Lines>();
+      lines.source =
+          place_of(sources_, lines.source, timeline_.sources, [] { return trace::Source{.name = "(unknown)"}; });
+      timeline_.lines.push_back(std::move(lines));
     } else if (name == trace::Finding::kEvent) {
       timeline_.findings.push_back(content.as<trace::Finding>());
     } else if (name == trace::Ending::kEvent) {
@@ -292,7 +300,7 @@ class Loader {
   std::map<int, Index> processes_;
   std::map<std::pair<int, int>, Index> tracks_;
   std::map<std::pair<Index, Id>, Index> undefined_kernels_;
-  std::unordered_map<Id, Index> devices_, queues_, kernels_, works_;
+  std::unordered_map<Id, Index> devices_, queues_, kernels_, works_, sources_;
   std::vector<Link> calls_, commands_, parents_;
   std::vector<MappingCall> mappings_;
   Texts pointers_;

@@ -134,6 +134,7 @@ std::string describe(const Timeline& timeline, const Launches& launches, const S
       .key("summary")
       .raw(to_json(summary))
       .member("names", timeline.names.all())
+      .member("sources", timeline.sources)
       .member("lanes", layout.lanes);
   json.key("tables").raw("[");
   for (const Table& table : summary.tables) {

@@ -300,7 +300,8 @@ Summary summarize(const Timeline& timeline, const Launches& launches) {
                     occupancy_table(launches),
                     processes_table(timeline),
                     errors_table(timeline),
-                    advice_table(timeline, launches, busy, builds, summary.duration)};
+                    advice_table(timeline, launches, busy, builds, summary.duration),
+                    lines_table(timeline)};
   return summary;
 }
 

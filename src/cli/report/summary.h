@@ -52,6 +52,8 @@ Summary summarize(const Timeline& timeline, const Launches& launches);
 
 /// Each failure is counted in one row.
 Table errors_table(const Timeline& timeline);
+/// The source lines that took time or have remarks, the costliest first.
+Table lines_table(const Timeline& timeline);
 /// What could save most comes first. `duration` is the run's.
 Table advice_table(const Timeline& timeline, const Launches& launches, const BusyTime& busy, const Builds& builds,
                    double duration);

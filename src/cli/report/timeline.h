@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "trace/line_format.h"
 #include "trace/occupancy.h"
 
 namespace claro::cli::report {
@@ -91,6 +92,8 @@ struct Timeline {
   std::vector<Kernel> kernels;
   std::vector<trace::Finding> findings;
   std::vector<trace::Build> builds;
+  std::vector<trace::Source> sources;
+  std::vector<trace::Lines> lines;  ///< `source` is a place in the list above
   std::deque<Work> works;
   std::deque<Event> events;  ///< those of one thread are in the order of their ends
   Texts names, arguments;

@@ -19,6 +19,8 @@ Action define_trace(CLI::App& command) {
       ->type_name("FILE")
       ->default_str(kDefaultTraceFile);
   command.add_flag("-T,--summary,--tracesummary", options->summary, "Print the report to standard error at the end");
+  command.add_flag("--lines", options->lines,
+                   "Run on Claro's CPU device, and record the time of each line of its kernels");
   add_list("--call", options->calls, "PATTERN", "Record only these calls")->delimiter(',');
   add_list("--skip-call", options->skipped_calls, "PATTERN", "Leave out these calls")->delimiter(',');
   add_list("--kernel", options->kernels, "PATTERN", "Record only the launches of these kernels")->delimiter(',');

@@ -13,6 +13,7 @@
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
 #include "cli/trace/collector.h"
+#include "cli/trace/lines.h"
 #include "layer/call_schema.h"
 
 namespace claro::cli {
@@ -104,8 +105,10 @@ trace::Finding finding_of(const Entry& entry) {
 
 /// Everything that takes room in the temporary folder.
 struct Recording {
-  Recording(TraceFile& file, const trace::Header& header, bool occupancy)
-      : listener(folder.path()), collector(folder.path(), file, header, occupancy) {}
+  Recording(TraceFile& file, const trace::Header& header, const TraceOptions& options)
+      : listener(folder.path()), collector(folder.path(), file, header, options.occupancy) {
+    if (options.lines) ask_for_samples(folder.path());
+  }
 
   TemporaryFolder folder;
   Listener listener;
@@ -120,9 +123,10 @@ Outcome run_untraced(const std::vector<std::string>& command) {
   }
 }
 
-Outcome record(Recording& recording, const Attachment& attachment, const std::vector<std::string>& command) {
+Outcome record(Recording& recording, TraceFile& file, const TraceOptions& options,
+               const std::vector<std::string>& command) {
   Recorder recorder(Recorder::Manner::quiet);
-  prepare_attachment(attachment, command.front(), recording.folder.path(), recorder);
+  prepare_attachment(options.attachment, command.front(), recording.folder.path(), recorder);
   Program program(command);
   yield_to_program();
 
@@ -138,6 +142,7 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
       outcome.signal != 0 ? trace::Ending{.signal = outcome.signal} : trace::Ending{outcome.exit_status};
   const auto counters = recording.listener.counts();
   for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counters->times.at(entry.id));
+  if (options.lines) write_lines(recording.folder.path(), options.kernels, file);
   recording.collector.finish(ending);
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
   for (const std::string& pattern : recording.collector.unused_patterns())
@@ -156,14 +161,14 @@ Outcome trace_program(const TraceOptions& options) {
   std::optional<Recording> recording;
   const auto programs_handler = std::signal(SIGXFSZ, SIG_IGN);
   try {
-    recording.emplace(file, header_for(options), options.occupancy);
+    recording.emplace(file, header_for(options), options);
   } catch (const std::system_error& error) {
     print_notice(cat(error.what(), "; the program runs without a trace"));
   }
   std::signal(SIGXFSZ, programs_handler);
   if (!recording) return run_untraced(command);
 
-  const Outcome outcome = record(*recording, options.attachment, command);
+  const Outcome outcome = record(*recording, file, options, command);
   if (!file.is_regular() || file.events() == 0) return outcome;
   if (options.summary) std::cerr << report::summary_of(path);
   print_notice(cat("wrote ", file.events(), " events to ", path.native(), "; read them with `claro report`"));
@@ -174,6 +179,7 @@ Outcome trace_program(const TraceOptions& options) {
 
 int run_traced(TraceOptions options) {
   read_lists(options);
+  if (options.lines) attach_for_lines(options.attachment);
   return end_like_program([&] { return trace_program(options); });
 }
 

@@ -18,7 +18,7 @@ struct TraceOptions {
   Attachment attachment;
   std::vector<std::string> calls, skipped_calls, kernels;  ///< patterns, as a shell has them
   std::vector<std::string> listed_calls;                   ///< to skip too; rcprof's lists name calls that Claro lacks
-  bool occupancy = true, summary = false;
+  bool occupancy = true, summary = false, lines = false;
 };
 
 /// Returns the exit status, or dies of the signal that killed the program.

@@ -59,7 +59,8 @@ async function start() {
   showHeader(trace);
   const details = new Details(trace, palette, event => timeline.reveal(event));
   const timeline = new Timeline(trace, palette, event => details.show(event));
-  new Tables(trace, palette, (key, place) => timeline.reveal(eventOfRow(trace, key, place)));
+  const onRow = (key, place) => key === "lines" ? source.show(trace.summary.lines[place]) : timeline.reveal(eventOfRow(trace, key, place));
+  const source = new Source(trace, new Tables(trace, palette, onRow));
   listenToToolbar(timeline);
   const controls = byId("timeline").clientHeight - byId("stage").clientHeight;
   document.body.style.setProperty("--timeline-height", `min(${controls + timeline.painter.height + 16}px, 64%)`);

@@ -37,11 +37,15 @@ class Tables {
     const value = row[key], colour = key === "name" && this.palette.named.get(value);
     if (value === null) return element("td", {className: "soft"}, key === "occupancy" && "unknown");
     return element("td", {className: unit, title: unit === "text" ? value : ""}, colour ? swatch(colour) : null, formats[unit](value),
-        unit === "share" && element("span", {className: "meter"}, element("i", {style: `width:${clamp(100 * value, 0, 100)}%`})));
+        unit === "share" && meter(value));
+  }
+
+  select(tab) {
+    for (const each of byId("tabs").children) each.ariaSelected = each === tab;
   }
 
   show(table) {
-    for (const each of this.tables) each.tab.ariaSelected = each === table;
+    this.select(table.tab);
     const rows = this.summary[table.key], places = this.order(table);
     const isOneDevice = new Set(this.summary.devices.map(device => device.name)).size === 1;
     const columns = table.columns.filter(({key}) => !(key === "device" && isOneDevice) && (key === "occupancy" || rows.some(row => row[key] !== null)));

@@ -61,6 +61,10 @@ function swatch(colour) {
   return element("span", {className: "swatch", style: "background:" + colour});
 }
 
+function meter(share) {
+  return element("span", {className: "meter"}, element("i", {style: `width:${clamp(100 * share, 0, 100)}%`}));
+}
+
 /** A cleared context that is sharp on any screen, and measures in CSS pixels. */
 function freshContext(canvas) {
   const {clientWidth: width, clientHeight: height} = canvas, context = canvas.getContext("2d");
