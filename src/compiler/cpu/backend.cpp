@@ -224,9 +224,10 @@ class CpuBackend final : public Backend {
   [[nodiscard]] NativeResult compile(std::unique_ptr<Module> module, const abi::KernelInfo& kernel,
                                      const abi::CodeKey& key, abi::Listing listing) const override {
     const auto variant = variant_of<abi::CpuVariant>(key);
+    const bool is_checked = variant.checks != abi::Checks::none;
     DebugInfo debug(*module, kernel);
     isolate_kernel(*module, key.kernel, key.specialization,
-                   {.before_linking = DebugInfo::prepare, .adds_marks = variant.checks != abi::Checks::none});
+                   {.before_linking = DebugInfo::preparation(is_checked), .adds_marks = is_checked});
     return compile_for_cpu(*module, kernel, key.target, variant, listing, debug);
   }
 

@@ -10,7 +10,6 @@
 #include "compiler/common/ir.h"
 #include "compiler/cpu/debug/stops.h"
 #include "compiler/cpu/private_memory.h"
-#include "compiler/lowering/marks.h"
 
 namespace claro::compiler {
 namespace {
@@ -114,6 +113,21 @@ void make_steppable(Function& function, bool is_entry, const Variables& variable
   }
 }
 
+template <bool IsChecked>
+void prepare(Module& module) {
+  if (debug_level(module) == DebugLevel::none) return;
+  drop_wrapper_locations(module);
+  if (is_steppable(module)) {
+    for (Function* function : to_vector(make_pointer_range(module)))
+      for (BasicBlock& block : *function)
+        if (Instruction* last = block.getTerminator(); isa<ReturnInst>(last) && last->getDebugLoc()) mark_line(*last);
+    pin_variables(module, IsChecked);
+  }
+  prepare_lines(module, DICompileUnit::FullDebug);
+  // The driver writes paths over strings, which earlier versions keep within the line table.
+  module.setModuleFlag(Module::Max, "Dwarf Version", 5U);
+}
+
 }  // namespace
 
 DebugInfo::DebugInfo(Module& module, const abi::KernelInfo& kernel) {
@@ -124,19 +138,7 @@ DebugInfo::DebugInfo(Module& module, const abi::KernelInfo& kernel) {
     set_debug_level(module, DebugLevel::lines);
 }
 
-void DebugInfo::prepare(Module& module) {
-  if (debug_level(module) == DebugLevel::none) return;
-  drop_wrapper_locations(module);
-  if (is_steppable(module)) {
-    for (Function* function : to_vector(make_pointer_range(module)))
-      for (BasicBlock& block : *function)
-        if (Instruction* last = block.getTerminator(); isa<ReturnInst>(last) && last->getDebugLoc()) mark_line(*last);
-    pin_variables(module, any_of(module, [](const Function& each) { return is_mark(each); }));
-  }
-  prepare_lines(module, DICompileUnit::FullDebug);
-  // The driver writes paths over strings, which earlier versions keep within the line table.
-  module.setModuleFlag(Module::Max, "Dwarf Version", 5U);
-}
+DebugInfo::Preparation DebugInfo::preparation(bool is_checked) { return is_checked ? prepare<true> : prepare<false>; }
 
 void DebugInfo::locate_variables(Function& item, unsigned width) {
   if (!variables_) return;

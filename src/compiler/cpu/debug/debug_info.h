@@ -21,7 +21,8 @@ class DebugInfo {
   DebugInfo(llvm::Module& module, const abi::KernelInfo& kernel);
 
   /// For Extras::before_linking.
-  static void prepare(llvm::Module& module);
+  using Preparation = void (*)(llvm::Module&);
+  static Preparation preparation(bool is_checked);
 
   /// When local and private memory are laid out, and callees still have all their roles.
   void locate_variables(llvm::Function& item, unsigned width);
