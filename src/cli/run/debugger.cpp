@@ -54,7 +54,11 @@ Command under_debugger(Command command, bool starts_at_once) {
   if (is_gdb) command.insert(command.begin() + 1, allow_kernels.begin(), allow_kernels.end());
   if (is_gdb || name == "gdbserver" || name == "cgdb" || name == "lldb" || name.starts_with("lldb-")) return command;
 
-  require_program(command.front());
+  try {
+    require_program(command.front());
+  } catch (const CannotRun&) {
+    return command;  // the run says so, with a shell's exit status
+  }
   if (path_of("gdb") == "gdb") throw UsageError("--debug needs gdb, which is not on the PATH");
   Command words{"gdb", "-q"};
   words.insert(words.end(), allow_kernels.begin(), allow_kernels.end());

@@ -17,14 +17,37 @@ using namespace llvm;
 
 constexpr StringLiteral kLevelFlag = "claro-debug-level", kUnits = "llvm.dbg.cu";
 
-/// The same in every kind of scope.
-constexpr unsigned kFileOperand = 0, kScopeOperand = 1;
+/// The same in every kind of scope that has them.
+constexpr unsigned kFileOperand = 0, kScopeOperand = 1, kNameOperand = 2;
 
-bool only_calls_body(const Function& function) {
-  return is_kernel(function) && any_of(instructions(function), [](const Instruction& instruction) {
-           const auto* call = dyn_cast<CallInst>(&instruction);
-           return call && call->getCalledOperand()->getName().starts_with(kKernelBodyPrefix);
-         });
+/// Those of SPIR-V have lines only within them.
+bool has_place(const DISubprogram& subprogram) { return subprogram.getLine() != 0; }
+
+/// Null unless `kernel` only calls a function that has its code.
+Function* body_of(Function& kernel) {
+  if (!is_kernel(kernel) || !kernel.getSubprogram()) return nullptr;
+  for (Instruction& instruction : instructions(kernel)) {
+    const auto* call = dyn_cast<CallInst>(&instruction);
+    Function* callee = call ? call->getCalledFunction() : nullptr;
+    if (callee && !callee->isDeclaration() && callee->getSubprogram() &&
+        (callee->getName().starts_with(kKernelBodyPrefix) || !has_place(*kernel.getSubprogram())))
+      return callee;
+  }
+  return nullptr;
+}
+
+void rename(DISubprogram& subprogram, StringRef name) {
+  subprogram.replaceOperandWith(kNameOperand, MDString::get(subprogram.getContext(), name));
+}
+
+/// Null if there is none.
+const DILocation* first_line_of(const Function& function) {
+  for (const Instruction& instruction : instructions(function)) {
+    const DILocation* location = instruction.getDebugLoc();
+    while (location && location->getInlinedAt()) location = location->getInlinedAt();
+    if (location && location->getLine() != 0) return location;
+  }
+  return nullptr;
 }
 
 /// The text of `file` as `#line` directives in `source` number it.
@@ -67,8 +90,11 @@ DebugLevel debug_level(const Module& module) {
 }
 
 void drop_wrapper_locations(Module& module) {
-  for (Function& function : module)
-    if (function.isDeclaration() || only_calls_body(function)) stripDebugInfo(function);
+  for (Function& function : module) {
+    Function* body = body_of(function);
+    if (body) rename(*body->getSubprogram(), function.getSubprogram()->getName());
+    if (body || function.isDeclaration()) stripDebugInfo(function);
+  }
 }
 
 void prepare_lines(Module& module, DICompileUnit::DebugEmissionKind kind) {
@@ -89,12 +115,15 @@ void prepare_lines(Module& module, DICompileUnit::DebugEmissionKind kind) {
   DICompileUnit* unit =
       DIBuilder(module).createCompileUnit(language, file, "Claro", /*isOptimized=*/false, "", 0, "", kind, 0, false,
                                           false, DICompileUnit::DebugNameTableKind::None);
-  if (!macros.empty()) unit->replaceMacros(MDTuple::get(module.getContext(), macros));
+  if (kind == DICompileUnit::FullDebug && !macros.empty())
+    unit->replaceMacros(MDTuple::get(module.getContext(), macros));
   for (DISubprogram* subprogram : found.subprograms()) {
     if (!subprogram->isDefinition()) continue;
     subprogram->replaceUnit(unit);
     subprogram->replaceLinkageName(nullptr);
     subprogram->replaceRetainedNodes({});
+    // Without the id that makes it a symbol of its own.
+    if (!has_place(*subprogram)) rename(*subprogram, subprogram->getName().rsplit('.').first);
   }
   // The function that has such a type will have another subprogram.
   for (DIType* type : found.types())
@@ -138,10 +167,11 @@ const DISubprogram* FunctionScopes::origin_of(const Function& function) {
 
 FunctionScopes::FunctionScopes(Function& function, SourceFiles& files) : files_(files) {
   const DISubprogram& origin = *origin_of(function);
+  const DILocation* first = has_place(origin) ? nullptr : first_line_of(function);
   outermost_ = subprogram_ = DISubprogram::getDistinct(
-      function.getContext(), nullptr, origin.getName(), "", origin.getFile(), origin.getLine(), origin.getType(),
-      origin.getScopeLine(), nullptr, 0, 0, DINode::FlagPrototyped, DISubprogram::SPFlagDefinition,
-      &debug_unit(*function.getParent()));
+      function.getContext(), nullptr, origin.getName(), "", first ? first->getFile() : origin.getFile(),
+      first ? first->getLine() : origin.getLine(), origin.getType(), first ? first->getLine() : origin.getScopeLine(),
+      nullptr, 0, 0, DINode::FlagPrototyped, DISubprogram::SPFlagDefinition, &debug_unit(*function.getParent()));
   files_.add(*subprogram_);
   function.setSubprogram(subprogram_);
 }

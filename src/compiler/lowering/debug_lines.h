@@ -17,7 +17,7 @@ void set_debug_level(llvm::Module& module, DebugLevel level);
 /// `none` for a module that has no locations.
 DebugLevel debug_level(const llvm::Module& module);
 
-/// Clang's kernel only calls a function that has its body. Without the former's locations, the two are one frame.
+/// A front end's kernel only calls a function that has its body. Without the former's locations, the two are one frame.
 void drop_wrapper_locations(llvm::Module& module);
 
 /// Expects: an isolated kernel whose built-ins are not yet linked.
