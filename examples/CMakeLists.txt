@@ -11,6 +11,10 @@ foreach(name blur integrate)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
+add_executable(mirror mirror.c)
+target_link_libraries(mirror PRIVATE OpenCL)
+set_target_properties(mirror PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(portable_sum portable_sum.cpp)
 target_link_libraries(portable_sum PRIVATE Claro::host)
 set_target_properties(portable_sum PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_STANDARD 17)
