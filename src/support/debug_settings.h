@@ -6,7 +6,7 @@
 
 namespace claro::settings {
 
-inline constexpr Text kDebug{{"CLARO_DEBUG", "the program runs on Claro's CPU device, and stops at findings"}};
+inline constexpr Text kDebug{{"CLARO_DEBUG", "the program runs on Claro's CPU device, under a debugger"}};
 inline constexpr Text kDebugItem{{"CLARO_DEBUG_ITEM", "the work-item at whose start it stops"}};
 
 }  // namespace claro::settings
