@@ -135,6 +135,12 @@ class Arranging(Session):
         self.expect("...writes index 64 of buffer 'a'...", "... SIGTRAP...", "... // finding", "$1 = 64", "$2 = 3",
                     "...exited normally]")
 
+    def test_stops_at_a_call_that_fails_only_if_asked(self) -> None:
+        self.gdb("absent", "run", "backtrace", flags="--debug --check")
+        self.expect("...clCreateKernel: CL_INVALID_KERNEL_NAME...", "... SIGTRAP...", "#... main ...")
+        self.gdb("absent", "run")
+        self.assertNotIn("SIGTRAP", self.said)
+
     def test_a_child_that_gdb_does_not_follow_runs_on(self) -> None:
         script = self.write("run.sh", f"#!/bin/sh\n{SUBJECT} kernels.cl '' plain\necho status $?\n")
         script.chmod(0o755)

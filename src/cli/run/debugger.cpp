@@ -10,6 +10,7 @@
 #include "cli/drivers.h"
 #include "cli/run/report.h"
 #include "support/debug_settings.h"
+#include "support/debug_stops.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -81,11 +82,12 @@ void arrange(const DebugOptions& debug, RunOptions& run) {
   // The last is for programs that come as binaries.
   add_build_options(attachment, cat("-g -cl-opt-disable ", abi::kLinesOption));
   attachment.layer_only |= defies_auditing(run.command.front());
-  setenv(settings::kDebug.name, "1", 1);
+  const bool stops = attachment.check.has_value();
+  setenv(settings::kDebug.name, std::string(stops ? kStopAtFindings : "1").c_str(), 1);
   if (debug.item) setenv(settings::kDebugItem.name, debug.item->c_str(), 1);
   // Another thread's breakpoint would interrupt a step.
   setenv(settings::kThreads.name, "1", /*replace=*/0);
-  run.command = under_debugger(std::move(run.command), debug.item || attachment.check);
+  run.command = under_debugger(std::move(run.command), debug.item || stops);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "rules/failure.h"
+#include "support/debug_stops.h"
 #include "support/settings.h"
 
 namespace claro::cli {
@@ -164,6 +165,7 @@ std::string place_of(const Caller& caller) {
 void print_notice(const std::string& text) { print(cat("claro: ", printable(text), '\n')); }
 
 void print_finding(const Entry& entry) {
+  note_shown_finding();
   std::string text = cat("claro: ", label_of(entry.kind), ' ', headline(entry));
   if (is_consequence(entry)) return print(cat(text, ", a consequence of #", entry.cause, '\n'));
   text += '\n' + explanation(entry);

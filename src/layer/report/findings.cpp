@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -16,6 +17,7 @@
 #include "layer/report/supervisor.h"
 #include "rules/failure.h"
 #include "support/cancellation.h"
+#include "support/debug_stops.h"
 #include "support/settings.h"
 
 namespace claro::layer {
@@ -123,12 +125,14 @@ const Options& options() {
 FindingId report(const Finding& finding, CallSite site) noexcept {
   const DeferCancellation deferred;
   const int programs_errno = errno;
+  const ShownFindings shown;
   FindingId id = kNoFinding;
   try {
     id = Journal::instance().record(finding, site);
   } catch (const std::exception&) {
     std::fputs("claro: out of memory while reporting a finding\n", stderr);
   }
+  if (!finding.fault && shown.call_for_stop()) std::raise(SIGTRAP);  // a kernel stops by itself, at its line
   errno = programs_errno;
   return id;
 }

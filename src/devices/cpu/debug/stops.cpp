@@ -6,19 +6,14 @@
 #include "abi/debugging.h"
 #include "devices/cpu/workspace.h"
 #include "support/debug_settings.h"
-#include "support/files.h"
+#include "support/debug_stops.h"
 #include "support/fork.h"
 
 namespace claro::cpu {
 namespace {
 
-constinit thread_local bool has_finding = false;
-
-/// A child that the debugger did not follow would die of the trap.
-bool has_debugger() {
-  const Bytes status = read_file("/proc/self/status").value_or("");
-  return status.find("\nTracerPid:") != Bytes::npos && status.find("\nTracerPid:\t0\n") == Bytes::npos;
-}
+/// From when a fault is to be told until its kernel asks.
+constinit thread_local std::optional<ShownFindings> shown;
 
 bool is_watched(const abi::WorkItem* items, uint32_t count) noexcept try {
   static const auto& watched =
@@ -29,7 +24,11 @@ bool is_watched(const abi::WorkItem* items, uint32_t count) noexcept try {
   return false;
 }
 
-bool has_new_finding() noexcept { return std::exchange(has_finding, false); }
+bool has_new_finding() noexcept try {
+  return shown && std::exchange(shown, std::nullopt)->call_for_stop();
+} catch (const std::bad_alloc&) {
+  return false;
+}
 
 }  // namespace
 
@@ -39,8 +38,7 @@ uintptr_t find_stop_hook(std::string_view name) {
 }
 
 bool stop_for_fault(const std::function<abi::KernelFault()>& describe) {
-  static const bool is_asked = settings::kDebug.get().has_value();
-  if (!is_asked) return false;
+  if (!stops_at_findings()) return false;
   const abi::KernelFault fault = describe();
   {
     static constinit ForkSafeMutex mutex;
@@ -48,7 +46,8 @@ bool stop_for_fault(const std::function<abi::KernelFault()>& describe) {
     const std::scoped_lock lock(mutex);
     if (!seen.insert(encode(fault.identity(), fault.kind)).second) return false;
   }
-  return has_finding = has_debugger();
+  if (!shown) shown.emplace();
+  return true;
 }
 
 }  // namespace claro::cpu

@@ -13,8 +13,8 @@ namespace claro::cpu {
 /// The address of one of abi::stop's functions, or 0.
 uintptr_t find_stop_hook(std::string_view name);
 
-/// True if this thread's kernel will now stop, since the fault is the first of its kind at its place. The fault should
-/// then be told at once.
+/// True if the fault must be told at once, since it is the first of its kind at its place, and this thread's kernel is
+/// to stop if it is shown.
 bool stop_for_fault(const std::function<abi::KernelFault()>& describe);
 
 }  // namespace claro::cpu
