@@ -81,16 +81,19 @@ void attach_for_lines(Attachment& attachment) {
   add_build_options(attachment, abi::kLinesOption);
 }
 
-void ask_for_samples(const fs::path& folder) { fs::create_directory(folder / abi::kLinesFolder); }
+LineCollector::LineCollector(const fs::path& run_folder, std::vector<std::string> kernel_filter, TraceFile& file)
+    : folder_(run_folder / abi::kLinesFolder), kernel_filter_(std::move(kernel_filter)), file_(file) {
+  fs::create_directory(folder_);
+}
 
-void write_lines(const fs::path& folder, const std::vector<std::string>& kernel_filter, TraceFile& file) {
-  Profiles profiles(file);
-  for (const std::string& name : names_in(folder / abi::kLinesFolder)) {
-    const std::string path = folder / abi::kLinesFolder / name;
+void LineCollector::write() const {
+  Profiles profiles(file_);
+  for (const std::string& name : names_in(folder_)) {
+    const std::string path = folder_ / name;
     const std::optional<Bytes> stored = read_file(cat(path, abi::kCountsSuffix));
     const auto code = stored ? decode<abi::SampledCode>(read_file(path).value_or("")) : std::nullopt;
     if (!code || stored->size() != code->lines.rows.size() * sizeof(uint64_t)) continue;
-    if (!kernel_filter.empty() && !matches_any(code->kernel, kernel_filter)) continue;
+    if (!kernel_filter_.empty() && !matches_any(code->kernel, kernel_filter_)) continue;
     std::vector<uint64_t> counts(code->lines.rows.size());
     stored->copy(reinterpret_cast<char*>(counts.data()), stored->size());
     profiles.add(*code, counts);

@@ -107,12 +107,13 @@ trace::Finding finding_of(const Entry& entry) {
 struct Recording {
   Recording(TraceFile& file, const trace::Header& header, const TraceOptions& options)
       : listener(folder.path()), collector(folder.path(), file, header, options.occupancy) {
-    if (options.lines) ask_for_samples(folder.path());
+    if (options.lines) lines.emplace(folder.path(), options.kernels, file);
   }
 
   TemporaryFolder folder;
   Listener listener;
   Collector collector;
+  std::optional<LineCollector> lines;
 };
 
 Outcome run_untraced(const std::vector<std::string>& command) {
@@ -123,10 +124,9 @@ Outcome run_untraced(const std::vector<std::string>& command) {
   }
 }
 
-Outcome record(Recording& recording, TraceFile& file, const TraceOptions& options,
-               const std::vector<std::string>& command) {
+Outcome record(Recording& recording, const Attachment& attachment, const std::vector<std::string>& command) {
   Recorder recorder(Recorder::Manner::quiet);
-  prepare_attachment(options.attachment, command.front(), recording.folder.path(), recorder);
+  prepare_attachment(attachment, command.front(), recording.folder.path(), recorder);
   Program program(command);
   yield_to_program();
 
@@ -142,7 +142,7 @@ Outcome record(Recording& recording, TraceFile& file, const TraceOptions& option
       outcome.signal != 0 ? trace::Ending{.signal = outcome.signal} : trace::Ending{outcome.exit_status};
   const auto counters = recording.listener.counts();
   for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counters->times.at(entry.id));
-  if (options.lines) write_lines(recording.folder.path(), options.kernels, file);
+  if (recording.lines) recording.lines->write();
   recording.collector.finish(ending);
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
   for (const std::string& pattern : recording.collector.unused_patterns())
@@ -168,7 +168,7 @@ Outcome trace_program(const TraceOptions& options) {
   std::signal(SIGXFSZ, programs_handler);
   if (!recording) return run_untraced(command);
 
-  const Outcome outcome = record(*recording, file, options, command);
+  const Outcome outcome = record(*recording, options.attachment, command);
   if (!file.is_regular() || file.events() == 0) return outcome;
   if (options.summary) std::cerr << report::summary_of(path);
   print_notice(cat("wrote ", file.events(), " events to ", path.native(), "; read them with `claro report`"));
