@@ -80,7 +80,8 @@ class Code(Debugging):
                              self.execute(compiler, file, "--print", "image", "--", "-g"))
 
     def test_a_listing_of_several_kernels_assembles(self) -> None:
-        self.execute("cc", "-c", self.write("all.s", self.listing("kernels.cl", "-w", "-g")), "-o", self.folder / "all.o")
+        listing = self.write("all.s", self.listing("kernels.cl", "-w", "-g"))
+        self.execute("cc", "-c", listing, "-o", self.folder / "all.o")
 
     def test_ptx_has_lines(self) -> None:
         self.assertNotIn(".loc\t", self.listing("slow.cl", "--target", "sm_90"))

@@ -25,7 +25,8 @@ class Session(Debugging):
         rest = iter(self.said.splitlines())
         for line in lines:
             pattern = re.compile(".*".join(re.escape(part) for part in " ".join(line.split()).split("...")))
-            self.assertTrue(any(pattern.fullmatch(" ".join(each.split())) for each in rest), f"{line}\nin:\n{self.said}")
+            is_found = any(pattern.fullmatch(" ".join(each.split())) for each in rest)
+            self.assertTrue(is_found, f"{line}\nin:\n{self.said}")
 
     def shown_lines(self) -> list[int]:
         return [int(number) for number in re.findall(r"(?m)^(\d+)\t", self.said)]
@@ -42,7 +43,8 @@ class Stepping(Session):
         self.gdb("plain", "tbreak plain", "run", *["next"] * 12, "print get_global_id(0)")
         first = line_of("first")
         loop = [first + 3, first + 4]
-        self.assertEqual(self.shown_lines(), [first, first + 1, *loop * 3, loop[0], first + 6, first + 7, first + 8, first])
+        self.assertEqual(self.shown_lines(),
+                         [first, first + 1, *loop * 3, loop[0], first + 6, first + 7, first + 8, first])
         self.expect("$1 = 1")
 
     def test_one_work_items_variables(self) -> None:
@@ -153,7 +155,8 @@ class Arranging(Session):
 
     def test_mistakes(self) -> None:
         for words, said in [("--item 3 -- true", "--debug"), ("--debug --item 1,2,3,4 -- true", "a global id"),
-                            ("--debug --item k: -- true", "a global id"), ("--debug --device pocl -- true", "CPU device")]:
+                            ("--debug --item k: -- true", "a global id"),
+                            ("--debug --device pocl -- true", "CPU device")]:
             self.assertIn(said, self.execute(CLARO, "run", *words.split(), status=2))
         self.assertIn("cannot run absent", self.execute(CLARO, "run", "--debug", "--", "absent", status=127))
         self.environment["PATH"] = str(self.folder)

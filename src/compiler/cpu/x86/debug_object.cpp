@@ -24,12 +24,17 @@ void add_rows(const object::ObjectFile& object, const std::map<uint64_t, uint64_
       if (dwarf::toStringRef(entry.Name) == abi::path_placeholder(file)) files[index] = file;
 
   const abi::FileLine otherwise = lines.rows.front().source;
-  std::map<uint64_t, abi::FileLine> sources{{0, otherwise}};
-  for (const DWARFDebugLine::Row& row : table->Rows) {
-    const bool has_line = !row.EndSequence && row.Line != 0 && files.contains(row.File);
-    sources[section_starts.at(row.Address.SectionIndex) + row.Address.Address] =
-        has_line ? abi::FileLine{files[row.File], row.Line} : otherwise;
+  std::map<uint64_t, abi::FileLine> sources;
+  // Code without a line, such as the reloads at the start of a block, serves the line that follows it.
+  abi::FileLine following = otherwise;
+  for (const DWARFDebugLine::Row& row : reverse(table->Rows)) {
+    if (row.EndSequence)
+      following = otherwise;
+    else if (row.Line != 0 && files.contains(row.File))
+      following = {files[row.File], row.Line};
+    sources.try_emplace(section_starts.at(row.Address.SectionIndex) + row.Address.Address, following);
   }
+  sources.try_emplace(0, otherwise);
   lines.rows.clear();
   for (const auto& [start, source] : sources)
     if (lines.rows.empty() || lines.rows.back().source != source) lines.rows.push_back({start, source});

@@ -8,7 +8,7 @@
 
 namespace claro::compiler {
 
-/// `section_starts` are those in the image. `lines` has one row, to which code without a line is counted.
+/// `section_starts` are those in the image. `lines` has one row, to which functions without lines are counted.
 abi::DebugTables make_debug_tables(const llvm::object::ObjectFile& object,
                                    const std::map<llvm::object::SectionRef, uint64_t>& section_starts,
                                    abi::LineTable lines);
