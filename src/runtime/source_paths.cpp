@@ -44,10 +44,10 @@ std::string copy_into(const std::string& base, const std::string& name, const st
 }
 
 std::string path_of(const abi::SourceFile& file, std::string_view kernel) {
-  const std::string original = real_path(file.name);
+  std::string original = real_path(file.name);
   if (file.text.empty()) return original.empty() ? file.name : original;
   if (!original.empty() && read_file(original) == file.text) return original;
-  const std::string name = file.name.starts_with('<') ? cat(kernel, ".cl") : file.name.substr(file.name.rfind('/') + 1);
+  std::string name = file.name.starts_with('<') ? cat(kernel, ".cl") : file.name.substr(file.name.rfind('/') + 1);
   for (const std::optional<std::string>& base :
        {settings::kCacheMib.get() != 0 ? settings::cache_folder() : std::nullopt, settings::kRunFolder.get()})
     if (std::string copy = base ? copy_into(*base, name, file.text) : ""; !copy.empty()) return copy;

@@ -114,7 +114,7 @@ struct PrologueExtender : MachineFunctionPass {
 
 struct PassesWithLines : LeanPasses {
   void add(Pass* pass) override {
-    if (pass->getPassName() == "X86 Assembly Printer") PassManager::add(new PrologueExtender);
+    if (pass->getPassName() == "X86 Assembly Printer") LeanPasses::add(new PrologueExtender);
     LeanPasses::add(pass);
   }
 };
