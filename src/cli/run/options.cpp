@@ -4,6 +4,7 @@
 #include <memory>
 #include <set>
 
+#include "cli/run/debugger.h"
 #include "cli/run/limits.h"
 #include "cli/run/run.h"
 #include "support/settings.h"
@@ -59,7 +60,8 @@ Action define_run(CLI::App& command) {
                                   ->type_name("SELECTOR|PROFILE");
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
-  return [options, limits, words = define_program(command, options->attachment)] {
+  const auto arrange_debugging = define_debugging(command);
+  return [options, arrange_debugging, limits, words = define_program(command, options->attachment)] {
     options->command = words();
     if (options->attachment.check && options->command.size() > 1 &&
         std::ranges::count(settings::kCheckLevels, options->command.front()) != 0)
@@ -71,6 +73,7 @@ Action define_run(CLI::App& command) {
           cat(*limits ? "--limits" : "--check",
               " runs on Claro's CPU device; --device can only make that pass for a cpu, gpu or accelerator"));
     if (*limits) impose_limits(find_limits(limits->as<std::string>()));
+    arrange_debugging(*options);
     return run_explained(*options);
   };
 }

@@ -13,6 +13,7 @@
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
 #include "cli/trace/collector.h"
+#include "cli/trace/lines.h"
 #include "layer/call_schema.h"
 
 namespace claro::cli {
@@ -104,12 +105,15 @@ trace::Finding finding_of(const Entry& entry) {
 
 /// Everything that takes room in the temporary folder.
 struct Recording {
-  Recording(TraceFile& file, const trace::Header& header, bool occupancy)
-      : listener(folder.path()), collector(folder.path(), file, header, occupancy) {}
+  Recording(TraceFile& file, const trace::Header& header, const TraceOptions& options)
+      : listener(folder.path()), collector(folder.path(), file, header, options.occupancy) {
+    if (options.lines) lines.emplace(folder.path(), options.kernels, file);
+  }
 
   TemporaryFolder folder;
   Listener listener;
   Collector collector;
+  std::optional<LineCollector> lines;
 };
 
 Outcome run_untraced(const std::vector<std::string>& command) {
@@ -138,6 +142,7 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
       outcome.signal != 0 ? trace::Ending{.signal = outcome.signal} : trace::Ending{outcome.exit_status};
   const auto counters = recording.listener.counts();
   for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counters->times.at(entry.id));
+  if (recording.lines) recording.lines->write();
   recording.collector.finish(ending);
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
   for (const std::string& pattern : recording.collector.unused_patterns())
@@ -156,7 +161,7 @@ Outcome trace_program(const TraceOptions& options) {
   std::optional<Recording> recording;
   const auto programs_handler = std::signal(SIGXFSZ, SIG_IGN);
   try {
-    recording.emplace(file, header_for(options), options.occupancy);
+    recording.emplace(file, header_for(options), options);
   } catch (const std::system_error& error) {
     print_notice(cat(error.what(), "; the program runs without a trace"));
   }
@@ -174,6 +179,7 @@ Outcome trace_program(const TraceOptions& options) {
 
 int run_traced(TraceOptions options) {
   read_lists(options);
+  if (options.lines) attach_for_lines(options.attachment);
   return end_like_program([&] { return trace_program(options); });
 }
 

@@ -4,9 +4,11 @@
 #include <system_error>
 
 #include "abi/assembler_job.h"
+#include "abi/debugging.h"
 #include "abi/gpu_kernel.h"
 #include "devices/cuda/process.h"
 #include "runtime/cache.h"
+#include "runtime/source_paths.h"
 #include "support/channel.h"
 #include "support/child_process.h"
 #include "support/settings.h"
@@ -77,14 +79,19 @@ std::string_view source_of_line(std::string_view ptx, size_t number) {
 
 }  // namespace
 
+std::string ptx_with_paths(const abi::GpuCode& code, const std::string& kernel) {
+  return abi::with_paths(code.ptx, runtime::source_paths(code.files, kernel));
+}
+
 bool has_assembler() { return !library_path().empty(); }
 
 runtime::Variants::Assembler assembler_for(const Gpu& gpu, const abi::KernelInfo& info) {
   if (!has_assembler()) return {};
-  const auto job_for = [optimizes = !info.is_unoptimized,
+  const auto job_for = [kernel = info.name, optimizes = !info.is_unoptimized,
                         chip = cat("sm_", gpu.attribute(DeviceAttribute::major),
                                    gpu.attribute(DeviceAttribute::minor))](const Bytes& code) {
-    return abi::AssemblerJob{library_path(), chip, decode<abi::GpuCode>(code).value_or(abi::GpuCode()).ptx, optimizes};
+    return abi::AssemblerJob{library_path(), chip,
+                             ptx_with_paths(decode<abi::GpuCode>(code).value_or(abi::GpuCode()), kernel), optimizes};
   };
   return {[job_for, kernel = info.name](const Bytes& code, runtime::Attempt& attempt) {
             return assemble(job_for(code), kernel, attempt);
