@@ -53,6 +53,14 @@ kernel void past_the_end(global int* a) {
   i = 0;
 }
 
+int second_of(const int* numbers) { return numbers[1]; }
+
+kernel void unset(global int* a) {
+  int numbers[2];
+  numbers[0] = 1;
+  a[get_global_id(0)] = second_of(numbers);  // uses it
+}
+
 kernel void crash(global int* a) {
   a[(1L << 44) + get_global_id(0)] = 1;  // wild
 }

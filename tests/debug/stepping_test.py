@@ -137,6 +137,10 @@ class Arranging(Session):
         self.expect("...writes index 64 of buffer 'a'...", "... SIGTRAP...", "... // finding", "$1 = 64", "$2 = 3",
                     "...exited normally]")
 
+    def test_variables_that_gdb_sees_are_still_checked(self) -> None:
+        self.gdb("unset", "run", "print numbers[0]", flags="--debug --check", status=1)
+        self.expect("...'numbers'...", "... SIGTRAP...", "... // uses it", "$1 = 1")
+
     def test_stops_at_a_call_that_fails_only_if_asked(self) -> None:
         self.gdb("absent", "run", "backtrace", flags="--debug --check")
         self.expect("...clCreateKernel: CL_INVALID_KERNEL_NAME...", "... SIGTRAP...", "#... main ...")

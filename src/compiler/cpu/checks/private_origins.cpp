@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/cpu/debug/variables.h"
 #include "compiler/lowering/marks.h"
 
 namespace claro::compiler {
@@ -48,7 +49,7 @@ void PrivateVariables::add(AllocaInst& variable) {
         narrow(getLoadStoreAlignment(user).value());
         narrow(variable.getDataLayout().getTypeStoreSize(getLoadStoreType(user)->getScalarType()));
         if (isa<LoadInst>(user)) found.readers.push_back(user);
-      } else if (!isa<ICmpInst>(user) && !user->isLifetimeStartOrEnd()) {
+      } else if (!isa<ICmpInst>(user) && !user->isLifetimeStartOrEnd() && !is_only_for_debugger(use)) {
         return;
       }
     }

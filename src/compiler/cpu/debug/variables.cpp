@@ -93,6 +93,17 @@ void pin_variables(Module& module, bool is_checked) {
       pin(builder, &variable, {description_of(variable), nullptr}, is_checked);
 }
 
+bool is_only_for_debugger(const Use& use) {
+  const auto is_pin = [](const User* user) { return cast<Instruction>(user)->hasMetadata(kPin); };
+  const auto* store = dyn_cast<StoreInst>(use.getUser());
+  if (!store) return is_pin(use.getUser());
+  const auto* variable = dyn_cast<AllocaInst>(store->getPointerOperand());
+  return variable && all_of(variable->users(), [&](const User* user) {
+           return is_pin(user) || cast<Instruction>(user)->isLifetimeStartOrEnd() ||
+                  (isa<StoreInst>(user) && user->getOperand(0) != variable);
+         });
+}
+
 BaseValues bases_of(Function& function) {
   using Kind = Role::Kind;
   Value* arena = parameter_for(function, {Kind::private_memory});

@@ -18,6 +18,9 @@ namespace claro::compiler {
 /// Expects: the kernel and its functions, with Clang's description of their variables.
 void pin_variables(llvm::Module& module, bool is_checked);
 
+/// Whether the use of an address only lets a debugger see it, so that no code can reach memory through it.
+bool is_only_for_debugger(const llvm::Use& use);
+
 /// What the addresses of variables are counted from.
 enum class Base : uint8_t { private_memory, local_memory, program_variables, frame };
 using BaseValues = std::array<llvm::Value*, 4>;
