@@ -10,7 +10,7 @@
 namespace claro::rules {
 
 /// Who can find that a rule is broken.
-enum class Finder { driver_or_layer, layer, check };
+enum class Finder { driver_or_layer, layer, host_check, check };
 
 struct Rule {
   std::string_view id;
@@ -189,6 +189,19 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"used-after-release", CL_SUCCESS, "An object is used after its last release.", Finder::layer},
     {"object-leaked", CL_SUCCESS, "An object is never released.", Finder::layer},
     {"driver-refused", CL_SUCCESS, "A call failed that breaks none of the other rules.", Finder::layer},
+
+    // Mistakes of the host that make no call fail
+    {"command-race", CL_SUCCESS, "Two commands touch the same memory, one writes, and nothing orders them.",
+     Finder::host_check},
+    {"pending-source-changed", CL_SUCCESS, "The host changes the source of a transfer that it has not waited for.",
+     Finder::host_check},
+    {"pending-memory-freed", CL_SUCCESS, "The host frees memory of a command that it has not waited for.",
+     Finder::host_check},
+    {"pending-result-used", CL_SUCCESS, "The host uses the result of a read or map that it has not waited for.",
+     Finder::host_check},
+    {"pending-result-abandoned", CL_SUCCESS, "The program ends without ever waiting for a read.", Finder::host_check},
+    {"used-after-unmap", CL_SUCCESS, "The host uses the pointer of a mapping that it has unmapped.",
+     Finder::host_check},
 
     // What `claro run --check` finds
     {"kernel-out-of-bounds", CL_SUCCESS, "A kernel reads or writes outside a buffer, an allocation or an array.",

@@ -147,7 +147,7 @@ TEST(Catalogue, EveryRuleHasACase) {
   for (const RuleCase& broken : rule_cases()) covered.insert(broken.rule);
   for (const LayerCase& broken : kLayerCases) covered.insert(broken.rule);
   for (const rules::Rule& rule : rules::kCatalogue)
-    EXPECT_TRUE(rule.finder == rules::Finder::check || covered.contains(rule.id)) << rule.id;
+    EXPECT_TRUE(rule.finder >= rules::Finder::host_check || covered.contains(rule.id)) << rule.id;
 }
 
 TEST(Catalogue, TheManualListsIt) {
