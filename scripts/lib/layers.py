@@ -33,7 +33,7 @@ MAY_INCLUDE = {
     "compiler/nvptx": "compiler/library compiler/vectorizer compiler/lowering compiler/common abi",
     "compiler": "compiler/frontend compiler/spirv compiler/cpu compiler/nvptx compiler/vectorizer compiler/lowering "
                 "compiler/common abi",
-    "layer": "rules trace abi/launch_observer.h abi/kernel_fault.h",
+    "layer": "rules trace abi/launch_observer.h abi/launch_site.h abi/kernel_fault.h",
     "cli": "layer/*.h rules trace abi bench",
 }
 

@@ -6,6 +6,7 @@
 
 #include "api/fault_wording.h"
 #include "api/guard.h"
+#include "api/launch_site.h"
 #include "support/fork.h"
 #include "support/text.h"
 
@@ -39,7 +40,9 @@ void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener 
 }  // namespace
 
 std::unique_ptr<runtime::Checking> make_checking(runtime::Queue& queue, const runtime::Kernel& kernel) {
-  const auto tell_safely = [context = queue.context().listener()](const abi::KernelFault& fault, uint64_t count) {
+  const auto tell_safely = [context = queue.context().listener(), site = LaunchSite()](const abi::KernelFault& fault,
+                                                                                       uint64_t count) {
+    site.announce();
     try {
       tell(fault, count, context);
     } catch (const std::bad_alloc&) {

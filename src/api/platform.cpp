@@ -7,6 +7,7 @@
 #include "api/device_address.h"
 #include "api/entry.h"
 #include "api/launch.h"
+#include "api/launch_site.h"
 #include "api/loader_sorting.h"
 #include "api/program.h"
 #include "api/program_variables.h"
@@ -94,6 +95,7 @@ void* get_extension_function(const char* name) noexcept {
   if (wanted == rules::kListenFunction) return reinterpret_cast<void*>(listen_to_refusals);
   if (wanted == abi::kObserveFunction) return reinterpret_cast<void*>(observe_launches);
   if (wanted == abi::kListenToFaultsFunction) return reinterpret_cast<void*>(listen_to_faults);
+  if (wanted == abi::kLaunchSitesFunction) return reinterpret_cast<void*>(LaunchSite::set_hooks);
   if (wanted == abi::kRunningKernelFunction) return reinterpret_cast<void*>(cpu::Workspace::running_kernel);
   if (void* function = command_buffer_function(wanted)) return function;
   if (void* function = device_address_function(wanted)) return function;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "abi/checks.h"
 #include "support/arithmetic.h"
 
 namespace claro::cpu {
@@ -49,9 +50,11 @@ HostAllocation::HostAllocation(const runtime::AllocationRequest& request) {
 
 std::byte* HostAllocation::from_heap(size_t bytes) {
   const bool staggered = bytes >= kStaggerFromBytes;
-  const size_t alignment = staggered ? kPageBytes : abi::kMaxAlignment;
+  // `claro run --check` protects the pages of a buffer after its unmap, so they must hold nothing else.
+  const size_t spare = abi::checks_in_force() != abi::Checks::none ? kPageBytes : 0;
+  const size_t alignment = staggered || spare != 0 ? kPageBytes : abi::kMaxAlignment;
   const size_t offset = staggered ? next_stagger(kStaggerStep) % kPageBytes : 0;
-  heap_ = std::make_unique_for_overwrite<std::byte[]>(alignment + offset + bytes + kPaddingBytes);
+  heap_ = std::make_unique_for_overwrite<std::byte[]>(alignment + offset + bytes + kPaddingBytes + spare);
   return align_up(heap_.get(), alignment) + offset;
 }
 
