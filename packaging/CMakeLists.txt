@@ -9,6 +9,7 @@ if(NOT CLARO_SANITIZE STREQUAL thread)
   install(TARGETS claro-compiler RUNTIME DESTINATION libexec/claro)
 endif()
 install(TARGETS claro-assembler RUNTIME DESTINATION libexec/claro)
+install(FILES ${PROJECT_BINARY_DIR}/share/claro/suppressions.txt DESTINATION share/claro)
 install(SCRIPT register.cmake)
 
 # The host library. The build tree is a prefix for find_package too.

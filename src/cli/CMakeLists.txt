@@ -21,6 +21,8 @@ target_link_libraries(claro_cli PRIVATE claro_report claro_abi claro_workloads C
 target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX})
 add_dependencies(claro_cli claro_fronts)
 
+configure_file(run/suppressions.txt ${PROJECT_BINARY_DIR}/share/claro/suppressions.txt COPYONLY)
+
 # The C code in every generated wrapper becomes string literals. Its files are pasted together, not included.
 foreach(name calls.h launch.h devices.c launch.c objects.c)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compile/wrappers/embedded/${name})

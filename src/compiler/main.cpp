@@ -42,6 +42,7 @@ int main(int argc, char** argv) {
   const bool gets_ready = argc == 3 && argv[1] == std::string_view("--ready-for");
   if ((argc == 1 || gets_ready) && is_socket(STDIN_FILENO))
     claro::compiler::serve_jobs(STDIN_FILENO, gets_ready ? argv[2] : nullptr);
-  if (argc == 4 && argv[1] == std::string_view("--symbolize")) return claro::compiler::symbolize(argv[2], argv[3]);
+  if (argc >= 4 && argv[1] == std::string_view("--symbolize"))
+    return claro::compiler::symbolize(argv[2], {argv + 3, argv + argc});
   return claro::compiler::run_command_line(argc, argv);
 }

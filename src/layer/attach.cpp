@@ -9,6 +9,7 @@
 #include "layer/explain/explain.h"
 #include "layer/explain/program_grouping.h"
 #include "layer/findings.h"
+#include "layer/order/order.h"
 #include "layer/pose.h"
 #include "layer/record/record.h"
 #include "layer/report/supervisor.h"
@@ -43,6 +44,7 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
     table = &show_one_device(*table, "claro");
   else if (selector)
     table = &show_one_device(*table, *selector);
+  table = &follow_order(*table);
   table = &record_calls(*table);
   if (options().fix) table = &follow_binaries(*table);
   table = &explain_calls(*table);
@@ -52,6 +54,7 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
 
 void finish() {
   if (attached_process.exchange(0) != getpid()) return;
+  finish_following();
   finish_explaining();
   tell_supervisor(Milestone::finished);
 }

@@ -58,6 +58,10 @@ struct CallSchema {
         if (parameters[index].name == wanted) return index;
     return kNoParameter;
   }
+
+  [[nodiscard]] constexpr uint8_t blocking_index() const {
+    return index_of({"blocking_read", "blocking_write", "blocking_map", "blocking_copy"});
+  }
 };
 
 namespace schema {

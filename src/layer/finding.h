@@ -19,7 +19,8 @@ enum class Kind : uint8_t {
   fixed,              ///< a call failed, and --fix made it work
   leak,               ///< shown in the summary only; `call` and the site are those that made the object
   use_after_release,  ///< whether or not the call failed
-  kernel_fault,       ///< `call` is the kernel
+  kernel_fault,       ///< `call` is the kernel, and the site is that of its launch
+  host_fault,         ///< the host has misordered commands or its own use of their memory
 };
 
 struct Finding {

@@ -20,6 +20,14 @@ const Options& options();
 /// and has its id. Safe on any thread; it waits until the finding is shown, so hold no lock that a hot path needs.
 FindingId report(const Finding& finding, CallSite site = CallSite::here()) noexcept;
 
+/// A second place that a finding is about.
+struct RelatedSite {
+  const char* role = "";  ///< "it was unmapped"
+  CallSite site;
+};
+
+FindingId report(const Finding& finding, CallSite site, const RelatedSite& related) noexcept;
+
 /// Reports a call that succeeds and will do harm.
 inline FindingId warn(std::string_view call, const rules::Failure& failure) {
   return report({Kind::warning, std::string(call), CL_SUCCESS, std::string(failure.rule), failure.what, failure.fix});

@@ -38,19 +38,35 @@ struct CrashNote {
   std::array<char, 248> kernel{};
 };
 
-/// A return address, as the file that holds the code numbers it.
+/// If this exists, the layer follows commands only to explain a hang, and does so under `claro trace` too.
+inline constexpr const char* kWaitsOnlyFile = "waits-only";
+
+struct ScriptLine {
+  std::string function;
+  uint32_t number = 0;
+
+  static auto fields(auto& self) { return std::tie(self.function, self.number); }
+};
+
+/// A return address, as the file that holds the code numbers it; or a line of a script.
 struct CodeAddress {
   std::string file;
   uint64_t offset = 0;
+  std::optional<ScriptLine> script;
 
-  static auto fields(auto& self) { return std::tie(self.file, self.offset); }
+  static auto fields(auto& self) { return std::tie(self.file, self.offset, self.script); }
 };
+
+/// Innermost first, without the layer's frames.
+using Stack = std::vector<CodeAddress>;
 
 struct Found {
   Finding finding;
-  std::vector<CodeAddress> stack;  ///< innermost first, without the layer's frames
+  Stack stack;
+  std::string related_role;  ///< what happened at `related_stack`, as in "it was unmapped"
+  Stack related_stack;
 
-  static auto fields(auto& self) { return std::tie(self.finding, self.stack); }
+  static auto fields(auto& self) { return std::tie(self.finding, self.stack, self.related_role, self.related_stack); }
 };
 
 enum class Milestone : uint8_t { attached, finished };
@@ -68,11 +84,43 @@ struct Unchecked {
   static auto fields(auto& self) { return std::tie(self.what); }
 };
 
+struct Awaited {
+  std::string what;  ///< "a user event that nobody has set, made", which the place completes
+  std::string kernel;
+  Stack stack;
+
+  static auto fields(auto& self) { return std::tie(self.what, self.kernel, self.stack); }
+};
+
+/// A call that has waited for a while.
+struct Wait {
+  std::string call;
+  int32_t thread = 0;
+  Stack stack;
+  std::vector<Awaited> chain;  ///< the call waits for the first, and each for the next
+
+  static auto fields(auto& self) { return std::tie(self.call, self.thread, self.stack, self.chain); }
+};
+
+/// They replace those that the process told of before.
+struct Waits {
+  std::vector<Wait> all;
+
+  static auto fields(auto& self) { return std::tie(self.all); }
+};
+
+/// The process has launched a kernel of this name under `--check`.
+struct CheckedKernel {
+  std::string name;
+
+  static auto fields(auto& self) { return std::tie(self.name); }
+};
+
 /// The answer is a FindingId, which is kNoFinding for all but Found.
 struct Message {
   int32_t process = 0;
   std::string program;
-  std::variant<Milestone, Found, Notice, Unchecked> news;
+  std::variant<Milestone, Found, Notice, Unchecked, Waits, CheckedKernel> news;
 
   static auto fields(auto& self) { return std::tie(self.process, self.program, self.news); }
 };

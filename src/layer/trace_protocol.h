@@ -78,6 +78,9 @@ struct Pointee {
   uint32_t bytes;
 };
 
+/// A command that takes long has two records, in case it never ends. They may be read in either order.
+enum class Progress : uint8_t { ended, overdue, ended_late };
+
 struct CommandRecord {
   RecordHeader header;
   uint64_t id;
@@ -85,6 +88,7 @@ struct CommandRecord {
   int32_t status;
   uint8_t dimensions;
   bool blocking, timed;
+  Progress progress;
   uint64_t call_start, call_end;
   std::array<uint64_t, 4> times;  ///< queued, submitted, started and ended, on the device's clock
   uint64_t bytes;

@@ -22,7 +22,13 @@ set_target_properties(static_tls run_subject PROPERTIES LIBRARY_OUTPUT_DIRECTORY
 claro_python_test(run CLARO=$<TARGET_FILE:claro_cli> SUBJECT=$<TARGET_FILE:run_subject>
                   FAULTY_LAYER=$<TARGET_FILE:faulty_layer> PLAIN_LOADER=$<TARGET_FILE:plain_loader>
                   LATER_LOADER=$<TARGET_FILE:later_loader>
-                  QUIRK_DRIVER=$<TARGET_FILE:quirk_driver> CXX=${CMAKE_CXX_COMPILER})
+                  QUIRK_DRIVER=$<TARGET_FILE:quirk_driver> CXX=${CMAKE_CXX_COMPILER} PYTHONDONTWRITEBYTECODE=1)
+add_executable(host_subject host_subject.cpp)
+target_compile_options(host_subject PRIVATE -O0 -g)
+target_link_libraries(host_subject PRIVATE OpenCL)
+set_target_properties(host_subject PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
+claro_python_test(host_checks CLARO=$<TARGET_FILE:claro_cli> SUBJECT=$<TARGET_FILE:host_subject>
+                  POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache PYTHONDONTWRITEBYTECODE=1)
 claro_python_test(run_signals CLARO=$<TARGET_FILE:claro_cli>)
 
 foreach(name compile wrappers)

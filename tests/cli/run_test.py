@@ -5,31 +5,15 @@ import os
 import pty
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
-from typing import Any
 
-CLARO, SUBJECT, PLAIN_LOADER = os.environ["CLARO"], os.environ["SUBJECT"], os.environ["PLAIN_LOADER"]
+from run_case import CLARO, SUBJECT, Case
+
+PLAIN_LOADER = os.environ["PLAIN_LOADER"]
 SYSTEM_LOADER = "/usr/lib/x86_64-linux-gnu/libOpenCL.so.1"
 FRONTS: list[list[str]] = [[], ["--layer-only"]]
 ASK_FOR_PLATFORMS = "import ctypes, sys; print(ctypes.CDLL(sys.argv[1]).clGetPlatformIDs(0, None, None))"
-
-
-class Case(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-
-    def claro(self, *words: str, status: int = 0, **environment: str) -> None:
-        path = self.folder / "report.json"
-        result = subprocess.run([CLARO, "run", "--json", path, *words], capture_output=True, errors="replace",
-                                env={**os.environ, **environment}, timeout=60)
-        self.assertEqual(result.returncode, status, result.stderr)
-        self.out, self.err = result.stdout, result.stderr
-        self.report: Any = json.loads(path.read_text())
-
-    def findings(self, *keys: str) -> list[tuple[Any, ...]]:
-        return [tuple(each[key] for key in keys) for each in self.report["findings"] if each["kind"] != "probe"]
 
 
 class Attaching(Case):

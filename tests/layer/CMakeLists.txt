@@ -1,4 +1,4 @@
-claro_test(layer_test DEPENDS claro_findings)
+claro_test(layer_test DEPENDS claro_order)
 target_compile_definitions(layer_test PRIVATE CLARO_LAYER="$<TARGET_FILE:claro_layer>")
 add_dependencies(layer_test claro_layer)
 

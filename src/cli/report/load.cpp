@@ -228,6 +228,7 @@ class Loader {
       } else if (key == "root" || key == "number" || key == "parent") {
         value.read(key == "root" ? root : key == "number" ? number : parent);
       } else {
+        if (key == "unfinished") ++info_.unfinished_commands;
         value.write(shared_.separate().text(key).raw(":"));
       }
     });

@@ -14,6 +14,8 @@ struct Attachment {
   std::vector<std::string> build_options;
   bool fix = false;
   bool layer_only = false;  ///< leave the dynamic linker alone
+  bool waits_only = false;  ///< follow commands to explain a hang, and not for the host checks
+  std::optional<double> timeout_seconds;
 };
 
 /// Whether the file at `path` links a sanitizer that has too much thread-local data to start under LD_AUDIT.

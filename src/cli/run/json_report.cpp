@@ -11,7 +11,8 @@ using Json = nlohmann::ordered_json;
 constexpr int kFormatVersion = 1;
 
 const char* name_of(layer::Kind kind) {
-  constexpr const char* kNames[] = {"error", "probe", "warning", "fixed", "leak", "use_after_release", "kernel_fault"};
+  constexpr const char* kNames[] = {"error",        "probe",     "warning", "fixed", "leak", "use_after_release",
+                                    "kernel_fault", "host_fault"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -24,8 +25,29 @@ Json describe(const Caller& caller) {
   return {{"function", or_null(caller.function)},
           {"file", or_null(caller.source)},
           {"line", or_null(caller.line)},
-          {"binary", caller.address.file},
-          {"offset", caller.address.offset}};
+          {"binary", caller.address.script ? Json() : Json(caller.address.file)},
+          {"offset", caller.address.script ? Json() : Json(caller.address.offset)}};
+}
+
+Json describe(const Callers& callers) {
+  Json list = Json::array();
+  for (const Caller& caller : callers) list.push_back(describe(caller));
+  return list;
+}
+
+Json describe(const WaitingCall& call) {
+  Json chain = Json::array();
+  for (const WaitingCall::Step& step : call.chain)
+    chain.push_back({{"what", step.what}, {"kernel", or_null(step.kernel)}, {"stack", describe(step.callers)}});
+  return {{"pid", call.process},
+          {"thread", call.thread},
+          {"call", call.call},
+          {"stack", describe(call.callers)},
+          {"waits_for", chain}};
+}
+
+Json describe(const Suppression& suppression) {
+  return {{"place", suppression.place}, {"reason", or_null(suppression.reason)}};
 }
 
 Json describe(const abi::ItemAction& action, size_t dimensions) {
@@ -71,7 +93,10 @@ Json describe(const Entry& entry) {
           {"cause", or_null(entry.cause)},
           {"count", entry.count},
           {"pid", entry.process},
-          {"caller", entry.caller ? describe(*entry.caller) : Json()},
+          {"caller", entry.callers.empty() ? Json() : describe(entry.callers.front())},
+          {"stack", describe(entry.callers)},
+          {"other_stack", entry.related_role.empty() ? Json() : describe(entry.related_callers)},
+          {"suppression", entry.suppression ? describe(*entry.suppression) : Json()},
           {"fault", entry.fault ? describe(*entry.fault) : Json()}};
 }
 
@@ -95,11 +120,16 @@ std::string to_json(const Ledger& ledger, const std::vector<std::string>& comman
                        {"command", command},
                        {"exit_status", outcome.signal == 0 ? Json(outcome.exit_status) : Json()},
                        {"signal", or_null(outcome.signal)},
+                       {"stopped_at", !outcome.stop                      ? Json()
+                                      : outcome.stop == Stop::at_timeout ? Json("timeout")
+                                                                         : Json("finding")},
                        {"attached", !ledger.processes.empty()},
                        {"processes", describe_each(ledger.processes)},
                        {"notices", ledger.notices},
                        {"unchecked", ledger.unchecked},
-                       {"findings", describe_each(ledger.entries)}};
+                       {"findings", describe_each(ledger.entries)},
+                       {"suppressed", describe_each(ledger.suppressed)},
+                       {"waiting", describe_each(ledger.waiting)}};
   return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

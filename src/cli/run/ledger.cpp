@@ -10,11 +10,14 @@ namespace claro::cli {
 
 using layer::FindingId, layer::Kind;
 
+/// A fault is shown for this many places that launch its kernel, and then only counted.
+constexpr size_t kMostLaunchSites = 10;
+
 size_t Ledger::problems() const {
   return std::ranges::count_if(entries, [](const Entry& entry) { return entry.kind != Kind::probe; });
 }
 
-bool Ledger::has_kernel_faults() const { return std::ranges::count(entries, Kind::kernel_fault, &Entry::kind) != 0; }
+bool Ledger::has(Kind kind) const { return std::ranges::count(entries, kind, &Entry::kind) != 0; }
 
 FindingId Recorder::hear(const layer::Message& message) {
   if (const auto* found = std::get_if<layer::Found>(&message.news)) return record(*found, message.process);
@@ -22,6 +25,10 @@ FindingId Recorder::hear(const layer::Message& message) {
     notice(told->text);
   } else if (const auto* gap = std::get_if<layer::Unchecked>(&message.news)) {
     leave_unchecked(gap->what);
+  } else if (const auto* waits = std::get_if<layer::Waits>(&message.news)) {
+    waits_[message.process] = *waits;
+  } else if (const auto* kernel = std::get_if<layer::CheckedKernel>(&message.news)) {
+    checked_kernels_.insert(kernel->name);
   } else if (std::get<layer::Milestone>(message.news) == layer::Milestone::attached) {
     ledger_.processes.push_back({message.process, message.program});
   } else {
@@ -54,7 +61,7 @@ void Recorder::suspect_probes(const layer::Counters& counters, bool has_failed) 
     if (!is_search) --queries_left;
     has_searched |= is_search;
     entry.shown = true;
-    entry.caller = symbols_.caller(entry.stack);
+    entry.callers = symbols_.callers(entry.stack);
   }
   // A program that lists all devices and picks by type makes no call that fails.
   if (has_failed && !has_searched && !counters.has_context && counters.device_types != 0 &&
@@ -66,35 +73,84 @@ void Recorder::suspect_probes(const layer::Counters& counters, bool has_failed) 
 
 FindingId Recorder::record(const layer::Found& found, int process) {
   if (manner_ == Manner::quiet && found.finding.kind == Kind::leak) return layer::kMostFindings;
+  if (found.finding.fault && !is_selected(found.finding.fault->kernel)) return layer::kMostFindings;
   layer::Found once = found;
   once.finding.count = 1;
-  const Bytes key = once.finding.fault ? once.finding.fault->identity() + once.finding.rule : encode(once);
+  const Bytes fault = once.finding.fault ? once.finding.fault->identity() + once.finding.rule : Bytes();
+  const Bytes key = fault.empty() ? encode(once) : fault + encode(once.stack);
   if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+  // One that was suppressed must not hide the others.
+  std::vector<FindingId>& sites = launch_sites_[fault];
+  if (sites.size() == kMostLaunchSites) return sites.front();
   const auto id = static_cast<FindingId>(ledger_.entries.size() + 1);
   if (id >= layer::kMostFindings) {
     notice("there are too many different findings; the rest are left out");
     return id;
   }
-  if (!ledger_.find(once.finding.cause)) once.finding.cause = layer::kNoFinding;
+  if (!find(once.finding.cause)) once.finding.cause = layer::kNoFinding;
   ids_[key] = id;
-  Entry& entry = ledger_.entries.emplace_back(Entry{once.finding, id, process, found.stack});
+  Entry& entry = ledger_.entries.emplace_back(
+      Entry{once.finding, id, process, found.stack, found.related_role, found.related_stack});
   if (entry.kind != Kind::probe) show(entry);
+  if (entry.fault && !entry.suppression) sites.push_back(id);
   return id;
 }
 
 void Recorder::show(Entry& entry) {
   if (std::exchange(entry.shown, true)) return;
   if (entry.kind == Kind::probe) entry.kind = Kind::error;  // the program went on as if the answer had been yes
-  if (Entry* cause = ledger_.find(entry.cause)) show(*cause);
-  entry.caller = symbols_.caller(entry.stack);
-  if (entry.kind != Kind::leak && manner_ == Manner::aloud) print_finding(entry);
+  Entry* cause = find(entry.cause);
+  if (cause) show(*cause);
+  const Callers frames = symbols_.all_frames(entry.stack);
+  entry.callers = own_frames(frames);
+  entry.related_callers = symbols_.callers(entry.related_stack);
+  const auto& suppressions = selection_.suppressions;
+  const auto match = std::ranges::find_if(suppressions, [&](const auto& each) { return each.matches(entry, frames); });
+  if (match != suppressions.end())
+    entry.suppression = *match;
+  else if (cause)
+    entry.suppression = cause->suppression;
+  if (entry.suppression || entry.kind == Kind::leak) return;
+  ledger_.has_reason_to_stop |= entry.kind != Kind::fixed;
+  if (manner_ == Manner::aloud) print_finding(entry);
+}
+
+bool Recorder::is_selected(const std::string& kernel) const {
+  return selection_.kernels.empty() ||
+         std::ranges::any_of(selection_.kernels, [&](const std::string& each) { return names_kernel(each, kernel); });
+}
+
+void Recorder::note_filter_gaps() {
+  for (const std::string& pattern : selection_.kernels) {
+    if (std::ranges::any_of(checked_kernels_, [&](const std::string& each) { return names_kernel(pattern, each); }))
+      continue;
+    notice(cat("no kernel that the program launched matches '", pattern, "'"));
+    ledger_.has_unused_filter = true;
+  }
+  const auto left_out = std::ranges::count_if(checked_kernels_, [&](const auto& each) { return !is_selected(each); });
+  if (left_out != 0) leave_unchecked(cat(counted(left_out, "kernel"), " that --kernel leaves out"));
+}
+
+std::vector<WaitingCall> Recorder::waiting_calls() {
+  std::vector<WaitingCall> calls;
+  for (const auto& [process, waits] : waits_) {
+    for (const layer::Wait& wait : waits.all) {
+      WaitingCall& call = calls.emplace_back(process, wait.thread, wait.call, symbols_.callers(wait.stack));
+      for (const layer::Awaited& step : wait.chain)
+        call.chain.push_back({step.what, step.kernel, symbols_.callers(step.stack)});
+    }
+  }
+  return calls;
 }
 
 Ledger Recorder::close(const layer::Counters& counters, bool locate_probes) && {
-  for (Entry& entry : ledger_.entries) {
+  for (Entry& entry : std::exchange(ledger_.entries, {})) {
     entry.count = std::max<uint64_t>(counters.times.at(entry.id), 1);
-    if (locate_probes && !entry.shown) entry.caller = symbols_.caller(entry.stack);
+    if (locate_probes && !entry.shown) entry.callers = symbols_.callers(entry.stack);
+    (entry.suppression ? ledger_.suppressed : ledger_.entries).push_back(std::move(entry));
   }
+  note_filter_gaps();
+  ledger_.waiting = waiting_calls();
   return std::move(ledger_);
 }
 

@@ -3,17 +3,40 @@
 // All that the processes of one run have reported.
 
 #include <map>
+#include <set>
 
-#include "cli/run/symbols.h"
+#include "cli/run/suppressions.h"
 
 namespace claro::cli {
 
 struct Entry : layer::Finding {
   layer::FindingId id = layer::kNoFinding;
   int process = 0;  ///< the first that reported it
-  std::vector<layer::CodeAddress> stack;
-  std::optional<Caller> caller;
+  layer::Stack stack;
+  std::string related_role;
+  layer::Stack related_stack;
+  Callers callers, related_callers;
   bool shown = false;
+  std::optional<Suppression> suppression;  ///< that matches it
+};
+
+struct WaitingCall {
+  struct Step {
+    std::string what, kernel;
+    Callers callers;
+  };
+
+  int process = 0, thread = 0;
+  std::string call;
+  Callers callers;
+  std::vector<Step> chain;
+};
+
+/// Which findings count, and what follows from one.
+struct Selection {
+  std::vector<Suppression> suppressions;
+  std::vector<std::string> kernels;  ///< patterns; none stand for all
+  bool stops_at_first = false;
 };
 
 struct Process {
@@ -29,17 +52,18 @@ struct Process {
 };
 
 struct Ledger {
-  std::vector<Entry> entries;  ///< in the order of their ids
+  std::vector<Entry> entries;     ///< in the order of their ids
+  std::vector<Entry> suppressed;  ///< they move here at the end
+  std::vector<WaitingCall> waiting;
   std::vector<Process> processes;
   std::vector<std::string> notices;
   std::vector<std::string> unchecked;  ///< what the tools did not look at
-
-  /// Null for an id that was never given out.
-  Entry* find(layer::FindingId id) { return id - 1 < entries.size() ? &entries[id - 1] : nullptr; }
+  bool has_reason_to_stop = false;     ///< a finding that was shown at once, and not fixed
+  bool has_unused_filter = false;      ///< a pattern of --kernel matched no kernel
 
   /// Findings other than probes.
   [[nodiscard]] size_t problems() const;
-  [[nodiscard]] bool has_kernel_faults() const;
+  [[nodiscard]] bool has(layer::Kind kind) const;
 };
 
 /// Fills a ledger, and shows each finding on standard error the first time that it arrives.
@@ -48,12 +72,17 @@ class Recorder {
   /// A quiet one shows only notices, and ignores leaks.
   enum class Manner { aloud, quiet };
 
-  explicit Recorder(Manner manner = Manner::aloud) : manner_(manner) {}
+  explicit Recorder(Manner manner = Manner::aloud, Selection selection = {})
+      : manner_(manner), selection_(std::move(selection)) {}
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   layer::FindingId hear(const layer::Message& message);
   void notice(const std::string& text);
   void leave_unchecked(const std::string& what);
+
+  [[nodiscard]] bool wants_stop() const { return selection_.stops_at_first && ledger_.has_reason_to_stop; }
+  /// As their processes last told.
+  std::vector<WaitingCall> waiting_calls();
 
   /// If the program has failed or made no context: marks the probes as shown that may have made it give up, and finds
   /// their callers.
@@ -65,9 +94,17 @@ class Recorder {
  private:
   layer::FindingId record(const layer::Found& found, int process);
   void show(Entry& entry);
+  /// Null for an id that was never given out.
+  Entry* find(layer::FindingId id) { return id - 1 < ledger_.entries.size() ? &ledger_.entries[id - 1] : nullptr; }
+  [[nodiscard]] bool is_selected(const std::string& kernel) const;
+  void note_filter_gaps();
 
   Manner manner_;
+  Selection selection_;
   Ledger ledger_;
+  std::map<int, layer::Waits> waits_;
+  std::set<std::string> checked_kernels_;
+  std::map<Bytes, std::vector<layer::FindingId>> launch_sites_;  ///< of each fault
   std::map<Bytes, layer::FindingId> ids_;
   Symbols symbols_;
 };

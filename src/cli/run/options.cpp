@@ -26,6 +26,15 @@ std::function<std::vector<std::string>()> define_program(CLI::App& command, Atta
       ->type_name("TEXT")
       ->allow_extra_args(false)
       ->check([](const std::string& text) { return split_words(text).unclosed.empty() ? "" : "a quote is left open"; });
+  command
+      .add_option("--timeout", attachment.timeout_seconds,
+                  "Kill the program after this long, and say what it waits for")
+      ->type_name("SECONDS")
+      ->check([](const std::string& text) {
+        constexpr double kMostSeconds = 1e9;
+        const double seconds = std::strtod(text.c_str(), nullptr);
+        return seconds > 0 && seconds <= kMostSeconds ? "" : "give a positive number of seconds, up to 1e9";
+      });
   command.add_flag("--layer-only", attachment.layer_only, "Attach through OPENCL_LAYERS alone, without LD_AUDIT");
   // CLI11 would split an argument such as "[a,b]" if the list were open-ended.
   constexpr int kMostWords = 1 << 24;
@@ -51,6 +60,21 @@ Action define_run(CLI::App& command) {
                 "Run on Claro's CPU device, and find bugs in kernels; --check=races adds races on global memory")
       ->check(CLI::IsMember(std::vector<std::string>(settings::kCheckLevels.begin(), settings::kCheckLevels.end())))
       ->option_text("[=races]");
+  command.add_option("--kernel", options->kernels, "With --check, report only the faults of these kernels")
+      ->type_name("PATTERN")
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->needs("--check");
+  command.add_flag("--no-host-checks", options->attachment.waits_only,
+                   "Do not look for races between commands, or at the host's use of their memory");
+  command
+      .add_option("--suppressions", options->suppression_files, "Keep quiet about the findings that this file names")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command.add_flag("--no-shipped-suppressions", options->ignores_shipped_suppressions,
+                   "Report the known findings in other people's code too");
+  command.add_flag("--stop-at-first", options->stops_at_first,
+                   "Kill the program at its first finding, and exit with 1");
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
   return [options, words = define_program(command, options->attachment)] {

@@ -6,8 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <climits>
+
 #include "cli/drivers.h"
+#include "cli/run/descendants.h"
 #include "cli/run/system_call.h"
+#include "support/waiting.h"
 
 namespace claro::cli {
 
@@ -27,7 +32,9 @@ void require_program(const std::string& name) {
   throw CannotRun(error, std::generic_category(), "cannot run " + name);
 }
 
-Program::Program(std::vector<std::string> command) {
+Program::Program(std::vector<std::string> command, std::optional<double> timeout_seconds) {
+  if (timeout_seconds)
+    timeout_ = Clock::now() + std::chrono::ceil<Clock::duration>(std::chrono::duration<double>(*timeout_seconds));
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (std::string& word : command) arguments.push_back(word.data());
@@ -64,16 +71,40 @@ std::optional<Outcome> Program::attend() {
     pass_on(static_cast<int>(arrived.ssi_signo), static_cast<pid_t>(arrived.ssi_pid));
 
   int status = 0;
-  if (waitpid(id_, &status, WNOHANG | WUNTRACED) != id_) return std::nullopt;
+  if (waitpid(id_, &status, stop_ ? 0 : WNOHANG | WUNTRACED) != id_) {
+    if (timeout_ && Clock::now() >= *timeout_) stop(Stop::at_timeout);
+    return std::nullopt;
+  }
   if (WIFEXITED(status)) return Outcome{.exit_status = WEXITSTATUS(status)};
-  if (WIFSIGNALED(status)) return Outcome{.signal = WTERMSIG(status)};
+  if (WIFSIGNALED(status)) return Outcome{.signal = WTERMSIG(status), .stop = stop_};
   witness_->wake_us_with_program(true);
   suffer(WSTOPSIG(status));
   witness_->wake_us_with_program(false);
   return std::nullopt;
 }
 
+int Program::milliseconds_to_next_alarm() const {
+  if (!timeout_ && !after_interrupt_) return -1;
+  constexpr Clock::time_point kNever = Clock::time_point::max();
+  const Clock::duration left = std::min(timeout_.value_or(kNever), after_interrupt_.value_or(kNever)) - Clock::now();
+  return std::clamp<int64_t>(std::chrono::ceil<std::chrono::milliseconds>(left).count(), 0, INT_MAX);
+}
+
+bool Program::has_outlived_interrupt() {
+  if (!after_interrupt_ || Clock::now() < *after_interrupt_) return false;
+  after_interrupt_.reset();
+  return true;
+}
+
+void Program::stop(Stop reason) {
+  if (stop_) return;
+  stop_ = reason;
+  kill_with_descendants(id_);
+}
+
 void Program::pass_on(int signal, pid_t sender) {
+  constexpr std::chrono::milliseconds kTimeToEnd{500};
+  if (signal == SIGINT) after_interrupt_ = Clock::now() + kTimeToEnd;
   if (signal == SIGCHLD || sender == getpid() || sender == witness_->id()) return;
   const bool whole_group = witness_->also_got(signal);
   if (sender == id_) {

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <csignal>
 #include <optional>
 #include <string>
@@ -22,10 +23,14 @@ struct CannotRun : std::system_error {
   [[nodiscard]] int exit_status() const { return code() == std::errc::no_such_file_or_directory ? 127 : 126; }
 };
 
+/// Why `claro` killed a program.
+enum class Stop : uint8_t { at_timeout, at_finding };
+
 /// How a program ended.
 struct Outcome {
   int exit_status = 0;
   int signal = 0;  ///< if one killed it
+  std::optional<Stop> stop;
 };
 
 /// Throws CannotRun if `name` is plainly no program, before that mistake costs an earlier run's output.
@@ -35,7 +40,7 @@ class Program {
  public:
   /// Starts it with this process's environment. From here on signals to this process are the program's.
   /// Throws CannotRun.
-  explicit Program(std::vector<std::string> command);
+  explicit Program(std::vector<std::string> command, std::optional<double> timeout_seconds = {});
 
   /// Readable when there is something for `attend` to do.
   [[nodiscard]] int events() const { return signals_.get(); }
@@ -43,12 +48,24 @@ class Program {
   /// Passes signals on, and stops while the program is stopped. Empty while the program lives.
   std::optional<Outcome> attend();
 
+  /// Until `attend` or `has_outlived_interrupt` is due; -1 for never.
+  [[nodiscard]] int milliseconds_to_next_alarm() const;
+  /// True once for each SIGINT that has not ended it within a moment.
+  bool has_outlived_interrupt();
+
+  /// Kills it and its descendants.
+  void stop(Stop reason);
+
  private:
+  using Alarm = std::optional<std::chrono::steady_clock::time_point>;
+
   void pass_on(int signal, pid_t sender);
 
   FileDescriptor signals_;
   pid_t id_ = 0;
   std::optional<GroupWitness> witness_;
+  Alarm timeout_, after_interrupt_;
+  std::optional<Stop> stop_;
 };
 
 /// Takes the signal's default action, as if it were neither blocked nor ignored.

@@ -40,20 +40,34 @@ bool is_report(std::string_view start) {
   return start.starts_with("{\n  \"version\": ") && start.find(",\n  \"command\": [") != std::string_view::npos;
 }
 
+Selection selection_for(const RunOptions& options) {
+  Selection selection{.kernels = options.kernels, .stops_at_first = options.stops_at_first};
+  std::vector<std::string> files = options.suppression_files;
+  if (!options.ignores_shipped_suppressions && std::filesystem::exists(shipped_suppressions_path()))
+    files.push_back(shipped_suppressions_path());
+  for (const std::string& file : files)
+    std::ranges::move(read_suppressions(file), std::back_inserter(selection.suppressions));
+  return selection;
+}
+
 Outcome run_and_report(const RunOptions& options) {
+  Selection selection = selection_for(options);
   const auto path =
       options.json_file ? std::optional(output_file("--json", *options.json_file, is_report)) : std::nullopt;
   require_program(options.command.front());
   if (path) spare_inputs(*path, is_report, options.command);
+  if (path) check_output(*path, NamedBy::user, is_report, options.suppression_files);
   std::optional<ReportFile> json;
   if (path) json.emplace(*path);
   const TemporaryFolder folder;
   const Listener listener(folder.path());
-  Recorder recorder;
+  Recorder recorder(Recorder::Manner::aloud, std::move(selection));
+  if (options.attachment.waits_only)
+    recorder.leave_unchecked("races between commands and the host's use of their memory, for --no-host-checks");
   prepare_attachment(options.attachment, options.command.front(), folder.path(), recorder);
 
   await_crashes(folder.path());
-  Program program(options.command);
+  Program program(options.command, options.attachment.timeout_seconds);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
@@ -66,7 +80,9 @@ Outcome run_and_report(const RunOptions& options) {
 
   // A run that saw nothing has not shown that nothing is wrong.
   const bool unchecked = ledger.processes.empty() && outcome.exit_status == kFine;
-  if (ledger.has_kernel_faults() || (options.strict && (ledger.problems() != 0 || unchecked)))
+  if (ledger.has(layer::Kind::kernel_fault) || (settings::kCheck.get() && ledger.has(layer::Kind::host_fault)) ||
+      (options.stops_at_first && ledger.has_reason_to_stop) ||
+      (options.strict && (ledger.problems() != 0 || unchecked || ledger.has_unused_filter)))
     outcome.exit_status = kProblemFound;
   return outcome;
 }

@@ -11,6 +11,8 @@ struct RunOptions {
   std::vector<std::string> command;
   Attachment attachment;
   bool strict = false;
+  std::vector<std::string> suppression_files, kernels;
+  bool ignores_shipped_suppressions = false, stops_at_first = false;
   std::optional<std::string> json_file;
 };
 

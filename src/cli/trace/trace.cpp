@@ -98,8 +98,8 @@ trace::Header header_for(const TraceOptions& options) {
 }
 
 trace::Finding finding_of(const Entry& entry) {
-  return {entry.call, entry.code,      entry.kind == layer::Kind::probe,           entry.rule, entry.what,
-          entry.fix,  entry.build_log, entry.caller ? place_of(*entry.caller) : ""};
+  return {entry.call, entry.code,      entry.kind == layer::Kind::probe, entry.rule, entry.what,
+          entry.fix,  entry.build_log, place_of(entry.callers)};
 }
 
 /// Everything that takes room in the temporary folder.
@@ -112,18 +112,20 @@ struct Recording {
   Collector collector;
 };
 
-Outcome run_untraced(const std::vector<std::string>& command) {
-  for (Program program(command);;) {
+Outcome run_untraced(const std::vector<std::string>& command, std::optional<double> timeout_seconds) {
+  for (Program program(command, timeout_seconds);;) {
     pollfd source{program.events(), POLLIN, 0};
-    poll(&source, 1, -1);
+    poll(&source, 1, program.milliseconds_to_next_alarm());
+    program.has_outlived_interrupt();
     if (const std::optional<Outcome> outcome = program.attend()) return *outcome;
   }
 }
 
-Outcome record(Recording& recording, const Attachment& attachment, const std::vector<std::string>& command) {
+Outcome record(Recording& recording, Attachment attachment, const std::vector<std::string>& command) {
   Recorder recorder(Recorder::Manner::quiet);
+  attachment.waits_only = attachment.timeout_seconds.has_value();
   prepare_attachment(attachment, command.front(), recording.folder.path(), recorder);
-  Program program(command);
+  Program program(command, attachment.timeout_seconds);
   yield_to_program();
 
   size_t findings = 0;
@@ -139,6 +141,8 @@ Outcome record(Recording& recording, const Attachment& attachment, const std::ve
   const auto counters = recording.listener.counts();
   for (const Entry& entry : recorder.ledger().entries) ending.finding_counts.push_back(counters->times.at(entry.id));
   recording.collector.finish(ending);
+  if (outcome.signal != 0) print_waits(recorder.waiting_calls());
+  if (outcome.stop) print_notice(stop_notice(*outcome.stop));
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
   for (const std::string& pattern : recording.collector.unused_patterns())
     print_notice(cat("no kernel that the program launched matches '", pattern, "'"));
@@ -161,7 +165,7 @@ Outcome trace_program(const TraceOptions& options) {
     print_notice(cat(error.what(), "; the program runs without a trace"));
   }
   std::signal(SIGXFSZ, programs_handler);
-  if (!recording) return run_untraced(command);
+  if (!recording) return run_untraced(command, options.attachment.timeout_seconds);
 
   const Outcome outcome = record(*recording, options.attachment, command);
   if (!file.is_regular() || file.events() == 0) return outcome;

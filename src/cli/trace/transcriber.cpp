@@ -94,7 +94,7 @@ void Transcriber::add(const layer::StreamHeader& stream, std::string_view record
       case RecordKind::unknown_call:
         return add_unknown_call(stream, head_of<layer::CallRecord>(record), tail_of<layer::CallRecord>(record));
       case RecordKind::command:
-        return add_command(stream.process, head_of<layer::CommandRecord>(record));
+        return take_command(stream.process, head_of<layer::CommandRecord>(record));
       case RecordKind::child:
         return add_child(stream, head_of<layer::ChildRecord>(record), tail_of<layer::ChildRecord>(record));
       case RecordKind::build:
@@ -176,6 +176,12 @@ int Transcriber::row_for(int process, QueueTracks& queue, int64_t start, int64_t
   return row->track;
 }
 
+void Transcriber::take_command(int process, const layer::CommandRecord& command) {
+  if (command.progress != layer::Progress::ended && late_commands_.erase(command.id) == 0)
+    late_commands_[command.id] = {process, command};
+  if (command.progress != layer::Progress::overdue) add_command(process, command);
+}
+
 void Transcriber::add_command(int process, const layer::CommandRecord& command) {
   const std::string_view call = kCallSchemas[command.header.call]->name;
   const bool is_launch = command.dimensions != 0;
@@ -199,9 +205,12 @@ void Transcriber::add_command(int process, const layer::CommandRecord& command) 
     queue.last_end_on_device = std::max(queue.last_end_on_device, ended);
     start = started + offset;
     end = ended + offset;
-  } else if (!queue.rows.empty()) {
+  } else if (!queue.rows.empty() && !queue.has_unfinished) {
     start = end = std::max(start, queue.rows.front().free_from);
   }
+  const bool is_unfinished = command.progress == layer::Progress::overdue;
+  queue.has_unfinished |= is_unfinished;
+  if (is_unfinished) end = std::max(start, clock_.from_ticks(layer::read_ticks(session_)));
 
   const int track = row_for(process, queue, start, end);
   JsonWriter& json = begin_span(is_launch            ? "kernel"
@@ -217,6 +226,7 @@ void Transcriber::add_command(int process, const layer::CommandRecord& command) 
   json.member("queue", command.queue);
   if (command.status != CL_COMPLETE) json.member("error", command.status);
   if (command.bytes != 0) json.member("bytes", command.bytes);
+  if (is_unfinished) json.member("unfinished", true);
   if (command.blocking) json.member("blocking", true);
   if (is_launch)
     write_range(json.member("kernel", command.kernel), command.dimensions, command.global.data(), command.local.data(),
@@ -271,6 +281,8 @@ void Transcriber::add_kernel(int process, const trace::Kernel& kernel) {
 }
 
 void Transcriber::finish() {
+  for (const auto& [id, late] : late_commands_)
+    if (late.second.progress == layer::Progress::overdue) add_command(late.first, late.second);
   for (const trace::Resources& resources : find_nvidia_registers(nvidia_kernels_)) file_.add_metadata(resources);
 }
 

@@ -44,10 +44,12 @@ class Transcriber {
     std::map<int, int> children;  ///< by the thread that ran them
     DeviceClock clock;
     uint64_t last_end_on_device = 0;
+    bool has_unfinished = false;
   };
 
   void add_call(const layer::StreamHeader& stream, std::string_view bytes);
   void add_unknown_call(const layer::StreamHeader& stream, const layer::CallRecord& call, std::string_view name);
+  void take_command(int process, const layer::CommandRecord& command);
   void add_command(int process, const layer::CommandRecord& command);
   void add_child(const layer::StreamHeader& stream, const layer::ChildRecord& child, std::string_view name);
   void add_build(const layer::StreamHeader& stream, const layer::BuildRecord& build, std::string_view json);
@@ -67,6 +69,8 @@ class Transcriber {
   std::unordered_map<trace::Id, trace::Queue> queues_;
   std::unordered_map<trace::Id, KnownKernel> kernels_;
   std::map<std::pair<int, trace::Id>, QueueTracks> tracks_;
+  /// By id, with their processes: those of whose two records only one has come.
+  std::map<uint64_t, std::pair<int, layer::CommandRecord>> late_commands_;
   std::vector<NvidiaKernel> nvidia_kernels_;
   int tracks_made_ = 0;
 };

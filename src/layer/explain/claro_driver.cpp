@@ -1,8 +1,10 @@
 #include "layer/explain/claro_driver.h"
 
+#include <bit>
 #include <memory>
 #include <utility>
 
+#include "abi/launch_site.h"
 #include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
 #include "layer/explain/vendor.h"
@@ -34,6 +36,11 @@ rules::Caller hear(const char* call, const char* rule, const char* what, const c
   return rules::Caller::application;
 }
 
+constinit thread_local CallSite site_of_fault;
+constexpr abi::LaunchSiteHooks kLaunchSiteHooks{
+    []() noexcept { return std::bit_cast<const void*>(site_of_launch); },
+    [](const void* site) noexcept { site_of_fault = std::bit_cast<CallSite>(site); }};
+
 void hear_fault(const char* bytes, size_t size) noexcept {
   on_the_side([&] {
     if (const auto told = decode<abi::FaultReport>({bytes, size}))
@@ -44,7 +51,7 @@ void hear_fault(const char* bytes, size_t size) noexcept {
               .fix = told->fix,
               .count = told->count,
               .fault = told->fault},
-             CallSite());
+             site_of_fault);
   });
 }
 
@@ -68,6 +75,8 @@ void listen_to_claro() {
       if (const auto listen = extension<rules::ListenFunction>(platform, rules::kListenFunction)) listen(hear);
       if (const auto listen = extension<abi::ListenToFaultsFunction>(platform, abi::kListenToFaultsFunction))
         listen(hear_fault);
+      if (const auto keep = extension<abi::LaunchSitesFunction>(platform, abi::kLaunchSitesFunction))
+        keep(&kLaunchSiteHooks);
       ask_about_crashes(extension<abi::RunningKernelFunction>(platform, abi::kRunningKernelFunction));
     }
   });

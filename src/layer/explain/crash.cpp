@@ -3,20 +3,15 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
-#include <ucontext.h>
 #include <unistd.h>
 
-#include <array>
-#include <csignal>
-
+#include "layer/explain/signals.h"
 #include "layer/explain/vendor.h"
-#include "layer/protocol.h"
+#include "layer/report/supervisor.h"
 #include "support/settings.h"
 
 namespace claro::layer {
 namespace {
-
-constexpr std::array kSignals{SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 
 /// Some language runtimes fault all the time, and handle it.
 constexpr int kMostDoubtfulNotes = 8;
@@ -32,11 +27,11 @@ constinit std::atomic<const char*> last_launched = nullptr;
 constinit std::atomic<abi::RunningKernelFunction> claros_kernel = nullptr;
 constinit std::atomic<int> doubtful_notes = 0;
 const char* notes_file = nullptr;
-std::array<struct sigaction, kSignals.size()> earlier_actions;
 
 const char* remember(const std::string& name) {
   for (const Launched* each = launched; each; each = each->earlier)
     if (each->name == name) return each->name.c_str();
+  if (settings::kCheck.get()) tell_supervisor(CheckedKernel{name});
   auto* added = new Launched{name, launched};
   while (!launched.compare_exchange_weak(added->earlier, added)) continue;
   return added->name.c_str();
@@ -65,21 +60,12 @@ std::optional<CrashNote> blame(void* instruction) {
   return std::nullopt;
 }
 
-void note_and_pass_on(int signal, siginfo_t* info, void* context) {
-  const int programs_errno = errno;
-  const bool is_fault = info->si_code > 0;  // and not a signal that somebody sent
-  auto* instruction = reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
-  if (const auto note = is_fault ? blame(instruction) : std::nullopt) {
+bool note_crash(const siginfo_t&, const void* instruction) {
+  if (const auto note = blame(const_cast<void*>(instruction))) {
     const FileDescriptor file(open(notes_file, O_WRONLY | O_APPEND | O_CLOEXEC));
     std::ignore = write(file.get(), &*note, sizeof *note);
   }
-  errno = programs_errno;
-
-  const struct sigaction& earlier = earlier_actions[std::ranges::find(kSignals, signal) - kSignals.begin()];
-  if (earlier.sa_handler != SIG_DFL)
-    return earlier.sa_flags & SA_SIGINFO ? earlier.sa_sigaction(signal, info, context) : earlier.sa_handler(signal);
-  sigaction(signal, &earlier, nullptr);
-  if (!is_fault) raise(signal);  // a fault comes again by itself
+  return false;
 }
 
 /// False if nobody would read the notes.
@@ -87,14 +73,7 @@ bool install_handlers() {
   const std::optional<std::string> folder = settings::kRunFolder.get();
   notes_file = (new std::string(cat(folder.value_or(""), '/', kCrashesFile)))->c_str();
   if (!folder || access(notes_file, W_OK) != 0) return false;
-  for (size_t index = 0; index < kSignals.size(); ++index) {
-    sigaction(kSignals[index], nullptr, &earlier_actions[index]);
-    struct sigaction own = earlier_actions[index];
-    if (own.sa_handler == SIG_IGN) continue;
-    own.sa_sigaction = note_and_pass_on;
-    own.sa_flags |= SA_SIGINFO;
-    sigaction(kSignals[index], &own, nullptr);
-  }
+  for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) listen_for(signal, note_crash);
   return true;
 }
 

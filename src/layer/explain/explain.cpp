@@ -216,7 +216,7 @@ class Wrapper<Which, Result (*)(Parameters...)> {
     } else if constexpr (kIs<call::clSetKernelArg>) {
       std::apply(argument_set, arguments_);
     } else if constexpr (kSetsPointer) {
-      argument_set(argument<0>(), argument<1>(), 0, nullptr);
+      pointer_set(argument<0>(), argument<1>(), Argument::of(argument<2>()).bits);
     } else if constexpr (kIs<call::clFinalizeCommandBufferKHR>) {
       if (Object* buffer = objects::find(argument<0>())) buffer->command_buffer.is_finalized = true;
     } else if constexpr (kRebuilds) {

@@ -63,6 +63,12 @@ inline void argument_set(cl_kernel kernel, cl_uint index, size_t size, const voi
                              .generation = memory ? memory->generation.load(std::memory_order_relaxed) : 0};
 }
 
+inline void pointer_set(cl_kernel kernel, cl_uint index, uintptr_t address) {
+  if (KernelState* state = objects::kernel_state(kernel); state && index < state->arguments.size())
+    state->arguments[index] = {
+        .set = true, .takes_any_value = state->arguments[index].takes_any_value, .address = address};
+}
+
 inline void argument_refused(cl_kernel kernel, cl_uint index, FindingId refusal) {
   if (KernelState* state = objects::kernel_state(kernel); state && index < state->arguments.size())
     state->arguments[index].refusal = refusal;

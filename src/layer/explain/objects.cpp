@@ -33,7 +33,7 @@ Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept
   object->lent.store(false, kRelaxed);
   object->failed_build.store(kNoFinding, kRelaxed);
   object->maker = &maker;
-  object->site = CallSite::here();
+  object->site = type == ObjectType::event ? CallSite::native() : CallSite::here();  // scripts do not leak events
   object->process = forks;
   object->program.store(nullptr, kRelaxed);
   object->kernel.reset();

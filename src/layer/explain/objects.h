@@ -31,6 +31,7 @@ struct SetArgument {
   size_t local_bytes = 0;
   const Object* memory = nullptr;  ///< the memory object whose handle the value equals
   uint32_t generation = 0;         ///< of `memory`, at that time
+  uintptr_t address = 0;           ///< if it was set to a pointer
 
   [[nodiscard]] bool dangles() const;
 };
@@ -112,4 +113,12 @@ std::atomic<FindingId>& failed_creation(ObjectType type);
 extern std::atomic<cl_uint> platforms_taken;
 
 }  // namespace objects
+
+/// Of the arguments of clEnqueueCommandBufferKHR. Null if they name none.
+inline cl_command_queue queue_of_replay(cl_uint count, const cl_command_queue* queues, cl_command_buffer_khr buffer) {
+  if (count > 0 && queues) return *queues;
+  const Object* object = objects::find(buffer, ObjectType::command_buffer);
+  return object ? object->command_buffer.queue.load() : nullptr;
+}
+
 }  // namespace claro::layer

@@ -12,26 +12,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 using Tokens = std::vector<std::string_view>;
 
-/// Words, single characters and the ends of lines, without comments, literals and blanks.
-Tokens tokens_of(std::string_view rest) {
-  Tokens tokens;
-  while (!rest.empty()) {
-    size_t length = 1;
-    if (rest.starts_with("//")) {
-      length = rest.find('\n');
-    } else if (rest.starts_with("/*")) {
-      length = std::min(rest.find("*/", 2), rest.size()) + 2;
-    } else if ((rest[0] == '"' || rest[0] == '\'') && literal_length(rest) != kNowhere) {
-      length = literal_length(rest);
-    } else if (rest[0] > ' ' || rest[0] == '\n') {
-      length = std::max<size_t>(std::ranges::find_if_not(rest, is_word_character) - rest.begin(), 1);
-      tokens.push_back(rest.substr(0, length));
-    }
-    rest.remove_prefix(std::min(length, rest.size()));
-  }
-  return tokens;
-}
-
 /// The tokens of each macro, and of each function or block at program scope, by its name.
 std::multimap<std::string_view, Tokens> definitions_in(const Tokens& tokens) {
   std::multimap<std::string_view, Tokens> definitions;
@@ -64,6 +44,25 @@ std::multimap<std::string_view, Tokens> definitions_in(const Tokens& tokens) {
 }
 
 }  // namespace
+
+Tokens tokens_of(std::string_view rest) {
+  Tokens tokens;
+  while (!rest.empty()) {
+    size_t length = 1;
+    if (rest.starts_with("//")) {
+      length = rest.find('\n');
+    } else if (rest.starts_with("/*")) {
+      length = std::min(rest.find("*/", 2), rest.size()) + 2;
+    } else if ((rest[0] == '"' || rest[0] == '\'') && literal_length(rest) != kNowhere) {
+      length = literal_length(rest);
+    } else if (rest[0] > ' ' || rest[0] == '\n') {
+      length = std::max<size_t>(std::ranges::find_if_not(rest, is_word_character) - rest.begin(), 1);
+      tokens.push_back(rest.substr(0, length));
+    }
+    rest.remove_prefix(std::min(length, rest.size()));
+  }
+  return tokens;
+}
 
 bool is_word_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';

@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace claro::layer {
 
@@ -11,6 +12,9 @@ bool is_word_character(char c);
 
 /// Removes each backslash that ends a line, as compilers do even if blanks follow it.
 std::string splice_lines(std::string_view text);
+
+/// Words, single characters and the ends of lines, without comments, literals and blanks.
+std::vector<std::string_view> tokens_of(std::string_view rest);
 
 /// The length of the quoted literal that `text` starts with; npos if its line ends first.
 size_t literal_length(std::string_view text);

@@ -56,6 +56,32 @@ class Turn {
   bool taken_ = false;
 };
 
+void write_command(CommandRecord& record) {
+  record.header.bytes = record.dimensions != 0 ? sizeof record : offsetof(CommandRecord, global);
+  write_record(record.header);
+}
+
+/// The record to write, if the watcher has now seen the command so often that it may never end.
+std::optional<CommandRecord> overdue_record(PendingCommand& command) {
+  constexpr uint32_t kOverdue = 3;
+  if (++command.times_seen != kOverdue) return std::nullopt;
+  CommandRecord early = command.record;
+  command.record.progress = Progress::ended_late;
+  early.progress = Progress::overdue;
+  early.timed = false;
+  return early;
+}
+
+void record_overdue(TracedQueue& queue) {
+  uint64_t left = queue.out_of_order.load(kRelaxed) ? kBatch : 1;
+  for (PendingCommand* command = queue.waiting.first; command && left > 0; command = command->next, --left)
+    if (auto record = overdue_record(*command)) write_command(*record);
+  std::unique_lock lock(queue.lock);
+  auto record = queue.blocked ? overdue_record(*queue.blocked) : std::nullopt;
+  lock.unlock();
+  if (record) write_command(*record);
+}
+
 /// False if the command has yet to finish.
 bool try_to_record(PendingCommand& command) {
   CommandRecord& record = command.record;
@@ -69,8 +95,7 @@ bool try_to_record(PendingCommand& command) {
     record.timed = untraced.clGetEventProfilingInfo(command.event, CL_PROFILING_COMMAND_QUEUED + moment,
                                                     sizeof(cl_ulong), &record.times[moment], nullptr) == CL_SUCCESS;
   record.facts = command.observed.facts;
-  record.header.bytes = record.dimensions != 0 ? sizeof record : offsetof(CommandRecord, global);
-  write_record(record.header);
+  write_command(record);
   if (EventNotes* notes = command.event_is_shared ? events.find(command.event) : nullptr)
     notes->held.store(false, kRelaxed);
   untraced.clReleaseEvent(command.event);
@@ -120,10 +145,13 @@ void* watch(void*) {
   for (auto busy = Clock::now(); !exiting && Clock::now() - busy < kWatcherLingers;) {
     std::this_thread::sleep_for(kWatchPeriod);
     queues.for_each([&](TracedQueue& queue) {
-      if (!queue.has_pending.load(kRelaxed)) return;
+      if (!queue.has_pending.load(kRelaxed) && !queue.blocked.load(kRelaxed)) return;
       busy = Clock::now();
       // Once the process is exiting, the driver may be gone at any moment.
-      if (const Turn turn(queue, false); turn && !exiting) harvest_in_turn(queue, true);
+      if (const Turn turn(queue, false); turn && !exiting) {
+        harvest_in_turn(queue, true);
+        record_overdue(queue);
+      }
     });
   }
   watching = exiting.load();
@@ -137,6 +165,7 @@ void forget_in_child() {
     queue.lock.unlock();
     queue.arrived = queue.waiting = queue.spare = {};
     queue.harvester = nullptr;
+    queue.blocked = nullptr;
     queue.has_pending = false;
   });
 }
@@ -209,14 +238,29 @@ PendingCommand* begin_command(TracedQueue* queue, uint16_t call) noexcept {
   }
   if (!command) command = new (std::nothrow) PendingCommand;
   if (!command) return nullptr;
+  command->times_seen = 0;
   command->observed = {.child_ended = record_child};
   command->record = {
       .header = {0, RecordKind::command, call}, .id = new_id(), .queue = queue->id, .timed = queue->profiles};
   return being_enqueued = command;
 }
 
+void note_blocking(TracedQueue& queue, PendingCommand& command) noexcept {
+  command.record.blocking = true;
+  command.record.call_start = command.record.call_end = ticks();
+  queue.blocked.store(&command, std::memory_order_release);
+  if (!watching.load(kRelaxed)) start_watching();
+}
+
+void note_return(TracedQueue& queue, PendingCommand& command) noexcept {
+  const std::scoped_lock lock(queue.lock);
+  PendingCommand* own = &command;
+  queue.blocked.compare_exchange_strong(own, nullptr, kRelaxed);
+}
+
 void abandon_command(TracedQueue& queue, PendingCommand& command) noexcept {
   being_enqueued = nullptr;
+  if (command.record.progress == Progress::ended_late) write_command(command.record);
   const std::scoped_lock lock(queue.lock);
   queue.spare.push(command);
 }

@@ -27,7 +27,8 @@ struct TracedQueue {
   bool profiles = false;
   std::atomic<bool> hides_profiling = false, out_of_order = false;
 
-  SpinLock lock;  ///< guards these three; no OpenCL call is made under it
+  SpinLock lock;                                   ///< guards these four; no OpenCL call is made under it
+  std::atomic<PendingCommand*> blocked = nullptr;  ///< one whose blocking call has not returned
   CommandList arrived, spare;
   uint64_t since_harvest = 0;
   std::atomic<bool> has_pending = false;
@@ -42,6 +43,7 @@ struct PendingCommand {
   CommandRecord record;
   cl_event event;
   bool event_is_shared;  ///< the program has it too
+  uint32_t times_seen;   ///< by the watcher, unfinished
   PendingCommand* next;
 };
 
@@ -59,6 +61,10 @@ abi::ObservedLaunch* observe_launch() noexcept;
 PendingCommand* begin_command(TracedQueue* queue, uint16_t call) noexcept;
 void abandon_command(TracedQueue& queue, PendingCommand& command) noexcept;
 void follow_command(TracedQueue& queue, PendingCommand& command, cl_event event, bool event_is_shared) noexcept;
+
+/// Call them around the driver, if its call blocks.
+void note_blocking(TracedQueue& queue, PendingCommand& command) noexcept;
+void note_return(TracedQueue& queue, PendingCommand& command) noexcept;
 
 /// Records the commands that have finished, and lets go of their events. It waits for another thread that is doing
 /// the same, so that commands cannot pile up behind one that has lost its processor.

@@ -39,12 +39,6 @@ void note_content(cl_program program, const char* origin, cl_uint count, const v
   });
 }
 
-cl_command_queue queue_of_replay(cl_uint count, const cl_command_queue* queues, cl_command_buffer_khr buffer) {
-  if (count > 0 && queues) return *queues;
-  const Object* object = objects::find(buffer, ObjectType::command_buffer);
-  return object ? object->command_buffer.queue.load() : nullptr;
-}
-
 void* wrap_function(cl_platform_id platform, const char* name, void* function);
 
 template <class Which, class Function = Which::Function>
@@ -125,6 +119,9 @@ class Tracer<Which, Result (*)(Parameters...)> {
                       call::clReleaseProgram>)
       harvest_all(kIs<call::clReleaseContext>);
 
+    constexpr uint8_t kBlocking = kSchema.blocking_index();
+    if constexpr (kBlocking != kNoParameter)
+      if (command_ && argument<kBlocking>()) note_blocking(*queue_, *command_);
     record_.start = ticks();
     if constexpr (std::is_void_v<Result>)
       std::apply(next, arguments_);
@@ -133,6 +130,8 @@ class Tracer<Which, Result (*)(Parameters...)> {
     else
       record_.status = std::apply(next, arguments_);
     record_.end = ticks();
+    if constexpr (kBlocking != kNoParameter)
+      if (command_ && argument<kBlocking>()) note_return(*queue_, *command_);
 
     if constexpr (kStatus != kNoParameter) record_.status = *argument<kStatus>();
     if constexpr (kMakesCommand)
@@ -142,12 +141,9 @@ class Tracer<Which, Result (*)(Parameters...)> {
   void describe_command(CommandRecord& command) {
     constexpr uint8_t kSize = kSchema.index_of({"size"}), kRegion = kSchema.index_of({"region"});
     constexpr uint8_t kImage = kSchema.index_of({"image", "src_image", "dst_image"});
-    constexpr uint8_t kBlocking =
-        kSchema.index_of({"blocking_read", "blocking_write", "blocking_map", "blocking_copy"});
     record_.command = command.id;
     command.call_start = record_.start;
     command.call_end = record_.end;
-    if constexpr (kBlocking != kNoParameter) command.blocking = argument<kBlocking>() != CL_FALSE;
     if constexpr (kSize != kNoParameter && !kIs<call::clEnqueueMemAdviseINTEL>) command.bytes = argument<kSize>();
     if constexpr (kRegion != kNoParameter)
       if (argument<kRegion>()) command.bytes = volume(std::span(argument<kRegion>(), 3));

@@ -1,18 +1,15 @@
 #include "layer/findings.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <pthread.h>
 
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <set>
 
+#include "layer/report/locate.h"
 #include "layer/report/supervisor.h"
 #include "rules/failure.h"
 #include "support/cancellation.h"
@@ -23,25 +20,6 @@ namespace {
 
 /// One site that breaks one rule with ever new values is told this often, and then only counted.
 constexpr size_t kMostVariants = 10;
-
-const link_map* file_holding(const void* address) {
-  Dl_info info;
-  void* file = nullptr;
-  return dladdr1(address, &info, &file, RTLD_DL_LINKMAP) ? static_cast<const link_map*>(file) : nullptr;
-}
-
-std::vector<CodeAddress> locate(CallSite site) {
-  const link_map* own = file_holding(reinterpret_cast<const void*>(&locate));
-  std::vector<CodeAddress> stack;
-  for (const uintptr_t address : site.return_addresses()) {
-    const link_map* file = file_holding(reinterpret_cast<const void*>(address - 1));
-    if (!file || file == own) continue;
-    const std::unique_ptr<char, void (*)(void*)> path(
-        realpath(*file->l_name ? file->l_name : "/proc/self/exe", nullptr), std::free);
-    stack.push_back({path ? path.get() : file->l_name, address - file->l_addr});
-  }
-  return stack;
-}
 
 /// So that what the program has printed so far comes before the finding.
 void flush_output() {
@@ -65,12 +43,12 @@ class Journal {
     return journal;
   }
 
-  FindingId record(const Finding& finding, CallSite site) {
+  FindingId record(const Finding& finding, CallSite site, const RelatedSite& related) {
     const Source source{site, finding.kind, finding.code, finding.call, finding.rule};
     const std::string variant = finding.fault ? finding.fault->identity() : finding.what + finding.build_log;
     FindingId id = recall(source, variant);
     if (id == kNoFinding) {
-      id = announce(finding, site);  // unlocked, since it takes the dynamic linker's lock
+      id = announce(finding, site, related);  // unlocked, since it takes the dynamic linker's lock
       const std::lock_guard lock(mutex_);
       told_[source].emplace(variant, id);
     }
@@ -99,10 +77,10 @@ class Journal {
     return has_room ? kNoFinding : variants.begin()->second;
   }
 
-  static FindingId announce(const Finding& finding, CallSite site) {
+  static FindingId announce(const Finding& finding, CallSite site, const RelatedSite& related) {
     const bool shown = finding.kind != Kind::probe;
     if (shown) flush_output();
-    if (const auto id = tell_supervisor(Found{finding, locate(site)})) return *id;
+    if (const auto id = tell_supervisor(Found{finding, locate(site), related.role, locate(related.site)})) return *id;
     if (shown) print_directly(plain_text(finding));
     static std::atomic<FindingId> unheard = kMostFindings;
     return unheard++;
@@ -120,12 +98,14 @@ const Options& options() {
   return chosen;
 }
 
-FindingId report(const Finding& finding, CallSite site) noexcept {
+FindingId report(const Finding& finding, CallSite site) noexcept { return report(finding, site, {}); }
+
+FindingId report(const Finding& finding, CallSite site, const RelatedSite& related) noexcept {
   const DeferCancellation deferred;
   const int programs_errno = errno;
   FindingId id = kNoFinding;
   try {
-    id = Journal::instance().record(finding, site);
+    id = Journal::instance().record(finding, site, related);
   } catch (const std::exception&) {
     std::fputs("claro: out of memory while reporting a finding\n", stderr);
   }

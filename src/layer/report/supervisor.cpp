@@ -56,6 +56,13 @@ std::optional<FindingId> tell_supervisor(decltype(Message::news) news) {
   return decode<FindingId>(receive_message(line.get(), deadline).value_or(""));
 }
 
+bool run_folder_has(const char* file) {
+  const int programs_errno = errno;
+  const bool is_there = faccessat(open_folder().get(), file, F_OK, 0) == 0;
+  errno = programs_errno;
+  return is_there;
+}
+
 void count_finding(FindingId id, const Finding& finding) {
   if (!counters() || id >= kMostFindings) return;
   std::atomic_ref(counters()->times[id]).fetch_add(finding.count, std::memory_order_relaxed);

@@ -12,6 +12,9 @@ namespace claro::layer {
 /// Returns once the news is dealt with. Empty if nobody listens.
 std::optional<FindingId> tell_supervisor(decltype(Message::news) news);
 
+/// Whether the folder of `claro run` or `claro trace` has that file.
+bool run_folder_has(const char* file);
+
 /// Adds to a count that outlives this process.
 void count_finding(FindingId id, const Finding& finding);
 

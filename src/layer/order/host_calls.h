@@ -1,0 +1,12 @@
+#pragma once
+
+// The calls that enqueue nothing, and wait for commands, tell of them, or end the life of what they use.
+
+#include "layer/call.h"
+
+namespace claro::layer {
+
+/// Replaces those in `table`. They go on to `driver`.
+void add_host_calls(Dispatch& table);
+
+}  // namespace claro::layer

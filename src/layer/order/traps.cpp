@@ -1,0 +1,274 @@
+#include "layer/order/traps.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <bit>
+#include <map>
+#include <mutex>
+
+#include "layer/explain/signals.h"
+#include "layer/explain/vendor.h"
+#include "layer/order/host_findings.h"
+#include "support/arithmetic.h"
+#include "support/files.h"
+#include "support/pages.h"
+#include "support/text.h"
+#include "support/threads.h"
+#include "support/waiting.h"
+
+namespace claro::layer {
+namespace {
+
+constexpr int kTrapOfPerf = 6;  // TRAP_PERF, which glibc does not name yet
+constexpr uint32_t kWatchedForEachSite = 32, kMostHitsOfDriver = 8;
+constexpr uint64_t kWordBytes = 8;
+/// The C library's string functions read this far beyond their own data.
+constexpr uint64_t kOverreachBytes = 256;
+
+struct Hit {
+  Trap::Cause cause;
+  Origin origin;
+  uint64_t offset;
+  RawStack stack;
+};
+
+enum class Slot : uint8_t { free, in_use, full };
+constinit std::atomic<Slot> deferred_slot = Slot::free;
+Hit deferred_hit;
+
+void report_hit(const Hit& hit, CallSite site) {
+  const std::string_view call = hit.origin.call->name;
+  static constexpr CallInfo kNoCall{"load or store"};
+  const Origin user{&kNoCall, site};
+  if (hit.cause == Trap::Cause::unmapped)
+    return report_host_fault({"used-after-unmap", cat("the host uses a mapped pointer after its ", call),
+                              "move the access before the unmap, or map the buffer again and use the new pointer"},
+                             user, {"it was unmapped", hit.origin.site});
+  report_host_fault(
+      {"pending-result-used",
+       cat("the host uses byte ", hit.offset, " of the result of a non-blocking ", call, " that it has not waited for"),
+       "make the call blocking, or first wait with clWaitForEvents or clFinish"},
+      user, {"the command was enqueued", hit.origin.site});
+}
+
+const void* file_of(const void* code) {
+  dl_find_object object{};
+  return _dl_find_object(const_cast<void*>(code), &object) == 0 ? object.dlfo_map_start : nullptr;
+}
+
+/// There, a thread may hold locks that reporting needs.
+bool is_in_c_library(const void* instruction) {
+  const void* file = file_of(instruction);
+  return file &&
+         (file == file_of(reinterpret_cast<void*>(&malloc)) || file == file_of(reinterpret_cast<void*>(&fputs)) ||
+          file == file_of(reinterpret_cast<void*>(&getpid)));
+}
+
+/// A debugger would stop at each SIGTRAP, and needs the watchpoints itself.
+bool is_debugged() {
+  const FileDescriptor file(open("/proc/self/status", O_RDONLY | O_CLOEXEC));
+  std::string status(kPageBytes, '\0');
+  return read(file.get(), status.data(), status.size()) > 0 && status.find("TracerPid:\t0\n") == std::string::npos;
+}
+
+bool is_blocked(int signal) {
+  sigset_t blocked;
+  return pthread_sigmask(SIG_BLOCK, nullptr, &blocked) != 0 || sigismember(&blocked, signal) != 0;
+}
+
+/// Null if the system refuses, with the reason in errno.
+void* open_watchpoint(const Region& word) {
+  perf_event_attr wanted{};
+  wanted.type = PERF_TYPE_BREAKPOINT;
+  wanted.size = sizeof wanted;
+  wanted.bp_type = HW_BREAKPOINT_RW;
+  wanted.bp_addr = word.start;
+  wanted.bp_len = word.row_bytes;
+  wanted.sample_period = 1;
+  wanted.exclude_kernel = wanted.exclude_hv = wanted.sigtrap = wanted.remove_on_exec = 1;
+  const FileDescriptor event(syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
+  void* mapping = event ? mmap(nullptr, kPageBytes, PROT_READ, MAP_SHARED, event.get(), 0) : MAP_FAILED;
+  return mapping == MAP_FAILED ? nullptr : mapping;
+}
+
+/// The largest aligned word within `row` that holds `address`.
+Region word_at(uint64_t address, const Region& row) {
+  for (uint64_t bytes = kWordBytes;; bytes /= 2)
+    if (const Region word = Region::line(address / bytes * bytes, bytes); row.covers(word)) return word;
+}
+
+std::vector<Region> words_to_watch(const Region& addresses) {
+  const auto row = [&](uint64_t index) { return Region::line(addresses.row_start(index), addresses.row_bytes); };
+  const Region middle = row(addresses.row_count() / 2);
+  std::vector<Region> words{word_at(addresses.start, row(0))};
+  for (const Region& word : {word_at(middle.start + middle.row_bytes / 2, middle),
+                             word_at(addresses.end() - 1, row(addresses.row_count() - 1))})
+    if (std::ranges::count(words, word) == 0) words.push_back(word);
+  return words;
+}
+
+void protect(const Region& pages, int access) {
+  mprotect(reinterpret_cast<void*>(pages.start), pages.row_bytes, access);
+}
+
+}  // namespace
+
+/// Nothing allocates under its lock, which the signal handlers take.
+class TrapList {
+ public:
+  static inline SpinLock lock;
+  static inline IntrusiveList<Trap, &Trap::link_> traps;
+
+  static void unwatch(Trap& trap, size_t from = 0) {
+    for (Trap::Watchpoint& watchpoint : std::span(trap.watchpoints_).subspan(from))
+      if (void* mapping = std::exchange(watchpoint, {}).mapping) munmap(mapping, kPageBytes);
+  }
+
+  static void unguard(Trap& trap) {
+    if (trap.is_guarded_.exchange(false)) protect(trap.pages_, PROT_READ | PROT_WRITE);
+  }
+
+  /// A thread has only four watchpoints. Older traps keep their first, unless `is_urgent` and they are for an unmap.
+  static bool free_a_watchpoint(const Trap& needy, bool is_urgent) {
+    const std::scoped_lock held(lock);
+    for (size_t index = needy.watchpoints_.size(); index-- > (is_urgent ? 0 : 1);) {
+      for (Trap* trap = traps.front(); trap; trap = traps.next(*trap)) {
+        if (trap == &needy || trap->thread_ != needy.thread_ || !trap->watchpoints_[index].mapping ||
+            (index == 0 && trap->cause_ != Trap::Cause::unmapped))
+          continue;
+        unwatch(*trap, index);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static bool on_watchpoint(const siginfo_t& info, const void* instruction) {
+    if (info.si_code != kTrapOfPerf) return false;
+    const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
+    const bool is_in_library = is_in_c_library(instruction);
+    std::unique_lock held(lock);
+    for (Trap* trap = traps.front(); trap; trap = traps.next(*trap)) {
+      if (std::ranges::count(trap->watchpoints_, address, &Trap::Watchpoint::address) == 0) continue;
+      if (InsideCall::active()) {
+        if (++trap->hits_of_driver_ < kMostHitsOfDriver) continue;
+        trap->was_overrun_ = true;
+        unwatch(*trap);
+      } else if (!is_in_library ||
+                 trap->addresses_.covers(Region::line(address - kOverreachBytes, 2 * kOverreachBytes))) {
+        spring(*trap, address, instruction, held);
+        break;
+      }
+    }
+    return true;
+  }
+
+  static bool on_fault(const siginfo_t& info, const void* instruction) {
+    static constinit thread_local const void* retried = nullptr;
+    if (info.si_code != SEGV_ACCERR) return false;
+    const Region touched = Region::at(info.si_addr, 1);
+    std::unique_lock held(lock);
+    bool was_guarded = false;
+    for (Trap* trap = traps.front(); trap; trap = traps.next(*trap)) {
+      if (!trap->pages_.covers(touched)) continue;
+      was_guarded = true;
+      if (!trap->is_guarded_) continue;
+      if (InsideCall::active())
+        unguard(*trap);
+      else  // as if it were a return address
+        spring(*trap, touched.start, static_cast<const char*>(instruction) + 1, held);
+      return true;
+    }
+    // Another thread may have just lifted the guard.
+    return was_guarded && std::exchange(retried, info.si_addr) != info.si_addr;
+  }
+
+ private:
+  static void spring(Trap& trap, uint64_t address, const void* instruction, std::unique_lock<SpinLock>& held) {
+    trap.has_sprung_ = true;
+    unwatch(trap);
+    unguard(trap);
+    Hit hit{trap.cause_, trap.origin_, address - trap.addresses_.start};
+    held.unlock();
+    hit.stack = RawStack::of_interrupted(instruction);
+    if (!is_in_c_library(instruction))
+      return on_the_side([&] { report_hit(hit, CallSite::of(hit.stack).with_script()); });
+    if (Slot expected = Slot::free; deferred_slot.compare_exchange_strong(expected, Slot::in_use)) {
+      deferred_hit = hit;
+      deferred_slot = Slot::full;
+    }
+  }
+};
+
+Trap::Trap(const Region& addresses, Cause cause, const Origin& origin)
+    : addresses_(addresses), cause_(cause), origin_(origin) {
+  const std::scoped_lock held(TrapList::lock);
+  TrapList::traps.push_back(*this);
+}
+
+Trap::~Trap() {
+  const std::scoped_lock held(TrapList::lock);
+  TrapList::unwatch(*this);
+  TrapList::unguard(*this);
+  TrapList::traps.remove(*this);
+}
+
+bool Trap::watch_words() {
+  static auto& times_watched = *new std::map<CallSite, uint32_t>;
+  static bool is_refused = false;
+  was_overrun_ = false;
+  uint32_t& times = times_watched[origin_.site];
+  if (times == kWatchedForEachSite) return true;
+  if (is_refused || is_blocked(SIGTRAP)) return false;
+  is_refused = is_debugged();
+  if (is_refused || !listen_for(SIGTRAP, TrapList::on_watchpoint)) return false;
+  ++times;
+  thread_ = this_thread_number();
+  hits_of_driver_ = 0;
+  size_t count = 0;
+  for (const Region& word : words_to_watch(addresses_)) {
+    void* mapping = open_watchpoint(word);
+    is_refused = !mapping && (errno == EACCES || errno == ENOSYS || errno == ENOENT);
+    if (!mapping && errno == ENOSPC && TrapList::free_a_watchpoint(*this, count == 0)) mapping = open_watchpoint(word);
+    if (!mapping) break;
+    const std::scoped_lock held(TrapList::lock);
+    watchpoints_[count++] = {word.start, mapping};
+  }
+  return count != 0;
+}
+
+void Trap::guard(const Region& pages) {
+  if (pages.empty() || !listen_for(SIGSEGV, TrapList::on_fault)) return;
+  const std::scoped_lock held(TrapList::lock);
+  if (has_sprung_ || is_guarded_.exchange(true)) return;
+  pages_ = pages;
+  protect(pages, PROT_NONE);
+}
+
+void Trap::lift_guard() {
+  const std::scoped_lock held(TrapList::lock);
+  TrapList::unguard(*this);
+}
+
+void report_deferred_access() noexcept {
+  Slot expected = Slot::full;
+  if (deferred_slot.load(std::memory_order_relaxed) != expected ||
+      !deferred_slot.compare_exchange_strong(expected, Slot::in_use))
+    return;
+  on_the_side([] { report_hit(deferred_hit, CallSite::of(deferred_hit.stack)); });
+  deferred_slot = Slot::free;
+}
+
+void lift_traps_in_child() {
+  TrapList::lock.unlock();
+  deferred_slot = Slot::free;
+  while (Trap* trap = TrapList::traps.pop_front()) TrapList::unguard(*trap);
+}
+
+}  // namespace claro::layer

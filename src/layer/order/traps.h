@@ -1,0 +1,75 @@
+#pragma once
+
+// Catches the host's own loads and stores in memory that is not its to use.
+
+#include <array>
+#include <atomic>
+
+#include "layer/order/command.h"
+#include "support/intrusive_list.h"
+
+namespace claro::layer {
+
+/// While one lives, this thread's accesses are the driver's.
+class InsideCall {
+ public:
+  InsideCall() { ++depth_; }
+  ~InsideCall() { --depth_; }
+  InsideCall(const InsideCall&) = delete;
+
+  static bool active() { return depth_ > 0; }
+
+ private:
+  static constinit inline thread_local int depth_ = 0;
+};
+
+/// It reports the first access that it catches, and then lets the program go on. One thread at a time may use it.
+class Trap {
+ public:
+  enum class Cause : uint8_t { not_awaited, unmapped };
+
+  /// `origin` is the command that took the memory from the host.
+  Trap(const Region& addresses, Cause cause, const Origin& origin);
+  ~Trap();
+  Trap(const Trap&) = delete;
+
+  /// Sets the processor's watchpoints on the first, last and middle word, for the calling thread. They cost system
+  /// calls, so only the first commands from each site get them. False if there are none to be had.
+  bool watch_words();
+  /// The watchpoints were given up because the driver kept hitting them.
+  [[nodiscard]] bool was_overrun() const { return was_overrun_; }
+
+  /// Protects whole pages against all threads. The driver must not touch them meanwhile.
+  void guard(const Region& pages);
+  void lift_guard();
+  [[nodiscard]] bool is_guarded() const { return is_guarded_; }
+
+  [[nodiscard]] bool has_sprung() const { return has_sprung_; }
+
+ private:
+  friend class TrapList;
+
+  struct Watchpoint {
+    uint64_t address = 0;
+    void* mapping = nullptr;  ///< keeps it alive without a descriptor
+  };
+
+  const Region addresses_;
+  const Cause cause_;
+  const Origin origin_;
+  // The list's lock guards changes to the rest, which the signal handlers make too.
+  ListLink<Trap> link_;
+  std::array<Watchpoint, 3> watchpoints_;
+  uint64_t thread_ = 0;
+  uint32_t hits_of_driver_ = 0;
+  Region pages_;
+  std::atomic<bool> is_guarded_ = false, has_sprung_ = false, was_overrun_ = false;
+};
+
+/// Reports an access that was caught where it was not safe to report, if there is one. Hold no lock.
+void report_deferred_access() noexcept;
+
+/// The child of a fork has no watchpoints, and its pages are its own.
+void lift_traps_in_child();
+
+}  // namespace claro::layer
