@@ -96,6 +96,24 @@ class Mistakes(HostCase):
         self.assertEqual(self.faults(), [])
         self.assertIn("not checked: races between commands", self.err)
 
+    def test_a_binary_that_was_made_under_the_checks_keeps_them(self) -> None:
+        self.python(body="""made = cl.Program(context, "kernel void k(global int* p) { p[1] = 0; }").build()
+buffer = cl.Buffer(context, 0, 64)
+cl.Program(context, context.devices, made.binaries).build().k(queue, (1,), None, buffer)
+cl.enqueue_copy(cl.CommandQueue(context), np.empty(64, np.uint8), buffer)
+queue.finish()
+""")
+        self.assertEqual([(each["rule"], each["caller"]["line"]) for each in self.faults()], [("command-race", 6)])
+
+    def test_threads_with_queues_of_their_own_raise_nothing(self) -> None:
+        self.claro("--check", "--", SUBJECT, "threads", status=0)
+        self.assertEqual(self.faults(), [])
+
+    def test_a_command_buffer_does_what_its_commands_do(self) -> None:
+        self.claro(SUBJECT, "replay")
+        self.assertEqual([each["rule"] for each in self.faults()], ["command-race"])
+        self.assertIn("clEnqueueCommandBufferKHR on queue 1 writes it", self.err)
+
     def test_the_program_sees_its_own_reference_counts(self) -> None:
         self.claro(SUBJECT, "counts")
         self.assertEqual(self.out, subprocess.check_output([SUBJECT, "counts"], text=True))

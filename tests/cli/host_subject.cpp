@@ -143,6 +143,42 @@ cl_event never_set() {
   return clCreateUserEvent(context, nullptr);  // the user event
 }
 
+void work_alone() {
+  cl_command_queue queue = new_queue();
+  cl_mem own = new_buffer(16 * kBytes);
+  std::vector<int> values(16 * kCount);
+  for (int round = 0; round < 100; ++round) {
+    start_write(queue, own, values.data());
+    clReleaseEvent(launch(queue, "copy", a, own));
+    cl_event read = start_read(queue, own, values.data(), 16 * kBytes);
+    check(clWaitForEvents(1, &read));
+    clReleaseEvent(read);
+    ++values[0], ++values[8 * kCount];
+    void* mapped = clEnqueueMapBuffer(queue, own, CL_TRUE, CL_MAP_WRITE, 0, kBytes, 0, nullptr, nullptr, nullptr);
+    *static_cast<int*>(mapped) = round;
+    check(clEnqueueUnmapMemObject(queue, own, mapped, 0, nullptr, nullptr));
+  }
+  clFinish(queue);
+  clReleaseMemObject(own);
+}
+
+/// The headers may have older forms of these functions.
+template <class Result, class... Arguments>
+Result call_by_name(const char* name, Arguments... arguments) {
+  cl_platform_id platform = nullptr;
+  check(clGetPlatformIDs(1, &platform, nullptr));
+  return reinterpret_cast<Result (*)(Arguments...)>(clGetExtensionFunctionAddressForPlatform(platform, name))(
+      arguments...);
+}
+
+void replay_copy() {
+  void* commands = call_by_name<void*>("clCreateCommandBufferKHR", 1U, &one, nullptr, nullptr);
+  check(call_by_name<cl_int>("clCommandCopyBufferKHR", commands, nullptr, nullptr, a, b, size_t{0}, size_t{0}, kBytes,
+                             0U, nullptr, nullptr, nullptr));
+  check(call_by_name<cl_int>("clFinalizeCommandBufferKHR", commands));
+  check(call_by_name<cl_int>("clEnqueueCommandBufferKHR", 0U, nullptr, commands, 0U, nullptr, nullptr));
+}
+
 void say_ready() { std::puts("ready"), std::fflush(stdout); }
 
 using Steps = std::map<std::string, void (*)()>;
@@ -287,6 +323,16 @@ const Steps kSound = {
        sink = result[0];
        start_write(two, a, result.data());
      }},
+    {"read-from-callback",
+     [] {
+       static std::atomic<bool> is_enqueued;
+       const auto read = [](cl_event, cl_int, void*) { start_read(two, b, result.data()), is_enqueued = true; };
+       cl_event gate = clCreateUserEvent(context, nullptr);
+       clSetEventCallback(launch(one, "copy", a, b, gate), CL_COMPLETE, read, nullptr);
+       clSetUserEventStatus(gate, CL_COMPLETE);
+       while (!is_enqueued) std::this_thread::yield();
+       usleep(20'000);  // so that this thread does not do the read itself
+     }},
     {"gate",
      [] {
        cl_event gate = clCreateUserEvent(context, nullptr);
@@ -393,6 +439,12 @@ const Steps kOthers = {
        launch(one, "part", a, b, nullptr, {0, kCount / 2});
        launch(two, "part", a, b, nullptr, {kCount / 2, kCount / 2});
      }},
+    {"threads",
+     [] {
+       std::vector<std::jthread> threads(4);
+       for (std::jthread& thread : threads) thread = std::jthread(work_alone);
+     }},
+    {"replay", [] { replay_copy(), fetch(two, b); }},
     {"counts",
      [] {
        cl_event event = launch(one, "copy", a, b);

@@ -2,21 +2,18 @@
 
 #include <cstring>
 
+#include "layer/explain/binary_notes.h"
 #include "layer/explain/grouping.h"
 #include "layer/explain/private_context.h"
 #include "layer/explain/vendor.h"
 #include "layer/version_suffix.h"
-#include "support/files.h"
-#include "support/hash.h"
-#include "support/settings.h"
-#include "support/text.h"
 
 namespace claro::layer {
 namespace {
 
 using Obstacle = std::optional<std::string>;
 
-constexpr std::string_view kVersionSuffix = " regrouping";
+constexpr std::string_view kVersionSuffix = " regrouping", kTopic = "grouping";
 /// What a binary's file holds if there is no obstacle.
 constexpr std::string_view kIndependent = "independent of its grouping";
 
@@ -28,30 +25,13 @@ struct Loaded {
 };
 constinit HandleMap<Loaded, 8> loaded;
 
-std::optional<std::string> answers_folder() {
-  const std::optional<std::string> cache = settings::cache_folder();
-  return cache ? std::optional(*cache + "/grouping") : std::nullopt;
-}
-
-std::string file_for(const std::string& folder, const unsigned char* binary, size_t bytes) {
-  return cat(folder, '/', digest_of({reinterpret_cast<const char*>(binary), bytes}).hex());
-}
-
 void store_answer(cl_program program, const unsigned char* const* binaries) {
-  const std::optional<std::string> folder = answers_folder();
-  if (!folder) return;
-  make_folders(*folder);
-  const Obstacle obstacle = grouping_obstacle_of(program);
-  const auto sizes = ask_list<size_t>(below->clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-  for (size_t index = 0; index < sizes.size(); ++index)
-    if (binaries[index] && sizes[index] != 0)
-      replace_file(file_for(*folder, binaries[index], sizes[index]), obstacle.value_or(std::string(kIndependent)));
+  store_binary_note(kTopic, program, binaries, grouping_obstacle_of(program).value_or(std::string(kIndependent)));
 }
 
 Obstacle find_answer(cl_uint count, const size_t* lengths, const unsigned char* const* binaries) {
-  const std::optional<std::string> folder = answers_folder();
   for (cl_uint index = 0; index < count; ++index) {
-    Obstacle stored = folder ? read_file(file_for(*folder, binaries[index], lengths[index])) : std::nullopt;
+    Obstacle stored = find_binary_note(kTopic, binaries[index], lengths[index]);
     if (!stored) return "it comes from a binary that was not built under --fix; empty the program's own cache once";
     if (*stored != kIndependent) return stored;
   }

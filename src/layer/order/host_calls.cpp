@@ -131,6 +131,7 @@ cl_int with_callback(void (*callback)(Arguments...), void* data, auto learn, con
         std::tuple given(values...);
         const std::unique_ptr<Chained> own(static_cast<Chained*>(std::get<kData>(given)));
         std::get<kData>(given) = own->data;
+        note_callback_thread();
         own->first(values...);
         std::apply(own->callback, given);
       },
@@ -206,6 +207,20 @@ cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t byt
   return driver.clSetKernelExecInfo(kernel, name, bytes, value);
 }
 
+cl_int get_program_info(cl_program program, cl_program_info name, size_t room, void* out, size_t* size_out) {
+  const cl_int status = driver.clGetProgramInfo(program, name, room, out, size_out);
+  if (status == CL_SUCCESS && name == CL_PROGRAM_BINARIES && out && checks_memory && !OwnCalls::active())
+    on_the_side([&] { note_binaries_taken(program, static_cast<const unsigned char* const*>(out)); });
+  return status;
+}
+
+cl_program create_with_binary(cl_context context, cl_uint count, const cl_device_id* devices, const size_t* lengths,
+                              const unsigned char** binaries, cl_int* statuses, cl_int* status) {
+  cl_program program = driver.clCreateProgramWithBinary(context, count, devices, lengths, binaries, statuses, status);
+  if (program && count != 0) on_the_side([&] { note_binary_loaded(program, binaries[0], lengths[0]); });
+  return program;
+}
+
 }  // namespace
 
 void add_host_calls(Dispatch& table) {
@@ -226,6 +241,8 @@ void add_host_calls(Dispatch& table) {
   table.clReleaseProgram = release<&Dispatch::clReleaseProgram>;
   table.clReleaseCommandQueue = release_queue;
   table.clSetCommandQueueProperty = set_queue_property;
+  table.clGetProgramInfo = get_program_info;
+  table.clCreateProgramWithBinary = create_with_binary;
   table.clSVMAlloc = allocate_svm;
   table.clSVMFree = free_svm;
   table.clSetKernelExecInfo = set_execution_info;

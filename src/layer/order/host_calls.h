@@ -1,6 +1,6 @@
 #pragma once
 
-// The calls that enqueue nothing, and wait for commands, tell of them, or end the life of what they use.
+// The calls that enqueue nothing, and wait for commands, tell of them, or make or end what they use.
 
 #include "layer/call.h"
 

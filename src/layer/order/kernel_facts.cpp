@@ -3,10 +3,13 @@
 #include <map>
 #include <mutex>
 
+#include "layer/explain/binary_notes.h"
 #include "layer/explain/private_context.h"
 #include "layer/explain/vendor.h"
 #include "layer/order/driver.h"
+#include "support/checksum.h"
 #include "support/fork.h"
+#include "support/settings.h"
 
 namespace claro::layer {
 namespace {
@@ -23,6 +26,17 @@ struct KnownProgram {
   std::map<std::string, std::shared_ptr<const KernelFacts>> kernels;
 };
 
+struct NotedKernel {
+  std::string name;
+  std::vector<ParameterUse> parameters;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.parameters); }
+};
+
+/// A change to ParameterUse's fields needs a new one.
+constexpr std::string_view kTopic = "parameters-1";
+
+constinit HandleMap<std::vector<NotedKernel>, 8> loaded_binaries;
 constinit HandleMap<KnownKernel, 10> kernels;
 constinit HandleMap<KnownProgram, 8> programs;
 constinit ForkSafeMutex mutex;
@@ -82,7 +96,13 @@ std::shared_ptr<const KernelFacts> KernelFacts::of(cl_kernel kernel) {
 KernelFacts::KernelFacts(cl_kernel kernel, std::string name, std::shared_ptr<const std::string> source,
                          size_t parameters)
     : name_(std::move(name)), source_(std::move(source)) {
-  for (cl_uint index = 0; index < parameters; ++index) declared_.push_back(ask_declaration(kernel, index));
+  const Object* program = objects::find(program_of(kernel), ObjectType::program);
+  if (program && program->is_from<call::clCreateProgramWithBinary>())
+    if (const std::vector<NotedKernel>* notes = loaded_binaries.find(program->handle))
+      for (const NotedKernel& noted : *notes)
+        if (noted.name == name_ && noted.parameters.size() == parameters) declared_ = noted.parameters;
+  for (cl_uint index = declared_.size(); index < parameters; ++index)
+    declared_.push_back(ask_declaration(kernel, index));
 }
 
 const ParameterUse& KernelFacts::parameter(size_t index) const {
@@ -97,6 +117,28 @@ const ParameterUse& KernelFacts::parameter(size_t index) const {
     return read;
   });
   return index < uses.size() ? uses[index] : unknown;  // a program may be built again with other parameters
+}
+
+void note_binaries_taken(cl_program program, const unsigned char* const* binaries) {
+  const std::string source = settings::kCacheMib.get() != 0 ? source_of(program) : "";
+  if (source.empty()) return;
+  const std::string names = ask_text(driver.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
+  std::vector<NotedKernel> notes;
+  for (size_t start = 0, end = 0; start < names.size(); start = end + 1) {
+    end = std::min(names.find(';', start), names.size());
+    const std::string name = names.substr(start, end - start);
+    notes.push_back({name, read_parameter_uses(source, name)});
+  }
+  store_binary_note(kTopic, program, binaries, with_checksum(encode(notes)));
+}
+
+void note_binary_loaded(cl_program program, const unsigned char* binary, size_t bytes) {
+  std::vector<NotedKernel>* notes = loaded_binaries.find_or_add(program);
+  if (!notes) return;
+  notes->clear();
+  const std::string stored = find_binary_note(kTopic, binary, bytes).value_or("");
+  if (auto decoded = decode<std::vector<NotedKernel>>(verified_payload(stored).value_or("")))
+    *notes = std::move(*decoded);
 }
 
 }  // namespace claro::layer

@@ -23,8 +23,12 @@ class KernelFacts {
  private:
   std::string name_;
   std::shared_ptr<const std::string> source_;
-  std::vector<ParameterUse> declared_;  ///< what the driver's argument information says
+  std::vector<ParameterUse> declared_;  ///< what a binary's note says, or else the driver
   mutable Lazy<std::vector<ParameterUse>> read_;
 };
+
+/// So that a program which caches its binaries, as PyOpenCL does, has the same findings in its next run.
+void note_binaries_taken(cl_program program, const unsigned char* const* binaries);
+void note_binary_loaded(cl_program program, const unsigned char* binary, size_t bytes);
 
 }  // namespace claro::layer

@@ -247,12 +247,10 @@ class Follower<Which, Result (*)(Parameters...)> {
       add_launch(effects, get<at({"kernel"})>(), get<at({"work_dim"})>(), get<at({"global_work_offset"})>(),
                  get<at({"global_work_size"})>());
     if constexpr (kIs<call::clEnqueueTask>) add_launch(effects, get<1>(), 1, nullptr, &kOne);
-    if constexpr (kIs<call::clEnqueueNativeKernel>) {
-      add_unknown_reach(effects);
-      if (const cl_mem* list = get<at({"mem_list"})>())
-        for (cl_mem memory : std::span(list, get<at({"num_mem_objects"})>()))
-          add_whole(effects, memory, Mode::read_or_write);
-    }
+    if constexpr (kIs<call::clEnqueueNativeKernel>) add_unknown_reach(effects);
+    if constexpr (constexpr size_t kList = at({"mem_list", "mem_objects"}); kList != kNoParameter)
+      for (cl_mem memory : std::span(get<kList>(), get<kList>() ? get<kList - 1>() : 0))
+        add_whole(effects, memory, kIs<call::clEnqueueNativeKernel> ? Mode::read_or_write : Mode::none);
     if constexpr (kIs<call::clEnqueueSVMFree>) {
       if (get<2>() && !get<3>())
         for (const void* start : std::span(get<2>(), get<1>())) add_free(effects, start);

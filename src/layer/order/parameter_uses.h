@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 namespace claro::layer {
@@ -23,6 +24,11 @@ struct ParameterUse {
   bool escapes = true;         ///< it has a use that could be any of those
   uint32_t element_bytes = 0;  ///< 0 if unknown
   Index index = Index::any;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.is_const, self.reads, self.writes, self.is_atomic, self.escapes, self.element_bytes,
+                    self.index);
+  }
 };
 
 /// Empty unless `source` has one plain definition of `kernel`.

@@ -41,6 +41,7 @@ struct Hit {
 enum class Slot : uint8_t { free, in_use, full };
 constinit std::atomic<Slot> deferred_slot = Slot::free;
 Hit deferred_hit;
+constinit thread_local bool is_drivers_thread = false;
 
 void report_hit(const Hit& hit, CallSite site) {
   const std::string_view call = hit.origin.call->name;
@@ -206,6 +207,8 @@ class TrapList {
   }
 };
 
+void note_callback_thread() { is_drivers_thread |= !InsideCall::active(); }
+
 Trap::Trap(const Region& addresses, Cause cause, const Origin& origin)
     : addresses_(addresses), cause_(cause), origin_(origin) {
   const std::scoped_lock held(TrapList::lock);
@@ -225,7 +228,7 @@ bool Trap::watch_words() {
   was_overrun_ = false;
   uint32_t& times = times_watched[origin_.site];
   if (times == kWatchedForEachSite) return true;
-  if (is_refused || is_blocked(SIGTRAP)) return false;
+  if (is_refused || is_drivers_thread || is_blocked(SIGTRAP)) return false;
   is_refused = is_debugged();
   if (is_refused || !listen_for(SIGTRAP, TrapList::on_watchpoint)) return false;
   ++times;

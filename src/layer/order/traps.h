@@ -23,6 +23,10 @@ class InsideCall {
   static constinit inline thread_local int depth_ = 0;
 };
 
+/// Call it when the driver calls back. If that is on a thread of its own, the thread gets no watchpoints, since it may
+/// go on to carry out the very command that the callback enqueues.
+void note_callback_thread();
+
 /// It reports the first access that it catches, and then lets the program go on. One thread at a time may use it.
 class Trap {
  public:
