@@ -73,7 +73,8 @@ class Mistakes(HostCase):
         self.expect({"result-early": "pending-result-used", "after-unmap": "used-after-unmap",
                      "result-on-stack": "pending-result-used", "result-copied": "pending-result-used",
                      "after-unmap-and-launch": "used-after-unmap", "map-early": "pending-result-used"})
-        for fault, use, command in zip(self.faults(), ["the early use", "the late use"], ["the early read", "the unmap"]):
+        places = [("the early use", "the early read"), ("the late use", "the unmap")]
+        for fault, (use, command) in zip(self.faults(), places):
             self.assertEqual(fault["caller"]["line"], line_of(use))
             self.assertIn(line_of(command), lines(fault["other_stack"]))
 
@@ -243,7 +244,8 @@ class Selecting(HostCase):
             self.assertIn(cause, result.stderr)
 
     def test_pyopencls_scan_passes(self) -> None:
-        self.python("--check=races", body="print(cl.array.cumsum(cl.array.arange(queue, 5000, dtype=np.int32))[-1].get())")
+        self.python("--check=races",
+                    body="print(cl.array.cumsum(cl.array.arange(queue, 5000, dtype=np.int32))[-1].get())")
         self.assertEqual(self.out, "12497500\n")
         self.assertTrue(all(each["suppression"]["reason"] for each in self.report["suppressed"]))
 
@@ -255,8 +257,8 @@ class Selecting(HostCase):
 
     def test_stop_at_first(self) -> None:
         for flags, step in (([], "fail"), ([], "two-queues"), (["--check"], "overrun")):
-            self.claro("--stop-at-first", *flags, "--", "sh", "-c", '"$@"; echo after', "sh", SUBJECT, step, "say-ready",
-                       status=1)
+            self.claro("--stop-at-first", *flags, "--", "sh", "-c", '"$@"; echo after', "sh", SUBJECT, step,
+                       "say-ready", status=1)
             self.assertEqual((self.out, len(self.findings("id")), self.report["stopped_at"]), ("", 1, "finding"))
 
     def test_wrong_usage(self) -> None:

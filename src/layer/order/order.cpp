@@ -276,12 +276,12 @@ void* wrap_function(cl_platform_id platform, const char* name, void* function) {
 }  // namespace
 
 const Dispatch& follow_order(const Dispatch& next) {
+  static Dispatch table = next;
   checks_memory = !run_folder_has(kWaitsOnlyFile);
-  if (checks_memory && run_folder_has(kSessionFile)) return next;
+  if (checks_memory && run_folder_has(kSessionFile)) return table;
   is_checking = settings::kCheck.get().has_value();
   pthread_atfork(nullptr, nullptr, give_up_in_child);
-  static Dispatch table;
-  table = with_host_calls = driver = next;
+  with_host_calls = driver = next;
   add_host_calls(with_host_calls);
 #define CLARO_CALL(name, parameters) \
   if (next.name) table.name = Follower<call::name>::from_table;

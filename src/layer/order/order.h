@@ -6,7 +6,7 @@
 
 namespace claro::layer {
 
-/// A table that passes every call on to `next`; just that one if only a trace is taken. It belongs beneath the tracer,
+/// A table that passes every call on to `next`; a copy of that if only a trace is taken. It belongs beneath the tracer,
 /// whose own waits it must tell from the program's, and reads the explainer's objects. Call it once.
 const Dispatch& follow_order(const Dispatch& next);
 

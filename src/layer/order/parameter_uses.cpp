@@ -199,7 +199,8 @@ class UseFinder {
   void note_pointer(size_t at, Span body, int depth) {
     if (is_assigned_at(at + 1) || is_stepped_before(at)) return;  // it only moves
     size_t argument = 0;
-    for (int nesting = 0; at-- > body.first && !is_any(source_[at], {";", "{", "}"});) {
+    int nesting = 0;
+    for (--at; at >= body.first && !is_any(source_[at], {";", "{", "}"}); --at) {
       nesting += is_any(source_[at], {")", "]"}) - is_any(source_[at], {"(", "["});
       if (nesting > 0) continue;
       if (source_[at] == ",") ++argument;

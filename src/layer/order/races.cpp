@@ -91,7 +91,7 @@ std::string memory_name(const Storage& storage) {
 std::string action(const PastAccess& access, Mode mode, std::string_view object) {
   const KernelArgument& given = access.argument;
   const char* verb = mode == Mode::read ? " reads " : surely_writes(mode) ? " writes " : " uses ";
-  const std::string text = cat(command_name(access.origin, given.kernel.get()), verb, object);
+  std::string text = cat(command_name(access.origin, given.kernel.get()), verb, object);
   if (!given.kernel) return text;
   const std::string& name = given.kernel->parameter(given.index).name;
   return cat(text, " as argument ", name.empty() ? cat(given.index) : cat('\'', name, '\''));
