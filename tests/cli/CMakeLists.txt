@@ -27,7 +27,10 @@ add_executable(host_subject host_subject.cpp)
 target_compile_options(host_subject PRIVATE -O0 -g)
 target_link_libraries(host_subject PRIVATE OpenCL)
 set_target_properties(host_subject PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
+add_library(locking_library MODULE locking_library.cpp)
+target_link_libraries(locking_library PRIVATE OpenCL)
 claro_python_test(host_checks CLARO=$<TARGET_FILE:claro_cli> SUBJECT=$<TARGET_FILE:host_subject>
+                  LOCKING_LIBRARY=$<TARGET_FILE:locking_library>
                   POCL_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/pocl_cache PYTHONDONTWRITEBYTECODE=1)
 claro_python_test(run_signals CLARO=$<TARGET_FILE:claro_cli>)
 

@@ -72,11 +72,35 @@ class Mistakes(HostCase):
         self.need_watchpoints()
         self.expect({"result-early": "pending-result-used", "after-unmap": "used-after-unmap",
                      "result-on-stack": "pending-result-used", "result-copied": "pending-result-used",
-                     "after-unmap-and-launch": "used-after-unmap", "map-early": "pending-result-used"})
+                     "after-unmap-and-launch": "used-after-unmap", "map-early": "pending-result-used",
+                     "small-result-inside": "pending-result-used", "result-inside-in-loop": "pending-result-used"})
         places = [("the early use", "the early read"), ("the late use", "the unmap")]
         for fault, (use, command) in zip(self.faults(), places):
             self.assertEqual(fault["caller"]["line"], line_of(use))
             self.assertIn(line_of(command), lines(fault["other_stack"]))
+
+    def test_memory_that_is_watched_in_part_is_not_called_clean(self) -> None:
+        self.claro(SUBJECT, "poll", "mapped-again")
+        self.assertIn("not checked: early uses of what a non-blocking read", self.err)
+        self.assertIn("not checked: uses of pointers after their unmap", self.err)
+
+    def test_a_stream_of_writes_is_sampled(self) -> None:
+        self.claro(SUBJECT, "stream-changed")
+        self.assertEqual([each["rule"] for each in self.faults()], ["pending-source-changed"])
+        self.assertIn("not checked: most of the memory of pending transfers", self.err)
+
+    def test_a_later_handler_gets_no_signal_of_the_layers(self) -> None:
+        self.claro(SUBJECT, "own-trap-handler", status=0)
+
+    def test_a_library_may_call_with_a_lock_that_pythons_running_thread_waits_for(self) -> None:
+        self.python(body=f"""import ctypes, threading
+path = {os.environ["LOCKING_LIBRARY"]!r}
+other = threading.Thread(target=ctypes.CDLL(path).finish_under_lock, args=[ctypes.c_void_p(queue.int_ptr)])
+other.start()
+while not ctypes.PyDLL(path).wait_for_lock():  # PyDLL keeps the interpreter's lock
+    other.join(0.001)
+other.join()
+""")
 
     def test_check_sees_any_byte_and_thread(self) -> None:
         self.claro("--check", "--", SUBJECT, "result-anywhere", "after-unmap-anywhere", status=1)
@@ -217,7 +241,7 @@ read_too_much()
 
 class Selecting(HostCase):
     def suppress(self, text: str, *words: str, status: int = 0) -> None:
-        (self.folder / "quiet.txt").write_text(text)
+        (self.folder / "quiet.txt").write_text(text, encoding="utf-8-sig")
         self.claro("--suppressions", str(self.folder / "quiet.txt"), *words, status=status)
 
     def test_a_suppression_needs_all_its_conditions(self) -> None:

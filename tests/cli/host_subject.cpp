@@ -271,6 +271,30 @@ const Steps kMemoryMistakes = {
        start_read(one, a, result.data());
        std::memcpy(data.data(), result.data(), kBytes + sink);
      }},
+    {"small-result-inside",
+     [] {
+       alignas(8) static std::array<int, 8> few;
+       start_read(one, a, few.data(), sizeof few);
+       sink = few[2];
+     }},
+    {"result-inside-in-loop",
+     [] {
+       for (int round = 0; round < 8; ++round) {
+         start_read(one, a, result.data());
+         sink = result[10];
+         clFinish(one);
+       }
+     }},
+    {"stream-changed",
+     [] {
+       std::vector<char> frame(16 * kLargeBytes);
+       cl_mem buffer = new_buffer(frame.size());
+       for (int round = 0; round < 5; ++round) {
+         start_write(one, buffer, frame.data(), 0, frame.size());
+         if (round == 4) std::memset(frame.data(), 1, frame.size());
+         clFinish(one);
+       }
+     }},
     {"result-anywhere",
      [] {
        static std::vector<int> large(kLargeBytes / sizeof(int));
@@ -352,6 +376,25 @@ const Steps kSound = {
        launch(queue, "copy", b, a);
        clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
        fetch(queue, a, marker);
+     }},
+    {"native-kernel",
+     [] {
+       static std::atomic<bool> has_run;
+       start_read(one, a, result.data());
+       check(clEnqueueNativeKernel(
+           one, [](void*) { has_run = true; }, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr));
+       clFlush(one);
+       while (!has_run) std::this_thread::yield();
+       sink = result[0];
+     }},
+    {"signal-blocked",
+     [] {
+       sigset_t all, before;
+       sigfillset(&all);
+       unmapped(b), clFinish(one);
+       pthread_sigmask(SIG_BLOCK, &all, &before);
+       fetch(one, b);
+       pthread_sigmask(SIG_SETMASK, &before, nullptr);
      }},
     {"shared-input", [] { launch(one, "copy", a, b), launch(two, "mirror", a, c); }},
     {"atomics", [] { launch(one, "count", a, b), launch(two, "count", a, b); }},
@@ -463,6 +506,12 @@ const Steps kOthers = {
     {"unset-event-polled",
      [] {
        for (cl_event event = launch(one, "copy", a, b, never_set()); !is_complete(event);) usleep(1000);
+     }},
+    {"own-trap-handler",
+     [] {
+       unmapped(b), clFinish(one);
+       std::signal(SIGTRAP, [](int) { _exit(9); });
+       fetch(one, b);
      }},
     {"catch-interrupt", [] { std::signal(SIGINT, [](int) {}); }},
     {"slow-then-sleep",

@@ -61,11 +61,16 @@ bool TextFile::read_into(std::string& text) {
   return text.size() > before;
 }
 
-std::vector<std::string> read_names(const std::string& path) {
+std::string read_text(const std::string& path) {
   std::string text;
   for (TextFile file(path); file.read_into(text);) {
   }
   if (text.find('\0') != std::string::npos) fail(path, "it is not text; save it as UTF-8");
+  return text;
+}
+
+std::vector<std::string> read_names(const std::string& path) {
+  std::string text = read_text(path);
   for (bool in_comment = false; char& letter : text) {
     in_comment = letter == '#' || (in_comment && letter != '\n' && letter != '\r');
     if (in_comment || std::strchr(",;\"'", letter)) letter = ' ';

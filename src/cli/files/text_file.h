@@ -26,6 +26,9 @@ class TextFile {
   std::unique_ptr<void, int (*)(iconv_t)> from_utf16_{nullptr, iconv_close};
 };
 
+/// All of a TextFile, which must have no zero bytes.
+std::string read_text(const std::string& path);
+
 /// The names in a list, apart from `#` comments. White space, commas, semicolons and quotes separate them.
 std::vector<std::string> read_names(const std::string& path);
 

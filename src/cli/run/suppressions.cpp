@@ -74,12 +74,9 @@ Suppression parse(const std::string& line, const std::string& place) {
   return suppression;
 }
 
-std::string read_text(const std::string& path) {
+std::string read_option_file(const std::string& path) {
   try {
-    std::string text;
-    for (TextFile file(path); file.read_into(text);) {
-    }
-    return text;
+    return read_text(path);
   } catch (const std::runtime_error& error) {
     throw UsageError(error.what());
   }
@@ -95,7 +92,7 @@ bool Suppression::matches(const layer::Finding& finding, const Callers& frames) 
 std::vector<Suppression> read_suppressions(const std::string& path) {
   constexpr const char* kBlanks = " \t\r\f\v";
   std::vector<Suppression> all;
-  std::istringstream lines(read_text(path));
+  std::istringstream lines(read_option_file(path));
   std::vector<std::string> comment;
   bool is_comment_used = false;
   size_t number = 0;

@@ -59,4 +59,12 @@ bool listen_for(int signal, SignalListener listener) {
   return false;
 }
 
+bool is_heard_first(int signal) {
+  struct sigaction current{};
+  sigset_t blocked;
+  return sigaction(signal, nullptr, &current) == 0 && current.sa_sigaction == handle &&
+         (current.sa_flags & SA_SIGINFO) && pthread_sigmask(SIG_BLOCK, nullptr, &blocked) == 0 &&
+         sigismember(&blocked, signal) == 0;
+}
+
 }  // namespace claro::layer

@@ -14,4 +14,7 @@ using SignalListener = bool (*)(const siginfo_t& info, const void* instruction);
 /// handler first.
 bool listen_for(int signal, SignalListener listener);
 
+/// Whether the layer would be the first to get `signal` now, if this thread caused it.
+bool is_heard_first(int signal);
+
 }  // namespace claro::layer

@@ -23,8 +23,12 @@ void ClosedMappings::add(cl_mem memory, const std::shared_ptr<Storage>& storage,
   if (closed_.size() == kMostWatched) closed_.pop_front();
   closed_.push_back({memory, storage, mapping.addresses, pages, unmap, this_thread_number(),
                      std::make_unique<Trap>(mapping.addresses, Trap::Cause::unmapped, unmap)});
-  if (!closed_.back().trap->watch_words() && !is_checking)
-    outbox.gaps.push_back("uses of pointers after their unmap, for want of a watchpoint; --check needs none");
+  Trap& trap = *closed_.back().trap;
+  const bool is_watched = trap.watch_words();
+  if (is_checking || trap.is_wholly_watched()) return;
+  outbox.gaps.push_back(is_watched
+                            ? "uses of pointers after their unmap, but for a few words; --check sees every byte"
+                            : "uses of pointers after their unmap, for want of a watchpoint; --check needs none");
 }
 
 void ClosedMappings::drop(cl_mem memory) {

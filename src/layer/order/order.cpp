@@ -55,7 +55,7 @@ class Follower<Which, Result (*)(Parameters...)> {
       return next(values...);
     }
     report_deferred_access();
-    const InsideCall inside;
+    const InsideCall inside(!kIs<call::clRetainEvent, call::clReleaseEvent, call::clGetEventInfo>);
     if constexpr (kEnqueues)
       return Follower(values...).enqueue(next);
     else if constexpr (std::is_void_v<Result>)
@@ -118,6 +118,9 @@ class Follower<Which, Result (*)(Parameters...)> {
     Submission submission(Which::kInfo, queue());
     if (submission.command) on_the_side([&] { describe(submission); });
     if (!submission.begin(wait_list())) return std::apply(next, arguments_);
+    if constexpr (kIs<call::clEnqueueNativeKernel>) note_host_code();
+    if constexpr (kIs<call::clEnqueueSVMFree>)
+      if (get<3>()) note_host_code();
 
     // Outputs that the program did not ask for go to the stage's own variables.
     cl_event own_event = nullptr;
@@ -287,6 +290,9 @@ const Dispatch& follow_order(const Dispatch& next) {
   if (next.name) table.name = Follower<call::name>::from_table;
 #include "rules/api_calls.def"
 #undef CLARO_CALL
+  // These are frequent, and run no command. What they read of the program's memory, the program uses.
+  table.clSetKernelArg = next.clSetKernelArg;
+  table.clSetKernelArgSVMPointer = next.clSetKernelArgSVMPointer;
   return table;
 }
 

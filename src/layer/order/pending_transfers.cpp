@@ -1,6 +1,7 @@
 #include "layer/order/pending_transfers.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "support/arithmetic.h"
 #include "support/pages.h"
@@ -13,6 +14,8 @@ constexpr size_t kMostPending = 1024;
 constexpr const char* kWaitFirst = "make the call blocking, or first wait with clWaitForEvents or clFinish";
 constexpr const char* kTooMany =
     "the host's use of the memory of non-blocking transfers, beyond 1,024 that are pending";
+constexpr const char* kSampled =
+    "most of the memory of pending transfers, after the first 1,024 or the first 64 MiB from one place";
 
 /// Those that hold nothing else. A signal could not be delivered on a stack that is protected.
 Region pages_within(const Region& addresses) {
@@ -20,6 +23,16 @@ Region pages_within(const Region& addresses) {
   const uint64_t first = round_up(addresses.start, kPageBytes), end = addresses.end() / kPageBytes * kPageBytes;
   const bool may_be_stack = addresses.start - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < kLargestStack;
   return addresses.is_line() && first < end && !may_be_stack ? Region::line(first, end - first) : Region();
+}
+
+/// A few short stretches, spread evenly.
+Region sample_of(const Region& addresses) {
+  constexpr uint64_t kStretches = 8, kStretchBytes = 256;
+  if (addresses.is_line())
+    return {addresses.start, kStretchBytes, kStretches, (addresses.row_bytes - kStretchBytes) / (kStretches - 1)};
+  const uint64_t rows = std::min(addresses.rows, kStretches);
+  return {addresses.start, std::min(addresses.row_bytes, kStretchBytes), rows,
+          addresses.rows / rows * addresses.row_pitch};
 }
 
 }  // namespace
@@ -74,6 +87,24 @@ void PendingTransfers::set_trap(Watch& watch, Outbox& outbox) {
         "whether each non-blocking read or map is waited for before its use, for want of a watchpoint");
 }
 
+/// That takes several times as long as the transfer, so a site that streams data is soon only sampled.
+void PendingTransfers::note_memory(Watch& watch, const Command& command, Outbox& outbox) {
+  constexpr uint64_t kTransfersOfSite = 1024, kLaterStride = 17, kBytesOfSite = 64 * kMiB,
+                     kAlwaysWholeBytes = 16 * kKiB;
+  Effort& effort = efforts_[watch.origin.site];
+  if (++effort.transfers > kTransfersOfSite && effort.transfers % kLaterStride != 0)
+    return outbox.gaps.push_back(kSampled);
+  if (is_in_use(watch.addresses, &command, true)) return;
+  watch.liveness.emplace(watch.addresses);
+  if (watch.role != Watch::Role::source) return;
+  const uint64_t bytes = watch.addresses.row_bytes * watch.addresses.row_count();
+  const bool is_sampled = effort.bytes_hashed >= kBytesOfSite && bytes > kAlwaysWholeBytes;
+  if (is_sampled) outbox.gaps.push_back(kSampled);
+  effort.bytes_hashed += bytes;
+  watch.hashed = is_sampled ? sample_of(watch.addresses) : watch.addresses;
+  watch.contents = digest_at(watch.hashed);
+}
+
 void PendingTransfers::watch(const Command& command, Outbox& outbox) {
   for (const HostUse& use : command.effects.host_uses) {
     const bool is_source = use.kind == HostUse::Kind::source;
@@ -83,9 +114,8 @@ void PendingTransfers::watch(const Command& command, Outbox& outbox) {
     if (!is_source) set_trap(*watch, outbox);
     if (!can_read_safely()) {
       outbox.gaps.push_back("whether the memory of pending transfers is changed or freed: process_vm_readv is refused");
-    } else if (!is_in_use(use.region, &command, true)) {
-      watch->liveness.emplace(use.region);
-      if (is_source) watch->contents = digest_at(use.region);
+    } else {
+      note_memory(*watch, command, outbox);
     }
   }
 }
@@ -125,7 +155,7 @@ void PendingTransfers::verify(Watch& watch, Outbox& outbox) {
   if (watch.trap) watch.trap->lift_guard();
   if (watch.trap && watch.trap->has_sprung()) return;
   if (liveness && liveness->is_freed()) return report_freed(watch, outbox);
-  if (!contents || digest_at(watch.addresses) == contents) return;
+  if (!contents || digest_at(watch.hashed) == contents) return;
   outbox.faults.push_back({{"pending-source-changed",
                             "the host changes or frees the source of this non-blocking call before it has waited for "
                             "the command, so the device may get the old bytes or the new",
@@ -134,7 +164,9 @@ void PendingTransfers::verify(Watch& watch, Outbox& outbox) {
 }
 
 void PendingTransfers::check_before_wait(Outbox& outbox) {
-  for (Watch& watch : watches_)
+  // The oldest are the next to run. Each look is a system call, and a program may wait for its commands one by one.
+  constexpr size_t kMostLookedAt = 8;
+  for (Watch& watch : watches_ | std::views::take(kMostLookedAt))
     if (watch.liveness && watch.addresses.row_bytes >= kUnmappedFromBytes &&
         !(watch.trap && watch.trap->is_guarded()) && watch.liveness->is_freed())
       report_freed(watch, outbox);
@@ -147,9 +179,22 @@ void PendingTransfers::check_crash_at(uint64_t address, Outbox& outbox) {
 
 void PendingTransfers::end_awaited(const Timeline& timeline, Outbox& outbox) {
   const auto is_awaited = [&](const Watch& watch) { return timeline.is_awaited(watch.stamp); };
-  for (Watch& watch : watches_)
-    if (is_awaited(watch)) verify(watch, outbox);
+  for (Watch& watch : watches_) {
+    if (!is_awaited(watch)) continue;
+    if (watch.trap && !watch.trap->has_sprung() && !watch.trap->is_wholly_watched() &&
+        !(watch.trap->is_guarded() && pages_within(watch.addresses) == watch.addresses))
+      outbox.gaps.push_back(is_checking ? "early uses of what a non-blocking read or map gives, but for a few words "
+                                          "and a read's whole pages"
+                                        : "early uses of what a non-blocking read or map gives, but for a few words");
+    verify(watch, outbox);
+  }
   std::erase_if(watches_, is_awaited);
+}
+
+void PendingTransfers::give_up(Outbox& outbox) {
+  if (!watches_.empty())
+    outbox.gaps.push_back("the host's use of transfers that are pending before a command that calls the program");
+  watches_.clear();
 }
 
 void PendingTransfers::report_abandoned(Outbox& outbox) {

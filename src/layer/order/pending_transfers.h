@@ -3,6 +3,8 @@
 // Watches the host's side of each non-blocking transfer, until the program has waited for it. What counts is what the
 // program knows, and not how far the driver happens to be.
 
+#include <map>
+
 #include "layer/order/host_memory.h"
 #include "layer/order/outbox.h"
 #include "layer/order/traps.h"
@@ -28,6 +30,8 @@ class PendingTransfers {
   void check_crash_at(uint64_t address, Outbox& outbox);
   void end_awaited(const Timeline& timeline, Outbox& outbox);
   void report_abandoned(Outbox& outbox);
+  /// Stops watching those that are pending now.
+  void give_up(Outbox& outbox);
 
   /// Whether an unfinished command other than `apart` may touch some of `addresses`; or write some.
   [[nodiscard]] bool is_in_use(const Region& addresses, const Command* apart = nullptr, bool by_writer = false) const;
@@ -45,18 +49,26 @@ class PendingTransfers {
     Origin origin;
     Stamp stamp;
     std::optional<Liveness> liveness;
+    Region hashed;  ///< all of a source, or a sample
     std::optional<Digest> contents;
     std::unique_ptr<Trap> trap;
     bool is_reported = false;
   };
 
+  /// What has been spent on the transfers of one site.
+  struct Effort {
+    uint64_t transfers = 0, bytes_hashed = 0;
+  };
+
   Watch* add_watch(Watch::Role role, const Region& addresses, const Command& command, Outbox& outbox);
+  void note_memory(Watch& watch, const Command& command, Outbox& outbox);
   static void set_trap(Watch& watch, Outbox& outbox);
   static void report_freed(Watch& watch, Outbox& outbox);
   static void verify(Watch& watch, Outbox& outbox);
 
   std::vector<Use> uses_;  ///< some may have finished
   std::vector<Watch> watches_;
+  std::map<CallSite, Effort> efforts_;
 };
 
 }  // namespace claro::layer

@@ -12,7 +12,9 @@ namespace {
 
 /// A driver that copies from or to pages that are gone crashes before the program waits.
 bool name_freed_memory(const siginfo_t& info, const void*) {
-  if (info.si_code == SEGV_MAPERR)
+  // A JVM handles null pointers this way, and the layer's own work may hold the lock.
+  if (info.si_code == SEGV_MAPERR && reinterpret_cast<uintptr_t>(info.si_addr) >= kUnmappedFromBytes &&
+      !OwnCalls::active())
     track([&](Tracker& tracker, Outbox& outbox) {
       tracker.transfers.check_crash_at(reinterpret_cast<uintptr_t>(info.si_addr), outbox);
     });
@@ -119,6 +121,10 @@ void note_unknown_wait() noexcept {
     tracker.graph.learn_all_ended();
     tracker.catch_up(outbox);
   });
+}
+
+void note_host_code() noexcept {
+  track([](Tracker& tracker, Outbox& outbox) { tracker.transfers.give_up(outbox); });
 }
 
 void note_free(const CallInfo& call, const void* start, bool is_safe) noexcept {

@@ -63,6 +63,9 @@ void note_status(const CommandRef& command, cl_int status) noexcept;
 /// The program has seen that some commands have ended, and which they are is unknown.
 void note_unknown_wait() noexcept;
 
+/// A command will call the program, which may then use what the earlier ones have left, or tell other threads so.
+void note_host_code() noexcept;
+
 /// `is_safe` if the call waits for the allocation's commands first.
 void note_free(const CallInfo& call, const void* start, bool is_safe) noexcept;
 

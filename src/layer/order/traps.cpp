@@ -8,7 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <bit>
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -26,8 +27,16 @@ namespace claro::layer {
 namespace {
 
 constexpr int kTrapOfPerf = 6;  // TRAP_PERF, which glibc does not name yet
-constexpr uint32_t kWatchedForEachSite = 32, kMostHitsOfDriver = 8;
-constexpr uint64_t kWordBytes = 8;
+constexpr uint32_t kWatchedForEachSite = 32, kMostHitsOfDriver = 16;
+constexpr uint64_t kWordBytes = 8, kWatchpointsOfThread = 4;
+/// Tells the layer's signals from those of the program's own perf events.
+constexpr uint64_t kSignature = 0x636c61726f;
+
+/// What Linux puts after `si_addr` for TRAP_PERF.
+struct PerfDetails {
+  uint64_t signature;
+  uint32_t type, is_late;  ///< late if the signal was blocked at the time
+};
 /// The C library's string functions read this far beyond their own data.
 constexpr uint64_t kOverreachBytes = 256;
 
@@ -78,10 +87,23 @@ bool is_debugged() {
   return read(file.get(), status.data(), status.size()) > 0 && status.find("TracerPid:\t0\n") == std::string::npos;
 }
 
-bool is_blocked(int signal) {
-  sigset_t blocked;
-  return pthread_sigmask(SIG_BLOCK, nullptr, &blocked) != 0 || sigismember(&blocked, signal) != 0;
-}
+/// A watchpoint may lie on the stack of a function that has returned, and so be hit by the lock's own holder.
+class HandlerLock {
+ public:
+  void lock() {
+    is_held_here_ = true;
+    lock_.lock();
+  }
+  void unlock() {
+    lock_.unlock();
+    is_held_here_ = false;
+  }
+  static bool is_held_here() { return is_held_here_; }
+
+ private:
+  SpinLock lock_;
+  static constinit inline thread_local std::atomic<bool> is_held_here_ = false;
+};
 
 /// Null if the system refuses, with the reason in errno.
 void* open_watchpoint(const Region& word) {
@@ -92,6 +114,7 @@ void* open_watchpoint(const Region& word) {
   wanted.bp_addr = word.start;
   wanted.bp_len = word.row_bytes;
   wanted.sample_period = 1;
+  wanted.sig_data = kSignature;
   wanted.exclude_kernel = wanted.exclude_hv = wanted.sigtrap = wanted.remove_on_exec = 1;
   const FileDescriptor event(syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
   void* mapping = event ? mmap(nullptr, kPageBytes, PROT_READ, MAP_SHARED, event.get(), 0) : MAP_FAILED;
@@ -104,12 +127,20 @@ Region word_at(uint64_t address, const Region& row) {
     if (const Region word = Region::line(address / bytes * bytes, bytes); row.covers(word)) return word;
 }
 
-std::vector<Region> words_to_watch(const Region& addresses) {
+/// All, if there are few enough. Otherwise the first, the middle, the last, and one that moves on with each `turn`.
+std::vector<Region> words_to_watch(const Region& addresses, uint32_t turn) {
   const auto row = [&](uint64_t index) { return Region::line(addresses.row_start(index), addresses.row_bytes); };
+  std::vector<Region> words;
+  for (uint64_t at = addresses.start; at < row(0).end() && words.size() <= kWatchpointsOfThread;
+       at = words.back().end())
+    words.push_back(word_at(at, row(0)));
+  if (addresses.is_line() && words.size() <= kWatchpointsOfThread) return words;
+
+  words.resize(1);
   const Region middle = row(addresses.row_count() / 2);
-  std::vector<Region> words{word_at(addresses.start, row(0))};
   for (const Region& word : {word_at(middle.start + middle.row_bytes / 2, middle),
-                             word_at(addresses.end() - 1, row(addresses.row_count() - 1))})
+                             word_at(addresses.end() - 1, row(addresses.row_count() - 1)),
+                             word_at(addresses.start + (turn + 1) * kWordBytes % addresses.row_bytes, row(0))})
     if (std::ranges::count(words, word) == 0) words.push_back(word);
   return words;
 }
@@ -123,12 +154,25 @@ void protect(const Region& pages, int access) {
 /// Nothing allocates under its lock, which the signal handlers take.
 class TrapList {
  public:
-  static inline SpinLock lock;
+  static inline HandlerLock lock;
   static inline IntrusiveList<Trap, &Trap::link_> traps;
 
   static void unwatch(Trap& trap, size_t from = 0) {
     for (Trap::Watchpoint& watchpoint : std::span(trap.watchpoints_).subspan(from))
       if (void* mapping = std::exchange(watchpoint, {}).mapping) munmap(mapping, kPageBytes);
+    trap.is_wholly_watched_ = false;
+  }
+
+  /// True if the calling thread still has watchpoints.
+  static bool review_own(bool may_keep) {
+    const uint64_t thread = this_thread_number();
+    const std::scoped_lock held(lock);
+    for (Trap* trap = traps.front(); trap; trap = traps.next(*trap)) {
+      if (trap->thread_ != thread || !trap->watchpoints_[0].mapping) continue;
+      if (may_keep) return true;
+      unwatch(*trap);
+    }
+    return false;
   }
 
   static void unguard(Trap& trap) {
@@ -151,7 +195,10 @@ class TrapList {
   }
 
   static bool on_watchpoint(const siginfo_t& info, const void* instruction) {
-    if (info.si_code != kTrapOfPerf) return false;
+    PerfDetails details{};
+    std::memcpy(&details, &info.si_addr + 1, sizeof details);
+    if (info.si_code != kTrapOfPerf || details.signature != kSignature) return false;
+    if (details.is_late || HandlerLock::is_held_here()) return true;
     const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
     const bool is_in_library = is_in_c_library(instruction);
     std::unique_lock held(lock);
@@ -172,7 +219,7 @@ class TrapList {
 
   static bool on_fault(const siginfo_t& info, const void* instruction) {
     static constinit thread_local const void* retried = nullptr;
-    if (info.si_code != SEGV_ACCERR) return false;
+    if (info.si_code != SEGV_ACCERR || HandlerLock::is_held_here()) return false;
     const Region touched = Region::at(info.si_addr, 1);
     std::unique_lock held(lock);
     bool was_guarded = false;
@@ -191,7 +238,7 @@ class TrapList {
   }
 
  private:
-  static void spring(Trap& trap, uint64_t address, const void* instruction, std::unique_lock<SpinLock>& held) {
+  static void spring(Trap& trap, uint64_t address, const void* instruction, std::unique_lock<HandlerLock>& held) {
     trap.has_sprung_ = true;
     unwatch(trap);
     unguard(trap);
@@ -206,6 +253,11 @@ class TrapList {
     }
   }
 };
+
+void InsideCall::review_watchpoints() {
+  const OwnCalls own;
+  has_watchpoints_ = TrapList::review_own(is_heard_first(SIGTRAP));
+}
 
 void note_callback_thread() { is_drivers_thread |= !InsideCall::active(); }
 
@@ -228,20 +280,23 @@ bool Trap::watch_words() {
   was_overrun_ = false;
   uint32_t& times = times_watched[origin_.site];
   if (times == kWatchedForEachSite) return true;
-  if (is_refused || is_drivers_thread || is_blocked(SIGTRAP)) return false;
+  if (is_refused || is_drivers_thread) return false;
   is_refused = is_debugged();
-  if (is_refused || !listen_for(SIGTRAP, TrapList::on_watchpoint)) return false;
-  ++times;
+  if (is_refused || !listen_for(SIGTRAP, TrapList::on_watchpoint) || !is_heard_first(SIGTRAP)) return false;
+  InsideCall::has_watchpoints_ = true;
   thread_ = this_thread_number();
   hits_of_driver_ = 0;
   size_t count = 0;
-  for (const Region& word : words_to_watch(addresses_)) {
+  uint64_t bytes = 0;
+  for (const Region& word : words_to_watch(addresses_, times++)) {
     void* mapping = open_watchpoint(word);
-    is_refused = !mapping && (errno == EACCES || errno == ENOSYS || errno == ENOENT);
+    is_refused = !mapping && (errno == EACCES || errno == EPERM || errno == ENOSYS || errno == ENOENT);
     if (!mapping && errno == ENOSPC && TrapList::free_a_watchpoint(*this, count == 0)) mapping = open_watchpoint(word);
     if (!mapping) break;
     const std::scoped_lock held(TrapList::lock);
     watchpoints_[count++] = {word.start, mapping};
+    bytes += word.row_bytes;
+    is_wholly_watched_ = bytes == addresses_.row_bytes * addresses_.row_count();
   }
   return count != 0;
 }

@@ -13,14 +13,24 @@ namespace claro::layer {
 /// While one lives, this thread's accesses are the driver's.
 class InsideCall {
  public:
-  InsideCall() { ++depth_; }
+  /// `may_run_commands` unless the call surely leaves the program's buffers alone.
+  explicit InsideCall(bool may_run_commands = true) {
+    if (depth_++ == 0 && may_run_commands && has_watchpoints_) [[unlikely]]
+      review_watchpoints();
+  }
   ~InsideCall() { --depth_; }
   InsideCall(const InsideCall&) = delete;
 
   static bool active() { return depth_ > 0; }
 
  private:
+  friend class Trap;
+
+  /// The driver's accesses raise SIGTRAP too, so they go if the program has taken over or blocked that signal.
+  static void review_watchpoints();
+
   static constinit inline thread_local int depth_ = 0;
+  static constinit inline thread_local bool has_watchpoints_ = false;  ///< it may be out of date
 };
 
 /// Call it when the driver calls back. If that is on a thread of its own, the thread gets no watchpoints, since it may
@@ -37,9 +47,11 @@ class Trap {
   ~Trap();
   Trap(const Trap&) = delete;
 
-  /// Sets the processor's watchpoints on the first, last and middle word, for the calling thread. They cost system
+  /// Sets the processor's watchpoints on four words, for the calling thread. They cost system
   /// calls, so only the first commands from each site get them. False if there are none to be had.
   bool watch_words();
+  /// Whether they have been on every byte all along.
+  [[nodiscard]] bool is_wholly_watched() const { return is_wholly_watched_; }
   /// The watchpoints were given up because the driver kept hitting them.
   [[nodiscard]] bool was_overrun() const { return was_overrun_; }
 
@@ -63,11 +75,11 @@ class Trap {
   const Origin origin_;
   // The list's lock guards changes to the rest, which the signal handlers make too.
   ListLink<Trap> link_;
-  std::array<Watchpoint, 3> watchpoints_;
+  std::array<Watchpoint, 4> watchpoints_;
   uint64_t thread_ = 0;
   uint32_t hits_of_driver_ = 0;
   Region pages_;
-  std::atomic<bool> is_guarded_ = false, has_sprung_ = false, was_overrun_ = false;
+  std::atomic<bool> is_guarded_ = false, has_sprung_ = false, was_overrun_ = false, is_wholly_watched_ = false;
 };
 
 /// Reports an access that was caught where it was not safe to report, if there is one. Hold no lock.

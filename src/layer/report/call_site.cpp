@@ -120,7 +120,7 @@ CallSite CallSite::of(const RawStack& stack) noexcept {
 CallSite CallSite::with_script() const noexcept {
   std::array<const ScriptFrame*, kMostScriptFrames> lines;
   const Frame* frame = outermost_ ? outermost_ : &root_of_raw;
-  for (const ScriptFrame* line : std::span(lines).first(read_python_frames(lines)))
+  for (const ScriptFrame* line : std::span(lines).first(read_python_frames(lines, *this)))
     frame = find_or_add_caller(frame, 0, 0, line);
   return CallSite(frame);
 }

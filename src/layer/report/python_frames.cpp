@@ -1,7 +1,10 @@
 #include "layer/report/python_frames.h"
 
 #include <dlfcn.h>
+#include <link.h>
 
+#include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -27,7 +30,10 @@ struct Import {
 
 struct Interpreter {
   Import<int()> is_initialized{"Py_IsInitialized"}, is_finalizing{"Py_IsFinalizing", "_Py_IsFinalizing"};
-  Import<int()> holds_lock{"PyGILState_Check"}, take_lock{"PyGILState_Ensure"};
+  Import<int()> take_lock{"PyGILState_Ensure"};
+  Import<Object()> running_thread{"PyThreadState_GetUnchecked", "_PyThreadState_UncheckedGet"};
+  Import<Object()> main_interpreter{"PyInterpreterState_Main"}, newest_interpreter{"PyInterpreterState_Head"};
+  Import<Object(Object)> newest_thread{"PyInterpreterState_ThreadHead"}, older_thread{"PyThreadState_Next"};
   Import<void(int)> release_lock{"PyGILState_Release"};
   Import<Object()> own_thread{"PyGILState_GetThisThreadState"};
   Import<Object(Object)> innermost_frame{"PyThreadState_GetFrame"}, caller_of{"PyFrame_GetBack"},
@@ -47,7 +53,7 @@ const Interpreter* interpreter() {
     std::optional<Interpreter> python;
     if (dlsym(RTLD_DEFAULT, "PyThreadState_GetFrame")) python.emplace();
     dlerror();  // a function that is missing is no error of the program's
-    return python && python->is_finalizing.call && python->take_error.call ? python : std::nullopt;
+    return python && python->is_finalizing.call && python->running_thread.call ? python : std::nullopt;
   }();
   return found ? &*found : nullptr;
 }
@@ -82,14 +88,32 @@ const ScriptFrame* line_at(const Interpreter& python, Object frame) noexcept try
   return nullptr;
 }
 
+bool is_in_pyopencl(uintptr_t address) {
+  dl_find_object object{};
+  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0 &&
+         std::strstr(object.dlfo_link_map->l_name, "/pyopencl/_cl.");
+}
+
+/// An extension may call with a lock of its own, for which the holder of Python's lock waits. PyOpenCL has none.
+bool may_wait_for_lock(const Interpreter& python, Object thread, CallSite site) noexcept try {
+  Object main = python.main_interpreter.call();
+  if (python.newest_interpreter.call() != main) return false;  // this thread may hold it under another name
+  return (python.newest_thread.call(main) == thread && !python.older_thread.call(thread)) ||
+         std::ranges::any_of(site.return_addresses(), is_in_pyopencl);
+} catch (const std::bad_alloc&) {
+  return false;
+}
+
 }  // namespace
 
-size_t read_python_frames(std::span<const ScriptFrame*> frames) noexcept {
+size_t read_python_frames(std::span<const ScriptFrame*> frames, CallSite native) noexcept {
   const Interpreter* python = interpreter();
   if (!python || !python->is_initialized.call() || python->is_finalizing.call()) return 0;
   Object thread = python->own_thread.call();
   if (!thread) return 0;
-  const std::optional<int> taken = python->holds_lock.call() ? std::nullopt : std::optional(python->take_lock.call());
+  const bool holds_lock = python->running_thread.call() == thread;
+  if (!holds_lock && !may_wait_for_lock(*python, thread, native)) return 0;
+  const std::optional<int> taken = holds_lock ? std::nullopt : std::optional(python->take_lock.call());
   // A collection would run destructors in the middle of this call, and the call may come from one.
   const bool was_collecting = python->pause_collector.call && python->pause_collector.call();
   Object error[3] = {};
