@@ -147,6 +147,14 @@ class Arranging(Session):
         self.gdb("absent", "run")
         self.assertNotIn("SIGTRAP", self.said)
 
+    def test_stop_at_first_spares_the_debugger(self) -> None:
+        self.gdb("past_the_end", "run", "print next", flags="--debug --check --stop-at-first", status=1)
+        self.expect("... SIGTRAP...", "$1 = 64")
+
+    def test_a_fault_that_is_not_shown_stops_nothing(self) -> None:
+        self.gdb("past_the_end", "run", flags="--debug --check --kernel plain")
+        self.expect("...exited normally]")
+
     def test_a_child_that_gdb_does_not_follow_runs_on(self) -> None:
         script = self.write("run.sh", f"#!/bin/sh\n{SUBJECT} kernels.cl '' plain\necho status $?\n")
         script.chmod(0o755)

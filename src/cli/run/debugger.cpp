@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <set>
+#include <utility>
 
 #include "abi/build_options.h"
 #include "abi/debugging.h"
@@ -82,7 +83,8 @@ void arrange(const DebugOptions& debug, RunOptions& run) {
   // The last is for programs that come as binaries.
   add_build_options(attachment, cat("-g -cl-opt-disable ", abi::kLinesOption));
   attachment.layer_only |= defies_auditing(run.command.front());
-  const bool stops = attachment.check.has_value();
+  // To kill the debugger would defeat it.
+  const bool stops = std::exchange(run.stops_at_first, false) || attachment.check;
   setenv(settings::kDebug.name, std::string(stops ? kStopAtFindings : "1").c_str(), 1);
   if (debug.item) setenv(settings::kDebugItem.name, debug.item->c_str(), 1);
   // Another thread's breakpoint would interrupt a step.
