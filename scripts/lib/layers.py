@@ -16,6 +16,7 @@ MAY_INCLUDE = {
     "bench": "",
     "rules": "",
     "trace": "",
+    "capture": "rules",
     "abi": "",
     "runtime": "abi",
     "devices/cpu": "runtime abi",
@@ -33,8 +34,8 @@ MAY_INCLUDE = {
     "compiler/nvptx": "compiler/library compiler/vectorizer compiler/lowering compiler/common abi",
     "compiler": "compiler/frontend compiler/spirv compiler/cpu compiler/nvptx compiler/vectorizer compiler/lowering "
                 "compiler/common abi",
-    "layer": "rules trace abi/launch_observer.h abi/kernel_fault.h",
-    "cli": "layer/*.h rules trace abi bench",
+    "layer": "capture rules trace abi/launch_observer.h abi/kernel_fault.h",
+    "cli": "layer/*.h capture rules trace abi bench",
 }
 
 

@@ -90,15 +90,24 @@ struct FeatureUse {
   }
 };
 
+/// A built-in function, or the operator "*" or "/" on floating point.
+struct Operation {
+  std::string name;
+  uint32_t real_bits = 0;  ///< of its result's components; 0 unless they are floating point
+
+  static auto fields(auto& self) { return std::tie(self.name, self.real_bits); }
+};
+
 struct KernelSignature {
   std::string name;
   std::string place;  ///< "file:line:column"
   std::vector<Parameter> parameters;
-  std::vector<FeatureUse> uses;   ///< in the kernel and in all that it calls; one per feature and line
-  bool follows_pointers = false;  ///< it may reach memory that no argument points into
+  std::vector<FeatureUse> uses;       ///< in the kernel and in all that it calls; one per feature and line
+  bool follows_pointers = false;      ///< it may reach memory that no argument points into
+  std::vector<Operation> operations;  ///< in the kernel and in all that it calls; each once
 
   static auto fields(auto& self) {
-    return std::tie(self.name, self.place, self.parameters, self.uses, self.follows_pointers);
+    return std::tie(self.name, self.place, self.parameters, self.uses, self.follows_pointers, self.operations);
   }
 };
 

@@ -20,6 +20,7 @@ enum class Kind : uint8_t {
   leak,               ///< shown in the summary only; `call` and the site are those that made the object
   use_after_release,  ///< whether or not the call failed
   kernel_fault,       ///< `call` is the kernel
+  bad_result,         ///< of --compare or --nan
 };
 
 struct Finding {
@@ -32,10 +33,11 @@ struct Finding {
   FindingId cause = kNoFinding;  ///< the earlier finding that this one follows from
   uint64_t count = 1;            ///< how often it happened, such as the number of objects that one site leaked
   std::optional<abi::KernelFault> fault;
+  std::string result;  ///< JSON, of a bad result
 
   static auto fields(auto& self) {
     return std::tie(self.kind, self.call, self.code, self.rule, self.what, self.fix, self.build_log, self.cause,
-                    self.count, self.fault);
+                    self.count, self.fault, self.result);
   }
 };
 

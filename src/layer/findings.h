@@ -2,6 +2,8 @@
 
 // How the parts of the layer tell the user what they found.
 
+#include <atomic>
+
 #include "layer/finding.h"
 #include "layer/report/call_site.h"
 #include "rules/failure.h"
@@ -24,6 +26,9 @@ FindingId report(const Finding& finding, CallSite site = CallSite::here()) noexc
 inline FindingId warn(std::string_view call, const rules::Failure& failure) {
   return report({Kind::warning, std::string(call), CL_SUCCESS, std::string(failure.rule), failure.what, failure.fix});
 }
+
+/// In this process, repeats included.
+inline constinit std::atomic<uint64_t> kernel_faults_reported = 0;
 
 /// Says, for the summary, that `what` was not looked at.
 void report_unchecked(const std::string& what) noexcept;

@@ -11,6 +11,7 @@ using Json = nlohmann::ordered_json;
 constexpr int kFormatVersion = 1;
 
 const char* name_of(layer::Kind kind) {
+  if (kind == layer::Kind::bad_result) return "bad_result";
   constexpr const char* kNames[] = {"error", "probe", "warning", "fixed", "leak", "use_after_release", "kernel_fault"};
   return kNames[static_cast<int>(kind)];
 }
@@ -71,6 +72,7 @@ Json describe(const Entry& entry) {
           {"cause", or_null(entry.cause)},
           {"count", entry.count},
           {"pid", entry.process},
+          {"result", entry.result.empty() ? Json() : Json::parse(entry.result)},
           {"caller", entry.caller ? describe(*entry.caller) : Json()},
           {"fault", entry.fault ? describe(*entry.fault) : Json()}};
 }

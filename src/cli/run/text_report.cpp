@@ -66,6 +66,7 @@ std::string explanation(const Entry& entry) {
 
 std::string label_of(Kind kind) {
   if (kind == Kind::fixed) return coloured(kGreen, "fixed");
+  if (kind == Kind::bad_result) return coloured(kRed, "bad result");
   if (kind == Kind::warning) return coloured(kYellow, "warning");
   if (kind == Kind::kernel_fault) return coloured(kRed, "fault");
   return coloured(kRed, kind == Kind::use_after_release ? "use after release" : "error");
@@ -103,6 +104,7 @@ std::string findings_summary(const Ledger& ledger) {
   };
   const Section sections[] = {
       {"fault in a kernel", "faults in kernels", others(Kind::kernel_fault)},
+      {"launch with a bad result", "launches with bad results", others(Kind::bad_result)},
       {"consequence of an earlier error", "consequences of earlier errors", is_consequence},
       {"other error", "other errors", others(Kind::error)},
       {"use after release", "uses after release", others(Kind::use_after_release)},

@@ -33,6 +33,12 @@ bool may_make_pointer(const clang::Stmt& statement) {
   return llvm::isa<clang::MemberExpr, clang::ArraySubscriptExpr, clang::AsTypeExpr, clang::AtomicExpr>(expression);
 }
 
+/// Of the type, or of its components; 0 unless they are floating point.
+uint32_t real_bits_of(QualType type) {
+  if (const auto* vector = type->getAs<clang::VectorType>()) type = vector->getElementType();
+  return !type->isRealFloatingType() ? 0 : type->isDoubleType() ? 64 : type->isFloat32Type() ? 32 : 16;
+}
+
 class UseFinder {
  public:
   explicit UseFinder(const clang::SourceManager& sources) : sources_(sources) {}
@@ -40,6 +46,7 @@ class UseFinder {
   void find(const clang::FunctionDecl& kernel, abi::KernelSignature& signature) && {
     visit_function(kernel);
     signature.uses = std::move(uses_);
+    for (const auto& [name, real_bits] : operations_) signature.operations.push_back({name, real_bits});
     // C++ has references, and calls that the source does not spell out.
     signature.follows_pointers = follows_pointers_ || kernel.getASTContext().getLangOpts().CPlusPlus;
   }
@@ -95,6 +102,7 @@ class UseFinder {
     const std::string name = builtin.getNameAsString();
     if (name.starts_with("atom_") && builtin.getASTContext().getTypeSize(call.getType()) == 64)
       add("cl_khr_int64_base_atomics", cat('\'', name, "' on 64 bits"), call.getBeginLoc());
+    operations_.emplace(name, real_bits_of(call.getType()));
     visit(call.getCallee());
     // Where there are no generic pointers, a built-in has an overload for each address space.
     for (const clang::Expr* argument : call.arguments()) {
@@ -113,6 +121,10 @@ class UseFinder {
   void visit(const clang::Stmt* statement) {
     if (statement == nullptr) return;
     follows_pointers_ |= may_make_pointer(*statement);
+    if (const auto* binary = dyn_cast<clang::BinaryOperator>(statement))
+      if (const uint32_t bits = real_bits_of(binary->getType());
+          bits != 0 && has_word("* *= / /=", binary->getOpcodeStr()))
+        operations_.emplace(binary->getOpcodeStr().take_front(), bits);
     const auto* call = dyn_cast<clang::CallExpr>(statement);
     const clang::FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
     if (callee != nullptr && !callee->hasBody()) {
@@ -138,6 +150,7 @@ class UseFinder {
   std::set<const clang::Decl*> visited_;
   std::set<std::tuple<std::string_view, std::string_view, unsigned>> lines_;
   std::vector<abi::FeatureUse> uses_;
+  std::set<std::pair<std::string, uint32_t>> operations_;
   bool follows_pointers_ = false;
 };
 

@@ -75,6 +75,7 @@ class Journal {
       told_[source].emplace(variant, id);
     }
     count_finding(id, finding);
+    if (finding.kind == Kind::kernel_fault) ++kernel_faults_reported;
     return id;
   }
 
