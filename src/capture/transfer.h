@@ -1,0 +1,74 @@
+#pragma once
+
+// Moves a launch's memory between a device and a snapshot, through any driver.
+
+#include <memory>
+#include <stdexcept>
+
+#include "capture/snapshot.h"
+#include "rules/api_calls.h"
+
+namespace claro::capture {
+
+struct CallFailed : std::runtime_error {
+  CallFailed(std::string_view call, cl_int status);
+
+  cl_int code;
+};
+
+inline void require_success(std::string_view call, cl_int status) {
+  if (status != CL_SUCCESS) throw CallFailed(call, status);
+}
+
+template <class Handle>
+using Held = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+/// Calls a function that ends in `errcode_ret`. Throws CallFailed.
+auto create(std::string_view call, auto function, auto... arguments) {
+  cl_int status = CL_SUCCESS;
+  const auto made = function(arguments..., &status);
+  require_success(call, status);
+  return made;
+}
+
+/// Where a memory is on a device.
+struct Placement {
+  enum class Way : uint8_t { object, svm, usm };
+
+  Way way = Way::object;
+  void* handle = nullptr;  ///< a cl_mem, or the start of an allocation
+};
+
+/// Each function returns when its copies have ended, and throws CallFailed or what a Snapshot throws.
+class Transfers {
+ public:
+  Transfers(const rules::Dispatch& api, cl_command_queue queue);
+
+  /// `placements` has one for each of the launch's memories.
+  void download(const Launch& launch, std::span<const Placement> placements, Snapshot& to) const;
+  void upload(const Launch& launch, std::span<const Placement> placements, Snapshot& from) const;
+
+  /// An extension function of the queue's platform. Null if it has none of that name.
+  template <class Which>
+  [[nodiscard]] auto extension() const {
+    return reinterpret_cast<Which::Function>(
+        api_.clGetExtensionFunctionAddressForPlatform(platform_, Which::kInfo.name.data()));
+  }
+
+ private:
+  struct Piece;
+
+  void copy_allocation(Placement::Way way, void* to, const void* from, size_t bytes) const;
+  void read_hidden(const Memory& memory, cl_mem object, const Piece& piece, char* to) const;
+  void read(const Memory& memory, const Placement& placement, const Piece& piece, char* to) const;
+  void write(const Memory& memory, const Placement& placement, const Piece& piece, const char* from) const;
+
+  const rules::Dispatch& api_;
+  cl_command_queue queue_;
+  cl_platform_id platform_;
+};
+
+/// What clCreateImage needs to make one like it, apart from its parent.
+cl_image_desc descriptor_of(const Image& image);
+
+}  // namespace claro::capture

@@ -1,0 +1,12 @@
+#pragma once
+
+// The part of the layer behind `claro capture`, and `claro run --compare`, `--nan` and `--capture`.
+
+#include "layer/call.h"
+
+namespace claro::layer {
+
+/// `next` itself, unless one of those commands is listening. It goes above the explainer, whose objects it borrows.
+const Dispatch& capture_launches(const Dispatch& next);
+
+}  // namespace claro::layer
