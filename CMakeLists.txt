@@ -15,7 +15,7 @@ include(cmake/Conventions.cmake)
 include(cmake/Sanitizers.cmake)
 
 add_subdirectory(include)
-foreach(part support abi rules runtime devices api assembler builtins compiler trace layer cli)
+foreach(part support abi rules runtime devices api assembler builtins compiler trace capture layer cli)
   add_subdirectory(src/${part})
 endforeach()
 add_subdirectory(bench)

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "abi/build_options.h"
+#include "abi/non_finite.h"
 #include "abi/targets.h"
 #include "compiler/common/ir.h"
 #include "compiler/cpu/backend.h"
@@ -17,6 +18,7 @@
 #include "compiler/frontend/kernel_info.h"
 #include "compiler/frontend/run_clang.h"
 #include "compiler/lowering/isolate_kernel.h"
+#include "compiler/lowering/report_non_finite.h"
 #include "compiler/lowering/size_budget.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/subnormals.h"
@@ -75,6 +77,7 @@ class Session {
                                                  : run_clang(job, options, context_, answer_, sources_, errors_);
     if (!module) return false;
     if (!is_build) warn_of_recursion(*module, errors_);
+    if (llvm::is_contained(options.macros, abi::kNonFiniteMacro)) report_non_finite(*module);
     for (llvm::Function& function : *module) {
       check_sub_group_size(function, job.target.name, errors_);
       if (options.keeps_calls && !function.isDeclaration() && !function.getName().starts_with(kKernelBodyPrefix))

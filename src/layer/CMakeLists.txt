@@ -1,9 +1,10 @@
 add_subdirectory(report)
 add_subdirectory(explain)
 add_subdirectory(record)
+add_subdirectory(capture)
 
 add_library(claro_stages STATIC added_options.cpp attach.cpp pose.cpp select.cpp)
-target_link_libraries(claro_stages PUBLIC claro_record claro_explain claro_findings)
+target_link_libraries(claro_stages PUBLIC claro_capture_stage claro_record claro_explain claro_findings)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/claro)
 add_library(claro_layer MODULE fronts/layer.cpp)

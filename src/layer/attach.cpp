@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "layer/added_options.h"
+#include "layer/capture/capture.h"
 #include "layer/explain/explain.h"
 #include "layer/explain/program_grouping.h"
 #include "layer/findings.h"
@@ -46,6 +47,7 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
   table = &record_calls(*table);
   if (options().fix) table = &follow_binaries(*table);
   table = &explain_calls(*table);
+  table = &capture_launches(*table);
   // Above the others, so that they see the options that the driver gets.
   return add_build_options(*table, settings::kBuildOptions.get().value_or(""));
 }

@@ -3,7 +3,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
 #include "cli/command.h"
+#include "cli/progress.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -46,6 +51,18 @@ FileDescriptor create_private(const fs::path& path) {
   if (struct stat status{}; file && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode))
     fchmod(file.get(), kOwnerOnly);
   return file;
+}
+
+void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
+  if (path == "-") return write(std::cout);
+  const FileDescriptor created = create_private(path);
+  std::ofstream file(path, std::ios::binary);
+  if (file) {
+    const Progress shown("writing " + path.native());
+    write(file);
+  }
+  if (!file.flush()) throw std::runtime_error(cat("cannot write ", path.native(), ": ", std::strerror(errno)));
+  std::cerr << "claro: wrote " << printable(path.native()) << '\n';
 }
 
 }  // namespace claro::cli

@@ -29,4 +29,7 @@ bool is_stream(const std::filesystem::path& path);
 /// Opens an empty file that only its owner may read, since a trace holds a program's arguments and data. Sets errno.
 FileDescriptor create_private(const std::filesystem::path& path);
 
+/// Writes such a file and says so, or writes to standard output for "-". Throws std::runtime_error.
+void write_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
 }  // namespace claro::cli

@@ -1,14 +1,12 @@
 #include "cli/report/report.h"
 
-#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <iostream>
 #include <set>
 
 #include "cli/command.h"
 #include "cli/files/output.h"
-#include "cli/progress.h"
+#include "cli/report/diff.h"
 #include "cli/report/event_reader.h"
 #include "cli/report/formats.h"
 #include "support/text.h"
@@ -63,18 +61,6 @@ void check(const std::vector<Output>& outputs, const std::vector<std::string>& t
   }
 }
 
-void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
-  if (path == "-") return write(std::cout);
-  const FileDescriptor created = create_private(path);
-  std::ofstream file(path, std::ios::binary);
-  if (file) {
-    const Progress shown("writing " + path.native());
-    write(file);
-  }
-  if (!file.flush()) throw std::runtime_error(cat("cannot write ", path.native(), ": ", std::strerror(errno)));
-  std::cerr << "claro: wrote " << printable(path.native()) << '\n';
-}
-
 void keep_only(Summary& summary, const std::string& key) {
   std::vector<std::string_view> keys;
   keys.reserve(summary.tables.size());
@@ -88,10 +74,16 @@ void keep_only(Summary& summary, const std::string& key) {
 int run(const Options& options) {
   const std::vector<Output> outputs = outputs_of(options);
   check(outputs, options.files);
-  const Timeline timeline = load(options.files, !outputs.empty());
+  if (options.diff && options.files.size() != 2) throw UsageError("--diff takes two traces");
+  const Timeline timeline = load(options.diff ? std::vector{options.files[1]} : options.files, !outputs.empty());
   const Launches launches = group_launches(timeline);
-  const Summary summary = summarize(timeline, launches);
-  Summary printed = summary;
+  Summary summary = summarize(timeline, launches), printed = summary;
+  if (options.diff) {
+    const Timeline earlier = load({options.files[0]}, false);
+    const Summary before = summarize(earlier, group_launches(earlier));
+    printed = with_changes(before, summary, /*is_alone=*/true);
+    summary = with_changes(before, summary, /*is_alone=*/false);
+  }
   if (options.table) keep_only(printed, *options.table);  // a wrong name is told before anything is written
   for (const Output& output : outputs)
     write_file(output.path, [&](std::ostream& out) { output.write(out, timeline, launches, summary); });

@@ -9,6 +9,7 @@ namespace claro::cli::report {
 struct Options {
   std::vector<std::string> files;
   bool json = false, csv = false;
+  bool diff = false;  ///< what changed from the first file to the second
   std::optional<std::string> table, html_file, atp_file;
 };
 

@@ -44,6 +44,7 @@ Action define_report(CLI::App& command) {
   command.add_option("FILE", options->files, "Traces, which are merged")->required();
   CLI::Option* json = command.add_flag("--json", options->json, "Print JSON");
   command.add_flag("--csv", options->csv, "Print CSV")->excludes(json);
+  command.add_flag("--diff", options->diff, "Show what changed from the first of two traces to the second");
   command.add_option("--table", options->table, "Print only this table, in full")->type_name("NAME");
   command.add_option("--html", options->html_file, "Write a page with a timeline")->type_name("FILE");
   command.add_option("--atp", options->atp_file, "Write CodeXL's .atp file, and its .occupancy file beside it")
