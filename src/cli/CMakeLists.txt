@@ -16,15 +16,17 @@ add_executable(claro_cli ${sources})
 set_target_properties(claro_cli PROPERTIES OUTPUT_NAME claro)
 target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS CLARO_LLVM_VERSION="${CLARO_LLVM_VERSION}")
-target_link_libraries(claro_cli PRIVATE claro_report claro_abi claro_workloads CLI11::CLI11)
+target_link_libraries(claro_cli PRIVATE claro_report claro_capture_archive claro_abi claro_workloads CLI11::CLI11)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
 target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX})
 add_dependencies(claro_cli claro_fronts)
 
-# The C code in every generated wrapper becomes string literals. Its files are pasted together, not included.
-foreach(name calls.h launch.h devices.c launch.c objects.c)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS compile/wrappers/embedded/${name})
-  file(READ compile/wrappers/embedded/${name} code)
+# The C code in every generated wrapper and replay becomes string literals. Its files are pasted together, not included.
+file(GLOB embedded CONFIGURE_DEPENDS compile/wrappers/embedded/* replay/embedded/*)
+foreach(path ${embedded})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} code)
   string(REGEX REPLACE "^#include \"[a-z.]+\"\n\n" "" code "${code}")
   file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"code(@code@)code\"\n" @ONLY)
 endforeach()

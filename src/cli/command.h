@@ -25,6 +25,8 @@ Action define_bench(CLI::App& command);
 Action define_run(CLI::App& command);
 Action define_trace(CLI::App& command);
 Action define_report(CLI::App& command);
+Action define_capture(CLI::App& command);
+Action define_replay(CLI::App& command);
 Action define_doctor(CLI::App& command);
 Action define_info(CLI::App& command);
 
