@@ -26,6 +26,8 @@ constexpr Subcommand kSubcommands[] = {
     {"run", "Run a program and explain each OpenCL call that fails", define_run},
     {"trace", "Run a program and record its OpenCL calls and commands", define_trace},
     {"report", "Summarize traces, in the terminal or as a page", define_report},
+    {"capture", "Run a program and keep one of its launches in a file", define_capture},
+    {"replay", "Run a captured launch on any device: check it, time it, tune it", define_replay},
     {"doctor", "Find what is wrong with this machine's OpenCL, and how to fix it", define_doctor},
     {"info", "Describe every OpenCL platform and device", define_info},
     {"compile", "Compile OpenCL C or SPIR-V ahead of time, to a binary or to C functions", define_compile},

@@ -35,7 +35,8 @@ class Bench(unittest.TestCase):
                          ["startup", "launch_and_wait", "launch_queued", "chain_enqueued", "chain_replayed",
                           "child_launch", "large_write", "large_read", "over_bandwidth", "over_fma_peak",
                           "cold_build", "cold_ray_tracer", "cold_50_kernels", "warm_build", "resident_memory",
-                          "memory_growth", "run_per_call", "trace_per_call", "trace_launches"])
+                          "memory_growth", "run_per_call", "capture_per_launch", "trace_per_call",
+                          "trace_launches"])
         for row in report["kernels"] + report["overheads"][:-4]:
             result = row["results"]["claro"]
             samples = 1 if row["unit"] == "factor" else report["rounds"]

@@ -24,7 +24,7 @@ class Usage(unittest.TestCase):
 
     def test_each_subcommand_has_plain_help(self):
         commands = re.findall(r"(?m)^  (\w+) ", self.claro("help").split("Subcommands:")[1])
-        self.assertEqual(len(commands), 7)
+        self.assertEqual(len(commands), 9)
         for command in commands:
             text = self.claro("help", command)
             self.assertIn(f"Usage: claro {command} [OPTIONS]", text)

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "bench/catalog.h"
+#include "cli/capture/watch.h"
 #include "cli/lazy_loader.h"
 #include "cli/run/environment.h"
 #include "cli/trace/collector.h"
@@ -23,7 +24,11 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-constexpr int kLaunchesPerBatch = 100, kCallsPerLaunch = 4;
+constexpr int kLaunchesPerBatch = 100;
+
+/// Each launch sets an argument. With an event, that is then queried and released.
+enum class Calls { launch_alone, with_event };
+constexpr int count_of(Calls calls) { return calls == Calls::with_event ? 4 : 2; }
 
 void check(cl_int status) {
   if (status != CL_SUCCESS) throw std::runtime_error(cat("a call returned ", status));
@@ -64,16 +69,16 @@ class Launcher {
   }
 
   /// The commands wait behind a user event, so that running them disturbs nothing.
-  [[nodiscard]] double seconds_per_call() const {
+  [[nodiscard]] double seconds_per_call(Calls calls) const {
     cl_event gate = create(api_.clCreateUserEvent, context_);
     check(api_.clEnqueueBarrierWithWaitList(queue_, 1, &gate, nullptr));
     const Clock::time_point start = Clock::now();
-    for (int i = 0; i < kLaunchesPerBatch; ++i) launch();
+    for (int i = 0; i < kLaunchesPerBatch; ++i) launch(calls);
     const Seconds taken = Clock::now() - start;
     check(api_.clSetUserEventStatus(gate, CL_COMPLETE));
     check(api_.clFinish(queue_));
     check(api_.clReleaseEvent(gate));
-    return taken.count() / (kLaunchesPerBatch * kCallsPerLaunch);
+    return taken.count() / (kLaunchesPerBatch * count_of(calls));
   }
 
   void run(int launches) const {
@@ -85,12 +90,14 @@ class Launcher {
   }
 
  private:
-  void launch() const {
+  void launch(Calls calls) const {
     const size_t one = 1;
     cl_event event = nullptr;
     cl_int progress = CL_QUEUED;
     check(api_.clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_));
-    check(api_.clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &one, &one, 0, nullptr, &event));
+    check(api_.clEnqueueNDRangeKernel(queue_, kernel_, 1, nullptr, &one, &one, 0, nullptr,
+                                      calls == Calls::with_event ? &event : nullptr));
+    if (!event) return;
     check(api_.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof progress, &progress, nullptr));
     check(api_.clReleaseEvent(event));
   }
@@ -118,14 +125,15 @@ struct Tracing {
   Collector collector;
 };
 
-double time_added_per_call(const Task& task, const std::function<void()>& between_batches) {
+double time_added_per_call(const Task& task, const std::function<void()>& between_batches,
+                           Calls calls = Calls::with_event) {
   constexpr int kSamples = 10;
   const cl_icd_dispatch loader = layer::exports_of(open_loader());
   const Launcher plain(loader, task.address), watched(through_layer(loader), task.address);
   double best_plain = std::numeric_limits<double>::infinity(), best_watched = best_plain;
   const auto take_turn = [&] {
-    best_plain = std::min(best_plain, plain.seconds_per_call());
-    best_watched = std::min(best_watched, watched.seconds_per_call());
+    best_plain = std::min(best_plain, plain.seconds_per_call(calls));
+    best_watched = std::min(best_watched, watched.seconds_per_call(calls));
     between_batches();
   };
   take_turn();  // drivers compile during the first
@@ -145,6 +153,14 @@ double seconds_of(const std::function<void()>& work) {
 
 double time_added_by_run(const Task& task) {
   return time_added_per_call(task, [] {});
+}
+
+double time_added_by_capture(const Task& task) {
+  // The kernel matches, so its arguments are kept, and its turn never comes.
+  const std::filesystem::path folder = task.folder;
+  const capturing::LaunchWatch watch({{.kernels = {"*"}, .launch = UINT64_MAX}, folder / "capture"}, {}, folder);
+  setenv(settings::kRunFolder.name, folder.c_str(), 1);
+  return time_added_per_call(task, [] {}, Calls::launch_alone) * count_of(Calls::launch_alone);
 }
 
 double time_added_by_trace(const Task& task) {

@@ -223,6 +223,8 @@ std::vector<Measure> all_measures() {
        {"memory_growth", overhead, bytes, once, memory_growth},
        {"run_per_call", overhead, seconds, once,
         [](const Task& task) { return std::bind_front(time_added_by_run, task); }},
+       {"capture_per_launch", overhead, seconds, once,
+        [](const Task& task) { return std::bind_front(time_added_by_capture, task); }},
        {"trace_per_call", overhead, seconds, once,
         [](const Task& task) { return std::bind_front(time_added_by_trace, task); }},
        {"trace_launches", overhead, share, once,

@@ -51,6 +51,7 @@ Action define_run(CLI::App& command) {
                 "Run on Claro's CPU device, and find bugs in kernels; --check=races adds races on global memory")
       ->check(CLI::IsMember(std::vector<std::string>(settings::kCheckLevels.begin(), settings::kCheckLevels.end())))
       ->option_text("[=races]");
+  capturing::define_watch(command, options->watch);
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
   return [options, words = define_program(command, options->attachment)] {

@@ -48,6 +48,7 @@ Outcome run_and_report(const RunOptions& options) {
   std::optional<ReportFile> json;
   if (path) json.emplace(*path);
   const TemporaryFolder folder;
+  const capturing::LaunchWatch watch(options.watch, options.command, folder.path());
   const Listener listener(folder.path());
   Recorder recorder;
   prepare_attachment(options.attachment, options.command.front(), folder.path(), recorder);
@@ -55,6 +56,7 @@ Outcome run_and_report(const RunOptions& options) {
   await_crashes(folder.path());
   Program program(options.command);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
+  const bool has_bad_result = !watch.conclude(recorder);
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
   if (settings::kCheck.get() == settings::kCheckLevels.front())
@@ -68,6 +70,7 @@ Outcome run_and_report(const RunOptions& options) {
   const bool unchecked = ledger.processes.empty() && outcome.exit_status == kFine;
   if (ledger.has_kernel_faults() || (options.strict && (ledger.problems() != 0 || unchecked)))
     outcome.exit_status = kProblemFound;
+  if (has_bad_result) outcome.exit_status = kProblemFound;
   return outcome;
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/capture/watch.h"
 #include "cli/run/environment.h"
 
 namespace claro::cli {
@@ -10,6 +11,7 @@ namespace claro::cli {
 struct RunOptions {
   std::vector<std::string> command;
   Attachment attachment;
+  capturing::WatchOptions watch;
   bool strict = false;
   std::optional<std::string> json_file;
 };
