@@ -1,7 +1,7 @@
-add_library(claro_parsers STATIC parsers.cpp)
+add_library(claro_parsers STATIC parsers.cpp ${PROJECT_SOURCE_DIR}/src/cli/replay/views.cpp)
 target_include_directories(claro_parsers PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(claro_parsers PUBLIC CLARO_SAMPLE_TRACE="${PROJECT_SOURCE_DIR}/tests/stored/version-1.json")
-target_link_libraries(claro_parsers PUBLIC claro_runtime claro_report)
+target_link_libraries(claro_parsers PUBLIC claro_runtime claro_report claro_capture_archive)
 
 claro_test(parser_tests DEPENDS claro_parsers)
 if(TARGET claro_spirv)
@@ -12,7 +12,8 @@ endif()
 if(CLARO_SANITIZE MATCHES address)
   set(parsers abi/build_options abi/printf_buffer abi/printf_format abi/program_binary abi/spirv_module
               runtime/cache trace/json_reader trace/json_writer cli/report/event_reader cli/report/load
-              cli/report/launches)
+              cli/report/launches capture/launch capture/archive/archive capture/archive/manifest
+              capture/archive/validation capture/archive/zip cli/replay/views)
   list(TRANSFORM parsers REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.cpp")
   file(GLOB reader CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/compiler/spirv/*.cpp)
   add_executable(claro-fuzz fuzzer.cpp parsers.cpp ${parsers} ${reader})

@@ -1,5 +1,7 @@
 #include "fuzz/parsers.h"
 
+#include <zlib.h>
+
 #include <claro/selector.hpp>
 #include <sstream>
 
@@ -8,6 +10,11 @@
 #include "abi/printf_buffer.h"
 #include "abi/printf_format.h"
 #include "abi/program_binary.h"
+#include "capture/archive/archive.h"
+#include "capture/archive/manifest.h"
+#include "capture/archive/validation.h"
+#include "capture/archive/zip.h"
+#include "cli/replay/views.h"
 #include "cli/report/formats.h"
 #include "common/environment.h"
 #include "runtime/cache.h"
@@ -195,12 +202,78 @@ bool check_trace(std::string_view input) {
   return true;
 }
 
+/// With a buffer, and an image on it if it is to be `whole`.
+capture::Launch sample_launch(bool whole) {
+  using capture::Argument, capture::Memory;
+  const capture::ElementType pair{8, {{".a", 0, capture::Number::f32}, {".b", 4, capture::Number::u8, 3}}};
+  capture::Launch launch{.kernel = "k", .program = {{{}}}, .range = {{4}}, .has_results = true};
+  launch.memories = {{.bytes = 20, .has_contents = true}};
+  if (!whole) return launch;
+  launch.memories.push_back({Memory::Kind::image, {}, 16, 0, 0, {{1, 2, CL_FLOAT, 4, {2, 2, 1}}}, true});
+  launch.arguments = {{.kind = Argument::Kind::memory, .type = pair}, {.kind = Argument::Kind::memory, .memory = 1}};
+  return launch;
+}
+
+std::string capture_seed() {
+  const std::string contents = file_with("contents", std::string(20, 'x')), file = scratch().path() / "seed";
+  capture::write_archive(file, sample_launch(/*whole=*/false), {contents, contents});
+  return read_file(file).value_or("");
+}
+
+std::string manifest_seed() {
+  std::string text = capture::write_manifest(sample_launch(/*whole=*/true));
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n'; });
+  return text;
+}
+
+/// Makes the checksum at the end right, or no mutation would get past it.
+bool check_capture(std::string_view input) {
+  constexpr size_t kDigits = 8;
+  const std::string_view start = input.substr(0, input.size() - std::min(input.size(), kDigits));
+  const uint64_t sum = crc32(0, reinterpret_cast<const Bytef*>(start.data()), start.size());
+  const std::string file = file_with("capture", cat(start, hex(sum | uint64_t{1} << 32).substr(3)));
+  const capture::SnapshotPaths snapshots{file_with("before", ""), file_with("after", "")};
+  capture::Launch launch;
+  try {
+    launch = capture::read_archive(file, snapshots);
+  } catch (const std::runtime_error& error) {
+    require(std::string_view(error.what()).starts_with(file), "a refusal names the file");
+    return false;
+  }
+  require(std::filesystem::file_size(snapshots.before) == start_in_snapshot(launch, launch.memories.size()),
+          "every memory is unpacked");
+  return true;
+}
+
+bool check_manifest(std::string_view input) {
+  capture::Launch launch;
+  try {
+    capture::require_known_version(input);
+    capture::require_consistent(launch = capture::read_manifest(input));
+  } catch (const capture::BadArchive&) {
+    return false;
+  }
+  const uint64_t bytes = start_in_snapshot(launch, launch.memories.size());
+  for (const cli::replay::View& view : cli::replay::views_of(launch)) {
+    require(view.start <= bytes && view.bytes <= bytes - view.start, "each argument lies within the snapshot");
+    cli::replay::for_each_number(view.type, std::min<uint64_t>(view.bytes, 64),
+                                 [&](uint64_t at, capture::Number number) {
+                                   require(view.element_at(launch, at).number == number, "each number has a name");
+                                 });
+  }
+  require(encode(capture::read_manifest(capture::write_manifest(launch))) == encode(launch),
+          "it is written as it is read");
+  return true;
+}
+
 }  // namespace
 
 const std::vector<Parser>& parsers() {
   static const std::vector<Parser> all{
       {"binary", check_binary, {binary_seed(kCompiler), binary_seed("another")}},
       {"cache", check_cache_entry, {encode(digest_of("key"), sample_answer())}},
+      {"capture", check_capture, {capture_seed()}, 100},
+      {"manifest", check_manifest, {manifest_seed()}, 100},
       {"options",
        check_options,
        {R"(-D A=1 -DB='x' -D'C(x)=x + 1' -DS=\"s\" -I "a b" -Ic\ d -UA -cl-std=CL2.0 -Wall -w)",

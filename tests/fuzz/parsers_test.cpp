@@ -46,7 +46,7 @@ TEST_P(Parsers, KeepTheirPropertiesUnderMutation) {
     for (int left = random.between(1, 1 + std::ssize(input) / 300); left > 0; --left) mutate(input, random);
     ASSERT_NO_THROW(accepted += parser.check(input)) << testing::PrintToString(input);
   }
-  EXPECT_GT(accepted, inputs / 20) << "the mutations do not get far";
+  EXPECT_GT(accepted, inputs / parser.accepts_one_in) << "the mutations do not get far";
   EXPECT_LT(accepted, inputs);
 }
 

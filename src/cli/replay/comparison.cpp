@@ -13,6 +13,7 @@ using capture::Snapshot;
 
 /// One trial moves a number by a random share of what rounding can do to it.
 constexpr Value kMovementFactor = 16;
+constexpr uint64_t kNeighbours = 4;  // on each side
 constexpr Value kMuch = 1.0 / 64;
 
 /// Infinite if only one is finite. All NaNs are alike.
@@ -92,11 +93,23 @@ Comparison::Tally Comparison::scan(const View& view, Movement* movement) {
       if (gap == 0 || (std::isinf(gap) ? tolerance_.ignores_non_finite
                                        : gap <= tolerance_.allowed(view, number, magnitude, largest)))
         return;
-      if (!movement ||
-          gap > kMovementFactor * distance(read_number(number, base + at), read_number(number, moved + at)))
+      const auto moves = [&](uint64_t place) {
+        return distance(read_number(number, base + place), read_number(number, moved + place));
+      };
+      // A sum may swallow a trial's change. For a gap that is lost beside the largest number, neighbours may speak.
+      const auto do_neighbours_move = [&] {
+        if (!is_real(number) || gap > tolerance_.relative_for(number) * largest) return false;
+        const uint64_t step = view.type.bytes,
+                       end = std::min(at + (kNeighbours + 1) * step, bytes - bytes_of(number) + 1);
+        for (uint64_t place = at - std::min(at / step, kNeighbours) * step; place < end; place += step)
+          if (const Value movement_there = moves(place); std::isfinite(movement_there) && gap <= 2 * movement_there)
+            return true;
+        return false;
+      };
+      if (!movement || (gap > kMovementFactor * moves(at) && !do_neighbours_move()))
         return tally.add(view, block + at, left, right);
       excused_[start + at] = true;
-      has_excused_much_ |= !is_real(number) || gap > kMuch * largest;
+      large_excuses_ += !is_real(number) || gap > kMuch * largest;
     });
   });
   return tally;

@@ -31,8 +31,8 @@ class Comparison {
   /// What is neither within the tolerance nor excused.
   [[nodiscard]] const std::optional<Difference>& difference() const { return difference_; }
   [[nodiscard]] bool is_exact() const { return is_exact_; }
-  /// Whether it has excused an integer, or a difference that is not small beside the argument's largest number.
-  [[nodiscard]] bool has_excused_much() const { return has_excused_much_; }
+  /// How many it has excused that are integers, or not small beside their argument's largest number.
+  [[nodiscard]] uint64_t large_excuses() const { return large_excuses_; }
 
   /// `base` and `moved` are results that differ by rounding alone. Each number may differ by a multiple of what it does
   /// there.
@@ -54,7 +54,8 @@ class Comparison {
   std::vector<View> views_;
   std::vector<bool> excused_;  ///< by offset in the snapshot, once there is need
   std::optional<Difference> difference_;
-  bool is_exact_ = true, has_excused_much_ = false;
+  bool is_exact_ = true;
+  uint64_t large_excuses_ = 0;
 };
 
 inline bool agree(const Launch& launch, const std::string& first, const std::string& second,

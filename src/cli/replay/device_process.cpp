@@ -9,6 +9,7 @@
 
 #include "cli/command.h"
 #include "cli/drivers.h"
+#include "cli/run/program.h"
 #include "support/channel.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -56,6 +57,23 @@ Outcome run_here(std::unique_ptr<Runner>& runner, const Work& work, const std::f
   return runner->run(work.job, on_built);
 }
 
+/// The snapshots are as large as the launch's buffers, and Ctrl-C is the usual end of a long sweep.
+void remove_on_signal(const fs::path& folder) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE})
+    if (struct sigaction now{}; sigaction(signal, nullptr, &now) == 0 && now.sa_handler != SIG_IGN)
+      sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([folder, signals] {
+    int signal = 0;
+    sigwait(&signals, &signal);
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+    suffer(signal);
+  }).detach();
+}
+
 std::string how_it_ended(ChildProcess& worker) {
   // The socket closes a moment before there is a status.
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -67,7 +85,9 @@ std::string how_it_ended(ChildProcess& worker) {
 
 Workspace::Workspace(const fs::path& parent, const std::vector<std::string>& more_drivers)
     : has_workers_(!parent.empty() || !settings::kRunFolder.get()) {
-  folder_ = parent.empty() ? temporary_.emplace().path() : parent / cat(getpid(), ".workspace");
+  const fs::path outer = parent.empty() ? fs::path(settings::kRunFolder.get().value_or("")) : parent;
+  folder_ = outer.empty() ? temporary_.emplace().path() : outer / cat(getpid(), ".workspace");
+  if (temporary_) remove_on_signal(folder_);
   make_folders(folder_ / kVendorsFolder);
   std::vector<std::string> libraries = more_drivers;
   for (const Driver& driver : find_drivers())

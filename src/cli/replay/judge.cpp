@@ -88,8 +88,11 @@ Judgement judge(const Trial& trial) {
   const std::optional<Difference> beyond_tolerance = comparison.difference();
   if (!beyond_tolerance) return {comparison.is_exact() ? Agreement::exact : Agreement::rounding};
   if (!trial.tolerance.is_final && computes_with_reals(trial.launch)) Excuses(trial, comparison).try_all();
-  if (comparison.difference()) return {Agreement::different, comparison.difference()};
-  if (comparison.has_excused_much()) return {Agreement::sensitive, beyond_tolerance};
+  // In a chaotic computation, a few numbers happen to move in no trial.
+  constexpr uint64_t kExcusesPerMiss = 16;
+  const std::optional<Difference>& left = comparison.difference();
+  if (left && left->count * kExcusesPerMiss > comparison.large_excuses()) return {Agreement::different, left};
+  if (comparison.large_excuses() != 0) return {Agreement::sensitive, left ? left : beyond_tolerance};
   return {Agreement::rounding};
 }
 

@@ -127,7 +127,7 @@ std::string drop_faulty_winners(const Subject& subject, std::vector<Candidate>& 
   return "";
 }
 
-void print_text(const std::vector<Candidate>& candidates, const Result& original) {
+void print_text(const std::vector<Candidate>& candidates, const Result& original, const capture::Range& range) {
   const auto time = [](const Result& result) {
     return report::format(1e9 * result.outcome.seconds, report::Unit::nanoseconds);
   };
@@ -142,7 +142,9 @@ void print_text(const std::vector<Candidate>& candidates, const Result& original
   if (right != 0) {
     const Candidate& best = candidates.front();
     text += cat("best: ", best.flags(), ", ", time(best.result));
-    if (original.outcome.has_run() && best.result.outcome.seconds > 0)
+    if (best.macros.empty() && best.local == range.local)
+      text += ", which is the launch as it is";
+    else if (original.outcome.has_run() && best.result.outcome.seconds > 0)
       text += fmt::format(", {:.2f} times the speed of the launch as it is",
                           original.outcome.seconds / best.result.outcome.seconds);
     text += '\n';
@@ -180,7 +182,7 @@ int tune(Subject& subject, const ListedDevice& device) {
   if (subject.options.json)
     print_json(candidates, original, device.device);
   else
-    print_text(candidates, original);
+    print_text(candidates, original, subject.launch.range);
   if (!unchecked.empty())
     std::cerr << "claro: the best is not checked for faults: Claro's CPU " << printable(unchecked) << '\n';
   return candidates.front().result.is_right() ? kFine : kProblemFound;

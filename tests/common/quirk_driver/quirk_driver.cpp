@@ -17,6 +17,8 @@
 //   short-local    enforces 16 KiB of local memory
 //   false-feature  advertises half precision, which does not compile
 //   big-buffers    allows one buffer to be larger than its memory
+//   spoil-once     writes a wrong number to element 41 of the first argument, after the 617th launch of a process
+//   spoil-each     does so after every launch
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -36,6 +38,7 @@ constexpr cl_device_info kFirstAmdQuery = 0x4030, kLastAmdQuery = 0x405F;
 
 cl_icd_dispatch real;
 cl_platform_id platform;
+cl_mem first_argument;
 
 bool quirk(const char* word) {
   const char* words = std::getenv("QUIRK");
@@ -106,11 +109,19 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (items > 512 && quirk("launch-crash")) std::abort();
   if (local && dimensions == 3 && local[2] > 64 && quirk("shallow-z")) return CL_INVALID_WORK_ITEM_SIZE;
   if (items > enforced_limit()) return CL_INVALID_WORK_GROUP_SIZE;
-  return real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
+  const cl_int status =
+      real.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits, wait_list, event);
+  static int launches = 0;
+  constexpr cl_float kWrong = 0.3F;
+  if (quirk("spoil-each") || (quirk("spoil-once") && ++launches == 617))
+    real.clEnqueueWriteBuffer(queue, first_argument, CL_TRUE, 41 * sizeof kWrong, sizeof kWrong, &kWrong, 0, nullptr,
+                              nullptr);
+  return status;
 }
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   if (!value && size > 16384 && quirk("short-local")) return CL_OUT_OF_RESOURCES;
+  if (index == 0 && value && size == sizeof(cl_mem)) std::memcpy(&first_argument, value, size);
   return real.clSetKernelArg(kernel, index, size, value);
 }
 
