@@ -43,7 +43,7 @@ list(TRANSFORM rows REPLACE ".*`(.+)` \\|$" "\\1")
 foreach(name ${rows})
   install(FILES /usr/share/doc/${name}/copyright DESTINATION share/doc/claro/notices RENAME ${name} OPTIONAL)
 endforeach()
-foreach(name Apache-2.0 GPL-3 LGPL-2.1)
+foreach(name Apache-2.0 GPL-3 LGPL-2.1 LGPL-3)
   install(FILES /usr/share/common-licenses/${name} DESTINATION share/doc/claro/notices OPTIONAL)
 endforeach()
 

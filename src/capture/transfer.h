@@ -52,7 +52,7 @@ class Transfers {
   template <class Which>
   [[nodiscard]] auto extension() const {
     return reinterpret_cast<Which::Function>(
-        api_.clGetExtensionFunctionAddressForPlatform(platform_, Which::kInfo.name.data()));
+        api_.clGetExtensionFunctionAddressForPlatform(platform_, std::string(Which::kInfo.name).c_str()));
   }
 
  private:

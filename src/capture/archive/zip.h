@@ -1,15 +1,22 @@
 #pragma once
 
-// ZIP files, through zlib's minizip. A sealed one has a comment that ends in the CRC-32 of all the bytes before that.
+// ZIP files, through libarchive. A sealed one has a comment that ends in the CRC-32 of all the bytes before that.
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <span>
 #include <stdexcept>
 #include <string>
 
+#include "support/files.h"
+
+struct archive;  // NOLINT(readability-identifier-naming)
+
 namespace claro::capture {
+
+using OpenArchive = std::unique_ptr<archive, int (*)(archive*)>;
 
 /// Says what is wrong with a file, in words that follow its name: "is cut short".
 struct BadArchive : std::runtime_error {
@@ -32,9 +39,11 @@ class ZipWriter {
 
  private:
   void require(bool succeeded) const;
+  void require_of_library(bool succeeded) const;
 
   std::string path_, temporary_;
-  void* zip_ = nullptr;
+  FileDescriptor file_;
+  OpenArchive zip_;
 };
 
 /// Every function throws BadArchive.
@@ -45,16 +54,18 @@ class ZipReader {
   explicit ZipReader(const std::string& path);
 
   void require_seal() const;
-  [[nodiscard]] bool has(const std::string& name) const;
+  [[nodiscard]] bool has(const std::string& name) const { return sizes_.contains(name); }
   /// The member must have exactly that many bytes.
   void read(const std::string& name, uint64_t bytes, const Sink& sink) const;
   [[nodiscard]] std::string read(const std::string& name, uint64_t most_bytes) const;
 
  private:
-  [[nodiscard]] uint64_t go_to(const std::string& name) const;
+  /// Calls `stops_at(name, bytes)` for each member in turn. Null unless it stops, or else ready to read that one.
+  OpenArchive scan(const std::function<bool(std::string_view, uint64_t)>& stops_at) const;
+  [[nodiscard]] uint64_t size_of(const std::string& name) const;
 
-  std::string path_;
-  std::unique_ptr<void, int (*)(void*)> zip_;
+  FileDescriptor file_;
+  std::map<std::string, uint64_t> sizes_;
 };
 
 }  // namespace claro::capture

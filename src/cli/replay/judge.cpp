@@ -19,6 +19,7 @@ bool computes_with_reals(const Launch& launch) {
 
 class Excuses {
  public:
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): a verdict must repeat
   Excuses(const Trial& trial, Comparison& comparison) : trial_(trial), comparison_(comparison) {}
 
   /// Those that need no build come first, and each is tried only while something is left to excuse.
@@ -72,7 +73,7 @@ class Excuses {
   const Trial& trial_;
   Comparison& comparison_;
   std::string moved_ = trial_.workspace.file("moved");
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): a verdict must repeat
+  std::minstd_rand random_;
   bool has_movable_inputs_ = true;
 };
 

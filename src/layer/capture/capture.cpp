@@ -181,8 +181,8 @@ void follow_kernels(Dispatch& table) {
 }  // namespace claro::layer::capturing
 
 const claro::layer::Dispatch& claro::layer::capture_launches(const Dispatch& next) {
-  if (!capturing::join_session()) return next;
   static Dispatch table = next;
+  if (!capturing::join_session()) return table;
   capturing::follow_programs(table);
   capturing::follow_gates(table);
   capturing::follow_kernels(table);

@@ -6,7 +6,7 @@
 
 namespace claro::layer {
 
-/// `next` itself, unless one of those commands is listening. It goes above the explainer, whose objects it borrows.
+/// A copy of `next`, unless one of those commands is listening. It goes above the explainer, whose objects it borrows.
 const Dispatch& capture_launches(const Dispatch& next);
 
 }  // namespace claro::layer
