@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <mutex>
 #include <set>
 #include <thread>
 
@@ -65,11 +66,17 @@ void remove_on_signal(const fs::path& folder) {
     if (struct sigaction now{}; sigaction(signal, nullptr, &now) == 0 && now.sa_handler != SIG_IGN)
       sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // The command fails once its files go, and must still end by the signal.
+  static std::mutex ending;
+  std::atexit([] { ending.lock(); });
   std::thread([folder, signals] {
     int signal = 0;
     sigwait(&signals, &signal);
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
+    ending.lock();
+    // A worker may add a file meanwhile.
+    std::error_code error;
+    do fs::remove_all(folder, error);
+    while (error == std::errc::directory_not_empty);
     suffer(signal);
   }).detach();
 }
