@@ -176,6 +176,10 @@ inline constexpr auto kCatalogue = std::to_array<Rule>({
     {"argument-not-sampler", CL_INVALID_SAMPLER, "A sampler_t argument is not a live sampler."},
     {"argument-image-access", CL_INVALID_ARG_VALUE, "An image's flags forbid what the kernel does with it."},
 
+    // What `claro run --compare` and `--nan` find
+    {"results-differ", CL_SUCCESS, "A launch gives other results on a second device.", Finder::check},
+    {"result-not-finite", CL_SUCCESS, "A launch makes a NaN or an infinity from finite inputs.", Finder::check},
+
     // What only other vendors' drivers refuse
     {"argument-info-absent", CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "The driver has not kept the arguments' names.",
      Finder::layer},
