@@ -11,8 +11,8 @@ using Json = nlohmann::ordered_json;
 constexpr int kFormatVersion = 1;
 
 const char* name_of(layer::Kind kind) {
-  constexpr const char* kNames[] = {"error",        "probe",     "warning", "fixed", "leak", "use_after_release",
-                                    "kernel_fault", "host_fault"};
+  constexpr const char* kNames[] = {"error",        "probe",      "warning",   "fixed", "leak", "use_after_release",
+                                    "kernel_fault", "host_fault", "bad_result"};
   return kNames[static_cast<int>(kind)];
 }
 
@@ -110,6 +110,7 @@ Json describe(const Entry& entry) {
           {"cause", or_null(entry.cause)},
           {"count", entry.count},
           {"pid", entry.process},
+          {"result", entry.result.empty() ? Json() : Json::parse(entry.result)},
           {"caller", entry.callers.empty() ? Json() : describe(entry.callers.front())},
           {"stack", describe(entry.callers)},
           {"other_stack", entry.related_role.empty() ? Json() : describe(entry.related_callers)},

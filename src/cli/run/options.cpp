@@ -82,6 +82,7 @@ Action define_run(CLI::App& command) {
                    "Report the known findings in other people's code too");
   command.add_flag("--stop-at-first", options->stops_at_first,
                    "Kill the program at its first finding, and exit with 1");
+  capturing::define_watch(command, options->watch);
   command.add_flag("--strict", options->strict, "Exit with 1 if there is any finding");
   command.add_option("--json", options->json_file, "Write the findings to this file")->type_name("FILE");
   const auto arrange_debugging = define_debugging(command);

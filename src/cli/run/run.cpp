@@ -60,6 +60,7 @@ Outcome run_and_report(const RunOptions& options) {
   std::optional<ReportFile> json;
   if (path) json.emplace(*path);
   const TemporaryFolder folder;
+  const capturing::LaunchWatch watch(options.watch, options.command, folder.path());
   const Listener listener(folder.path());
   Recorder recorder(Recorder::Manner::aloud, std::move(selection));
   if (options.attachment.waits_only)
@@ -69,6 +70,7 @@ Outcome run_and_report(const RunOptions& options) {
   await_crashes(folder.path());
   Program program(options.command, options.attachment.timeout_seconds);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
+  const bool has_bad_result = !watch.conclude(recorder);
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
   Ledger ledger = std::move(recorder).close(*counters, json.has_value());
@@ -82,6 +84,7 @@ Outcome run_and_report(const RunOptions& options) {
       (options.stops_at_first && ledger.has_reason_to_stop) ||
       (options.strict && (ledger.problems() != 0 || unchecked || ledger.has_unused_filter)))
     outcome.exit_status = kProblemFound;
+  if (has_bad_result) outcome.exit_status = kProblemFound;
   return outcome;
 }
 

@@ -7,6 +7,7 @@
 #include "abi/launch_site.h"
 #include "layer/explain/crash.h"
 #include "layer/explain/device_enqueue.h"
+#include "layer/explain/objects.h"
 #include "layer/explain/vendor.h"
 #include "rules/listener.h"
 
@@ -43,15 +44,19 @@ constexpr abi::LaunchSiteHooks kLaunchSiteHooks{
 
 void hear_fault(const char* bytes, size_t size) noexcept {
   on_the_side([&] {
-    if (const auto told = decode<abi::FaultReport>({bytes, size}))
-      report({.kind = Kind::kernel_fault,
-              .call = told->fault.kernel,
-              .rule = told->rule,
-              .what = told->what,
-              .fix = told->fix,
-              .count = told->count,
-              .fault = told->fault},
-             site_of_fault);
+    const auto told = decode<abi::FaultReport>({bytes, size});
+    if (!told) return;
+    const auto* made = told->fault.kind == abi::KernelFault::Kind::unwritten_global && told->fault.buffer != 0
+                           ? objects::find(reinterpret_cast<const void*>(told->fault.buffer))
+                           : nullptr;
+    report({.kind = Kind::kernel_fault,
+            .call = told->fault.kernel,
+            .rule = told->rule,
+            .what = told->what,
+            .fix = told->fix,
+            .count = told->count,
+            .fault = told->fault},
+           site_of_fault, made ? RelatedSite{"the buffer was made", made->site} : RelatedSite{});
   });
 }
 
