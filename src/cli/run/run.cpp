@@ -10,6 +10,7 @@
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::cli {

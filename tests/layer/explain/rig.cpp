@@ -90,6 +90,8 @@ FindingId report(const Finding& finding, CallSite) noexcept {
   return test::rig().findings.size();
 }
 
+FindingId report(const Finding& finding, CallSite site, const RelatedSite&) noexcept { return report(finding, site); }
+
 void report_unchecked(const std::string&) noexcept {}
 
 }  // namespace claro::layer
