@@ -1,4 +1,4 @@
-// A kernel that is launched often goes through a graph of its own, which must follow every change of the launch.
+// Kernels that are launched often go through graphs, alone or in batches, which must follow every change of a launch.
 
 #include <gmock/gmock.h>
 
@@ -65,6 +65,46 @@ TEST_IN_NEW_PROCESS(OnlyAKernelThatIsLaunchedOftenGetsAGraph) {
   for (int launch = 0; launch < 20; ++launch) check(session.enqueue(empty, {{1}}));
   check(clFinish(session.queue()));
   EXPECT_EQ(cuda("cuMockCountLoneGraphLaunches"), 12);
+}
+
+/// Whether launches come quickly enough for a batch is up to the scheduler, so it tries until they have.
+TEST_IN_NEW_PROCESS(ATrainGoesInBatchesAndItsLastLaunchesNeedNoFlush) {
+  const ScopedVariable general("CLARO_GPU_TUNING", "0");
+  {
+    const Session session(CL_DEVICE_TYPE_GPU);
+    if (!is_mock()) return;
+    const std::array kernels{session.kernel("kernel void k() {}", "k"), session.kernel("kernel void j() {}", "j")};
+    for (int launches = 0, round = 0; round < 3 || cuda("cuMockCountGraphLaunches") == 0; ++round) {
+      for (int step = 0; step < 101; ++step, ++launches) check(session.enqueue(kernels.at(step % 2), {{1}}));
+      while (cuda("cuMockCountLaunches") < launches) sched_yield();
+      check(clFinish(session.queue()));
+      EXPECT_EQ(cuda("cuMockCountLaunches"), launches);
+    }
+  }
+  while (cuda("cuMockCountGraphs") != 0 || cuda("cuMockCountLibraries") != 0) sched_yield();
+}
+
+TEST_IN_NEW_PROCESS(ATrainKeepsItsOrderAmongOtherCommands) {
+  const Session session(CL_DEVICE_TYPE_GPU);
+  if (is_mock()) return;
+  const auto words = session.buffer<cl_uint>(64), copy = session.buffer<cl_uint>(64);
+  const std::array kernels{
+      session.kernel("kernel void k(global uint* v, uint n) { v[get_global_id(0)] = v[get_global_id(0)] * 3 + n; }",
+                     "k"),
+      session.kernel("kernel void j(global uint* v, uint n) { v[get_global_id(0)] ^= n; }", "j")};
+  std::vector<cl_uint> expected(words.count);
+  for (cl_uint step = 1; step < 20000; ++step) {
+    const bool multiplies = step % 3 != 0;
+    const size_t items = 32 << step / 5 % 2;
+    set_arguments(kernels.at(multiplies ? 0 : 1), words, step);
+    check(session.enqueue(kernels.at(multiplies ? 0 : 1), {{items}, {32}}));
+    for (cl_uint& word : std::span(expected).first(items)) word = multiplies ? word * 3 + step : word ^ step;
+    if (step % 701 == 0) check(clFlush(session.queue()));
+    if (step % 997 != 0) continue;
+    check(clEnqueueCopyBuffer(session.queue(), words, copy, 0, 0, 4 * words.count, 0, nullptr, nullptr));
+    ASSERT_EQ(session.read(step % 2 == 0 ? copy : words), expected) << step;
+  }
+  EXPECT_EQ(session.read(words), expected);
 }
 
 TEST_IN_NEW_PROCESS(AProfiledLaunchHasAGraphFromTheStart) {

@@ -43,7 +43,7 @@ struct State {
   std::map<Address, Block> blocks;
   size_t used = 0, private_bytes = 1024;
   std::atomic<Result> fault = kOk;
-  std::atomic<int> unfinished = 0, libraries = 0, graphs = 0, graph_launches = 0, lone_graph_launches = 0,
+  std::atomic<int> unfinished = 0, libraries = 0, graphs = 0, graph_launches = 0, lone_graph_launches = 0, launches = 0,
                    tuned_launches = 0;
   std::atomic<bool> is_capturing = false, is_capture_spoilt = false, is_gated = false, is_gate_open = false;
   ContextTag primary;
@@ -400,6 +400,7 @@ Result cuLaunchKernel(LibraryHandle function, unsigned blocks_x, unsigned blocks
   cuCtxGetLimit(&reserved, Limit::private_bytes);
   if (function->private_bytes() > reserved && set_private_bytes(function->private_bytes()) != kOk)
     return Result::out_of_memory;
+  ++state.launches;
   state.tuned_launches += required != 0;
   const auto is_named = [&](const char* name) {
     return function->ptx.find(std::string(".entry ") + name) != std::string::npos;
@@ -468,6 +469,7 @@ int cuMockCountLibraries() { return state.libraries; }
 int cuMockCountGraphs() { return state.graphs; }
 int cuMockCountGraphLaunches() { return state.graph_launches; }
 int cuMockCountLoneGraphLaunches() { return state.lone_graph_launches; }
+int cuMockCountLaunches() { return state.launches; }
 int cuMockCountTunedLaunches() { return state.tuned_launches; }
 }
 // NOLINTEND(readability-identifier-naming)

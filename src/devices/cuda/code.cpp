@@ -50,7 +50,7 @@ Code::Code(Gpu& gpu, const abi::KernelInfo& info, abi::GpuVariant made_for, cons
                                            options.data(), values.data(), options.size(), nullptr, nullptr, 0);
   if (log[0] != '\0' && result != Result::success) throw refusal(info.name, code.ptx, log.substr(0, log.find('\0')));
   check(result, "loading");
-  library_ = {library, {&gpu}};
+  library_ = {library, Unload{&gpu}};
   check(cu.LibraryGetKernel(&handle_, library, code.entry.c_str()), "loading");
   for (const auto& [value, name] : {std::pair{&max_threads, FunctionAttribute::max_threads},
                                     {&registers, FunctionAttribute::registers},
@@ -116,12 +116,12 @@ LaunchGraph* Code::graph_for(StreamHandle stream) const {
   return graphs_.find([&](const LaunchGraph& graph) { return graph.stream == stream; });
 }
 
-LaunchGraph* Code::add_graph(StreamHandle stream, const KernelNode& node, std::span<const std::byte> parameter) {
+LaunchGraph* Code::add_graph(StreamHandle stream, const Grid& first) {
   const std::scoped_lock lock(graphs_mutex_);
   plain_launches_ = 0;
   if (!has_usual_stack() || graphs_.size() >= kMostGraphs) return nullptr;
   try {
-    return &graphs_.add(std::make_unique<LaunchGraph>(gpu_, stream, node, parameter));
+    return &graphs_.add(std::make_unique<LaunchGraph>(gpu_, stream, std::span(&first, 1)));
   } catch (const runtime::DeviceError&) {  // as for lack of memory, which a plain launch does not need
     return nullptr;
   }
@@ -132,36 +132,41 @@ void Code::launch(StreamHandle stream, const runtime::Launch& work, const abi::G
   for_each_grid(kernel, work, addresses,
                 [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
                   if (bottleneck == Bottleneck::host) {
-                    const KernelNode node = grid(blocks, threads, work.local_bytes);
+                    const Grid piece{grid(blocks, threads, work.local_bytes), parameter};
                     LaunchGraph* graph = graph_for(stream);
-                    if (!graph && ++plain_launches_ > kLaunchesBeforeGraph) graph = add_graph(stream, node, parameter);
-                    if (graph) return graph->launch(node, parameter);
+                    if (!graph && ++plain_launches_ > kLaunchesBeforeGraph) graph = add_graph(stream, piece);
+                    if (graph) return graph->launch({&piece, 1});
                   }
                   launch(stream, blocks, threads, work.local_bytes, parameter.data());
                 });
 }
 
-void Code::prepare(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses) {
-  bool is_first = true;
-  for_each_grid(kernel, work, addresses,
+Grid Code::first_grid(const runtime::Launch& work, std::vector<std::byte>& storage) {
+  std::optional<Grid> first;
+  for_each_grid(kernel, work, {.program_variables = work.program_variables},
                 [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
-                  if (!std::exchange(is_first, false)) return;
-                  const KernelNode node = grid(blocks, threads, work.local_bytes);
-                  if (LaunchGraph* graph = graph_for(stream))
-                    graph->prepare(node, parameter);
-                  else
-                    add_graph(stream, node, parameter);
+                  if (first) return;
+                  storage.assign(parameter.begin(), parameter.end());
+                  first = {grid(blocks, threads, work.local_bytes), storage};
                 });
+  return first.value_or(Grid());
+}
+
+void Code::prepare(StreamHandle stream, const runtime::Launch& work) {
+  std::vector<std::byte> storage;
+  const Grid first = first_grid(work, storage);
+  if (LaunchGraph* graph = graph_for(stream))
+    graph->prepare({&first, 1});
+  else
+    add_graph(stream, first);
 }
 
 bool Code::add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses) {
   if (!has_usual_stack()) return false;
   for_each_grid(kernel, work, addresses,
                 [&](const Shape& blocks, const Shape& threads, std::span<std::byte> parameter) {
-                  KernelNode node = grid(blocks, threads, work.local_bytes);
-                  void* first = parameter.data();
-                  node.parameters = &first;
-                  graph.add(node);
+                  Grid{grid(blocks, threads, work.local_bytes), parameter}.with_node(
+                      [&](const KernelNode& node) { graph.add(node); });
                 });
   return true;
 }

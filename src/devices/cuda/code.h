@@ -20,6 +20,10 @@ class Code : public runtime::LoadedCode {
 
   /// Whether `launch` may wait for all that the GPU is running.
   [[nodiscard]] bool may_block() const { return !is_ready_.load(std::memory_order_relaxed); }
+  /// Whether a graph can hold it.
+  [[nodiscard]] bool has_usual_stack() const;
+  /// Keeps it on the GPU, for a graph that may outlast this.
+  [[nodiscard]] const std::shared_ptr<LibraryTag>& library() const { return library_; }
   /// Throws runtime::DeviceError if the GPU has no room for its private memory.
   void require_room() const;
 
@@ -32,8 +36,10 @@ class Code : public runtime::LoadedCode {
   /// Launches every piece. `addresses` has those that the kernel needs besides its arguments.
   void launch(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses, Bottleneck bottleneck);
   /// Does the host's share of that ahead, so that a launch that is timed shows only the GPU's.
-  void prepare(StreamHandle stream, const runtime::Launch& work, const abi::GpuPiece& addresses);
-  /// The same, as nodes. False, and nothing is added, if CUDA might first have to make room for its private memory.
+  void prepare(StreamHandle stream, const runtime::Launch& work);
+  /// For a launch that neither prints nor has children. Its parameter lies in `storage`.
+  Grid first_grid(const runtime::Launch& work, std::vector<std::byte>& storage);
+  /// Every piece, as nodes. False, and nothing is added, if CUDA might first have to make room for its private memory.
   bool add_to(Graph& graph, const runtime::Launch& work, const abi::GpuPiece& addresses);
 
   const abi::KernelInfo& kernel;
@@ -51,16 +57,15 @@ class Code : public runtime::LoadedCode {
     }
   };
 
-  [[nodiscard]] bool has_usual_stack() const;
   /// Without its parameter.
   KernelNode grid(const Shape& blocks, const Shape& threads, uint64_t local_bytes);
   // These give null if a plain launch must do.
   [[nodiscard]] LaunchGraph* graph_for(StreamHandle stream) const;
-  LaunchGraph* add_graph(StreamHandle stream, const KernelNode& node, std::span<const std::byte> parameter);
+  LaunchGraph* add_graph(StreamHandle stream, const Grid& first);
   void check(Result result, const char* doing) const;
 
   Gpu& gpu_;
-  std::unique_ptr<LibraryTag, Unload> library_;
+  std::shared_ptr<LibraryTag> library_;
   KernelHandle handle_ = nullptr;
   std::atomic<FunctionHandle> function_ = nullptr;
   std::atomic<bool> is_ready_ = false;

@@ -98,7 +98,10 @@ class Device final : public runtime::Device {
   void submit(runtime::Command& command, bool awaited) noexcept override {
     Streams::of(command).submit(command, awaited);
   }
-  void flush() noexcept override { streams_.finish_if_exiting(); }  // else nothing is held back
+  void flush() noexcept override {
+    streams_.flush();
+    streams_.finish_if_exiting();
+  }
   void watch(const runtime::Command& command) noexcept override { Streams::of(command).hurry(); }
   bool assist(runtime::Command& command) noexcept override { return Streams::of(command).assist(command); }
 

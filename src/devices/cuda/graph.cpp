@@ -14,8 +14,8 @@ void Graph::finish(Future future) {
   if (future == Future::fixed) cu.GraphDestroy(std::exchange(draft_, nullptr));
 }
 
-void Graph::replace_last(const KernelNode& kernel) {
-  gpu_.check(cu.GraphExecKernelNodeSetParams(executable_, last_, &kernel), "changing a graph");
+void Graph::replace(NodeHandle node, const KernelNode& kernel) {
+  gpu_.check(cu.GraphExecKernelNodeSetParams(executable_, node, &kernel), "changing a graph");
 }
 
 void Graph::launch(StreamHandle stream) {

@@ -19,9 +19,9 @@ class Graph {
   enum class Future : uint8_t { fixed, changing };
   /// After the last `add`.
   void finish(Future future = Future::fixed);
-  /// Later launches run `kernel` in place of the one that was added last. Earlier ones are not affected. It needs a
-  /// changing graph.
-  void replace_last(const KernelNode& kernel);
+  [[nodiscard]] NodeHandle last_added() const { return last_; }
+  /// Later launches of a changing graph run `kernel` at `node`. Earlier ones are not affected.
+  void replace(NodeHandle node, const KernelNode& kernel);
   /// Does ahead what the first launch would.
   void upload(StreamHandle stream) { gpu_.check(cu.GraphUpload(executable_, stream), "making a graph"); }
   /// Any thread may call it. CUDA runs one launch of a graph after another, whatever their streams.

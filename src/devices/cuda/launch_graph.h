@@ -6,26 +6,44 @@
 
 namespace claro::cuda {
 
-/// A graph of one kernel, for one stream. To change its arguments and launch it costs the host half as much as a plain
-/// launch, and the GPU starts it sooner. Any thread may use it. It needs a Gpu::Scope, and throws runtime::DeviceError.
+struct Grid {
+  KernelNode node;  ///< without its parameter
+  std::span<const std::byte> parameter;
+
+  /// `use` gets the node with its parameter.
+  void with_node(const auto& use) const {
+    void* first = const_cast<std::byte*>(parameter.data());
+    KernelNode whole = node;
+    whole.parameters = &first;
+    use(whole);
+  }
+};
+
+/// A graph of the same kernels in the same order, for one stream. To change its arguments and launch it costs the host
+/// far less than plain launches, and the GPU starts it sooner. Any thread may use it. It needs a Gpu::Scope, and throws
+/// runtime::DeviceError.
 class LaunchGraph {
  public:
-  /// `grid` comes without its parameter, here and below.
-  LaunchGraph(Gpu& gpu, StreamHandle served, const KernelNode& grid, std::span<const std::byte> parameter);
+  LaunchGraph(Gpu& gpu, StreamHandle served, std::span<const Grid> grids);
 
   /// Does ahead what `launch` would have to.
-  void prepare(const KernelNode& grid, std::span<const std::byte> parameter);
-  void launch(const KernelNode& grid, std::span<const std::byte> parameter);
+  void prepare(std::span<const Grid> grids);
+  void launch(std::span<const Grid> grids);
 
   StreamHandle stream;
 
  private:
-  void change(const KernelNode& grid, std::span<const std::byte> parameter);
+  struct Step {
+    NodeHandle handle;
+    KernelNode node;
+    std::vector<std::byte> parameter;
+  };
+
+  void change(std::span<const Grid> grids);
 
   std::mutex mutex_;
   Graph graph_;
-  KernelNode grid_;
-  std::vector<std::byte> parameter_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace claro::cuda

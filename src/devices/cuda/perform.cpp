@@ -89,7 +89,7 @@ void Performer::get_ready(const runtime::Command& command, bool is_timed) {
 void Performer::get_ready_to_time(const runtime::Launch& work) {
   if (work.nesting) return;
   bottleneck = Code::Bottleneck::host;  // between marks, a graph is the quicker launch for the GPU too
-  code_of(work).prepare(stream_, work, {.program_variables = work.program_variables});
+  code_of(work).prepare(stream_, work);
 }
 
 cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context) {

@@ -70,7 +70,11 @@ StreamHandle open_stream(Gpu& gpu) {
 }  // namespace
 
 Stream::Stream(Machine& machine, Streams& siblings)
-    : machine_(machine), siblings_(siblings), handle_(open_stream(machine.gpu)), performer_(machine, handle_) {
+    : machine_(machine),
+      siblings_(siblings),
+      handle_(open_stream(machine.gpu)),
+      performer_(machine, handle_),
+      batch_(machine.gpu, handle_) {
   has_thread_ = start_thread("claro-gpu", [this] { serve(); });
 }
 
@@ -84,6 +88,8 @@ void Stream::submit(Command& command, bool awaited) noexcept {
       blocks = performer_.blocks(*next);
     });
     std::unique_lock lock(mutex_);
+    const bool is_held = !blocks && may_hold(*next);
+    if (!is_held) send_batch();
     if (blocks) {
       const bool is_for_waiter = awaited && !next->has_callbacks();
       const bool is_listed = !fault_of([&] { attended_.push_back({next, launched_}); });
@@ -94,22 +100,57 @@ void Stream::submit(Command& command, bool awaited) noexcept {
       return;
     }
     // Or the thread that waits for the newest command would have to wait for this one too.
-    if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after)
+    if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after) {
+      send_batch();
       fault_of([&] { flights_.back().after = machine_.gpu.mark(handle_); });
+    }
     {
       // One for all its calls, or the time between the marks of a short kernel would be mostly the host's.
       const Gpu::Scope scope(machine_.gpu);
-      next = add_flight(perform(*next), awaited, lock);
+      next = add_flight(perform(*next, is_held), awaited, lock);
     }
     if (next) next->mark_submitted();
   }
 }
 
-Stream::Flight Stream::perform(Command& command) noexcept {
+bool Stream::may_hold(const Command& command) {
+  const auto* launch = std::get_if<runtime::Launch>(&command.work);
+  // The others need marks of their own.
+  return launch && !command.is_handed_out && !ends_each_command_ && batch_.continues_train(*launch) &&
+         !on_trial(command);
+}
+
+void Stream::send_batch() noexcept {
+  if (batch_.size() == 0) return;
+  const bool is_full = batch_.is_full();
+  const char* fault = fault_of([&] { batch_.send(performer_.bottleneck); });
+  has_held_ = false;
+  if (is_full && !fault) fault_of([&] { flights_.back().after = machine_.gpu.mark(handle_); });
+  for (auto flight = flights_.rbegin(); flight != flights_.rend() && std::exchange(flight->is_held, false); ++flight)
+    flight->fault = fault;
+}
+
+void Stream::flush() noexcept {
+  if (!has_held_) return;
+  const std::scoped_lock lock(mutex_);
+  send_batch();
+}
+
+void Stream::forget_queue() noexcept {
+  const std::scoped_lock lock(mutex_);
+  batch_.forget();
+}
+
+Stream::Flight Stream::perform(Command& command, bool is_held) noexcept {
   Flight flight{&command};
   flight.fault = fault_of([&] {
     plan_replay(command);
     performer_.get_ready(command, is_timed(command));
+    if (is_held) {
+      batch_.hold(std::get<runtime::Launch>(command.work));
+      flight.is_held = has_held_ = true;
+      return;
+    }
     if (is_timed(command)) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
     flight.descendant_nanoseconds = performer_.perform(command.work, command.context());
   });
@@ -118,9 +159,10 @@ Stream::Flight Stream::perform(Command& command) noexcept {
 
 Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<SpinningMutex>& lock) noexcept {
   Command& command = *flight.command;
+  if (!flight.is_held) send_batch();
   // Under the lock, because a mark vouches for every flight before it in the list.
   const bool timed = is_timed(command);
-  if (!flight.fault && (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0))
+  if (!flight.fault && !flight.is_held && (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0))
     flight.fault = fault_of([&] { flight.after = machine_.gpu.mark(handle_, timed); });
   if (ends_each_command_ && !flight.fault)
     flight.fault = fault_of([&] {
@@ -129,17 +171,20 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<Spinni
     });
   const bool has_failed = flight.fault;
   if (fault_of([&] { flights_.push_back(std::move(flight)); })) {
+    send_batch();
     lock.unlock();
     drop(command);
     return nullptr;
   }
   if (ends_each_command_ && !has_failed) landed_ = flights_.size();  // so a fault has one suspect
+  if (batch_.is_full()) send_batch();
   if (++launched_ % kFlightsPerMark == 0) find_bottleneck();
   is_newest_awaited_ = awaited;
   if (has_failed || command.is_watched())
     hurry();
   else if (is_parked_)
     ring();
+  batch_.start_pause();
   Command* next = has_failed ? nullptr : command.pipeline();
   lock.unlock();
   return next;
@@ -209,7 +254,7 @@ bool Stream::assist(Command& command) noexcept {
 
 bool Stream::step(Role role) noexcept {
   const bool attended = attend(role);
-  poll();
+  poll(role);
   return retire(role) || attended;
 }
 
@@ -225,7 +270,7 @@ bool Stream::attend(Role role) noexcept {
   attending_ = command;
   lock.unlock();
 
-  Flight flight = perform(*command);
+  Flight flight = perform(*command, /*is_held=*/false);
   lock.lock();
   attending_ = nullptr;
   Command* next = add_flight(std::move(flight), false, lock);
@@ -237,22 +282,24 @@ bool Stream::attend(Role role) noexcept {
   return true;
 }
 
-void Stream::poll() noexcept {
+void Stream::poll(Role role) noexcept {
   std::unique_lock lock(mutex_);
-  while (landed_ < flights_.size()) {
+  if (has_held_ && (role == Role::waiter || batch_.has_train_ended())) send_batch();
+  while (landed_ < flights_.size() - batch_.size()) {
     const auto marked = std::find_if(flights_.begin() + static_cast<ptrdiff_t>(landed_), flights_.end(),
                                      [](const Flight& flight) { return flight.after != nullptr; });
     const Gpu::Scope scope(machine_.gpu);
     const Result result = marked != flights_.end() ? cu.EventQuery(marked->after.get()) : cu.StreamQuery(handle_);
     if (result == Result::not_ready) return;
     if (result == Result::success) {
-      landed_ = std::min<size_t>(marked - flights_.begin() + 1, flights_.size());
+      landed_ = std::min<size_t>(marked - flights_.begin() + 1, flights_.size() - batch_.size());
       if (landed_ == flights_.size()) performer_.bottleneck = Code::Bottleneck::host;
       continue;
     }
     lock.unlock();
     const char* cause = siblings_.blame(result);
     lock.lock();
+    send_batch();
     for (; landed_ < flights_.size(); ++landed_) flights_[landed_].fault = cause;
   }
 }
@@ -353,6 +400,7 @@ class Streams::Lease final : public runtime::QueueState {
   Lease(Streams& owner, Stream& leased) : stream(leased), owner_(owner) {}
   ~Lease() override {
     if (is_forked_child()) return;
+    stream.forget_queue();
     const std::scoped_lock lock(owner_.mutex_);
     owner_.idle_.push_back(&stream);
   }
@@ -404,13 +452,14 @@ void Streams::finish_if_exiting() noexcept {
   is_finishing = false;
 }
 
-void Streams::step_all() noexcept {
+void Streams::for_each(void (*visit)(Stream&)) noexcept {
+  if (is_forked_child()) return;
   for (size_t i = 0;; ++i) {
     std::unique_lock lock(mutex_);
     if (i == all_.size()) return;
     Stream& stream = all_[i];
     lock.unlock();
-    stream.step(Stream::Role::own_thread);
+    visit(stream);
   }
 }
 

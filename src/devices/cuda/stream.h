@@ -4,6 +4,7 @@
 #include <set>
 
 #include "devices/cuda/clock.h"
+#include "devices/cuda/launch_batch.h"
 #include "devices/cuda/perform.h"
 #include "devices/cuda/process.h"
 #include "devices/cuda/spinning_mutex.h"
@@ -26,6 +27,11 @@ class Stream {
   /// Something waits for a command that is in the stream.
   void hurry() noexcept;
 
+  /// Sends the launches that are held back.
+  void flush() noexcept;
+  /// Its queue is gone.
+  void forget_queue() noexcept;
+
   enum class Role { waiter, own_thread };
   /// Does what can be done without waiting for anything new. False if that was nothing.
   bool step(Role role) noexcept;
@@ -40,13 +46,17 @@ class Stream {
     const char* fault = nullptr;
     Mark before, after;  ///< without `after`, it has landed when a later one has, or when the stream is idle
     cl_ulong descendant_nanoseconds = 0;
+    bool is_held = false;  ///< in the batch; only the newest flights can be
   };
   struct Attended {
     runtime::Command* command;
     uint64_t flights_ahead;  ///< as `launched_` was
   };
 
-  Flight perform(runtime::Command& command) noexcept;
+  Flight perform(runtime::Command& command, bool is_held) noexcept;
+  // These need the lock.
+  bool may_hold(const runtime::Command& command);
+  void send_batch() noexcept;
   /// Lets go of the lock. Returns the queue's next command, if it may now be submitted.
   runtime::Command* add_flight(Flight flight, bool awaited, std::unique_lock<SpinningMutex>& lock) noexcept;
   /// Needs the lock. The newest flight has a mark, as has the one `kFlightsPerMark` before it.
@@ -57,7 +67,7 @@ class Stream {
   bool work_until(const auto& done, bool is_alone) noexcept;
   bool is_held_up();
   bool attend(Role role) noexcept;
-  void poll() noexcept;
+  void poll(Role role) noexcept;
   bool retire(Role role) noexcept;
   void finish(Flight& flight) noexcept;
   void ring() noexcept;
@@ -69,6 +79,7 @@ class Stream {
   Performer performer_;
 
   SpinningMutex mutex_;
+  LaunchBatch batch_;
   std::deque<Flight> flights_;
   size_t landed_ = 0;  ///< how many of them
   std::deque<Attended> attended_;
@@ -78,7 +89,7 @@ class Stream {
   cl_ulong last_end_ = 0;  ///< for the thread that retires
 
   std::atomic<uint64_t> launched_ = 0, retired_ = 0, watched_ = 0;  ///< counts of flights; the first `watched_` are
-  std::atomic<bool> has_attended_ = false, is_parked_ = false;
+  std::atomic<bool> has_attended_ = false, has_held_ = false, is_parked_ = false;
   bool has_thread_ = false;
   const bool ends_each_command_ = is_launch_blocking();
   FutexWord bell_ = 0;
@@ -95,8 +106,13 @@ class Streams {
 
   /// Marks the GPU as lost, and returns why, in words that name the kernels that may be at fault.
   const char* blame(Result fault) noexcept;
+  void flush() noexcept {
+    for_each([](Stream& stream) { stream.flush(); });
+  }
   /// For when the streams' own threads cannot.
-  void step_all() noexcept;
+  void step_all() noexcept {
+    for_each([](Stream& stream) { stream.step(Stream::Role::own_thread); });
+  }
   /// Their threads stop at the exit, and a later exit handler may only poll.
   void finish_if_exiting() noexcept;
 
@@ -104,6 +120,8 @@ class Streams {
 
  private:
   class Lease;
+
+  void for_each(void (*visit)(Stream&)) noexcept;
 
   Machine& machine_;
   std::mutex mutex_;
