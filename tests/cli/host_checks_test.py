@@ -114,9 +114,10 @@ other.join()
                                  ([], []), self.err)
 
     def test_what_cannot_be_told_is_not_called_clean(self) -> None:
-        self.claro(SUBJECT, "unknown-parts")
+        self.claro(SUBJECT, "unknown-parts", "odd-and-even")
         self.assertEqual(self.faults(), [])
         self.assertIn("not checked: whether kernel 'part' and kernel 'part' race", self.err)
+        self.assertIn("not checked: whether kernel 'even' and kernel 'odd' race", self.err)
         self.claro("--no-host-checks", SUBJECT, "two-queues")
         self.assertEqual(self.faults(), [])
         self.assertIn("not checked: races between commands", self.err)

@@ -29,6 +29,8 @@ kernel void copy(global int* a, global int* b) { int i = get_global_id(0); b[i] 
 kernel void mirror(global int* a, global int* b) { put(b, 1023 - get_global_id(0), a[get_global_id(0)]); }
 kernel void count(global int* a, global int* b) { atomic_add(b, a[get_global_id(0)]); }
 kernel void part(global int* a, global int* b, int first) { b[first + get_global_id(0)] = a[0]; }
+kernel void odd(global int* a, global int* b) { int i = get_global_id(0); if (i % 2) b[i] = a[i]; }
+kernel void even(global int* a, global int* b) { int i = get_global_id(0); if (i % 2 == 0) b[i] = a[i]; }
 kernel void spin(global volatile int* a, global int* b) { while (a[0] == 0) {} }
 kernel void overrun(global int* a, global int* b) { b[get_global_id(0) + 1] = 1; }
 )";
@@ -482,6 +484,7 @@ const Steps kOthers = {
        launch(one, "part", a, b, nullptr, {0, kCount / 2});
        launch(two, "part", a, b, nullptr, {kCount / 2, kCount / 2});
      }},
+    {"odd-and-even", [] { launch(one, "odd", a, b), launch(two, "even", a, b); }},
     {"threads",
      [] {
        std::vector<std::jthread> threads(4);

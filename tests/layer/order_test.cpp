@@ -99,6 +99,7 @@ TEST(ParameterUses, KnowAnIndexThatIsTheGlobalId) {
   EXPECT_EQ(index("if (i < n) p[i] = 0;"), every_global_id);
   EXPECT_EQ(index("if (i >= n) return; p[i] = 0;"), every_global_id);
   EXPECT_EQ(index("if (i > 0) p[i] = 0;"), global_id);
+  EXPECT_EQ(index("if (i % 2 == n) p[i] = 0;"), some_global_ids);
   EXPECT_EQ(index("i += n; p[i] = 0;"), any);
   EXPECT_EQ(index("p[i] = p[i + 1];"), any);
   EXPECT_EQ(index("p[i].x = 0;"), part_of_elements);

@@ -20,7 +20,10 @@ void ClosedMappings::add(cl_mem memory, const std::shared_ptr<Storage>& storage,
   // Under --check, Claro's driver gives each buffer pages of its own.
   const uint64_t start = mapping.addresses.start - mapping.region.start, first_page = start / kPageBytes * kPageBytes;
   const Region pages = Region::line(first_page, round_up(start + storage->whole.row_bytes, kPageBytes) - first_page);
-  if (closed_.size() == kMostWatched) closed_.pop_front();
+  if (closed_.size() == kMostWatched) {
+    closed_.pop_front();
+    outbox.gaps.push_back("uses of all but the last 64 pointers that were unmapped");
+  }
   closed_.push_back({memory, storage, mapping.addresses, pages, unmap, this_thread_number(),
                      std::make_unique<Trap>(mapping.addresses, Trap::Cause::unmapped, unmap)});
   Trap& trap = *closed_.back().trap;
@@ -59,7 +62,7 @@ void ClosedMappings::make_way_for(const Command& command, Outbox& outbox) {
   });
 }
 
-void ClosedMappings::renew_traps(const PendingTransfers& transfers) {
+void ClosedMappings::renew_traps(const PendingTransfers& transfers, Outbox& outbox) {
   for (Closed& each : closed_) {
     Trap& trap = *each.trap;
     if (each.storage->unfinished_accesses != 0 || each.storage->backs_image || trap.has_sprung()) continue;
@@ -67,7 +70,8 @@ void ClosedMappings::renew_traps(const PendingTransfers& transfers) {
     if (!is_checking || !each.storage->mappings.empty() || trap.is_guarded() ||
         each.times_guarded == kMostTimesGuarded || transfers.is_in_use(each.pages))
       continue;
-    ++each.times_guarded;
+    if (++each.times_guarded == kMostTimesGuarded)
+      outbox.gaps.push_back("uses of a pointer after its unmap, once its buffer has been used 64 times since");
     trap.guard(each.pages);
   }
 }

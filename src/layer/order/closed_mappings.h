@@ -21,7 +21,7 @@ class ClosedMappings {
   /// Call it before the driver gets the command.
   void make_way_for(const Command& command, Outbox& outbox);
   /// Sets the traps again on buffers that the driver is done with.
-  void renew_traps(const PendingTransfers& transfers);
+  void renew_traps(const PendingTransfers& transfers, Outbox& outbox);
 
  private:
   struct Closed {

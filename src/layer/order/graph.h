@@ -14,7 +14,7 @@ namespace claro::layer {
 struct Queue {
   uint32_t number = 0;
   bool is_out_of_order = false;
-  bool is_on_cpu = false;
+  bool is_mapped_in_place = false;
   CommandRef fence;                     ///< every later command waits for it; in order, it is the last command
   std::vector<CommandRef> since_fence;  ///< out of order
   std::deque<CommandRef> unfinished;    ///< as far as is known

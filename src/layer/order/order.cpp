@@ -55,7 +55,7 @@ class Follower<Which, Result (*)(Parameters...)> {
       return next(values...);
     }
     report_deferred_access();
-    const InsideCall inside(!kIs<call::clRetainEvent, call::clReleaseEvent, call::clGetEventInfo>);
+    const InsideCall inside(!kIs<call::clRetainEvent, call::clReleaseEvent>);
     if constexpr (kEnqueues)
       return Follower(values...).enqueue(next);
     else if constexpr (std::is_void_v<Result>)

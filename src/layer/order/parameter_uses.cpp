@@ -142,6 +142,8 @@ class UseFinder {
     if (has_members_) return part_of_elements;
     if (!is_by_id_ || use_.escapes) return any;
     for (size_t at = body.first; at < body.last; ++at)
+      if (source_[at] == "if" && is_selective({at + 1, source_.past_brackets(at + 1)})) return some_global_ids;
+    for (size_t at = body.first; at < body.last; ++at)
       if (is_any(source_[at], {"?", "for", "while", "switch", "else", "#"}) ||
           (source_[at] == "if" && !is_upper_bound(at)))
         return global_id;
@@ -174,6 +176,13 @@ class UseFinder {
       if (source_[place] == id_ && (is_assigned_at(place + 1) || is_stepped_before(place)))
         assignments += source_.has(place + 1, {"=", "get_global_id", "(", "0", ")", ";"}) ? 1 : 2;
     return assignments == 1;
+  }
+
+  /// Whether it does more than compare with one bound.
+  [[nodiscard]] bool is_selective(Span condition) const {
+    for (size_t at = condition.first; at < condition.last; ++at)
+      if (is_any(source_[at], {"%", "&", "|", "!", "["}) || source_.spells(at, "==")) return true;
+    return false;
   }
 
   /// `if (i < n)`, or `if (i >= n) return`.

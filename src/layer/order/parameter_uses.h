@@ -16,6 +16,7 @@ struct ParameterUse {
     global_id,         ///< every access is to the element `get_global_id(0)`, perhaps under conditions
     every_global_id,   ///< and at most a bound from above keeps a work-item from it
     part_of_elements,  ///< some accesses are to a member
+    some_global_ids,   ///< as `global_id`, with a condition that may pick any of them, such as the odd ones
   };
 
   std::string name;

@@ -40,7 +40,8 @@ Region sample_of(const Region& addresses) {
 void PendingTransfers::make_way_for(const CommandRef& command, Outbox& outbox) {
   for (const HostUse& use : command->effects.host_uses) {
     const Region hull = use.region.hull();
-    for (Watch& watch : watches_) {
+    const bool is_near = hull.start < highest_ && lowest_ < hull.end();
+    for (Watch& watch : std::span(watches_).first(is_near ? watches_.size() : 0)) {
       if (!hull.overlaps(watch.addresses.hull()) ||
           (watch.role == Watch::Role::source && use.kind == HostUse::Kind::source))
         continue;
@@ -75,9 +76,13 @@ bool PendingTransfers::is_in_use(const Region& addresses, const Command* apart, 
 PendingTransfers::Watch* PendingTransfers::add_watch(Watch::Role role, const Region& addresses, const Command& command,
                                                      Outbox& outbox) {
   if (addresses.empty() || command.is_blocking) return nullptr;
-  if (watches_.size() < kMostPending) return &watches_.emplace_back(role, addresses, command.origin, command.stamp);
-  outbox.gaps.push_back(kTooMany);
-  return nullptr;
+  if (watches_.size() == kMostPending) {
+    outbox.gaps.push_back(kTooMany);
+    return nullptr;
+  }
+  lowest_ = std::min(addresses.start, watches_.empty() ? UINT64_MAX : lowest_);
+  highest_ = std::max(addresses.end(), watches_.empty() ? 0 : highest_);
+  return &watches_.emplace_back(role, addresses, command.origin, command.stamp);
 }
 
 void PendingTransfers::set_trap(Watch& watch, Outbox& outbox) {

@@ -68,6 +68,7 @@ class PendingTransfers {
 
   std::vector<Use> uses_;  ///< some may have finished
   std::vector<Watch> watches_;
+  uint64_t lowest_ = 0, highest_ = 0;  ///< no watch lies outside
   std::map<CallSite, Effort> efforts_;
 };
 

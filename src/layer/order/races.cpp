@@ -28,7 +28,8 @@ bool replaces(const Touch& later, const Touch& earlier) {
 struct Footprint {
   Mode mode;
   Region possible, certain;
-  bool is_dense;  ///< it touches most of `possible`
+  bool is_dense;              ///< it touches most of `possible`
+  bool is_selective = false;  ///< unless a condition leaves the rest to another launch
 };
 
 Mode mode_of(const ParameterUse& use, Mode allowed) {
@@ -52,6 +53,7 @@ Footprint footprint_of(const Touch& touch, Storage::Kind kind) {
     const uint64_t start = std::min(given.pointer + given.first_item * element, touch.region.end());
     footprint.possible = Region::line(start, std::min(bytes, touch.region.end() - start));
     footprint.is_dense = true;
+    footprint.is_selective = use.index == some_global_ids;
     // The range may have been rounded up, with a test that keeps the last work-items out.
     if (use.index == every_global_id)
       footprint.certain = Region::line(start, divide_up(footprint.possible.row_bytes, 2));
@@ -66,6 +68,7 @@ Footprint footprint_of(const Touch& touch, Storage::Kind kind) {
 bool surely_overlap(const Footprint& one, const Footprint& other) {
   if (one.certain.overlaps(other.certain) || one.certain.covers(other.possible) || other.certain.covers(one.possible))
     return true;
+  if (one.is_selective && other.is_selective) return false;
   const uint64_t common =
       std::min(one.possible.end(), other.possible.end()) - std::max(one.possible.start, other.possible.start);
   const auto is_mostly_common = [&](const Footprint& side) {

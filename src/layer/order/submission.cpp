@@ -25,6 +25,16 @@ void add_backing(Effects& effects) {
   }
 }
 
+/// Others may map a copy on the heap, even on a CPU, and that is anybody's after the unmap.
+bool maps_in_place(cl_device_id device) {
+  const auto platform = ask<cl_platform_id>(driver.clGetDeviceInfo, device, CL_DEVICE_PLATFORM);
+  if (!platform ||
+      !(ask<cl_device_type>(driver.clGetDeviceInfo, device, CL_DEVICE_TYPE).value_or(0) & CL_DEVICE_TYPE_CPU))
+    return false;
+  const std::string name = ask_text(driver.clGetPlatformInfo, *platform, CL_PLATFORM_NAME);
+  return name.starts_with("Claro") || name.starts_with("Portable Computing Language") || name.starts_with("Intel");
+}
+
 }  // namespace
 
 Submission::Submission(const CallInfo& call, cl_command_queue queue) noexcept : queue_(queue) {
@@ -66,7 +76,7 @@ bool Submission::begin(std::span<const cl_event> wait_list) noexcept {
 }
 
 /// True if a pointer is now watched.
-bool Submission::change_mapping(Tracker& tracker, bool is_on_cpu, Outbox& outbox) const {
+bool Submission::change_mapping(Tracker& tracker, bool is_mapped_in_place, Outbox& outbox) const {
   if (command->effects.accesses.empty()) return false;
   const Access& access = command->effects.accesses.front();
   Storage& storage = *access.storage;
@@ -86,10 +96,10 @@ bool Submission::change_mapping(Tracker& tracker, bool is_on_cpu, Outbox& outbox
   storage.mappings.erase(open);
   // The program's own memory stays its own. Behind a user event, it may still be filling the mapping.
   if (!storage.host_memory.empty() || shares_addresses(closed.addresses) || !command->is_placed) return false;
-  if (!is_on_cpu || storage.kind != Storage::Kind::buffer || storage.backs_image) {
-    outbox.gaps.push_back(is_on_cpu
-                              ? "uses of an image's pointer after its unmap"
-                              : "uses of pointers after their unmap, on a device that is no CPU; --check finds them");
+  if (!is_mapped_in_place || storage.kind != Storage::Kind::buffer || storage.backs_image) {
+    outbox.gaps.push_back(
+        is_mapped_in_place ? "uses of an image's pointer after its unmap"
+                           : "uses of pointers after their unmap, on a device that may map a copy; --check finds them");
     return false;
   }
   tracker.closed.add(mapping.memory, access.storage, closed, command->origin, outbox);
@@ -117,7 +127,7 @@ void Submission::end(cl_int status, cl_event event, bool is_programs) noexcept {
     }
     Queue& queue = *graph.find_queue(queue_);
     graph.add(command, queue, outbox);
-    const bool watches_pointer = mapping.memory && change_mapping(tracker, queue.is_on_cpu, outbox);
+    const bool watches_pointer = mapping.memory && change_mapping(tracker, queue.is_mapped_in_place, outbox);
     if (command->is_blocking) {
       graph.learn_ended(command, outbox);
       return tracker.catch_up(outbox);
@@ -148,18 +158,17 @@ void Submission::settle(const HeldEvent& event) const {
 
 void note_queue(cl_command_queue queue, bool is_new) noexcept {
   cl_command_queue_properties flags = 0;
-  bool is_on_cpu = false;
+  bool is_mapped_in_place = false;
   on_the_side([&] {
     flags = ask<cl_command_queue_properties>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES).value_or(0);
     const auto device = ask<cl_device_id>(driver.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
-    const auto type = device ? ask<cl_device_type>(driver.clGetDeviceInfo, *device, CL_DEVICE_TYPE) : std::nullopt;
-    is_on_cpu = is_checking || settings::kAs.get() || (type.value_or(0) & CL_DEVICE_TYPE_CPU);
+    is_mapped_in_place = is_checking || settings::kAs.get() || (device && maps_in_place(*device));
   });
   track([&](Tracker& tracker, Outbox& outbox) {
     Queue* known = is_new ? &tracker.graph.add_queue(queue, outbox) : tracker.graph.find_queue(queue);
     if (!known) return;
     const bool is_out_of_order = (flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
-    known->is_on_cpu = is_on_cpu;
+    known->is_mapped_in_place = is_mapped_in_place;
     if (std::exchange(known->is_out_of_order, is_out_of_order) == is_out_of_order) return;
     // That change waits for all earlier commands.
     for (const CommandRef& command : known->ends()) tracker.graph.learn_ended(command, outbox);

@@ -32,7 +32,7 @@ class Submission {
 
  private:
   void prepare_mapping(Tracker& tracker);
-  bool change_mapping(Tracker& tracker, bool is_on_cpu, Outbox& outbox) const;
+  bool change_mapping(Tracker& tracker, bool is_mapped_in_place, Outbox& outbox) const;
   void settle(const HeldEvent& event) const;
 
   cl_command_queue queue_;

@@ -22,7 +22,7 @@ class Tracker {
   /// Call it when the program has learnt something, or the driver has got further.
   void catch_up(Outbox& outbox) {
     transfers.end_awaited(graph.timeline(), outbox);
-    closed.renew_traps(transfers);
+    closed.renew_traps(transfers, outbox);
   }
 
   ForkSafeMutex mutex;

@@ -1,24 +1,17 @@
 #include "layer/order/traps.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <linux/hw_breakpoint.h>
-#include <linux/perf_event.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <mutex>
 
 #include "layer/explain/signals.h"
 #include "layer/explain/vendor.h"
 #include "layer/order/host_findings.h"
-#include "support/arithmetic.h"
-#include "support/files.h"
-#include "support/pages.h"
+#include "layer/order/watchpoints.h"
 #include "support/text.h"
 #include "support/threads.h"
 #include "support/waiting.h"
@@ -26,17 +19,7 @@
 namespace claro::layer {
 namespace {
 
-constexpr int kTrapOfPerf = 6;  // TRAP_PERF, which glibc does not name yet
 constexpr uint32_t kWatchedForEachSite = 32, kMostHitsOfDriver = 16;
-constexpr uint64_t kWordBytes = 8, kWatchpointsOfThread = 4;
-/// Tells the layer's signals from those of the program's own perf events.
-constexpr uint64_t kSignature = 0x636c61726f;
-
-/// What Linux puts after `si_addr` for TRAP_PERF.
-struct PerfDetails {
-  uint64_t signature;
-  uint32_t type, is_late;  ///< late if the signal was blocked at the time
-};
 /// The C library's string functions read this far beyond their own data.
 constexpr uint64_t kOverreachBytes = 256;
 
@@ -80,13 +63,6 @@ bool is_in_c_library(const void* instruction) {
           file == file_of(reinterpret_cast<void*>(&getpid)));
 }
 
-/// A debugger would stop at each SIGTRAP, and needs the watchpoints itself.
-bool is_debugged() {
-  const FileDescriptor file(open("/proc/self/status", O_RDONLY | O_CLOEXEC));
-  std::string status(kPageBytes, '\0');
-  return read(file.get(), status.data(), status.size()) > 0 && status.find("TracerPid:\t0\n") == std::string::npos;
-}
-
 /// A watchpoint may lie on the stack of a function that has returned, and so be hit by the lock's own holder.
 class HandlerLock {
  public:
@@ -105,46 +81,6 @@ class HandlerLock {
   static constinit inline thread_local std::atomic<bool> is_held_here_ = false;
 };
 
-/// Null if the system refuses, with the reason in errno.
-void* open_watchpoint(const Region& word) {
-  perf_event_attr wanted{};
-  wanted.type = PERF_TYPE_BREAKPOINT;
-  wanted.size = sizeof wanted;
-  wanted.bp_type = HW_BREAKPOINT_RW;
-  wanted.bp_addr = word.start;
-  wanted.bp_len = word.row_bytes;
-  wanted.sample_period = 1;
-  wanted.sig_data = kSignature;
-  wanted.exclude_kernel = wanted.exclude_hv = wanted.sigtrap = wanted.remove_on_exec = 1;
-  const FileDescriptor event(syscall(SYS_perf_event_open, &wanted, 0, -1, -1, PERF_FLAG_FD_CLOEXEC));
-  void* mapping = event ? mmap(nullptr, kPageBytes, PROT_READ, MAP_SHARED, event.get(), 0) : MAP_FAILED;
-  return mapping == MAP_FAILED ? nullptr : mapping;
-}
-
-/// The largest aligned word within `row` that holds `address`.
-Region word_at(uint64_t address, const Region& row) {
-  for (uint64_t bytes = kWordBytes;; bytes /= 2)
-    if (const Region word = Region::line(address / bytes * bytes, bytes); row.covers(word)) return word;
-}
-
-/// All, if there are few enough. Otherwise the first, the middle, the last, and one that moves on with each `turn`.
-std::vector<Region> words_to_watch(const Region& addresses, uint32_t turn) {
-  const auto row = [&](uint64_t index) { return Region::line(addresses.row_start(index), addresses.row_bytes); };
-  std::vector<Region> words;
-  for (uint64_t at = addresses.start; at < row(0).end() && words.size() <= kWatchpointsOfThread;
-       at = words.back().end())
-    words.push_back(word_at(at, row(0)));
-  if (addresses.is_line() && words.size() <= kWatchpointsOfThread) return words;
-
-  words.resize(1);
-  const Region middle = row(addresses.row_count() / 2);
-  for (const Region& word : {word_at(middle.start + middle.row_bytes / 2, middle),
-                             word_at(addresses.end() - 1, row(addresses.row_count() - 1)),
-                             word_at(addresses.start + (turn + 1) * kWordBytes % addresses.row_bytes, row(0))})
-    if (std::ranges::count(words, word) == 0) words.push_back(word);
-  return words;
-}
-
 void protect(const Region& pages, int access) {
   mprotect(reinterpret_cast<void*>(pages.start), pages.row_bytes, access);
 }
@@ -159,7 +95,7 @@ class TrapList {
 
   static void unwatch(Trap& trap, size_t from = 0) {
     for (Trap::Watchpoint& watchpoint : std::span(trap.watchpoints_).subspan(from))
-      if (void* mapping = std::exchange(watchpoint, {}).mapping) munmap(mapping, kPageBytes);
+      if (void* mapping = std::exchange(watchpoint, {}).mapping) close_watchpoint(mapping);
     trap.is_wholly_watched_ = false;
   }
 
@@ -195,10 +131,8 @@ class TrapList {
   }
 
   static bool on_watchpoint(const siginfo_t& info, const void* instruction) {
-    PerfDetails details{};
-    std::memcpy(&details, &info.si_addr + 1, sizeof details);
-    if (info.si_code != kTrapOfPerf || details.signature != kSignature) return false;
-    if (details.is_late || HandlerLock::is_held_here()) return true;
+    if (!is_from_watchpoint(info)) return false;
+    if (was_held_up(info) || HandlerLock::is_held_here()) return true;
     const auto address = reinterpret_cast<uintptr_t>(info.si_addr);
     const bool is_in_library = is_in_c_library(instruction);
     std::unique_lock held(lock);

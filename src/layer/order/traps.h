@@ -6,6 +6,7 @@
 #include <atomic>
 
 #include "layer/order/command.h"
+#include "layer/order/watchpoints.h"
 #include "support/intrusive_list.h"
 
 namespace claro::layer {
@@ -67,7 +68,7 @@ class Trap {
 
   struct Watchpoint {
     uint64_t address = 0;
-    void* mapping = nullptr;  ///< keeps it alive without a descriptor
+    void* mapping = nullptr;
   };
 
   const Region addresses_;
@@ -75,7 +76,7 @@ class Trap {
   const Origin origin_;
   // The list's lock guards changes to the rest, which the signal handlers make too.
   ListLink<Trap> link_;
-  std::array<Watchpoint, 4> watchpoints_;
+  std::array<Watchpoint, kWatchpointsOfThread> watchpoints_;
   uint64_t thread_ = 0;
   uint32_t hits_of_driver_ = 0;
   Region pages_;
