@@ -102,6 +102,16 @@ while not ctypes.PyDLL(path).wait_for_lock():  # PyDLL keeps the interpreter's l
 other.join()
 """)
 
+    def test_pyopencl_has_its_lines_beside_other_threads(self) -> None:
+        self.python(body="""import threading
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+buffer = cl.Buffer(context, 0, 64)
+cl.enqueue_fill_buffer(queue, buffer, np.uint8(0), 0, 64)
+cl.enqueue_copy(cl.CommandQueue(context), np.empty(64, np.uint8), buffer)
+queue.finish()
+""")
+        self.assertEqual([each["caller"]["line"] for each in self.faults()], [7])
+
     def test_check_sees_any_byte_and_thread(self) -> None:
         self.claro("--check", "--", SUBJECT, "result-anywhere", "after-unmap-anywhere", status=1)
         self.assertEqual([each["rule"] for each in self.faults()], ["pending-result-used", "used-after-unmap"])

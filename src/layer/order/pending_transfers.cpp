@@ -97,7 +97,8 @@ void PendingTransfers::note_memory(Watch& watch, const Command& command, Outbox&
   constexpr uint64_t kTransfersOfSite = 1024, kLaterStride = 17, kBytesOfSite = 64 * kMiB,
                      kAlwaysWholeBytes = 16 * kKiB;
   Effort& effort = efforts_[watch.origin.site];
-  if (++effort.transfers > kTransfersOfSite && effort.transfers % kLaterStride != 0)
+  ++effort.transfers;
+  if (effort.transfers > kTransfersOfSite && effort.transfers % kLaterStride != 0)
     return outbox.gaps.push_back(kSampled);
   if (is_in_use(watch.addresses, &command, true)) return;
   watch.liveness.emplace(watch.addresses);
