@@ -27,3 +27,13 @@ kernel void large_tile(global float* out, int n) {
   for (int i = 0; i < n; ++i) tile[i] = i * get_group_id(0);
   out[get_group_id(0)] = tile[n / 2];
 }
+
+// Without its barrier it looks like code for warps, and the driver would then run all its launches in step.
+// CHECK:     kernel 'fenced_tile': scalar
+// CHECK-NOT: in step
+kernel void fenced_tile(global float* out, local float* tile, int n) {
+  tile[n] = get_group_id(0);
+  mem_fence(CLK_LOCAL_MEM_FENCE);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  out[get_group_id(0)] = tile[n / 2];
+}

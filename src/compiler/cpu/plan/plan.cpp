@@ -55,8 +55,10 @@ class Planner {
     const unsigned limit = std::min(
         {variant_.max_width, unsigned{variant_.plan.width.value_or(abi::kMaxVectorWidth)}, widest_for(recursive)});
     const bool keeps_step = variant_.keeps_step(kernel_);
+    // Such work-items have lost their barriers, and have nobody to keep step with.
+    const bool are_alone = variant_.packs_groups && variant_.group_size == std::array{1U, 1U, 1U};
     // Beside sub-groups, a fence is no sign that the code counts on warps.
-    if (!keeps_step && !(kernel_.uses_sub_groups && variant_.step == abi::Step::if_fenced))
+    if (!keeps_step && !are_alone && !(kernel_.uses_sub_groups && variant_.step == abi::Step::if_fenced))
       plan_.needs_step = needs_step(*plan_.item, variant_.step, optimizer_.analyses());
     if (!variant_.overlapping_buffers && variant_.checks == abi::Checks::none && !kernel_.is_unoptimized)
       plan_.sums = keep_sums_per_thread(*plan_.item);
