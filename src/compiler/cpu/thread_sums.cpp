@@ -1,6 +1,7 @@
 #include "compiler/cpu/thread_sums.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -53,13 +54,34 @@ bool makes_up_pointer(const Instruction& instruction) {
          instruction.getType()->isPointerTy();
 }
 
-/// Whether it may tell somebody that the earlier additions are done.
-bool may_publish(const Instruction& instruction) {
+/// A fence or an atomic that other threads may notice.
+bool is_shared_atomic(const Instruction& instruction) {
   if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getSyncScopeID() == SyncScope::System;
-  const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-  if (update && (update->getOrdering() == AtomicOrdering::Monotonic || is_ignored_addition(*update))) return false;
-  return instruction.isAtomic() && instruction.hasAtomicStore() &&
+  return instruction.isAtomic() &&
          !is_in(instruction.getOperand(isa<StoreInst>(instruction))->getType(), abi::AddressSpace::local);
+}
+
+SmallVector<const Instruction*> shared_atomics(const Module& module) {
+  SmallVector<const Instruction*> atomics;
+  for (const Function& function : module)
+    append_range(atomics, make_pointer_range(make_filter_range(instructions(function), is_shared_atomic)));
+  return atomics;
+}
+
+/// Whether it may tell somebody, such as a launch in another queue, that what came before it is done.
+bool may_publish(const Instruction* atomic) {
+  const auto* update = dyn_cast<AtomicRMWInst>(atomic);
+  return update ? update->getOrdering() != AtomicOrdering::Monotonic : !isa<LoadInst>(atomic);
+}
+
+/// Sums are handed over late and by address, whatever the order of the additions. An addition that asks for order
+/// loses none if it is the only atomic that a work-item ever runs.
+bool needs_order(const Function& item) {
+  const SmallVector<const Instruction*> atomics = shared_atomics(*item.getParent());
+  if (atomics.size() == 1 && atomics[0]->getFunction() == &item &&
+      !isPotentiallyReachable(atomics[0]->getNextNode(), atomics[0]))
+    return false;
+  return any_of(atomics, may_publish);
 }
 
 void redirect(AtomicRMWInst& atomic, Argument& buffer, unsigned number) {
@@ -90,11 +112,8 @@ void redirect(AtomicRMWInst& atomic, Argument& buffer, unsigned number) {
 
 std::vector<abi::CpuSums> keep_sums_per_thread(Function& item) {
   if (none_of(instructions(item), IsaPred<AtomicRMWInst>)) return {};
-  const auto may_see_sums = [](const Function& function) {
-    return any_of(instructions(function),
-                  [](const Instruction& each) { return makes_up_pointer(each) || may_publish(each); });
-  };
-  if (any_of(*item.getParent(), may_see_sums) || may_wait_for_groups(*item.getParent())) return {};
+  const auto may_see_sums = [](const Function& function) { return any_of(instructions(function), makes_up_pointer); };
+  if (any_of(*item.getParent(), may_see_sums) || needs_order(item) || may_wait_for_groups(*item.getParent())) return {};
 
   std::vector<abi::CpuSums> sums;
   for (Argument& buffer : item.args()) {
@@ -119,6 +138,8 @@ void skip_idle_updates(Function& function) {
                      update->getOperation()))
       updates.push_back(update);
   }
+  // After a fence, even an update that changes nothing hands earlier stores to whoever resets the value next.
+  if (updates.empty() || any_of(shared_atomics(*function.getParent()), may_publish)) return;
   for (AtomicRMWInst* update : updates) {
     IRBuilder<> builder(update);
     LoadInst* old = builder.CreateAlignedLoad(update->getType(), update->getPointerOperand(), update->getAlign());

@@ -20,7 +20,7 @@ void hand_over(std::byte* sums, size_t bytes, std::byte* buffer) {
   for (size_t first = 0; first < bytes / sizeof(Element); first += kAtOnce) {
     if (std::reduce(own + first, own + first + kAtOnce, Element{}, std::bit_or()) == 0) continue;
     for (size_t at = first; at < first + kAtOnce; ++at)
-      if (own[at] != 0) std::atomic_ref(shared[at]).fetch_add(std::exchange(own[at], 0), std::memory_order_relaxed);
+      if (own[at] != 0) std::atomic_ref(shared[at]).fetch_add(std::exchange(own[at], 0), std::memory_order_release);
   }
 }
 

@@ -5,6 +5,7 @@
 // RUN: for kernel in reads_back takes_tickets mixes_sizes publishes follows_pointer; do \
 // RUN:   claro-compiler %s --feature cl_khr_int64_base_atomics --width 8 --llvm -claro-print-entry --kernel $kernel 2>&1 | FileCheck %s --check-prefix SHARED; done
 // RUN: claro-compiler %s --feature cl_khr_int64_base_atomics --width 8 --llvm -claro-print-entry --kernel greatest 2>&1 | FileCheck %s --check-prefix LOOKS
+// RUN: claro-compiler %s --feature cl_khr_int64_base_atomics --width 8 --llvm -claro-print-entry --kernel marks 2>&1 | FileCheck %s --check-prefix UPDATES
 
 // OWN-DAG: store i32 {{.*}}, ptr addrspace(3)
 // OWN-DAG: atomicrmw add ptr addrspace(1)
@@ -46,3 +47,13 @@ kernel void follows_pointer(global int* bins, global int* in, ulong address) {
 // LOOKS:      br i1
 // LOOKS:      atomicrmw max
 kernel void greatest(global int* most, global const int* in) { atomic_max(most, in[get_global_id(0)]); }
+
+// A load could pass the store, and see a mark that is cleared before the data arrives.
+// UPDATES-NOT: load atomic
+// UPDATES:     atomicrmw or
+// UPDATES-NOT: load atomic
+kernel void marks(global int* data, global int* is_changed) {
+  data[get_global_id(0)] = 1;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  atomic_or(is_changed, 1);
+}
