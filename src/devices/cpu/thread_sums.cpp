@@ -47,11 +47,15 @@ uint64_t summed_bytes(const runtime::Launch& launch, const abi::KernelInfo& kern
 }
 
 uint32_t choose_sum_bytes(uint64_t summed, size_t count, double thread_nanoseconds) {
-  // A thread goes through about 20 bytes in a nanosecond, and may spend a fifth of its time on that.
-  constexpr double kBytesPerNanosecond = 4, kWithoutForecast = 256 * kKiB, kMostBytes = 8 * kMiB;
+  // A thread may spend a fifth of its time on that. It goes through about 20 bytes in a nanosecond while they are in
+  // its own cache. Larger sums are mostly hit once each, and take an atomic and a cache miss apiece to hand over.
+  constexpr double kBytesPerNanosecond = 4, kUncachedBytesPerNanosecond = 0.25;
+  constexpr double kWithoutForecast = 256 * kKiB, kCachedBytes = 2 * kMiB, kMostBytes = 8 * kMiB;
   const uint64_t bytes = round_up(summed, uint64_t{abi::kMaxAlignment});
-  const double affordable = thread_nanoseconds > 0 ? kBytesPerNanosecond * thread_nanoseconds : kWithoutForecast;
-  return static_cast<double>(bytes * count) <= std::min(affordable, kMostBytes) ? bytes : 0;
+  const auto total = static_cast<double>(bytes * count);
+  const double rate = total <= kCachedBytes ? kBytesPerNanosecond : kUncachedBytesPerNanosecond;
+  const double affordable = thread_nanoseconds > 0 ? rate * thread_nanoseconds : kWithoutForecast;
+  return total <= std::min(affordable, kMostBytes) ? bytes : 0;
 }
 
 void hand_over_sums(std::byte* sums, const abi::CpuLaunch& launch, std::span<const abi::CpuSums> buffers) {
