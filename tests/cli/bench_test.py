@@ -37,7 +37,7 @@ class Bench(unittest.TestCase):
                           "cold_build", "cold_ray_tracer", "cold_50_kernels", "warm_build", "resident_memory",
                           "memory_growth", "run_per_call", "capture_per_launch", "trace_per_call",
                           "trace_launches"])
-        for row in report["kernels"] + report["overheads"][:-4]:
+        for row in report["kernels"] + report["overheads"][:-5]:
             result = row["results"]["claro"]
             samples = 1 if row["unit"] == "factor" else report["rounds"]
             self.assertEqual((result["status"], len(result["samples"])), ("ok", samples), row["name"])

@@ -14,7 +14,8 @@ class Session(Debugging):
     def gdb(self, kernel: str, *commands: str, flags: str = "--debug", options: str = "", file: object = "kernels.cl",
             status: int = 0) -> None:
         """Without flags there is no `claro run`."""
-        words = ["gdb", "-batch", "-iex", "set breakpoint pending on"]
+        # gdb's news of threads would land in the middle of the program's lines.
+        words = ["gdb", "-batch", "-iex", "set breakpoint pending on", "-iex", "set print thread-events off"]
         for command in commands:
             words += ["-ex", command]
         launcher = [CLARO, "run", *flags.split(), "--"] if flags else []
@@ -178,7 +179,7 @@ class Arranging(Session):
         blocks = re.findall(r"```console\n(.*?)```", (HERE.parents[1] / "docs/debug.md").read_text(), re.DOTALL)
         runs = re.split(r"(?m)^\$ ", "".join(blocks))[1:]
         self.assertEqual(len(runs), 3)
-        self.write(".gdbinit", "set prompt\nset width 0\n")
+        self.write(".gdbinit", "set prompt\nset width 0\nset print thread-events off\n")
         for run in runs:
             command, *lines = run.splitlines()
             words = [re.sub("^build", str(Path(CLARO).parents[1]), word) for word in shlex.split(command)]

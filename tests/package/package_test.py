@@ -91,7 +91,8 @@ class Tarball(Case):
 
     def test_bash_completes_commands_options_and_selectors(self):
         script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _claro; echo "${COMPREPLY[@]}"'
-        for words, expected in [(["r"], "run report"), (["run", "--ch"], "--check"), (["compile", "--w"], "--wrappers"),
+        for words, expected in [(["r"], "run report replay"), (["run", "--ch"], "--check"),
+                                (["compile", "--w"], "--wrappers"),
                                 (["run", "--device", "r"], "rank"), (["run", "--", "ls", "--c"], "")]:
             offered = run("bash", "-c", script, PREFIX / "share/bash-completion/completions/claro", self.claro, *words)
             self.assertEqual(offered.strip(), expected)

@@ -37,6 +37,7 @@
 #include "compiler/nvptx/loads_in_flight.h"
 #include "compiler/nvptx/memory.h"
 #include "compiler/nvptx/recursion.h"
+#include "compiler/nvptx/shared_addresses.h"
 #include "compiler/nvptx/wide_copies.h"
 #include "compiler/nvptx/write_ptx.h"
 #include "compiler/vectorizer/canonical_form.h"
@@ -67,7 +68,8 @@ constexpr StringLiteral kUnrollRemainders = "function(loop-unroll<O2>,early-cse<
 constexpr StringLiteral kFinish =
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-arguments,claro-gpu-copies,"
     "infer-alignment,infer-address-spaces,"
-    "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,dce)";
+    "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,claro-gpu-"
+    "local-addresses,dce)";
 
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
 constexpr StringLiteral kAvoidFaults = "function(claro-gpu-reducible),claro-gpu-late-lanes";
@@ -287,6 +289,7 @@ void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-gpu-atomic-sums", keep_subnormals_in_atomic_sums);
   register_named_pass<Function>(builder, "claro-gpu-atomics", scope_atomics);
   register_named_pass<Function>(builder, "claro-gpu-conversions", convert_short_integers);
+  register_named_pass<Function>(builder, "claro-gpu-local-addresses", share_local_addresses);
   register_named_pass<Function>(builder, "claro-gpu-unpack", avoid_packed_integers);
 }
 

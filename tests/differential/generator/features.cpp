@@ -51,7 +51,7 @@ void Generator::choose_options() {
   const bool opencl_2 = random_.percent(30) && language_.opencl_2;
   program_.options = opencl_2 ? "-cl-std=CL2.0" : program_.sub_group_size ? "-cl-std=CL3.0" : "-cl-std=CL1.2";
   program_.c11_atomics = random_.percent(40) && (opencl_2 || program_.sub_group_size);
-  if (!random_.percent(features_.rounding ? 25 : 5)) return;
+  if (!random_.percent(features_.rounding ? 35 : 10)) return;
   features_.relaxed_math = random_.percent(50);
   program_.options += features_.relaxed_math ? " -cl-fast-relaxed-math" : " -cl-mad-enable";
   // The sign of a zero would be open.
