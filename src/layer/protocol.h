@@ -109,7 +109,7 @@ struct Waits {
   static auto fields(auto& self) { return std::tie(self.all); }
 };
 
-/// The process has launched a kernel of this name under `--check`.
+/// The process has launched a kernel of this name, which `--kernel` may select.
 struct CheckedKernel {
   std::string name;
 

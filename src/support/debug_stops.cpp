@@ -26,13 +26,15 @@ bool has_debugger() {
 }
 
 void note_shown_finding() {
-  if (!stops_at_findings()) return;
+  if (!settings::kRunFolder.get()) return;
   fill_file(FileDescriptor(open(path_of_count().c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600)), ".");
 }
 
-uint64_t ShownFindings::count() {
+uint64_t shown_findings() {
   struct stat status{};
-  return stops_at_findings() && stat(path_of_count().c_str(), &status) == 0 ? status.st_size : 0;
+  return stat(path_of_count().c_str(), &status) == 0 ? status.st_size : 0;
 }
+
+uint64_t ShownFindings::count() { return stops_at_findings() ? shown_findings() : 0; }
 
 }  // namespace claro

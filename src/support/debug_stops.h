@@ -19,6 +19,9 @@ bool has_debugger();
 /// For `claro run`.
 void note_shown_finding();
 
+/// How many `claro run` has shown so far, with or without --debug.
+uint64_t shown_findings();
+
 /// For the process that reports: made before it does so.
 class ShownFindings {
  public:

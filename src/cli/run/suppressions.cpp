@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "cli/command.h"
@@ -38,6 +39,8 @@ bool holds(const Suppression::Condition& condition, const layer::Finding& findin
   const std::string& pattern = condition.pattern;
   switch (condition.field) {
     case Field::kernel:
+      if (finding.kind == layer::Kind::bad_result)
+        return names_kernel(pattern, nlohmann::json::parse(finding.result).value("kernel", ""));
       return finding.fault && names_kernel(pattern, finding.fault->kernel);
     case Field::text:
       return std::ranges::any_of(lines_of(finding),

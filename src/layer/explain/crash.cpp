@@ -31,7 +31,7 @@ const char* notes_file = nullptr;
 const char* remember(const std::string& name) {
   for (const Launched* each = launched; each; each = each->earlier)
     if (each->name == name) return each->name.c_str();
-  if (settings::kCheck.get()) tell_supervisor(CheckedKernel{name});
+  tell_supervisor(CheckedKernel{name});  // for --kernel
   auto* added = new Launched{name, launched};
   while (!launched.compare_exchange_weak(added->earlier, added)) continue;
   return added->name.c_str();

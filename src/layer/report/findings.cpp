@@ -76,7 +76,8 @@ class Journal {
     const std::lock_guard lock(mutex_);
     const auto& variants = told_[source];
     if (const auto same = variants.find(variant); same != variants.end()) return same->second;
-    const bool has_room = variants.size() < kMostVariants || std::get<Kind>(source) == Kind::kernel_fault;
+    const Kind kind = std::get<Kind>(source);
+    const bool has_room = variants.size() < kMostVariants || kind == Kind::kernel_fault || kind == Kind::bad_result;
     return has_room ? kNoFinding : variants.begin()->second;
   }
 
