@@ -42,7 +42,6 @@ struct Counts {
   uint64_t matching;           ///< counted only if there are patterns
   uint64_t compared, rounded;  ///< the second counts those that differ by rounding alone
   uint64_t scanned;            ///< for values that are not finite
-  uint64_t findings;
 };
 
 /// A program as the application made it.
@@ -65,6 +64,8 @@ struct Recipe {
 
   static auto fields(auto& self) { return std::tie(self.program, self.surroundings); }
 };
+
+inline constexpr const char* kVariablesGap = "the values of the program's variables";
 
 struct KernelFacts {
   std::string name;

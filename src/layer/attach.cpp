@@ -47,7 +47,7 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
     table = &show_one_device(*table, "claro");
   else if (selector)
     table = &show_one_device(*table, *selector);
-  table = &follow_order(*table);
+  if (!is_only_capturing()) table = &follow_order(*table);
   table = &record_calls(*table);
   if (options().fix) table = &follow_binaries(*table);
   table = &explain_calls(*table);

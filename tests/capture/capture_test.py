@@ -142,6 +142,14 @@ class Contents(Capturing):
         self.assertFalse(Path("c.zip").exists())
         said = self.capture(*self.subject(f"global int calls;\n{HEAD} out[i] = calls; }}", "-cl-std=CL2.0"))
         self.assertIn("not captured: the value of the variable 'calls'", said)
+        said = self.capture(*self.subject('#if __has_include("a.h")\n#endif\n' + HEAD + "}"))
+        self.assertIn("not captured: which files exist", said)
+
+    def test_a_variable_of_another_unit_is_said(self):
+        gap = "not captured: the values of the program's variables"
+        self.assertIn(gap, self.capture("--", SUBJECT, "linked_with", "global int n; int next(void) { return ++n; }"))
+        self.assertNotIn(gap, self.capture("--", SUBJECT, "linked_with", "constant int n[] = {3, 4};"
+                                           "int next(void) { return n[get_global_id(0)]; }"))
 
 
 class BadFiles(Capturing):

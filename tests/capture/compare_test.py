@@ -14,6 +14,8 @@ class Running(Capturing):
         self.said = self.claro("run", "--json", "run.json", *words, status=status)
         self.report = json.loads(Path("run.json").read_text())
         self.findings = [each for each in self.report["findings"] if each["kind"] == "bad_result"]
+        host_checks, *self.unchecked = self.report["unchecked"]
+        self.assertIn("races between commands", host_checks)
         return [each["result"] for each in self.findings]
 
 
@@ -60,7 +62,7 @@ class Compare(Running):
             float series(float y) { float s = 0; for (int n = 1; n < 50; ++n) s += sin(n * y) / n; return s; }
             KERNEL(of_many, (series(2.07f + y / 32) - 0.5f) * 0.3f)"""
         command = ["--device", "portable", "--compare", "claro", *self.subject(source)]
-        self.assertEqual((self.run_for(*command), self.report["unchecked"]), ([], []))
+        self.assertEqual((self.run_for(*command), self.unchecked), ([], []))
         self.assertIn("compared 5 of 5 launches; rounding alone differs in", self.said)
         found = {each["kernel"] for each in self.run_for("--tolerance", "64ulp", *command, status=1)}
         self.assertLessEqual({"of_inputs", "of_ids"}, found)
@@ -70,15 +72,36 @@ class Compare(Running):
         for scenario, said, compared in [("pointers", "'a' holds pointers", "0 of 1"),
                                          ("gated", "user event", "1 of 2")]:
             self.assertEqual(self.run_for("--compare", "claro", "--", SUBJECT, scenario), [])
-            self.assertIn(said, self.report["unchecked"][0])
+            self.assertIn(said, self.unchecked[0])
             self.assertIn(f"compared {compared} launch", self.said)
         self.register_quirk("kernel-limit")
         self.run_for("--device", "claro", "--compare", "quirk", *self.subject("out[i] = 1;", local=256))
         self.assertIn("refuses it: clEnqueueNDRangeKernel returned CL_INVALID_WORK_GROUP_SIZE", self.said)
 
+    def test_what_a_capture_lacks_makes_no_finding(self):
+        self.assertEqual(self.run_for("--compare", "claro", "--", SUBJECT, "tagged_pointer"), [])
+        self.assertIn("clSetKernelExecInfo", self.unchecked[0])
+
+    def test_the_program_gets_no_child_to_wait_for(self):
+        self.run_for("--timeout", "60", "--compare", "claro", "--", SUBJECT, "reaping")
+        self.assertIn("compared 1 of 1", self.said)
+
+    def test_a_process_that_has_ended_leaves_no_copies(self):
+        script = '"$@"; while find "$CLARO_RUN_FOLDER" -size +3k | grep -qE "before|after|second"; do sleep 0.01; done'
+        self.run_for("--timeout", "60", "--compare", "claro", "--", "sh", "-c", script, "sh",
+                     *self.subject("out[i] = 1;")[1:])
+        self.assertIn("compared 1 of 1", self.said)
+
+    def test_its_own_copies_are_no_races(self):
+        self.run_for("--check", "--nan", "--", SUBJECT, "halves")
+        self.assertEqual([each for each in self.report["findings"] if each["kind"] == "host_fault"], [])
+
     def test_a_slip_is_refused_before_the_program_runs(self):
+        Path("known.txt").write_text("results-differ\n")
         for words, said in [("--compare nothing", "no device matches 'nothing'"),
-                            ("--capture c.zip", "needs --compare"),
+                            ("--capture c.zip", "needs --compare"), ("--kernel k", "needs --check"),
+                            ("--nan --capture c.zip --json ./c.zip", "the same file"),
+                            ("--nan --capture known.txt --suppressions known.txt", "is an input"),
                             ("--compare claro --tolerance 3x", "no tolerance"), ("--tolerance 1", "requires")]:
             self.assertIn(said, self.claro("run", *words.split(), *self.subject("out[i] = 1;"), status=2))
 
@@ -109,7 +132,40 @@ class NonFinite(Running):
         self.assertIn("looked for NaNs and infinities in 1 of 1 launch", self.said)
 
 
+class Choice(Running):
+    """Each of twelve kernels, which are launched from one place, stores a NaN of its own."""
+
+    def kernels_found(self, *words, status=1):
+        source = "".join(f"kernel void k{n}(global float* out, global float* in) {{ out[{n}] = NAN; }}\n"
+                         for n in range(12))
+        return {each["kernel"] for each in self.run_for("--nan", *words, *self.subject(source), status=status)}
+
+    def test_of_kernels(self):
+        self.assertEqual(self.kernels_found("--kernel", "k1*,k3"), {"k1", "k10", "k11", "k3"})
+        self.assertEqual(self.unchecked, ["8 kernels that --kernel leaves out"])
+        self.assertNotIn("no kernel that", self.said)
+        self.assertEqual(self.kernels_found("--kernel", "absent", status=0), set())
+        self.assertIn("no kernel that the program launched matches 'absent'", self.said)
+
+    def test_by_suppressions(self):
+        Path("known.txt").write_text("result-not-finite\n")
+        self.kernels_found("--suppressions", "known.txt", "--capture", "c.zip", status=0)
+        self.assertEqual((len(self.report["suppressed"]), Path("c.zip").exists()), (12, False))
+        Path("known.txt").write_text("* kernel=k0\n* kernel=k1*\n")
+        self.assertEqual(len(self.kernels_found("--suppressions", "known.txt", "--capture", "c.zip")), 8)
+        self.assertNotIn(self.manifest()["kernel"], ("k0", "k1", "k10", "k11"))
+
+
 class Check(Running):
+    def test_a_suppressed_fault_is_not_the_one_that_is_kept(self):
+        source = "".join(f"kernel void {name}(global float* out, global float* in) {{ in[1024] = 0; }}\n"
+                         for name in ("a", "b"))
+        for suppressed, kept in ("ab", "ba"):
+            Path("known.txt").write_text(f"* kernel={suppressed}\n")
+            self.run_for("--check", "--suppressions", "known.txt", "--capture", "c.zip", *self.subject(source),
+                         status=1)
+            self.assertEqual(self.manifest()["kernel"], kept)
+
     def test_the_launch_with_the_first_fault_is_kept(self):
         command = self.subject(f"{HEAD} if (++out[i] > 3) out[i] = in[1024]; }}", rounds=5)
         self.claro("run", "--check", "--capture", "c.zip", *command, status=1)

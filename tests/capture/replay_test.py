@@ -59,6 +59,29 @@ class Replay(Capturing):
                                    "-DSTEP=3.9f*x*(1-x)"))
         self.assertEqual(self.status_of_replay("-DSTEP=3.9f*(x-x*x)", status=1), "sensitive")
 
+    def test_no_type_hides_a_difference(self):
+        for declaration, statement, element in [
+                ("union { float f; int i; }", "out->i = N", "out[0].i"),
+                ("union { float f[2]; double d; }", "out->f[0] = N", "out[0][0]"),
+                ("union { struct { char a; long b; } s; int i[2]; }", "out->i[1] = N", "out[0][4]"),
+                ("union { float4 v; float s[4]; }", "out->s[1] = N", "out[0].v.s1"),
+                ("struct { long a; char n; char more[]; }", "out->more[0] = N", "the bytes of out[9]"),
+                ("float", "vstore8((float8)as_float(100 * N), 0, out)", "out[0]")]:
+            self.capture(*self.subject(f"typedef {declaration} T; kernel void k(global T* out, global float* in) "
+                                       f"{{ if (get_global_id(0) == 0) {statement}; }}", "-DN=1"))
+            found = self.replay("-DN=1.0000001f" if "double" in declaration else "-DN=2", status=1)
+            self.assertEqual(found["devices"][0]["difference"]["element"], element)
+
+    def test_a_nan_is_not_rounding_under_any_options(self):
+        self.capture(*self.subject("((global int*)out)[i] = BITS;", "-cl-fast-relaxed-math -DBITS=0x3f800000"))
+        self.assertEqual(self.status_of_replay("-DBITS=0x7fc00000", status=1), "different")
+
+    def test_under_the_debugger(self):
+        self.capture(*self.subject("out[i] = in[i];"))
+        said = subprocess.run([CLARO, "replay", "--debug", "c.zip"], input="break k\nrun\ndelete\ncontinue\n",
+                              capture_output=True, text=True, env=self.environment).stdout
+        self.assertRegex(said, r"(?s)Breakpoint 1, .*same results")
+
 
 class Tune(Capturing):
     def test_only_right_results_are_kept(self):
@@ -100,6 +123,11 @@ class EmitC(Capturing):
         program = self.program("--device", "claro")
         self.assertIn("out[41] is 0.300000012, and should be 41", self.execute(program, status=1).stdout)
         self.execute(program, "Claro")
+
+    def test_a_large_number_does_not_hide_the_fault(self):
+        self.register_quirk("spoil-each")
+        self.capture("--device", "quirk", *self.subject("out[i] = i == 0 ? 1e9f : 1;"))
+        self.assertIn("out[41] is 0.3", self.execute(self.program("--device", "claro"), status=1).stdout)
 
     def test_it_replaces_no_source_of_the_users(self):
         self.capture(*self.subject("out[i] = i;"))

@@ -1,6 +1,8 @@
 // capture_subject SCENARIO [WORD...]: launches to capture, on the first device of the first platform.
 
 #include <CL/cl_ext.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <cstdio>
@@ -70,7 +72,7 @@ void launch(cl_kernel kernel, size_t local = 0, cl_event gate = nullptr) {
 
 /// Prints a sum of the results, so that a test can see that they are the program's own.
 void run_all(cl_program program, size_t local, int rounds) {
-  std::array<cl_kernel, 8> kernels{};
+  std::array<cl_kernel, 16> kernels{};
   cl_uint count = 0;
   check(clCreateKernelsInProgram(program, kernels.size(), kernels.data(), &count));
   const std::array memory{buffer(4 * kItems), buffer(4 * kItems)};
@@ -196,6 +198,46 @@ void pointers(const Words&) {
   launch(kernel);
 }
 
+/// The address is disguised, so only clSetKernelExecInfo tells of it.
+void tagged_pointer(const Words&) {
+  void* inner = clSVMAlloc(context, 0, kItems * sizeof(int), 0);
+  cl_kernel kernel =
+      kernel_with(built(from_source("kernel void k(ulong a) { ((global int*)~a)[get_global_id(0)] = 1; }")), "k",
+                  ~reinterpret_cast<cl_ulong>(inner));
+  check(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof(void*), &inner));
+  launch(kernel);
+}
+
+/// TEXT: a unit that defines `next`, for a kernel in another that is launched twice.
+void linked_with(const Words& words) {
+  const std::array units{from_source(words[0]), from_source(R"(
+      int next(void);
+      kernel void k(global int* a, global int* b) { if (get_global_id(0) == 0) *a = next(); })")};
+  for (cl_program unit : units)
+    check(clCompileProgram(unit, 1, &device, "-cl-std=CL2.0", 0, nullptr, nullptr, nullptr, nullptr));
+  run_all(clLinkProgram(context, 1, &device, "", units.size(), units.data(), nullptr, nullptr, nullptr), 0, 2);
+}
+
+/// Two queues use their own halves of one buffer, with nothing to order them.
+void halves(const Words&) {
+  cl_mem whole = buffer(2 * kItems);
+  cl_command_queue other = clCreateCommandQueueWithProperties(context, device, nullptr, nullptr);
+  const float one = 1;
+  constexpr size_t kHalf = kItems * sizeof one;
+  cl_event filled = nullptr;
+  check(clEnqueueFillBuffer(other, whole, &one, sizeof one, kHalf, kHalf, 0, nullptr, &filled));
+  launch(kernel_with(built(from_source(kDoubling)), "k", whole, buffer(1)));
+  check(clWaitForEvents(1, &filled));
+}
+
+/// Waits until it has no children left.
+void reaping(const Words&) {
+  launch(kernel_with(built(from_source(kDoubling)), "k", buffer(kItems), buffer(kItems)));
+  check(clFinish(queue));
+  if (fork() == 0) _exit(0);
+  while (wait(nullptr) > 0) continue;
+}
+
 void gated(const Words&) {
   cl_event gate = clCreateUserEvent(context, nullptr);
   cl_kernel kernel = kernel_with(built(from_source(kDoubling)), "k", buffer(kItems), buffer(kItems));
@@ -216,10 +258,19 @@ void large(const Words& words) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(const Words&)> scenarios{
-      {"source", source},         {"il", il},         {"binary", binary},
-      {"own_binary", own_binary}, {"linked", linked}, {"objects", objects},
-      {"pointers", pointers},     {"gated", gated},   {"large", large}};
+  const std::map<std::string, void (*)(const Words&)> scenarios{{"source", source},
+                                                                {"il", il},
+                                                                {"binary", binary},
+                                                                {"own_binary", own_binary},
+                                                                {"linked", linked},
+                                                                {"objects", objects},
+                                                                {"pointers", pointers},
+                                                                {"gated", gated},
+                                                                {"large", large},
+                                                                {"tagged_pointer", tagged_pointer},
+                                                                {"linked_with", linked_with},
+                                                                {"halves", halves},
+                                                                {"reaping", reaping}};
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));
   context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);

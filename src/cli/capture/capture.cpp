@@ -14,10 +14,16 @@ int run_captured(const CaptureOptions& options) {
     const LaunchWatch watch(options.watch, options.command, folder.path());
     const Listener listener(folder.path());
     Recorder recorder(Recorder::Manner::quiet);
-    prepare_attachment(options.attachment, options.command.front(), folder.path(), recorder);
+    Attachment attachment = options.attachment;
+    attachment.waits_only = attachment.timeout_seconds.has_value();
+    prepare_attachment(attachment, options.command.front(), folder.path(), recorder);
     Program program(options.command, options.attachment.timeout_seconds);
     Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
     if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
+    if (outcome.stop) {
+      print_waits(recorder.waiting_calls());
+      print_notice(stop_notice(*outcome.stop));
+    }
     if (watch.conclude(recorder)) return outcome;
     for (const std::string& gap : recorder.ledger().unchecked) print_notice("not captured: " + gap);
     if (outcome.exit_status == kFine) outcome.exit_status = kProblemFound;

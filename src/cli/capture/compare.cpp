@@ -18,6 +18,15 @@ std::string first_error(const std::string& log) {
   return ": " + log.substr(start, log.find('\n', error) - start);
 }
 
+/// A further line of a finding, or nothing.
+std::string_view caveat_of(const capture::Launch& launch, const std::optional<replay::Difference>& difference) {
+  if (difference && !difference->is_typed)
+    return "\nits type is not known, so padding and rounding count as differences";
+  if (difference && !difference->is_finite && replay::is_built_finite(launch))
+    return "\nits build options promise that there are no NaNs or infinities, so to make one is undefined";
+  return "";
+}
+
 std::string details_of(const capture::Launch& launch, const capture::Device& second, const Blame& blame,
                        const std::optional<replay::Difference>& difference) {
   trace::JsonWriter json;
@@ -72,13 +81,11 @@ bool compare(const capture::EndedLaunch& ended, const std::optional<std::string>
     leave_unchecked("rounding alone changes its results too much to tell. In " + what);
     return false;
   }
-  const bool is_untyped = judgement.difference && !judgement.difference->is_typed;
   verdict.is_compared = true;
-  verdict.findings.push_back(
-      {"results-differ",
-       cat(what, is_untyped ? "\nits type is not known, so padding and rounding count as differences" : "", '\n',
-           join(blame.evidence, "\n"), "\nlikely at fault: ", blame.suspect),
-       blame.advice, details_of(launch, second.device(), blame, judgement.difference)});
+  verdict.findings.push_back({"results-differ",
+                              cat(what, caveat_of(launch, judgement.difference), '\n', join(blame.evidence, "\n"),
+                                  "\nlikely at fault: ", blame.suspect),
+                              blame.advice, details_of(launch, second.device(), blame, judgement.difference)});
   return false;
 }
 

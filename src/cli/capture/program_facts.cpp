@@ -20,6 +20,18 @@ using capture::Argument, capture::ElementType, capture::KernelFacts, capture::Nu
 constexpr std::string_view kSourceName = "<source>", kSourceAsFile = "./<source>";
 constexpr size_t kMostParts = 4096;
 
+/// Whether results that agree as `parts` agree as `others` too: those lie in integers, or in numbers of their own type.
+bool speaks_for(std::span<const Part> parts, std::span<const Part> others) {
+  const auto end_of = [](const Part& part) { return part.offset + part.count * bytes_of(part.number); };
+  return std::ranges::all_of(others, [&](const Part& other) {
+    uint64_t covered = other.offset;
+    for (const Part& part : parts)
+      if (part.offset <= covered && (!is_real(part.number) || part.number == other.number))
+        covered = std::max(covered, end_of(part));
+    return covered >= end_of(other);
+  });
+}
+
 /// Lists the numbers of a type.
 class Flattener {
  public:
@@ -28,7 +40,7 @@ class Flattener {
   /// `layer` is the first of the type's layers that counts.
   ElementType run(const abi::DataType& type, size_t layer) && {
     const uint64_t bytes = add(type, layer, 0, "");
-    if (bytes == 0 || bytes > capture::kMostElementBytes || parts_.size() > kMostParts) return {};
+    if (bytes == 0 || bytes > capture::kMostElementBytes || parts_.size() > kMostParts || is_open_ended_) return {};
     return {bytes, std::move(parts_)};
   }
 
@@ -49,6 +61,7 @@ class Flattener {
 
   uint64_t add_array(const abi::DataType& type, size_t layer, uint64_t extent, uint64_t offset,
                      const std::string& path) {
+    is_open_ended_ |= extent == 0;
     if (extent == 0) return 0;
     if (layer + 1 == type.layers.size() && !type.record && type.lanes == 1) {
       const uint64_t bytes = add(type, layer + 1, offset, path);
@@ -61,21 +74,40 @@ class Flattener {
     return bytes * extent;
   }
 
-  /// A union is taken for the first of its largest members.
+  uint64_t add_member(const abi::Field& member, uint64_t offset, const std::string& path) {
+    return add(member.type, 0, offset + member.offset, member.name.empty() ? path : cat(path, '.', member.name));
+  }
+
   uint64_t add_record(const abi::RecordType& record, uint64_t offset, const std::string& path) {
-    const auto largest =
-        std::ranges::max_element(record.members, {}, [](const abi::Field& each) { return each.type.bytes; });
+    if (record.is_union) return add_union(record, offset, path);
     uint64_t end = 0;
+    for (const abi::Field& member : record.members)
+      if (member.offset >= end) end = member.offset + add_member(member, offset, path);
+    return record.bytes;
+  }
+
+  /// It is taken for its first member that speaks for all. If none does, as with a float and an int, it is bytes.
+  uint64_t add_union(const abi::RecordType& record, uint64_t offset, const std::string& path) {
+    std::vector<Part> earlier = std::exchange(parts_, {});
+    std::vector<std::vector<Part>> members;
     for (const abi::Field& member : record.members) {
-      if ((record.is_union && &member != &*largest) || member.offset < end) continue;
-      end = member.offset +
-            add(member.type, 0, offset + member.offset, member.name.empty() ? path : cat(path, '.', member.name));
+      add_member(member, offset, path);
+      members.push_back(std::exchange(parts_, {}));
     }
+    const auto chosen = std::ranges::find_if(members, [&](const std::vector<Part>& each) {
+      return std::ranges::all_of(members, [&](const std::vector<Part>& other) { return speaks_for(each, other); });
+    });
+    parts_ = std::move(earlier);
+    if (chosen != members.end())
+      parts_.insert(parts_.end(), chosen->begin(), chosen->end());
+    else if (record.bytes != 0)
+      parts_.push_back({path, offset, Number::u8, record.bytes});
     return record.bytes;
   }
 
   const std::vector<abi::RecordType>& records_;
   std::vector<Part> parts_;
+  bool is_open_ended_ = false;  ///< it has a flexible array, so the memory is no row of such elements
 };
 
 Argument describe(const abi::Parameter& parameter, const abi::Interface& interface) {
@@ -110,7 +142,7 @@ KernelFacts describe(const abi::KernelInfo& kernel, const abi::ProgramInfo& prog
     facts.parameters.push_back({is_memory ? Argument::Kind::memory : Argument::Kind::value, argument.name,
                                 capture::element_type_named(argument.type_name), argument.is_const});
   }
-  if (!program.variables.named.empty()) facts.gaps.emplace_back("the values of the program's variables");
+  if (!program.variables.named.empty()) facts.gaps.emplace_back(capture::kVariablesGap);
   return facts;
 }
 
@@ -167,7 +199,10 @@ capture::ProgramFacts read_program(const capture::Recipe& recipe) {
       // What it calls in other units is not among its operations.
       if (facts.program.units.size() > 1) kernel.traits.operations.reset(), kernel.may_follow_pointers = true;
     }
-    if (unit.form != Unit::Form::source || !has_include(unit.text)) continue;
+    if (unit.form != Unit::Form::source) continue;
+    if ((interface ? interface->whole_source : unit.text).find("__has_include") != std::string::npos)
+      facts.gaps.emplace_back("which files exist, which the source asks with __has_include");
+    if (!has_include(unit.text)) continue;
     if (interface)
       unit.text = with_usual_name(interface->whole_source);
     else

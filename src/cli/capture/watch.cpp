@@ -32,6 +32,13 @@ fs::path checked_output(const char* flag, const std::string& given, std::span<co
 
 }  // namespace
 
+void WatchOptions::spare(std::span<const std::string> inputs, const std::optional<fs::path>& report) const {
+  if (!file) return;
+  const fs::path path = checked_output("--capture", *file, inputs);
+  if (report && !is_stream(*report) && path == fs::weakly_canonical(*report))
+    throw UsageError("--capture and --json name the same file");
+}
+
 LaunchWatch::LaunchWatch(const WatchOptions& options, std::span<const std::string> command, const fs::path& folder)
     : request_(options.request), folder_(folder) {
   if (!options.file && !request_.examines()) return;
@@ -68,7 +75,7 @@ bool LaunchWatch::write_kept(Recorder& recorder) const {
 }
 
 bool LaunchWatch::conclude(Recorder& recorder) const {
-  if (request_.claro.empty()) return true;
+  if (!is_on()) return false;
   capture::Counts counts{};
   read_file(folder_ / capture::kCountsFile).value_or("").copy(reinterpret_cast<char*>(&counts), sizeof counts);
   const uint64_t matching = request_.kernels.empty() ? counts.launches : counts.matching;
@@ -79,8 +86,7 @@ bool LaunchWatch::conclude(Recorder& recorder) const {
   if (request_.finds_non_finite)
     recorder.notice(cat("looked for NaNs and infinities in ", counts.scanned, " of ", all));
   const bool is_written = write_kept(recorder);
-  if (!request_.launch) return counts.findings == 0;
-  if (matching < *request_.launch)
+  if (request_.launch && matching < *request_.launch)
     recorder.notice(
         cat("nothing was captured: the program made ", all,
             request_.kernels.empty() ? "" : cat(", ", matching, " of them of ", join(request_.kernels, " or "))));

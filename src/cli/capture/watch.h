@@ -21,6 +21,9 @@ struct WatchOptions {
   capture::Request request;
   std::optional<std::string> file;  ///< for the capture
   bool is_checked = false;
+
+  /// Throws UsageError if the capture would replace one of the command's other files.
+  void spare(std::span<const std::string> inputs, const std::optional<std::filesystem::path>& report) const;
 };
 
 /// Declares --compare, --tolerance, --nan and --capture, after --check.
@@ -31,8 +34,9 @@ class LaunchWatch {
   /// Make it before the environment is set for the program. Throws UsageError.
   LaunchWatch(const WatchOptions& options, std::span<const std::string> command, const std::filesystem::path& folder);
 
-  /// Once the program has ended: writes the launch that was kept, and says what was looked at. False if there is a
-  /// finding, or if a capture is missing.
+  [[nodiscard]] bool is_on() const { return !request_.claro.empty(); }
+
+  /// Once the program has ended: writes the launch that was kept, and says what was looked at. True if it wrote one.
   bool conclude(Recorder& recorder) const;
 
  private:

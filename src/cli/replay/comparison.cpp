@@ -68,10 +68,14 @@ void Comparison::scan(Movement* movement) {
       return false;
     }
     const Element element = view.element_at(launch_, tally.first);
-    difference_ = {
-        element,      format_number(element.number, tally.expected), format_number(element.number, tally.actual),
-        tally.count,  divide_up(view.bytes, view.type.bytes),        0,
-        view.is_typed};
+    difference_ = {element,
+                   format_number(element.number, tally.expected),
+                   format_number(element.number, tally.actual),
+                   tally.count,
+                   divide_up(view.bytes, view.type.bytes),
+                   0,
+                   view.is_typed,
+                   std::isfinite(tally.expected) && std::isfinite(tally.actual)};
     return false;
   });
 }
@@ -89,10 +93,8 @@ Comparison::Tally Comparison::scan(const View& view, Movement* movement) {
       if (std::memcmp(expected + at, actual + at, bytes_of(number)) == 0 || (movement && excused_[start + at])) return;
       is_exact_ = false;
       const Value left = read_number(number, expected + at), right = read_number(number, actual + at);
-      const Value gap = distance(left, right), magnitude = std::max(std::fabs(left), std::fabs(right));
-      if (gap == 0 || (std::isinf(gap) ? tolerance_.ignores_non_finite
-                                       : gap <= tolerance_.allowed(view, number, magnitude, largest)))
-        return;
+      const Value gap = distance(left, right);
+      if (gap == 0 || (std::isfinite(gap) && tolerance_.allows(view, number, left, right, largest))) return;
       const auto moves = [&](uint64_t place) {
         return distance(read_number(number, base + place), read_number(number, moved + place));
       };

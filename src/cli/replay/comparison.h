@@ -12,6 +12,7 @@ struct Difference {
   uint64_t count = 0, total = 0;  ///< elements of its argument that differ, and all of them
   uint32_t other_arguments = 0;   ///< that differ too
   bool is_typed = true;
+  bool is_finite = true;  ///< both values
 
   /// "out[5] (uint) is 7 on A and 9 on B; 3 of 256 elements of 'out' differ". The places are words such as "on A".
   [[nodiscard]] std::string describe(std::string_view expected_place, std::string_view actual_place) const;

@@ -12,7 +12,7 @@
 #include "cli/drivers.h"
 #include "cli/run/program.h"
 #include "support/channel.h"
-#include "support/settings.h"
+#include "support/debug_settings.h"
 #include "support/text.h"
 
 namespace claro::cli::replay {
@@ -106,8 +106,9 @@ Workspace::Workspace(const fs::path& parent, const std::vector<std::string>& mor
 
 std::unique_ptr<ChildProcess> Workspace::start_worker(const Environment& settings) const {
   // Whatever brings a tool or a layer into a program, or narrows its devices.
-  const std::set<std::string_view> dropped{"OCL_ICD_VENDORS",         "OCL_ICD_FILENAMES",   "OPENCL_LAYERS",
-                                           settings::kRunFolder.name, settings::kCheck.name, settings::kAs.name};
+  const std::set<std::string_view> dropped{"OCL_ICD_VENDORS",         "OCL_ICD_FILENAMES",      "OPENCL_LAYERS",
+                                           settings::kRunFolder.name, settings::kCheck.name,    settings::kAs.name,
+                                           settings::kDebug.name,     settings::kDebugItem.name};
   Environment variables = environment_for_children();
   std::erase_if(variables, [&](std::string_view each) { return dropped.contains(each.substr(0, each.find('='))); });
   variables.push_back(cat("OCL_ICD_VENDORS=", (folder_ / kVendorsFolder / "").native()));
@@ -167,10 +168,11 @@ Outcome DeviceProcess::run_in_worker(const Job& job) {
   return {Status::crashed, cat("crashes in it (", how_it_ended(*lost), ')')};
 }
 
-void end_with_socket() {
-  std::thread([] {
+void end_with_socket(std::function<void()> last_step) {
+  std::thread([last_step = std::move(last_step)] {
     for (pollfd line{STDIN_FILENO, POLLRDHUP, 0}; poll(&line, 1, -1) <= 0;) {
     }
+    last_step();
     _exit(kFine);
   }).detach();
 }

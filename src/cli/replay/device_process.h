@@ -23,6 +23,7 @@ class Workspace {
   /// see the launches.
   explicit Workspace(const std::filesystem::path& parent = {}, const std::vector<std::string>& more_drivers = {});
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::string file(std::string_view name) const { return folder_ / name; }
   [[nodiscard]] bool has_workers() const { return has_workers_; }
   /// The best first. Throws UsageError if there is none.
@@ -60,8 +61,9 @@ class DeviceProcess {
   std::unique_ptr<Runner> runner_;
 };
 
-/// Ends this process when the socket on its standard input closes, whatever it is doing then.
-void end_with_socket();
+/// Ends this process when the socket on its standard input closes, whatever it is doing then. `last_step` runs first,
+/// on another thread.
+void end_with_socket(std::function<void()> last_step = [] {});
 
 [[noreturn]] void serve_as_worker();
 

@@ -79,15 +79,30 @@ int replay_on_each(const Subject& subject, const std::vector<ListedDevice>& devi
   return is_right ? kFine : kProblemFound;
 }
 
+/// The program measures errors against an argument's largest number, in place of trials. True if that would hide all
+/// that is wrong with the captured results, given those that `device` has just left.
+bool would_hide_difference(const Subject& subject, DeviceProcess& device, const Tolerance& tolerance) {
+  const auto& [before, after] = subject.snapshots;
+  if (!subject.launch.has_results || tolerance.is_final) return false;
+  const Judgement judgement =
+      judge({subject.workspace, subject.launch, before, after, subject.actual, tolerance, device});
+  if (judgement.agreement != Agreement::different || !is_real(judgement.difference->element.number)) return false;
+  Tolerance loose = tolerance;
+  loose.of_largest = std::max(loose.of_largest, loose.relative_for(judgement.difference->element.number));
+  return agree(subject.launch, subject.actual, after, loose);
+}
+
 int emit_c(Subject& subject) {
   const capture::Device captured = subject.launch.device;
+  Tolerance tolerance = tolerance_for(subject.launch, subject.options.tolerance);
   if (subject.options.device) {
     const ListedDevice listed = subject.devices().front();
-    const Outcome outcome = subject.open(listed)->run({subject.launch, subject.snapshots.before, subject.actual});
+    const std::unique_ptr<DeviceProcess> device = subject.open(listed);
+    const Outcome outcome = device->run({subject.launch, subject.snapshots.before, subject.actual});
     if (!outcome.has_run()) throw std::runtime_error(printable(cat(listed.device.label(), ' ', outcome.problem)));
+    tolerance.is_final |= would_hide_difference(subject, *device, tolerance);
     subject.adopt_results(listed.device);
   }
-  const Tolerance tolerance = tolerance_for(subject.launch, subject.options.tolerance);
   write_file(*subject.options.c_file,
              [&](std::ostream& out) { write_c_program(out, subject.launch, subject.snapshots, tolerance, captured); });
   return kFine;

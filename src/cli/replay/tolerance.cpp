@@ -59,11 +59,12 @@ double epsilon_of(Number real) {
   return real == Number::f16 ? 0x1p-10 : real == Number::f32 ? FLT_EPSILON : DBL_EPSILON;
 }
 
-Value Tolerance::allowed(const View& view, Number number, Value magnitude, Value largest) const {
-  if (!is_real(number)) return view.is_normalized ? normalized_steps + of_largest * largest : 0;
+bool Tolerance::allows(const View& view, Number number, Value left, Value right, Value largest) const {
+  const Value gap = std::fabs(left - right), magnitude = std::max(std::fabs(left), std::fabs(right));
+  if (!is_real(number)) return view.is_normalized && gap <= normalized_steps + of_largest * largest;
   const Value least = least_normal(number);
-  if (allows_flushing && number != Number::f64 && magnitude < least) return 2 * least;
-  return std::max({relative_for(number) * std::max(magnitude, least), Value{absolute}, of_largest * largest});
+  if (allows_flushing && number != Number::f64 && magnitude < least && (left == 0 || right == 0)) return true;
+  return gap <= std::max({relative_for(number) * std::max(magnitude, least), Value{absolute}, of_largest * largest});
 }
 
 Tolerance parse_tolerance(std::string_view text) {
@@ -100,6 +101,7 @@ double allowed_ulps(const Operation& operation, bool is_relaxed) {
 }
 
 bool is_built_relaxed(const Launch& launch) { return is_built_with(launch, has_relaxed_math); }
+bool is_built_finite(const Launch& launch) { return is_built_with(launch, has_finite_math); }
 
 Tolerance tolerance_for(const Launch& launch, const std::optional<std::string>& users) {
   if (users) return parse_tolerance(*users);
@@ -115,8 +117,7 @@ Tolerance tolerance_for(const Launch& launch, const std::optional<std::string>& 
                        lasting + each * DBL_EPSILON},
           .of_largest = filters_linearly(launch) ? kFilterError : 0,
           .normalized_steps = 1,
-          .allows_flushing = true,
-          .ignores_non_finite = is_built_with(launch, has_finite_math)};
+          .allows_flushing = true};
 }
 
 }  // namespace claro::cli::replay

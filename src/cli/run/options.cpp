@@ -67,11 +67,10 @@ Action define_run(CLI::App& command) {
                                               "Run on Claro's CPU device, within the limits of another: a selector, a "
                                               "file from `claro info --json`, full or embedded")
                                   ->type_name("SELECTOR|PROFILE");
-  command.add_option("--kernel", options->kernels, "With --check, report only the faults of these kernels")
+  command.add_option("--kernel", options->kernels, "With --check, --compare or --nan: only these kernels")
       ->type_name("PATTERN")
       ->allow_extra_args(false)
-      ->delimiter(',')
-      ->needs("--check");
+      ->delimiter(',');
   command.add_flag("--no-host-checks", options->attachment.waits_only,
                    "Do not look for races between commands, or at the host's use of their memory");
   command
@@ -91,6 +90,9 @@ Action define_run(CLI::App& command) {
     if (options->attachment.check && options->command.size() > 1 &&
         std::ranges::count(settings::kCheckLevels, options->command.front()) != 0)
       throw UsageError("write --check=" + options->command.front());
+    if (!options->kernels.empty() && !options->attachment.check && !options->watch.request.examines())
+      throw UsageError("--kernel needs --check, --compare or --nan");
+    options->watch.request.kernels = options->kernels;
     const std::string device = lower_case(options->attachment.device.value_or("claro"));
     if ((options->attachment.check || *limits) &&
         !std::set<std::string>{"cpu", "gpu", "accelerator", "claro", "best", "rank"}.contains(device))

@@ -10,6 +10,7 @@
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::cli {
@@ -57,20 +58,25 @@ Outcome run_and_report(const RunOptions& options) {
   require_program(options.command.front());
   if (path) spare_inputs(*path, is_report, options.command);
   if (path) check_output(*path, NamedBy::user, is_report, options.suppression_files);
+  options.watch.spare(options.suppression_files, path);
   std::optional<ReportFile> json;
   if (path) json.emplace(*path);
   const TemporaryFolder folder;
   const capturing::LaunchWatch watch(options.watch, options.command, folder.path());
   const Listener listener(folder.path());
   Recorder recorder(Recorder::Manner::aloud, std::move(selection));
-  if (options.attachment.waits_only)
-    recorder.leave_unchecked("races between commands and the host's use of their memory, for --no-host-checks");
-  prepare_attachment(options.attachment, options.command.front(), folder.path(), recorder);
+  // The copies and waits around a watched launch would hide the program's races, and add some of their own.
+  Attachment attachment = options.attachment;
+  attachment.waits_only |= watch.is_on();
+  if (attachment.waits_only)
+    recorder.leave_unchecked(cat("races between commands and the host's use of their memory, for ",
+                                 watch.is_on() ? "--compare, --nan or --capture" : "--no-host-checks"));
+  prepare_attachment(attachment, options.command.front(), folder.path(), recorder);
 
   await_crashes(folder.path());
   Program program(options.command, options.attachment.timeout_seconds);
   Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
-  const bool has_bad_result = !watch.conclude(recorder);
+  watch.conclude(recorder);
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
   Ledger ledger = std::move(recorder).close(*counters, json.has_value());
@@ -80,11 +86,11 @@ Outcome run_and_report(const RunOptions& options) {
 
   // A run that saw nothing has not shown that nothing is wrong.
   const bool unchecked = ledger.processes.empty() && outcome.exit_status == kFine;
-  if (ledger.has(layer::Kind::kernel_fault) || (settings::kCheck.get() && ledger.has(layer::Kind::host_fault)) ||
+  if (ledger.has(layer::Kind::kernel_fault) || ledger.has(layer::Kind::bad_result) ||
+      (settings::kCheck.get() && ledger.has(layer::Kind::host_fault)) ||
       (options.stops_at_first && ledger.has_reason_to_stop) ||
       (options.strict && (ledger.problems() != 0 || unchecked || ledger.has_unused_filter)))
     outcome.exit_status = kProblemFound;
-  if (has_bad_result) outcome.exit_status = kProblemFound;
   return outcome;
 }
 

@@ -13,6 +13,8 @@
 #include "layer/explain/vendor.h"
 #include "layer/findings.h"
 #include "layer/handle_map.h"
+#include "layer/report/supervisor.h"
+#include "rules/undeclared.h"
 
 namespace claro::layer::capturing {
 namespace {
@@ -32,7 +34,9 @@ cl_kernel watch(cl_kernel kernel, cl_kernel original = nullptr) {
           request->kernels.empty() || std::ranges::any_of(request->kernels, [&](const std::string& each) {
             return fnmatch(each.c_str(), watched->name.c_str(), 0) == 0;
           });
-      if (const WatchedKernel* cloned = original ? kernels.find(original) : nullptr)
+      const WatchedKernel* cloned = original ? kernels.find(original) : nullptr;
+      watched->reaches_further = cloned && cloned->reaches_further;
+      if (cloned)
         watched->arguments = cloned->arguments;
       else if (watched->matches)
         watched->arguments.resize(ask<cl_uint>(vendor.clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS).value_or(0));
@@ -72,6 +76,18 @@ cl_int note_pointer(cl_int status, Way way, cl_kernel kernel, cl_uint index, con
     argument->way = way;
     argument->pointer = pointer;
   }
+  return status;
+}
+
+/// The switches for all indirect accesses to USM do not count, since SYCL sets them for every kernel.
+cl_int set_execution_info(cl_kernel kernel, cl_kernel_exec_info name, size_t bytes, const void* value) {
+  const cl_int status = below.clSetKernelExecInfo(kernel, name, bytes, value);
+  WatchedKernel* watched = status == CL_SUCCESS && value && bytes != 0 ? kernels.find(kernel) : nullptr;
+  if (watched)
+    watched->reaches_further |=
+        name == CL_KERNEL_EXEC_INFO_SVM_PTRS || name == CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL ||
+        name == CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT ||
+        (name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM && *static_cast<const cl_bool*>(value) != CL_FALSE);
   return status;
 }
 
@@ -159,6 +175,7 @@ void follow_kernels(Dispatch& table) {
   };
   table.clCreateKernelsInProgram = create_kernels;
   table.clSetKernelArg = set_argument;
+  table.clSetKernelExecInfo = set_execution_info;
   table.clSetKernelArgSVMPointer = [](auto... given) {
     return note_pointer(below.clSetKernelArgSVMPointer(given...), Way::svm_pointer, given...);
   };
@@ -179,6 +196,10 @@ void follow_kernels(Dispatch& table) {
 
 }  // namespace
 }  // namespace claro::layer::capturing
+
+bool claro::layer::is_only_capturing() {
+  return run_folder_has(capture::kRequestFile) && !run_folder_has(kWaitsOnlyFile);
+}
 
 const claro::layer::Dispatch& claro::layer::capture_launches(const Dispatch& next) {
   static Dispatch table = next;

@@ -55,6 +55,11 @@ capture::KernelFacts facts_from_driver(cl_kernel kernel) {
   return facts;
 }
 
+bool has_variables(cl_program program, cl_device_id device) {
+  return ask<size_t>(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE)
+             .value_or(0) != 0;
+}
+
 class Describer {
  public:
   Describer(const LaunchCall& call, const WatchedKernel& kernel) : call_(call), kernel_(kernel) {}
@@ -94,6 +99,11 @@ class Describer {
     launch_.traits = facts.traits;
     launch_.gaps = program.gaps;
     launch_.gaps.insert(launch_.gaps.end(), facts.gaps.begin(), facts.gaps.end());
+    // Where not all that the kernel calls has been read, it may use any of them.
+    if (!facts.traits.operations && facts.gaps.empty() && has_variables(program_of(call_.kernel), device))
+      launch_.gaps.emplace_back(capture::kVariablesGap);
+    if (kernel_.reaches_further && facts.may_follow_pointers)
+      launch_.gaps.emplace_back("the memory that clSetKernelExecInfo lets the kernel reach");
     launch_.arguments = std::move(facts.parameters);
     launch_.arguments.resize(kernel_.arguments.size());
     result_.may_follow_pointers = facts.may_follow_pointers;

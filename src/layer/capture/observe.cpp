@@ -8,6 +8,7 @@
 #include "layer/explain/objects.h"
 #include "layer/explain/vendor.h"
 #include "layer/report/supervisor.h"
+#include "support/debug_stops.h"
 #include "support/fork.h"
 
 namespace claro::layer::capturing {
@@ -61,22 +62,30 @@ class Observation {
     // Already, since the launch may crash.
     if (request->launch && claim_capture()) keep(ended_);
     earlier_faults_ = kernel_faults_reported;
+    earlier_shown_ = request->keeps_finding ? shown_findings() : 0;
     start_ = std::chrono::steady_clock::now();
   }
 
   void end(cl_event event) {
-    capture::require_success("it failed, and clWaitForEvents", vendor.clWaitForEvents(1, &event));
+    const cl_int status = vendor.clWaitForEvents(1, &event);
     ended_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     const bool has_fault = kernel_faults_reported != earlier_faults_;
+    if (status != CL_SUCCESS && has_fault) return keep_if_shown();
+    capture::require_success("it failed, and clWaitForEvents", status);
     if (!request->launch && !request->examines() && !has_fault) return;
     take_snapshot(ended_.after);
     ended_.launch.has_results = true;
     if (request->launch) return keep(ended_);
     const bool has_finding = request->examines() && examine();
-    if ((has_finding || has_fault) && request->keeps_finding && claim_capture()) keep(ended_);
+    if (has_finding || has_fault) keep_if_shown();
   }
 
  private:
+  /// Only `claro run` knows whether a finding is suppressed.
+  void keep_if_shown() const {
+    if (request->keeps_finding && shown_findings() != earlier_shown_ && claim_capture()) keep(ended_);
+  }
+
   void take_snapshot(const std::string& path) const {
     capture::Snapshot snapshot = capture::Snapshot::to_write(path);
     capture::Transfers(vendor, call_.queue).download(described_.launch, described_.placements, snapshot);
@@ -87,8 +96,7 @@ class Observation {
     const capture::Verdict verdict = ask_examiner(ended_);
     for (const std::string& text : verdict.notices) notify(text);
     for (const std::string& what : verdict.unchecked) report_unchecked(what);
-    for (const capture::Verdict::Finding& found : verdict.findings) {
-      increment(counts->findings);
+    for (const capture::Verdict::Finding& found : verdict.findings)
       report({.kind = Kind::bad_result,
               .call = "clEnqueueNDRangeKernel",
               .rule = found.rule,
@@ -96,7 +104,6 @@ class Observation {
               .fix = found.fix,
               .result = found.details},
              site_);
-    }
     if (verdict.is_compared) increment(counts->compared);
     if (verdict.is_rounded) increment(counts->rounded);
     if (verdict.is_scanned) increment(counts->scanned);
@@ -110,7 +117,7 @@ class Observation {
   std::unique_lock<ForkResetMutex> turn_{one_at_a_time, std::defer_lock};
   Described described_;
   capture::EndedLaunch ended_;
-  uint64_t earlier_faults_ = 0;
+  uint64_t earlier_faults_ = 0, earlier_shown_ = 0;
   std::chrono::steady_clock::time_point start_;
 };
 

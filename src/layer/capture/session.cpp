@@ -36,6 +36,8 @@ Answer ask(const capture::Question& question) {
   std::optional<Answer> answer;
   if (send_message(examiner->socket(), encode(question)))
     answer = decode<Answer>(receive_message(examiner->socket()).value_or(""));
+  // The examiner has forked, so this only reaps the process that it left behind.
+  if (!examiner->is_orphan()) examiner->stop();
   if (answer) return std::move(*answer);
   const std::unique_ptr<ChildProcess> ended(std::exchange(examiner, nullptr));
   const std::string said = one_line(ended->output());
@@ -61,7 +63,11 @@ bool join_session() {
   return true;
 }
 
-std::string own_file(std::string_view suffix) { return path_of(cat(getpid(), suffix)); }
+std::string own_file(std::string_view suffix) {
+  // The examiner of an earlier process with this id may still be emptying that one's files.
+  static const auto start = Clock::now().time_since_epoch().count();
+  return path_of(cat(getpid(), '-', start, suffix));
+}
 
 capture::ProgramFacts ask_examiner(const capture::Recipe& recipe) { return ask<capture::ProgramFacts>(recipe); }
 capture::Verdict ask_examiner(const capture::EndedLaunch& launch) { return ask<capture::Verdict>(launch); }

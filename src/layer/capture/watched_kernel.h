@@ -22,6 +22,7 @@ struct GivenArgument {
 struct WatchedKernel {
   std::string name;
   bool matches = false;                  ///< the patterns; if not, its arguments are not kept
+  bool reaches_further = false;          ///< than its arguments, by clSetKernelExecInfo
   std::atomic<bool> is_settled = false;  ///< the examiner wants no more of its launches
   std::vector<GivenArgument> arguments;  ///< unguarded, since clSetKernelArg is not thread-safe either
 };
