@@ -107,6 +107,22 @@ TEST_F(GpuKernels, FaultsOfNvidiasAssemblerAreAvoided) {
   EXPECT_THAT(read(out), ElementsAre(7, 49, 7, 0, 32764, 32764, 32764, 0));
 }
 
+TEST_F(GpuKernels, TheHighHalfOfAProductIsAddedEachTime) {
+  const auto words = buffer(std::vector<cl_uint>{0, 0x80000000});
+  // Only NVIDIA's assembler can tell that the loads are alike.
+  run(kernel(R"(kernel void k(global uint* v) {
+        uint sum = 1;
+        #pragma unroll
+        for (int i = 0; i < 4; ++i) {
+          uint word;
+          __asm__ volatile("ld.global.b32 %0, [%1];" : "=r"(word) : "l"(v + 1));
+          sum += mul_hi(word, 1234567u);
+        }
+        v[0] = sum;
+      })", "k"), {{1}}, words);
+  EXPECT_EQ(read(words)[0], 1 + 4 * (1234567 / 2));
+}
+
 TEST_F(GpuKernels, CopiesAndClearsOfEverySizeAndAlignmentTouchTheirOwnBytes) {
   for (const auto& [type, count] : {std::pair{"uchar", 3},
                                     {"uchar", 203},

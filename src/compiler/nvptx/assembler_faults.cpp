@@ -54,7 +54,16 @@ std::string mend_extreme(StringRef line) {
              name.take_front(5).str(), "32 %wide0, %wide0, %wide1; cvt.u16.u32 ", operands[0], ", %wide0; }");
 }
 
+/// `line` is like `mul.hi.u32 %r1, %r2, 5;`.
+std::string mend_high_product(StringRef line) {
+  const auto [name, list] = getToken(line);
+  const auto [result, factors] = list.trim("\t; ").split(", ");
+  return cat("\t{ .reg .b64 %product; mul.wide", name.take_back(4).str(), " %product, ", factors.str(),
+             "; shr.u64 %product, %product, 32; cvt.u32.u64 ", result.str(), ", %product; }");
+}
+
 std::string mend(StringRef line) {
+  if (is_contained({"mul.hi.u32", "mul.hi.s32"}, getToken(line).first)) return mend_high_product(line);
   if (line.starts_with("\tst.")) return mend_store(line);
   const bool is_extreme = is_contained({"min.u16", "min.s16", "max.u16", "max.s16"}, getToken(line).first);
   return is_extreme ? mend_extreme(line) : line.str();
@@ -109,6 +118,6 @@ void define_phi_inputs(Function& function) {
         if (isa<UndefValue>(input)) input = Constant::getNullValue(phi.getType());
 }
 
-std::string mend_narrow_instructions(StringRef ptx) { return rewrite_lines(ptx, mend); }
+std::string mend_instructions(StringRef ptx) { return rewrite_lines(ptx, mend); }
 
 }  // namespace claro::compiler::nvptx

@@ -231,7 +231,7 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
                     .files = files.list()};
   std::string text;
   if (listing == abi::Listing::llvm) raw_string_ostream(text) << *module;
-  code.ptx = mend_narrow_instructions(write_ptx(*module, *machine));
+  code.ptx = mend_instructions(write_ptx(*module, *machine));
   if (subnormals_of(*module) == Subnormals::flushed) code.ptx = flush_only_floats(code.ptx);
   if (listing == abi::Listing::assembly) text = code.ptx;
   return {.code = encode(code), .listing = abi::with_names(std::move(text), code.files)};

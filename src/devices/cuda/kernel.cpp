@@ -18,6 +18,9 @@ constexpr size_t kMostSeriesPerShape = 3, kMostLargeShapes = 4;
 constexpr uint64_t kLargeItems = 1 << 20;
 /// The second launch shows which arguments change.
 constexpr int kMostWaits = 2;
+/// The GPU idles for a moment after each wait for it, which short launches cannot afford.
+constexpr std::chrono::microseconds kShortWait{100};
+constexpr int kMostShortWaits = 4;
 /// Code that is larger takes about a second to make.
 constexpr size_t kMostAwaitedPtx = 256 * kKiB;
 constexpr double kHotNanoseconds = 20e6;
@@ -164,7 +167,7 @@ Code* Kernel::code_for(const runtime::Launch& launch, runtime::Variant& tuned, b
   return nullptr;
 }
 
-// That costs the GPU nothing, and keeps a burst of launches from all getting general code.
+// That costs the GPU little, and keeps a burst of launches from all getting general code.
 Code* Kernel::await_unless_gpu_starves(runtime::Variant& tuned) {
   using enum runtime::Compilation::Stage;
   if (tuned.stage() == unwanted) variants_.want(tuned, runtime::Urgency::awaited);  // a fork has abandoned it
@@ -175,7 +178,11 @@ Code* Kernel::await_unless_gpu_starves(runtime::Variant& tuned) {
     const Gpu::Scope scope(gpu_);
     return gpu_.is_idle();
   };
-  for (Backoff backoff; (tuned.stage() == queued || tuned.stage() == running) && !starves();) backoff.pause();
+  if (short_waits_ < kMostShortWaits) {
+    const Clock::time_point start = Clock::now();
+    for (Backoff backoff; (tuned.stage() == queued || tuned.stage() == running) && !starves();) backoff.pause();
+    short_waits_ = Clock::now() - start < kShortWait ? short_waits_ + 1 : 0;
+  }
   return static_cast<Code*>(variants_.load_if_made(tuned));
 }
 

@@ -14,3 +14,13 @@ kernel void packed(global ushort4* shorts, global char2* chars) {
   shorts[0] = max(shorts[1] - (ushort4)3, shorts[2]);
   chars[0] += chars[1];
 }
+
+// CHECK-LABEL: .entry high_halves(
+// CHECK-NOT: mul.hi
+// CHECK-DAG: mul.wide.u32 %product,
+// CHECK-DAG: mul.wide.s32 %product,
+// CHECK-NOT: mul.hi
+kernel void high_halves(global uint* u, global int* s) {
+  u[0] += mul_hi(u[1], u[2]);
+  s[0] += s[1] / 3;
+}
