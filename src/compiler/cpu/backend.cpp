@@ -64,6 +64,8 @@ constexpr SizeBudget kSizeBudget{.most_inlined = 24'000, .most_repeated = 6'000,
 
 /// Checks are many small blocks, and the time of LLVM's best register allocator grows faster than their number.
 constexpr unsigned kMostBlocksWithChecks = 1500;
+/// Past this, making lanes of them would take minutes.
+constexpr unsigned kMostBlocksAsCheckedLanes = 12'000;
 
 cl::opt<bool> print_final_code("claro-print-entry", cl::desc("Print the module that goes to the code generator"));
 
@@ -167,6 +169,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   if (variant.max_width == 1) unpin_shared_accesses(module);
   Function& plain = *make_item_function(source, kernel, variant);
   abi::CheckTables checks = is_checked ? add_checks(plain, kernel, variant, optimizer) : abi::CheckTables();
+  kernel.is_unoptimized |= is_checked && plain.size() > kMostBlocksAsCheckedLanes;
   abi::CpuVariant planned = variant;
   if (variant.packs_groups && kernel.cooperates && !make_group_private(plain, optimizer)) planned.max_width = 1;
   const Plan plan = make_plan(plain, kernel, planned, optimizer);
