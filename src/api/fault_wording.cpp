@@ -69,7 +69,8 @@ rules::Failure word_copy(const KernelFault& fault) {
             "pass the event that async_work_group_copy returned, and wait for it once"};
   if (fault.kind == KernelFault::Kind::unwaited_copy)
     return {"kernel-async-copy",
-            cat("group ", tuple_of(fault.action.group, fault.dimensions), " ends without waiting for this copy"),
+            cat("group ", tuple_of(fault.action.group, fault.dimensions), " ends",
+                fault.other ? cat(" at line ", fault.other->line.number) : "", " without waiting for this copy"),
             "pass its event to wait_group_events before the kernel returns"};
   const std::string what =
       fault.other
@@ -208,8 +209,12 @@ rules::Failure word_fault(const KernelFault& fault) {
       return {"kernel-printf-overflow",
               cat("the launch prints ", fault.offset, " bytes, and another device may drop all past ", fault.bytes),
               "print less in one launch, as from one work-item only"};
-    default:
-      return word_access(fault);
+    default: {
+      rules::Failure failure = word_access(fault);
+      if (fault.other && fault.other->act == Act::wait && fault.other->line != fault.action.line)
+        failure.what += cat(", in the copy that line ", fault.other->line.number, " waits for");
+      return failure;
+    }
   }
 }
 

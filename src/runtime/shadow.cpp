@@ -5,10 +5,17 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/arithmetic.h"
+
 namespace claro::runtime {
 namespace {
 
 constexpr int kWritten = 0xff;
+
+/// Of flags and logs together.
+constexpr size_t kMostTimesOwnSize = 3;
+
+size_t in_pages(size_t bytes) { return round_up(bytes, kPageBytes); }
 
 std::shared_ptr<Pages> make_pages(size_t bytes, bool is_dense) {
   auto pages = std::make_shared<Pages>(bytes);
@@ -20,6 +27,7 @@ std::shared_ptr<Pages> make_pages(size_t bytes, bool is_dense) {
 
 std::byte* Shadow::flags_at(size_t address) {
   if (!flags_) {
+    make_room(in_pages(addresses_.end - addresses_.begin));
     flags_ = make_pages(addresses_.end - addresses_.begin, false);
     std::memset(flags_->data(), kWritten, written_end_ - addresses_.begin);
   }
@@ -98,12 +106,35 @@ std::vector<Shadow::Mapped> Shadow::mapped() const {
   return all;
 }
 
-std::shared_ptr<Pages> Shadow::log(unsigned number, uint32_t granule, size_t bytes, uint64_t era, bool is_dense) {
+void Shadow::make_room(size_t bytes) {
+  // A little more, since a log of bytes or shorts has a few stamps past its end.
+  const size_t own = in_pages(addresses_.end - addresses_.begin), room = kMostTimesOwnSize * (own + own / 128);
+  if (log_bytes_ + bytes + (flags_ ? own : 0) <= room) return;
+  std::erase_if(logs_, [&](const auto& each) {
+    const bool is_idle = each.second.use_count() == 1;
+    if (is_idle) log_bytes_ -= each.second->size();
+    return is_idle;
+  });
+}
+
+std::shared_ptr<Pages> Shadow::log(const LogName& name, size_t bytes, uint64_t era, bool is_dense) {
   const std::scoped_lock lock(mutex_);
-  std::erase_if(logs_, [&](const auto& each) { return each.second.era != era; });
-  Log& found = logs_[{number, granule}];
-  if (!found.stamps) found = {make_pages(bytes, is_dense), era};
-  return found.stamps;
+  if (std::exchange(era_, era) != era) {
+    logs_.clear();
+    log_bytes_ = 0;
+  }
+  if (const auto found = logs_.find(name); found != logs_.end()) return found->second;
+  bytes = in_pages(bytes);
+  make_room(bytes);
+  const auto made = logs_.emplace(name, make_pages(bytes, is_dense)).first;
+  log_bytes_ += bytes;
+  return made->second;
+}
+
+void Shadow::trim() {
+  written_flags();
+  const std::scoped_lock lock(mutex_);
+  make_room(0);
 }
 
 }  // namespace claro::runtime

@@ -20,6 +20,14 @@ class Shadow {
     bool may_write;
   };
 
+  struct LogName {
+    unsigned number;
+    uint32_t granule;
+    size_t begin, end;  ///< the addresses that it is about
+
+    auto operator<=>(const LogName&) const = default;
+  };
+
   /// `buffer` is null for shared memory. If that starts as written, the host may use it at any time, mapped or not.
   Shadow(ByteRange addresses, bool is_written, cl_mem buffer = nullptr)
       : addresses_(addresses),
@@ -45,19 +53,18 @@ class Shadow {
   void note_unmap(const Mapping& mapping);
   [[nodiscard]] std::vector<Mapped> mapped() const;
 
-  /// Room for the device's log of that `number` and `granule`, which settle its `bytes`. It starts as 0 in each `era`.
-  std::shared_ptr<Pages> log(unsigned number, uint32_t granule, size_t bytes, uint64_t era, bool is_dense);
+  /// Room for one of the device's logs, whose name settles its `bytes`. It starts as 0 in each `era`, and may be lost
+  /// whenever nobody holds it.
+  std::shared_ptr<Pages> log(const LogName& name, size_t bytes, uint64_t era, bool is_dense);
+  /// After a launch: frees flags that it has filled, and logs that take more than their share.
+  void trim();
 
  private:
-  struct Log {
-    std::shared_ptr<Pages> stamps;
-    uint64_t era = 0;
-  };
-
   // These need the mutex.
   std::byte* flags_at(size_t address);
   void set_written(ByteRange range);
   void add_to_hosts(ByteRange range);
+  void make_room(size_t bytes);
 
   const ByteRange addresses_;
   _cl_mem* const buffer_;
@@ -67,7 +74,9 @@ class Shadow {
   std::shared_ptr<Pages> flags_;
   ByteRange by_host_{};
   std::vector<Mapping> mappings_;
-  std::map<std::pair<unsigned, uint32_t>, Log> logs_;
+  std::map<LogName, std::shared_ptr<Pages>> logs_;
+  size_t log_bytes_ = 0;
+  uint64_t era_ = 0;
 };
 
 }  // namespace claro::runtime

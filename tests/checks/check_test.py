@@ -116,6 +116,13 @@ class Finding(Case):
         facts = {"line": 2, "variable": "b", "work_item": [9], "count": 4096}
         self.expect({"k": ("kernel-out-of-bounds", facts, False)})
 
+    def test_a_vast_kernel_gets_no_lanes(self):
+        steps = "".join(f"a[b[{i}] + get_global_id(0)] += {i};" for i in range(500))
+        compiler = Path(CLARO).parent.parent / "libexec/claro/claro-compiler"
+        path = self.source(f"kernel void k(global int* a, global int* b) {{ {steps} }}")
+        told = subprocess.run([compiler, path, "--check", "memory"], capture_output=True, text=True, check=True)
+        self.assertIn("kernel 'k': scalar", told.stdout + told.stderr)
+
     def test_two_bugs_through_one_helper_are_two_findings(self):
         text = ("int at(global int* p, int i) { return p[i]; }\n"
                 "int next(global int* p, int i) { return at(p, i + 1); }\n"
@@ -160,6 +167,20 @@ class Finding(Case):
         self.claro(["--check"], sys.executable, "-c", script, status=1)
         self.assertLess(float(self.out), 2.5)
         self.expect({"k": ("kernel-global-race", {"index": 9000000}, False)})
+
+    def test_logs_that_are_larger_than_their_buffers_do_not_pile_up(self):
+        script = """if True:
+            import numpy, pyopencl as cl
+            c = cl.create_some_context(False); q = cl.CommandQueue(c); n = 2 ** 17
+            k = cl.Program(c, "kernel void k(global uchar* a) { a[get_global_id(0) ^ 1] += 1; }").build().k
+            first, *rest = [cl.Buffer(c, 33, hostbuf=numpy.ones(n, "b")) for _ in range(201)]
+            k(q, (n,), None, first).wait()
+            resident = lambda: int(open("/proc/self/statm").read().split()[1]) * 4096
+            before = resident()
+            for each in rest: k(q, (n,), None, each).wait()
+            print((resident() - before) / n / len(rest))"""
+        self.claro(["--check"], sys.executable, "-c", script, status=0)
+        self.assertLess(float(self.out), 3)
 
     def test_more_output_than_every_device_keeps(self):
         text = 'kernel void k(int n) {{\nfor (int i = 0; i < {}; ++i) printf("%1023d\\n", i);\n}}'
@@ -259,7 +280,10 @@ class Limits(Case):
 @unittest.skipIf("SANITIZED" in os.environ, "other drivers do not run under the sanitizer, and it takes the signals")
 class Peers(Case):
     def test_oclgrind_names_the_same_lines(self):
-        expected = {name: each[1]["line"] for name, each in expectations("faulty.cl").items() if each[2]}
+        # It tells of a copy where that is waited for, or should have been, which is the finding's other line.
+        expected = {name: facts.get("other", {}).get("line") if name in ("async_copy", "copy_not_awaited")
+                    else facts["line"]
+                    for name, (_, facts, is_shared) in expectations("faulty.cl").items() if is_shared}
         told = subprocess.run(["oclgrind", "--data-races", "--uninitialized", "--max-errors", "100000", *LAUNCH,
                                HERE / "faulty.cl", "-cl-opt-disable", *expected], capture_output=True, text=True).stderr
         lines = {}
@@ -268,6 +292,17 @@ class Peers(Case):
         self.assertGreaterEqual(len(expected), 30)
         self.assertEqual({name: lines.get(name) for name, line in expected.items() if line not in lines.get(name, ())},
                          {})
+
+    def test_each_call_that_oclgrind_faults_is_reported_at_its_line(self):
+        program = self.folder / "api_mistakes"
+        subprocess.run(["cc", "-g", HERE / "api_mistakes.c", "-o", program, "-lOpenCL"], check=True)
+        told = subprocess.run(["oclgrind", "--check-api", program], capture_output=True, text=True, check=True).stderr
+        faulted = {int(line) for line, text in re.findall(r"(?s)mistake (\d+)\n(.*?)done\n", told) if "Error:" in text}
+        self.assertGreaterEqual(len(faulted), 110)
+        self.claro([], program, status=0)
+        rules = {each["caller"]["line"]: each["rule"] for each in self.report["findings"] if each["kind"] != "leak"}
+        self.assertEqual(faulted - rules.keys(), set())
+        self.assertNotIn("driver-refused", rules.values())
 
     def test_a_crash_names_its_kernel(self):
         for vendors in [os.environ["OCL_ICD_VENDORS"], "libpocl.so.2"]:

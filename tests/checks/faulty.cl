@@ -118,7 +118,7 @@ kernel void into_next_member(global Record* a) {
 }
 
 kernel void async_copy(global int* a, local int* tile) {
-  event_t done = async_work_group_copy(tile, a + 16 * get_group_id(0) + 1, 16, 0);  // out-of-bounds {"variable": "a"} alone
+  event_t done = async_work_group_copy(tile, a + 16 * get_group_id(0) + 1, 16, 0);  // out-of-bounds {"variable": "a", "other": {"access": "wait", "line": 122}}
   wait_group_events(1, &done);
 }
 
@@ -254,7 +254,7 @@ kernel void between_unrelated_atomics(global int* a, global int* zeros, local in
 
 kernel void read_before_wait(global int* a, global int* b, local int* tile) {
   event_t done = async_work_group_copy(tile, b, 16, 0);
-  a[ID] = tile[LID];  // local-race {} alone
+  a[ID] = tile[LID];  // local-race {}
   wait_group_events(1, &done);
 }
 
@@ -472,12 +472,12 @@ kernel void copy_with_own_source(global int* b, local int* tile) {
 
 kernel void copy_by_one(global int* b, local int* tile) {
   event_t done = async_work_group_copy(tile, b, 8, 0);
-  if (LID == 0) async_work_group_copy(tile + 8, b, 8, done);  // async-copy {"index": 1, "size": 16} alone
+  if (LID == 0) async_work_group_copy(tile + 8, b, 8, done);  // async-copy {"index": 1, "size": 16}
   wait_group_events(1, &done);
 }
 
 kernel void copy_not_awaited(global int* b, local int* tile) {
-  async_work_group_copy(tile, b, 16, 0);  // async-copy {"count": 4} alone
+  async_work_group_copy(tile, b, 16, 0);  // async-copy {"count": 4, "other": {"access": "return", "line": 481}}
 }
 
 kernel void awaited_twice(global int* b, local int* tile) {
@@ -489,4 +489,9 @@ kernel void awaited_twice(global int* b, local int* tile) {
 kernel void different_events(global int* b, local int* tile) {
   event_t done[2] = {async_work_group_copy(tile, b, 8, 0), async_work_group_copy(tile + 8, b, 8, 0)};
   wait_group_events(1, done + LID % 2);  // async-copy {"access": "wait", "index": 8}
+}
+
+kernel void read_among_atomics(global int* a, global int* quarter) {
+  quarter[32 + ID % 2] = 1;
+  if (ID != 40) atomic_inc(quarter); else a[0] = quarter[0];  // global-race {"variable": "quarter", "index": 0} alone
 }

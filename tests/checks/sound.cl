@@ -243,3 +243,9 @@ kernel void many_global_barriers(global int* a, global int* b, int n) {
   }
   a[ID] += 1;
 }
+
+kernel void shared_reads_beside_shared_atomics(global int* a, global int* quarter) {
+  quarter[32 + ID % 2] = 1;
+  atomic_inc(quarter);
+  a[ID] += quarter[1];
+}

@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/common/ir.h"
+#include "compiler/lowering/marks_ends.h"
 #include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
@@ -108,6 +109,7 @@ void mark_async_copies(Module& module) {
       mark_async_copy(*copy);
     }
   }
+  if (event) mark_ends(module);
   for (CallInst* wait : calls_of("wait_group_events"))
     mark_wait(*wait, event ? event : TargetExtType::get(module.getContext(), "spirv.Event"));
 }

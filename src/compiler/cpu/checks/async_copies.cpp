@@ -1,6 +1,7 @@
 #include "compiler/cpu/checks/async_copies.h"
 
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_ends.h"
 
 namespace claro::compiler {
 
@@ -21,6 +22,10 @@ void check_async_copies(Function& function, CheckBuilder& builder, Tables& table
             builder.CreateIntToPtr(builder.call_hook(hook, arguments, builder.getInt64Ty()), call->getType()));
       call->eraseFromParent();
     }
+  }
+  for (CallInst* call : marks_in(function, mark::kEnd)) {
+    tables.add_site(*call, {.act = abi::Act::finish});
+    call->eraseFromParent();
   }
 }
 

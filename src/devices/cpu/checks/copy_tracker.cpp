@@ -13,6 +13,7 @@ uint64_t CopyTracker::start(const Party& party, uint32_t item, uint32_t items, c
   const uint32_t turn = started_[item]++;
   if (turn == copies_.size()) {
     if (!pending_.contains(event)) pending_[event = ++last_event_].first_copy = party;
+    pending_[event].copy_sites.insert(party.site);
     copies_.push_back({party, arguments, event});
   }
   Copy& copy = copies_[turn];
@@ -26,7 +27,10 @@ void CopyTracker::wait(const Party& party, uint32_t item, uint64_t event) {
   const auto found = pending_.find(event);
   if (found == pending_.end()) return report_(Kind::unknown_event, party, {}, 0, 0);
   Event& awaited = found->second;
-  if (awaited.has_waited.empty()) awaited.first_wait = party;
+  if (awaited.has_waited.empty()) {
+    awaited.first_wait = party;
+    for (const uint32_t site : awaited.copy_sites) first_waits_.emplace(site, party.site);
+  }
   awaited.has_waited.resize(started_.size());
   awaited.has_waited[item] = true;
 }

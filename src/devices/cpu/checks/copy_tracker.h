@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "abi/kernel_fault.h"
@@ -28,6 +29,9 @@ class CopyTracker {
   void pass_barrier();
   void end_group();
 
+  /// For the site of each copy that has been waited for, the site that first did.
+  [[nodiscard]] const std::map<uint32_t, uint32_t>& first_waits() const { return first_waits_; }
+
  private:
   struct Copy {
     Party first;
@@ -37,6 +41,7 @@ class CopyTracker {
   };
   struct Event {
     Party first_copy, first_wait;
+    std::set<uint32_t> copy_sites;
     std::vector<bool> has_waited;  ///< empty until one has
   };
 
@@ -44,6 +49,7 @@ class CopyTracker {
   std::vector<Copy> copies_;       ///< since the last barrier
   std::vector<uint32_t> started_;  ///< how many of those, for each work-item
   std::map<uint64_t, Event> pending_;
+  std::map<uint32_t, uint32_t> first_waits_;
   uint64_t last_event_ = 0;
 };
 

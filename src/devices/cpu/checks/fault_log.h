@@ -27,6 +27,10 @@ class FaultLog {
     return ++entry.count;
   }
 
+  void amend(const auto& change) {
+    for (auto& [key, entry] : entries_) change(key, entry.example);
+  }
+
   /// Leaves `other` empty.
   void take_over(FaultLog& other);
   /// Tells of all, and forgets them.

@@ -61,9 +61,7 @@ LaunchCheck::LaunchCheck(const LaunchView& launch, const runtime::NdRange& range
 LaunchCheck::~LaunchCheck() {
   try {
     faults_.publish(*launch_.checking);
-    // What the launch has filled then needs no flags any more.
-    for (const WatchedMemory& argument : arguments_)
-      if (argument.shadow) argument.shadow->written_flags();
+    for (WatchedMemory& argument : arguments_) argument.end_launch();
   } catch (const std::bad_alloc&) {
     return;  // there is not even room to say so
   }

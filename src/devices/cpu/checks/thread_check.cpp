@@ -29,7 +29,9 @@ ThreadCheck::ThreadCheck(LaunchCheck& launch, std::byte* local_memory)
       local_memory_(reinterpret_cast<uintptr_t>(local_memory)),
       copies_(
           [this](Kind kind, const Party& party, const std::optional<Party>& other, uint64_t present, uint64_t items) {
-            if (!has_diverged_) add(kind, party, other, {.offset = static_cast<int64_t>(present), .bytes = items});
+            if (has_diverged_) return;
+            add(kind, party, kind == Kind::unwaited_copy ? end_of_kernel(party) : other,
+                {.offset = static_cast<int64_t>(present), .bytes = items});
           }) {
   clear_stamps();
   current = this;
@@ -39,6 +41,7 @@ ThreadCheck::~ThreadCheck() {
   current = nullptr;
   try {
     copies_.end_group();
+    name_waits();
   } catch (const std::bad_alloc&) {
     has_diverged_ = true;  // there is no room to tell of more
   }
@@ -168,6 +171,9 @@ void ThreadCheck::local_race(uint32_t site, uint32_t object, int64_t offset, uin
 void ThreadCheck::global_race(uint32_t site, uint32_t object, int64_t offset, uint32_t stamp, Item item) {
   const std::optional<uint32_t> other = rival_site(tables_.global_sites, launch_.stamps_.site_number_in(stamp), site);
   if (!other) return;
+  // Reads and atomics may share a log.
+  const abi::Act act = tables_.sites[site].act, others = tables_.sites[*other].act;
+  if (act != abi::Act::write && others != abi::Act::write && abi::writes(act) == abi::writes(others)) return;
   // A work-item's own stamp may say only that there were several.
   const Id own = id_of(item), rival = launch_.stamps_.item_in(stamp).value_or(own);
   add(Kind::global_race, {site, own}, Party{*other, rival, rival != own}, {object, offset});
@@ -194,6 +200,27 @@ void ThreadCheck::unwritten_use(uint32_t site, uint32_t origin, Item item) {
 
 uint64_t ThreadCheck::start_copy(uint32_t site, const CopyTracker::Arguments& arguments, uint64_t event, Item item) {
   return copies_.start({site, id_of(item)}, item.number, volume(task_.size), arguments, event);
+}
+
+std::optional<Party> ThreadCheck::end_of_kernel(Party party) const {
+  const auto end = std::ranges::find_if(tables_.sites, [](const abi::CheckSite& site) {
+    return site.act == abi::Act::finish && site.call == abi::kNoCall;
+  });
+  if (end == tables_.sites.end()) return std::nullopt;
+  party.site = end - tables_.sites.begin();
+  return party;
+}
+
+/// A device may carry out a copy as late as the wait, so that is where its bad accesses show there.
+void ThreadCheck::name_waits() {
+  for (const auto& [copy_site, wait_site] : copies_.first_waits()) {
+    const abi::CheckSite& copy = tables_.sites[copy_site];
+    faults_.amend([&](const FaultLog::Key& key, abi::KernelFault& fault) {
+      const abi::CheckSite& site = tables_.sites[key.site];
+      if (!fault.other && site.act <= abi::Act::write && site.line == copy.line && site.call == copy.call)
+        fault.other = launch_.action_of({.site = wait_site, .is_id_known = false});
+    });
+  }
 }
 
 std::span<uint32_t> ThreadCheck::log(abi::Log which) const {

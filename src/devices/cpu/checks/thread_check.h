@@ -55,6 +55,8 @@ class ThreadCheck {
                                                    uint32_t later) const;
   void add(Kind kind, const Party& party, const std::optional<Party>& other, const Spot& spot);
   void describe_pixel(abi::KernelFault& fault, const abi::CheckSite& site, uint32_t image) const;
+  [[nodiscard]] std::optional<Party> end_of_kernel(Party party) const;
+  void name_waits();
 
   [[nodiscard]] std::span<uint32_t> log(abi::Log which) const;
   void clear_stamps();

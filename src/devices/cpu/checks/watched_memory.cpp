@@ -35,8 +35,11 @@ void WatchedMemory::watch_races(const abi::RaceNeeds& needs, const GlobalStamps&
     launch.checking->tell_unchecked(printable(cat("races on a buffer of ", extent.bytes, " bytes in kernel '",
                                                   launch.code.kernel.name, "', for lack of room")));
   };
-  const uint64_t offset = extent.start - shadow->addresses().begin, granules = extent.bytes / needs.granule;
-  const uint64_t whole_bytes = shadow->addresses().end - shadow->addresses().begin;
+  // Objects that may overlap have the logs of all their buffer in common.
+  const bool is_apart = launch.code.layout.checks.other_memory.logs == 0;
+  const auto [begin, end] =
+      is_apart ? runtime::ByteRange{extent.start, extent.start + extent.bytes} : shadow->addresses();
+  const uint64_t offset = extent.start - begin, whole_bytes = end - begin, granules = extent.bytes / needs.granule;
   uint64_t stamps_in_log = divide_up(whole_bytes, needs.granule), first = offset / needs.granule, reached = granules;
   if (abi::has_windows(needs.granule)) {
     // Its log is no larger than the buffer, unless it is small anyway.
@@ -51,16 +54,27 @@ void WatchedMemory::watch_races(const abi::RaceNeeds& needs, const GlobalStamps&
     return give_up();
   constexpr uint64_t kGranulesOfItem = 16;
   const bool is_dense = volume(launch.range.global) >= granules / kGranulesOfItem;
+  // Three logs and the flags would take four times a buffer's size. So reads and atomics then share one, at the price
+  // of a call for each that meets a rival of its own kind.
+  const bool shares_log = (watch.concerns & concern::kHasUnwritten) != 0 &&
+                          std::popcount(needs.logs) == abi::kGlobalLogCount && needs.granule <= sizeof(uint32_t);
   try {
     for (unsigned log = 0; log < abi::kGlobalLogCount; ++log) {
       if ((needs.logs >> log & 1) == 0) continue;
-      tables_.push_back(shadow->log(log, needs.granule, stamps_in_log * sizeof(uint32_t), stamps.era(), is_dense));
+      const unsigned number = shares_log ? std::min(log, static_cast<unsigned>(abi::GlobalLog::reader)) : log;
+      tables_.push_back(
+          shadow->log({number, needs.granule, begin, end}, stamps_in_log * sizeof(uint32_t), stamps.era(), is_dense));
       watch.logs[log] = reinterpret_cast<uintptr_t>(tables_.back()->data()) + first * sizeof(uint32_t);
     }
   } catch (const std::bad_alloc&) {
     return give_up();
   }
   watch.concerns |= concern::kMayRace;
+}
+
+void WatchedMemory::end_launch() {
+  tables_.clear();
+  if (shadow) shadow->trim();
 }
 
 std::array<int64_t, 2> WatchedMemory::own_part_of(runtime::ByteRange addresses) const {

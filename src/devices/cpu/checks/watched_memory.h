@@ -13,6 +13,8 @@ class WatchedMemory : public runtime::Reachable {
   explicit WatchedMemory(runtime::Reachable reachable);
 
   void watch_races(const abi::RaceNeeds& needs, const GlobalStamps& stamps, const LaunchView& launch);
+  /// `watch` is void from then on. Throws std::bad_alloc.
+  void end_launch();
   /// The mapped range that forbids an access, in the object's own offsets.
   [[nodiscard]] std::optional<std::array<int64_t, 2>> mapping_against(abi::Act act, uint64_t offset,
                                                                       uint64_t bytes) const;
