@@ -18,7 +18,7 @@ struct Benchmark {
 std::vector<Benchmark> all_benchmarks();
 
 /// Small programs that overheads are measured with.
-extern const Benchmark kFirstResult, kEmptyKernel, kChildren, kSmallBuffer, kLargeBuffer, kChain;
+extern const Benchmark kFirstResult, kEmptyKernel, kChildren, kSmallBuffer, kLargeBuffer, kChain, kCheckMemory;
 constexpr int kChildCount = 4096;
 
 /// The standard sizes of the two kernels that are compared with the machine's limits.

@@ -22,7 +22,8 @@ struct Tolerance {
 struct Buffer {
   std::vector<std::byte> initial, expected;
   bool reset_each_run = false;
-  size_t image_side = 0;  ///< if not 0, it is a square image of 8-bit normalised RGBA
+  size_t unwritten_bytes = 0;  ///< that it has past those of `initial`
+  size_t image_side = 0;       ///< if not 0, it is a square image of 8-bit normalised RGBA
   Tolerance tolerance;
   /// Says what is wrong with the contents after a run. Null unless this is a result.
   std::optional<std::string> (*mismatch)(const Buffer&, std::span<const std::byte> actual) = nullptr;
@@ -111,6 +112,12 @@ class Workload {
   Array<uint8_t> image(Array<uint8_t> pixels, int side) {
     buffers_[pixels.buffer].image_side = side;
     return pixels;
+  }
+
+  template <class T>
+  Array<T> with_unwritten_end(Array<T> array, size_t bytes) {
+    buffers_[array.buffer].unwritten_bytes = bytes;
+    return array;
   }
 
   void launch(std::string kernel, std::vector<int> global, std::vector<int> local, const auto&... arguments) {

@@ -50,10 +50,21 @@ void chain(Workload& w) {
   for (uint32_t step = 0; step < links; ++step) w.launch("advance", {n}, {128}, values, step);
 }
 
+/// The worst case for the memory of checks: one buffer that is never all written, is updated in elements of each size,
+/// and at last by reads, writes and atomics at once.
+void check_memory(Workload& w) {
+  const int n = w.scaled(1 << 24), end = 8;
+  // In each word, the launches add 1 to each byte, to each short, and four times to the whole.
+  const std::vector<uint32_t> before(n - end), after(n - end, 0x01010101 + 0x00010001 + 4);
+  const auto words = w.with_unwritten_end(w.in_out(before, after), end * sizeof(uint32_t));
+  for (const auto& [kernel, bytes] : {std::pair{"quads", 16}, {"pairs", 8}, {"shorts", 2}, {"bytes", 1}, {"words", 4}})
+    w.launch(kernel, {static_cast<int>(words.size_bytes() / bytes)}, {}, words);
+}
+
 }  // namespace
 
 const Benchmark kFirstResult{"first_result", first_result}, kEmptyKernel{"empty", empty_kernel},
     kChildren{"children", children}, kSmallBuffer{"empty", small_buffer}, kLargeBuffer{"empty", large_buffer},
-    kChain{"chain", chain};
+    kChain{"chain", chain}, kCheckMemory{"check_memory", check_memory};
 
 }  // namespace claro::bench

@@ -27,6 +27,12 @@ class Bench(unittest.TestCase):
         report = self.report("--check", "--kernel", "all", "--platform", "checked", "--rounds", "1")
         self.assertEqual({row["results"]["checked"]["status"] for row in report["kernels"]}, {"ok"})
 
+    @unittest.skipIf("SANITIZED" in os.environ, "the sanitizer adds memory of its own")
+    def test_checks_take_three_times_a_buffers_memory_at_worst(self) -> None:
+        result = claro("bench", "--json", "--check", "--overhead", "check_memory", "--platform", "checked")
+        self.assertEqual(result.returncode, 0, result.stderr)
+        self.assertAlmostEqual(json.loads(result.stdout)["overheads"][0]["results"]["checked"]["value"], 3, delta=0.1)
+
     def test_every_kernel_and_overhead_is_measured(self) -> None:
         report = self.report()
         self.assertEqual([platform["name"] for platform in report["platforms"]], ["Claro"])
@@ -35,9 +41,9 @@ class Bench(unittest.TestCase):
                          ["startup", "launch_and_wait", "launch_queued", "chain_enqueued", "chain_replayed",
                           "child_launch", "small_read", "large_write", "large_read", "over_bandwidth", "over_fma_peak",
                           "cold_build", "cold_ray_tracer", "cold_50_kernels", "warm_build", "resident_memory",
-                          "memory_growth", "run_per_call", "capture_per_launch", "trace_per_call",
+                          "memory_growth", "check_memory", "run_per_call", "capture_per_launch", "trace_per_call",
                           "trace_launches"])
-        for row in report["kernels"] + report["overheads"][:-4]:
+        for row in report["kernels"] + report["overheads"][:-6]:
             result = row["results"]["claro"]
             samples = 1 if row["unit"] == "factor" else report["rounds"]
             self.assertEqual((result["status"], len(result["samples"])), ("ok", samples), row["name"])

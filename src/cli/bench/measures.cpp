@@ -193,6 +193,23 @@ Probe memory_growth(const Task& task) {
   };
 }
 
+/// In times the size of the buffer. Its last launch needs the most.
+Probe memory_of_checks(const Task& task) {
+  return [task] {
+    // A small run first, so that the driver's threads and code do not count.
+    const std::shared_ptr<Session> earlier = warmed_up(bench::kCheckMemory, {task.address, "", "", {.doublings = -6}});
+    bench::Workload workload = workload_of(bench::kCheckMemory, task);
+    const size_t bytes = workload.buffers()[0].initial.size() + workload.buffers()[0].unwritten_bytes;
+    Session session(task.address);
+    session.load(std::string(bench::kCheckMemory.source()), std::move(workload));
+    const double before = resident_bytes();
+    run_back_to_back(session, 1);
+    const double added = resident_bytes() - before;
+    session.verify();
+    return added / static_cast<double>(bytes);
+  };
+}
+
 }  // namespace
 
 std::vector<Measure> all_measures() {
@@ -230,6 +247,7 @@ std::vector<Measure> all_measures() {
        {"warm_build", overhead, seconds, warm, build_time},
        {"resident_memory", overhead, bytes, warm, footprint},
        {"memory_growth", overhead, bytes, once, memory_growth},
+       {"check_memory", overhead, factor, once, memory_of_checks},
        {"run_per_call", overhead, seconds, once,
         [](const Task& task) { return std::bind_front(time_added_by_run, task); }},
        {"capture_per_launch", overhead, seconds, once,

@@ -121,7 +121,9 @@ struct Session::State {
   [[nodiscard]] cl::Memory allocate(const bench::Buffer& buffer) const {
     constexpr cl_mem_flags kFlags = CL_MEM_READ_WRITE;
     const size_t side = buffer.image_side;
-    if (side == 0) return create<cl::Buffer>("clCreateBuffer", context, kFlags, buffer.initial.size(), nullptr);
+    if (side == 0)
+      return create<cl::Buffer>("clCreateBuffer", context, kFlags, buffer.initial.size() + buffer.unwritten_bytes,
+                                nullptr);
     return create<cl::Image2D>("clCreateImage", context, kFlags, cl::ImageFormat(CL_RGBA, CL_UNORM_INT8), side, side,
                                size_t{0}, nullptr);
   }
