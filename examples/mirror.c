@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { WIDTH = 16, HEIGHT = 5 };
+enum { kWidth = 16, kHeight = 5 };
 
 static const char* source =
     "int opposite(int x, int width) {\n"
@@ -46,17 +46,17 @@ int main(void) {
   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
   require(clBuildProgram(program, 1, &device, "", NULL, NULL), "the build");
   cl_kernel kernel = clCreateKernel(program, "mirror", &status);
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, WIDTH * HEIGHT, picture, &status);
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, kWidth * kHeight, picture, &status);
 
-  const cl_int width = WIDTH;
-  const size_t items[] = {WIDTH, HEIGHT}, row[] = {WIDTH, 1};
-  require(clSetKernelArg(kernel, 0, sizeof buffer, &buffer), "passing the picture");
+  const cl_int width = kWidth;
+  const size_t items[] = {kWidth, kHeight}, row[] = {kWidth, 1};
+  require(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), "passing the picture");
   require(clSetKernelArg(kernel, 1, sizeof width, &width), "passing its width");
   require(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, items, row, 0, NULL, NULL), "the launch");
-  require(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, WIDTH * HEIGHT, picture, 0, NULL, NULL), "reading");
+  require(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, kWidth * kHeight, picture, 0, NULL, NULL), "reading");
 
-  for (int y = 0; y < HEIGHT; ++y) {
-    for (int x = 0; x < WIDTH; ++x) putchar(picture[y * WIDTH + x] >= ' ' ? picture[y * WIDTH + x] : '?');
+  for (int y = 0; y < kHeight; ++y) {
+    for (int x = 0; x < kWidth; ++x) putchar(picture[y * kWidth + x] >= ' ' ? picture[y * kWidth + x] : '?');
     putchar('\n');
   }
   clReleaseMemObject(buffer);
