@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { kWidth = 16, kHeight = 5 };
+enum { columns = 16, rows = 5 };
 
 static const char* source =
     "int opposite(int x, int width) {\n"
@@ -46,17 +46,17 @@ int main(void) {
   cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &status);
   require(clBuildProgram(program, 1, &device, "", NULL, NULL), "the build");
   cl_kernel kernel = clCreateKernel(program, "mirror", &status);
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, kWidth * kHeight, picture, &status);
+  cl_mem buffer = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, columns * rows, picture, &status);
 
-  const cl_int width = kWidth;
-  const size_t items[] = {kWidth, kHeight}, row[] = {kWidth, 1};
+  const cl_int width = columns;
+  const size_t items[] = {columns, rows}, row[] = {columns, 1};
   require(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), "passing the picture");
   require(clSetKernelArg(kernel, 1, sizeof width, &width), "passing its width");
   require(clEnqueueNDRangeKernel(queue, kernel, 2, NULL, items, row, 0, NULL, NULL), "the launch");
-  require(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, kWidth * kHeight, picture, 0, NULL, NULL), "reading");
+  require(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, columns * rows, picture, 0, NULL, NULL), "reading");
 
-  for (int y = 0; y < kHeight; ++y) {
-    for (int x = 0; x < kWidth; ++x) putchar(picture[y * kWidth + x] >= ' ' ? picture[y * kWidth + x] : '?');
+  for (int y = 0; y < rows; ++y) {
+    for (int x = 0; x < columns; ++x) putchar(picture[y * columns + x] >= ' ' ? picture[y * columns + x] : '?');
     putchar('\n');
   }
   clReleaseMemObject(buffer);

@@ -119,7 +119,9 @@ TEST_F(GpuKernels, TheHighHalfOfAProductIsAddedEachTime) {
           sum += mul_hi(word, 1234567u);
         }
         v[0] = sum;
-      })", "k"), {{1}}, words);
+      })",
+             "k"),
+      {{1}}, words);
   EXPECT_EQ(read(words)[0], 1 + 4 * (1234567 / 2));
 }
 
