@@ -169,6 +169,8 @@ std::vector<Reachable> Kernel::reachable_by_arguments(const Device& device) cons
         arguments_[index].addressed.handle ? arguments_[index].addressed : arguments_[index].buffer;
     Reachable& each = all.emplace_back();
     if (slot.kind == abi::ArgumentKind::image) {
+      if (const Ref<Buffer> pixels = named.lock())
+        each = {{pixels->address_on(device), pixels->size(), pixels->size()}, {}, pixels->shadow};
       each.object.kind = Object::Kind::image;
     } else if (const uint64_t bytes = arguments_[index].local_bytes; slot.kind == abi::ArgumentKind::local_pointer) {
       each = {{0, bytes, bytes}, {Object::Kind::local}};
