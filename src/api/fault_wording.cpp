@@ -100,7 +100,8 @@ rules::Failure word_unwritten_global(const KernelFault& fault, const std::string
             is_shared ? "fill it first, or write it while it is mapped: it starts with any contents"
                       : "fill or write it first, or create it with CL_MEM_COPY_HOST_PTR: it starts with any contents"};
   const uint64_t element = fault.bytes / std::max<uint64_t>(fault.size, 1);
-  const bool counts_elements = begin == 0 && element > 1 && end * element <= fault.bytes;
+  const bool counts_elements =
+      fault.object.kind != ObjectKind::image && begin == 0 && element > 1 && end * element <= fault.bytes;
   return {"kernel-global-unwritten",
           cat(what, "the host has written no more than bytes ", begin, " to ", end - 1, " of its ", fault.bytes),
           counts_elements ? cat("if ", end, " was a count of elements, give the size in bytes: ", end, " * ", element)
@@ -183,6 +184,10 @@ rules::Failure word_access(const KernelFault& fault) {
     case local_race:
       return {"kernel-local-race", race(), "put barrier(CLK_LOCAL_MEM_FENCE) between them, or use atomics for both"};
     default:
+      if (fault.object.kind == ObjectKind::image)
+        return {
+            "kernel-global-race", race(),
+            "give each work-item pixels of its own, or within a group put barrier(CLK_IMAGE_MEM_FENCE) between them"};
       return {"kernel-global-race", race(),
               fault.other->is_item_known && fault.action.group == fault.other->group
                   ? "put barrier(CLK_GLOBAL_MEM_FENCE) between them, or use atomics for both"

@@ -52,10 +52,9 @@ struct Updates {
   void operator()(const HostCall& work) const {
     for (const Ref<Buffer>& buffer : work.buffers) assume_written(*buffer);
   }
-  /// Checks do not follow the pixels of images.
   void operator()(const Launch& work) const {
     for (const Ref<Buffer>& buffer : work.buffers)
-      if (buffer && (buffer->image || !work.checking) && !(buffer->flags() & CL_MEM_READ_ONLY)) assume_written(*buffer);
+      if (buffer && !work.checking && !(buffer->flags() & CL_MEM_READ_ONLY)) assume_written(*buffer);
   }
   void operator()(const Migrate&) const {}
   void operator()(const Replay&) const {}

@@ -119,6 +119,31 @@ void mark_barrier(Function& builtin) {
     if (is_barrier(instruction)) call_mark(instruction, mark::kFences.str(), instruction.getType(), builtin.getArg(0));
 }
 
+/// The image's descriptor is the first parameter, and all other global memory is pixels.
+void mark_pixels(Function& function) {
+  for (Instruction& instruction : instructions(function))
+    for (Use& operand : instruction.operands())
+      if (operand->getType()->isPointerTy() && points_into(*operand, abi::AddressSpace::global) &&
+          getUnderlyingObject(operand) != function.getArg(0))
+        mark_access(operand);
+}
+
+/// At a pixel's centre, a linear filter also reads the neighbours, to which it gives no weight.
+void mark_weightless_pixels(Function& decode) {
+  for (User* pixel : decode.users()) {
+    for (Use& use : make_early_inc_range(pixel->uses())) {
+      auto* sum = dyn_cast<CallInst>(use.getUser());
+      const bool is_weighed =
+          sum && sum->arg_size() == 3 && use.getOperandNo() < 2 && sum->getArgOperand(2)->getType() == pixel->getType();
+      if (!is_weighed) continue;
+      IRBuilder<> builder(sum);
+      Value* weight = sum->getArgOperand(1 - use.getOperandNo());
+      Value* is_weightless = builder.CreateFCmpOEQ(weight, Constant::getNullValue(weight->getType()));
+      use = builder.CreateSelect(is_weightless, call_mark(*sum, mark::kWritten.str(), pixel->getType(), pixel), pixel);
+    }
+  }
+}
+
 /// Any work-item may copy any element. If each copied "its own", the usual bugs would not show as races.
 void shift_async_copy(Function& builtin) {
   for (Instruction& instruction : make_early_inc_range(instructions(builtin))) {
@@ -257,6 +282,9 @@ void mark_builtins(Module& module, ArrayRef<std::string> builtins) {
   for (Function* function : to_vector(make_pointer_range(module)))
     if (split_mangled(function->getName()).name.starts_with("async_work_group")) shift_async_copy(*function);
 
+  for (const char* name : {"__image.fetch", "__image.store", "__image.fetch_word", "__image.store_word"})
+    if (Function* function = module.getFunction(name)) mark_pixels(*function);
+  if (Function* decode = module.getFunction("__image.decode")) mark_weightless_pixels(*decode);
   if (Function* store = module.getFunction("__image.store"))
     call_mark(*store->getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), mark::kImageWrite.str(), store->getReturnType(),
               {store->getArg(0), store->getArg(1), store->getArg(2)});

@@ -20,6 +20,8 @@ constexpr llvm::StringLiteral kAccess = "__claro_mark_access";
 constexpr llvm::StringLiteral kVariable = "__claro_mark_variable";
 /// void (image, int4 at, i32 axes)
 constexpr llvm::StringLiteral kImageWrite = "__claro_mark_image_write";
+/// float4 (float4): gives its argument, which counts as written from there on.
+constexpr llvm::StringLiteral kWritten = "__claro_mark_written";
 /// void (i32 flags): stands just before a barrier that fences only what its flags say.
 constexpr llvm::StringLiteral kFences = "__claro_mark_fences";
 /// event_t (i64 to, i64 from, i64 count, i64 stride, event_t): gives the event of the asynchronous copy that follows.
@@ -54,7 +56,7 @@ void mark_variables(llvm::ArrayRef<llvm::GlobalVariable*> variables);
 /// Order: before anything adds code to the program.
 std::vector<std::string> mark_program(llvm::Module& module);
 
-/// Marks what `builtins` do with their pointers, the image writes and the barriers.
+/// Marks what `builtins` do with their pointers and with pixels, and the barriers.
 /// Order: after linking, while images and pipes still have types of their own.
 void mark_builtins(llvm::Module& module, llvm::ArrayRef<std::string> builtins);
 

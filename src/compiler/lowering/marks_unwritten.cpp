@@ -12,49 +12,71 @@ namespace {
 
 using namespace llvm;
 
-/// The bytes of a type that belong to no member.
+/// The bytes of a type that belong to no member, or need not.
 class Padding {
  public:
   struct Gap {
     uint64_t begin, end;
+    bool is_certain;
   };
 
   explicit Padding(const AllocaInst& variable) : layout_(variable.getDataLayout()) {
-    is_known = visit(variable.getAllocatedType(), 0);
-    skip_to(*variable.getAllocationSize(layout_));
+    is_known = visit(variable.getAllocatedType(), 0, variable.getAlign());
+    skip_to(*variable.getAllocationSize(layout_), true);
     if (!is_known) gaps.clear();
   }
 
-  bool is_known;  ///< not with a union, or with more gaps than are worth their code
+  bool is_known;  ///< not with more gaps than are worth their code
   SmallVector<Gap> gaps;
 
  private:
-  void skip_to(uint64_t offset) {
-    if (offset > covered_) gaps.push_back({covered_, offset});
+  void skip_to(uint64_t offset, bool is_certain) {
+    if (offset > covered_) gaps.push_back({covered_, offset, is_certain});
     covered_ = offset;
   }
 
-  bool visit(Type* type, uint64_t offset) {
+  /// Where an attribute aligns what follows further than its type would, Clang spells out the padding as bytes, which
+  /// then look like a member. No attribute in the struct asks for more than `most`.
+  [[nodiscard]] bool may_be_spelled_padding(StructType* record, unsigned index, Align most) const {
+    Type* member = record->getElementType(index);
+    const uint64_t start = layout_.getStructLayout(record)->getElementOffset(index);
+    if (start == 0 || !(member->isArrayTy() ? member->getArrayElementType() : member)->isIntegerTy(8)) return false;
+    Type* next = index + 1 < record->getNumElements() ? record->getElementType(index + 1) : record;
+    const uint64_t end = start + layout_.getTypeAllocSize(member).getFixedValue();
+    const Align wanted = commonAlignment(most, end);
+    return alignTo(start, wanted) == end && (record->isPacked() || wanted > layout_.getABITypeAlign(next));
+  }
+
+  bool visit(Type* type, uint64_t offset, Align most) {
     constexpr size_t kMostGaps = 32;
-    if (auto* record = dyn_cast<StructType>(type)) {
-      if (record->hasName() && record->getName().starts_with("union.")) return false;
-      const ArrayRef<TypeSize> offsets = layout_.getStructLayout(record)->getMemberOffsets();
-      for (const auto [member, start] : zip_equal(record->elements(), offsets)) {
-        // Clang spells out the padding of a struct with an attribute, which then looks like a member.
-        if (member->isArrayTy() && member->getArrayElementType()->isIntegerTy(8)) return false;
-        if (!visit(member, offset + start.getFixedValue())) return false;
+    const auto may_be_padding = [&](Type* part, uint64_t start) {
+      skip_to(start, true);
+      skip_to(start + layout_.getTypeAllocSize(part).getFixedValue(), false);
+    };
+    auto* record = dyn_cast<StructType>(type);
+    if (record && record->hasName() && record->getName().starts_with("union.")) {
+      may_be_padding(record, offset);
+    } else if (record) {
+      // A member of a packed struct may have more alignment within itself than the whole has.
+      const Align inner = record->isPacked() ? Align(Value::MaximumAlignment) : most;
+      for (const auto [index, member] : enumerate(record->elements())) {
+        const uint64_t start = offset + layout_.getStructLayout(record)->getElementOffset(index).getFixedValue();
+        if (may_be_spelled_padding(record, index, most))
+          may_be_padding(member, start);
+        else if (!visit(member, start, inner))
+          return false;
       }
     } else if (type->isArrayTy()) {
       const uint64_t step = layout_.getTypeAllocSize(type->getArrayElementType());
       for (uint64_t i = 0; i < type->getArrayNumElements(); ++i) {
         const size_t earlier = gaps.size();
-        if (!visit(type->getArrayElementType(), offset + i * step)) return false;
+        if (!visit(type->getArrayElementType(), offset + i * step, most)) return false;
         if (gaps.size() != earlier || covered_ != offset + (i + 1) * step) continue;
         covered_ = offset + type->getArrayNumElements() * step;  // no element has a gap
         break;
       }
     } else {
-      skip_to(offset);
+      skip_to(offset, true);
       covered_ += layout_.getTypeStoreSize(type);
     }
     return gaps.size() <= kMostGaps;
@@ -90,10 +112,14 @@ void mark_unwritten_variables(ArrayRef<Instruction*> fills) {
     }
     const Padding padding(variable);
     block->setValue(call_mark(builder, builder.getInt8Ty(), variable, number, padding.is_known));
+    Value* zero = builder.getInt8(0);
+    Value* maybe_padding = all_of(padding.gaps, [](const Padding::Gap& gap) { return gap.is_certain; })
+                               ? nullptr
+                               : call_mark(builder, builder.getInt8Ty(), variable, number, false);
     builder.SetInsertPoint(fill->getNextNode());
-    for (const auto [begin, end] : padding.gaps)
-      builder.CreateMemSet(builder.CreateInBoundsPtrAdd(&variable, builder.getInt64(begin)), builder.getInt8(0),
-                           end - begin, commonAlignment(variable.getAlign(), begin));
+    for (const auto [begin, end, is_certain] : padding.gaps)
+      builder.CreateMemSet(builder.CreateInBoundsPtrAdd(&variable, builder.getInt64(begin)),
+                           is_certain ? zero : maybe_padding, end - begin, commonAlignment(variable.getAlign(), begin));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "compiler/common/ir.h"
 #include "compiler/cpu/roles.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_alignment.h"
 #include "compiler/lowering/marks_unwritten.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -221,7 +222,7 @@ std::vector<MarkedAccess> find_accesses(Function& function, const Barriers& barr
   std::vector<MarkedAccess> accesses;
   for (Instruction& instruction : instructions(function)) {
     CallInst* call = as_mark(&instruction, mark::kAccess);
-    if (!call) continue;
+    if (!call || claims_only_alignment(*call)) continue;
     MarkedAccess& access = accesses.emplace_back(MarkedAccess{call});
     add_parts(call, access.parts);
     access.act = act_of(*call, access.parts);

@@ -169,6 +169,23 @@ Value* check_bounds(const MarkedAccess& access, uint32_t site, Provenance& prove
   return fits;
 }
 
+void check_alignment(CallInst& mark, Provenance& provenance, CheckBuilder& builder, Tables& tables) {
+  const MarkedAccess access{&mark};
+  const Reach reach = provenance.of(access.pointer());
+  builder.SetInsertPoint(&mark);
+  Value* is_fine = is_aligned(access, reach, builder);
+  if (is_fine == builder.getTrue()) return;
+  const auto act = static_cast<abi::Act>(cast<ConstantInt>(mark.getArgOperand(2))->getZExtValue());
+  const uint32_t site =
+      tables.add_site(mark, {.act = act, .bytes = access.alignment(), .alignment = access.alignment()});
+  builder.insert_before(mark, [&] {
+    builder.rarely_when(builder.CreateNot(is_fine), [&] {
+      builder.call_hook(abi::hook::kBadAccess,
+                        {builder.getInt32(site + abi::hook::kInBounds), reach.object, reach.offset, reach.bytes});
+    });
+  });
+}
+
 void check_image_write(CallInst& mark, CheckBuilder& builder, Tables& tables) {
   auto* image = dyn_cast<Argument>(mark.getArgOperand(0));
   const auto* axes = dyn_cast<ConstantInt>(mark.getArgOperand(2));

@@ -16,4 +16,7 @@ llvm::Value* check_bounds(const MarkedAccess& access, uint32_t site, Provenance&
 /// The same for a write to an image, which does nothing out of range anyway.
 void check_image_write(llvm::CallInst& mark, CheckBuilder& builder, Tables& tables);
 
+/// For a mark that claims only an alignment.
+void check_alignment(llvm::CallInst& mark, Provenance& provenance, CheckBuilder& builder, Tables& tables);
+
 }  // namespace claro::compiler

@@ -17,6 +17,7 @@
 #include "compiler/cpu/checks/race_plan.h"
 #include "compiler/cpu/checks/unwritten.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_alignment.h"
 #include "compiler/lowering/marks_unwritten.h"
 #include "compiler/lowering/private_pointers.h"
 #include "compiler/lowering/spir.h"
@@ -32,8 +33,8 @@ using abi::Act;
 /// Of a call of the barrier. It also keeps two barriers of the source from being merged.
 constexpr StringLiteral kSiteAttribute = "claro-site";
 
-// CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
-constexpr uint64_t kLocalFence = 1, kGlobalFence = 2;
+// CLK_LOCAL_MEM_FENCE, and CLK_GLOBAL_MEM_FENCE or CLK_IMAGE_MEM_FENCE, whose memories have the same epochs.
+constexpr uint64_t kLocalFence = 1, kGlobalFence = 2 | 4;
 
 void erase_mark(CallInst* call) {
   if (!call->use_empty()) call->replaceAllUsesWith(call->getArgOperand(0));
@@ -129,6 +130,8 @@ class FunctionChecks {
     for (Instruction* instruction : to_vector(make_pointer_range(instructions(function_))))
       if (callee_in(*instruction)) provenance_.pass_to_callee(*cast<CallInst>(instruction));
     note_printf();
+    for (CallInst* call : marks_in(function_, mark::kAccess))
+      if (claims_only_alignment(*call)) check_alignment(*call, provenance_, builder_, tables_);
     for (const MarkedAccess& access : accesses_)
       whole_.races.add_place(access, provenance_.of(access.pointer()).offset);
     SmallVector<std::pair<Instruction*, Value*>> guarded;
@@ -141,7 +144,7 @@ class FunctionChecks {
                            provenance_, builder_, tables_);
     for (CallInst* call : marks_in(function_, mark::kImageWrite)) check_image_write(*call, builder_, tables_);
     check_async_copies(function_, builder_, tables_);
-    for (const StringRef kind : {mark::kAccess, mark::kVariable, mark::kImageWrite, mark::kFences})
+    for (const StringRef kind : {mark::kAccess, mark::kVariable, mark::kImageWrite, mark::kFences, mark::kWritten})
       for_each(marks_in(function_, kind), erase_mark);
     for (CallInst* call : marks_in(function_, mark::kUnwritten)) {
       call->replaceAllUsesWith(Constant::getNullValue(call->getType()));

@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 #include "compiler/common/ir.h"
 #include "compiler/lowering/spir.h"
@@ -11,27 +10,6 @@ namespace claro::compiler {
 namespace {
 
 using namespace llvm;
-namespace pattern = PatternMatch;
-
-/// A truth value, in any width.
-bool is_mask(Value* value, const DataLayout& layout) {
-  const auto* extension = dyn_cast<ZExtInst>(value);
-  if (extension && extension->getSrcTy()->isIntOrIntVectorTy(1)) return true;
-  return ComputeNumSignBits(value, layout) == value->getType()->getScalarSizeInBits();
-}
-
-/// Whether it clears part of a word, as to put something else there.
-bool makes_room(Value* value, const DataLayout& layout) {
-  Value* kept = nullptr;
-  const auto mask = pattern::m_CombineOr(pattern::m_ConstantInt(), pattern::m_Not(pattern::m_Value()));
-  return pattern::match(value,
-                        pattern::m_c_And(pattern::m_Value(), pattern::m_CombineAnd(mask, pattern::m_Value(kept)))) &&
-         !is_mask(kept, layout);
-}
-
-Value* component(IRBuilder<>& builder, Value* value, unsigned index) {
-  return value->getType()->isVectorTy() ? builder.CreateExtractElement(value, index) : value;
-}
 
 Value* least(IRBuilder<>& builder, Value* a, Value* b) {
   if (a == b || is_written(a)) return a;
@@ -39,6 +17,16 @@ Value* least(IRBuilder<>& builder, Value* a, Value* b) {
 }
 
 }  // namespace
+
+bool is_mask(Value* value, const DataLayout& layout) {
+  const auto* extension = dyn_cast<ZExtInst>(value);
+  if (extension && extension->getSrcTy()->isIntOrIntVectorTy(1)) return true;
+  return ComputeNumSignBits(value, layout) == value->getType()->getScalarSizeInBits();
+}
+
+Value* component(IRBuilder<>& builder, Value* value, unsigned index) {
+  return value->getType()->isVectorTy() ? builder.CreateExtractElement(value, index) : value;
+}
 
 unsigned component_count(const Type* type) {
   const auto* vector = dyn_cast<FixedVectorType>(type);
@@ -143,12 +131,6 @@ Origins OriginFlow::of_operands(Instruction& instruction) {
 Origins OriginFlow::of_logic(BinaryOperator& operation) {
   const DataLayout& layout = operation.getDataLayout();
   const bool is_or = operation.getOpcode() == Instruction::Or;
-  if (is_or && any_of(operation.operand_values(), [&](Value* each) { return makes_room(each, layout); })) {
-    Origins origins = of(operation.getOperand(0));
-    for (const auto [origin, other] : zip_equal(origins, of(operation.getOperand(1))))
-      origin = least(builder_, origin, other);
-    return origins;
-  }
   // A written truth value may settle the result alone.
   Origins origins = of_operands(operation);
   for (Value* operand : operation.operands()) {

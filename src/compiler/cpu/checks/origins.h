@@ -8,6 +8,9 @@ namespace claro::compiler {
 /// An abi::origin for each component of a value. A struct counts as one component.
 using Origins = llvm::SmallVector<llvm::Value*, 4>;
 
+/// Whether it is a truth value, in any width.
+bool is_mask(llvm::Value* value, const llvm::DataLayout& layout);
+llvm::Value* component(llvm::IRBuilder<>& builder, llvm::Value* value, unsigned index);
 unsigned component_count(const llvm::Type* type);
 bool is_written(const llvm::Value* origin);
 
@@ -27,6 +30,8 @@ class OriginFlow {
   [[nodiscard]] Origins of(const llvm::Value* value) const;
   /// Any of a value's origins that is not 0, if there is one.
   llvm::Value* worst(const Origins& origins);
+  /// Those that `value` brings to a result of `count` components.
+  Origins spread(const llvm::Value* value, unsigned count);
   void set(const llvm::Value* value, Origins origins) { known_[value] = std::move(origins); }
 
   /// Gives origins to an instruction that does not read the program's memory. Order: after its operands, but a phi's.
@@ -36,7 +41,6 @@ class OriginFlow {
  private:
   llvm::Value* either(llvm::Value* a, llvm::Value* b);
   llvm::Value* choose(llvm::Value* condition, llvm::Value* a, llvm::Value* b);
-  Origins spread(const llvm::Value* value, unsigned count);
   Origins of_operands(llvm::Instruction& instruction);
   Origins of_logic(llvm::BinaryOperator& operation);
   Origins of_select(llvm::SelectInst& select);

@@ -15,7 +15,7 @@ void add_check_parameters(SmallVectorImpl<RoleParameter>& parameters, SmallVecto
   for (uint32_t offset = 0; offset < sizeof(abi::CheckHeader); offset += sizeof(uint64_t))
     passed_on.push_back({{Kind::argument, abi::check_header_offset(kernel) + offset}, word});
   for (const auto& [index, argument] : enumerate(kernel.arguments)) {
-    if (!argument.is_pointer()) continue;
+    if (!argument.is_pointer() && argument.kind != abi::ArgumentKind::image) continue;
     const uint32_t watch = abi::watch_offset(kernel, index);
     // What is kept about a buffer is as small as that, and as separate.
     const auto annotations = parameters[index].annotations;

@@ -51,6 +51,14 @@ const abi::ArgumentInfo* argument_of(const Argument& parameter, const abi::Kerne
   return is_argument ? &kernel.arguments[parameter.getArgNo()] : nullptr;
 }
 
+std::optional<uint32_t> watched_argument(const Argument& parameter, const abi::KernelInfo& kernel) {
+  if (const abi::ArgumentInfo* argument = argument_of(parameter, kernel))
+    return argument->is_pointer() ? std::optional(parameter.getArgNo()) : std::nullopt;
+  if (!has_role(parameter) || Role::of(parameter).kind != Role::Kind::image_pixels) return std::nullopt;
+  return std::ranges::find(kernel.arguments, Role::of(parameter).index, &abi::ArgumentInfo::offset) -
+         kernel.arguments.begin();
+}
+
 Reach Provenance::of(Value* pointer) {
   if (const auto found = known_.find(pointer); found != known_.end()) return found->second;
   const IRBuilderBase::InsertPointGuard guard(builder_);
@@ -73,6 +81,12 @@ bool Provenance::starts_small_object(Value* pointer) {
   if (!offset || !offset->isNullValue()) return false;
   if (const auto* bytes = dyn_cast<ConstantInt>(reach.bytes)) return bytes->getZExtValue() <= abi::kSmallBufferBytes;
   return isa<Argument>(reach.bytes);  // a large buffer's offset is not known
+}
+
+Value* Provenance::address_of(Value* pointer) {
+  Value* address = builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
+  addresses_.insert(address);
+  return address;
 }
 
 void Provenance::move_behind(Value* value) {
@@ -161,17 +175,17 @@ std::optional<Reach> Provenance::of_argument(Argument& parameter) {
       reach.*member = function_.getArg(parameter.getArgNo() + 1 + index);
     return reach;
   }
-  const abi::ArgumentInfo* argument = argument_of(parameter, builder_.kernel());
-  if (!argument || !argument->is_pointer()) return std::nullopt;
-  const uint32_t watch = abi::watch_offset(builder_.kernel(), parameter.getArgNo());
+  const std::optional<uint32_t> number = watched_argument(parameter, builder_.kernel());
+  if (!number) return std::nullopt;
+  const uint32_t watch = abi::watch_offset(builder_.kernel(), *number);
   const auto word = [&](size_t member) { return builder_.argument_word(watch + member); };
-  Reach reach{builder_.getInt32(parameter.getArgNo()),
+  Reach reach{builder_.getInt32(*number),
               address_of(&parameter),
               builder_.getInt64(0),
               word(offsetof(Extent, bytes)),
               word(offsetof(Extent, writable_bytes)),
               address_of(builder_.parameter({Role::Kind::argument_address, watch}))};
-  if (variant_.large_buffers && argument->kind != abi::ArgumentKind::local_pointer) {
+  if (variant_.large_buffers && builder_.kernel().arguments[*number].kind != abi::ArgumentKind::local_pointer) {
     reach.offset = builder_.CreateSub(reach.start, word(offsetof(Extent, start)));
     reach.start = word(offsetof(Extent, start));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include "abi/cpu_kernel.h"
 #include "compiler/cpu/checks/check_builder.h"
@@ -30,9 +31,12 @@ class Provenance {
   /// Whether `pointer` is the start of an object of at most abi::kSmallBufferBytes.
   bool starts_small_object(llvm::Value* pointer);
 
+  /// Whether it is one of the conversions of a pointer to an integer that were added here.
+  [[nodiscard]] bool took_address(const llvm::Value& value) const { return addresses_.contains(&value); }
+
  private:
   void move_behind(llvm::Value* value);
-  llvm::Value* address_of(llvm::Value* pointer) { return builder_.CreatePtrToInt(pointer, builder_.getInt64Ty()); }
+  llvm::Value* address_of(llvm::Value* pointer);
   llvm::Value* idle_watch() { return builder_.header_word(offsetof(abi::CheckHeader, idle_watch)); }
   Reach derive(llvm::Value* pointer);
   Reach of_phi(llvm::PHINode& phi);
@@ -45,9 +49,12 @@ class Provenance {
   const abi::CpuVariant& variant_;
   Tables& tables_;
   llvm::DenseMap<llvm::Value*, Reach> known_;
+  llvm::SmallPtrSet<const llvm::Value*, 16> addresses_;
 };
 
 /// The argument that an item function's `parameter` passes, if it does.
 const abi::ArgumentInfo* argument_of(const llvm::Argument& parameter, const abi::KernelInfo& kernel);
+/// The number of the argument whose memory `parameter` points to, if there is one: a pointer's, or an image's pixels.
+std::optional<uint32_t> watched_argument(const llvm::Argument& parameter, const abi::KernelInfo& kernel);
 
 }  // namespace claro::compiler

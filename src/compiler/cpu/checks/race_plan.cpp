@@ -119,7 +119,7 @@ void RacePlan::write_to(abi::CheckTables& tables) const {
   tables.arguments.assign(kernel_.arguments.size(), tables.other_memory);
   if (is_common_) return;
   for (const auto& [argument, object] : objects_)
-    tables.arguments[cast<Argument>(argument)->getArgNo()] = {
+    tables.arguments[*watched_argument(*cast<Argument>(argument), kernel_)] = {
         object.granule, logs_for(object.acts), object.has_other_places ? decltype(object.places)() : object.places};
 }
 

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "compiler/cpu/checks/unwritten_bits.h"
 #include "compiler/cpu/counted_loop.h"
 #include "compiler/lowering/marks.h"
 #include "compiler/lowering/marks_unwritten.h"
@@ -28,9 +29,10 @@ class UnwrittenChecks {
       : provenance_(provenance),
         builder_(builder),
         tables_(tables),
-        variables_(function),
+        variables_(function, provenance),
         memory_(builder, local_granule),
-        flow_(builder) {
+        flow_(builder),
+        bits_(builder, flow_) {
     for (const CheckedAccess& access : accesses) accesses_[access.marked->mark] = &access;
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&function))
       append_range(code_, make_pointer_range(*block));
@@ -39,6 +41,7 @@ class UnwrittenChecks {
   void run() {
     find_doubtful();
     find_needed();
+    bits_.choose_among(needed_);
     for (Instruction* instruction : code_) {
       if (needed_.contains(instruction) && !guarded_results_.contains(instruction)) give_origins(*instruction);
       if (Value* target = target_of(*instruction)) check_write(*instruction, target);
@@ -48,6 +51,7 @@ class UnwrittenChecks {
         });
     }
     flow_.complete_phis();
+    bits_.complete_phis();
   }
 
  private:
@@ -61,17 +65,15 @@ class UnwrittenChecks {
   }
 
   /// Order: while no block is open.
-  Place place_of(Value* pointer) {
+  Place place_of(Value* pointer, Instruction& user) {
     APInt within(64, 0);
     Place place{access_of(pointer, &within), variables_.at(pointer)};
     place.offset = builder_.getInt(within);
     if (!place.variable || !place.variable->may_be_unwritten) return place;
-    if (!place.access) {
-      place.offset = provenance_.of(pointer).offset;
-    } else {
-      IRBuilder<> behind(place.access->marked->mark);
-      place.offset = behind.CreateAdd(place.access->reach.offset, place.offset);
-    }
+    const Reach reach = place.access ? place.access->reach : provenance_.of(pointer);
+    IRBuilder<> behind(place.access ? place.access->marked->mark : &user);
+    Value* offset = place.variable->offset_of(place.access ? place.access->marked->pointer() : pointer, reach, behind);
+    place.offset = place.access ? behind.CreateAdd(offset, place.offset) : offset;
     return place;
   }
 
@@ -140,10 +142,12 @@ class UnwrittenChecks {
       Value* origin = builder_.getInt32(site + 1 + (is_data ? abi::origin::kIsData : 0));
       return flow_.set(&instruction, Origins(component_count(instruction.getType()), origin));
     }
-    if (!isa<LoadInst>(instruction) || !memory_.may_be_unwritten(memory_at(instruction.getOperand(0))))
-      return flow_.derive(instruction);
+    if (!isa<LoadInst>(instruction) || !memory_.may_be_unwritten(memory_at(instruction.getOperand(0)))) {
+      flow_.derive(instruction);
+      return bits_.refine(instruction);
+    }
     // After the load, as a store's code is before it, since another thread may have published the value.
-    const Place place = place_of(instruction.getOperand(0));
+    const Place place = place_of(instruction.getOperand(0), instruction);
     // Outside the load's guard, a buffer that is all written costs one test of a flag.
     PHINode* result =
         place.variable || place.access->marked->may_be_local ? nullptr : guarded_result(instruction, place);
@@ -164,15 +168,32 @@ class UnwrittenChecks {
     if (is_output ? !isa<StoreInst>(write) || !doubtful_.contains(write.getOperand(0))
                   : !memory_.keeps(memory_at(target)))
       return;
-    const Place place = place_of(target);
+    const Place place = place_of(target, write);
     if (auto* block = dyn_cast<MemIntrinsic>(&write)) return check_block(*block, place);
     builder_.insert_before(write, [&] {
       if (!isa<StoreInst>(write)) return check_update(write, place);
-      const Value* value = write.getOperand(0);
+      Value* value = write.getOperand(0);
       if (is_output) return report(flow_.worst(flow_.of(value)), write, Act::write);
-      check_store(write, place, value->getType(), flow_.of(value),
+      check_store(write, place, value->getType(), stored_origins(write, place),
                   write.hasMetadata(mark::kCopy) ? Copy::whole : Copy::none);
     });
+  }
+
+  /// Memory keeps no single bits. So a partly written word counts as written where its other bits may be padding, or
+  /// may be yet to come.
+  Origins stored_origins(Instruction& store, const Place& place) {
+    Value* value = store.getOperand(0);
+    const auto reads_same_object = [&](Value* source) {
+      const CheckedAccess* read = isa<LoadInst>(source) ? access_of(getLoadStorePointerOperand(source)) : nullptr;
+      return read && any_of(read->marked->objects, [&](const Value* object) {
+               return !object || is_contained(place.access->marked->objects, object);
+             });
+    };
+    if (place.variable || store.hasMetadata(mark::kCopy)) return bits_.unless_partly_written(value);
+    const bool is_update = any_of(bits_.sources_of(value), reads_same_object);
+    // Origins below kIsData are mostly reads, and the others private variables.
+    if (place.access->marked->is_local) return bits_.unless_partly_written(value, is_update ? 0 : abi::origin::kIsData);
+    return is_update ? bits_.unless_partly_written(value, 0, abi::origin::kIsData - 1) : flow_.of(value);
   }
 
   enum class Copy : uint8_t { none, whole, part };
@@ -209,7 +230,7 @@ class UnwrittenChecks {
   void check_block(MemIntrinsic& block, const Place& to) {
     constexpr uint64_t kMostAtOnce = 64;
     auto* copy = dyn_cast<MemTransferInst>(&block);
-    const Place from = copy ? place_of(copy->getRawSource()) : Place();
+    const Place from = copy ? place_of(copy->getRawSource(), block) : Place();
     const uint64_t word = word_of(block);
     const auto check_part = [&](Value* offset, uint64_t count, Copy kind) {
       Type* type = builder_.words(count, 8 * word);
@@ -243,6 +264,7 @@ class UnwrittenChecks {
   PrivateVariables variables_;
   StoredOrigins memory_;
   OriginFlow flow_;
+  UnwrittenBits bits_;
   DenseMap<const Value*, const CheckedAccess*> accesses_;  ///< by their marks
   std::vector<Instruction*> code_;                         ///< each after what it uses, but for phis
   SmallPtrSet<Value*, 16> guarded_results_;

@@ -6,16 +6,15 @@ namespace claro::compiler {
 
 using namespace llvm;
 
-const Argument* sole_argument_of(const MarkedAccess& access, const abi::KernelInfo& kernel) {
+std::optional<uint32_t> sole_argument_of(const MarkedAccess& access, const abi::KernelInfo& kernel) {
   const auto* parameter = access.objects.size() == 1 ? dyn_cast_or_null<Argument>(access.objects[0]) : nullptr;
-  const abi::ArgumentInfo* argument = parameter ? argument_of(*parameter, kernel) : nullptr;
-  return argument && argument->is_pointer() ? parameter : nullptr;
+  return parameter ? watched_argument(*parameter, kernel) : std::nullopt;
 }
 
 /// Through a parameter, the vectorizer knows a table for one small object.
 Value* WatchReader::member(size_t offset, Type* type) {
-  if (const Argument* argument = sole_argument_of(access_, builder_.kernel()))
-    return builder_.argument_word(abi::watch_offset(builder_.kernel(), argument->getArgNo()) + offset);
+  if (const std::optional<uint32_t> argument = sole_argument_of(access_, builder_.kernel()))
+    return builder_.argument_word(abi::watch_offset(builder_.kernel(), *argument) + offset);
   Value* watch = builder_.CreateIntToPtr(reach_.watch, builder_.getPtrTy());
   LoadInst* load = builder_.CreateLoad(type, builder_.CreatePtrAdd(watch, builder_.getInt64(offset)));
   mark_invariant(*load);

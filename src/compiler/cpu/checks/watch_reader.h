@@ -37,7 +37,7 @@ class WatchReader {
   CheckBuilder& builder_;
 };
 
-/// The kernel's argument through which alone the access can reach memory, or null.
-const llvm::Argument* sole_argument_of(const MarkedAccess& access, const abi::KernelInfo& kernel);
+/// The number of the kernel's argument through which alone the access can reach memory, if there is one.
+std::optional<uint32_t> sole_argument_of(const MarkedAccess& access, const abi::KernelInfo& kernel);
 
 }  // namespace claro::compiler

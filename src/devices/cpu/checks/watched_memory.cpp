@@ -24,6 +24,9 @@ WatchedMemory::WatchedMemory(runtime::Reachable reachable) : Reachable(std::move
     tables_.push_back(std::move(flags));
   }
   mapped_ = shadow->mapped();
+  // The range of a mapped rectangle also holds the pixels on either side of it.
+  if (object.kind == abi::MemoryObject::Kind::image)
+    std::erase_if(mapped_, [&](const auto& each) { return each.range.begin > own.begin || each.range.end < own.end; });
   for (const auto& [range, may_write] : mapped_)
     if (range.overlaps(own)) watch.concerns |= concern::kBadWrites | (may_write ? concern::kBadReads : 0);
 }
