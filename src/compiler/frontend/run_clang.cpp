@@ -15,6 +15,7 @@
 
 #include "abi/targets.h"
 #include "compiler/frontend/builtin_overloads.h"
+#include "compiler/frontend/cast_alignment.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/debug_macros.h"
 #include "compiler/frontend/empty_asm.h"
@@ -194,6 +195,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     if (clang.getLangOpts().Blocks) consumers.push_back(std::make_unique<NullQueueRewriter>());
     if (name != kSourceName)
       consumers.push_back(make_interface_reader(clang.getPreprocessor(), build_.answer.interface));
+    if (build_.job.for_checks) consumers.push_back(make_cast_aligner());
     consumers.push_back(make_loop_end_marker());
     consumers.push_back(std::move(generator));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));

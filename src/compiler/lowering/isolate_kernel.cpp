@@ -14,6 +14,7 @@
 #include "compiler/lowering/keep_in_loops.h"
 #include "compiler/lowering/lower_printf.h"
 #include "compiler/lowering/marks.h"
+#include "compiler/lowering/marks_alignment.h"
 #include "compiler/lowering/marks_unwritten.h"
 #include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/program_variables.h"
@@ -88,6 +89,7 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   llvm::append_range(roots, variables.list());
   delete_unreachable(module, roots);
   decide_on_subnormals(module);
+  if (extras.adds_marks) mark_vector_alignments(module);
   llvm::for_each(module, narrow_component_stores);
   keep_sub_group_calls_in_loops(module);
   if (extras.adds_marks) mark_variables(llvm::to_vector(variables.list()));
