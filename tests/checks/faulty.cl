@@ -495,3 +495,101 @@ kernel void read_among_atomics(global int* a, global int* quarter) {
   quarter[32 + ID % 2] = 1;
   if (ID != 40) atomic_inc(quarter); else a[0] = quarter[0];  // global-race {"variable": "quarter", "index": 0} alone
 }
+
+kernel void masked_and_joined(global int* a) {
+  int flags;
+  a[ID] = (flags & 255) | a[ID];  // private-unwritten {"variable": "flags", "count": 64}
+}
+
+kernel void field_left_out(global uint* a) {
+  uint word;
+  for (int i = 0; i < 24; i += 8) word = word & ~(255U << i) | (uint)ID << i;
+  a[ID] = word;  // private-unwritten {"variable": "word", "count": 64}
+}
+
+kernel void packed_from_unwritten(global uint* a, global uint* quarter, local uint* tile) {
+  tile[LID] = (quarter[ID] & 255) | 0xff000000;
+  SYNC;
+  a[ID] = tile[15 - LID];  // global-unwritten {"variable": "quarter", "count": 48}
+}
+
+kernel void swapped_arrays(global int* a) {
+  int first[2], second[2], *from = first, *to = second;
+  first[0] = first[1] = 1;
+  for (int i = 0; i < a[ID]; ++i) {
+    to[0] = from[0] + 1;
+    int* other = from;
+    from = to;
+    to = other;
+  }
+  a[ID] = from[1];  // private-unwritten {"variable": "second", "work_item": [1], "count": 32}
+}
+
+kernel void arrays_in_a_table(global int* a) {
+  int first[2], second[2], *both[2] = {first, second};
+  both[ID / 64][0] = 1;
+  a[ID] = both[ID % 2][0];  // private-unwritten {"variable": "second", "work_item": [1], "count": 32}
+}
+
+typedef struct {
+  float weight;
+  char name[4];
+} Named;
+
+kernel void member_beside_characters(global Named* a) {
+  Named record;
+  for (int i = 0; i < 4; ++i) record.name[i] = i;
+  if (ID < 32) a[ID] = record;  // private-unwritten {"variable": "record"}
+}
+
+typedef struct {
+  int kind;
+  union {
+    int whole;
+    float real;
+  } value;
+} Variant;
+
+kernel void member_beside_union(global Variant* a) {
+  Variant record;
+  record.value.whole = 1;
+  if (ID < 32) a[ID] = record;  // private-unwritten {"variable": "record"}
+}
+
+kernel void unwritten_pixels(global float* a, read_only image2d_t top_half) {
+  a[ID] = read_imagef(top_half, (int2)(ID % 8, ID / 8)).x;  // global-unwritten {"variable": "top_half", "index": 32, "count": 32}
+}
+
+kernel void filtered_unwritten_pixels(global float* a, read_only image2d_t top_half) {
+  const sampler_t linear = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+  a[ID] = read_imagef(top_half, linear, (float2)(ID % 8, ID / 8)).x;  // global-unwritten {"variable": "top_half", "count": 32}
+}
+
+kernel void unwritten_coordinate(global float* a, read_only image2d_t top_half) {
+  int x;
+  a[ID] = read_imagef(top_half, (int2)(x & 7, 0)).x;  // private-unwritten {"variable": "x", "access": "address"}
+}
+
+kernel void same_pixel(write_only image2d_t picture) {
+  write_imagef(picture, (int2)(ID % 8, 0), (float4)(ID));  // global-race {"variable": "picture"}
+}
+
+kernel void writes_mapped_image(write_only image2d_t mapped_picture) {
+  write_imagef(mapped_picture, (int2)(ID % 8, ID / 8), (float4)(1));  // mapped {"count": 64}
+}
+
+kernel void cast_of_private_array(global int* a) {
+  char bytes[8] = {0};
+  a[ID] = *(int*)(bytes + 1);  // misaligned {"variable": "bytes"}
+}
+
+kernel void cast_of_local_array(global int* a) {
+  local int words[32];
+  words[LID] = words[LID + 16] = 1;
+  SYNC;
+  a[ID] = (*(local int4*)(words + 1)).y;  // misaligned {"variable": "words"}
+}
+
+kernel void misaligned_halves(global float4* a, global half* b) {
+  if (ID < 16) a[ID] = vloada_half4(ID, b + 1);  // misaligned {"variable": "b", "count": 16} alone
+}

@@ -81,6 +81,16 @@ def coarse(is_mapped=False):
     return made
 
 
+def image(flags, written_rows=0, mapped_columns=0):
+    made = cl.Image(context, flags, cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT), (8, 8))
+    if written_rows:
+        cl.enqueue_copy(queue, made, np.ones(256, np.float32), origin=(0, 0), region=(8, written_rows))
+    if mapped_columns:
+        kept.append(cl.enqueue_map_image(queue, made, cl.map_flags.READ, (0, 0), (mapped_columns, 8),
+                                         (1,), np.float32))
+    return made
+
+
 def holder(held):
     pointers = svm(2, np.uint64)
     pointers[:] = held.ctypes.data, 0
@@ -89,7 +99,7 @@ def holder(held):
 
 kept = []
 COUNTING = np.arange(64, dtype=np.int32)
-LASTING = blank()
+LASTING, LASTING_PICTURE = blank(), image(FLAGS.READ_WRITE)
 MAKERS = {
     "a": lambda: buffer(COUNTING),
     "b": lambda: buffer(COUNTING),
@@ -112,8 +122,12 @@ MAKERS = {
     "tile": lambda: cl.LocalMemory(64),
     "n": lambda: np.int32(64),
     "plane": lambda: np.array([8, 8], np.int32),
-    "picture": lambda: cl.Image(context, FLAGS.WRITE_ONLY,
-                                cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT), (8, 8)),
+    "picture": lambda: image(FLAGS.WRITE_ONLY),
+    "canvas": lambda: image(FLAGS.READ_WRITE),
+    "top_half": lambda: image(FLAGS.READ_ONLY, 4),
+    "shared_picture": lambda: LASTING_PICTURE,
+    "mapped_picture": lambda: image(FLAGS.READ_WRITE, 8, 8),
+    "left_mapped": lambda: image(FLAGS.READ_WRITE, 8, 4),
     "svm": lambda: cl.SVM(svm(64)),
     "svm_middle": lambda: cl.SVM(svm(64)[32:]),
     "holder": lambda: holder(svm(64)),

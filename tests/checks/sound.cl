@@ -249,3 +249,94 @@ kernel void shared_reads_beside_shared_atomics(global int* a, global int* quarte
   atomic_inc(quarter);
   a[ID] += quarter[1];
 }
+
+uint with_field(uint word, int at, uint value) { return word & ~(255U << at) | value << at; }
+
+kernel void only_inserted_fields_are_used(global int* a, local uint* tile) {
+  uint word, shifted, flags;
+  word = with_field(with_field(word, 0, 1), 8, ID);
+  for (int i = 0; i < 32; ++i) shifted = shifted << 1 | i == 31;
+  for (int i = 0; i < 8; ++i)
+    if (ID >> i & 1) flags |= 1 << i; else flags &= ~(1 << i);
+  tile[LID] = word;
+  SYNC;
+  a[ID] = (word >> 8) % 256 + (uchar)word * as_uchar4(word).x * shifted * (tile[15 - LID] & 255) + (flags & 255) - ID;
+}
+
+kernel void fields_inserted_in_place(global int* a, global uint* blank, local uint* tile) {
+  uint own[2];
+  for (int i = 0; i < 32; i += 8) {
+    blank[ID] = with_field(blank[ID], i, i == 0);
+    tile[LID] = with_field(tile[LID], i, i == 0);
+    own[ID % 2] = with_field(own[ID % 2], i, i == 0);
+  }
+  a[ID] += blank[ID] * tile[LID] * own[ID % 2];
+}
+
+kernel void swapped_arrays(global int* a) {
+  int first[2], second[2], *from = first, *to = second;
+  from[1] = 1;
+  for (int i = 0; i < a[ID]; ++i) {
+    to[1] = from[1] + 1;
+    int* other = from;
+    from = to;
+    to = other;
+  }
+  a[ID] = from[1];
+}
+
+kernel void arrays_in_a_table(global int* a) {
+  int first[2], second[3], *both[2] = {first, second + 1};
+  both[ID % 2][1] = 1;
+  SYNC;
+  a[ID] += ID % 2 ? second[2] : first[1];
+}
+
+typedef struct {
+  char tag;
+  int value __attribute__((aligned(8)));
+  char name[4];
+  union {
+    char small;
+    int large[3];
+  } either;
+} Spaced;
+
+kernel void padding_that_looks_like_characters(global int* a, global Spaced* b) {
+  Spaced record;
+  record.tag = record.either.small = ID;
+  record.value = 1;
+  for (int i = 0; i < 4; ++i) record.name[i] = i;
+  if (ID < 8) b[ID] = record;
+  a[ID] += record.value;
+}
+
+kernel void aligned_casts(global int* a, global half* zeros) {
+  local half halves[64];
+  char bytes[12] __attribute__((aligned(4))) = {0, 0, 0, 0, 1};
+  vstorea_half3((float3)(0), LID, halves);
+  SYNC;
+  a[ID] += *(int*)(bytes + 4) + vloada_half3(15 - LID, halves).z + vloada_half4(1, zeros + 4).x + vload_half4(0, zeros + 1).x;
+}
+
+kernel void beside_unwritten_pixels(global int* a, read_only image2d_t top_half) {
+  const sampler_t linear = CLK_ADDRESS_CLAMP | CLK_FILTER_LINEAR;
+  float centre = read_imagef(top_half, linear, (float2)(ID % 8 + 0.5f, 3.5f)).x;
+  a[ID] += centre + read_imagef(top_half, linear, (float2)(1, 20)).x;
+}
+
+kernel void pixels_written(global int* a, write_only image2d_t shared_picture, write_only image2d_t left_mapped) {
+  write_imagef(shared_picture, (int2)(ID % 8, ID / 8), (float4)(1));
+  write_imagef(left_mapped, (int2)(4 + ID % 4, ID / 8), (float4)(2));
+  a[ID] += 1;
+}
+
+kernel void pixels_read_later(global int* a, read_only image2d_t shared_picture) {
+  a[ID] += read_imagef(shared_picture, (int2)(ID / 8, ID % 8)).x;
+}
+
+kernel void pixels_within_group(global int* a, read_write image2d_t canvas) {
+  write_imagef(canvas, (int2)(ID % 8, ID / 8), (float4)(1));
+  barrier(CLK_IMAGE_MEM_FENCE);
+  a[ID] += read_imagef(canvas, (int2)(ID % 8 ^ 1, ID / 8)).x;
+}
