@@ -33,6 +33,9 @@ ALL_TYPES(SHUFFLES)
 VECTOR_SHUFFLES(int)
 VECTOR_SHUFFLES(uint)
 VECTOR_SHUFFLES(float)
+// The extension has only the scalars of these, but CLBlast shuffles vectors of any real type.
+VECTOR_SHUFFLES(half)
+VECTOR_SHUFFLES(double)
 
 // A block has a row for each element, and a row has a word for each lane.
 

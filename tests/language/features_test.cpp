@@ -65,6 +65,7 @@ const std::map<std::string, Use> kUses = {
     {"cl_intel_subgroups",
      {kSubGroups + "intel_sub_group_shuffle((float3)i, 0); intel_sub_group_shuffle_xor((long)i, 1);"
                    "intel_sub_group_shuffle_up((int16)i, (int16)i, 1); intel_sub_group_shuffle_down(1.0, 2.0, 1);"
+                   "intel_sub_group_shuffle((double2)i, 0);"
                    "intel_sub_group_block_write4((global uint*)g, intel_sub_group_block_read4(image, (int2)0));",
       "image2d_t image"}},
     {"cl_intel_unified_shared_memory", {}},

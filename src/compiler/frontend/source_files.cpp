@@ -69,11 +69,11 @@ constexpr std::string_view kIntelSubGroups = R"(
 __WIDTHS(int) __WIDTHS(uint) __WIDTHS(float) __SHUFFLES(long) __SHUFFLES(ulong)
 __BLOCKS() __BLOCKS(2) __BLOCKS(4) __BLOCKS(8)
 #ifdef cl_khr_fp64
-__SHUFFLES(double)
+__WIDTHS(double)
 #endif
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-__SHUFFLES(half)
+__WIDTHS(half)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif
 #ifdef __IMAGE_SUPPORT__
