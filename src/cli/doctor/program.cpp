@@ -11,6 +11,7 @@
 #include "cli/command.h"
 #include "cli/doctor/loader.h"
 #include "cli/inspect/driver_process.h"
+#include "cli/program_path.h"
 #include "cli/temporary_folder.h"
 #include "support/arithmetic.h"
 #include "support/channel.h"
@@ -35,13 +36,6 @@ exec 9<&0
 printf %s $? >"$folder/status"
 kill -s KILL 0
 )";
-
-std::string path_of_program(const std::string& name) {
-  if (name.find('/') == std::string::npos)
-    for (const fs::path folder : split_paths(environment("PATH", "/bin:/usr/bin")))
-      if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
-  return name;
-}
 
 /// Why the dynamic linker would not bring the module into this program; null if it would.
 const char* why_unwatchable(const std::string& path) {

@@ -9,6 +9,7 @@
 #include "abi/build_options.h"
 #include "abi/debugging.h"
 #include "cli/drivers.h"
+#include "cli/program_path.h"
 #include "cli/run/report.h"
 #include "support/debug_settings.h"
 #include "support/debug_stops.h"
@@ -25,19 +26,11 @@ struct DebugOptions {
   std::optional<std::string> item;
 };
 
-/// As a shell finds it, or else as it is.
-std::string path_of(const std::string& program) {
-  if (program.find('/') == std::string::npos)
-    for (const std::string& folder : split_paths(environment("PATH", "/bin:/usr/bin")))
-      if (std::string path = cat(folder, '/', program); access(path.c_str(), X_OK) == 0) return path;
-  return program;
-}
-
 /// gdb cannot start a script.
 Command with_interpreter(Command command) {
   constexpr size_t kLongestLine = 256;
   constexpr const char* kBlank = " \t";
-  const std::string path = path_of(command.front());
+  const std::string path = path_of_program(command.front());
   std::string line = read_file(path, kLongestLine).value_or("");
   if (!line.starts_with("#!")) return command;
   line = line.substr(2, line.find('\n') - 2);
@@ -61,7 +54,7 @@ Command under_debugger(Command command, bool starts_at_once) {
   } catch (const CannotRun&) {
     return command;  // the run says so, with a shell's exit status
   }
-  if (path_of("gdb") == "gdb") throw UsageError("--debug needs gdb, which is not on the PATH");
+  if (path_of_program("gdb") == "gdb") throw UsageError("--debug needs gdb, which is not on the PATH");
   Command words{"gdb", "-q"};
   words.insert(words.end(), allow_kernels.begin(), allow_kernels.end());
   if (starts_at_once)

@@ -100,7 +100,7 @@ void redirect(AtomicRMWInst& atomic, Argument& buffer, unsigned number) {
                                 MDBuilder(item.getContext()).createLikelyBranchWeights());
   atomic.moveBefore(shared->getIterator());
 
-  // It stays an atomic for now, since lanes may collide there.
+  // It stays an atomic until it is widened, since lanes may collide there.
   builder.SetInsertPoint(own);
   Value* place = builder.CreateAdd(offset, builder.CreateMul(bytes, builder.getInt32(number)));
   Value* sum =

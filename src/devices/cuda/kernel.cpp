@@ -171,6 +171,7 @@ Code* Kernel::code_for(const runtime::Launch& launch, runtime::Variant& tuned, b
 Code* Kernel::await_unless_gpu_starves(runtime::Variant& tuned) {
   using enum runtime::Compilation::Stage;
   if (tuned.stage() == unwanted) variants_.want(tuned, runtime::Urgency::awaited);  // a fork has abandoned it
+  if (short_waits_ >= kMostShortWaits) return nullptr;
   runtime::Variant& general = general_variant();
   const auto starves = [&] {
     // Code that is not on the GPU yet belongs to a launch that is on its way there.
@@ -178,11 +179,9 @@ Code* Kernel::await_unless_gpu_starves(runtime::Variant& tuned) {
     const Gpu::Scope scope(gpu_);
     return gpu_.is_idle();
   };
-  if (short_waits_ < kMostShortWaits) {
-    const Clock::time_point start = Clock::now();
-    for (Backoff backoff; (tuned.stage() == queued || tuned.stage() == running) && !starves();) backoff.pause();
-    short_waits_ = Clock::now() - start < kShortWait ? short_waits_ + 1 : 0;
-  }
+  const Clock::time_point start = Clock::now();
+  for (Backoff backoff; (tuned.stage() == queued || tuned.stage() == running) && !starves();) backoff.pause();
+  short_waits_ = Clock::now() - start < kShortWait ? short_waits_ + 1 : 0;
   return static_cast<Code*>(variants_.load_if_made(tuned));
 }
 
