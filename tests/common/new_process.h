@@ -26,9 +26,11 @@ extern "C" [[gnu::used, gnu::visibility("default")]] inline int __lsan_is_turned
   std::exit(result.Failed());
 }
 
-#define TEST_IN_NEW_PROCESS(name)                                          \
+#define TEST_IN_NEW_PROCESS(name) TEST_IN_NEW_PROCESS_IF(true, name)
+#define TEST_IN_NEW_PROCESS_IF(applies, name)                              \
   void name##Body();                                                       \
   TEST(Guest, name) {                                                      \
+    if (!(applies)) GTEST_SKIP();                                          \
     GTEST_FLAG_SET(death_test_style, "threadsafe");                        \
     EXPECT_EXIT(run_and_exit(name##Body), testing::ExitedWithCode(0), ""); \
   }                                                                        \

@@ -50,9 +50,9 @@ TEST_IN_NEW_PROCESS(AGraphIsCapturedWhileKernelsRun) {
   EXPECT_EQ(cuda("cuStreamEndCapture", stream, &graph), 0);
 }
 
-TEST_IN_NEW_PROCESS(TheHostResetsItsCudaContext) {
+/// Others may be using a real GPU.
+TEST_ON_MOCK(TheHostResetsItsCudaContext) {
   Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;  // others may be using a real GPU
   use_primary_context();
   ASSERT_EQ(cuda("cuDevicePrimaryCtxReset_v2", 0), 0);
   expect_working(session);
@@ -121,10 +121,9 @@ TEST_IN_NEW_PROCESS(AKernelWithLoopsRunsTunedCodeFromItsFirstLaunch) {
   EXPECT_EQ(session.read(words), std::vector<cl_int>(1024, 1 + 3 + 6 + 10 + 15));
 }
 
-TEST_IN_NEW_PROCESS(LaunchesBehindABusyGpuWaitForTunedCode) {
+TEST_ON_MOCK(LaunchesBehindABusyGpuWaitForTunedCode) {
   const ScopedVariable no_cache("CLARO_CACHE_MIB", "0");
   Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;
   const Kernel kernel = session.kernel(
       "kernel void gated(global int* p, int n) { for (int i = 0; i < n; ++i) p[get_global_id(0)] += i; }", "gated");
   const auto words = session.buffer<cl_int>(1024);
@@ -155,9 +154,8 @@ TEST_IN_NEW_PROCESS(TheProcessExitsWhileKernelsAreTuned) {
   }
 }
 
-TEST_IN_NEW_PROCESS(CallsDoNotWaitForAnotherQueuesKernel) {
+TEST_ON_MOCK(CallsDoNotWaitForAnotherQueuesKernel) {
   Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;
   Kernel used = session.kernel("kernel void used() {}", "used");
   const Kernel gated = session.kernel("kernel void gated() {}", "gated");
   const Kernel unused = session.kernel("kernel void unused() {}", "unused");

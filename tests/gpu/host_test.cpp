@@ -7,8 +7,6 @@
 #include <thread>
 
 #include "common/opencl_fixture.h"
-#include "devices/cuda/launch_plan.h"
-#include "devices/cuda/tuning.h"
 
 namespace claro::test {
 namespace {
@@ -23,12 +21,11 @@ Words counting(size_t count, cl_uint first = 0) {
   return words;
 }
 
-template <class T>
-T made(auto create, auto... arguments) {
+void* map_buffer(auto... arguments) {
   cl_int status = CL_SUCCESS;
-  T object(create(arguments..., &status));
+  void* pointer = clEnqueueMapBuffer(arguments..., &status);
   check(status);
-  return object;
+  return pointer;
 }
 
 class GpuHost : public testing::Test, protected Session {
@@ -37,7 +34,7 @@ class GpuHost : public testing::Test, protected Session {
 
   cl_uint* map(cl_mem buffer, cl_map_flags flags, size_t first, size_t count) const {
     return static_cast<cl_uint*>(
-        made<void*>(clEnqueueMapBuffer, queue(), buffer, CL_TRUE, flags, 4 * first, 4 * count, 0, nullptr, nullptr));
+        map_buffer(queue(), buffer, CL_TRUE, flags, 4 * first, 4 * count, 0, nullptr, nullptr));
   }
 };
 
@@ -93,8 +90,8 @@ TEST_F(GpuHost, MappingCopiesOnlyWhatItsFlagsAsk) {
   for (const cl_mem_flags host : {0, CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR}) {
     Words contents = counting(8);
     const Buffer<cl_uint> target{
-        made<Owned<cl_mem>>(clCreateBuffer, context(), host == CL_MEM_USE_HOST_PTR ? host : host | CL_MEM_COPY_HOST_PTR,
-                            32, contents.data()),
+        create(clCreateBuffer, context(), host == CL_MEM_USE_HOST_PTR ? host : host | CL_MEM_COPY_HOST_PTR, 32,
+               contents.data()),
         8};
     cl_uint *looked_at = map(target, CL_MAP_READ, 0, 2), *changed = map(target, CL_MAP_WRITE, 4, 2);
     EXPECT_EQ(looked_at[1], 1U);
@@ -109,7 +106,7 @@ TEST_F(GpuHost, ASecondMapKeepsWhatTheHostWroteThroughTheFirst) {
   for (const cl_map_flags second_flags : {CL_MAP_READ, CL_MAP_WRITE}) {
     const auto whole = buffer(counting(64));
     const cl_buffer_region region{128, 128};
-    const auto half = made<Owned<cl_mem>>(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    const auto half = create(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
     cl_uint* first = map(half, CL_MAP_WRITE, 0, 4);
     first[1] = 99;
     cl_uint *second = map(whole, second_flags, 30, 8), *third = map(half, CL_MAP_READ, 0, 1);
@@ -148,9 +145,9 @@ TEST_F(GpuHost, MappingsWithOnePointerMayEndInAnyOrder) {
 
 TEST_F(GpuHost, MapsAndUnmapsCountFromWhenTheyRun) {
   const auto words = buffer(counting(4));
-  const auto other = made<Owned<cl_command_queue>>(clCreateCommandQueueWithProperties, context(), device(), nullptr);
-  const auto before_map = made<Owned<cl_event>>(clCreateUserEvent, context());
-  const auto before_unmap = made<Owned<cl_event>>(clCreateUserEvent, context());
+  const auto other = create(clCreateCommandQueueWithProperties, context(), device(), nullptr);
+  const auto before_map = create(clCreateUserEvent, context());
+  const auto before_unmap = create(clCreateUserEvent, context());
   cl_event gate = before_map;
   auto* late = static_cast<cl_uint*>(
       clEnqueueMapBuffer(other, words, CL_FALSE, CL_MAP_WRITE, 0, 16, 1, &gate, nullptr, nullptr));
@@ -202,8 +199,8 @@ TEST_F(GpuHost, PrivateMemoryRunsOrIsRefusedByTheEnqueue) {
   enqueue_with(400);
   EXPECT_EQ(enqueue_with(100), CL_SUCCESS);
   // What CUDA set aside for them is not lost to buffers.
-  made<Owned<cl_mem>>(clCreateBuffer, context(), 0,
-                      info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE), nullptr);
+  create(clCreateBuffer, context(), 0, info<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+         nullptr);
 }
 
 TEST_F(GpuHost, InvalidInlinePtxFailsTheBuildAtItsLine) {
@@ -225,7 +222,7 @@ TEST_F(GpuHost, SharedMemoryHasOneAddressAndMovesWhenMapped) {
   const auto copy = buffer<cl_uint>(4);
   check(clEnqueueWriteBuffer(queue(), copy, CL_TRUE, 0, 16, shared, 0, nullptr, nullptr));
   check(clEnqueueSVMUnmap(queue(), shared, 0, nullptr, nullptr));
-  Buffer<cl_uint> view{made<Owned<cl_mem>>(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, 16, shared), 4};
+  Buffer<cl_uint> view{create(clCreateBuffer, context(), CL_MEM_USE_HOST_PTR, 16, shared), 4};
   EXPECT_THAT(read(copy), ElementsAre(7, 7, 14, 7));
   EXPECT_THAT(read(view), ElementsAre(7, 7, 14, 7));
   view.reset();
@@ -235,19 +232,18 @@ TEST_F(GpuHost, SharedMemoryHasOneAddressAndMovesWhenMapped) {
 TEST_F(GpuHost, BuffersFollowTheirCommandsBetweenGpuAndCpu) {
   std::array<cl_device_id, 2> devices{device()};
   check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 1, &devices[1], nullptr));
-  const auto both = made<Owned<cl_context>>(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
-  const auto gpu = made<Owned<cl_command_queue>>(clCreateCommandQueueWithProperties, both.get(), devices[0], nullptr);
-  const auto cpu = made<Owned<cl_command_queue>>(clCreateCommandQueueWithProperties, both.get(), devices[1], nullptr);
+  const auto both = create(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
+  const auto gpu = create(clCreateCommandQueueWithProperties, both.get(), devices[0], nullptr);
+  const auto cpu = create(clCreateCommandQueueWithProperties, both.get(), devices[1], nullptr);
   const char* source = "kernel void twice(global uint* p) { p[get_global_id(0)] *= 2; }";
-  const auto program = made<Program>(clCreateProgramWithSource, both.get(), 1, &source, nullptr);
+  const auto program = create(clCreateProgramWithSource, both.get(), 1, &source, nullptr);
   check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
   const Kernel twice = kernel(program, "twice");
 
   Words words = counting(96), expected = words;
-  const auto whole =
-      made<Owned<cl_mem>>(clCreateBuffer, both.get(), CL_MEM_COPY_HOST_PTR, 4 * words.size(), words.data());
+  const auto whole = create(clCreateBuffer, both.get(), CL_MEM_COPY_HOST_PTR, 4 * words.size(), words.data());
   const cl_buffer_region region{128, 128};
-  const auto middle = made<Owned<cl_mem>>(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  const auto middle = create(clCreateSubBuffer, whole.get(), 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
   // The two devices write to different parts, in no order.
   const size_t count = 32;
   const cl_uint five = 5;
@@ -257,8 +253,8 @@ TEST_F(GpuHost, BuffersFollowTheirCommandsBetweenGpuAndCpu) {
   const Event owner(doubled);
   check(clEnqueueFillBuffer(gpu, whole, &five, 4, 0, 128, 0, nullptr, nullptr));
   for (size_t i = 0; i < 64; ++i) expected[i] = i < 32 ? 5 : 2 * i;
-  auto* mapped = static_cast<cl_uint*>(made<void*>(clEnqueueMapBuffer, gpu.get(), whole.get(), CL_TRUE, CL_MAP_WRITE, 0,
-                                                   4 * words.size(), 1, &doubled, nullptr));
+  auto* mapped = static_cast<cl_uint*>(
+      map_buffer(gpu.get(), whole.get(), CL_TRUE, CL_MAP_WRITE, 0, 4 * words.size(), 1, &doubled, nullptr));
   EXPECT_EQ(Words(mapped, mapped + words.size()), expected);
 
   mapped[95] = expected[95] = 1000;
@@ -365,57 +361,6 @@ TEST_F(GpuHost, SystemSvmIsRefusedWhereTheDeviceLacksIt) {
 TEST(GpuFault, NamesTheKernelAndLeavesTheProcessAlive) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(fault_and_tell(), testing::ExitedWithCode(0), "the GPU faulted in kernel 'faulty': an illegal");
-}
-
-TEST(GpuPlan, PiecesCoverARangeOnceWithinTheGridsLimits) {
-  const cuda::NdRange range{3, {5, 6, 7}, {23, 9, 4}, {4, 2, 3}};
-  for (const bool observes_groups : {false, true}) {
-    std::vector<int> visits(volume(range.global));
-    cuda::for_each_piece(
-        range, observes_groups, {3, 2, 1}, {}, [&](const abi::GpuPiece& piece, const cuda::Shape& threads) {
-          for (size_t d = 0; d < 3; ++d) {
-            EXPECT_LE(piece.groups[d], 3 - d);
-            EXPECT_EQ(piece.origin[d], range.offset[d] + piece.first_group[d] * range.local[d]);
-            EXPECT_EQ(observes_groups ? piece.items[d] : round_up(piece.items[d], threads[d]),
-                      piece.groups[d] * threads[d]);
-          }
-          for (size_t i = 0; i < volume(piece.items); ++i) {
-            const auto [width, height, depth] = piece.items;
-            ++visits.at(((piece.origin[2] - 7 + i / width / height) * 9 + piece.origin[1] - 6 + i / width % height) *
-                            23 +
-                        piece.origin[0] - 5 + i % width);
-          }
-        });
-    EXPECT_THAT(visits, testing::Each(1));
-  }
-}
-
-TEST(GpuPlan, ALocalSizeDividesOnlyWhereItMust) {
-  const abi::KernelInfo strict{}, blind{.observes_groups = false};
-  EXPECT_THAT(cuda::choose_local_size({1 << 20, 1, 1}, strict, 1024, 100), ElementsAre(256, 1, 1));
-  EXPECT_THAT(cuda::choose_local_size({1'000'003, 1, 1}, strict, 1024, 100), ElementsAre(1, 1, 1));
-  EXPECT_THAT(cuda::choose_local_size({1'000'003, 1, 1}, blind, 128, 100), ElementsAre(128, 1, 1));
-  EXPECT_THAT(cuda::choose_local_size({1024, 1024, 1}, strict, 1024, 100), ElementsAre(64, 4, 1));
-  EXPECT_THAT(cuda::choose_local_size({1, 1, 1 << 20}, strict, 1024, 100), ElementsAre(1, 1, 64));
-}
-
-TEST(GpuPlan, GroupsThatAKernelCannotTellBecomeBlocksOfWholeWarps) {
-  const auto blocks = [](cuda::Size3 global, cuda::Size3 local, bool has_loops) {
-    return cuda::reshape_groups({.global = global, .local = local}, {.has_loops = has_loops}, 100);
-  };
-  EXPECT_THAT(blocks({4096, 1, 1}, {256, 1, 1}, true), ElementsAre(32, 1, 1));
-  EXPECT_THAT(blocks({4096, 1, 1}, {256, 1, 1}, false), ElementsAre(256, 1, 1));
-  EXPECT_THAT(blocks({64, 64, 1}, {16, 16, 1}, true), ElementsAre(16, 2, 1));
-  EXPECT_THAT(blocks({1000, 1, 1}, {250, 1, 1}, true), ElementsAre(250, 1, 1));
-  EXPECT_THAT(blocks({1 << 22, 1, 1}, {1, 1, 1}, false), ElementsAre(128, 1, 1));
-  EXPECT_THAT(blocks({1000, 1, 1}, {1, 1, 1}, true), ElementsAre(1, 1, 1));
-  EXPECT_THAT(blocks({2048, 2048, 1}, {8, 4, 1}, true), ElementsAre(8, 16, 1));
-}
-
-TEST(GpuPlan, TuningKeepsOnlyWhatLaunchesShare) {
-  abi::GpuVariant common{0, {64, 1, 1}, true, {640, 1, 1}, true, {{0, 5}, {1, 6}}};
-  cuda::weaken(common, {0, {32, 1, 1}, true, {640, 1, 1}, false, {{0, 5}, {1, 7}}});
-  EXPECT_EQ(common, (abi::GpuVariant{.is_whole = true, .constants = {{0, 5}}}));
 }
 
 }  // namespace

@@ -125,6 +125,29 @@ TEST_F(GpuKernels, TheHighHalfOfAProductIsAddedEachTime) {
   EXPECT_EQ(read(words)[0], 1 + 4 * (1234567 / 2));
 }
 
+TEST_F(GpuKernels, BytesOfAWordBecomeFloatsWithTheirMasks) {
+  const auto out = buffer<cl_float>(5);
+  run(kernel(R"(kernel void k(global float* out, uint word) {
+        out[0] = (uchar)((uchar)word & 0xf0);
+        out[1] = (uchar)((uchar)(word >> 8) & 0xf8);
+        out[2] = (word >> 16) & 0xff;
+        out[3] = word >> 24;
+        out[4] = as_uchar4(word).y;
+      })",
+             "k"),
+      {{1}}, out, cl_uint{0x87a5c3e9});
+  EXPECT_THAT(read(out), ElementsAre(0xe0, 0xc0, 0xa5, 0x87, 0xc3));
+}
+
+TEST_F(GpuKernels, AByteTimesAFlushedFactorIsZero) {
+  const auto out = buffer<cl_float>(1);
+  run(kernel(build("kernel void k(global float* out, global uchar* in) { *out = *in * 0x1p-130f; }",
+                   "-cl-denorms-are-zero"),
+             "k"),
+      {{1}}, out, buffer(std::vector<cl_uchar>{3}));
+  EXPECT_THAT(read(out), ElementsAre(0));
+}
+
 TEST_F(GpuKernels, CopiesAndClearsOfEverySizeAndAlignmentTouchTheirOwnBytes) {
   for (const auto& [type, count] : {std::pair{"uchar", 3},
                                     {"uchar", 203},

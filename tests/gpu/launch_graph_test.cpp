@@ -57,10 +57,9 @@ TEST_IN_NEW_PROCESS(RepeatedLaunchesKeepTheirOwnArgumentsAndRanges) {
   while (cuda("cuMockCountGraphs") != 0) sched_yield();
 }
 
-TEST_IN_NEW_PROCESS(OnlyAKernelThatIsLaunchedOftenGetsAGraph) {
+TEST_ON_MOCK(OnlyAKernelThatIsLaunchedOftenGetsAGraph) {
   const ScopedVariable general("CLARO_GPU_TUNING", "0");
   const Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;
   const Kernel empty = session.kernel("kernel void k() {}", "k");
   for (int launch = 0; launch < 20; ++launch) check(session.enqueue(empty, {{1}}));
   check(clFinish(session.queue()));
@@ -68,11 +67,10 @@ TEST_IN_NEW_PROCESS(OnlyAKernelThatIsLaunchedOftenGetsAGraph) {
 }
 
 /// Whether launches come quickly enough for a batch is up to the scheduler, so it tries until they have.
-TEST_IN_NEW_PROCESS(ATrainGoesInBatchesAndItsLastLaunchesNeedNoFlush) {
+TEST_ON_MOCK(ATrainGoesInBatchesAndItsLastLaunchesNeedNoFlush) {
   const ScopedVariable general("CLARO_GPU_TUNING", "0");
   {
     const Session session(CL_DEVICE_TYPE_GPU);
-    if (!is_mock()) return;
     const std::array kernels{session.kernel("kernel void k() {}", "k"), session.kernel("kernel void j() {}", "j")};
     for (int launches = 0, round = 0; round < 3 || cuda("cuMockCountGraphLaunches") == 0; ++round) {
       for (int step = 0; step < 101; ++step, ++launches) check(session.enqueue(kernels.at(step % 2), {{1}}));
@@ -84,9 +82,29 @@ TEST_IN_NEW_PROCESS(ATrainGoesInBatchesAndItsLastLaunchesNeedNoFlush) {
   while (cuda("cuMockCountGraphs") != 0 || cuda("cuMockCountLibraries") != 0) sched_yield();
 }
 
-TEST_IN_NEW_PROCESS(ATrainKeepsItsOrderAmongOtherCommands) {
+/// Or nothing would end, and no buffer be freed, until the GPU is idle.
+TEST_ON_MOCK(HeldLaunchesAmongOtherCommandsGetMarks) {
+  const ScopedVariable general("CLARO_GPU_TUNING", "0");
   const Session session(CL_DEVICE_TYPE_GPU);
-  if (is_mock()) return;
+  const auto word = session.buffer<cl_uint>(1);
+  const Kernel empty = session.kernel("kernel void k() {}", "k");
+  const auto fill = [&] {
+    const cl_uint zero = 0;
+    check(clEnqueueFillBuffer(session.queue(), word, &zero, sizeof zero, 0, sizeof zero, 0, nullptr, nullptr));
+  };
+  for (int parity = 0; parity < 2; ++parity) {
+    fill();
+    for (int step = 0; step < 1000; ++step) {
+      fill();
+      check(session.enqueue(empty, {{1}}));
+    }
+  }
+  std::ignore = session.read(word);
+  EXPECT_LE(cuda("cuMockMostLaunchesBetweenEvents"), 64);
+}
+
+TEST_ON_REAL_GPU(ATrainKeepsItsOrderAmongOtherCommands) {
+  const Session session(CL_DEVICE_TYPE_GPU);
   const auto words = session.buffer<cl_uint>(64), copy = session.buffer<cl_uint>(64);
   const std::array kernels{
       session.kernel("kernel void k(global uint* v, uint n) { v[get_global_id(0)] = v[get_global_id(0)] * 3 + n; }",

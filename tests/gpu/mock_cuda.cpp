@@ -44,7 +44,7 @@ struct State {
   size_t used = 0, private_bytes = 1024;
   std::atomic<Result> fault = kOk;
   std::atomic<int> unfinished = 0, libraries = 0, graphs = 0, graph_launches = 0, lone_graph_launches = 0, launches = 0,
-                   tuned_launches = 0;
+                   tuned_launches = 0, launches_at_event = 0, most_launches_between_events = 0;
   std::atomic<bool> is_capturing = false, is_capture_spoilt = false, is_gated = false, is_gate_open = false;
   ContextTag primary;
 
@@ -288,6 +288,8 @@ Result cuStreamWaitEvent(StreamHandle stream, EventHandle event, unsigned) {
 Result cuEventCreate(EventHandle* event, unsigned) { return give(event, new EventTag); }
 Result cuEventRecord(EventHandle event, StreamHandle stream) {
   const Result result = stream->add([=] { event->time = std::chrono::steady_clock::now(); });
+  const int since = state.launches - state.launches_at_event.exchange(state.launches);
+  state.most_launches_between_events = std::max(state.most_launches_between_events.load(), since);
   event->stream = stream;
   event->position = stream->added;
   return result;
@@ -352,7 +354,6 @@ Result cuMemsetD32Async(Address to, unsigned value, size_t count, StreamHandle s
   return set(to, value, count, stream);
 }
 
-/// It takes only machine code, because CUDA's assembler is not safe in a process that may exit.
 /// As the real driver's, it is made when the library is loaded, and destroyed among the exit handlers.
 static struct LoadingLock {
   LoadingLock() noexcept { pthread_mutex_init(&mutex, nullptr); }
@@ -362,6 +363,7 @@ static struct LoadingLock {
   pthread_mutex_t mutex{};
 } loading;
 
+/// It takes only machine code, because CUDA's assembler is not safe in a process that may exit.
 Result cuLibraryLoadData(LibraryHandle* library, const char* code, JitOption*, void**, unsigned, void*, void**,
                          unsigned) {
   if (!std::string_view(code).starts_with("assembled") || pthread_mutex_lock(&loading.mutex) != 0) return kInvalid;
@@ -470,6 +472,7 @@ int cuMockCountGraphs() { return state.graphs; }
 int cuMockCountGraphLaunches() { return state.graph_launches; }
 int cuMockCountLoneGraphLaunches() { return state.lone_graph_launches; }
 int cuMockCountLaunches() { return state.launches; }
+int cuMockMostLaunchesBetweenEvents() { return state.most_launches_between_events; }
 int cuMockCountTunedLaunches() { return state.tuned_launches; }
 }
 // NOLINTEND(readability-identifier-naming)

@@ -12,9 +12,8 @@ namespace {
 
 using testing::HasSubstr;
 
-TEST_IN_NEW_PROCESS(AReplayIsOneGraphForEachRunOfStepsThatFitOne) {
+TEST_ON_MOCK(AReplayIsOneGraphForEachRunOfStepsThatFitOne) {
   const Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;
   {
     const auto words = session.buffer<cl_uint>(4), more = session.buffer<cl_uint>(4);
     const Kernel empty = session.kernel("kernel void k() {}", "k");
@@ -35,10 +34,9 @@ TEST_IN_NEW_PROCESS(AReplayIsOneGraphForEachRunOfStepsThatFitOne) {
 }
 
 /// The mock's kernels are equally fast, so either code may win.
-TEST_IN_NEW_PROCESS(ReplaysAloneBringAKernelToItsTrialAndThenReturnToAGraph) {
+TEST_ON_MOCK(ReplaysAloneBringAKernelToItsTrialAndThenReturnToAGraph) {
   const ScopedVariable no_cache("CLARO_CACHE_MIB", "0"), log("CLARO_LOG_TUNING", "1");
   const Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;
   const auto words = session.buffer<cl_uint>(64);
   const Kernel kernel =
       session.kernel("kernel void k(global uint* v) { for (uint i = 0; i < v[0]; ++i) ++v[i + 1]; }", "k");
@@ -78,9 +76,8 @@ TEST_IN_NEW_PROCESS(AGraphRunsTunedCode) {
     EXPECT_THAT(results, testing::Each(3));
 }
 
-TEST_IN_NEW_PROCESS(AFaultInAReplayNamesItsKernels) {
+TEST_ON_MOCK(AFaultInAReplayNamesItsKernels) {
   Session session(CL_DEVICE_TYPE_GPU);
-  if (!is_mock()) return;
   const Kernel faulty = session.kernel("kernel void faulty() {}", "faulty");
   const CommandBuffer commands(session.queue());
   commands.fill(session.buffer<cl_uint>(4), 7);

@@ -64,7 +64,7 @@ uint64_t hint(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
   const bool has_barrier = any_instruction(loop, is_barrier);
   const uint64_t limit = any_instruction(loop, walks) ? kMaxForPrivateArrays : has_barrier ? 0 : kMaxForAnyLoop;
   if (unrolled > 0 && unrolled <= limit) {
-    mark(loop, "llvm.loop.unroll.full");
+    hint_full_unrolling(loop);
     return unrolled;
   }
   if (has_barrier) mark(loop, "llvm.loop.unroll.disable");
@@ -72,6 +72,8 @@ uint64_t hint(Loop& loop, const LoopInfo& loops, ScalarEvolution& evolution) {
 }
 
 }  // namespace
+
+void hint_full_unrolling(Loop& loop) { mark(loop, "llvm.loop.unroll.full"); }
 
 void hint_unrolling(Function& function, FunctionAnalysisManager& analyses) {
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(function);

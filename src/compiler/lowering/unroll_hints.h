@@ -15,6 +15,8 @@ namespace claro::compiler {
 /// loop-unroll-full.
 void hint_unrolling(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
+void hint_full_unrolling(llvm::Loop& loop);
+
 /// A GPU runs instructions in order, so the loads of a short loop overlap only if it is unrolled. Marks the innermost
 /// loops that have no hint yet.
 void hint_partial_unrolling(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);

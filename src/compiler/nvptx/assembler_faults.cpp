@@ -8,7 +8,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Transforms/Scalar/Scalarizer.h>
 
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 #include "compiler/nvptx/write_ptx.h"
 #include "support/text.h"
 

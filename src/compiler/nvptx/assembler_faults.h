@@ -9,7 +9,7 @@
 namespace claro::compiler::nvptx {
 
 /// It may drop the constant of a packed 16-bit addition, so a function with arithmetic on vectors of short integers
-/// does all its arithmetic on scalars. Order: last.
+/// does all its arithmetic on scalars. Order: after LLVM's last simplification.
 void avoid_packed_integers(llvm::Function& function, llvm::FunctionAnalysisManager& analyses);
 
 /// It takes a warp's lanes to leave a waiting loop together, though they leave a lock one at a time. So it treats what

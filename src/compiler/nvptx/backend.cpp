@@ -26,18 +26,22 @@
 #include "compiler/lowering/subnormals.h"
 #include "compiler/lowering/unroll_hints.h"
 #include "compiler/nvptx/active_lanes.h"
+#include "compiler/nvptx/address_spaces.h"
+#include "compiler/nvptx/aliasing.h"
 #include "compiler/nvptx/arguments_in_place.h"
 #include "compiler/nvptx/assembler_faults.h"
-#include "compiler/nvptx/barrier_loops.h"
+#include "compiler/nvptx/atomic_scopes.h"
 #include "compiler/nvptx/coarsening.h"
+#include "compiler/nvptx/conversions.h"
 #include "compiler/nvptx/entry.h"
 #include "compiler/nvptx/float_atomics.h"
+#include "compiler/nvptx/inline_ptx.h"
 #include "compiler/nvptx/instructions.h"
 #include "compiler/nvptx/integer_units.h"
 #include "compiler/nvptx/loads_in_flight.h"
-#include "compiler/nvptx/memory.h"
 #include "compiler/nvptx/recursion.h"
 #include "compiler/nvptx/shared_addresses.h"
+#include "compiler/nvptx/short_loops.h"
 #include "compiler/nvptx/wide_copies.h"
 #include "compiler/nvptx/write_ptx.h"
 #include "compiler/vectorizer/canonical_form.h"
@@ -68,8 +72,8 @@ constexpr StringLiteral kUnrollRemainders = "function(loop-unroll<O2>,early-cse<
 constexpr StringLiteral kFinish =
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-arguments,claro-gpu-copies,"
     "infer-alignment,infer-address-spaces,"
-    "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,claro-gpu-"
-    "local-addresses,dce)";
+    "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,"
+    "claro-gpu-local-addresses,dce)";
 
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.
 constexpr StringLiteral kAvoidFaults = "function(claro-gpu-reducible),claro-gpu-late-lanes";
@@ -191,6 +195,7 @@ NativeResult compile_for_gpu(std::unique_ptr<Module> module, const abi::KernelIn
   module->setDataLayout(machine->createDataLayout());
   renumber_address_spaces(*module);
   lower_primitives(*module);
+  restore_register_classes(*module);
   keep_within_size_budget(*module->getFunction(kernel.name), kSizeBudget);
   mark_for_inlining(*module, kernel);
   verify(*module, "retargeting");
@@ -277,6 +282,7 @@ void register_gpu_passes(PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-gpu-unroll-hints",
                                 [](Function& function, FunctionAnalysisManager& analyses) {
                                   unroll_barrier_loops(function, analyses);
+                                  unroll_triangular_nests(function, analyses);
                                   hint_unrolling(function, analyses);
                                   unroll_for_loads_in_flight(function, analyses);
                                   hint_partial_unrolling(function, analyses);

@@ -7,7 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/common/has_loops.h"
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 #include "support/arithmetic.h"
 
 namespace claro::compiler::nvptx {

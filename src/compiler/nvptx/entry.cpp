@@ -11,8 +11,7 @@
 
 #include "abi/primitives.h"
 #include "compiler/common/ir.h"
-#include "compiler/lowering/local_layout.h"
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
@@ -243,51 +242,6 @@ Function& declare_entry(Function& kernel, const EntryPlan& plan) {
 }
 
 }  // namespace
-
-SharedLayout::SharedLayout(Module& module) : module_(module) {
-  SmallVector<GlobalVariable*> variables;
-  for (GlobalVariable& variable : module.globals()) {
-    if (variable.getAddressSpace() != kShared) continue;
-    variables.push_back(&variable);
-    // It takes no more room this way.
-    if (isAligned(kWidestAccess, variable.getDataLayout().getTypeAllocSize(variable.getValueType())))
-      variable.setAlignment(std::max(kWidestAccess, variable.getAlign().valueOrOne()));
-  }
-  const LocalLayout layout = lay_out_local_variables(variables);
-  for (const auto [variable, offset] : zip(variables, layout.offsets)) {
-    variable->setInitializer(nullptr);
-    variable->setLinkage(GlobalValue::ExternalLinkage);
-    variable->setName("local." + variable->getName());
-    offsets_[variable->getName()] = offset;
-  }
-}
-
-GlobalVariable* SharedLayout::declare(const Twine& name) {
-  auto* variable =
-      new GlobalVariable(module_, ArrayType::get(Type::getInt8Ty(module_.getContext()), 0), false,
-                         GlobalValue::ExternalLinkage, nullptr, name, nullptr, GlobalValue::NotThreadLocal, kShared);
-  variable->setAlignment(Align(abi::kMaxAlignment));
-  return variable;
-}
-
-Constant* SharedLayout::new_base() {
-  GlobalVariable* base = declare("local.argument");
-  offsets_[base->getName()] = 0;
-  return base;
-}
-
-void SharedLayout::place() {
-  if (!is_used()) return;
-  GlobalVariable* block = declare("$local_memory");
-  Type* index = Type::getInt64Ty(module_.getContext());
-  for (const auto& [name, offset] : offsets_) {
-    GlobalVariable* variable = module_.getNamedGlobal(name);
-    if (!variable) continue;
-    variable->replaceAllUsesWith(ConstantExpr::getGetElementPtr(Type::getInt8Ty(module_.getContext()), block,
-                                                                ConstantInt::get(index, abi::kGpuLocalStart + offset)));
-    variable->eraseFromParent();
-  }
-}
 
 Function& make_entry(Function& kernel, const EntryPlan& plan, SharedLayout& shared) {
   Function& entry = declare_entry(kernel, plan);

@@ -6,7 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/lowering/subnormals.h"
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 
 namespace claro::compiler::nvptx {
 namespace {

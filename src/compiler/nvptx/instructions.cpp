@@ -1,15 +1,9 @@
 #include "compiler/nvptx/instructions.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
-#include <llvm/IR/PatternMatch.h>
-#include <llvm/Support/KnownBits.h>
 
 #include "abi/gpu_kernel.h"
 #include "compiler/common/ir.h"
@@ -86,31 +80,6 @@ void lower_group_operations(Module& module) {
   });
 }
 
-/// The front end has turned every register class into `r`.
-char register_class(const Type& type, const DataLayout& layout) {
-  if (type.isIntegerTy(1)) return 'b';
-  const uint64_t bits = layout.getTypeSizeInBits(const_cast<Type*>(&type));
-  return bits <= 16 ? 'h' : bits <= 32 ? 'r' : 'l';
-}
-
-void restore_register_classes(CallInst& call) {
-  const auto& old = cast<InlineAsm>(*call.getCalledOperand());
-  const ArrayRef<Type*> results = call.getType()->isStructTy() ? call.getType()->subtypes() : ArrayRef<Type*>();
-  unsigned result = 0, argument = 0;
-  std::vector<std::string> constraints;
-  for (const StringRef text : split(old.getConstraintString(), ',')) {
-    std::string& constraint = constraints.emplace_back(text);
-    if (text.empty() || text.starts_with('~')) continue;
-    const bool is_result = text.starts_with('=') && !text.contains('*');
-    const Type* type = !is_result        ? call.getArgOperand(argument++)->getType()
-                       : results.empty() ? call.getType()
-                                         : results[result++];
-    replace(constraint, 'r', register_class(*type, call.getDataLayout()));
-  }
-  call.setCalledOperand(
-      InlineAsm::get(call.getFunctionType(), old.getAsmString(), join(constraints, ","), old.hasSideEffects()));
-}
-
 Value* approximate_quotient(IRBuilder<>& builder, Intrinsic::ID form, Value* dividend, Value* divisor) {
   const auto* vector = dyn_cast<FixedVectorType>(dividend->getType());
   if (!vector) return builder.CreateIntrinsic(form, {dividend, divisor});
@@ -122,36 +91,6 @@ Value* approximate_quotient(IRBuilder<>& builder, Intrinsic::ID form, Value* div
                                                          builder.CreateExtractElement(divisor, lane)),
                                     lane);
   return quotient;
-}
-
-/// `high`, whose low two bytes are zero, with the `bits` of `integer` there. A byte of a word takes one instruction.
-Value* with_low_bits(IRBuilder<>& builder, uint32_t high, Value* integer, unsigned bits) {
-  using namespace PatternMatch;
-  Value* word = integer;
-  uint64_t shift = 0, lane = 0;
-  if (bits == 8 && !match(word, m_And(m_Value(word), m_SpecificInt(0xff))) && !match(word, m_Trunc(m_Value(word))))
-    word = integer;
-  if (Value* whole = nullptr; match(word, m_LShr(m_Value(whole), m_ConstantInt(shift)))) {
-    word = whole;
-  } else if (match(word, m_ExtractElt(m_Value(whole), m_ConstantInt(lane))) &&
-             whole->getType() == FixedVectorType::get(builder.getInt8Ty(), 4)) {
-    word = builder.CreateBitCast(whole, builder.getInt32Ty());
-    shift = 8 * lane;
-  }
-  if (bits != 8 || shift % 8 != 0 || shift > 24 || !word->getType()->isIntegerTy(32))
-    return builder.CreateOr(builder.CreateZExtOrTrunc(integer, builder.getInt32Ty()), high);
-  return builder.CreateIntrinsic(Intrinsic::nvvm_prmt,
-                                 {builder.getInt32(high), word, builder.getInt32(0x3214 + shift / 8)});
-}
-
-Value* to_integer(IRBuilder<>& builder, Value* real, Type* type, bool is_signed) {
-  using namespace Intrinsic;
-  constexpr ID kByWidth[2][2][2] = {{{nvvm_f2ui_rz, nvvm_f2i_rz}, {nvvm_f2ull_rz, nvvm_f2ll_rz}},
-                                    {{nvvm_d2ui_rz, nvvm_d2i_rz}, {nvvm_d2ull_rz, nvvm_d2ll_rz}}};
-  if (real->getType()->isHalfTy()) real = builder.CreateFPExt(real, builder.getFloatTy());
-  const unsigned bits = type->getIntegerBitWidth();
-  const ID form = kByWidth[real->getType()->isDoubleTy()][bits > 32][is_signed || bits < 32];
-  return builder.CreateTrunc(builder.CreateIntrinsic(form, {real}), type);
 }
 
 }  // namespace
@@ -166,25 +105,6 @@ void use_native_functions(Module& module) {
       auto* call = dyn_cast<CallInst>(user);
       if (call && may_be_native(*call, name))
         call->setCalledFunction(&declare_builtin(module, symbol, *builtin->getFunctionType()));
-    }
-  }
-}
-
-void label_inline_ptx(Module& module) {
-  for (Function& function : module) {
-    for (Instruction& instruction : instructions(function)) {
-      auto* call = dyn_cast<CallInst>(&instruction);
-      const DILocation* place = instruction.getDebugLoc();
-      if (!call || !call->isInlineAsm() || !place) continue;
-      const auto& old = cast<InlineAsm>(*call->getCalledOperand());
-      // The assembler takes only ASCII, and LLVM reads a dollar as an operand.
-      std::string file = place->getFilename().str();
-      std::ranges::replace_if(file, [](char c) { return !isPrint(c) || c == '$'; }, '?');
-      const std::string text = (Twine(abi::kPtxSourceLabel) + file + ":" + Twine(place->getLine()) + ":" +
-                                Twine(place->getColumn()) + "\n\t" + old.getAsmString())
-                                   .str();
-      call->setCalledOperand(
-          InlineAsm::get(call->getFunctionType(), text, old.getConstraintString(), old.hasSideEffects()));
     }
   }
 }
@@ -205,10 +125,6 @@ void lower_primitives(Module& module) {
   lower_to(primitive::kIsLocal, Intrinsic::nvvm_isspacep_shared);
   lower_to(primitive::kIsPrivate, Intrinsic::nvvm_isspacep_local);
   for (const auto& [name, id] : kEstimates) lower_to(Twine(primitive::kEstimate) + name, id);
-
-  for (Function& function : module)
-    for (Instruction& instruction : instructions(function))
-      if (auto* call = dyn_cast<CallInst>(&instruction); call && call->isInlineAsm()) restore_register_classes(*call);
 }
 
 void approximate_divisions(Function& function) {
@@ -226,48 +142,6 @@ void approximate_divisions(Function& function) {
     for (const Use& operand : call->args())
       if (!isa<Constant>(operand))
         call->addParamAttr(operand.getOperandNo(), Attribute::get(function.getContext(), kVariableOperand));
-  }
-}
-
-void define_conversions(Function& function) {
-  for (Instruction& conversion : make_early_inc_range(instructions(function))) {
-    if (!isa<FPToSIInst, FPToUIInst>(conversion)) continue;
-    IRBuilder<> builder(&conversion);
-    Value *source = conversion.getOperand(0), *result = PoisonValue::get(conversion.getType());
-    const auto convert = [&](Value* real) {
-      return to_integer(builder, real, conversion.getType()->getScalarType(), isa<FPToSIInst>(conversion));
-    };
-    const auto* vector = dyn_cast<FixedVectorType>(conversion.getType());
-    for (unsigned i = 0; vector && i < vector->getNumElements(); ++i)
-      result = builder.CreateInsertElement(result, convert(builder.CreateExtractElement(source, i)), i);
-    conversion.replaceAllUsesWith(vector ? result : convert(source));
-    conversion.eraseFromParent();
-  }
-}
-
-void convert_short_integers(Function& function) {
-  using namespace PatternMatch;
-  constexpr float kShifter = 0x1p23f;
-  for (Instruction& conversion : make_early_inc_range(instructions(function))) {
-    if (!isa<UIToFPInst>(conversion) || !conversion.getType()->isFloatTy()) continue;
-    Value* integer = conversion.getOperand(0);
-    const unsigned bits = computeKnownBits(integer, function.getDataLayout()).countMaxActiveBits();
-    if (bits < 8 || bits > 16) continue;
-    IRBuilder<> builder(&conversion);
-    Value* shifted = with_low_bits(builder, bit_cast<uint32_t>(kShifter), integer, bits);
-    Type* type = conversion.getType();
-    shifted = builder.CreateBitCast(shifted, type);
-    // A product with a constant takes the subtraction along, and still rounds only once.
-    for (User* user : conversion.users()) {
-      const APFloat* factor = nullptr;
-      if (!match(user, m_FMul(m_Value(), m_APFloat(factor)))) continue;
-      const APFloat offset = *factor * APFloat(-kShifter);
-      if (offset.isNormal() && offset.isNegative())
-        user->replaceAllUsesWith(
-            builder.CreateFMA(shifted, ConstantFP::get(type, *factor), ConstantFP::get(type, offset)));
-    }
-    conversion.replaceAllUsesWith(builder.CreateFSub(shifted, ConstantFP::get(type, kShifter)));
-    conversion.eraseFromParent();
   }
 }
 

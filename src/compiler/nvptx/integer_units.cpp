@@ -68,38 +68,38 @@ struct Sum {
 };
 
 /// Instructions of one block.
-struct Load {
+struct UnitUse {
   unsigned logic = 0, multiply = 0, others = 0;
 
   [[nodiscard]] unsigned cycles() const { return std::max({2 * logic, 2 * multiply, logic + multiply + others}); }
 };
 
-Load load_of(BasicBlock& block, SmallVectorImpl<Sum>& sums) {
-  Load load;
+UnitUse use_of(BasicBlock& block, SmallVectorImpl<Sum>& sums) {
+  UnitUse use;
   for (Instruction& instruction : block) {
     const unsigned words = divide_up(instruction.getType()->getScalarSizeInBits(), 32U);
     if (is_inner(instruction, is_addition) || is_inner(instruction, is_logic) || isa<PHINode, CastInst>(instruction))
       continue;
     if (is_addition(instruction)) {
-      load.logic += sums.emplace_back(instruction).double_additions();
-      load.multiply += sums.back().single_additions();
+      use.logic += sums.emplace_back(instruction).double_additions();
+      use.multiply += sums.back().single_additions();
     } else if (is_logic(instruction)) {
       // One instruction computes any function of three values.
       SmallVector<Value*> leaves;
       add_leaves(instruction, is_logic, leaves);
       SmallPtrSet<Value*, 8> inputs(from_range, leaves);
       inputs.remove_if([](Value* input) { return match(input, m_AllOnes()); });
-      load.logic += words * std::max<unsigned>(inputs.size() / 2, 1);
+      use.logic += words * std::max<unsigned>(inputs.size() / 2, 1);
     } else if (is_shift(instruction) || isa<ICmpInst, SelectInst, MinMaxIntrinsic>(instruction) ||
                is_contained({Instruction::Add, Instruction::Sub}, instruction.getOpcode())) {
-      load.logic += words;
+      use.logic += words;
     } else if (instruction.getOpcode() == Instruction::Mul) {
-      load.multiply += words * words;
+      use.multiply += words * words;
     } else {
-      ++load.others;
+      ++use.others;
     }
   }
-  return load;
+  return use;
 }
 
 /// An index is better left in view, since its constant part can go into an address.
@@ -141,16 +141,16 @@ void balance_integer_units(Function& function, function_ref<Value*()> load_one) 
   Value* one = nullptr;
   for (BasicBlock& block : function) {
     SmallVector<Sum, 0> sums;
-    Load load = load_of(block, sums);
-    if (load.cycles() < kFewestCycles) continue;
+    UnitUse use = use_of(block, sums);
+    if (use.cycles() < kFewestCycles) continue;
     // Both units must have work all along the block, so the sums that move are spread evenly over it.
     llvm::erase_if(sums, [](const Sum& sum) { return sum.double_additions() == 0 || may_be_index(sum); });
     uint64_t movable = 0, wanted = 0;
     for (const Sum& sum : sums) movable += sum.double_additions();
     for (; wanted < movable; ++wanted) {
-      const Load next{load.logic - 1, load.multiply + 2, load.others};
-      if (next.cycles() >= load.cycles()) break;
-      load = next;
+      const UnitUse next{use.logic - 1, use.multiply + 2, use.others};
+      if (next.cycles() >= use.cycles()) break;
+      use = next;
     }
     // From the last, since a sum may be a term of later ones.
     uint64_t seen = 0, moved = 0;

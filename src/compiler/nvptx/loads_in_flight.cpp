@@ -5,7 +5,7 @@
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "compiler/lowering/unroll_hints.h"
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 #include "support/arithmetic.h"
 
 namespace claro::compiler::nvptx {

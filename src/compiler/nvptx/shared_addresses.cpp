@@ -6,7 +6,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 
 namespace claro::compiler::nvptx {
 namespace {
@@ -21,9 +21,9 @@ struct Access {
   int64_t constant;
 };
 /// By their variable and the rest of their offset.
-using Families = MapVector<std::pair<Value*, const SCEV*>, SmallVector<Access>>;
+using AccessesByBase = MapVector<std::pair<Value*, const SCEV*>, SmallVector<Access>>;
 
-void add_to_family(Instruction& access, ScalarEvolution& evolution, Families& families) {
+void add_by_base(Instruction& access, ScalarEvolution& evolution, AccessesByBase& by_base) {
   Value* pointer = getLoadStorePointerOperand(&access);
   if (!pointer || pointer->getType()->getPointerAddressSpace() != kShared) return;
   const SCEV* address = evolution.getSCEV(pointer);
@@ -35,7 +35,7 @@ void add_to_family(Instruction& access, ScalarEvolution& evolution, Families& fa
   if (isa<SCEVConstant>(offset) || evolution.containsAddRecurrence(offset)) return;
   const auto* constant = isa<SCEVAddExpr>(offset) ? dyn_cast<SCEVConstant>(offset->operands().front()) : nullptr;
   if (constant && !constant->getAPInt().isSignedIntN(kConstantBits)) return;
-  families[{base->getValue(), constant ? evolution.getMinusSCEV(offset, constant) : offset}].push_back(
+  by_base[{base->getValue(), constant ? evolution.getMinusSCEV(offset, constant) : offset}].push_back(
       {&access, constant ? constant->getAPInt().getSExtValue() : 0});
 }
 
@@ -44,13 +44,13 @@ void add_to_family(Instruction& access, ScalarEvolution& evolution, Families& fa
 void share_local_addresses(Function& function, FunctionAnalysisManager& analyses) {
   ScalarEvolution& evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   const DominatorTree& dominators = analyses.getResult<DominatorTreeAnalysis>(function);
-  Families families;
+  AccessesByBase by_base;
   for (BasicBlock& block : function)
     if (dominators.isReachableFromEntry(&block))
-      for (Instruction& instruction : block) add_to_family(instruction, evolution, families);
+      for (Instruction& instruction : block) add_by_base(instruction, evolution, by_base);
 
   SCEVExpander expander(evolution, "local", /*PreserveLCSSA=*/false);
-  for (const auto& [key, accesses] : families) {
+  for (const auto& [key, accesses] : by_base) {
     const auto [variable, rest] = key;
     if (all_of(accesses, [&](const Access& each) { return each.constant == accesses.front().constant; })) continue;
     Instruction* first = accesses.front().instruction;

@@ -7,7 +7,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
-#include "compiler/nvptx/memory.h"
+#include "compiler/nvptx/address_spaces.h"
 
 namespace claro::compiler::nvptx {
 namespace {

@@ -12,19 +12,17 @@ namespace claro::cuda {
 /// ends hardly later than it could and a long one costs hardly any processor time.
 class Backoff {
  public:
-  /// For a thread that has nothing else to do.
-  static constexpr std::chrono::milliseconds kPatientSpin{4};
+  /// The usual `spin` is for a thread that has nothing else to do.
+  explicit Backoff(Clock::duration spin = std::chrono::milliseconds(4)) : spin_(spin) {}
 
-  explicit Backoff(Clock::duration spin = kPatientSpin) : spin_(spin) {}
-
-  /// A change of `bell` from `seen` ends a sleep.
-  void pause(const FutexWord& bell = FutexWord{}, int32_t seen = 0) {
+  /// A change of `wakeups` from `seen` ends a sleep.
+  void pause(const FutexWord& wakeups = FutexWord{}, int32_t seen = 0) {
     using namespace std::chrono_literals;
     constexpr int kShare = 128;
     constexpr Clock::duration kSelfishSpin = 50us, kShortestNap = 10us, kLongestNap = 2ms;
     const Clock::duration elapsed = Clock::now() - start_;
     if (elapsed >= spin_)
-      futex_wait(bell, seen, std::clamp(elapsed / kShare, kShortestNap, kLongestNap));
+      futex_wait(wakeups, seen, std::clamp(elapsed / kShare, kShortestNap, kLongestNap));
     else if (elapsed >= kSelfishSpin)
       sched_yield();
     else

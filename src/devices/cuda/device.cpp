@@ -5,7 +5,7 @@
 #include "abi/feature_table.h"
 #include "abi/targets.h"
 #include "devices/cuda/kernel.h"
-#include "devices/cuda/stream.h"
+#include "devices/cuda/streams.h"
 #include "runtime/printf_output.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -79,16 +79,16 @@ class Device final : public runtime::Device {
   explicit Device(const Gpu& gpu)
       : runtime::Device(CL_DEVICE_TYPE_GPU, limits_of(gpu), std::string(target_for(gpu)), abi::kGpuFeatures),
         description_(description_of(gpu)),
-        machine_(*this, gpu.ordinal()) {}
+        parts_(*this, gpu.ordinal()) {}
 
   [[nodiscard]] const runtime::DeviceDescription& description() const override { return description_; }
-  [[nodiscard]] bool is_available() const override { return machine_.gpu.is_usable(); }
+  [[nodiscard]] bool is_available() const override { return parts_.gpu.is_usable(); }
 
   std::unique_ptr<runtime::Allocation> allocate(const runtime::AllocationRequest& request) override {
-    return machine_.memory.allocate(request);
+    return parts_.memory.allocate(request);
   }
   std::unique_ptr<runtime::DeviceKernel> make_kernel(runtime::Module& module, const abi::KernelInfo& info) override {
-    return std::make_unique<Kernel>(*this, machine_.gpu, module, info);
+    return std::make_unique<Kernel>(*this, parts_.gpu, module, info);
   }
 
   std::unique_ptr<runtime::QueueState> open_queue() override { return streams_.lease(); }
@@ -102,13 +102,13 @@ class Device final : public runtime::Device {
     streams_.flush();
     streams_.finish_if_exiting();
   }
-  void watch(const runtime::Command& command) noexcept override { Streams::of(command).hurry(); }
+  void watch(const runtime::Command& command) noexcept override { Streams::of(command).watch(); }
   bool assist(runtime::Command& command) noexcept override { return Streams::of(command).assist(command); }
 
  private:
   runtime::DeviceDescription description_;
-  Machine machine_;
-  Streams streams_{machine_};
+  DeviceParts parts_;
+  Streams streams_{parts_};
 };
 
 Survey take_survey() {

@@ -14,8 +14,6 @@
 
 namespace claro::cuda {
 
-class Gpu;
-
 struct ReturnEvent {
   std::vector<EventHandle>* pool = nullptr;
   SpinLock* lock = nullptr;

@@ -13,6 +13,11 @@ constexpr uint64_t kPoolReserve = 512 * kMiB;
 
 struct NoRoom {};
 
+void check_allocation(const Gpu& gpu, Result result) {
+  if (result == Result::out_of_memory) throw NoRoom();
+  gpu.check(result, "allocating shared memory");
+}
+
 /// Bytes that the GPU addresses. On its own it stands for shared memory that something else owns.
 class OnGpu : public runtime::Allocation {
  public:
@@ -103,9 +108,7 @@ class AddressedMemory final : public DeviceMemory {
 class MirroredMemory final : public OnGpu {
  public:
   MirroredMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr), bytes_(round_up(bytes, kPageBytes)) {
-    const Result result = cu.MemAlloc(&block_, bytes_ + kPageBytes);
-    if (result == Result::out_of_memory) throw NoRoom();
-    memory.gpu.check(result, "allocating shared memory");
+    check_allocation(memory.gpu, cu.MemAlloc(&block_, bytes_ + kPageBytes));
     address_ = round_up(block_, kPageBytes);
     if (map_host_pages(PROT_READ | PROT_WRITE)) return;
     cu.MemFree(block_);
@@ -133,9 +136,7 @@ class PinnedMemory final : public OnGpu {
  public:
   PinnedMemory(Memory& memory, size_t bytes) : OnGpu(memory, nullptr), bytes_(bytes) {
     void* start = nullptr;
-    const Result result = cu.MemHostAlloc(&start, bytes, kHostPortable | kHostMapped);
-    if (result == Result::out_of_memory) throw NoRoom();
-    memory.gpu.check(result, "allocating shared memory");
+    check_allocation(memory.gpu, cu.MemHostAlloc(&start, bytes, kHostPortable | kHostMapped));
     address_ = reinterpret_cast<uint64_t>(start);
   }
   ~PinnedMemory() override {
@@ -158,9 +159,7 @@ class ManagedMemory final : public OnGpu {
     // Those that are in the host's memory for now do not show in `free`.
     if (bytes > free || memory.managed_bytes + bytes > total) throw NoRoom();
     Address start = 0;
-    const Result result = cu.MemAllocManaged(&start, bytes, kManagedForAll);
-    if (result == Result::out_of_memory) throw NoRoom();
-    memory.gpu.check(result, "allocating shared memory");
+    check_allocation(memory.gpu, cu.MemAllocManaged(&start, bytes, kManagedForAll));
     address_ = start;
     memory.managed_bytes += bytes;
   }

@@ -25,7 +25,7 @@ Side Performer::side_of(const runtime::MemoryBox& place, const runtime::Context&
   if (!place.buffer && !place.on_device)
     return host_side(place.host + place.offset, place.row_pitch, place.slice_pitch, context);
   const uint64_t start =
-      place.buffer ? place.buffer->address_on(machine_.device) : reinterpret_cast<uint64_t>(place.host);
+      place.buffer ? place.buffer->address_on(parts_.device) : reinterpret_cast<uint64_t>(place.host);
   return {start + place.offset, false, place.row_pitch, place.slice_pitch};
 }
 
@@ -42,7 +42,7 @@ std::optional<Performer::Transfer> Performer::transfer_of(const runtime::Work& w
   if (const auto* map = std::get_if<runtime::Map>(&work); map && map->mapping.needs_contents())
     return to_host(map->buffer, map->mapping, context);
   const auto* unmap = std::get_if<runtime::Unmap>(&work);
-  if (!unmap || unmap->mapping.device != &machine_.device ||
+  if (!unmap || unmap->mapping.device != &parts_.device ||
       !(unmap->mapping.may_write() || context.host_writes.has(unmap->mapping.pointer)))
     return std::nullopt;
   const Transfer back = to_host(unmap->buffer, unmap->mapping, context);
@@ -60,7 +60,7 @@ bool Performer::blocks(const runtime::Work& work, const runtime::Context& contex
     return !plan->parts() || std::ranges::any_of(*plan->parts(), [&](const ReplayPlan::Part& part) {
       return part.step && blocks(*part.step, context);
     });
-  const Gpu::Scope scope(machine_.gpu);
+  const Gpu::Scope scope(parts_.gpu);
   if (const auto* fill = std::get_if<runtime::Fill>(&work)) return side_of(fill->target, context).is_pageable;
   if (const auto transfer = transfer_of(work, context))
     return Transfers::blocks(transfer->from, transfer->to, transfer->region);
@@ -71,15 +71,15 @@ void Performer::gather_buffers(const runtime::Command& command) {
   try {
     runtime::gather_buffers(command);
   } catch (...) {
-    machine_.memory.clearing.precede(stream_, clearings_);  // or a buffer could be freed while it is being cleared
+    parts_.memory.clearing.precede(stream_, clearings_);  // or a buffer could be freed while it is being cleared
     throw;
   }
-  machine_.memory.clearing.precede(stream_, clearings_);
+  parts_.memory.clearing.precede(stream_, clearings_);
 }
 
 void Performer::get_ready(const runtime::Command& command, bool is_timed) {
   gather_buffers(command);
-  const Gpu::Scope scope(machine_.gpu);
+  const Gpu::Scope scope(parts_.gpu);
   const auto* launch = std::get_if<runtime::Launch>(&command.work);
   if (!launch) return;
   code_of(*launch).load();
@@ -92,17 +92,17 @@ void Performer::get_ready_to_time(const runtime::Launch& work) {
   code_of(work).prepare(stream_, work);
 }
 
-cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context) {
+Performer::Outcome Performer::perform(const runtime::Work& work, runtime::Context& context) {
   if (const auto* call = std::get_if<runtime::HostCall>(&work)) {
     {
-      const Gpu::Scope scope(machine_.gpu);
-      machine_.gpu.await(stream_);
+      const Gpu::Scope scope(parts_.gpu);
+      parts_.gpu.await(stream_);
     }
     call->function();
-    return 0;
+    return {.has_run = true};
   }
-  const Gpu::Scope scope(machine_.gpu);
-  if (const auto* launched = std::get_if<runtime::Launch>(&work)) return launch(*launched);
+  const Gpu::Scope scope(parts_.gpu);
+  if (const auto* launched = std::get_if<runtime::Launch>(&work)) return {.descendant_nanoseconds = launch(*launched)};
   if (ReplayPlan* plan = plan_of(work)) {
     replay(*plan, context);
   } else if (const auto* mapped = std::get_if<runtime::Map>(&work)) {
@@ -110,12 +110,13 @@ cl_ulong Performer::perform(const runtime::Work& work, runtime::Context& context
   } else if (const auto* unmapped = std::get_if<runtime::Unmap>(&work)) {
     unmap(*unmapped, context);
   } else if (const auto transfer = transfer_of(work, context)) {
-    machine_.transfers.copy(stream_, transfer->from, transfer->to, transfer->region);
+    parts_.transfers.copy(stream_, transfer->from, transfer->to, transfer->region);
+    return {.has_run = transfer->to.is_pageable && volume(transfer->region) > 0};
   } else if (const auto* fill = std::get_if<runtime::Fill>(&work)) {
-    machine_.transfers.fill(stream_, side_of(fill->target, context), fill->region,
-                            {fill->pattern.data(), fill->pattern_bytes});
+    parts_.transfers.fill(stream_, side_of(fill->target, context), fill->region,
+                          {fill->pattern.data(), fill->pattern_bytes});
   }
-  return 0;
+  return {};
 }
 
 bool Performer::add_to(Graph& graph, const runtime::Work& work, const runtime::Context& context) const {
@@ -131,14 +132,14 @@ bool Performer::add_to(Graph& graph, const runtime::Work& work, const runtime::C
 
 void Performer::replay(ReplayPlan& plan, runtime::Context& context) {
   const auto add = [&](Graph& graph, const runtime::Work& step) { return add_to(graph, step, context); };
-  for (const auto& [step, graph] : plan.build(machine_.gpu, add)) {
+  for (const auto& [step, graph] : plan.build(parts_.gpu, add)) {
     if (graph) {
       graph->launch(stream_);
     } else if (const auto* timed = std::get_if<runtime::Launch>(step); timed && timed->binding.is_timed) {
       get_ready_to_time(*timed);
-      Mark before = machine_.gpu.mark(stream_, /*timed=*/true);
+      Mark before = parts_.gpu.mark(stream_, /*timed=*/true);
       launch(*timed);
-      plan.note_times(*timed, std::move(before), machine_.gpu.mark(stream_, /*timed=*/true));
+      plan.note_times(*timed, std::move(before), parts_.gpu.mark(stream_, /*timed=*/true));
     } else {
       perform(*step, context);
     }
@@ -149,21 +150,21 @@ void Performer::map(const runtime::Map& work, runtime::Context& context) {
   const std::vector<runtime::Mapping> written = context.host_writes.note_map(work.mapping, work.buffer.get());
   if (!work.mapping.needs_contents()) return;
   const auto [from, to, region] = to_host(work.buffer, work.mapping, context);
-  if (written.empty()) return machine_.transfers.copy(stream_, from, to, region);
+  if (written.empty()) return parts_.transfers.copy(stream_, from, to, region);
   // A mapping has the same pitches on both sides.
   for (const runtime::ByteRange part : runtime::bytes_outside(work.mapping, written))
-    machine_.transfers.copy(stream_, from.from({part.begin, 0, 0}), to.from({part.begin, 0, 0}),
-                            {part.end - part.begin, 1, 1});
+    parts_.transfers.copy(stream_, from.from({part.begin, 0, 0}), to.from({part.begin, 0, 0}),
+                          {part.end - part.begin, 1, 1});
 }
 
 void Performer::unmap(const runtime::Unmap& work, runtime::Context& context) {
-  if (work.mapping.device != &machine_.device) return;
+  if (work.mapping.device != &parts_.device) return;
   std::vector<runtime::Mapping> written =
       context.host_writes.note_unmap(work.mapping.pointer, work.buffer.get(), work.is_last);
   if (work.mapping.may_write() && std::ranges::count(written, work.mapping) == 0) written.push_back(work.mapping);
   for (const runtime::Mapping& mapping : written) {
     const auto [on_device, on_host, region] = to_host(work.buffer, mapping, context);
-    machine_.transfers.copy(stream_, on_host, on_device, region);
+    parts_.transfers.copy(stream_, on_host, on_device, region);
   }
 }
 
@@ -171,19 +172,19 @@ cl_ulong Performer::launch(const runtime::Launch& work) {
   abi::GpuPiece addresses{.program_variables = work.program_variables};
   PrintfBuffers::Buffer printed;
   if (prints(work)) {
-    printed = machine_.printf_buffers.take(machine_.device);
+    printed = parts_.printf_buffers.take(parts_.device);
     addresses.printf_buffer = printed.memory->address();
-    machine_.transfers.copy(stream_, Side::pageable(&printed.empty), {addresses.printf_buffer},
-                            {sizeof printed.empty, 1, 1});
+    parts_.transfers.copy(stream_, Side::pageable(&printed.empty), {addresses.printf_buffer},
+                          {sizeof printed.empty, 1, 1});
   }
   FamilyOutcome family;
   if (work.nesting)
-    family = run_family(machine_, stream_, work, addresses);
+    family = run_family(parts_, stream_, work, addresses);
   else
     code_of(work).launch(stream_, work, addresses, bottleneck);
   if (printed.memory) {
     print(work, printed);
-    machine_.printf_buffers.give_back(std::move(printed));
+    parts_.printf_buffers.give_back(std::move(printed));
   }
   if (family.fault) throw runtime::DeviceError(family.fault);
   return family.descendant_nanoseconds;
@@ -192,11 +193,11 @@ cl_ulong Performer::launch(const runtime::Launch& work) {
 void Performer::print(const runtime::Launch& work, const PrintfBuffers::Buffer& buffer) {
   const uint64_t address = buffer.memory->address();
   abi::PrintfHeader header{};
-  machine_.transfers.copy(stream_, {address}, Side::pageable(&header), {sizeof header, 1, 1});
+  parts_.transfers.copy(stream_, {address}, Side::pageable(&header), {sizeof header, 1, 1});
   if (header.used == 0) return;
   std::vector<std::byte> records(sizeof header + std::min<uint64_t>(header.used, buffer.empty.capacity));
-  machine_.transfers.copy(stream_, {address}, Side::pageable(records.data()), {records.size(), 1, 1});
-  runtime::print_output(code_of(work).kernel.name, records, machine_.device.limits().printf_bytes);
+  parts_.transfers.copy(stream_, {address}, Side::pageable(records.data()), {records.size(), 1, 1});
+  runtime::print_output(code_of(work).kernel.name, records, parts_.device.limits().printf_bytes);
 }
 
 }  // namespace claro::cuda

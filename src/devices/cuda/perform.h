@@ -3,7 +3,7 @@
 // Puts a command's work in a CUDA stream.
 
 #include "devices/cuda/code.h"
-#include "devices/cuda/machine.h"
+#include "devices/cuda/device_parts.h"
 #include "devices/cuda/replay.h"
 #include "runtime/event.h"
 
@@ -17,16 +17,20 @@ inline ReplayPlan* plan_of(const runtime::Work& work) {
 
 class Performer {
  public:
-  Performer(Machine& machine, StreamHandle stream) : machine_(machine), stream_(stream) {}
+  Performer(DeviceParts& parts, StreamHandle stream) : parts_(parts), stream_(stream) {}
 
   /// Whether `perform` would wait for the GPU, so that a thread must attend to the command.
   [[nodiscard]] bool blocks(const runtime::Command& command) const;
 
   /// Brings the command's buffers and code to the GPU, which its profile does not count. Throws runtime::DeviceError.
   void get_ready(const runtime::Command& command, bool is_timed);
-  /// Only one thread at a time may perform what blocks. Returns the nanoseconds that a launch's descendants ran after
-  /// it. Throws runtime::DeviceError.
-  cl_ulong perform(const runtime::Work& work, runtime::Context& context);
+
+  struct Outcome {
+    cl_ulong descendant_nanoseconds = 0;  ///< that ran after a launch
+    bool has_run = false;                 ///< as has all that was in the stream before it
+  };
+  /// Only one thread at a time may perform what blocks. Throws runtime::DeviceError.
+  Outcome perform(const runtime::Work& work, runtime::Context& context);
 
   std::atomic<Code::Bottleneck> bottleneck = Code::Bottleneck::host;
 
@@ -52,7 +56,7 @@ class Performer {
   cl_ulong launch(const runtime::Launch& work);
   void print(const runtime::Launch& work, const PrintfBuffers::Buffer& buffer);
 
-  Machine& machine_;
+  DeviceParts& parts_;
   StreamHandle stream_;
   Clearing::Count clearings_ = 0;
 };

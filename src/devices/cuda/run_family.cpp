@@ -30,12 +30,12 @@ struct [[gnu::packed]] RoundState {
 };
 
 /// Pieces that can share a grid. Their numbers of groups are within a factor of two, so few blocks are idle.
-struct Batch {
+struct GridKind {
   uint32_t block, local_bytes;
   Shape threads;
   uint32_t scale;
 
-  auto operator<=>(const Batch&) const = default;
+  auto operator<=>(const GridKind&) const = default;
 };
 
 struct Rows {
@@ -56,12 +56,12 @@ struct Rows {
 
 class Rounds final : public Family::Relay {
  public:
-  Rounds(Machine& machine, StreamHandle stream, const runtime::Launch& root, const abi::GpuPiece& addresses)
-      : family(root, machine.device, this), machine_(machine), stream_(stream), root_(root), addresses_(addresses) {}
+  Rounds(DeviceParts& parts, StreamHandle stream, const runtime::Launch& root, const abi::GpuPiece& addresses)
+      : family(root, parts.device, this), parts_(parts), stream_(stream), root_(root), addresses_(addresses) {}
 
   /// Returns when the root ended. A failure abandons the family, whose children must still begin and end.
   cl_ulong run() {
-    const std::scoped_lock lock(machine_.family_memory.mutex);
+    const std::scoped_lock lock(parts_.family_memory.mutex);
     or_abandon([&] { run_root(); });
     const cl_ulong root_ended = runtime::timestamp();
     while (!ready_.empty()) run_round();
@@ -85,10 +85,10 @@ class Rounds final : public Family::Relay {
   }
 
   void upload(uint64_t address, std::span<const std::byte> bytes) {
-    machine_.transfers.copy(stream_, Side::pageable(bytes.data()), {address}, {bytes.size(), 1, 1});
+    parts_.transfers.copy(stream_, Side::pageable(bytes.data()), {address}, {bytes.size(), 1, 1});
   }
   void download(uint64_t address, std::span<std::byte> bytes) {
-    machine_.transfers.copy(stream_, {address}, Side::pageable(bytes.data()), {bytes.size(), 1, 1});
+    parts_.transfers.copy(stream_, {address}, Side::pageable(bytes.data()), {bytes.size(), 1, 1});
   }
 
   [[nodiscard]] uint64_t outbox_address() const { return state_ + offsetof(RoundState, outbox); }
@@ -99,16 +99,16 @@ class Rounds final : public Family::Relay {
   }
 
   void run_root() {
-    Machine::FamilyMemory& family_memory = machine_.family_memory;
+    DeviceParts::FamilyMemory& family_memory = parts_.family_memory;
     const auto limits = std::as_bytes(family.block_limits());
-    state_ = family_memory.state.reserve(machine_.device, sizeof(RoundState) + outbox_capacity());
+    state_ = family_memory.state.reserve(parts_.device, sizeof(RoundState) + outbox_capacity());
     abi::FamilyHeader& header = family.header();
-    header.blocks = family_memory.limits.reserve(machine_.device, limits.size() + 1);
-    header.events = family_memory.events.reserve(machine_.device, family.event_slots().size());
+    header.blocks = family_memory.limits.reserve(parts_.device, limits.size() + 1);
+    header.events = family_memory.events.reserve(parts_.device, family.event_slots().size());
     upload(header.blocks, limits);
-    machine_.transfers.fill(stream_, {header.events},
-                            {std::min(family_memory.used_event_bytes, family.event_slots().size()), 1, 1},
-                            std::array{std::byte{0}});
+    parts_.transfers.fill(stream_, {header.events},
+                          {std::min(family_memory.used_event_bytes, family.event_slots().size()), 1, 1},
+                          std::array{std::byte{0}});
     for (const auto& queue : root_.nesting->queues) {
       if (!queue) continue;
       pending_[queue->address()] = 0;  // an earlier family may have left a count behind
@@ -155,16 +155,16 @@ class Rounds final : public Family::Relay {
     return family.report(child, facts);
   }
 
-  void add_rows(Family::Child child, size_t sender, std::map<Batch, Rows>& batches) const {
+  void add_rows(Family::Child child, size_t sender, std::map<GridKind, Rows>& grids) const {
     if (volume(child.launch().size) == 0) return;
     NdRange range;
     Code& code = prepare(child, range);
     const auto add = [&](const abi::GpuPiece& piece, const Shape& threads) {
       const uint32_t groups = volume(piece.groups);
-      Rows& rows = batches[{child.launch().block,
-                            child.launch().local_bytes,
-                            {threads[0], threads[1] * threads[2], 1},
-                            std::bit_ceil(groups)}];
+      Rows& rows = grids[{child.launch().block,
+                          child.launch().local_bytes,
+                          {threads[0], threads[1] * threads[2], 1},
+                          std::bit_ceil(groups)}];
       rows.code = &code;
       rows.most_groups = std::max(rows.most_groups, groups);
       rows.bytes.resize(rows.bytes.size() + rows.row_bytes());
@@ -179,19 +179,19 @@ class Rounds final : public Family::Relay {
   }
 
   void launch(const Family::Ready& round) {
-    std::map<Batch, Rows> batches;
-    for (size_t sender = 0; sender < round.size(); ++sender) add_rows(round[sender], sender, batches);
+    std::map<GridKind, Rows> grids;
+    for (size_t sender = 0; sender < round.size(); ++sender) add_rows(round[sender], sender, grids);
     size_t table_bytes = 0;
     bool enqueues = false;
-    for (auto& [batch, rows] : batches) {
+    for (auto& [kind, rows] : grids) {
       rows.offset = std::exchange(table_bytes, table_bytes + rows.bytes.size());
       enqueues |= rows.code->kernel.uses_device_enqueue;
     }
 
     const uint64_t table =
-        machine_.family_memory.table.reserve(machine_.device, std::bit_ceil(std::max(table_bytes, kMiB)));
+        parts_.family_memory.table.reserve(parts_.device, std::bit_ceil(std::max(table_bytes, kMiB)));
     table_.clear();
-    for (auto& [batch, rows] : batches) {
+    for (auto& [kind, rows] : grids) {
       for (size_t row = 0; rows.code->kernel.uses_device_enqueue && row < rows.bytes.size(); row += rows.row_bytes()) {
         const uint64_t outbox = table + rows.offset + row + rows.outbox_offset();
         std::memcpy(&rows.bytes[row + offsetof(abi::GpuPiece, outbox)], &outbox, sizeof outbox);
@@ -201,18 +201,18 @@ class Rounds final : public Family::Relay {
     upload(table, table_);
 
     if (enqueues) send_state();
-    for (const auto& [batch, rows] : batches) {
+    for (const auto& [kind, rows] : grids) {
       const size_t row_bytes = rows.row_bytes(), count = rows.bytes.size() / row_bytes;
       for (size_t done = 0; done < count; done += kMostRowsPerGrid) {
         const abi::GpuTable part{table + rows.offset + done * row_bytes, row_bytes};
         const auto height = static_cast<uint32_t>(std::min(count - done, kMostRowsPerGrid));
-        rows.code->launch(stream_, {rows.most_groups, height, 1}, batch.threads, batch.local_bytes, &part);
+        rows.code->launch(stream_, {rows.most_groups, height, 1}, kind.threads, kind.local_bytes, &part);
       }
     }
     if (enqueues)
       fetch_state(round.size());
     else
-      machine_.gpu.await(stream_);
+      parts_.gpu.await(stream_);
   }
 
   void send_state() {
@@ -224,7 +224,7 @@ class Rounds final : public Family::Relay {
     upload(family.header().events, slots_in_play());
     for (const auto& [queue, bytes] : pending_)
       upload(queue + offsetof(abi::QueueHeader, pending), std::as_bytes(std::span(&bytes, 1)));
-    machine_.family_memory.used_event_bytes = SIZE_MAX;
+    parts_.family_memory.used_event_bytes = SIZE_MAX;
   }
 
   void fetch_state(size_t senders) {
@@ -237,7 +237,7 @@ class Rounds final : public Family::Relay {
     received_.resize(sizeof(RoundState) + std::min({outbox.used, outbox.capacity, outbox_capacity()}));
     if (received_.size() > fetched) download(state_ + fetched, std::span(received_).subspan(fetched));
     download(family.header().events, slots_in_play());
-    machine_.family_memory.used_event_bytes = slots_in_play().size();
+    parts_.family_memory.used_event_bytes = slots_in_play().size();
     sort_by_sender(std::span(received_).subspan(sizeof(RoundState)), senders);
   }
 
@@ -266,7 +266,7 @@ class Rounds final : public Family::Relay {
                                    : reinterpret_cast<const abi::Outbox*>(&outboxes_[outbox_offsets_[sender]]);
   }
 
-  Machine& machine_;
+  DeviceParts& parts_;
   StreamHandle stream_;
   const runtime::Launch& root_;
   abi::GpuPiece addresses_;
@@ -280,8 +280,9 @@ class Rounds final : public Family::Relay {
 
 }  // namespace
 
-FamilyOutcome run_family(Machine& machine, StreamHandle stream, const runtime::Launch& root, abi::GpuPiece addresses) {
-  Rounds rounds(machine, stream, root, addresses);
+FamilyOutcome run_family(DeviceParts& parts, StreamHandle stream, const runtime::Launch& root,
+                         abi::GpuPiece addresses) {
+  Rounds rounds(parts, stream, root, addresses);
   const cl_ulong root_ended = rounds.run();
   return {rounds.family.conclude(), runtime::timestamp() - root_ended};
 }

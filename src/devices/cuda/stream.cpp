@@ -2,9 +2,10 @@
 
 #include "devices/cuda/backoff.h"
 #include "devices/cuda/code.h"
+#include "devices/cuda/fault_of.h"
+#include "devices/cuda/streams.h"
 #include "runtime/queue.h"
 #include "runtime/variants.h"
-#include "support/lasting_text.h"
 #include "support/text.h"
 #include "support/threads.h"
 
@@ -22,19 +23,6 @@ constexpr int kIdleTicks = 50;
 constexpr auto kOwnThreadSpin = 200us;
 /// How long a waiter lets a callback hold it up. The callback may be its own caller, or want a lock that it holds.
 constexpr auto kCallbackPatience = 20ms;
-constexpr const char* kNoHostMemory = "the host had not enough memory";
-
-/// Returns why `action` failed, or null.
-const char* fault_of(const auto& action) noexcept {
-  try {
-    action();
-    return nullptr;
-  } catch (const std::bad_alloc&) {
-    return kNoHostMemory;
-  } catch (const std::exception& error) {
-    return lasting(error.what());
-  }
-}
 
 /// A replay that is left without a plan asks again when it is performed.
 void plan_replay(Command& command) {
@@ -69,17 +57,17 @@ StreamHandle open_stream(Gpu& gpu) {
 
 }  // namespace
 
-Stream::Stream(Machine& machine, Streams& siblings)
-    : machine_(machine),
+Stream::Stream(DeviceParts& parts, Streams& siblings)
+    : parts_(parts),
       siblings_(siblings),
-      handle_(open_stream(machine.gpu)),
-      performer_(machine, handle_),
-      batch_(machine.gpu, handle_) {
+      handle_(open_stream(parts.gpu)),
+      performer_(parts, handle_),
+      batch_(parts.gpu, handle_) {
   has_thread_ = start_thread("claro-gpu", [this] { serve(); });
 }
 
 void Stream::submit(Command& command, bool awaited) noexcept {
-  if (is_forked_child()) return command.fail(machine_.gpu.loss());
+  if (is_forked_child()) return command.fail(parts_.gpu.loss());
   for (Command* next = &command; next; awaited = false) {
     bind(*next);
     bool blocks = true;
@@ -96,17 +84,17 @@ void Stream::submit(Command& command, bool awaited) noexcept {
       has_attended_ = !attended_.empty();
       lock.unlock();
       if (!is_listed) return drop(*next);
-      if (!is_for_waiter) ring();
+      if (!is_for_waiter) wake_thread();
       return;
     }
     // Or the thread that waits for the newest command would have to wait for this one too.
-    if (is_newest_awaited_ && landed_ < flights_.size() && !flights_.back().after) {
+    if (is_newest_awaited_ && ended_ < flights_.size() && !flights_.back().after) {
       send_batch();
-      fault_of([&] { flights_.back().after = machine_.gpu.mark(handle_); });
+      mark_newest();
     }
     {
       // One for all its calls, or the time between the marks of a short kernel would be mostly the host's.
-      const Gpu::Scope scope(machine_.gpu);
+      const Gpu::Scope scope(parts_.gpu);
       next = add_flight(perform(*next, is_held), awaited, lock);
     }
     if (next) next->mark_submitted();
@@ -125,9 +113,13 @@ void Stream::send_batch() noexcept {
   const bool is_full = batch_.is_full();
   const char* fault = fault_of([&] { batch_.send(performer_.bottleneck); });
   has_held_ = false;
-  if (is_full && !fault) fault_of([&] { flights_.back().after = machine_.gpu.mark(handle_); });
+  if (is_full && !fault) mark_newest();
   for (auto flight = flights_.rbegin(); flight != flights_.rend() && std::exchange(flight->is_held, false); ++flight)
     flight->fault = fault;
+}
+
+void Stream::mark_newest() noexcept {
+  if (!fault_of([&] { flights_.back().after = parts_.gpu.mark(handle_); })) unmarked_ = 0;
 }
 
 void Stream::flush() noexcept {
@@ -151,8 +143,10 @@ Stream::Flight Stream::perform(Command& command, bool is_held) noexcept {
       flight.is_held = has_held_ = true;
       return;
     }
-    if (is_timed(command)) flight.before = machine_.gpu.mark(handle_, /*timed=*/true);
-    flight.descendant_nanoseconds = performer_.perform(command.work, command.context());
+    if (is_timed(command)) flight.before = parts_.gpu.mark(handle_, /*timed=*/true);
+    const auto outcome = performer_.perform(command.work, command.context());
+    flight.descendant_nanoseconds = outcome.descendant_nanoseconds;
+    flight.has_run = outcome.has_run;
   });
   return flight;
 }
@@ -162,28 +156,35 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<Spinni
   if (!flight.is_held) send_batch();
   // Under the lock, because a mark vouches for every flight before it in the list.
   const bool timed = is_timed(command);
-  if (!flight.fault && !flight.is_held && (timed || command.is_handed_out || (launched_ + 1) % kFlightsPerMark == 0))
-    flight.fault = fault_of([&] { flight.after = machine_.gpu.mark(handle_, timed); });
+  if (!flight.fault && !flight.is_held && !flight.has_run && (timed || command.is_handed_out))
+    flight.fault = fault_of([&] { flight.after = parts_.gpu.mark(handle_, timed); });
   if (ends_each_command_ && !flight.fault)
     flight.fault = fault_of([&] {
-      const Gpu::Scope scope(machine_.gpu);
-      machine_.gpu.await(handle_);
+      const Gpu::Scope scope(parts_.gpu);
+      parts_.gpu.await(handle_);
     });
   const bool has_failed = flight.fault;
+  const bool has_ended = !has_failed && (flight.has_run || ends_each_command_);  // so a fault names one kernel
   if (fault_of([&] { flights_.push_back(std::move(flight)); })) {
     send_batch();
     lock.unlock();
     drop(command);
     return nullptr;
   }
-  if (ends_each_command_ && !has_failed) landed_ = flights_.size();  // so a fault has one suspect
-  if (batch_.is_full()) send_batch();
-  if (++launched_ % kFlightsPerMark == 0) find_bottleneck();
+  if (has_ended) {
+    ended_ = flights_.size();
+    performer_.bottleneck = Code::Bottleneck::host;
+  }
+  ++launched_;
+  unmarked_ = has_ended || flights_.back().after ? 0 : unmarked_ + 1;
+  if (batch_.is_full() || unmarked_ >= kFlightsPerMark) send_batch();
+  if (unmarked_ >= kFlightsPerMark) mark_newest();
+  if (flights_.back().after && launched_ - compared_at_ >= kFlightsPerMark) find_bottleneck();
   is_newest_awaited_ = awaited;
   if (has_failed || command.is_watched())
-    hurry();
+    watch();
   else if (is_parked_)
-    ring();
+    wake_thread();
   batch_.start_pause();
   Command* next = has_failed ? nullptr : command.pipeline();
   lock.unlock();
@@ -191,9 +192,10 @@ Command* Stream::add_flight(Flight flight, bool awaited, std::unique_lock<Spinni
 }
 
 void Stream::find_bottleneck() {
+  const uint64_t distance = launched_ - std::exchange(compared_at_, launched_);
   const Mark* earlier =
-      flights_.size() - landed_ > kFlightsPerMark ? &flights_.rbegin()[kFlightsPerMark].after : nullptr;
-  const Gpu::Scope scope(machine_.gpu);
+      flights_.size() - ended_ > distance ? &flights_.rbegin()[static_cast<ptrdiff_t>(distance)].after : nullptr;
+  const Gpu::Scope scope(parts_.gpu);
   const bool is_behind = earlier && *earlier && cu.EventQuery(earlier->get()) == Result::not_ready;
   performer_.bottleneck = is_behind ? Code::Bottleneck::gpu : Code::Bottleneck::host;
 }
@@ -206,7 +208,7 @@ bool Stream::work_until(const auto& done, bool is_alone) noexcept {
     if (const Clock::time_point now = Clock::now(); now - free_at > kTick && !is_held_up()) {
       free_at = now;
     } else if (!is_alone && now - free_at > kCallbackPatience) {
-      hurry();
+      watch();
       return false;
     }
     backoff.pause();
@@ -216,11 +218,11 @@ bool Stream::work_until(const auto& done, bool is_alone) noexcept {
 
 bool Stream::is_held_up() {
   const std::scoped_lock lock(mutex_);
-  return landed_ > 0 || (!attended_.empty() && !attending_);
+  return ended_ > 0 || (!attended_.empty() && !attending_);
 }
 
 void Stream::drop(Command& command) noexcept {
-  machine_.gpu.clean_up([&] { cu.StreamSynchronize(handle_); });
+  parts_.gpu.clean_up([&] { cu.StreamSynchronize(handle_); });
   const uint64_t ahead = launched_;
   const auto is_next = [&] {
     const std::scoped_lock lock(mutex_);
@@ -230,15 +232,15 @@ void Stream::drop(Command& command) noexcept {
   command.fail(kNoHostMemory);
 }
 
-void Stream::hurry() noexcept {
+void Stream::watch() noexcept {
   const uint64_t launched = launched_;
   for (uint64_t watched = watched_; watched < launched && !watched_.compare_exchange_weak(watched, launched););
-  if (retired_ < launched) ring();
+  if (retired_ < launched) wake_thread();
 }
 
-void Stream::ring() noexcept {
-  ++bell_;
-  futex_wake(bell_);
+void Stream::wake_thread() noexcept {
+  ++wakeups_;
+  futex_wake(wakeups_);
 }
 
 bool Stream::assist(Command& command) noexcept {
@@ -268,13 +270,15 @@ bool Stream::attend(Role role) noexcept {
   attended_.pop_front();
   has_attended_ = !attended_.empty();
   attending_ = command;
+  const uint64_t sent = launched_ - batch_.size();
   lock.unlock();
 
   Flight flight = perform(*command, /*is_held=*/false);
   lock.lock();
   attending_ = nullptr;
+  flight.has_run &= launched_ == sent && !is_timed(*command);
   Command* next = add_flight(std::move(flight), false, lock);
-  if (has_attended_) ring();
+  if (has_attended_) wake_thread();
   if (next) {
     next->mark_submitted();
     submit(*next, false);
@@ -285,37 +289,37 @@ bool Stream::attend(Role role) noexcept {
 void Stream::poll(Role role) noexcept {
   std::unique_lock lock(mutex_);
   if (has_held_ && (role == Role::waiter || batch_.has_train_ended())) send_batch();
-  while (landed_ < flights_.size() - batch_.size()) {
-    const auto marked = std::find_if(flights_.begin() + static_cast<ptrdiff_t>(landed_), flights_.end(),
+  while (ended_ < flights_.size() - batch_.size()) {
+    const auto marked = std::find_if(flights_.begin() + static_cast<ptrdiff_t>(ended_), flights_.end(),
                                      [](const Flight& flight) { return flight.after != nullptr; });
-    const Gpu::Scope scope(machine_.gpu);
+    const Gpu::Scope scope(parts_.gpu);
     const Result result = marked != flights_.end() ? cu.EventQuery(marked->after.get()) : cu.StreamQuery(handle_);
     if (result == Result::not_ready) return;
     if (result == Result::success) {
-      landed_ = std::min<size_t>(marked - flights_.begin() + 1, flights_.size() - batch_.size());
-      if (landed_ == flights_.size()) performer_.bottleneck = Code::Bottleneck::host;
+      ended_ = std::min<size_t>(marked - flights_.begin() + 1, flights_.size() - batch_.size());
+      if (ended_ == flights_.size()) performer_.bottleneck = Code::Bottleneck::host;
       continue;
     }
     lock.unlock();
-    const char* cause = siblings_.blame(result);
+    const char* cause = siblings_.lose_gpu(result);
     lock.lock();
     send_batch();
-    for (; landed_ < flights_.size(); ++landed_) flights_[landed_].fault = cause;
+    for (; ended_ < flights_.size(); ++ended_) flights_[ended_].fault = cause;
   }
 }
 
 bool Stream::retire(Role role) noexcept {
   for (bool progressed = false;; progressed = true) {
     std::unique_lock lock(mutex_);
-    if (landed_ == 0 || (retiring_ && !retiring_->finished())) return progressed;
+    if (ended_ == 0 || (retiring_ && !retiring_->finished())) return progressed;
     // The waiting thread may hold a lock that a callback takes.
     if (role == Role::waiter && flights_.front().command->has_callbacks()) {
-      if (watched_ <= retired_) hurry();
+      if (watched_ <= retired_) watch();
       return progressed;
     }
     Flight flight = std::move(flights_.front());
     flights_.pop_front();
-    --landed_;
+    --ended_;
     const runtime::Ref<Command> alive(flight.command);
     retiring_ = flight.command;
     lock.unlock();
@@ -352,7 +356,7 @@ void Stream::finish(Flight& flight) noexcept {
   }
 }
 
-void Stream::name_suspects(std::set<std::string>& kernels) {
+void Stream::add_unfinished_kernels(std::set<std::string>& kernels) {
   const auto add = [&](const Command* command) {
     if (!command) return;
     for (const runtime::Work& step : runtime::steps_of(command->work))
@@ -360,7 +364,7 @@ void Stream::name_suspects(std::set<std::string>& kernels) {
         kernels.insert(cat('\'', code_of(*launch).kernel.name, launch->nesting ? "' or its children" : "'"));
   };
   const std::scoped_lock lock(mutex_);
-  for (size_t i = landed_; i < flights_.size(); ++i) add(flights_[i].command);
+  for (size_t i = ended_; i < flights_.size(); ++i) add(flights_[i].command);
   add(attending_);
 }
 
@@ -368,7 +372,7 @@ void Stream::serve() noexcept {
   Backoff backoff(kOwnThreadSpin);
   uint64_t seen_launched = 0;
   for (int idle_ticks = 0;;) {
-    const int32_t bell = bell_;
+    const int32_t wakeups = wakeups_;
     bool progressed = false;
     // A thread that submits this fast holds the mutex most of the time, and asks for its backlog to be seen to.
     const bool is_flooded = launched_ - seen_launched >= kFlightsPerMark && retired_ >= watched_;
@@ -376,90 +380,22 @@ void Stream::serve() noexcept {
       const BackgroundWork at_work;
       progressed = step(Role::own_thread);
     }
-    if (machine_.gpu.releases.are_waiting() && retired_ == launched_) {
+    if (parts_.gpu.releases.are_waiting() && retired_ == launched_) {
       const BackgroundWork at_work;
-      machine_.gpu.releases.run_if_idle();
+      parts_.gpu.releases.run_if_idle();
     }
     if (has_attended_ || retired_ < watched_) {
       if (progressed) backoff.restart();
-      backoff.pause(bell_, bell);
+      backoff.pause(wakeups_, wakeups);
       continue;
     }
     const bool is_idle = std::exchange(seen_launched, launched_.load()) == launched_ && retired_ == launched_;
     idle_ticks = is_idle ? idle_ticks + 1 : 0;
     is_parked_ = idle_ticks > kIdleTicks;
     const bool parks = is_parked_ && retired_ == launched_;
-    futex_wait(bell_, bell, parks ? std::nullopt : std::optional<Clock::duration>(kTick));
+    futex_wait(wakeups_, wakeups, parks ? std::nullopt : std::optional<Clock::duration>(kTick));
     is_parked_ = false;
     backoff.restart();
-  }
-}
-
-class Streams::Lease final : public runtime::QueueState {
- public:
-  Lease(Streams& owner, Stream& leased) : stream(leased), owner_(owner) {}
-  ~Lease() override {
-    if (is_forked_child()) return;
-    stream.forget_queue();
-    const std::scoped_lock lock(owner_.mutex_);
-    owner_.idle_.push_back(&stream);
-  }
-
-  Stream& stream;
-
- private:
-  Streams& owner_;
-};
-
-std::unique_ptr<runtime::QueueState> Streams::lease() {
-  if (const char* loss = machine_.gpu.loss()) throw runtime::DeviceError(loss);
-  const std::scoped_lock lock(mutex_);
-  idle_.reserve(all_.size() + 1);  // so that a lease can end without allocating
-  if (idle_.empty()) idle_.push_back(&all_.emplace_back(machine_, *this));
-  auto lease = std::make_unique<Lease>(*this, *idle_.back());
-  idle_.pop_back();
-  return lease;
-}
-
-Stream& Streams::of(const Command& command) { return static_cast<Lease*>(command.queue().state())->stream; }
-
-const char* Streams::blame(Result fault) noexcept {
-  const std::scoped_lock lock(mutex_);
-  if (const char* loss = machine_.gpu.loss()) return loss;
-  const char* cause = "the GPU faulted; it cannot be used again in this process";
-  fault_of([&] {
-    std::set<std::string> kernels;
-    for (Stream& stream : all_) stream.name_suspects(kernels);
-    const std::string culprit = kernels.empty()       ? "a transfer"
-                                : kernels.size() == 1 ? "kernel " + *kernels.begin()
-                                                      : cat("one of the kernels ", join(kernels, ", "),
-                                                            " (CUDA_LAUNCH_BLOCKING=1 tells which)");
-    cause = lasting(
-        cat("the GPU faulted in ", culprit, ": ", describe(fault), "; it cannot be used again in this process"));
-  });
-  return machine_.gpu.lose(cause);
-}
-
-void Streams::finish_if_exiting() noexcept {
-  static constinit thread_local bool is_finishing = false;  // a callback may flush too
-  if (BackgroundWork::is_allowed() || BackgroundWork::holds_up_exit() || is_forked_child() || is_finishing) return;
-  is_finishing = true;
-  const auto is_busy = [&] {
-    const std::scoped_lock lock(mutex_);
-    return std::ranges::any_of(all_, &Stream::is_busy);
-  };
-  for (Backoff backoff; is_busy(); backoff.pause()) step_all();
-  is_finishing = false;
-}
-
-void Streams::for_each(void (*visit)(Stream&)) noexcept {
-  if (is_forked_child()) return;
-  for (size_t i = 0;; ++i) {
-    std::unique_lock lock(mutex_);
-    if (i == all_.size()) return;
-    Stream& stream = all_[i];
-    lock.unlock();
-    visit(stream);
   }
 }
 

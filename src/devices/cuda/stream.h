@@ -3,7 +3,6 @@
 #include <deque>
 #include <set>
 
-#include "devices/cuda/clock.h"
 #include "devices/cuda/launch_batch.h"
 #include "devices/cuda/perform.h"
 #include "devices/cuda/process.h"
@@ -19,13 +18,13 @@ class Streams;
 class Stream {
  public:
   /// Throws runtime::DeviceError.
-  Stream(Machine& machine, Streams& siblings);
+  Stream(DeviceParts& parts, Streams& siblings);
 
   void submit(runtime::Command& command, bool awaited) noexcept;
   /// As runtime::Device::assist.
   bool assist(runtime::Command& command) noexcept;
   /// Something waits for a command that is in the stream.
-  void hurry() noexcept;
+  void watch() noexcept;
 
   /// Sends the launches that are held back.
   void flush() noexcept;
@@ -37,16 +36,17 @@ class Stream {
   bool step(Role role) noexcept;
   [[nodiscard]] bool is_busy() const { return has_attended_ || retired_ < launched_; }
   /// Adds the names of the kernels that may have been running.
-  void name_suspects(std::set<std::string>& kernels);
+  void add_unfinished_kernels(std::set<std::string>& kernels);
 
  private:
   /// A command that is in the CUDA stream.
   struct Flight {
     runtime::Command* command;
     const char* fault = nullptr;
-    Mark before, after;  ///< without `after`, it has landed when a later one has, or when the stream is idle
+    Mark before, after;  ///< without `after`, it has ended when a later one has, or when the stream is idle
     cl_ulong descendant_nanoseconds = 0;
     bool is_held = false;  ///< in the batch; only the newest flights can be
+    bool has_run = false;  ///< as have all before it, so it needs no mark
   };
   struct Attended {
     runtime::Command* command;
@@ -57,9 +57,10 @@ class Stream {
   // These need the lock.
   bool may_hold(const runtime::Command& command);
   void send_batch() noexcept;
+  void mark_newest() noexcept;
   /// Lets go of the lock. Returns the queue's next command, if it may now be submitted.
   runtime::Command* add_flight(Flight flight, bool awaited, std::unique_lock<SpinningMutex>& lock) noexcept;
-  /// Needs the lock. The newest flight has a mark, as has the one `kFlightsPerMark` before it.
+  /// Needs the lock. The newest flight has a mark, as had the one at `compared_at_`.
   void find_bottleneck();
   /// Fails a command that there is no memory to keep track of, after those ahead of it.
   void drop(runtime::Command& command) noexcept;
@@ -70,10 +71,10 @@ class Stream {
   void poll(Role role) noexcept;
   bool retire(Role role) noexcept;
   void finish(Flight& flight) noexcept;
-  void ring() noexcept;
+  void wake_thread() noexcept;
   [[noreturn]] void serve() noexcept;
 
-  Machine& machine_;
+  DeviceParts& parts_;
   Streams& siblings_;
   StreamHandle handle_;
   Performer performer_;
@@ -81,52 +82,20 @@ class Stream {
   SpinningMutex mutex_;
   LaunchBatch batch_;
   std::deque<Flight> flights_;
-  size_t landed_ = 0;  ///< how many of them
+  size_t ended_ = 0;  ///< how many of them
   std::deque<Attended> attended_;
   const runtime::Command* attending_ = nullptr;
   const runtime::Command* retiring_ = nullptr;  ///< the next may follow once it has finished, while its callbacks run
   bool is_newest_awaited_ = false;
-  cl_ulong last_end_ = 0;  ///< for the thread that retires
+  uint64_t unmarked_ = 0;     ///< the newest flights, of which only an idle stream tells that they have ended
+  uint64_t compared_at_ = 0;  ///< `launched_` at the last `find_bottleneck`
+  cl_ulong last_end_ = 0;     ///< for the thread that retires
 
   std::atomic<uint64_t> launched_ = 0, retired_ = 0, watched_ = 0;  ///< counts of flights; the first `watched_` are
   std::atomic<bool> has_attended_ = false, has_held_ = false, is_parked_ = false;
   bool has_thread_ = false;
   const bool ends_each_command_ = is_launch_blocking();
-  FutexWord bell_ = 0;
-};
-
-/// A GPU's streams. They and their threads are used again, and never destroyed.
-class Streams {
- public:
-  explicit Streams(Machine& machine) : clock(machine.gpu), machine_(machine) {}
-
-  /// Throws runtime::DeviceError.
-  std::unique_ptr<runtime::QueueState> lease();
-  static Stream& of(const runtime::Command& command);
-
-  /// Marks the GPU as lost, and returns why, in words that name the kernels that may be at fault.
-  const char* blame(Result fault) noexcept;
-  void flush() noexcept {
-    for_each([](Stream& stream) { stream.flush(); });
-  }
-  /// For when the streams' own threads cannot.
-  void step_all() noexcept {
-    for_each([](Stream& stream) { stream.step(Stream::Role::own_thread); });
-  }
-  /// Their threads stop at the exit, and a later exit handler may only poll.
-  void finish_if_exiting() noexcept;
-
-  GpuClock clock;
-
- private:
-  class Lease;
-
-  void for_each(void (*visit)(Stream&)) noexcept;
-
-  Machine& machine_;
-  std::mutex mutex_;
-  std::deque<Stream> all_;
-  std::vector<Stream*> idle_;
+  FutexWord wakeups_ = 0;
 };
 
 }  // namespace claro::cuda
