@@ -10,6 +10,8 @@ namespace {
 
 /// Released memory beyond this goes back to the system.
 constexpr uint64_t kPoolReserve = 512 * kMiB;
+/// A pool frees without waiting for the GPU, but takes 7 ms to start. A program with a few buffers does without.
+constexpr size_t kBytesBeforePool = 256 * kMiB, kLeastCountedBytes = 4 * kMiB;
 
 struct NoRoom {};
 
@@ -58,30 +60,30 @@ class DeviceMemory : public OnGpu {
  public:
   DeviceMemory(Memory& memory, const runtime::AllocationRequest& request)
       : OnGpu(memory, nullptr),
-        bytes_(request.bytes),
+        block_(memory.take(request.bytes)),
         wants_pinned_(request.is_for_transfers),
         view_(request.host_storage) {
-    address_ = memory.take(bytes_);
+    address_ = block_.address;
     if (address_ == 0) throw NoRoom();
   }
   ~DeviceMemory() override {
-    memory_.give_back(address_, bytes_);
-    if (pinned_) memory_.gpu.releases.add(bytes_, [pinned = pinned_] { cu.MemFreeHost(pinned); });
+    memory_.give_back(block_);
+    if (pinned_) memory_.gpu.releases.add(block_.bytes, [pinned = pinned_] { cu.MemFreeHost(pinned); });
   }
 
   [[nodiscard]] std::byte* host_view() override {
     const std::scoped_lock lock(mutex_);
     if (view_) return view_;
     const Gpu::Scope scope(memory_.gpu);
-    if (wants_pinned_ && cu.MemHostAlloc(&pinned_, bytes_, kHostPortable) == Result::success)
+    if (wants_pinned_ && cu.MemHostAlloc(&pinned_, block_.bytes, kHostPortable) == Result::success)
       return view_ = static_cast<std::byte*>(pinned_);
-    pages_ = Pages(bytes_);
-    madvise(pages_.data(), bytes_, MADV_HUGEPAGE);
+    pages_ = Pages(block_.bytes);
+    madvise(pages_.data(), block_.bytes, MADV_HUGEPAGE);
     return view_ = pages_.data();
   }
 
  private:
-  size_t bytes_;
+  Memory::Block block_;
   bool wants_pinned_;
   std::mutex mutex_;
   std::byte* view_;
@@ -200,7 +202,8 @@ std::unique_ptr<runtime::Allocation> Memory::try_to_allocate(const runtime::Allo
   }
 }
 
-Address Memory::take(size_t bytes) {
+bool Memory::uses_pool_for(size_t bytes) {
+  if ((requested_bytes_ += std::max(bytes, kLeastCountedBytes)) <= kBytesBeforePool) return false;
   std::call_once(pool_made_, [&] {
     stream_ = gpu.new_stream();
     const PoolProperties properties{.location = gpu.ordinal()};
@@ -208,19 +211,23 @@ Address Memory::take(size_t bytes) {
     if (gpu.attribute(DeviceAttribute::has_pools) != 0 && cu.MemPoolCreate(&pool_, &properties) == Result::success)
       cu.MemPoolSetAttribute(pool_, PoolAttribute::release_threshold, &reserve);
   });
-  Address address = 0;
-  const Result result =
-      pool_ ? cu.MemAllocFromPoolAsync(&address, bytes, pool_, stream_) : cu.MemAlloc(&address, bytes);
-  if (result == Result::out_of_memory) return 0;
-  gpu.check(result, "an allocation");
-  if (pool_) gpu.check(cu.StreamSynchronize(stream_), "an allocation");
-  return address;
+  return pool_;
 }
 
-void Memory::give_back(Address address, size_t bytes) noexcept {
-  if (!pool_) return gpu.releases.add(bytes, [address] { cu.MemFree(address); });
+Memory::Block Memory::take(size_t bytes) {
+  Block block{.bytes = bytes, .is_pooled = uses_pool_for(bytes)};
+  const Result result = block.is_pooled ? cu.MemAllocFromPoolAsync(&block.address, bytes, pool_, stream_)
+                                        : cu.MemAlloc(&block.address, bytes);
+  if (result == Result::out_of_memory) return {};
+  gpu.check(result, "an allocation");
+  if (block.is_pooled) gpu.check(cu.StreamSynchronize(stream_), "an allocation");
+  return block;
+}
+
+void Memory::give_back(const Block& block) noexcept {
+  if (!block.is_pooled) return gpu.releases.add(block.bytes, [address = block.address] { cu.MemFree(address); });
   gpu.clean_up([&] {
-    cu.MemFreeAsync(address, stream_);
+    cu.MemFreeAsync(block.address, stream_);
     cu.StreamSynchronize(stream_);  // the pool shrinks only then
   });
 }

@@ -14,9 +14,14 @@ class Memory {
   /// Null if there is not enough memory.
   std::unique_ptr<runtime::Allocation> allocate(const runtime::AllocationRequest& request);
 
-  /// 0 if there is not enough memory. It needs a Gpu::Scope.
-  Address take(size_t bytes);
-  void give_back(Address address, size_t bytes) noexcept;
+  struct Block {
+    Address address = 0;
+    size_t bytes = 0;
+    bool is_pooled = false;
+  };
+  /// Its address is 0 if there is not enough memory. It needs a Gpu::Scope.
+  Block take(size_t bytes);
+  void give_back(const Block& block) noexcept;
 
   Gpu& gpu;
   Transfers& transfers;
@@ -25,7 +30,9 @@ class Memory {
 
  private:
   std::unique_ptr<runtime::Allocation> try_to_allocate(const runtime::AllocationRequest& request);
+  bool uses_pool_for(size_t bytes);
 
+  std::atomic<size_t> requested_bytes_ = 0;  ///< in all
   std::once_flag pool_made_;
   PoolHandle pool_ = nullptr;  ///< null if the GPU has none
   StreamHandle stream_ = nullptr;
