@@ -82,6 +82,8 @@ class Gpu {
   void await(const Mark& point) const;
 
   Releases releases{*this};
+  /// Commands that a thread has yet to put in a stream. While there are any, an idle GPU is not short of work.
+  std::atomic<int> attended_commands = 0;
 
  private:
   [[noreturn]] void fail(Result result, const char* what) const;

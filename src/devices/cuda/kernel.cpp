@@ -21,6 +21,8 @@ constexpr int kMostWaits = 2;
 /// The GPU idles for a moment after each wait for it, which short launches cannot afford.
 constexpr std::chrono::microseconds kShortWait{100};
 constexpr int kMostShortWaits = 4;
+/// So many launches then go without, and twice as many the next time. Later ones may be long.
+constexpr int kFirstPause = 16, kMostDoublings = 8;
 /// Code that is larger takes about a second to make.
 constexpr size_t kMostAwaitedPtx = 256 * kKiB;
 constexpr double kHotNanoseconds = 20e6;
@@ -171,17 +173,23 @@ Code* Kernel::code_for(const runtime::Launch& launch, runtime::Variant& tuned, b
 Code* Kernel::await_unless_gpu_starves(runtime::Variant& tuned) {
   using enum runtime::Compilation::Stage;
   if (tuned.stage() == unwanted) variants_.want(tuned, runtime::Urgency::awaited);  // a fork has abandoned it
-  if (short_waits_ >= kMostShortWaits) return nullptr;
+  if (launches_without_waiting_ > 0) {
+    --launches_without_waiting_;
+    return nullptr;
+  }
   runtime::Variant& general = general_variant();
   const auto starves = [&] {
-    // Code that is not on the GPU yet belongs to a launch that is on its way there.
-    if (last_code_.load()->may_block() || !variants_.load_if_made(general)) return false;
+    if (gpu_.attended_commands > 0 || !variants_.load_if_made(general)) return false;
     const Gpu::Scope scope(gpu_);
     return gpu_.is_idle();
   };
   const Clock::time_point start = Clock::now();
   for (Backoff backoff; (tuned.stage() == queued || tuned.stage() == running) && !starves();) backoff.pause();
   short_waits_ = Clock::now() - start < kShortWait ? short_waits_ + 1 : 0;
+  if (short_waits_ >= kMostShortWaits) {
+    short_waits_ = 0;
+    launches_without_waiting_ = kFirstPause << std::min(pauses_++, kMostDoublings);
+  }
   return static_cast<Code*>(variants_.load_if_made(tuned));
 }
 

@@ -74,7 +74,8 @@ class Kernel final : public runtime::DeviceKernel, private runtime::Variants::So
   mutable runtime::Variants variants_;
   mutable std::atomic<runtime::Variant*> general_ = nullptr;
   std::atomic<int> waits_left_;
-  std::atomic<int> short_waits_ = 0;              ///< in a row
+  std::atomic<int> short_waits_ = 0;  ///< in a row
+  std::atomic<int> launches_without_waiting_ = 0, pauses_ = 0;
   std::atomic<const Code*> last_code_ = nullptr;  ///< null before the first launch
   std::atomic<bool> has_guessed_ = false;
   std::atomic<runtime::Variant*> awaited_ = nullptr;

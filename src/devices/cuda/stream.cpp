@@ -82,6 +82,7 @@ void Stream::submit(Command& command, bool awaited) noexcept {
       const bool is_for_waiter = awaited && !next->has_callbacks();
       const bool is_listed = !fault_of([&] { attended_.push_back({next, launched_}); });
       has_attended_ = !attended_.empty();
+      if (is_listed) ++parts_.gpu.attended_commands;
       lock.unlock();
       if (!is_listed) return drop(*next);
       if (!is_for_waiter) wake_thread();
@@ -283,6 +284,7 @@ bool Stream::attend(Role role) noexcept {
     next->mark_submitted();
     submit(*next, false);
   }
+  --parts_.gpu.attended_commands;
   return true;
 }
 
