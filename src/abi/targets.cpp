@@ -29,6 +29,12 @@ constexpr auto kTargets = [] {
 
 }  // namespace
 
+std::vector<size_t> TargetInfo::sub_group_sizes() const {
+  std::vector<size_t> sizes;
+  for (size_t size = least_sub_group_size; size <= kWarpSize; size *= 2) sizes.push_back(size);
+  return sizes;
+}
+
 std::span<const TargetInfo> targets() { return kTargets; }
 
 const TargetInfo& target_named(std::string_view name) {

@@ -18,9 +18,12 @@ struct TargetInfo {
   std::string_view name;
   DeviceKind kind;
   uint32_t level;  ///< a device runs the code of its own level and of lower ones; a GPU's is its compute capability
-  uint32_t least_sub_group_size;  ///< a kernel may require any power of two from this to kWarpSize
+  uint32_t least_sub_group_size;
   uint32_t vector_bytes;
   std::span<const Feature> features;
+
+  /// Those that a kernel may require.
+  [[nodiscard]] std::vector<size_t> sub_group_sizes() const;
 };
 
 /// Those of each kind from the least capable to the most.

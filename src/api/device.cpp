@@ -1,4 +1,3 @@
-#include "abi/gpu_kernel.h"
 #include "abi/pipe.h"
 #include "abi/targets.h"
 #include "api/entry.h"
@@ -57,13 +56,6 @@ std::vector<cl_device_partition_property> ways_to_divide(const Device& device) {
   std::vector<cl_device_partition_property> ways{CL_DEVICE_PARTITION_EQUALLY, CL_DEVICE_PARTITION_BY_COUNTS};
   if (device.affinity_domains()) ways.push_back(CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN);
   return ways;
-}
-
-std::vector<size_t> sub_group_sizes(const Device& device) {
-  std::vector<size_t> sizes;
-  for (size_t size = abi::target_named(device.target_name()).least_sub_group_size; size <= abi::kWarpSize; size *= 2)
-    sizes.push_back(size);
-  return sizes;
 }
 
 /// The same for devices of one model. It has over 16 bits, so that nobody looks it up among Intel's PCI ids.
@@ -151,7 +143,8 @@ constexpr QueryRow<Device> kDeviceQueries[] = {
     CLARO_ROW(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, cl_bool, CL_TRUE),
     CLARO_ROW(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint, self.limits().group_size / self.limits().sub_group_size),
     CLARO_ROW(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool, has(self, "cl_khr_subgroups")),
-    CLARO_ROW(CL_DEVICE_SUB_GROUP_SIZES_INTEL, ArrayOf<size_t>, sub_group_sizes(self)),
+    CLARO_ROW(CL_DEVICE_SUB_GROUP_SIZES_INTEL, ArrayOf<size_t>,
+              abi::target_named(self.target_name()).sub_group_sizes()),
     CLARO_ROW(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, within_imposed(4096, &ImposedLimits::parameter_bytes)),
     CLARO_ROW(CL_DEVICE_PRINTF_BUFFER_SIZE, size_t, self.limits().printf_bytes),
     CLARO_ROW(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities,
