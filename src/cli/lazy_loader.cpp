@@ -6,7 +6,7 @@
 
 #include "cli/drivers.h"
 #include "rules/api_calls.h"
-#include "support/jump.h"
+#include "support/arch/jump.h"
 #include "support/text.h"
 
 namespace claro::cli {

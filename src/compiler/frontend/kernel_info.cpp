@@ -227,9 +227,7 @@ abi::ProgramInfo describe_program(llvm::Module& module, ErrorLog& errors) {
 
 void check_sub_group_size(const llvm::Function& function, std::string_view target, ErrorLog& errors) {
   const uint32_t required = is_kernel(function) ? metadata_number(function, kSubGroupSize, 0) : 0;
-  std::vector<uint32_t> sizes;
-  for (uint32_t size = abi::target_named(target).least_sub_group_size; size <= abi::kWarpSize; size *= 2)
-    sizes.push_back(size);
+  const std::vector<size_t> sizes = abi::target_named(target).sub_group_sizes();
   if (required == 0 || llvm::is_contained(sizes, required)) return;
   errors.error(function, cat("kernel ", quoted_name(function.getName()), " has ", kSubGroupSize, '(', required,
                              "), but the sub-groups of this device have ", join(sizes, " or "), " work-items"));

@@ -131,9 +131,10 @@ std::unique_ptr<llvm::Module> read_spirv(std::string_view bytes, const abi::Buil
   auto module = std::make_unique<llvm::Module>("program", context);
   module->setTargetTriple(llvm::Triple(kPortableTriple));
   module->setDataLayout(spirv::kDataLayout);
-  spirv::ModuleReader(*module, spirv::settings_for(options, for_checks)).read(std::get<abi::SpirvModule>(parsed));
+  const spirv::Settings settings = spirv::settings_for(options, for_checks);
+  spirv::ModuleReader(*module, settings).read(std::get<abi::SpirvModule>(parsed));
   if (!options.debug) generalize_enqueue_errors(*module);
-  make_linkable(*module, llvm::is_contained(options.language_flags, "-cl-uniform-work-group-size"));
+  make_linkable(*module, settings.uniform_groups_only);
 
   std::string faults;
   if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(*module, &stream))

@@ -6,7 +6,7 @@
 #include "layer/entry_points.h"
 #include "layer/libraries.h"
 #include "layer/report/supervisor.h"
-#include "support/jump.h"
+#include "support/arch/jump.h"
 
 namespace claro::layer {
 namespace {
