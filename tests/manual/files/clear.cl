@@ -1,0 +1,4 @@
+kernel void clear(global float* x) {
+  float* first = x;
+  *first = 0;
+}

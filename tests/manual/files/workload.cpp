@@ -1,0 +1,5 @@
+#include "bench/catalog.h"
+
+namespace claro::bench {
+#include "fragment.inc"
+}
