@@ -46,7 +46,8 @@ std::string spelling_of(const CLI::Option& option) {
   std::vector<std::string> names;
   for (const std::string& name : option.get_snames()) names.push_back('-' + name);
   for (const std::string& name : option.get_lnames()) names.push_back("--" + name);
-  if (!option.get_option_text().empty()) return join(names, ", ") + option.get_option_text();
+  if (const std::string& text = option.get_option_text(); !text.empty())
+    return cat(join(names, ", "), text.starts_with("[=") ? "" : " ", text);
   std::string value = option.get_expected_min() > 0 ? option.get_type_name() : "";
   value = value.substr(0, value.find(':'));
   return cat(join(names, ", "), value.empty() ? "" : " ", value.ends_with("INT") ? "N" : value);
