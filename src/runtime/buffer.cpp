@@ -118,8 +118,8 @@ Mapping Buffer::map(Mapping mapping) {
   std::byte* view = storage().on(*mapping.device).host_view();
   if (mapping.device->uses_host_memory()) {
     storage().expose(view);
-    // Programs write there without waiting for the command.
-    if (mapping.needs_contents()) storage().clear_blanks(*mapping.device);
+    // Programs write there without waiting for the command, and may read or leave what they have invalidated.
+    storage().clear_blanks(*mapping.device);
   }
   mapping.pointer = view + origin_ + mapping.offset;
   mappings.open(mapping);

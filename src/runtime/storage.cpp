@@ -47,8 +47,12 @@ Allocation& Storage::replica_on(const Device& device) {
 
 Allocation& Storage::replica(size_t index) {
   if (only_) return *only_;
-  if (!replicas_[index]) replicas_[index] = memories_[index]->allocate_or_throw(request_);
-  return *replicas_[index];
+  std::unique_ptr<Allocation>& made = replicas_[index];
+  if (made) return *made;
+  made = memories_[index]->allocate_or_throw(request_);
+  // A map that invalidates shows the host's replica as it is.
+  if (memories_[index]->uses_host_memory() && !made->starts_as_zeros()) made->clear(0, request_.bytes);
+  return *made;
 }
 
 bool Storage::is_current(const Device& device, ByteRange range, StorageUse access) const {

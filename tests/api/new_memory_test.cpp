@@ -49,17 +49,33 @@ TEST_P(NewMemory, IsZerosHoweverItIsFirstRead) {
   check(clEnqueueCopyBuffer(queue(), fresh(), copy, 0, 0, size, 0, nullptr, nullptr));
   EXPECT_TRUE(read(copy) == zeros);
 
-  for (const cl_map_flags flags : {CL_MAP_READ, CL_MAP_WRITE}) {
+  for (const cl_map_flags flags : {CL_MAP_READ, CL_MAP_WRITE, CL_MAP_WRITE_INVALIDATE_REGION}) {
     const auto mapped = fresh(CL_MEM_ALLOC_HOST_PTR);
     cl_uchar* view = map(mapped, flags, 0, size);
     EXPECT_TRUE(Bytes(view, view + size) == zeros);
     check(clEnqueueUnmapMemObject(queue(), mapped, view, 0, nullptr, nullptr));
+    EXPECT_TRUE(read(mapped) == zeros);
   }
 
   const auto moved = fresh();
   cl_mem handle = moved;
   check(clEnqueueMigrateMemObjects(queue(), 1, &handle, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr));
   EXPECT_TRUE(read(moved) == zeros);
+}
+
+TEST_P(NewMemory, IsZerosWhenTheCpuInvalidatesItInAContextOfAllDevices) {
+  const auto all = create(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_ALL, nullptr, nullptr);
+  const Session cpu(CL_DEVICE_TYPE_CPU);
+  const auto on_cpu = create(clCreateCommandQueueWithProperties, all.get(), cpu.device(), nullptr);
+  for (int round = 0; round < 3; ++round) {
+    const auto target = create(clCreateBuffer, all.get(), 0, size, nullptr);
+    auto* view = static_cast<cl_uchar*>(clEnqueueMapBuffer(on_cpu, target, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                                                           size, 0, nullptr, nullptr, nullptr));
+    EXPECT_EQ(std::count(view, view + size, 0), size);
+    std::fill_n(view, size, kOld);
+    check(clEnqueueUnmapMemObject(on_cpu, target, view, 0, nullptr, nullptr));
+    check(clFinish(on_cpu));
+  }
 }
 
 TEST_P(NewMemory, IsZerosAroundWhatIsWritten) {
