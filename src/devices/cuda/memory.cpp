@@ -69,7 +69,7 @@ class DeviceMemory : public OnGpu {
     if (view_) return view_;
     const Gpu::Scope scope(memory_.gpu);
     if (wants_pinned_ && cu.MemHostAlloc(&pinned_, bytes_, kHostPortable) == Result::success)
-      return view_ = static_cast<std::byte*>(pinned_);
+      return view_ = static_cast<std::byte*>(std::memset(pinned_, 0, bytes_));  // a map that invalidates shows it
     pages_ = Pages(bytes_);
     madvise(pages_.data(), bytes_, MADV_HUGEPAGE);
     return view_ = pages_.data();
