@@ -3,6 +3,7 @@
 #include "api/svm.h"
 
 #include "api/entry.h"
+#include "rules/sharing.h"
 #include "runtime/kernel.h"
 
 namespace claro::api {
@@ -15,7 +16,10 @@ void* allocate(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint a
   return context.shared_memory.allocate(context.memories(), size, alignment, flags);
 }
 
-void free_now(cl_context handle, void* pointer) { unwrap<Context>(handle).shared_memory.free(pointer); }
+void free_now(cl_context handle, void* pointer) {
+  if (pointer && !unwrap<Context>(handle).shared_memory.free(pointer))
+    throw rules::not_allocated("svm-allocation", pointer);
+}
 
 void enqueue_free(cl_command_queue queue, cl_uint count, void** list,
                   void (*free_them)(cl_command_queue, cl_uint, void**, void*), void* user_data, cl_uint wait_count,

@@ -34,10 +34,9 @@ template <bool Blocks>
 void free_allocation(cl_context handle, void* pointer) {
   if (!pointer) return;
   auto& context = unwrap<Context>(handle);
-  if (context.shared_memory.label_at(pointer).start != pointer)
-    throw rules::not_allocated("usm-not-allocated", pointer);
-  if (Blocks) runtime::Queue::finish_all(context);
-  context.shared_memory.free(pointer);
+  const bool is_unified = context.shared_memory.label_at(pointer).start == pointer;
+  if (Blocks && is_unified) runtime::Queue::finish_all(context);
+  if (!is_unified || !context.shared_memory.free(pointer)) throw rules::not_allocated("usm-not-allocated", pointer);
 }
 
 /// In Type's order.

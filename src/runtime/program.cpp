@@ -61,7 +61,7 @@ Program::Program(Context& context, std::vector<Device*> devices, std::span<const
 Program::Program(Context& context, std::vector<Device*> devices) : Program(context, Origin::link, std::move(devices)) {}
 
 Program::~Program() {
-  for (const auto& [start, module] : shared_variables_) context_->shared_memory.free(start);
+  for (const auto& [start, module] : shared_variables_) context_->shared_memory.disown(start);
 }
 
 std::byte* Program::share_variables(const std::shared_ptr<Module>& module, Device& device) {

@@ -69,20 +69,28 @@ void SharedMemory::adopt(std::unique_ptr<Allocation> allocation, Label label) {
                   Block{.allocation = std::move(allocation), .bytes = label.bytes, .is_adopted = true, .label = label});
 }
 
+void SharedMemory::disown(void* pointer) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto entry = blocks_.find(reinterpret_cast<uintptr_t>(pointer)); entry != blocks_.end()) take_out(entry);
+}
+
 bool SharedMemory::free(void* pointer) {
   Blocks freed_after_unlocking;
-  const auto start = reinterpret_cast<uintptr_t>(pointer);
   const std::scoped_lock lock(mutex_);
-  Blocks::node_type freed = blocks_.extract(start);
-  if (freed.empty()) return false;
-  const ByteRange addresses{start, start + freed.mapped().bytes};
+  const auto entry = blocks_.find(reinterpret_cast<uintptr_t>(pointer));
+  if (entry == blocks_.end() || entry->second.is_adopted) return false;
+  if (abi::checks_in_force() == abi::Checks::none)
+    freed_after_unlocking.insert(take_out(entry));
+  else
+    keep_freed(take_out(entry), freed_after_unlocking);
+  return true;
+}
+
+SharedMemory::Blocks::node_type SharedMemory::take_out(Blocks::iterator entry) {
+  const ByteRange addresses{entry->first, entry->first + entry->second.bytes};
   mappings.drop(addresses);
   host_writes_.drop(addresses);
-  if (abi::checks_in_force() == abi::Checks::none || freed.mapped().is_adopted)
-    freed_after_unlocking.insert(std::move(freed));
-  else
-    keep_freed(std::move(freed), freed_after_unlocking);
-  return true;
+  return blocks_.extract(entry);
 }
 
 void SharedMemory::keep_freed(Blocks::node_type freed, Blocks& dropped) {

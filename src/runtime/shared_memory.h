@@ -47,6 +47,9 @@ class SharedMemory {
   void* allocate(std::span<Device* const> memories, const Label& label, size_t alignment);
   /// Counts memory that was allocated elsewhere among its own, unless it does so already.
   void adopt(std::unique_ptr<Allocation> allocation, Label label);
+  /// Undoes that, for the memory that starts at `pointer`.
+  void disown(void* pointer);
+
   /// False if `pointer` is not what `allocate` returned.
   bool free(void* pointer);
 
@@ -74,7 +77,7 @@ class SharedMemory {
     size_t bytes;
     cl_svm_mem_flags flags = 0;
     bool is_on_gpu = false;
-    bool is_adopted = false;  ///< so to keep it would not keep its addresses
+    bool is_adopted = false;
     const Device* owner = nullptr;
     Label label;
     std::shared_ptr<Shadow> shadow;
@@ -86,6 +89,7 @@ class SharedMemory {
   [[nodiscard]] Allocation* device_allocation_at(const void* pointer) const;
   // These need the mutex.
   static const Blocks::value_type* entry_at(const Blocks& blocks, const void* pointer);
+  Blocks::node_type take_out(Blocks::iterator entry);
   /// Moves those that it has no more room for to `dropped`.
   void keep_freed(Blocks::node_type freed, Blocks& dropped);
 

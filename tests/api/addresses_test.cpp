@@ -4,15 +4,12 @@
 
 #include <array>
 
-#include "common/opencl_fixture.h"
-#include "rules/undeclared.h"
+#include "common/extensions.h"
 
 namespace claro::test {
 namespace {
 
 using testing::ElementsAre;
-
-#define FETCHED(name) reinterpret_cast<name##_fn>(clGetExtensionFunctionAddressForPlatform(platform(), #name))
 
 constexpr cl_mem_properties kFixed[] = {CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0};
 
@@ -93,6 +90,24 @@ TEST_F(Addresses, CommandsReadAndWriteAVariable) {
   EXPECT_EQ(read_variable(queue(), made, "table", CL_TRUE, 8, 8, seen.data(), 0, nullptr, nullptr), CL_INVALID_VALUE);
   EXPECT_EQ(read_variable(queue(), made, "hidden", CL_TRUE, 4, 0, seen.data(), 0, nullptr, nullptr),
             CL_INVALID_ARG_VALUE);
+}
+
+TEST_F(Addresses, AVariableIsNotTheHostsToFree) {
+  Program made = build("global int only; kernel void k() { ++only; }", "-cl-std=CL3.0");
+  void* variable = nullptr;
+  check(FETCHED(clGetDeviceGlobalVariablePointerINTEL)(device(), made, "only", nullptr, &variable));
+  const auto type = [&] {
+    return info<cl_uint>(FETCHED(clGetMemAllocInfoINTEL), context(), variable, CL_MEM_ALLOC_TYPE_INTEL);
+  };
+  EXPECT_EQ(FETCHED(clMemFreeINTEL)(context(), variable), CL_INVALID_VALUE);
+  EXPECT_EQ(FETCHED(clMemBlockingFreeINTEL)(context(), variable), CL_INVALID_VALUE);
+  clSVMFree(context(), variable);
+  EXPECT_THAT(take_messages(), testing::HasSubstr("[svm-allocation]"));
+  check(clEnqueueSVMFree(queue(), 1, &variable, nullptr, nullptr, 0, nullptr, nullptr));
+  check(clFinish(queue()));
+  EXPECT_EQ(type(), CL_MEM_TYPE_DEVICE_INTEL);
+  made.reset();
+  EXPECT_EQ(type(), CL_MEM_TYPE_UNKNOWN_INTEL);
 }
 
 TEST_F(Addresses, CopiesOfAVariableFollowTheKernelsBeforeThem) {
