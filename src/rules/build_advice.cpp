@@ -62,9 +62,10 @@ bool has_one_of(std::string_view text, std::string_view choices) {
 }
 
 bool applies_to(Language language, std::string_view options) {
-  const bool is_cxx = has_one_of(options, "-cl-std=CLC++|-cl-std=clc++");
+  const std::string lowered = lower_case(options);
+  const bool is_cxx = has_one_of(lowered, "-cl-std=clc++");
   if (language == Language::any || language == Language::c) return language == Language::any || !is_cxx;
-  return (language == Language::from_2_0) == (is_cxx || has_one_of(options, "-cl-std=CL2|-cl-std=CL3"));
+  return (language == Language::from_2_0) == (is_cxx || has_one_of(lowered, "-cl-std=cl2|-cl-std=cl3"));
 }
 
 bool shows(std::string_view log, const Cause& cause) {

@@ -14,7 +14,8 @@ TEST(BuildAdvice, AVersionIsSuggestedOnlyIfItIsMissing) {
         "a.cl:1:11: error: program scope variable must reside in constant address space",
         "error: passing '__global int *' to parameter of type 'int *' changes address space of pointer"}) {
     EXPECT_THAT(build_advice(log, "-DA"), HasSubstr("-cl-std=CL3.0")) << log;
-    EXPECT_THAT(build_advice(log, "-cl-std=CL2.0"), Not(HasSubstr("-cl-std"))) << log;
+    for (const char* options : {"-cl-std=CL2.0", "-cl-std=cl3.0"})
+      EXPECT_THAT(build_advice(log, options), Not(HasSubstr("-cl-std"))) << log;
   }
   EXPECT_THAT(build_advice("error: unknown type name 'template'", "-cl-std=CL3.0"), HasSubstr("-cl-std=CLC++"));
 }
