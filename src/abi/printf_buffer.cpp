@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "abi/printf_format.h"
+#include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::abi {
@@ -52,7 +53,7 @@ std::optional<Operand> take_operand(std::string_view& record) {
   const std::optional<PrintfOperand> header = take<PrintfOperand>(record);
   if (!header) return std::nullopt;
   const uint64_t size = header->count * (header->kind == Kind::text ? 1 : kPrintfWord);
-  const uint64_t padded = (size + kPrintfWord - 1) / kPrintfWord * kPrintfWord;
+  const uint64_t padded = round_up(size, kPrintfWord);
   if (padded > record.size()) return std::nullopt;
   const Operand operand{header->kind, header->bits, record.substr(0, size)};
   record.remove_prefix(padded);

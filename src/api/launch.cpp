@@ -112,7 +112,7 @@ void suggest_local_size(cl_command_queue queue, cl_kernel kernel, cl_uint dimens
   std::copy_n(std::get<runtime::Launch>(trial.work()).range.local.begin(), dimensions, local);
   // A device may round up the range of a kernel that cannot tell, but the application may not.
   for (cl_uint d = 0; d < dimensions && subject.info().uniform_groups_only; ++d)
-    while (global[d] % local[d] != 0) --local[d];
+    local[d] = largest_divisor(global[d], local[d]);
 }
 
 }  // namespace

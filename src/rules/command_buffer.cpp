@@ -46,11 +46,9 @@ Verdict command_is_plain(const void* queue, const void* mutable_handle) {
 }
 
 Verdict sync_points_consistent(cl_uint count, const void* list) {
-  if ((count > 0) == (list != nullptr)) return std::nullopt;
-  return Failure{
-      "sync-point-invalid",
-      cat("num_sync_points_in_wait_list is ", count, " and sync_point_wait_list is ", list ? "not " : "", "NULL"),
-      "pass a list with its length, or NULL with 0"};
+  Verdict mismatch = list_consistent({"num_sync_points_in_wait_list", count, "sync_point_wait_list", list});
+  if (!mismatch) return std::nullopt;
+  return Failure{"sync-point-invalid", std::move(mismatch->what), std::move(mismatch->fix)};
 }
 
 Failure sync_point_unknown(std::optional<size_t> index) {

@@ -1,12 +1,11 @@
 #include "runtime/cache.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
+#include <ctime>
 #include <vector>
 
 #include "support/arithmetic.h"
@@ -81,27 +80,24 @@ Cache::Claim::~Claim() {
 }
 
 void Cache::evict() const {
-  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder_.c_str()), closedir);
-  if (!listing) return;
-  const int folder = dirfd(listing.get());
-
   struct Entry {
     std::pair<time_t, long> used;
     uint64_t bytes;
-    std::string name;
+    std::string path;
   };
   std::vector<Entry> entries;
-  while (const dirent* file = readdir(listing.get())) {
+  for (const std::string& name : names_in(folder_)) {
+    std::string path = cat(folder_, '/', name);
     struct stat status{};
-    if (is_ours(file->d_name) && fstatat(folder, file->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
-      entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, uint64_t(status.st_size), file->d_name});
+    if (is_ours(name) && lstat(path.c_str(), &status) == 0)
+      entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, uint64_t(status.st_size), std::move(path)});
   }
 
   std::ranges::sort(entries, std::greater{}, &Entry::used);
   uint64_t total = 0;
   for (const Entry& entry : entries) {
     total += entry.bytes;
-    if (total > max_bytes_ - max_bytes_ / kEvictionParts) unlinkat(folder, entry.name.c_str(), 0);
+    if (total > max_bytes_ - max_bytes_ / kEvictionParts) unlink(entry.path.c_str());
   }
 }
 

@@ -47,8 +47,7 @@ class Kernel final : public Object<_cl_kernel, Kind::kernel> {
   void unset(cl_uint index) { arguments_[index] = {}; }
 
   [[nodiscard]] std::optional<cl_uint> first_unset_argument() const;
-  /// The sizes of the `local` arguments, saturated.
-  /// What counts against the limit of a device that it is built for.
+  /// What counts against the limit of a device that it is built for, saturated.
   [[nodiscard]] uint64_t local_bytes(const Device& device) const;
 
   /// Copies the arguments into `launch`. Returns the index of one whose buffer has been released, if any.

@@ -102,8 +102,10 @@ ChildProcess::~ChildProcess() { stop(); }
 
 std::optional<int> ChildProcess::stop() {
   const pid_t id = id_.exchange(0);
-  if (is_orphan_) hang_up();
-  if (is_orphan_) note_end_of_orphan(id);
+  if (is_orphan_) {
+    hang_up();
+    note_end_of_orphan(id);
+  }
   if (id == 0 || is_orphan_) return std::nullopt;
   const DeferCancellation deferred;
   int status = 0;
