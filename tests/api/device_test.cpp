@@ -1,4 +1,3 @@
-#include <CL/cl_ext.h>
 #include <gtest/gtest.h>
 
 #include <sched.h>
@@ -8,7 +7,7 @@
 #include <array>
 #include <set>
 
-#include "common/opencl_fixture.h"
+#include "common/extensions.h"
 
 namespace claro::test {
 namespace {
@@ -37,8 +36,7 @@ TEST(NativeKernels, GetACopyOfTheirArgumentsWithBuffersAsPointers) {
 
 TEST(SuggestedLocalSize, IsTheOneThatALaunchGets) {
   Session session;
-  const auto suggest = reinterpret_cast<clGetKernelSuggestedLocalWorkSizeKHR_fn>(
-      clGetExtensionFunctionAddressForPlatform(session.platform(), "clGetKernelSuggestedLocalWorkSizeKHR"));
+  const auto suggest = FETCHED(clGetKernelSuggestedLocalWorkSizeKHR);
   const Kernel kernel = session.kernel(
       "kernel void k(global ulong* out) { out[0] = get_local_size(0), out[1] = get_local_size(1); }", "k");
   const auto out = session.buffer<size_t>(2);

@@ -2,8 +2,6 @@
 
 #include "common/extensions.h"
 
-#include "rules/undeclared.h"
-
 namespace claro::test {
 namespace {
 
@@ -401,8 +399,7 @@ constexpr RuleCase kCases[] = {
     {"variable-unknown",
      [](Scene& s) {
        void* pointer = nullptr;
-       return reinterpret_cast<clGetDeviceGlobalVariablePointerINTEL_fn>(clGetExtensionFunctionAddressForPlatform(
-           s.platform(), "clGetDeviceGlobalVariablePointerINTEL"))(s.device(), s.built, "absent", nullptr, &pointer);
+       return FETCHED(clGetDeviceGlobalVariablePointerINTEL)(s.device(), s.built, "absent", nullptr, &pointer);
      },
      Needs::claro},
     // Kernels and launches
@@ -440,10 +437,8 @@ constexpr RuleCase kCases[] = {
     {"launch-not-divisible", [](Scene& s) { return s.enqueue(s.plain, {{1000}, {64}}); }},
     {"range-empty",
      [](Scene& s) {
-       const auto suggest = reinterpret_cast<clGetKernelSuggestedLocalWorkSizeKHR_fn>(
-           clGetExtensionFunctionAddressForPlatform(s.platform(), "clGetKernelSuggestedLocalWorkSizeKHR"));
        size_t size = 0;
-       return suggest(s.queue(), s.plain, 1, nullptr, &size, &size);
+       return FETCHED(clGetKernelSuggestedLocalWorkSizeKHR)(s.queue(), s.plain, 1, nullptr, &size, &size);
      },
      Needs::claro},
     {"native-kernel-place",

@@ -111,8 +111,8 @@ bool check_options(std::string_view input) {
     require(call == abi::OptionsFor::link ? options.macros.empty() : !options.create_library,
             "a call keeps to its set");
     for (const std::string& flag : options.language_flags)
-      require(flag == "-w" || flag.starts_with("-cl-") || flag.starts_with("-U") ||
-                  (flag.starts_with("-W") && flag.find(',') == std::string::npos),
+      require(flag == "-w" || flag == "-fwrapv" || flag.starts_with("-ffp-contract=") || flag.starts_with("-cl-") ||
+                  flag.starts_with("-U") || (flag.starts_with("-W") && flag.find(',') == std::string::npos),
               "Clang is given only flags about the language");
     return true;
   };
@@ -277,6 +277,7 @@ const std::vector<Parser>& parsers() {
       {"options",
        check_options,
        {R"(-D A=1 -DB='x' -D'C(x)=x + 1' -DS=\"s\" -I "a b" -Ic\ d -UA -cl-std=CL2.0 -Wall -w)",
+        "-fwrapv -ffp-contract=off -Ofast -mllvm x",
         "-create-library -enable-link-options -cl-fast-relaxed-math -cl-nv-maxrregcount=32 -cl-nv-arch sm_90"}},
       {"format", check_printf_format, {"%d%% of %-+ #012.34v16hlx and %s\n", "%99999999999.99999999999llA%v%"}},
       {"printf", check_printf_buffer, {printf_seed()}},
