@@ -178,6 +178,36 @@ TEST_P(Enqueue, AFailedOrForgottenEventFailsTheLaunchAndLeavesTheQueueEmpty) {
   EXPECT_EQ(read(out), Ints{1});
 }
 
+TEST_P(Enqueue, AKernelThatRunsOutOfStackSaysSoAndLeavesTheQueueEmpty) {
+  if (is_gpu()) GTEST_SKIP() << "the GPU has no recursion";
+  children.reset();
+  children = device_queue(CL_QUEUE_ON_DEVICE_DEFAULT, 1024);
+  const Kernel flood = parent(R"(
+    int deep(global int* out, int depth) { return depth == 0 ? 0 : out[deep(out, depth - 1) & 1] + 1; }
+    void flood(global int* out, int depth) {
+      while (enqueue_kernel(QUEUE, NOW, ONE, ^{ atomic_inc(out + 2); }) == CLK_SUCCESS);
+      out[1] = deep(out, depth);
+    }
+    kernel void parent(global int* out, int depth, int in_child) {
+      if (in_child) enqueue_kernel(QUEUE, NOW, ONE, ^{ flood(out, depth); }); else flood(out, depth);
+    })");
+  const auto children_that_fit = [&] {
+    const auto out = buffer(Ints(3));
+    run(flood, {{1}}, out, 1, 0);
+    return read(out)[2];
+  };
+  const cl_int at_first = children_that_fit();
+  ASSERT_GT(at_first, 0);
+  for (const cl_int in_child : {0, 1}) {
+    const auto out = buffer(Ints(3));
+    set_arguments(flood, out, 1 << 30, in_child);
+    check(enqueue(flood, {{1}}));
+    EXPECT_NE(clFinish(queue()), CL_SUCCESS);
+    EXPECT_NE(take_messages().find("recursed deeper"), std::string::npos);
+    EXPECT_EQ(children_that_fit(), at_first);
+  }
+}
+
 long peak_kibibytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

@@ -5,6 +5,7 @@
 #include "devices/cpu/workspace.h"
 #include "runtime/family.h"
 #include "runtime/queue.h"
+#include "support/lasting_text.h"
 
 namespace claro::cpu {
 namespace {
@@ -101,8 +102,10 @@ class DescendantRunner {
     board_.pool().recruit(stacks_.size() - 1);
   }
 
-  /// Returns the child's outbox, if it has one. An observed child gets a `number`.
+  /// Returns the child's outbox, if it has one: what a child enqueued before it failed holds room in its queue too.
+  /// An observed child gets a `number`.
   const abi::Outbox* try_to_run(Family::Child child, Member& self, uint64_t& number) noexcept {
+    abi::Outbox* outbox = nullptr;
     try {
       runtime::NdRange range = child.range();
       const uint64_t items = volume(range.global);
@@ -112,7 +115,7 @@ class DescendantRunner {
       view.checking = root_.checking.get();
       view.is_child = true;
       if (code.kernel.uses_device_enqueue)
-        view.outbox = &family_.open_outbox(Workspace::of_this_thread().outbox(family_.outbox_bytes()));
+        view.outbox = outbox = &family_.open_outbox(Workspace::of_this_thread().outbox(family_.outbox_bytes()));
       if (sleepers_.load(std::memory_order_relaxed) > 0 && items > abi::kUsualMaxWidth &&
           choose_pace(items, code.item_nanoseconds, stacks_.size()).worth_sharing)
         wake_sleepers();
@@ -120,13 +123,12 @@ class DescendantRunner {
         number = run_observed(child, view, self);
       else
         run_launch({board_, self.place, nullptr}, view, self.printed);
-      return view.outbox;
     } catch (const std::bad_alloc&) {
       family_.abandon("there was not enough memory to run a block that a kernel enqueued");
-    } catch (const std::exception&) {
-      family_.abandon("native code could not be made for a block that a kernel enqueued");
+    } catch (const std::exception& error) {
+      family_.abandon(lasting(error.what()));
     }
-    return nullptr;
+    return outbox;
   }
 
   uint64_t run_observed(Family::Child child, LaunchView view, Member& self) {
@@ -195,7 +197,11 @@ const char* run_family(const CommandThread& caller, const runtime::Launch& root,
   LaunchView view = view_of(root);
   view.outbox = &family.open_outbox(workspace.outbox(family.outbox_bytes()));
   PrintfBuffer printed;
-  run_launch(caller, view, printed);
+  try {
+    run_launch(caller, view, printed);
+  } catch (const runtime::DeviceError& error) {
+    family.abandon(lasting(error.what()));  // what it has enqueued must still leave its queue
+  }
   command.end_own_work();
 
   Family::Ready first;
