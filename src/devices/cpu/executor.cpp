@@ -44,6 +44,12 @@ uint32_t stack_bytes_of(const runtime::Work& work) {
   return std::min<uint64_t>(static_cast<const Code*>(launch->binding.code)->stack_bytes(), UINT32_MAX);
 }
 
+/// Tells the launch's series that it gets no time for this binding, and runs `code` instead.
+void bind_untimed(runtime::Launch& launch, runtime::LoadedCode* code) {
+  if (launch.binding.is_timed) launch.series->report(launch.binding, 0, 1);
+  launch.binding = {code};
+}
+
 /// A thread of the host has taken the launch for the stack that its code needed when it was enqueued.
 void bind(runtime::Launch& launch) {
   runtime::LoadedCode* known = launch.binding.code;
@@ -51,8 +57,7 @@ void bind(runtime::Launch& launch) {
   if (!known || launch.binding.code == known || WorkerPool::is_worker() ||
       fits_host_stack(static_cast<Code*>(launch.binding.code)->stack_bytes()))
     return;
-  if (launch.binding.is_timed) launch.series->report(launch.binding, 0, 1);
-  launch.binding = {known};
+  bind_untimed(launch, known);
 }
 
 /// Tells a launch's series how long it took.
@@ -132,8 +137,7 @@ void Executor::finalize(runtime::Recording& recording) {
     auto* launch = std::get_if<runtime::Launch>(&step);
     if (!launch || launch->binding.code) continue;
     static_cast<Kernel*>(launch->kernel)->bind(*launch);
-    if (launch->binding.is_timed) launch->series->report(launch->binding, 0, 1);
-    launch->binding = {launch->binding.code};
+    bind_untimed(*launch, launch->binding.code);
   }
 }
 

@@ -6,7 +6,6 @@
 #include <memory>
 
 #include "abi/cpu_kernel.h"
-#include "support/arch/instructions.h"
 #include "support/arithmetic.h"
 
 namespace claro::cpu {
@@ -16,6 +15,14 @@ constexpr size_t kKeptScratchBytes = 8 * kMiB;
 
 /// Set once the key is made.
 constinit std::atomic<const pthread_key_t*> workspace_key = nullptr;
+
+std::byte* at_least(Pages& pages, size_t bytes) {
+  if (bytes > pages.size()) {
+    pages = {};  // first, so that the two never need room at once
+    pages = Pages(saturating_add(bytes, kPageBytes));
+  }
+  return pages.data();
+}
 
 }  // namespace
 
@@ -40,41 +47,20 @@ const char* Workspace::running_kernel() noexcept {
   return workspace ? workspace->kernel_ : nullptr;
 }
 
-std::byte* Workspace::scratch(size_t bytes) {
-  if (bytes > scratch_.size()) {
-    scratch_ = {};
-    scratch_ = Pages(saturating_add(bytes, kPageBytes));
-  }
-  return scratch_.data();
-}
+std::byte* Workspace::scratch(size_t bytes) { return at_least(scratch_, bytes); }
 
 void Workspace::trim() {
   if (scratch_.size() > kKeptScratchBytes) scratch_ = {};
 }
 
 std::byte* Workspace::sums(size_t bytes) {
-  if (bytes + 2 * abi::kScratchMargin > sums_.size()) {
-    sums_ = {};
-    sums_ = Pages(bytes + 2 * abi::kScratchMargin);
-  }
-  return sums_.data() + abi::kScratchMargin;
+  return at_least(sums_, bytes + 2 * abi::kScratchMargin) + abi::kScratchMargin;
 }
 
-std::byte* Workspace::outbox(size_t bytes) {
-  if (bytes > outbox_.size()) {
-    outbox_ = {};
-    outbox_ = Pages(bytes);
-  }
-  return outbox_.data();
-}
+std::byte* Workspace::outbox(size_t bytes) { return at_least(outbox_, bytes); }
 
 void Workspace::trim_outbox(size_t used) {
   if (used > kKeptScratchBytes) outbox_ = {};
-}
-
-void Workspace::enter(bool flushes_subnormals, void (*function)(void*), void* context) {
-  const arch::StandardFloatMode mode(flushes_subnormals);
-  function(context);
 }
 
 }  // namespace claro::cpu

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "support/arch/instructions.h"
 #include "support/pages.h"
 
 namespace claro::cpu {
@@ -26,10 +27,10 @@ class Workspace {
   void trim_outbox(size_t used);
 
   /// Calls `function` in the floating-point mode that OpenCL specifies.
-  template <class Function>
-  void enter(const char* kernel, bool flushes_subnormals, Function function) {
+  void enter(const char* kernel, bool flushes_subnormals, const auto& function) noexcept {
+    const arch::StandardFloatMode mode(flushes_subnormals);
     kernel_ = kernel;
-    enter(flushes_subnormals, [](void* context) noexcept { (*static_cast<Function*>(context))(); }, &function);
+    function();
     kernel_ = nullptr;
   }
 
@@ -38,7 +39,6 @@ class Workspace {
 
  private:
   Workspace() = default;
-  void enter(bool flushes_subnormals, void (*function)(void*), void* context);
 
   Pages scratch_, sums_, outbox_;
   const char* kernel_ = nullptr;
