@@ -593,3 +593,26 @@ kernel void cast_of_local_array(global int* a) {
 kernel void misaligned_halves(global float4* a, global half* b) {
   if (ID < 16) a[ID] = vloada_half4(ID, b + 1);  // misaligned {"variable": "b", "count": 16} alone
 }
+
+kernel void past_private_vector(global int* a) {
+  int4 four = a[ID];
+  a[ID] = four[ID % 5];  // out-of-bounds {"variable": "four", "access": "read", "index": 4, "size": 4, "count": 12} alone
+}
+
+kernel void into_next_vector(global int4* a) {
+  if (ID < 5) a[0][ID] = 1;  // out-of-bounds {"variable": "a", "access": "write", "index": 4, "size": 4, "count": 1} alone
+}
+
+kernel void into_vector_padding(global int* a, global int3* b) {
+  a[ID] = b[1][ID % 4];  // out-of-bounds {"variable": "b", "index": 3, "size": 3, "count": 16} alone
+}
+
+kernel void constant_subscript(global int* a) {
+  int2 two = 0;
+  two[2] = 1;  // out-of-bounds {"variable": "two", "access": "write", "index": 2, "size": 2} alone
+  a[ID] = two.x;
+}
+
+kernel void past_computed_vector(global int* a, global int4* b) {
+  a[ID] = (b[0] + b[1])[(int)ID % 4 - 1];  // out-of-bounds {"index": -1, "size": 4, "count": 16} alone
+}

@@ -340,3 +340,19 @@ kernel void pixels_within_group(global int* a, read_write image2d_t canvas) {
   barrier(CLK_IMAGE_MEM_FENCE);
   a[ID] += read_imagef(canvas, (int2)(ID % 8 ^ 1, ID / 8)).x;
 }
+
+int after_clearing(int4* vector) {
+  vector->x = 0;
+  return 1;
+}
+
+kernel void subscripts_of_vectors(global int* a, global int4* blank) {
+  int3 three;
+  int4 four = 1;
+  int i = ID % 3;
+  bool is_odd = ID % 2;
+  three[i] = blank[ID / 4][ID % 4] = 1;
+  four[is_odd] += 1;
+  int sum = blank[ID / 4][ID % 4] + three[i++] + four.lo[is_odd] + (four * 2)[!is_odd] + four.zw[four[3]];
+  a[ID] += sum - 7 + four[after_clearing(&four) + 1];
+}

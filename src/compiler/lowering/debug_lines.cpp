@@ -8,6 +8,7 @@
 #include <llvm/IR/Instructions.h>
 
 #include "abi/debugging.h"
+#include "compiler/lowering/source_lines.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
@@ -54,27 +55,11 @@ const DILocation* first_line_of(const Function& function) {
 std::string text_as_numbered(StringRef source, StringRef file) {
   constexpr unsigned kMostLines = 1 << 22;
   SmallVector<StringRef, 0> lines;
-  bool in_file = true, has_directives = false;
-  unsigned number = 1;
-  for (const StringRef line : split(source, '\n')) {
-    StringRef directive = line.ltrim();
-    if (directive.consume_front("#")) {
-      directive = directive.ltrim();
-      directive.consume_front("line");
-      directive = directive.ltrim();
-      if (!directive.consumeInteger(10, number)) {
-        has_directives = true;
-        if (const StringRef name = directive.split('"').second.split('"').first; !name.empty())
-          in_file = name.ends_with(file);
-        continue;
-      }
-    }
-    if (in_file && number > 0 && number <= kMostLines) {
-      if (lines.size() < number) lines.resize(number);
-      lines[number - 1] = line;
-    }
-    ++number;
-  }
+  const bool has_directives = for_each_numbered_line(source, file, [&](unsigned number, StringRef line) {
+    if (number == 0 || number > kMostLines) return;
+    if (lines.size() < number) lines.resize(number);
+    lines[number - 1] = line;
+  });
   return has_directives ? llvm::join(lines, "\n") : source.str();
 }
 

@@ -39,7 +39,7 @@ bool is_blank(const llvm::Use& use) {
 
 }  // namespace
 
-llvm::PreservedAnalyses DefinePoisonPass::run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
+void define_poison(llvm::Function& function) {
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     if (auto* shuffle = llvm::dyn_cast<llvm::ShuffleVectorInst>(&instruction)) define_open_lanes(*shuffle);
     if (llvm::isa<llvm::ExtractElementInst, llvm::InsertElementInst>(instruction)) define_element_past_end(instruction);
@@ -53,7 +53,6 @@ llvm::PreservedAnalyses DefinePoisonPass::run(llvm::Function& function, llvm::Fu
         use.set(llvm::Constant::replaceUndefsWith(constant, llvm::Constant::getNullValue(type->getScalarType())));
     }
   }
-  return llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>();
 }
 
 }  // namespace claro::compiler

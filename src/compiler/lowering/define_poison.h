@@ -1,6 +1,8 @@
 #pragma once
 
-#include <llvm/IR/PassManager.h>
+namespace llvm {
+class Function;
+}  // namespace llvm
 
 namespace claro::compiler {
 
@@ -8,8 +10,6 @@ namespace claro::compiler {
 /// branches on poison or indexes with it.
 /// Expects: IR straight from Clang.  Guarantees: such operands are zero instead.
 /// Order: before any optimisation.
-struct DefinePoisonPass : llvm::PassInfoMixin<DefinePoisonPass> {
-  llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager&);
-};
+void define_poison(llvm::Function& function);
 
 }  // namespace claro::compiler

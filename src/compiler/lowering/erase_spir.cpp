@@ -45,13 +45,12 @@ void use_c_calling_convention(llvm::Function& function) {
 
 }  // namespace
 
-llvm::PreservedAnalyses EraseSpirPass::run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+void erase_spir(llvm::Module& module) {
   TypeRewriter eraser(erased_type);
   for (llvm::Function& function : llvm::make_early_inc_range(module)) {
     use_c_calling_convention(function);
     erase_types(function, eraser);
   }
-  return llvm::PreservedAnalyses::none();
 }
 
 }  // namespace claro::compiler

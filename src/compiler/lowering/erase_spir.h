@@ -1,6 +1,8 @@
 #pragma once
 
-#include <llvm/IR/PassManager.h>
+namespace llvm {
+class Module;
+}  // namespace llvm
 
 namespace claro::compiler {
 
@@ -8,8 +10,6 @@ namespace claro::compiler {
 /// Expects: SPIR.  Guarantees: every function and call has the C calling convention, and each target("spirv.*")
 /// type, such as that of event_t, has become a global pointer. Address spaces stay as they are.
 /// Order: after the built-ins are linked, so that calls and definitions change together.
-struct EraseSpirPass : llvm::PassInfoMixin<EraseSpirPass> {
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&);
-};
+void erase_spir(llvm::Module& module);
 
 }  // namespace claro::compiler

@@ -25,6 +25,7 @@
 #include "compiler/lowering/specialize_images.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/subnormals.h"
+#include "compiler/lowering/vector_subscripts.h"
 #include "compiler/lowering/zero_variables.h"
 
 namespace claro::compiler {
@@ -89,7 +90,11 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   llvm::append_range(roots, variables.list());
   delete_unreachable(module, roots);
   decide_on_subnormals(module);
-  if (extras.adds_marks) mark_vector_alignments(module);
+  llvm::for_each(module, widen_vector_subscripts);
+  if (extras.adds_marks) {
+    mark_vector_alignments(module);
+    llvm::for_each(module, subscript_vectors_in_memory);
+  }
   llvm::for_each(module, narrow_component_stores);
   keep_sub_group_calls_in_loops(module);
   if (extras.adds_marks) mark_variables(llvm::to_vector(variables.list()));
@@ -99,9 +104,6 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
   internalise_all_but(kernel);
   replace_runtime_calls(module);
 
-  // None of these passes asks for an analysis.
-  llvm::FunctionAnalysisManager function_analyses;
-  llvm::ModuleAnalysisManager module_analyses;
   // Inlining will mix the functions of objects that had different options.
   const bool is_unoptimized =
       llvm::any_of(module, [](const llvm::Function& each) { return each.hasFnAttribute(kUnoptimizedAttribute); });
@@ -111,16 +113,16 @@ void isolate_kernel(llvm::Module& module, llvm::StringRef name, const abi::Speci
     allow_infinities(function);
     const std::vector<llvm::Instruction*> fills = zero_variables(function);
     if (extras.adds_marks) mark_unwritten_variables(fills);
-    DefinePoisonPass().run(function, function_analyses);
-    SafeDivisionPass().run(function, function_analyses);
+    define_poison(function);
+    guard_divisions(function);
   }
-  LowerPrintfPass().run(module, module_analyses);
+  lower_printf(module);
   if (extras.before_linking) extras.before_linking(module);
   link_builtins(module);
   forget_types_of_accesses(module);
   if (extras.adds_marks) mark_builtins(module, builtins);
   define_group_scratch(module);
-  EraseSpirPass().run(module, module_analyses);
+  erase_spir(module);
   specialize_images(*module.getFunction(name), specialization);
 }
 

@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <bit>
 #include <cstddef>
@@ -127,22 +128,6 @@ void write_operands(Builder& builder, Value* cursor, llvm::ArrayRef<Operand> ope
   }
 }
 
-/// Runs `emit` in a block of its own that is entered only if `condition` holds.
-void emit_if(Builder& builder, Value* condition, const char* name, llvm::function_ref<void()> emit) {
-  const llvm::DebugLoc location = builder.getCurrentDebugLocation();
-  BasicBlock* before = builder.GetInsertBlock();
-  BasicBlock* after = before->splitBasicBlock(builder.GetInsertPoint(), llvm::Twine(name) + ".end");
-  BasicBlock* then = BasicBlock::Create(before->getContext(), name, before->getParent(), after);
-  before->getTerminator()->eraseFromParent();
-  builder.SetInsertPoint(before);
-  builder.CreateCondBr(condition, then, after);
-  builder.SetInsertPoint(then);
-  builder.SetInsertPoint(builder.CreateBr(after));
-  emit();
-  builder.SetInsertPoint(after, after->begin());
-  builder.SetCurrentDebugLocation(location);
-}
-
 void lower_call(llvm::CallInst& call) {
   Builder builder(&call);
   const std::vector<Operand> operands = operands_of(builder, call);
@@ -160,24 +145,24 @@ void lower_call(llvm::CallInst& call) {
                                          kWordAlignment, llvm::AtomicOrdering::Monotonic);
   Value* record = builder.CreatePtrAdd(at(sizeof(abi::PrintfHeader)), start);
   Value* fits = builder.CreateICmpULE(builder.CreateAdd(start, size), capacity);
+  Value* size_fits = builder.CreateICmpULE(builder.CreateAdd(start, word_size), capacity);
 
-  emit_if(builder, builder.CreateICmpULE(builder.CreateAdd(start, word_size), capacity), "printf.size", [&] {
-    builder.CreateAlignedStore(builder.CreateSelect(fits, size, builder.getInt64(0)), record, kWordAlignment);
-  });
-  emit_if(builder, fits, "printf.operands",
-          [&] { write_operands(builder, builder.CreatePtrAdd(record, word_size), operands); });
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(size_fits, &call, /*Unreachable=*/false));
+  builder.CreateAlignedStore(builder.CreateSelect(fits, size, builder.getInt64(0)), record, kWordAlignment);
+  builder.SetInsertPoint(llvm::SplitBlockAndInsertIfThen(fits, &call, /*Unreachable=*/false));
+  write_operands(builder, builder.CreatePtrAdd(record, word_size), operands);
+  builder.SetInsertPoint(&call);
   call.replaceAllUsesWith(builder.CreateSExt(builder.CreateNot(fits), call.getType()));
   call.eraseFromParent();
 }
 
 }  // namespace
 
-llvm::PreservedAnalyses LowerPrintfPass::run(llvm::Module& module, llvm::ModuleAnalysisManager&) {
+void lower_printf(llvm::Module& module) {
   const auto printf = llvm::find_if(module, is_printf);
-  if (printf == module.end()) return llvm::PreservedAnalyses::all();
+  if (printf == module.end()) return;
   for (llvm::User* user : llvm::make_early_inc_range(printf->users())) lower_call(*llvm::cast<llvm::CallInst>(user));
   printf->eraseFromParent();
-  return llvm::PreservedAnalyses::none();
 }
 
 }  // namespace claro::compiler

@@ -1,6 +1,8 @@
 #pragma once
 
-#include <llvm/IR/PassManager.h>
+namespace llvm {
+class Module;
+}  // namespace llvm
 
 namespace claro::compiler {
 
@@ -8,8 +10,6 @@ namespace claro::compiler {
 /// record holds copies of its strings, so the host needs neither a string table nor access to device memory.
 /// Expects: SPIR.  Guarantees: nothing calls printf; the new code yields 0, or -1 if the buffer is full.
 /// Order: any time before a back end runs.
-struct LowerPrintfPass : llvm::PassInfoMixin<LowerPrintfPass> {
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager&);
-};
+void lower_printf(llvm::Module& module);
 
 }  // namespace claro::compiler

@@ -10,7 +10,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "compiler/common/ir.h"
-#include "compiler/lowering/marks_ends.h"
 #include "compiler/lowering/narrow_components.h"
 #include "compiler/lowering/spir.h"
 #include "support/text.h"
@@ -25,13 +24,10 @@ CallInst* call_mark(Instruction& before, const std::string& name, Type* result, 
   return IRBuilder<>(&before).CreateCall(declare_opaque(*before.getModule(), name, result, arguments), arguments);
 }
 
-CallInst* pass_through_mark(Use& pointer, Instruction& before, StringRef kind, ArrayRef<Value*> facts) {
-  SmallVector<Value*, 4> arguments{pointer};
-  append_range(arguments, facts);
-  Type* type = pointer->getType();
-  CallInst* call = call_mark(before, cat(std::string_view(kind), '.', type->getPointerAddressSpace()), type, arguments);
-  pointer = call;
-  return call;
+/// `arguments` start with the pointer that the mark gives back.
+CallInst* call_pointer_mark(Instruction& before, StringRef kind, ArrayRef<Value*> arguments) {
+  Type* type = arguments.front()->getType();
+  return call_mark(before, cat(std::string_view(kind), '.', type->getPointerAddressSpace()), type, arguments);
 }
 
 uint64_t alignment_of(const Instruction& access, unsigned operand) {
@@ -65,8 +61,7 @@ void mark_access(Use& pointer) {
   if (!bytes) return;
   const uint64_t alignment = alignment_of(access, operand);
   if (!is_within_private_variable(pointer, bytes, alignment, layout))
-    pass_through_mark(pointer, access, mark::kAccess,
-                      {bytes, builder.getInt8(static_cast<uint8_t>(act)), builder.getInt64(alignment)});
+    pointer = call_access_mark(access, pointer, bytes, act, alignment);
 }
 
 void mark_async_copy(CallInst& copy) {
@@ -92,6 +87,16 @@ void mark_wait(CallInst& wait, Type* event) {
   Instruction* some = SplitBlockAndInsertIfThen(builder.CreateICmpSGT(count, builder.getInt32(0)), &wait, false);
   const auto [body, index] = SplitBlockAndInsertSimpleForLoop(count, some->getIterator());
   mark_event(*body, index);
+}
+
+/// Keeps the line at which each kernel returns, which inlining loses.
+void mark_ends(Module& module) {
+  for (Function* function : to_vector(make_pointer_range(module))) {
+    if (!is_kernel(*function) && !function->getName().starts_with(kKernelBodyPrefix)) continue;
+    for (Instruction& end : instructions(*function))
+      if (isa<ReturnInst>(end) && end.getDebugLoc() && end.getDebugLoc().getLine() != 0)
+        call_mark(end, mark::kEnd.str(), end.getType(), {});
+  }
 }
 
 void mark_async_copies(Module& module) {
@@ -218,6 +223,12 @@ bool is_within_private_variable(const Value* pointer, const Value* bytes, uint64
          offset.uadd_sat(size->getValue()).ule(*variable->getAllocationSize(layout));
 }
 
+CallInst* call_access_mark(Instruction& before, Value* pointer, Value* bytes, Act act, uint64_t alignment) {
+  IRBuilder<> builder(&before);
+  return call_pointer_mark(before, mark::kAccess,
+                           {pointer, bytes, builder.getInt8(static_cast<uint8_t>(act)), builder.getInt64(alignment)});
+}
+
 void mark_variables(ArrayRef<GlobalVariable*> variables) {
   convertUsersOfConstantsToInstructions(SmallVector<Constant*>(variables));
   for (GlobalVariable* variable : variables) {
@@ -230,7 +241,7 @@ void mark_variables(ArrayRef<GlobalVariable*> variables) {
       CallInst*& call = marks[user->getFunction()];
       if (!call) {
         Instruction& start = *user->getFunction()->getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-        call = pass_through_mark(*use, start, mark::kVariable, bytes);
+        call = call_pointer_mark(start, mark::kVariable, {use->get(), bytes});
         call->addFnAttr(Attribute::get(variable->getContext(), mark::kName, variable->getName()));
       }
       *use = call;

@@ -28,6 +28,8 @@ constexpr llvm::StringLiteral kFences = "__claro_mark_fences";
 constexpr llvm::StringLiteral kAsyncCopy = "__claro_mark_async_copy";
 /// void (event_t): stands before wait_group_events, for each of its events.
 constexpr llvm::StringLiteral kWait = "__claro_mark_wait";
+/// void (): stands where a kernel that has asynchronous copies returns.
+constexpr llvm::StringLiteral kEnd = "__claro_mark_end";
 
 /// The kind of the metadata on a branch of the source, which those of built-ins lack.
 constexpr llvm::StringLiteral kDecision = "claro.decision";
@@ -47,6 +49,9 @@ llvm::StringRef name_of(const llvm::AllocaInst& variable);
 /// Whether `bytes` at `pointer` are certainly within a private variable, and aligned.
 bool is_within_private_variable(const llvm::Value* pointer, const llvm::Value* bytes, uint64_t alignment,
                                 const llvm::DataLayout& layout);
+
+llvm::CallInst* call_access_mark(llvm::Instruction& before, llvm::Value* pointer, llvm::Value* bytes, abi::Act act,
+                                 uint64_t alignment);
 
 /// Order: before the variables are lowered.
 void mark_variables(llvm::ArrayRef<llvm::GlobalVariable*> variables);

@@ -1,13 +1,12 @@
 #include "compiler/lowering/marks_alignment.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/common/ir.h"
 #include "compiler/lowering/marks.h"
-#include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
 namespace {
@@ -15,12 +14,8 @@ namespace {
 using namespace llvm;
 
 void claim(Instruction& access, Value* pointer, bool writes, uint64_t alignment) {
-  IRBuilder<> builder(&access);
-  const abi::Act act = writes ? abi::Act::write : abi::Act::read;
-  Value* arguments[] = {pointer, builder.getInt64(0), builder.getInt8(static_cast<uint8_t>(act)),
-                        builder.getInt64(alignment)};
-  const std::string name = (mark::kAccess + "." + Twine(pointer->getType()->getPointerAddressSpace())).str();
-  builder.CreateCall(declare_opaque(*access.getModule(), name, pointer->getType(), arguments), arguments);
+  Value* no_bytes = ConstantInt::get(Type::getInt64Ty(access.getContext()), 0);
+  call_access_mark(access, pointer, no_bytes, writes ? abi::Act::write : abi::Act::read, alignment);
 }
 
 void mark_aligned_halves(Function& builtin) {

@@ -17,14 +17,6 @@ namespace {
 
 using Pipeline = llvm::ArrayRef<llvm::PassBuilder::PipelineElement>;
 
-template <class Pass, class Manager>
-void register_pass(llvm::PassBuilder& builder, llvm::StringRef pass_name) {
-  builder.registerPipelineParsingCallback([pass_name](llvm::StringRef name, Manager& passes, Pipeline) {
-    if (name == pass_name) passes.addPass(Pass());
-    return name == pass_name;
-  });
-}
-
 struct IsolateKernelPass : llvm::PassInfoMixin<IsolateKernelPass> {
   std::string kernel;
 
@@ -39,15 +31,15 @@ struct IsolateKernelPass : llvm::PassInfoMixin<IsolateKernelPass> {
 void register_lowering_passes(llvm::PassBuilder& builder) {
   register_named_pass<llvm::Module>(builder, "claro-lower-variables",
                                     [](llvm::Module& module) { ProgramVariables(module).lower(); });
-  register_named_pass<llvm::Module>(builder, "claro-lower-blocks", [](llvm::Module& module) { lower_blocks(module); });
+  register_named_pass<llvm::Module>(builder, "claro-lower-blocks", &lower_blocks);
   register_named_pass<llvm::Function>(builder, "claro-settle-arithmetic", [](llvm::Function& function) {
     choose_arithmetic(function, FusedTypes::float_and_double);
     forbid_reordering(function);
   });
-  register_pass<DefinePoisonPass, llvm::FunctionPassManager>(builder, "claro-define-poison");
-  register_pass<SafeDivisionPass, llvm::FunctionPassManager>(builder, "claro-safe-division");
-  register_pass<LowerPrintfPass, llvm::ModulePassManager>(builder, "claro-lower-printf");
-  register_pass<EraseSpirPass, llvm::ModulePassManager>(builder, "claro-erase-spir");
+  register_named_pass<llvm::Function>(builder, "claro-define-poison", &define_poison);
+  register_named_pass<llvm::Function>(builder, "claro-safe-division", &guard_divisions);
+  register_named_pass<llvm::Module>(builder, "claro-lower-printf", &lower_printf);
+  register_named_pass<llvm::Module>(builder, "claro-erase-spir", &erase_spir);
   builder.registerPipelineParsingCallback([](llvm::StringRef name, llvm::ModulePassManager& passes, Pipeline) {
     if (!name.consume_front("claro-isolate-kernel<") || !name.consume_back(">")) return false;
     passes.addPass(IsolateKernelPass{.kernel = name.str()});

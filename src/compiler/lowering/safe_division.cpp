@@ -55,14 +55,9 @@ void guard(Instruction& division) {
 
 }  // namespace
 
-llvm::PreservedAnalyses SafeDivisionPass::run(llvm::Function& function, llvm::FunctionAnalysisManager&) {
-  bool changed = false;
-  for (Instruction& instruction : llvm::instructions(function)) {
-    if (!instruction.isIntDivRem() || is_safe(instruction)) continue;
-    guard(instruction);
-    changed = true;
-  }
-  return changed ? llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>() : llvm::PreservedAnalyses::all();
+void guard_divisions(llvm::Function& function) {
+  for (Instruction& instruction : llvm::instructions(function))
+    if (instruction.isIntDivRem() && !is_safe(instruction)) guard(instruction);
 }
 
 }  // namespace claro::compiler

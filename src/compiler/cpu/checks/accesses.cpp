@@ -43,7 +43,7 @@ bool is_guess_for_exchange(Instruction* load) {
 }
 
 Act act_of(const CallInst& mark, ArrayRef<Instruction*> parts) {
-  const auto act = static_cast<Act>(cast<ConstantInt>(mark.getArgOperand(2))->getZExtValue());
+  const Act act = marked_act(mark);
   if (parts.size() != 1) return act;
   if (act == Act::read && is_guess_for_exchange(parts[0])) return Act::atomic_read;
   // Nor has it an atomic store.

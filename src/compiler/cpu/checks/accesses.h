@@ -21,6 +21,11 @@ class Acts {
   unsigned bits_ = 0;
 };
 
+/// What the mark of an access says that it does.
+inline abi::Act marked_act(const llvm::CallInst& mark) {
+  return static_cast<abi::Act>(llvm::cast<llvm::ConstantInt>(mark.getArgOperand(2))->getZExtValue());
+}
+
 /// One access of the source, and what can be known of it before it runs.
 struct MarkedAccess {
   llvm::CallInst* mark;

@@ -1,7 +1,6 @@
 #include "compiler/cpu/checks/async_copies.h"
 
 #include "compiler/lowering/marks.h"
-#include "compiler/lowering/marks_ends.h"
 
 namespace claro::compiler {
 

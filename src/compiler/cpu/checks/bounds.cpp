@@ -175,9 +175,8 @@ void check_alignment(CallInst& mark, Provenance& provenance, CheckBuilder& build
   builder.SetInsertPoint(&mark);
   Value* is_fine = is_aligned(access, reach, builder);
   if (is_fine == builder.getTrue()) return;
-  const auto act = static_cast<abi::Act>(cast<ConstantInt>(mark.getArgOperand(2))->getZExtValue());
   const uint32_t site =
-      tables.add_site(mark, {.act = act, .bytes = access.alignment(), .alignment = access.alignment()});
+      tables.add_site(mark, {.act = marked_act(mark), .bytes = access.alignment(), .alignment = access.alignment()});
   builder.insert_before(mark, [&] {
     builder.rarely_when(builder.CreateNot(is_fine), [&] {
       builder.call_hook(abi::hook::kBadAccess,

@@ -4,12 +4,12 @@ namespace claro::compiler {
 
 using namespace llvm;
 
-bool StoredOrigins::may_be_unwritten(const Place& place) const {
+bool StoredOrigins::may_be_unwritten(const TrackedBytes& place) const {
   return keeps(place) &&
          (place.variable || !place.access->marked->reads_own_write || place.access->marked->may_be_local);
 }
 
-bool StoredOrigins::keeps(const Place& place) const {
+bool StoredOrigins::keeps(const TrackedBytes& place) const {
   if (place.variable) return place.variable->may_be_unwritten;
   const MarkedAccess* access = place.access ? place.access->marked : nullptr;
   return access && (access->may_be_buffer || (access->may_be_local && local_granule_ != 0));
@@ -24,11 +24,11 @@ Type* StoredOrigins::flags_for(Type* type) {
   return builder_.words(size_of(type) / word, 8 * word);
 }
 
-Value* StoredOrigins::private_log(const Place& place) {
+Value* StoredOrigins::private_log(const TrackedBytes& place) {
   return builder_.CreatePtrAdd(place.variable->log(), builder_.offset_in_log(place.offset, place.variable->granule));
 }
 
-Value* StoredOrigins::local_log(const Place& place, WatchReader& watch) {
+Value* StoredOrigins::local_log(const TrackedBytes& place, WatchReader& watch) {
   Value* offset = watch.local_offset();
   offset = builder_.CreateAdd(offset, builder_.CreateTrunc(place.offset, builder_.getInt32Ty()));
   offset = builder_.CreateZExt(builder_.offset_in_log(offset, local_granule_), builder_.getInt64Ty());
@@ -47,7 +47,7 @@ void StoredOrigins::store(Value* log, uint64_t granule, Type* type, const Origin
   builder_.CreateAlignedStore(words, log, Align(4));
 }
 
-Origins StoredOrigins::originate(const Place& place, ArrayRef<Value*> is_unwritten, Origins origins) {
+Origins StoredOrigins::originate(const TrackedBytes& place, ArrayRef<Value*> is_unwritten, Origins origins) {
   const CheckedAccess& access = *place.access;
   builder_.rarely_when(builder_.CreateOr(is_unwritten), [&] {
     builder_.call_hook(abi::hook::kUnwrittenRead, {builder_.getInt32(access.site), access.reach.object,
@@ -58,7 +58,7 @@ Origins StoredOrigins::originate(const Place& place, ArrayRef<Value*> is_unwritt
   return origins;
 }
 
-Origins StoredOrigins::read(const Place& place, Type* type, bool is_guarded) {
+Origins StoredOrigins::read(const TrackedBytes& place, Type* type, bool is_guarded) {
   Origins written(component_count(type), builder_.getInt32(0));
   if (!may_be_unwritten(place)) return written;
   if (place.variable) return load(private_log(place), place.variable->granule, type);
@@ -83,7 +83,7 @@ Origins StoredOrigins::read(const Place& place, Type* type, bool is_guarded) {
   });
 }
 
-void StoredOrigins::write(const Place& place, Type* type, const Origins& origins, bool is_copy) {
+void StoredOrigins::write(const TrackedBytes& place, Type* type, const Origins& origins, bool is_copy) {
   if (!keeps(place)) return;
   if (place.variable) return store(private_log(place), place.variable->granule, type, origins);
 

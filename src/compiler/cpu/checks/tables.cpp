@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "abi/check_layout.h"
+#include "compiler/lowering/source_lines.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler {
@@ -13,30 +14,12 @@ using namespace llvm;
 /// Generated programs may be all on one line.
 constexpr size_t kLongestText = 400;
 
-/// Follows `#line` directives, as the source locations do.
 StringRef text_of_line(StringRef source, StringRef file, unsigned wanted) {
   StringRef found;
-  bool in_file = true;
-  for (unsigned number = 1; !source.empty(); ++number) {
-    StringRef line;
-    std::tie(line, source) = source.split('\n');
-    line = line.trim(StringRef(" \t\r\0", 4));
-    StringRef directive = line;
-    unsigned next = 0;
-    if (directive.consume_front("#")) {
-      directive = directive.ltrim();
-      directive.consume_front("line");
-      directive = directive.ltrim();
-      if (!directive.consumeInteger(10, next)) {
-        number = next - 1;
-        if (const StringRef name = directive.split('"').second.split('"').first; !name.empty())
-          in_file = name.ends_with(file);
-        continue;
-      }
-    }
-    if (in_file && number == wanted) found = line;
-  }
-  return found.take_front(kLongestText);
+  for_each_numbered_line(source, file, [&](unsigned number, StringRef line) {
+    if (number == wanted && !line.empty()) found = line;
+  });
+  return found.trim(StringRef(" \t\r\0", 4)).take_front(kLongestText);
 }
 
 /// Clang calls a function's variable "function.name", "function.name.2" or "__const.function.name".

@@ -56,7 +56,7 @@ class UnwrittenChecks {
 
  private:
   /// Without its offset, so it adds no code.
-  Place memory_at(Value* pointer) const { return {access_of(pointer), variables_.at(pointer)}; }
+  TrackedBytes memory_at(Value* pointer) const { return {access_of(pointer), variables_.at(pointer)}; }
 
   const CheckedAccess* access_of(Value* pointer, APInt* offset = nullptr) const {
     APInt sum(64, 0);
@@ -65,9 +65,9 @@ class UnwrittenChecks {
   }
 
   /// Order: while no block is open.
-  Place place_of(Value* pointer, Instruction& user) {
+  TrackedBytes place_of(Value* pointer, Instruction& user) {
     APInt within(64, 0);
-    Place place{access_of(pointer, &within), variables_.at(pointer)};
+    TrackedBytes place{access_of(pointer, &within), variables_.at(pointer)};
     place.offset = builder_.getInt(within);
     if (!place.variable || !place.variable->may_be_unwritten) return place;
     const Reach reach = place.access ? place.access->reach : provenance_.of(pointer);
@@ -147,7 +147,7 @@ class UnwrittenChecks {
       return bits_.refine(instruction);
     }
     // After the load, as a store's code is before it, since another thread may have published the value.
-    const Place place = place_of(instruction.getOperand(0), instruction);
+    const TrackedBytes place = place_of(instruction.getOperand(0), instruction);
     // Outside the load's guard, a buffer that is all written costs one test of a flag.
     PHINode* result =
         place.variable || place.access->marked->may_be_local ? nullptr : guarded_result(instruction, place);
@@ -159,7 +159,7 @@ class UnwrittenChecks {
   }
 
   /// What stands for the load in the code that follows, and is 0 if that was out of bounds.
-  static PHINode* guarded_result(Instruction& load, const Place& place) {
+  static PHINode* guarded_result(Instruction& load, const TrackedBytes& place) {
     return isa<Constant>(place.access->fits) || !load.hasOneUse() ? nullptr : dyn_cast<PHINode>(load.user_back());
   }
 
@@ -168,7 +168,7 @@ class UnwrittenChecks {
     if (is_output ? !isa<StoreInst>(write) || !doubtful_.contains(write.getOperand(0))
                   : !memory_.keeps(memory_at(target)))
       return;
-    const Place place = place_of(target, write);
+    const TrackedBytes place = place_of(target, write);
     if (auto* block = dyn_cast<MemIntrinsic>(&write)) return check_block(*block, place);
     builder_.insert_before(write, [&] {
       if (!isa<StoreInst>(write)) return check_update(write, place);
@@ -181,7 +181,7 @@ class UnwrittenChecks {
 
   /// Memory keeps no single bits. So a partly written word counts as written where its other bits may be padding, or
   /// may be yet to come.
-  Origins stored_origins(Instruction& store, const Place& place) {
+  Origins stored_origins(Instruction& store, const TrackedBytes& place) {
     Value* value = store.getOperand(0);
     const auto reads_same_object = [&](Value* source) {
       const CheckedAccess* read = isa<LoadInst>(source) ? access_of(getLoadStorePointerOperand(source)) : nullptr;
@@ -199,7 +199,7 @@ class UnwrittenChecks {
   enum class Copy : uint8_t { none, whole, part };
 
   /// A struct may be copied with unwritten padding. That then stays unwritten.
-  void check_store(Instruction& write, const Place& place, Type* type, const Origins& origins, Copy copy) {
+  void check_store(Instruction& write, const TrackedBytes& place, Type* type, const Origins& origins, Copy copy) {
     if (!place.variable && place.access->marked->may_be_buffer) {
       Value *none = builder_.getInt32(0), *origin = flow_.worst(origins);
       if (copy != Copy::none && !is_written(origin)) {
@@ -215,7 +215,7 @@ class UnwrittenChecks {
     memory_.write(place, type, origins, copy != Copy::none);
   }
 
-  void check_update(Instruction& update, const Place& place) {
+  void check_update(Instruction& update, const TrackedBytes& place) {
     Type* type = update.getOperand(1)->getType();
     const Origins written(component_count(type), builder_.getInt32(0));
     const Act act = place.access->marked->act;
@@ -227,14 +227,14 @@ class UnwrittenChecks {
     report(flow_.worst(used), update, act);
   }
 
-  void check_block(MemIntrinsic& block, const Place& to) {
+  void check_block(MemIntrinsic& block, const TrackedBytes& to) {
     constexpr uint64_t kMostAtOnce = 64;
     auto* copy = dyn_cast<MemTransferInst>(&block);
-    const Place from = copy ? place_of(copy->getRawSource(), block) : Place();
+    const TrackedBytes from = copy ? place_of(copy->getRawSource(), block) : TrackedBytes();
     const uint64_t word = word_of(block);
     const auto check_part = [&](Value* offset, uint64_t count, Copy kind) {
       Type* type = builder_.words(count, 8 * word);
-      const auto moved = [&](Place place) {
+      const auto moved = [&](TrackedBytes place) {
         place.offset = builder_.CreateAdd(place.offset, offset);
         return place;
       };
