@@ -103,6 +103,13 @@ Stmt when(const Expr& condition, Block body) {
   return {condition ? Kind::branch : Kind::block, condition, std::move(body)};
 }
 
+Stmt count_while(const Expr& counter, const Expr& condition, Block body) {
+  return {.kind = Kind::for_loop,
+          .value = condition,
+          .body = std::move(body),
+          .step = assign(counter, binary(Op::add, counter, 1))};
+}
+
 Stmt group_call(GroupFunction function, const Expr& result, std::vector<Expr> arguments) {
   return {.kind = Kind::group_call, .value = result, .arguments = std::move(arguments), .function = function};
 }

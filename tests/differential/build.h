@@ -33,6 +33,8 @@ Stmt evaluate(const Expr& value);
 Stmt store(const Expr& place, const Expr& value);
 /// `body` under `condition`, or on its own if that is null.
 Stmt when(const Expr& condition, Block body);
+/// `for (; condition; ++counter) body`.
+Stmt count_while(const Expr& counter, const Expr& condition, Block body);
 Stmt group_call(GroupFunction function, const Expr& result = nullptr, std::vector<Expr> arguments = {});
 Stmt group_barrier(Space fenced, Reach reach = Reach::work_group);
 Stmt essential(Stmt statement);

@@ -4,12 +4,9 @@
 #include <bit>
 #include <cstring>
 
+#include "support/arithmetic.h"
+
 namespace claro::differential {
-namespace {
-
-int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
-
-}  // namespace
 
 int Type::lane_size() const {
   if (is_pointer() || scalar == Scalar::f64) return 8;
@@ -31,9 +28,10 @@ Type Type::as_integer(bool with_sign) const {
 
 void Struct::add(Type type, int count) {
   const auto end_of = [](const Field& field) { return field.offset + field.type.size() * std::max(field.count, 1); };
-  fields.push_back({type, count, round_up(fields.empty() ? 0 : end_of(fields.back()), type.alignment())});
+  const auto offset = static_cast<int>(round_up(fields.empty() ? 0 : end_of(fields.back()), type.alignment()));
+  fields.push_back({type, count, offset});
   alignment = std::max(alignment, type.alignment());
-  size = round_up(end_of(fields.back()), alignment);
+  size = static_cast<int>(round_up(end_of(fields.back()), alignment));
 }
 
 std::vector<Field> numbers_in(Type type) {

@@ -163,11 +163,7 @@ Stmt Generator::volatile_walk(Scope& scope) {
   const Expr i = declare(scope, "i", integer(kInt, 0));
   const Expr value = node(Op::volatile_load, kUint, {advance(walked, i)});
   const Expr goes_on = both(binary(Op::less, i, index(scope, kLength + 1)), binary(Op::unequal, value, 7));
-  return when(nullptr, {store(i, integer(kInt, 0)),
-                        {.kind = Kind::for_loop,
-                         .value = goes_on,
-                         .body = {fold(scope.trail, value)},
-                         .step = assign(i, binary(Op::add, i, 1))}});
+  return when(nullptr, {store(i, integer(kInt, 0)), count_while(i, goes_on, {fold(scope.trail, value)})});
 }
 
 }  // namespace claro::differential

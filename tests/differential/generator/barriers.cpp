@@ -24,10 +24,7 @@ Stmt Generator::ragged_loop(Scope& scope) {
   const Expr rounds = declare(scope, "rounds", integer(kInt, 0));
   const Scope meeting = loop_scope(scope, {i, 4, true});
   const Stmt split{Kind::branch, binary(Op::less, i, rounds), block(meeting), block(loop_scope(scope.apart(), {i, 7}))};
-  Stmt result{.kind = Kind::for_loop,
-              .value = binary(Op::less, i, binary(Op::add, rounds, index(scope, 5, 1))),
-              .body = {split},
-              .step = assign(i, binary(Op::add, i, 1))};
+  Stmt result = count_while(i, binary(Op::less, i, binary(Op::add, rounds, index(scope, 5, 1))), {split});
   Scope first = meeting;
   result.body[0].body.insert(result.body[0].body.begin(), exchange(first));
   scope.values.push_back(i);

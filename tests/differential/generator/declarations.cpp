@@ -96,10 +96,7 @@ Stmt Generator::for_each_element(const Scope& scope, const Array& array,
                                  const std::function<Stmt(const Expr&)>& visit) {
   const Expr i = declare(scope, "i", integer(kInt, 0));
   return when(nullptr, {store(i, integer(kInt, 0)),
-                        {.kind = Kind::for_loop,
-                         .value = binary(Op::less, i, array.count),
-                         .body = {visit(element(array.base, i))},
-                         .step = assign(i, binary(Op::add, i, 1))}});
+                        count_while(i, binary(Op::less, i, array.count), {visit(element(array.base, i))})});
 }
 
 }  // namespace claro::differential

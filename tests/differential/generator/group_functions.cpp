@@ -152,11 +152,8 @@ Stmt Generator::sub_group_section(Scope& scope) {
   const Expr key = binary(Op::add, query(Op::sub_group_id), query(Op::num_sub_groups));
   if (random_.percent(50)) return when(binary(Op::bit_and, key, random_.between(1, 3)), body);
   const Expr i = declare(scope, "i", integer(kUint, 0));
-  return when(nullptr, {store(i, integer(kUint, 0)),
-                        {.kind = Kind::for_loop,
-                         .value = binary(Op::less, i, binary(Op::remainder, key, 3)),
-                         .body = body,
-                         .step = assign(i, binary(Op::add, i, 1))}});
+  return when(nullptr,
+              {store(i, integer(kUint, 0)), count_while(i, binary(Op::less, i, binary(Op::remainder, key, 3)), body)});
 }
 
 /// The work-items of a sub-group pass values through memory, with no barrier for the whole group.

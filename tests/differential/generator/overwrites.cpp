@@ -52,10 +52,7 @@ Stmt Generator::overwrite_in_group(Scope& scope) {
   if (random_.percent(40)) {
     const Expr i = declare(scope, "i", integer(kInt, 0));
     steps.push_back(store(i, integer(kInt, 0)));
-    steps.push_back({.kind = Kind::for_loop,
-                     .value = binary(Op::less_equal, i, index(scope.uniform_part(), 4, 1)),
-                     .body = round,
-                     .step = assign(i, binary(Op::add, i, 1))});
+    steps.push_back(count_while(i, binary(Op::less_equal, i, index(scope.uniform_part(), 4, 1)), round));
   } else {
     append(steps, round);
   }

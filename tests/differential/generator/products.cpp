@@ -54,11 +54,9 @@ Stmt Generator::matrix_product(Scope& scope) {
     return binary(Op::add, binary(Op::multiply, row, pitch), column);
   };
   const Expr other = element(b, random_.percent(50) ? at(x, depth, k) : at(k, size_argument("pitch", width), x));
-  return {.kind = Kind::for_loop,
-          .value = binary(Op::less, k, depth),
-          .body = {store(scope.trail,
-                         binary(Op::add, scope.trail, binary(Op::multiply, element(a, at(y, depth, k)), other)))},
-          .step = assign(k, binary(Op::add, k, 1))};
+  return count_while(
+      k, binary(Op::less, k, depth),
+      {store(scope.trail, binary(Op::add, scope.trail, binary(Op::multiply, element(a, at(y, depth, k)), other)))});
 }
 
 /// Each step along a row of the work-item's own uses what the step before has stored, or has loaded.
@@ -76,11 +74,9 @@ Stmt Generator::sweep(Scope& scope) {
     return element(rows, is_backward ? binary(Op::subtract, binary(Op::add, first, pitch - 1), steps)
                                      : binary(Op::add, first, steps));
   };
-  return {
-      .kind = Kind::for_loop,
-      .value = binary(Op::less, k, has_fixed_length ? integer(kInt, count) : size_argument("steps", count)),
-      .body = {store(at(random_.pick({0, distance})), binary(Op::add, at(distance), binary(Op::multiply, at(0), 3)))},
-      .step = assign(k, binary(Op::add, k, 1))};
+  return count_while(
+      k, binary(Op::less, k, has_fixed_length ? integer(kInt, count) : size_argument("steps", count)),
+      {store(at(random_.pick({0, distance})), binary(Op::add, at(distance), binary(Op::multiply, at(0), 3)))});
 }
 
 /// More sums than registers, which take turns, as in a tile of a product. A pointer walks their factors.
@@ -104,10 +100,7 @@ Stmt Generator::many_sums(Scope& scope) {
   if (meets && random_.percent(70)) turn.push_back(barrier(scope));
 
   const Expr k = declare(scope, "k", integer(kInt, 0));
-  Block body{{.kind = Kind::for_loop,
-              .value = binary(Op::less, k, size_argument("turns", kTurns)),
-              .body = turn,
-              .step = assign(k, binary(Op::add, k, 1))}};
+  Block body{count_while(k, binary(Op::less, k, size_argument("turns", kTurns)), turn)};
   for (const Expr& sum : sums) body.push_back(fold(scope.trail, sum));
   return {.kind = Kind::block, .body = std::move(body), .declared = &pointer};
 }
