@@ -2,15 +2,26 @@
 
 #include <unistd.h>
 
-#include "cli/drivers.h"
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include "support/text.h"
 
 namespace claro::cli {
 
 std::string path_of_program(const std::string& name) {
-  if (name.find('/') == std::string::npos)
-    for (const std::filesystem::path folder : split_paths(environment("PATH", "/bin:/usr/bin")))
-      if (access((folder / name).c_str(), X_OK) == 0) return folder / name;
-  return name;
+  if (name.find('/') != std::string::npos) return name;
+  const char* search_path = std::getenv("PATH");
+  std::istringstream folders(cat(search_path ? search_path : "/bin:/usr/bin", ':'));
+  std::string found = name;
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::string path = cat(folder.empty() ? "." : folder, '/', name);
+    if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
+    if (access(path.c_str(), X_OK) == 0) return path;
+    if (found == name) found = path;
+  }
+  return found;
 }
 
 }  // namespace claro::cli
