@@ -47,6 +47,13 @@ void check(cl_int status) {
   if (status != CL_SUCCESS) std::abort();
 }
 
+/// Of a query whose answer is a flag or a set of them.
+bool device_has(cl_device_info name, cl_bitfield bits = ~cl_bitfield{0}) {
+  cl_bitfield answer = 0;
+  clGetDeviceInfo(device, name, sizeof answer, &answer, nullptr);
+  return (answer & bits) != 0;
+}
+
 cl_command_queue new_queue(cl_command_queue_properties properties = 0) {
   return clCreateCommandQueue(context, device, properties, nullptr);
 }
@@ -381,6 +388,7 @@ const Steps kSound = {
      }},
     {"native-kernel",
      [] {
+       if (!device_has(CL_DEVICE_EXECUTION_CAPABILITIES, CL_EXEC_NATIVE_KERNEL)) return;
        static std::atomic<bool> has_run;
        start_read(one, a, result.data());
        check(clEnqueueNativeKernel(
@@ -409,7 +417,10 @@ const Steps kSound = {
     {"other-sub-buffer",
      [] { start_write(one, part_of(b, kHalf, kHalf), data.data(), 0, kHalf), fetch(two, b, nullptr, 0, kHalf); }},
     {"other-columns", [] { write_columns(one, 0, 64), write_columns(two, 64, 64); }},
-    {"other-rows", [] { fill_rows(8); }},
+    {"other-rows",
+     [] {
+       if (device_has(CL_DEVICE_IMAGE_SUPPORT)) fill_rows(8);
+     }},
     {"round-trip",
      [] {
        data.fill(4);
@@ -455,6 +466,7 @@ const Steps kSound = {
      }},
     {"svm",
      [] {
+       if (!device_has(CL_DEVICE_SVM_CAPABILITIES)) return;
        void* memory = fill_svm();
        clFinish(one);
        clSVMFree(context, memory);
@@ -465,6 +477,7 @@ const Steps kSound = {
      }},
     {"fork",
      [] {
+       if (!device_has(CL_DEVICE_HOST_UNIFIED_MEMORY)) return;  // a copy may be gone, or hidden from a child
        const int* pointer = unmapped(c);
        clFinish(one);
        if (fork() == 0) _exit(pointer[77]);
