@@ -18,21 +18,24 @@ struct Options {
 /// Read once.
 const Options& options();
 
-/// Hands a finding to `claro run`, or prints it if that is not listening. A repeat only adds to the count of the first,
-/// and has its id. Safe on any thread; it waits until the finding is shown, so hold no lock that a hot path needs.
-FindingId report(const Finding& finding, CallSite site = CallSite::here()) noexcept;
-
 /// A second place that a finding is about.
 struct RelatedSite {
   const char* role = "";  ///< "it was unmapped"
   CallSite site;
 };
 
-FindingId report(const Finding& finding, CallSite site, const RelatedSite& related) noexcept;
+/// Hands a finding to `claro run`, or prints it if that is not listening. A repeat only adds to the count of the first,
+/// and has its id. Safe on any thread; it waits until the finding is shown, so hold no lock that a hot path needs.
+FindingId report(const Finding& finding, CallSite site = CallSite::here(), const RelatedSite& related = {}) noexcept;
+
+/// Of a rule that is broken without any call failing.
+inline Finding finding_of(Kind kind, std::string_view call, const rules::Failure& failure) {
+  return {kind, std::string(call), CL_SUCCESS, std::string(failure.rule), failure.what, failure.fix};
+}
 
 /// Reports a call that succeeds and will do harm.
 inline FindingId warn(std::string_view call, const rules::Failure& failure) {
-  return report({Kind::warning, std::string(call), CL_SUCCESS, std::string(failure.rule), failure.what, failure.fix});
+  return report(finding_of(Kind::warning, call, failure));
 }
 
 /// In this process, repeats included.

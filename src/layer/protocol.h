@@ -110,7 +110,7 @@ struct Waits {
 };
 
 /// The process has launched a kernel of this name, which `--kernel` may select.
-struct CheckedKernel {
+struct LaunchedKernel {
   std::string name;
 
   static auto fields(auto& self) { return std::tie(self.name); }
@@ -120,7 +120,7 @@ struct CheckedKernel {
 struct Message {
   int32_t process = 0;
   std::string program;
-  std::variant<Milestone, Found, Notice, Unchecked, Waits, CheckedKernel> news;
+  std::variant<Milestone, Found, Notice, Unchecked, Waits, LaunchedKernel> news;
 
   static auto fields(auto& self) { return std::tie(self.process, self.program, self.news); }
 };

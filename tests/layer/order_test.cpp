@@ -88,6 +88,16 @@ TEST(ParameterUses, FollowFunctionsAndGiveUpOnTheRest) {
     EXPECT_TRUE(read_parameter_uses(source, "k").empty()) << source;
 }
 
+TEST(ParameterUses, TakeNoTypedefForAVector) {
+  const auto uses = read_parameter_uses(
+      "typedef int int32; typedef double float64; kernel void k(global int32* a, global float64* b, global uint64* c, "
+      "global uint8* d) {}",
+      "k");
+  std::vector<uint32_t> bytes(uses.size());
+  std::ranges::transform(uses, bytes.begin(), &ParameterUse::element_bytes);
+  EXPECT_EQ(bytes, (std::vector<uint32_t>{4, 8, 0, 32}));
+}
+
 TEST(ParameterUses, KnowAnIndexThatIsTheGlobalId) {
   using enum ParameterUse::Index;
   const auto index = [](const std::string& rest) {

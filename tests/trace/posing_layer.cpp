@@ -96,6 +96,11 @@ cl_int build(cl_program program, cl_uint count, const cl_device_id* devices, con
   return driver->clBuildProgram(program, count, devices, verbose ? "" : options, notify, data);
 }
 
+cl_command_queue create_queue(cl_context context, cl_device_id device, const cl_queue_properties* list,
+                              cl_int* status) {
+  return driver->clCreateCommandQueueWithProperties(context, device, list, status);
+}
+
 /// A vendor's functions: one that Claro knows, and one that it does not and that takes arguments from the stack.
 void* extension_function(cl_platform_id platform, const char* name) {
   const auto sum = [](long a, long b, long c, long d, long e, long f, long g, long h, long i) {
@@ -103,6 +108,8 @@ void* extension_function(cl_platform_id platform, const char* name) {
   };
   if (std::strcmp(name, "clEnqueueMemcpyINTEL") == 0) return reinterpret_cast<void*>(driver->clEnqueueSVMMemcpy);
   if (std::strcmp(name, "clEnqueueSumTEST") == 0) return reinterpret_cast<void*>(+sum);
+  if (static int asked = 0; std::strcmp(name, "clCreateCommandQueueWithPropertiesKHR") == 0)  // as from two drivers
+    return reinterpret_cast<void*>(asked++ % 2 ? create_queue : driver->clCreateCommandQueueWithProperties);
   return driver->clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 

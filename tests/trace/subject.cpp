@@ -247,6 +247,16 @@ void use_extensions(size_t count) {
   std::printf("%ld %d\n", total, copy(queue, CL_TRUE, nullptr, values.data(), kBytes, 0, nullptr, nullptr));
 }
 
+/// Needs posing_layer.cpp.
+void fetched_queues(size_t count) {
+  for (size_t done = 0; done < count; ++done) {
+    const auto create =
+        reinterpret_cast<decltype(&clCreateCommandQueueWithProperties)>(fetch("clCreateCommandQueueWithPropertiesKHR"));
+    queue = create(context, device, nullptr, nullptr);
+    launches(1);
+  }
+}
+
 void replay(size_t count) {
   cl_command_buffer_khr commands = FETCHED(clCreateCommandBufferKHR)(1, &queue, nullptr, nullptr);
   const size_t origin[] = {0, 0, 0}, further[] = {64, 0, 0}, region[] = {16, 1, 1};
@@ -273,15 +283,25 @@ void use_unified_memory(size_t) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const std::map<std::string, void (*)(size_t)> modes{{"observe", observe},    {"mirror", mirror},
-                                                      {"launches", launches},  {"endure", endure},
-                                                      {"calls", calls},        {"unread", unread_calls},
-                                                      {"threads", in_threads}, {"fork", in_child},
-                                                      {"hang", hang},          {"die", die},
-                                                      {"family", family},      {"overtake", overtake},
-                                                      {"chain", chain},        {"refusals", refusals},
-                                                      {"mappings", mappings},  {"extensions", use_extensions},
-                                                      {"replay", replay},      {"unified", use_unified_memory}};
+  const std::map<std::string, void (*)(size_t)> modes{{"observe", observe},
+                                                      {"mirror", mirror},
+                                                      {"launches", launches},
+                                                      {"endure", endure},
+                                                      {"calls", calls},
+                                                      {"unread", unread_calls},
+                                                      {"threads", in_threads},
+                                                      {"fork", in_child},
+                                                      {"hang", hang},
+                                                      {"die", die},
+                                                      {"family", family},
+                                                      {"overtake", overtake},
+                                                      {"fetched_queues", fetched_queues},
+                                                      {"chain", chain},
+                                                      {"refusals", refusals},
+                                                      {"mappings", mappings},
+                                                      {"extensions", use_extensions},
+                                                      {"replay", replay},
+                                                      {"unified", use_unified_memory}};
   cl_platform_id platform = nullptr;
   check(clGetPlatformIDs(1, &platform, nullptr));
   check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr));

@@ -27,8 +27,8 @@ FindingId Recorder::hear(const layer::Message& message) {
     leave_unchecked(gap->what);
   } else if (const auto* waits = std::get_if<layer::Waits>(&message.news)) {
     waits_[message.process] = *waits;
-  } else if (const auto* kernel = std::get_if<layer::CheckedKernel>(&message.news)) {
-    checked_kernels_.insert(kernel->name);
+  } else if (const auto* kernel = std::get_if<layer::LaunchedKernel>(&message.news)) {
+    launched_kernels_.insert(kernel->name);
   } else if (std::get<layer::Milestone>(message.news) == layer::Milestone::attached) {
     ledger_.processes.push_back({message.process, message.program});
   } else {
@@ -122,12 +122,12 @@ bool Recorder::is_selected(const std::string& kernel) const {
 
 void Recorder::note_filter_gaps() {
   for (const std::string& pattern : selection_.kernels) {
-    if (std::ranges::any_of(checked_kernels_, [&](const std::string& each) { return names_kernel(pattern, each); }))
+    if (std::ranges::any_of(launched_kernels_, [&](const std::string& each) { return names_kernel(pattern, each); }))
       continue;
     notice(cat("no kernel that the program launched matches '", pattern, "'"));
     ledger_.has_unused_filter = true;
   }
-  const auto left_out = std::ranges::count_if(checked_kernels_, [&](const auto& each) { return !is_selected(each); });
+  const auto left_out = std::ranges::count_if(launched_kernels_, [&](const auto& each) { return !is_selected(each); });
   if (left_out != 0) leave_unchecked(cat(counted(left_out, "kernel"), " that --kernel leaves out"));
 }
 

@@ -103,7 +103,7 @@ class Recorder {
   Selection selection_;
   Ledger ledger_;
   std::map<int, layer::Waits> waits_;
-  std::set<std::string> checked_kernels_;
+  std::set<std::string> launched_kernels_;
   std::map<Bytes, std::vector<layer::FindingId>> launch_sites_;  ///< of each fault
   std::map<Bytes, layer::FindingId> ids_;
   Symbols symbols_;

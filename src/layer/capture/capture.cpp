@@ -2,8 +2,6 @@
 
 #include "layer/capture/capture.h"
 
-#include <fnmatch.h>
-
 #include "layer/capture/observe.h"
 #include "layer/capture/programs.h"
 #include "layer/capture/readiness.h"
@@ -13,6 +11,7 @@
 #include "layer/explain/vendor.h"
 #include "layer/findings.h"
 #include "layer/handle_map.h"
+#include "layer/patterns.h"
 #include "layer/report/supervisor.h"
 #include "rules/undeclared.h"
 
@@ -30,10 +29,7 @@ cl_kernel watch(cl_kernel kernel, cl_kernel original = nullptr) {
       watched->arguments.clear();
       watched->is_settled = false;
       watched->name = kernel_name(kernel);
-      watched->matches =
-          request->kernels.empty() || std::ranges::any_of(request->kernels, [&](const std::string& each) {
-            return fnmatch(each.c_str(), watched->name.c_str(), 0) == 0;
-          });
+      watched->matches = filter_keeps(request->kernels, watched->name);
       const WatchedKernel* cloned = original ? kernels.find(original) : nullptr;
       watched->reaches_further = cloned && cloned->reaches_further;
       if (cloned)
@@ -205,7 +201,7 @@ const claro::layer::Dispatch& claro::layer::capture_launches(const Dispatch& nex
   static Dispatch table = next;
   if (!capturing::join_session()) return table;
   capturing::follow_programs(table);
-  capturing::follow_gates(table);
+  capturing::follow_user_events_and_callbacks(table);
   capturing::follow_kernels(table);
   return table;
 }

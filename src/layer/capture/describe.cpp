@@ -66,11 +66,9 @@ class Describer {
 
   Described run() && {
     result_.context = context_of(call_.queue, ObjectType::queue);
-    cl_device_id device =
-        ask<cl_device_id>(vendor.clGetCommandQueueInfo, call_.queue, CL_QUEUE_DEVICE).value_or(nullptr);
-    cl_platform_id platform = ask_device<cl_platform_id>(device, CL_DEVICE_PLATFORM).value_or(nullptr);
+    cl_device_id device = device_of(call_.queue);
     launch_.kernel = kernel_.name;
-    launch_.device = {ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME), device_name(device),
+    launch_.device = {platform_name(platform_of(device)), device_name(device),
                       ask_text(vendor.clGetDeviceInfo, device, CL_DRIVER_VERSION)};
     add_range();
     add_program(device);

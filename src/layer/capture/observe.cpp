@@ -17,16 +17,16 @@ namespace {
 /// A process has one pair of snapshots.
 constinit ForkResetMutex one_at_a_time;
 
-bool is_live(const void* handle, ObjectType type) {
+bool may_be_live(const void* handle, ObjectType type) {
   const Object* object = objects::find(handle, type);
   return object && (!object->released() || !object->release_is_final());
 }
 
 void require_live_handles(const LaunchCall& call) {
-  if (!is_live(call.queue, ObjectType::queue) || !is_live(call.kernel, ObjectType::kernel) ||
+  if (!may_be_live(call.queue, ObjectType::queue) || !may_be_live(call.kernel, ObjectType::kernel) ||
       (call.wait_count != 0) != (call.wait_list != nullptr) ||
       !std::ranges::all_of(std::span(call.wait_list, call.wait_count),
-                           [](cl_event event) { return is_live(event, ObjectType::event); }))
+                           [](cl_event event) { return may_be_live(event, ObjectType::event); }))
     throw std::runtime_error("its queue, kernel or wait list is not one that Claro knows to be live");
 }
 

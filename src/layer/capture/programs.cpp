@@ -31,10 +31,6 @@ struct Registry {
 Dispatch below;
 Registry* registry = nullptr;  // never destroyed, since exit handlers may build
 
-std::vector<cl_device_id> devices_of(cl_program program) {
-  return ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
-}
-
 Forms forms_of(cl_program program) {
   const std::scoped_lock lock(registry->mutex);
   const auto found = registry->programs.find(program);

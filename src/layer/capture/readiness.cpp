@@ -57,7 +57,7 @@ bool is_pending(cl_event event) {
 
 }  // namespace
 
-void follow_gates(Dispatch& table) {
+void follow_user_events_and_callbacks(Dispatch& table) {
   below = table;
   table.clCreateUserEvent = create_user_event;
   table.clSetUserEventStatus = set_user_event;

@@ -8,7 +8,7 @@
 namespace claro::layer::capturing {
 
 /// Replaces the entries of `table` for user events and callbacks with ones that call the old.
-void follow_gates(rules::Dispatch& table);
+void follow_user_events_and_callbacks(rules::Dispatch& table);
 
 /// Waits until the launch could start. Throws std::runtime_error if that may depend on what this thread does next.
 void await_turn(const LaunchCall& call);

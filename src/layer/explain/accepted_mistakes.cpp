@@ -44,8 +44,7 @@ FindingId examine_wide_range(cl_kernel kernel, const rules::LaunchSizes& sizes) 
   FindingId warning = kNoFinding;
   on_the_side([&] {
     // Every driver refuses a local size of that order, and the error then names the mistake.
-    const Object* object = objects::find(kernel, ObjectType::kernel);
-    if (!object || object->released() || (sizes.local && sizes.local[0] > UINT32_MAX)) return;
+    if (!objects::is_live(kernel, ObjectType::kernel) || (sizes.local && sizes.local[0] > UINT32_MAX)) return;
     if (const rules::Verdict misread = rules::range_is_meant(kernel_name(kernel), {sizes.global, sizes.dimensions}))
       warning = warn(call::clEnqueueNDRangeKernel::kInfo.name, *misread);
   });

@@ -60,9 +60,7 @@ void hear_fault(const char* bytes, size_t size) noexcept {
   });
 }
 
-bool is_claros(cl_platform_id platform) {
-  return ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Claro";
-}
+bool is_claros(cl_platform_id platform) { return platform_name(platform) == "Claro"; }
 
 template <class Function>
 Function extension(cl_platform_id platform, const char* name) {
@@ -89,9 +87,9 @@ void listen_to_claro() {
 }
 
 bool is_claros(cl_kernel kernel) {
-  const auto devices = ask_list<cl_device_id>(vendor.clGetProgramInfo, program_of(kernel), CL_PROGRAM_DEVICES);
-  const auto platform = devices.empty() ? std::nullopt : ask_device<cl_platform_id>(devices[0], CL_DEVICE_PLATFORM);
-  return platform && is_claros(*platform);
+  const auto devices = devices_of(program_of(kernel));
+  cl_platform_id platform = devices.empty() ? nullptr : platform_of(devices[0]);
+  return platform && is_claros(platform);
 }
 
 rules::Verdict take_claros_reason(std::string_view call) {

@@ -8,7 +8,6 @@
 #include "layer/explain/signals.h"
 #include "layer/explain/vendor.h"
 #include "layer/report/supervisor.h"
-#include "support/settings.h"
 
 namespace claro::layer {
 namespace {
@@ -31,7 +30,7 @@ const char* notes_file = nullptr;
 const char* remember(const std::string& name) {
   for (const Launched* each = launched; each; each = each->earlier)
     if (each->name == name) return each->name.c_str();
-  tell_supervisor(CheckedKernel{name});  // for --kernel
+  tell_supervisor(LaunchedKernel{name});  // for --kernel
   auto* added = new Launched{name, launched};
   while (!launched.compare_exchange_weak(added->earlier, added)) continue;
   return added->name.c_str();
@@ -70,9 +69,8 @@ bool note_crash(const siginfo_t&, const void* instruction) {
 
 /// False if nobody would read the notes.
 bool install_handlers() {
-  const std::optional<std::string> folder = settings::kRunFolder.get();
-  notes_file = (new std::string(cat(folder.value_or(""), '/', kCrashesFile)))->c_str();
-  if (!folder || access(notes_file, W_OK) != 0) return false;
+  notes_file = (new std::string(run_file(kCrashesFile)))->c_str();
+  if (access(notes_file, W_OK) != 0) return false;
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) listen_for(signal, note_crash);
   return true;
 }

@@ -14,11 +14,6 @@ constexpr std::string_view kAskForDefault = "get_default_queue";
 /// A hash of the last warning that was given before a launch.
 constinit std::atomic<size_t> foretold = 0;
 
-bool is_live(const void* handle, ObjectType type) {
-  const Object* object = objects::find(handle, type);
-  return object && !object->released();
-}
-
 bool has_device_queues(cl_device_id device) { return ask_device<cl_uint>(device, CL_DEVICE_MAX_ON_DEVICE_QUEUES) > 0U; }
 
 bool has_default_queue(cl_command_queue host_queue) {
@@ -39,12 +34,12 @@ bool has_default_queue(cl_command_queue host_queue) {
 
 void examine_default_queue(const CallInfo& call, cl_command_queue queue, cl_kernel kernel,
                            KernelState& state) noexcept {
-  if (!is_live(queue, ObjectType::queue) || !is_live(kernel, ObjectType::kernel)) return;
+  if (!objects::is_live(queue, ObjectType::queue) || !objects::is_live(kernel, ObjectType::kernel)) return;
   on_the_side([&] {
     if (!state.asks_for_default_queue.get(
             [&] { return leads_to(source_of(program_of(kernel)), kernel_name(kernel), kAskForDefault); }))
       return;
-    auto* device = ask<cl_device_id>(vendor.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE).value_or(nullptr);
+    auto* device = device_of(queue);
     // On a device without the feature, the program has built because an #if hides the call.
     if (!device || !has_device_queues(device) || has_default_queue(queue)) return;
     const rules::Failure missing = rules::default_queue_missing(kernel_name(kernel));

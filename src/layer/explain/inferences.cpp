@@ -31,8 +31,8 @@ void infer_no_device(Inquiry& inquiry, cl_platform_id platform, cl_device_type w
   if (other == all.end())
     return inquiry.presume({.failure = rules::device_not_found(wanted, available), .kind = Kind::probe});
 
-  const std::string asked = cat(std::ranges::find(platforms, platform) - platforms.begin(), " (",
-                                ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME), ")");
+  const std::string asked =
+      cat(std::ranges::find(platforms, platform) - platforms.begin(), " (", platform_name(platform), ")");
   const std::string holder = cat(other->platform_index, " (", other->platform_name, "): '", other->name, "'");
   inquiry.presume(
       {.failure = rules::device_elsewhere(wanted, available, asked, holder,

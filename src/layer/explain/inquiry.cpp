@@ -1,28 +1,15 @@
 #include "layer/explain/inquiry.h"
 
 #include "layer/explain/private_context.h"
+#include "layer/explain/source_text.h"
 #include "layer/explain/svm_allocations.h"
 #include "support/arithmetic.h"
-#include "support/text.h"
 
 namespace claro::layer {
 namespace {
 
-/// 0 unless it is one of OpenCL C's scalars or vectors.
-size_t size_of_type(std::string_view type) {
-  constexpr std::pair<std::string_view, size_t> kScalars[] = {{"char", 1}, {"short", 2}, {"int", 4},   {"long", 8},
-                                                              {"half", 2}, {"float", 4}, {"double", 8}};
-  for (const std::string_view sign : {"unsigned ", "u"})
-    if (type.starts_with(sign)) type.remove_prefix(sign.size());
-  for (const auto& [scalar, bytes] : kScalars)
-    for (const size_t width : {1, 2, 3, 4, 8, 16})
-      if (type == (width == 1 ? std::string(scalar) : cat(scalar, width))) return bytes * (width == 3 ? 4 : width);
-  return 0;
-}
-
 bool allows_partial_groups(cl_kernel kernel, cl_device_id device) {
-  const std::string options =
-      ask_text(vendor.clGetProgramBuildInfo, program_of(kernel), device, CL_PROGRAM_BUILD_OPTIONS);
+  const std::string options = build_options(program_of(kernel), device);
   const auto has = [&](std::string_view option) { return options.find(option) != std::string::npos; };
   return (has("-cl-std=CL2") || has("-cl-std=CL3") || has("-cl-std=CLC++")) && !has("-cl-uniform-work-group-size") &&
          ask_device<cl_bool>(device, CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT).value_or(CL_TRUE);
@@ -62,8 +49,7 @@ bool Inquiry::is_live(const void* handle, ObjectType type) {
 }
 
 rules::QueueFacts Inquiry::queue(cl_command_queue handle) {
-  return {context_of(handle, ObjectType::queue),
-          ask<cl_device_id>(vendor.clGetCommandQueueInfo, handle, CL_QUEUE_DEVICE).value_or(nullptr), flags_of(handle)};
+  return {context_of(handle, ObjectType::queue), device_of(handle), flags_of(handle)};
 }
 
 rules::CommandBufferFacts Inquiry::command_buffer(cl_command_buffer_khr handle) {
@@ -102,7 +88,7 @@ rules::RebuildFacts Inquiry::program(cl_program handle, rules::BuildStep step) {
       .step = step,
       .has_source = !made.is_from<call::clCreateProgramWithBinary>() && !made.is_from<call::clLinkProgram>(),
       .has_binary = made.is_from<call::clCreateProgramWithBinary>()};
-  for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, handle, CL_PROGRAM_DEVICES))
+  for (cl_device_id device : devices_of(handle))
     facts.in_progress |= build_status(handle, device) == CL_BUILD_IN_PROGRESS;
   objects::for_each_held([&](const Object& object) { facts.kernel_count += object.program == handle; });
   return facts;
@@ -129,7 +115,7 @@ rules::ArgumentFacts Inquiry::argument(cl_kernel kernel, cl_uint index) {
   const auto& [name, type_name, kind, access] = parameters[index];
   const bool is_handle = kind == rules::ArgumentKind::sampler || kind == rules::ArgumentKind::queue;
   return {
-      kernel_name(kernel), index, name, type_name, kind, access, is_handle ? sizeof(void*) : size_of_type(type_name)};
+      kernel_name(kernel), index, name, type_name, kind, access, is_handle ? sizeof(void*) : bytes_of_type(type_name)};
 }
 
 std::optional<cl_uint> Inquiry::first_unset_argument(cl_kernel kernel) {

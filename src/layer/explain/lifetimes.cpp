@@ -10,8 +10,7 @@ namespace claro::layer {
 namespace {
 
 void report_use(const CallInfo& call, const rules::Failure& failure) {
-  report({Kind::use_after_release, std::string(call.name), CL_SUCCESS, std::string(failure.rule), failure.what,
-          failure.fix});
+  report(finding_of(Kind::use_after_release, call.name, failure));
 }
 
 }  // namespace
@@ -101,14 +100,9 @@ void report_leaks() {
   objects::for_each_held([&](const Object& object) { ++counts[{object.maker->name, object.type, object.site}]; });
   for (const auto& [origin, count] : counts) {
     const auto& [maker, type, site] = origin;
-    const rules::Failure leak = rules::object_leaked(type);
-    report({.kind = Kind::leak,
-            .call = std::string(maker),
-            .rule = std::string(leak.rule),
-            .what = leak.what,
-            .fix = leak.fix,
-            .count = count},
-           site);
+    Finding leak = finding_of(Kind::leak, maker, rules::object_leaked(type));
+    leak.count = count;
+    report(leak, site);
   }
 }
 

@@ -1,17 +1,14 @@
 #include "layer/explain/objects.h"
 
-#include <pthread.h>
-
 #include <array>
+
+#include "support/fork.h"
 
 namespace claro::layer {
 namespace objects {
 namespace {
 
 constexpr auto kRelaxed = std::memory_order_relaxed;
-
-uint32_t forks = 0;
-[[maybe_unused]] const int kCountingForks = pthread_atfork(nullptr, nullptr, [] { ++forks; });
 
 }  // namespace
 
@@ -34,7 +31,7 @@ Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept
   object->failed_build.store(kNoFinding, kRelaxed);
   object->maker = &maker;
   object->site = type == ObjectType::event ? CallSite::native() : CallSite::here();  // scripts do not leak events
-  object->process = forks;
+  object->fork_depth = fork_depth();
   object->program.store(nullptr, kRelaxed);
   object->kernel.reset();
   object->references.store(1, std::memory_order_release);
@@ -43,7 +40,7 @@ Object* add(const void* handle, ObjectType type, const CallInfo& maker) noexcept
 
 void for_each_held(const std::function<void(const Object&)>& visit) {
   all.for_each([&](const Object& object) {
-    if (object.references > 0 && object.process == forks) visit(object);
+    if (object.references > 0 && object.fork_depth == fork_depth()) visit(object);
   });
 }
 

@@ -62,7 +62,7 @@ struct Object {
 
   const CallInfo* maker = nullptr;
   CallSite site;
-  uint32_t process = 0;                       ///< counts forks
+  uint32_t fork_depth = 0;                    ///< of the process that made it
   std::atomic<cl_program> program = nullptr;  ///< of a kernel
   std::unique_ptr<KernelState> kernel;
   CommandBufferState command_buffer;
@@ -89,6 +89,11 @@ inline Object* find(const void* handle) { return all.find(handle); }
 inline Object* find(const void* handle, ObjectType type) {
   Object* object = find(handle);
   return object && object->type.load(std::memory_order_relaxed) == type ? object : nullptr;
+}
+
+inline bool is_live(const void* handle, ObjectType type) {
+  const Object* object = find(handle, type);
+  return object && !object->released();
 }
 
 inline KernelState* kernel_state(cl_kernel kernel) {

@@ -1,12 +1,12 @@
 #include "layer/explain/private_context.h"
 
+#include "capture/transfer.h"
 #include "layer/explain/vendor.h"
 
 namespace claro::layer {
 namespace {
 
-template <class Handle>
-using Held = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+using capture::Held;
 
 /// `kernel` is null if any step failed.
 struct PrivateKernel {
@@ -52,9 +52,9 @@ std::vector<Parameter> ask_a_copy(cl_kernel kernel, size_t count) {
   cl_program program = program_of(kernel);
   const std::string source = source_of(program);
   if (source.empty()) return {};
-  for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES)) {
+  for (cl_device_id device : devices_of(program)) {
     if (build_status(program, device) != CL_BUILD_SUCCESS) continue;
-    const std::string options = ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
+    const std::string options = build_options(program, device);
     const PrivateKernel copy(device, source.c_str(), options + " -cl-kernel-arg-info", kernel_name(kernel));
     if (copy.kernel) return ask_parameters(copy.kernel.get(), count);
   }

@@ -64,10 +64,8 @@ Obstacle grouping_obstacle_of(cl_program program) {
     return notes->obstacle;
   const std::string source = source_of(program);
   if (!source.empty())
-    for (cl_device_id device : ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES))
-      if (Obstacle found = find_grouping_obstacle(
-              source, ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS)))
-        return found;
+    for (cl_device_id device : devices_of(program))
+      if (Obstacle found = find_grouping_obstacle(source, build_options(program, device))) return found;
   return find_grouping_obstacle(source, "");
 }
 

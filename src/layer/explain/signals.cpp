@@ -1,11 +1,10 @@
 #include "layer/explain/signals.h"
 
-#include <ucontext.h>
-
 #include <array>
 #include <atomic>
 #include <cerrno>
 
+#include "support/arch/signal_context.h"
 #include "support/fork.h"
 
 namespace claro::layer {
@@ -22,7 +21,7 @@ constinit ForkSafeMutex mutex;
 void handle(int signal, siginfo_t* info, void* context) {
   const Chain& chain = chains[signal];
   const bool is_fault = info->si_code > 0;  // and not a signal that somebody sent
-  const auto* instruction = reinterpret_cast<void*>(static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP]);
+  const auto* instruction = reinterpret_cast<void*>(arch::interrupted_at(context));
   const int programs_errno = errno;
   bool is_dealt_with = false;
   for (const SignalListener listener : chain.listeners)

@@ -5,6 +5,8 @@
 #include <set>
 #include <vector>
 
+#include "support/text.h"
+
 namespace claro::layer {
 namespace {
 
@@ -84,6 +86,20 @@ size_t literal_length(std::string_view text) {
   for (size_t at = 1; at < text.size() && text[at] != '\n' && text[at] != '\r'; at += text[at] == '\\' ? 2 : 1)
     if (text[at] == text[0]) return at + 1;
   return kNowhere;
+}
+
+uint32_t bytes_of_type(std::string_view name) {
+  constexpr std::pair<std::string_view, uint32_t> kScalars[] = {{"char", 1}, {"short", 2}, {"int", 4},   {"long", 8},
+                                                                {"half", 2}, {"float", 4}, {"double", 8}};
+  for (const std::string_view sign : {"unsigned ", "u"})
+    if (name.starts_with(sign)) name.remove_prefix(sign.size());
+  for (const auto& [scalar, bytes] : kScalars) {
+    if (!name.starts_with(scalar)) continue;
+    if (name == scalar) return bytes;
+    for (const uint32_t lanes : {2, 3, 4, 8, 16})
+      if (name == cat(scalar, lanes)) return bytes * (lanes == 3 ? 4 : lanes);
+  }
+  return 0;
 }
 
 bool mentions(std::string_view source, std::string_view word) {

@@ -2,6 +2,7 @@
 
 // Reading OpenCL C without a compiler.
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,6 +19,9 @@ std::vector<std::string_view> tokens_of(std::string_view rest);
 
 /// The length of the quoted literal that `text` starts with; npos if its line ends first.
 size_t literal_length(std::string_view text);
+
+/// 0 unless it names one of OpenCL C's scalars or vectors.
+uint32_t bytes_of_type(std::string_view name);
 
 // These two pass over comments and literals. They read every branch of an #if, and no included file.
 bool mentions(std::string_view source, std::string_view word);

@@ -1,10 +1,10 @@
 #include "layer/explain/svm_allocations.h"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <map>
 #include <mutex>
+
+#include "support/fork.h"
 
 namespace claro::layer::svm_allocations {
 namespace {
@@ -15,9 +15,7 @@ struct Allocation {
 };
 
 constinit std::atomic<bool> has_lost_track = false;
-constinit std::mutex mutex;
-[[maybe_unused]] const int kUnlockedInChild =
-    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+constinit ForkSafeMutex mutex;
 
 /// Never destroyed: exit handlers still make calls.
 std::map<uintptr_t, Allocation>& by_start() {

@@ -23,6 +23,26 @@ cl_program program_of(cl_kernel kernel) {
   return ask<cl_program>(vendor.clGetKernelInfo, kernel, CL_KERNEL_PROGRAM).value_or(nullptr);
 }
 
+std::vector<cl_device_id> devices_of(cl_program program) {
+  return ask_list<cl_device_id>(vendor.clGetProgramInfo, program, CL_PROGRAM_DEVICES);
+}
+
+std::string build_options(cl_program program, cl_device_id device) {
+  return ask_text(vendor.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_OPTIONS);
+}
+
+cl_device_id device_of(cl_command_queue queue) {
+  return ask<cl_device_id>(vendor.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE).value_or(nullptr);
+}
+
+cl_platform_id platform_of(cl_device_id device) {
+  return ask_device<cl_platform_id>(device, CL_DEVICE_PLATFORM).value_or(nullptr);
+}
+
+std::string platform_name(cl_platform_id platform) {
+  return ask_text(vendor.clGetPlatformInfo, platform, CL_PLATFORM_NAME);
+}
+
 std::vector<cl_platform_id> all_platforms() {
   return claro::detail::list_handles<cl_platform_id>(vendor.clGetPlatformIDs);
 }

@@ -63,6 +63,11 @@ inline cl_build_status build_status(cl_program program, cl_device_id device) {
 std::string device_name(cl_device_id device);
 std::string kernel_name(cl_kernel kernel);
 cl_program program_of(cl_kernel kernel);
+std::vector<cl_device_id> devices_of(cl_program program);
+std::string build_options(cl_program program, cl_device_id device);
+cl_device_id device_of(cl_command_queue queue);
+cl_platform_id platform_of(cl_device_id device);
+std::string platform_name(cl_platform_id platform);
 std::vector<cl_platform_id> all_platforms();
 
 /// Null for a platform or a device.

@@ -15,9 +15,7 @@ inline bool has_lost_track() {
 /// Hold no lock.
 inline void report_host_fault(const rules::Failure& failure, const Origin& origin, const RelatedSite& related = {}) {
   if (has_lost_track()) return;
-  report({Kind::host_fault, std::string(origin.call->name), CL_SUCCESS, std::string(failure.rule), failure.what,
-          failure.fix},
-         origin.site, related);
+  report(finding_of(Kind::host_fault, origin.call->name, failure), origin.site, related);
 }
 
 inline void report_host_gap(const std::string& what) {

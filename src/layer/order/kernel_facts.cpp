@@ -5,6 +5,7 @@
 
 #include "layer/explain/binary_notes.h"
 #include "layer/explain/private_context.h"
+#include "layer/explain/source_text.h"
 #include "layer/explain/vendor.h"
 #include "layer/order/driver.h"
 #include "support/checksum.h"

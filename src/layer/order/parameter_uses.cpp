@@ -5,7 +5,6 @@
 #include <set>
 
 #include "layer/explain/source_text.h"
-#include "support/text.h"
 
 namespace claro::layer {
 namespace {
@@ -264,18 +263,6 @@ ParameterUse read_parameter(const Source& source, Span declaration, Span body) {
 }
 
 }  // namespace
-
-uint32_t bytes_of_type(std::string_view name) {
-  constexpr std::pair<Word, uint32_t> kScalars[] = {{"char", 1}, {"short", 2}, {"half", 2},  {"int", 4},
-                                                    {"long", 8}, {"float", 4}, {"double", 8}};
-  if (name.starts_with('u')) name.remove_prefix(1);
-  for (const auto& [scalar, bytes] : kScalars) {
-    if (!name.starts_with(scalar)) continue;
-    const uint64_t width = name == scalar ? 1 : parse_number(name.substr(scalar.size())).value_or(0);
-    return bytes * (width == 3 ? 4 : width);
-  }
-  return 0;
-}
 
 std::vector<ParameterUse> read_parameter_uses(std::string_view text, std::string_view kernel) {
   const std::string spliced = splice_lines(text);

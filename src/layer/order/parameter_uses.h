@@ -35,7 +35,4 @@ struct ParameterUse {
 /// Empty unless `source` has one plain definition of `kernel`.
 std::vector<ParameterUse> read_parameter_uses(std::string_view source, std::string_view kernel);
 
-/// Of a built-in scalar or vector type; otherwise 0.
-uint32_t bytes_of_type(std::string_view name);
-
 }  // namespace claro::layer

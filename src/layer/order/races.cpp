@@ -153,9 +153,7 @@ void judge(const std::vector<Suspicion>& suspicions) {
   const PastAccess* reported = nullptr;
   for (size_t index = suspicions.size(); index-- > 0;) {
     const Suspicion& each = suspicions[index];
-    if (reported && reported->stamp.chain == each.later.stamp.chain &&
-        reported->stamp.position == each.later.stamp.position)
-      continue;
+    if (reported && reported->stamp == each.later.stamp) continue;
     const Footprint earlier = footprint_of(each.earlier, each.storage->kind);
     const Footprint later = footprint_of(each.later, each.storage->kind);
     if (!may_conflict(earlier.mode, later.mode) || !earlier.possible.overlaps(later.possible)) continue;

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include <csignal>
 #include <cstdlib>
 #include <mutex>
 #include <thread>
@@ -11,6 +10,7 @@
 #include "layer/explain/vendor.h"
 #include "layer/handle_map.h"
 #include "layer/record/session.h"
+#include "support/threads.h"
 
 namespace claro::layer {
 namespace {
@@ -140,8 +140,7 @@ void harvest(TracedQueue& queue, bool whole, bool wait) {
 bool is_cheap_to_search(const TracedQueue& queue) { return queue.left_waiting.load(kRelaxed) < kBatch; }
 
 /// Records what finishes while the program sleeps or hangs. It ends when idle, so it keeps no process alive.
-void* watch(void*) {
-  pthread_setname_np(pthread_self(), "claro-trace");
+void watch() {
   for (auto busy = Clock::now(); !exiting && Clock::now() - busy < kWatcherLingers;) {
     std::this_thread::sleep_for(kWatchPeriod);
     queues.for_each([&](TracedQueue& queue) {
@@ -155,7 +154,6 @@ void* watch(void*) {
     });
   }
   watching = exiting.load();
-  return nullptr;
 }
 
 /// The events are the parent's, and the threads that held these locks are gone.
@@ -178,11 +176,7 @@ void forget_in_child() {
                                              exiting = true;
                                              harvest_all(true);
                                            });
-  sigset_t all, programs;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &programs);
-  if (pthread_t thread{}; pthread_create(&thread, nullptr, watch, nullptr) == 0) pthread_detach(thread);
-  pthread_sigmask(SIG_SETMASK, &programs, nullptr);
+  start_thread("claro-trace", watch);
 }
 
 void record_child(const abi::ObservedLaunch* root, const abi::ChildFacts* child) noexcept {

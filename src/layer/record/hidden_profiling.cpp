@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "layer/explain/by_name.h"
 #include "layer/explain/vendor.h"
 #include "layer/handle_map.h"
 #include "layer/record/commands.h"
@@ -18,7 +19,6 @@ constexpr cl_command_queue_properties kProfiling = CL_QUEUE_PROFILING_ENABLE;
 /// For each queue that was made from a list, the list that the program gave.
 constinit HandleMap<std::optional<Properties>, 8> given_lists;
 constinit std::atomic<bool> any_hidden = false;
-constinit std::atomic<CreateQueue> extension_create = nullptr;
 
 struct QueueRequest {
   cl_context context;
@@ -87,13 +87,16 @@ cl_command_queue create_from_list(CreateQueue function, cl_context context, cl_d
   });
 }
 
+struct CreateByName {
+  static cl_command_queue run(CreateQueue function, auto... arguments) {
+    return create_from_list(function, arguments...);
+  }
+};
+
 void* wrap_extension(const char* name, void* function) {
   if (!function || std::strcmp(name, "clCreateCommandQueueWithPropertiesKHR") != 0) return function;
-  const auto create = reinterpret_cast<CreateQueue>(function);
-  if (CreateQueue known = nullptr; !extension_create.compare_exchange_strong(known, create) && known != create)
-    return function;
-  const CreateQueue wrapper = [](auto... arguments) { return create_from_list(extension_create, arguments...); };
-  return reinterpret_cast<void*>(wrapper);
+  void* wrapped = Thunks<CreateByName, CreateQueue>::wrap(function);
+  return wrapped ? wrapped : function;
 }
 
 bool hides_profiling(const TracedQueue* queue) { return queue && queue->hides_profiling; }

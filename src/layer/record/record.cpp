@@ -17,11 +17,6 @@ namespace {
 
 Dispatch profiling;
 
-bool is_live(cl_kernel kernel) {
-  const Object* object = objects::find(kernel, ObjectType::kernel);
-  return object && !object->released();
-}
-
 uint64_t pixel_bytes(cl_mem image) {
   const OwnCalls own;
   return ask<size_t>(untraced.clGetImageInfo, image, CL_IMAGE_ELEMENT_SIZE).value_or(0);
@@ -112,7 +107,7 @@ class Tracer<Which, Result (*)(Parameters...)> {
     }
     // Children may end before the call returns. Any other handle is trusted only once the driver has taken it.
     if constexpr (kLaunches)
-      if (command_ && is_live(argument<1>()))
+      if (command_ && objects::is_live(argument<1>(), ObjectType::kernel))
         record_.kernel = command_->record.kernel = describe_kernel(argument<1>(), queue_->device);
     // An event that the tracer held would put off the end of these objects, and so their callbacks.
     if constexpr (kIs<call::clReleaseContext, call::clReleaseCommandQueue, call::clReleaseMemObject,

@@ -15,9 +15,10 @@
 
 #include "claro/rank.hpp"
 #include "layer/explain/vendor.h"
+#include "layer/report/supervisor.h"
 #include "support/files.h"
+#include "support/fork.h"
 #include "support/hash.h"
-#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -35,10 +36,9 @@ constexpr uint64_t kIdsAtOnce = 1024;
 
 /// Never destroyed: exit handlers still make calls.
 struct Shared {
-  std::string folder;
   int rank = -1;
   pthread_key_t thread_end{};
-  std::mutex definitions_mutex;
+  ForkSafeMutex definitions_mutex;
   std::map<Digest, uint32_t> definitions;
 }* shared = nullptr;
 
@@ -74,7 +74,7 @@ class Stream {
  private:
   [[nodiscard]] char* ring() const { return reinterpret_cast<char*>(header_) + kPageBytes; }
   [[nodiscard]] std::string path(const char* prefix = "") const {
-    return cat(shared->folder, '/', kStreamFolder, '/', prefix, number_);
+    return run_file(cat(kStreamFolder, '/', prefix, number_));
   }
 
   [[gnu::noinline]] bool make_room(uint64_t bytes, bool holds_definitions) noexcept {
@@ -133,7 +133,6 @@ constinit Stream definitions_stream;
 void start_afresh_in_child() {
   own_stream = definitions_stream = {};
   next_id = 0;
-  shared->definitions_mutex.unlock();
 }
 
 std::string with_tail(const RecordHeader& header, std::string_view tail) {
@@ -148,16 +147,12 @@ std::string with_tail(const RecordHeader& header, std::string_view tail) {
 }  // namespace
 
 bool join_session() {
-  const std::optional<std::string> folder = settings::kRunFolder.get();
-  if (!folder) return false;
+  void* page = map_run_file(kSessionFile, sizeof(SessionPage));
+  if (!page) return false;
   const OwnCalls own;
-  const FileDescriptor file(open(cat(*folder, '/', kSessionFile).c_str(), O_RDWR | O_CLOEXEC));
-  void* page = mmap(nullptr, sizeof(SessionPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  if (page == MAP_FAILED) return false;
-  shared = new Shared{*folder, static_cast<int>(this_rank().in_job.value_or(-1))};
+  shared = new Shared{static_cast<int>(this_rank().in_job.value_or(-1))};
   if (pthread_key_create(&shared->thread_end, [](void*) { own_stream.close(); }) != 0) return false;
-  pthread_atfork([] { shared->definitions_mutex.lock(); }, [] { shared->definitions_mutex.unlock(); },
-                 start_afresh_in_child);
+  pthread_atfork(nullptr, nullptr, start_afresh_in_child);
   session = static_cast<SessionPage*>(page);
   return true;
 }
@@ -185,8 +180,8 @@ uint32_t define(RecordKind kind, const std::function<std::string(uint32_t)>& jso
 }
 
 bool store_binary(const std::string& name, std::string_view contents) {
-  const std::string path = cat(shared->folder, '/', kBinaryFolder, '/', name);
-  return access(path.c_str(), F_OK) == 0 || (may_write_up_to(contents.size()) && replace_file(path, contents));
+  const std::string path = run_file(cat(kBinaryFolder, '/', name));
+  return access(path.c_str(), F_OK) == 0 || replace_file(path, contents);
 }
 
 }  // namespace claro::layer

@@ -1,7 +1,5 @@
 #include "layer/findings.h"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cerrno>
 #include <csignal>
@@ -15,6 +13,7 @@
 #include "rules/failure.h"
 #include "support/cancellation.h"
 #include "support/debug_stops.h"
+#include "support/fork.h"
 #include "support/settings.h"
 
 namespace claro::layer {
@@ -67,11 +66,6 @@ class Journal {
  private:
   using Source = std::tuple<CallSite, Kind, int32_t, std::string, std::string>;
 
-  Journal() {
-    const auto unlock = [] { instance().mutex_.unlock(); };
-    pthread_atfork([] { instance().mutex_.lock(); }, unlock, unlock);
-  }
-
   FindingId recall(const Source& source, const std::string& variant) {
     const std::lock_guard lock(mutex_);
     const auto& variants = told_[source];
@@ -90,7 +84,7 @@ class Journal {
     return unheard++;
   }
 
-  std::mutex mutex_;
+  ForkSafeMutex mutex_;
   std::map<Source, std::map<std::string, FindingId>> told_;
   std::set<std::string> gaps_;
 };
@@ -101,8 +95,6 @@ const Options& options() {
   static const Options chosen{.fix = settings::kFix.get() != 0};
   return chosen;
 }
-
-FindingId report(const Finding& finding, CallSite site) noexcept { return report(finding, site, {}); }
 
 FindingId report(const Finding& finding, CallSite site, const RelatedSite& related) noexcept {
   const DeferCancellation deferred;

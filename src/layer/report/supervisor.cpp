@@ -17,26 +17,11 @@ namespace {
 
 constexpr std::chrono::seconds kPatience{60};
 
-FileDescriptor open_folder() {
-  // Kept, because a program may clear its environment later.
-  static const auto& path = *new std::string(settings::kRunFolder.get().value_or(""));
-  return FileDescriptor(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-}
-
-Counters* map_counters() noexcept try {
-  const DeferCancellation deferred;
-  const int programs_errno = errno;
-  const FileDescriptor file(openat(open_folder().get(), kCountsFile, O_RDWR | O_CLOEXEC));
-  void* counts = mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-  errno = programs_errno;
-  return counts == MAP_FAILED ? nullptr : static_cast<Counters*>(counts);
-} catch (const std::bad_alloc&) {
-  return nullptr;
-}
+FileDescriptor open_folder() { return FileDescriptor(open(run_folder().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)); }
 
 /// Null if nobody listens.
 Counters* counters() {
-  static Counters* const mapped = map_counters();
+  static auto* const mapped = static_cast<Counters*>(map_run_file(kCountsFile, sizeof(Counters)));
   return mapped;
 }
 
@@ -54,6 +39,24 @@ std::optional<FindingId> tell_supervisor(decltype(Message::news) news) {
   const Message message{getpid(), program_invocation_short_name, std::move(news)};
   if (!send_message(line.get(), encode(message), deadline)) return std::nullopt;
   return decode<FindingId>(receive_message(line.get(), deadline).value_or(""));
+}
+
+const std::string& run_folder() {
+  static const auto& path = *new std::string(settings::kRunFolder.get().value_or(""));
+  return path;
+}
+
+std::string run_file(std::string_view name) { return run_folder().empty() ? "" : cat(run_folder(), '/', name); }
+
+void* map_run_file(const char* name, size_t bytes) noexcept try {
+  const DeferCancellation deferred;
+  const int programs_errno = errno;
+  const FileDescriptor file(open(run_file(name).c_str(), O_RDWR | O_CLOEXEC));
+  void* start = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  errno = programs_errno;
+  return start == MAP_FAILED ? nullptr : start;
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
 bool run_folder_has(const char* file) {

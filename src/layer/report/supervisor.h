@@ -12,8 +12,13 @@ namespace claro::layer {
 /// Returns once the news is dealt with. Empty if nobody listens.
 std::optional<FindingId> tell_supervisor(decltype(Message::news) news);
 
-/// Whether the folder of `claro run` or `claro trace` has that file.
+/// That of `claro run`, `trace` or `capture`, as the process first found it. Empty if there is none.
+const std::string& run_folder();
+/// The path of a file in it. Empty if there is no such folder.
+std::string run_file(std::string_view name);
 bool run_folder_has(const char* file);
+/// The start of a file in it, shared with all the run's processes for good. Null if that fails.
+void* map_run_file(const char* name, size_t bytes) noexcept;
 
 /// Adds to a count that outlives this process.
 void count_finding(FindingId id, const Finding& finding);

@@ -83,14 +83,12 @@ namespace claro::layer {
 
 const Options& options() { return test::rig().options; }
 
-FindingId report(const Finding& finding, CallSite) noexcept {
+FindingId report(const Finding& finding, CallSite, const RelatedSite&) noexcept {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   test::rig().findings.push_back(finding);
   return test::rig().findings.size();
 }
-
-FindingId report(const Finding& finding, CallSite site, const RelatedSite&) noexcept { return report(finding, site); }
 
 void report_unchecked(const std::string&) noexcept {}
 
