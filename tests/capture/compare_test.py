@@ -105,6 +105,12 @@ class Compare(Running):
                             ("--compare claro --tolerance 3x", "no tolerance"), ("--tolerance 1", "requires")]:
             self.assertIn(said, self.claro("run", *words.split(), *self.subject("out[i] = 1;"), status=2))
 
+    def test_a_slip_leaves_the_earlier_report(self):
+        Path("run.json").write_text("earlier")
+        for words in ("--compare nothing", "--capture c.zip", "--compare claro --tolerance 3x"):
+            self.claro("run", "--json", "run.json", *words.split(), "--", "true", status=2)
+            self.assertEqual(Path("run.json").read_text(), "earlier")
+
 
 class NonFinite(Running):
     def test_the_launch_the_line_and_the_work_item_on_any_driver(self):
@@ -144,6 +150,8 @@ class Choice(Running):
         self.assertEqual(self.kernels_found("--kernel", "k1*,k3"), {"k1", "k10", "k11", "k3"})
         self.assertEqual(self.unchecked, ["8 kernels that --kernel leaves out"])
         self.assertNotIn("no kernel that", self.said)
+        self.assertEqual(self.kernels_found("--kernel", "k[23],k1?"), {"k2", "k3", "k10", "k11"})
+        self.assertEqual(self.unchecked, ["8 kernels that --kernel leaves out"])
         self.assertEqual(self.kernels_found("--kernel", "absent", status=0), set())
         self.assertIn("no kernel that the program launched matches 'absent'", self.said)
 
@@ -165,6 +173,13 @@ class Check(Running):
             self.run_for("--check", "--suppressions", "known.txt", "--capture", "c.zip", *self.subject(source),
                          status=1)
             self.assertEqual(self.manifest()["kernel"], kept)
+
+    def test_kernels_are_chosen_as_for_the_other_tools(self):
+        source = "".join(f"kernel void {name}(global float* out, global float* in) {{ in[1024] = 0; }}\n"
+                         for name in "abc")
+        self.claro("run", "--check", "--kernel", "[ac]", "--json", "run.json", *self.subject(source), status=1)
+        findings = json.loads(Path("run.json").read_text())["findings"]
+        self.assertEqual({each["fault"]["kernel"] for each in findings if each["fault"]}, {"a", "c"})
 
     def test_the_launch_with_the_first_fault_is_kept(self):
         command = self.subject(f"{HEAD} if (++out[i] > 3) out[i] = in[1024]; }}", rounds=5)

@@ -47,6 +47,8 @@ class Replay(Capturing):
     def test_a_kernel_that_hangs(self):
         self.capture(*self.subject("while (((volatile global float*)out)[i] > LIMIT) {}", "-DLIMIT=2"))
         self.assertEqual(self.status_of_replay("-DLIMIT=0", "--timeout", "1", status=1), "timed_out")
+        self.assertIn("killed at its --timeout",
+                      self.claro("replay", "c.zip", "-DLIMIT=0", "--check", "--timeout", "1", status=124))
         os.mkdir("temporary")
         with subprocess.Popen([CLARO, "replay", "c.zip", "-DLIMIT=0"], stdout=subprocess.PIPE,
                               env={**self.environment, "TMPDIR": "temporary"}) as process:

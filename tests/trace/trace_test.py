@@ -50,6 +50,11 @@ class Recording(Tracing):
             self.assertRegex(said, r"clEnqueueMemcpyINTEL: CL_INVALID_VALUE.*\n *dst_ptr is NULL \[pointer-null")
             self.assertIn("not checked: calls to clEnqueueSumTEST", said)
 
+    def test_queues_from_each_drivers_fetched_function_are_followed(self) -> None:
+        self.pose_as("")
+        self.trace(SUBJECT, "fetched_queues", "2")
+        self.assertEqual(len(self.events("kernel")), 2)
+
     def test_unified_memory_has_its_allocations_and_transfers(self) -> None:
         self.trace("--", SUBJECT, "unified")
         calls = {event["name"]: event["args"] for event in self.events("call")}
@@ -162,6 +167,21 @@ class Options(Tracing):
         self.assertEqual(self.trace("sh", "-c", "pwd -P; exit 7", status=7), os.getcwd() + "\n")
         self.assertIn("never attached", self.messages)
         self.trace("no-such-program", status=127)
+
+    def test_the_program_is_found_as_a_shell_finds_it(self) -> None:
+        for folder in ("first/app", "second"):
+            (self.folder / folder).mkdir(parents=True)
+        program = self.folder / "second/app"
+        program.write_text("#!/bin/sh\nexit 7\n\0libtsan.so.2\n")
+        search = ["-e", f"PATH={self.folder}/first:{self.folder}/second"]
+        self.file.write_text("earlier")
+        self.trace(*search, "app", status=126)
+        program.chmod(0o700)
+        self.trace("-w", str(program.parent), "-e", "PATH=/bin", "app", status=127)
+        self.assertEqual(self.file.read_text(), "earlier")
+        self.trace("-w", str(program.parent), "-e", "PATH=/bin:", "app", status=7)
+        self.trace(*search, "app", status=7)
+        self.assertIn("sanitizer cannot start under LD_AUDIT", self.messages)
 
     def test_mistakes_are_named(self) -> None:
         for words, cause in [(["--call", "clNone"], "clNone"), (["-e", "A"], "NAME=VALUE"), (["-w", "/none"], "/none"),

@@ -18,7 +18,7 @@ int run_captured(const CaptureOptions& options) {
     attachment.waits_only = attachment.timeout_seconds.has_value();
     prepare_attachment(attachment, options.command.front(), folder.path(), recorder);
     Program program(options.command, options.attachment.timeout_seconds);
-    Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
+    Outcome outcome = supervise(program, listener, recorder);
     if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
     if (outcome.stop) {
       print_waits(recorder.waiting_calls());

@@ -12,6 +12,7 @@
 #include "cli/replay/tolerance.h"
 #include "cli/run/ledger.h"
 #include "cli/run/output_file.h"
+#include "cli/run/system_call.h"
 #include "support/settings.h"
 
 namespace claro::cli::capturing {
@@ -50,9 +51,8 @@ LaunchWatch::LaunchWatch(const WatchOptions& options, std::span<const std::strin
   if (request_.compare) std::ignore = replay::Workspace(folder).devices(*request_.compare);
   request_.claro = real_path("/proc/self/exe");
   for (const Driver& driver : find_drivers()) request_.drivers.push_back(driver.library);
-  if (!replace_file(folder / capture::kCountsFile, Bytes(sizeof(capture::Counts), '\0')) ||
-      !replace_file(folder / capture::kRequestFile, encode(request_)))
-    throw std::system_error(errno, std::generic_category(), "cannot write to the temporary folder");
+  create_shared_file(folder / capture::kCountsFile, sizeof(capture::Counts));
+  checked(replace_file(folder / capture::kRequestFile, encode(request_)) ? 0 : -1, kNoTemporaryFile);
   // It would load binaries that an earlier run has cached, which no other device can take.
   setenv("PYOPENCL_NO_CACHE", "1", /*replace=*/0);
 }

@@ -77,7 +77,7 @@ void remove_on_signal(const fs::path& folder) {
     std::error_code error;
     do fs::remove_all(folder, error);
     while (error == std::errc::directory_not_empty);
-    suffer(signal);
+    take_default_action(signal);
   }).detach();
 }
 

@@ -24,6 +24,7 @@ namespace {
   std::vector<std::string> words{self, "run"};
   if (options.check) words.push_back("--check=" + *options.check);
   if (options.debug) words.emplace_back("--debug");
+  if (options.timeout_seconds) words.push_back(cat("--timeout=", *options.timeout_seconds));
   words.insert(words.end(), {"--", self, "replay"});
   const auto pass_on = [&](const char* flag, const std::optional<std::string>& value) {
     if (value) words.insert(words.end(), {flag, *value});

@@ -87,12 +87,6 @@ void arrange(const DebugOptions& debug, RunOptions& run) {
 
 }  // namespace
 
-void add_build_options(Attachment& attachment, std::string_view options) {
-  const std::optional<std::string> inherited = settings::kBuildOptions.get();
-  if (inherited && attachment.build_options.empty()) attachment.build_options.push_back(*inherited);
-  attachment.build_options.emplace_back(options);
-}
-
 std::function<void(RunOptions&)> define_debugging(CLI::App& command) {
   const auto debug = std::make_shared<DebugOptions>();
   CLI::Option* flag = command.add_flag("--debug", debug->is_on,

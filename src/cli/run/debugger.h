@@ -12,7 +12,4 @@ namespace claro::cli {
 /// Declares the options. If they are given, the result turns a run into one of a debugger with the program in it.
 std::function<void(RunOptions&)> define_debugging(CLI::App& command);
 
-/// Adds to those of --options, or to those that they would replace.
-void add_build_options(Attachment& attachment, std::string_view options);
-
 }  // namespace claro::cli

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "cli/drivers.h"
+#include "cli/program_path.h"
 #include "layer/libraries.h"
 #include "support/arithmetic.h"
 #include "support/debug_settings.h"
@@ -43,9 +44,15 @@ fs::path layer_library(const char* name) {
   return path;
 }
 
-bool defies_auditing(const std::string& path) {
+void add_build_options(Attachment& attachment, std::string_view options) {
+  const std::optional<std::string> inherited = settings::kBuildOptions.get();
+  if (inherited && attachment.build_options.empty()) attachment.build_options.push_back(*inherited);
+  attachment.build_options.emplace_back(options);
+}
+
+bool defies_auditing(const std::string& program) {
   // The names of the libraries that a program needs come before its code.
-  const Bytes start = read_file(path, 4 * kMiB).value_or("");
+  const Bytes start = read_file(path_of_program(program), 4 * kMiB).value_or("");
   const auto needs = [&](std::string_view library) { return start.find(cat('\0', library, ".so.")) != Bytes::npos; };
   return needs("libtsan") || needs("liblsan");
 }

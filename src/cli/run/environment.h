@@ -18,8 +18,11 @@ struct Attachment {
   std::optional<double> timeout_seconds;
 };
 
-/// Whether the file at `path` links a sanitizer that has too much thread-local data to start under LD_AUDIT.
-bool defies_auditing(const std::string& path);
+/// Adds to those of --options, or to those that they would replace.
+void add_build_options(Attachment& attachment, std::string_view options);
+
+/// Whether the program links a sanitizer that has too much thread-local data to start under LD_AUDIT.
+bool defies_auditing(const std::string& program);
 
 /// `folder` is the run's own.
 void export_attachment(const Attachment& attachment, const std::filesystem::path& folder);

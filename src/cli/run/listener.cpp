@@ -17,15 +17,11 @@ constexpr std::chrono::seconds kPatience{2};
 Listener::Listener(const std::filesystem::path& folder)
     : socket_(checked(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), "cannot make a socket")),
       counts_file_(folder / layer::kCountsFile) {
-  constexpr const char* kProblem = "cannot write to the temporary folder";
-  const FileDescriptor counts(checked(open(counts_file_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), kProblem));
-  // Real blocks, since a full disk would otherwise show as SIGBUS in the program.
-  errno = posix_fallocate(counts.get(), 0, sizeof(layer::Counters));
-  checked(-errno, kProblem);
+  create_shared_file(counts_file_, sizeof(layer::Counters));
 
-  const FileDescriptor opened(checked(open(folder.c_str(), O_PATH | O_CLOEXEC), kProblem));
+  const FileDescriptor opened(checked(open(folder.c_str(), O_PATH | O_CLOEXEC), kNoTemporaryFile));
   const sockaddr_un address = layer::socket_address(opened);
-  checked(bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), kProblem);
+  checked(bind(socket_.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), kNoTemporaryFile);
   checked(listen(socket_.get(), SOMAXCONN), "cannot listen on a socket");
 }
 

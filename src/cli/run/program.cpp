@@ -1,6 +1,5 @@
 #include "cli/run/program.h"
 
-#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -8,8 +7,9 @@
 
 #include <algorithm>
 #include <climits>
+#include <filesystem>
 
-#include "cli/drivers.h"
+#include "cli/program_path.h"
 #include "cli/run/descendants.h"
 #include "cli/run/system_call.h"
 #include "support/waiting.h"
@@ -17,19 +17,11 @@
 namespace claro::cli {
 
 void require_program(const std::string& name) {
-  int error = ENOENT;
-  const auto is_at = [&](const std::string& path) {
-    std::error_code ignored;
-    const bool is_folder = std::filesystem::is_directory(path, ignored);
-    if (!is_folder && access(path.c_str(), X_OK) == 0) return true;
-    if (is_folder || errno == EACCES) error = EACCES;
-    return false;
-  };
-  if (is_at(name)) return;  // if it is not on the PATH after all, starting it says so
-  if (name.find('/') == std::string::npos)
-    for (const std::string& folder : split_paths(environment("PATH", "/bin:/usr/bin")))
-      if (is_at(folder + '/' + name)) return;
-  throw CannotRun(error, std::generic_category(), "cannot run " + name);
+  const auto refuse = [&](int error) { throw CannotRun(error, std::generic_category(), "cannot run " + name); };
+  const std::string path = path_of_program(name);
+  if (path.find('/') == std::string::npos) refuse(ENOENT);
+  if (access(path.c_str(), X_OK) != 0) refuse(errno == EACCES ? EACCES : ENOENT);
+  if (std::filesystem::is_directory(path)) refuse(EACCES);
 }
 
 Program::Program(std::vector<std::string> command, std::optional<double> timeout_seconds) {
@@ -78,7 +70,7 @@ std::optional<Outcome> Program::attend() {
   if (WIFEXITED(status)) return Outcome{.exit_status = WEXITSTATUS(status)};
   if (WIFSIGNALED(status)) return Outcome{.signal = WTERMSIG(status), .stop = stop_};
   witness_->wake_us_with_program(true);
-  suffer(WSTOPSIG(status));
+  take_default_action(WSTOPSIG(status));
   witness_->wake_us_with_program(false);
   return std::nullopt;
 }
@@ -114,7 +106,7 @@ void Program::pass_on(int signal, pid_t sender) {
   }
 }
 
-void suffer(int signal) {
+void take_default_action(int signal) {
   sigset_t only;
   sigemptyset(&only);
   sigaddset(&only, signal);

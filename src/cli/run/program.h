@@ -68,7 +68,7 @@ class Program {
   std::optional<Stop> stop_;
 };
 
-/// Takes the signal's default action, as if it were neither blocked nor ignored.
-void suffer(int signal);
+/// Raises the signal as if it were neither blocked, ignored nor handled.
+void take_default_action(int signal);
 
 }  // namespace claro::cli

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <cstring>
-#include <memory>
 
 #include "cli/command.h"
 #include "cli/run/crashes.h"
@@ -16,26 +15,7 @@
 namespace claro::cli {
 namespace {
 
-/// Opened before the program starts, so that a wrong path does not cost a whole run.
-class ReportFile {
- public:
-  explicit ReportFile(const std::string& path)
-      : path_(path), created_(create_private(path)), file_(std::fopen(path.c_str(), "we"), std::fclose) {
-    if (!file_) throw UsageError(problem());
-  }
-
-  void write(const std::string& text) const {
-    if (std::fwrite(text.data(), 1, text.size(), file_.get()) != text.size() || std::fflush(file_.get()) != 0)
-      throw std::runtime_error(problem());
-  }
-
- private:
-  [[nodiscard]] std::string problem() const { return cat("cannot write ", path_, ": ", std::strerror(errno)); }
-
-  std::string path_;
-  FileDescriptor created_;
-  std::unique_ptr<FILE, int (*)(FILE*)> file_;
-};
+std::string cannot_write(const std::string& path) { return cat("cannot write ", path, ": ", std::strerror(errno)); }
 
 bool is_report(std::string_view start) {
   return start.starts_with("{\n  \"version\": ") && start.find(",\n  \"command\": [") != std::string_view::npos;
@@ -59,10 +39,12 @@ Outcome run_and_report(const RunOptions& options) {
   if (path) spare_inputs(*path, is_report, options.command);
   if (path) check_output(*path, NamedBy::user, is_report, options.suppression_files);
   options.watch.spare(options.suppression_files, path);
-  std::optional<ReportFile> json;
-  if (path) json.emplace(*path);
+
   const TemporaryFolder folder;
   const capturing::LaunchWatch watch(options.watch, options.command, folder.path());
+  // Between the options' last check and the run, so that a slip costs neither an earlier report nor a whole run.
+  const FileDescriptor json = path ? create_private(*path) : FileDescriptor();
+  if (path && !json) throw UsageError(cannot_write(*path));
   const Listener listener(folder.path());
   Recorder recorder(Recorder::Manner::aloud, std::move(selection));
   // The copies and waits around a watched launch would hide the program's races, and add some of their own.
@@ -75,14 +57,15 @@ Outcome run_and_report(const RunOptions& options) {
 
   await_crashes(folder.path());
   Program program(options.command, options.attachment.timeout_seconds);
-  Outcome outcome = supervise(program, listener, recorder, [] { return -1; });
+  Outcome outcome = supervise(program, listener, recorder);
   watch.conclude(recorder);
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
-  Ledger ledger = std::move(recorder).close(*counters, json.has_value());
+  Ledger ledger = std::move(recorder).close(*counters, path.has_value());
   read_crashes(folder.path(), outcome, ledger);
   print_summary(ledger, outcome);
-  if (json) json->write(to_json(ledger, options.command, outcome));
+  if (json && dprintf(json.get(), "%s", to_json(ledger, options.command, outcome).c_str()) < 0)
+    throw std::runtime_error(cannot_write(*path));
 
   // A run that saw nothing has not shown that nothing is wrong.
   const bool unchecked = ledger.processes.empty() && outcome.exit_status == kFine;

@@ -52,7 +52,7 @@ int end_like_program(const std::function<Outcome()>& run) {
     if (outcome.stop) return outcome.stop == Stop::at_timeout ? kTimedOut : kProblemFound;
     if (outcome.signal == 0) return outcome.exit_status;
     prctl(PR_SET_DUMPABLE, 0);  // our core would replace the program's
-    suffer(outcome.signal);
+    take_default_action(outcome.signal);
     return kSignalBase + outcome.signal;  // the first process of a container is immune
   } catch (const CannotRun& error) {
     print_notice(error.what());

@@ -14,8 +14,7 @@ namespace claro::cli {
 inline constexpr const char* kNeverAttached =
     "never attached: no process called OpenCL through a loader. A program is out of reach if it is linked straight "
     "to a driver, is set-user-ID, is started with a cleared environment, or has a loader that Claro cannot stand in "
-    "for "
-    "and that starts no layer";
+    "for and that starts no layer";
 
 /// Sets this process's environment so that `program` gets the layer. `folder` is the run's own.
 void prepare_attachment(Attachment attachment, const std::string& program, const std::filesystem::path& folder,
@@ -23,7 +22,9 @@ void prepare_attachment(Attachment attachment, const std::string& program, const
 
 /// Returns when the program has ended. `between` runs after each thing that happens, and returns the milliseconds
 /// after which it wants to run again, or -1.
-Outcome supervise(Program& program, const Listener& listener, Recorder& recorder, const std::function<int()>& between);
+Outcome supervise(
+    Program& program, const Listener& listener, Recorder& recorder,
+    const std::function<int()>& between = [] { return -1; });
 
 /// Returns the exit status of what `run` runs, or dies of the signal that killed it.
 int end_like_program(const std::function<Outcome()>& run);

@@ -1,13 +1,12 @@
 #include "cli/run/suppressions.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "cli/command.h"
 #include "cli/files/text_file.h"
+#include "layer/patterns.h"
 #include "rules/catalogue.h"
 #include "support/words.h"
 
@@ -22,7 +21,7 @@ constexpr std::string_view kFieldNames[] = {"kernel", "text", "call", "function"
 bool fits(std::string_view pattern, std::string_view text) {
   std::string escaped;
   for (const char character : pattern) escaped += character == '*' ? "*" : cat('\\', character);
-  return fnmatch(escaped.c_str(), std::string(text).c_str(), 0) == 0;
+  return layer::matches(escaped, text);
 }
 
 bool fits_path(const std::string& pattern, const std::string& path) {
@@ -117,7 +116,7 @@ std::vector<Suppression> read_suppressions(const std::string& path) {
 std::string shipped_suppressions_path() { return install_prefix() + "/share/claro/suppressions.txt"; }
 
 bool names_kernel(const std::string& pattern, const std::string& kernel) {
-  return fits(pattern, kernel) || fits(cat("__", pattern, "_block_invoke*"), kernel);
+  return layer::matches(pattern, kernel) || layer::matches(cat("__", pattern, "_block_invoke*"), kernel);
 }
 
 }  // namespace claro::cli

@@ -1,6 +1,5 @@
 #include "cli/trace/collector.h"
 
-#include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -18,15 +17,11 @@ using std::chrono::milliseconds;
 constexpr milliseconds kPeriod{10}, kLongestTurn{50}, kSweepPeriod{250};
 
 std::shared_ptr<layer::SessionPage> open_session(const fs::path& folder, const trace::Header& header, bool occupancy) {
-  constexpr const char* kProblem = "cannot write to the temporary folder";
   fs::create_directory(folder / layer::kStreamFolder);
   fs::create_directory(folder / layer::kBinaryFolder);
-  const FileDescriptor file(
-      checked(open((folder / layer::kSessionFile).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600), kProblem));
-  errno = posix_fallocate(file.get(), 0, sizeof(layer::SessionPage));
-  checked(-errno, kProblem);
+  const FileDescriptor file = create_shared_file(folder / layer::kSessionFile, sizeof(layer::SessionPage));
   auto session = std::static_pointer_cast<layer::SessionPage>(map_shared(file, sizeof(layer::SessionPage)));
-  checked(session ? 0 : -1, kProblem);
+  checked(session ? 0 : -1, kNoTemporaryFile);
   session->uses_cycle_counter = cycle_counter_is_reliable();
   session->wants_binaries = occupancy;
   for (size_t call = 0; call < layer::kCallSchemas.size(); ++call)

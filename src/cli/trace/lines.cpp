@@ -5,9 +5,9 @@
 
 #include "abi/build_options.h"
 #include "abi/debugging.h"
-#include "cli/run/debugger.h"
+#include "cli/command.h"
 #include "cli/run/report.h"
-#include "cli/trace/transcriber.h"
+#include "layer/patterns.h"
 #include "support/hash.h"
 #include "support/text.h"
 #include "trace/line_format.h"
@@ -93,7 +93,7 @@ void LineCollector::write() const {
     const std::optional<Bytes> stored = read_file(cat(path, abi::kCountsSuffix));
     const auto code = stored ? decode<abi::SampledCode>(read_file(path).value_or("")) : std::nullopt;
     if (!code || stored->size() != code->lines.rows.size() * sizeof(uint64_t)) continue;
-    if (!kernel_filter_.empty() && !matches_any(code->kernel, kernel_filter_)) continue;
+    if (!layer::filter_keeps(kernel_filter_, code->kernel)) continue;
     std::vector<uint64_t> counts(code->lines.rows.size());
     stored->copy(reinterpret_cast<char*>(counts.data()), stored->size());
     profiles.add(*code, counts);

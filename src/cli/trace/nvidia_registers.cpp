@@ -11,6 +11,7 @@
 #include "cli/lazy_loader.h"
 #include "layer/entry_points.h"
 #include "layer/trace_protocol.h"
+#include "rules/ask.h"
 #include "support/files.h"
 #include "support/settings.h"
 #include "support/text.h"
@@ -27,16 +28,12 @@ class Builder {
  public:
   /// Leaves the log beside the binary.
   void build(const NvidiaKernel& kernel) {
-    cl_device_id device = open_device(kernel.device).first;
-    cl_context context = open_device(kernel.device).second;
+    const auto [device, context] = open_device(kernel.device);
     if (!context) return;
     const std::string options = read_file(kernel.binary + layer::kOptionsSuffix).value_or("") + " -cl-nv-verbose";
     const auto log_of = [&](cl_program program) {
       if (program) api_.clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr);
-      const auto query = [&](cl_program subject, auto... rest) {
-        return api_.clGetProgramBuildInfo(subject, device, rest...);
-      };
-      return program ? detail::query_text(query, program, CL_PROGRAM_BUILD_LOG) : "";
+      return program ? rules::ask_text(api_.clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG) : "";
     };
     // The binary is the very PTX that ran, while the source may include files that have changed.
     const std::string binary = read_file(kernel.binary).value_or("");

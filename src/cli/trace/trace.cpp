@@ -15,6 +15,7 @@
 #include "cli/trace/collector.h"
 #include "cli/trace/lines.h"
 #include "layer/call_schema.h"
+#include "layer/patterns.h"
 
 namespace claro::cli {
 namespace {
@@ -22,7 +23,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_known_call(const std::string& pattern) {
-  return std::ranges::any_of(layer::kCallSchemas, [&](auto* call) { return matches_any(call->name, {pattern}); });
+  return std::ranges::any_of(layer::kCallSchemas, [&](auto* call) { return layer::matches(pattern, call->name); });
 }
 
 std::vector<std::string> read_list(const std::string& path) {
@@ -63,8 +64,8 @@ std::vector<std::string> skipped_calls(const TraceOptions& options) {
       if (!is_known_call(pattern)) throw UsageError(cat("no OpenCL call matches '", pattern, "'"));
   std::vector<std::string> skipped;
   for (const layer::CallSchema* call : layer::kCallSchemas)
-    if (matches_any(call->name, options.skipped_calls) || matches_any(call->name, options.listed_calls) ||
-        (!options.calls.empty() && !matches_any(call->name, options.calls)))
+    if (layer::matches_any(options.skipped_calls, call->name) || layer::matches_any(options.listed_calls, call->name) ||
+        !layer::filter_keeps(options.calls, call->name))
       skipped.emplace_back(call->name);
   return skipped;
 }

@@ -1,10 +1,9 @@
 #include "cli/trace/transcriber.h"
 
-#include <fnmatch.h>
-
 #include <cmath>
 
 #include "cli/trace/arguments.h"
+#include "layer/patterns.h"
 #include "support/text.h"
 #include "trace/json_reader.h"
 #include "trace/resources.h"
@@ -53,12 +52,6 @@ void write_range(JsonWriter& json, size_t dimensions, const uint64_t* global, co
 
 }  // namespace
 
-bool matches_any(std::string_view name, const std::vector<std::string>& patterns) {
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    return fnmatch(pattern.c_str(), std::string(name).c_str(), 0) == 0;
-  });
-}
-
 Transcriber::Transcriber(TraceFile& file, const layer::SessionPage& session, std::filesystem::path binaries,
                          std::vector<std::string> kernel_filter)
     : file_(file),
@@ -101,11 +94,12 @@ void Transcriber::add(const layer::StreamHeader& stream, std::string_view record
         return add_build(stream, head_of<layer::BuildRecord>(record), tail_of<layer::BuildRecord>(record));
       case RecordKind::device:
         return keep(trace::from_json<trace::Device>(json), devices_);
-      case RecordKind::queue:
-        keep(trace::from_json<trace::Queue>(json), queues_);
-        tracks_of(stream.process,
-                  trace::from_json<trace::Queue>(json).id);  // queues are numbered in the order of their making
+      case RecordKind::queue: {
+        const auto queue = trace::from_json<trace::Queue>(json);
+        keep(queue, queues_);
+        tracks_of(stream.process, queue.id);  // queues are numbered in the order of their making
         return;
+      }
       case RecordKind::kernel:
         return add_kernel(stream.process, trace::from_json<trace::Kernel>(json));
     }
@@ -261,10 +255,10 @@ void Transcriber::add_build(const layer::StreamHeader& stream, const layer::Buil
 }
 
 void Transcriber::add_kernel(int process, const trace::Kernel& kernel) {
-  const bool wanted = kernel_filter_.empty() || matches_any(kernel.name, kernel_filter_);
+  const bool wanted = layer::filter_keeps(kernel_filter_, kernel.name);
   kernels_[kernel.id] = {trace::to_json(kernel.name), wanted};
   if (!wanted) return;
-  std::erase_if(unused_patterns_, [&](const std::string& pattern) { return matches_any(kernel.name, {pattern}); });
+  std::erase_if(unused_patterns_, [&](const std::string& pattern) { return layer::matches(pattern, kernel.name); });
   file_.add_metadata(kernel, process);
   const trace::Device& device = devices_[kernel.device];
   if (device.model.empty() || device.platform == trace::kClaroPlatform) return;

@@ -10,9 +10,6 @@
 
 namespace claro::cli {
 
-/// `patterns` are as a shell has them.
-bool matches_any(std::string_view name, const std::vector<std::string>& patterns);
-
 /// Turns the layer's records into events. It keeps something for each queue and kernel, and nothing for an event.
 class Transcriber {
  public:
