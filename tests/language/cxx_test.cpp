@@ -34,6 +34,21 @@ TEST_P(Cxx, TheVersionIsTheOneAskedFor) {
             CL_MAKE_VERSION(1, 0, 0));
 }
 
+TEST_P(Cxx, ASwizzleOfATemporaryFollowsConstantsInAVectorLiteral) {
+  const std::string declarations = R"(
+    template <class V> V from(int first) { return V(first) + (int4)(0, 1, 2, 3); }
+    #define LITERAL(V, first) (int4)((int2)(7), from<V>(first).wy)
+    template <class V> V returned(int first) { return LITERAL(V, first); }
+    template <class V> V by_default(V given = LITERAL(V, 3)) { return given; }
+    template <class V> struct Member { V v = LITERAL(V, 3); };
+    namespace inner { struct Made { int4 v; Made(int first) : v(LITERAL(int4, first)) {} }; })";
+  for (const std::string body :
+       {"int4 v = returned<int4>(x);", "int4 v = by_default<int4>();", "Member<int4> one; int4 v = one.v;",
+        "Member<int4> all[2] = {}; int4 v = all[1].v;", "int4 v = inner::Made(x).v;",
+        "int4 v = [](auto first) { return LITERAL(int4, first); }(x);"})
+    EXPECT_EQ(result_of(declarations, body + "*out = v.x * 1000 + v.y * 100 + v.z * 10 + v.w;"), 7764) << body;
+}
+
 TEST_P(Cxx, TemplatesClassesAndLambdas) {
   EXPECT_EQ(result_of(R"(
     namespace shapes {

@@ -40,6 +40,38 @@ TEST_F(Miscompilation, TablesOfThreeComponentVectorsKeepTheirGaps) {
                   is_right = bytes[one].x == 4 & own[one].z == 6 & bodies[one].tint.y == 5 & bodies[one].mass == 6;)");
 }
 
+TEST_F(Miscompilation, ASwizzleOfATemporaryFollowsConstantsInAVectorLiteral) {
+  expect_right("uint4 from(uint first) { return first + (uint4)(0, 1, 2, 3); }", R"(
+      uint8 wide = (uint8)((uint4)7, (one ? vload8(id, numbers) : (uint8)0).s1117);
+      uint4 single = (uint4)((uint2)(5, 6), from(id).w, 9), several = (uint4)(from(id).zy, from(one).x, from(id).w);
+      struct { uint4 v[2]; } nested = {{0, {(uint2)8, from(id).wx}}};
+      is_right = all(wide.lo == 7) && all(wide.hi == id * 8 + (uint4)(1, 1, 1, 7)) &&
+                 all(single == (uint4)(5, 6, id + 3, 9)) && all(several == (uint4)(id + 2, id + 1, 1, id + 3)) &&
+                 all(nested.v[1] == (uint4)(8, 8, id + 3, id));)");
+}
+
+TEST_F(Miscompilation, ABoolPicksOneOfAVectorsFirstTwoComponents) {
+  expect_right("", R"(bool is_odd = id & one, is_set = one;
+      uint4 own = id + (uint4)(10, 20, 30, 40);
+      uint picked = own[is_odd] + own[is_set];
+      own[is_odd] = 0;
+      global uint4* shared = (global uint4*)numbers + 2 * id + 1;
+      (*shared)[is_set] = 7;
+      is_right = picked == 2 * id + 30 + id % 2 * 10 && all(own.zw == id + (uint2)(30, 40)) &&
+                 own.x + own.y == id + 20 - id % 2 * 10 && shared->y == 7 && shared[-1].w == 8 * id + 3;)");
+}
+
+TEST_F(Miscompilation, ASubscriptOfASwizzleWritesTheComponentThatItReads) {
+  expect_right("", R"(uint odd = id & one;
+      uint4 direct = 0, nested = 0;
+      global uint4* shared = (global uint4*)numbers + id;
+      direct.wx[odd] = 5;
+      (nested.wzyx.even)[odd] += 6;
+      ++shared->zy[odd];
+      is_right = all(direct == (uint4)(odd, 0, 0, !odd) * 5) && all(nested == (uint4)(0, odd, 0, !odd) * 6) &&
+                 all(*shared == 4 * id + (uint4)(0, 1 + odd, 3 - odd, 3)) && direct.wx[odd] == 5;)");
+}
+
 TEST_F(Miscompilation, AShortMinimumIsComparedWithItsLimit) {
   expect_right("", R"(uint sum = 0;
       for (uint i = 0; i <= id % 5; ++i) {

@@ -3,7 +3,6 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclGroup.h>
-#include <clang/AST/Expr.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -20,6 +19,7 @@
 #include "compiler/frontend/debug_macros.h"
 #include "compiler/frontend/empty_asm.h"
 #include "compiler/frontend/extension_pragmas.h"
+#include "compiler/frontend/generator_faults.h"
 #include "compiler/frontend/inline_ptx.h"
 #include "compiler/frontend/interface_reader.h"
 #include "compiler/frontend/lenient/form_finder.h"
@@ -102,30 +102,6 @@ void keep_variable_names(llvm::Module& module) {
   }
 }
 
-/// Clang reads the 0 in `queue == 0` as a null pointer, and crashes on finding that a queue_t is no pointer in SPIR.
-/// This gives it the meaning that it has in `queue_t queue = 0`.
-class NullQueueRewriter : public clang::ASTConsumer {
- public:
-  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
-    std::vector<clang::Stmt*> pending;
-    for (clang::Decl* declaration : group) {
-      auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      pending.push_back(variable ? variable->getInit() : declaration->getBody());
-    }
-    while (!pending.empty()) {
-      clang::Stmt* statement = pending.back();
-      pending.pop_back();
-      if (!statement) continue;
-      auto* cast = llvm::dyn_cast<clang::CastExpr>(statement);
-      if (cast && cast->getCastKind() == clang::CK_NullToPointer && cast->getType()->isQueueT())
-        cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
-      if (auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) pending.push_back(block->getBody());
-      llvm::append_range(pending, statement->children());
-    }
-    return true;
-  }
-};
-
 /// A file with #line directives is left out, since its locations no longer index its text.
 void collect_sources(const clang::SourceManager& manager, SourceTexts& sources) {
   for (unsigned index = 0; index < manager.local_sloc_entry_size(); ++index) {
@@ -192,7 +168,7 @@ class EmitSpirAction : public clang::ASTFrontendAction {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     if (!allowed_.has(Allowance::own_long_double)) consumers.push_back(std::make_unique<LongDoubleAsDouble>());
     consumers.push_back(std::make_unique<InlineDefinitionKeeper>());
-    if (clang.getLangOpts().Blocks) consumers.push_back(std::make_unique<NullQueueRewriter>());
+    consumers.push_back(make_generator_fault_avoider());
     if (name != kSourceName)
       consumers.push_back(make_interface_reader(clang.getPreprocessor(), build_.answer.interface));
     if (build_.job.for_checks) consumers.push_back(make_cast_aligner());

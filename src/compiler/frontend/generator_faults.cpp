@@ -1,0 +1,89 @@
+#include "compiler/frontend/generator_faults.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclGroup.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/Expr.h>
+
+namespace claro::compiler {
+namespace {
+
+using namespace clang;
+
+class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
+ public:
+  FaultAvoider() { ShouldVisitImplicitCode = ShouldVisitTemplateInstantiations = true; }
+
+  void Initialize(ASTContext& context) override { context_ = &context; }
+
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl* declaration : group) TraverseDecl(declaration);
+    return true;
+  }
+
+  /// Implicit constructors are never announced. Their code is generated at the end.
+  void HandleTranslationUnit(ASTContext& context) override {
+    if (context.getLangOpts().CPlusPlus) TraverseAST(context);
+  }
+
+ private:
+  /// Clang reads the 0 in `queue == 0` as a null pointer, but a queue_t is no pointer in SPIR. This gives it the
+  /// meaning that it has in `queue_t queue = 0`.
+  bool VisitCastExpr(CastExpr* cast) override {
+    if (cast->getCastKind() == CK_NullToPointer && cast->getType()->isQueueT())
+      cast->setCastKind(CK_ZeroToOCLOpaqueType);
+    if (cast->getCastKind() == CK_LValueToRValue) last_read_ = cast->getSubExpr()->IgnoreParens();
+    return true;
+  }
+
+  /// For `v.wx[i] = 1` the generator counts on from the swizzle's first component, wherever the others are. This
+  /// writes to `v` itself, at an index that it looks up in four bits for each component.
+  bool VisitArraySubscriptExpr(ArraySubscriptExpr* subscript) override {
+    auto* swizzle = dyn_cast<ExtVectorElementExpr>(subscript->getLHS()->IgnoreParens());
+    if (!swizzle || !swizzle->isLValue() || subscript == last_read_ || subscript->isInstantiationDependent())
+      return true;
+    const QualType word = context_->UnsignedLongTy;
+    const SourceLocation place = subscript->getExprLoc();
+    const auto number = [&](uint64_t value) {
+      return IntegerLiteral::Create(*context_, llvm::APInt(64, value), word, place);
+    };
+    const auto apply = [&](BinaryOperatorKind operation, Expr* left, Expr* right) {
+      return BinaryOperator::Create(*context_, left, right, operation, word, VK_PRValue, OK_Ordinary, place, {});
+    };
+    SmallVector<uint32_t, 16> components;
+    swizzle->getEncodedElementAccess(components);
+    uint64_t table = 0;
+    for (const uint32_t component : llvm::reverse(components)) table = table << 4 | component;
+    Expr* index =
+        ImplicitCastExpr::Create(*context_, word, CK_IntegralCast, subscript->getRHS(), nullptr, VK_PRValue, {});
+    subscript->setRHS(apply(BO_And, apply(BO_Shr, number(table), apply(BO_Mul, index, number(4))), number(15)));
+    Expr* whole = swizzle->getBase();
+    if (swizzle->isArrow())
+      whole = UnaryOperator::Create(*context_, whole, UO_Deref, whole->getType()->getPointeeType(), VK_LValue,
+                                    OK_Ordinary, place, false, {});
+    subscript->setLHS(whole);
+    return VisitArraySubscriptExpr(subscript);
+  }
+
+  /// The generator merges a swizzle in a vector literal with the parts before it, and takes those for an instruction
+  /// even where they were folded into a constant. It does not look for a swizzle within parentheses.
+  ///
+  /// Clang's own traversal also follows the list as it was written, which doubles the work at each level of nesting.
+  bool TraverseInitListExpr(InitListExpr* list) override {
+    for (Stmt*& part : list->children()) {
+      TraverseStmt(part);
+      if (auto* swizzle = dyn_cast_or_null<ExtVectorElementExpr>(part))
+        part = new (*context_) ParenExpr(swizzle->getBeginLoc(), swizzle->getEndLoc(), swizzle);
+    }
+    return TraverseStmt(list->getArrayFiller());
+  }
+
+  ASTContext* context_ = nullptr;
+  const Expr* last_read_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<ASTConsumer> make_generator_fault_avoider() { return std::make_unique<FaultAvoider>(); }
+
+}  // namespace claro::compiler
