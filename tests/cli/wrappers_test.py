@@ -187,6 +187,15 @@ class Wrappers(Sources):
         (self.folder / "only.icd").unlink()
         self.assertIn("there is no OpenCL device", self.execute("./main").stdout)
 
+    def test_types_that_opencl_c_only_reserves(self) -> None:
+        self.build("""cl_ulong2 sum = {{1, 20}}, more = {{300, 4000}};
+            Flags flags = {1};
+            return k(claro_1d(1), &sum, more, &flags) || printf("%d %d", (int)sum.s[0], (int)sum.s[1]) < 0;""", k="""
+            #pragma OPENCL EXTENSION __cl_clang_bitfields : enable
+            typedef struct { uint on : 1, : 31; } Flags;
+            kernel void k(global long long* sum, long long more, global Flags* flags) { *sum += more + flags->on; }""")
+        self.assertEqual(self.execute("./main").stdout, "302 4020")
+
     def test_a_destructor_may_call_a_kernel(self) -> None:
         self.build("static struct Late { ~Late() { k(claro_1d(1), 2); } } late; return k(claro_1d(1), 1);", CXX,
                    k='kernel void k(int n) { printf("%d", n); }')

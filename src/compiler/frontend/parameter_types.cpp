@@ -37,6 +37,11 @@ class TypeReader {
       result.lanes = vector->getNumElements();
       type = vector->getElementType();
     }
+    // Hosts have no common name for the 128 bits of a `long long`.
+    if (type->isRealType() && context_.getTypeSize(type) == 128) {
+      result.lanes *= 2;
+      type = context_.UnsignedLongTy;
+    }
     result.scalar = scalar_name(type);
     return result;
   }
@@ -85,8 +90,9 @@ class TypeReader {
       described.bytes = size.Width.getQuantity();
       described.alignment = size.Align.getQuantity();
       for (const clang::FieldDecl* field : definition->fields())
-        described.members.push_back(
-            {field->getName().str(), read(field->getType()), context_.getFieldOffset(field) / CHAR_BIT});
+        if (!field->isUnnamedBitField())
+          described.members.push_back(
+              {field->getName().str(), read(field->getType()), context_.getFieldOffset(field) / CHAR_BIT});
     }
     records_[entry->second] = std::move(described);
     return entry->second;
