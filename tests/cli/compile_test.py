@@ -90,6 +90,8 @@ class Compile(Sources):
         self.assertIn("with -cl-std=CL3.0.", self.compile("new.cl", "--for", "claro", "--wrappers").stdout)
         self.write("old.cl", "kernel void k(void) {}\n#if __OPENCL_C_VERSION__ > 120\n#error too new\n#endif")
         self.compile("old.cl", "--for", "claro")
+        self.write("k.clcpp", "kernel void k(global int* x) { *x = static_cast<int>(1.5f); }")
+        self.assertNotIn("-cl-std=CL3.0", self.compile("k.clcpp", "--for", "claro", "--wrappers").stdout)
 
     def test_cloc_options(self) -> None:
         self.write("k.cl", "kernel void k(global int* x) { *x = A + B + __OPENCL_C_VERSION__; }")

@@ -169,13 +169,13 @@ Options parse_options(std::span<const std::string> words) {
     words = words.subspan(1);
   }
   options.dependencies.wanted |= !options.dependencies.file.empty();
+  if (options.language.empty() && options.file.ends_with(".clcpp")) options.language = "CLC++2021";
   if (!options.help) check(options);
   return options;
 }
 
 std::string build_options(const Options& options, std::string_view language) {
   std::string text;
-  if (options.file.ends_with(".clcpp")) language = "CLC++2021";
   if (!options.language.empty()) language = options.language;
   if (!language.empty() && !options.has_language_in_build_options()) text = as_word(cat("-cl-std=", language));
   for (const std::string& folder : options.include_folders) text += " -I " + as_word(folder);
