@@ -164,7 +164,10 @@ class Doctor(Machine):
         self.finding(self.doctor("--", sys.executable, "-c", program), "program-own-loader")
         subprocess.run([os.environ["CXX"], "-static", "-o", self.folder / "static", "-xc", "-"], text=True, check=True,
                        input=f'#include <stdio.h>\nint main(void) {{ return !fopen("{self.folder}/ran", "w"); }}')
-        self.assertIn("not run", self.finding(self.doctor("--", f"{self.folder}/static"), "program-no-loader")["what"])
+        (self.folder / "earlier/static").mkdir(parents=True)
+        self.environment["PATH"] += f":{self.folder}/earlier:{self.folder}"
+        for name in (f"{self.folder}/static", "static"):
+            self.assertIn("not run", self.finding(self.doctor("--", name), "program-no-loader")["what"])
         self.assertFalse((self.folder / "ran").exists())
 
     def test_programs_with_and_without_a_loader(self) -> None:
