@@ -15,6 +15,7 @@
 #include <new>
 
 #include "compiler/jobs.h"
+#include "support/arithmetic.h"
 #include "support/channel.h"
 #include "support/sanitizer.h"
 #include "support/text.h"
@@ -22,15 +23,14 @@
 namespace claro::compiler {
 namespace {
 
-constexpr size_t kMebibyte = size_t{1} << 20;
 /// Clang recurses once per operator of a generated expression. Only the pages that are touched cost memory.
-constexpr size_t kStackBytes = 256 * kMebibyte;
-constexpr size_t kStackGuardBytes = kMebibyte;
+constexpr size_t kStackBytes = 256 * kMiB;
+constexpr size_t kStackGuardBytes = kMiB;
 /// Address space for this program's own code and tables, which does not count against the job.
-constexpr size_t kProgramBytes = 128 * kMebibyte;
+constexpr size_t kProgramBytes = 128 * kMiB;
 
 /// A compiler that has needed more hands it back by ending.
-constexpr size_t kMostKeptBytes = 128 * kMebibyte;
+constexpr size_t kMostKeptBytes = 128 * kMiB;
 
 constexpr int kCrashSignals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
 
@@ -77,10 +77,10 @@ void on_signal(int signal, siginfo_t* info, void*) {
 void prepare_answers(const abi::JobLimits& limits) {
   server.crashed = failure("the compiler crashed on this program; that is a fault in Claro or in Clang");
   server.out_of_stack = failure(
-      cat("the compiler ran out of its ", kStackBytes / kMebibyte, " MiB of stack; the program is nested too deeply"));
+      cat("the compiler ran out of its ", kStackBytes / kMiB, " MiB of stack; the program is nested too deeply"));
   server.out_of_memory = failure(limits.memory_bytes == 0 ? "the compiler ran out of memory"
                                                           : cat("the compiler ran out of memory; its limit is ",
-                                                                limits.memory_bytes / kMebibyte, " MiB"));
+                                                                limits.memory_bytes / kMiB, " MiB"));
   server.out_of_time = failure(cat("the compiler ran out of time; its limit is ", limits.seconds, " s"));
 }
 

@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <vector>
 
+#include <ranges>
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -18,6 +19,12 @@ std::string type_name() {
   if (std::is_floating_point_v<T>) return sizeof(T) == 4 ? "float" : "double";
   const char* const names[] = {"char", "short", "int", "long"};
   return std::string(std::is_signed_v<T> ? "" : "u") + names[std::countr_zero(sizeof(T))];
+}
+
+template <class Value>
+std::vector<std::string> expressions_of(const std::vector<std::pair<std::string, Value>>& cases) {
+  const auto expressions = std::views::keys(cases);
+  return {expressions.begin(), expressions.end()};
 }
 
 /// result[e][i] is `expressions[e]` where x, y and z are element i of the first, second and third input, as far as

@@ -126,10 +126,7 @@ TEST_F(Halves, TheRestOfTheLibraryTakesThem) {
       {"half row[] = {z, x, y}; vload2(0, row + 1).y", 2},
       {"work_group_reduce_add(y) + sub_group_scan_inclusive_max(x)", 3},
   };
-  std::vector<std::string> expressions;
-  expressions.reserve(cases.size());
-  for (const auto& [expression, value] : cases) expressions.push_back(expression);
-  const auto results = evaluate_halves(expressions, {{1}, {2}, {0}});
+  const auto results = evaluate_halves(expressions_of(cases), {{1}, {2}, {0}});
   for (size_t i = 0; i < cases.size(); ++i) EXPECT_EQ(results[i][0], cases[i].second) << cases[i].first;
 }
 

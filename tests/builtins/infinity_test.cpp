@@ -13,10 +13,8 @@ using Cases = std::vector<std::pair<std::string, float>>;
 
 /// x is 1, but the compiler does not know.
 void expect_values(const Cases& cases, const std::string& declarations, const std::string& options) {
-  std::vector<std::string> expressions;
-  expressions.reserve(cases.size());
-  for (const auto& [expression, value] : cases) expressions.push_back(expression);
-  const auto results = evaluate<float, float>(expressions, {std::vector<float>(64, 1)}, declarations, options);
+  const auto results =
+      evaluate<float, float>(expressions_of(cases), {std::vector<float>(64, 1)}, declarations, options);
   for (size_t i = 0; i < cases.size(); ++i) {
     const float got = results[i].back(), wanted = cases[i].second;
     EXPECT_TRUE(got == wanted || std::abs(got - wanted) < 1e-5) << cases[i].first << " is " << got << " in\n"

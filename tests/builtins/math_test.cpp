@@ -87,12 +87,10 @@ TYPED_TEST(Maths, RepresentablePowersAndRootsAreExact) {
 /// Each expression must give exactly its value, where x is 1 but the compiler does not know.
 template <class Real>
 void expect_values(const std::vector<std::pair<std::string, Real>>& cases, const std::string& declarations) {
-  std::vector<std::string> expressions;
-  expressions.reserve(cases.size());
-  for (const auto& [expression, value] : cases) expressions.push_back(expression);
   const std::string type = type_name<Real>();
-  const auto results = evaluate<Real, Real>(
-      expressions, {{1}}, "typedef " + type + "2 T2; typedef " + type + "3 T3; const T zero = x - 1;" + declarations);
+  const auto results =
+      evaluate<Real, Real>(expressions_of(cases), {{1}},
+                           "typedef " + type + "2 T2; typedef " + type + "3 T3; const T zero = x - 1;" + declarations);
   for (size_t i = 0; i < cases.size(); ++i) {
     EXPECT_EQ(ulp_error(results[i][0], cases[i].second), 0) << cases[i].first << " is " << results[i][0];
   }

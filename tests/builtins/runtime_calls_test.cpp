@@ -95,10 +95,7 @@ TEST(RuntimeCalls, TheMathsOfCGivesItsResults) {
       {"(double)((half)wide * (half)(long)three)", 3 * kX},
       {"__imag__(z * z / (z + 1))", std::imag(std::pow(std::complex(kX, 1.0), 2) / std::complex(kX + 1, 1.0))},
       {"(__builtin_memcpy(to, from, three), to[2])", 7}};
-  std::vector<std::string> expressions;
-  expressions.reserve(cases.size());
-  for (const auto& [expression, value] : cases) expressions.push_back(expression);
-  const auto results = evaluate<double, double>(expressions, {std::vector<double>(64, kX)}, R"(
+  const auto results = evaluate<double, double>(expressions_of(cases), {std::vector<double>(64, kX)}, R"(
     #pragma OPENCL EXTENSION cl_khr_fp16 : enable
     const long double wide = x;
     const int three = 4 * x;

@@ -3,13 +3,13 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
-#include <chrono>
 #include <claro/selector.hpp>
 #include <limits>
 #include <stdexcept>
 #include <thread>
 
 #include "bench/catalog.h"
+#include "cli/bench/measures.h"
 #include "cli/capture/watch.h"
 #include "cli/lazy_loader.h"
 #include "cli/run/environment.h"
@@ -21,8 +21,6 @@
 
 namespace claro::cli {
 namespace {
-
-using Seconds = std::chrono::duration<double>;
 
 constexpr int kLaunchesPerBatch = 100;
 
@@ -72,13 +70,13 @@ class Launcher {
   [[nodiscard]] double seconds_per_call(Calls calls) const {
     cl_event gate = create(api_.clCreateUserEvent, context_);
     check(api_.clEnqueueBarrierWithWaitList(queue_, 1, &gate, nullptr));
-    const Clock::time_point start = Clock::now();
+    const Stopwatch stopwatch;
     for (int i = 0; i < kLaunchesPerBatch; ++i) launch(calls);
-    const Seconds taken = Clock::now() - start;
+    const double taken = stopwatch.seconds();
     check(api_.clSetUserEventStatus(gate, CL_COMPLETE));
     check(api_.clFinish(queue_));
     check(api_.clReleaseEvent(gate));
-    return taken.count() / (kLaunchesPerBatch * count_of(calls));
+    return taken / (kLaunchesPerBatch * count_of(calls));
   }
 
   void run(int launches) const {
@@ -137,16 +135,16 @@ double time_added_per_call(const Task& task, const std::function<void()>& betwee
     between_batches();
   };
   take_turn();  // drivers compile during the first
-  const auto end = Clock::now() + kSamples * Seconds(task.effort.sample_seconds);
+  const Stopwatch stopwatch;
   do take_turn();
-  while (Clock::now() < end);
+  while (stopwatch.seconds() < kSamples * task.effort.sample_seconds);
   return best_watched - best_plain;
 }
 
 double seconds_of(const std::function<void()>& work) {
-  const Clock::time_point start = Clock::now();
+  const Stopwatch stopwatch;
   work();
-  return Seconds(Clock::now() - start).count();
+  return stopwatch.seconds();
 }
 
 }  // namespace

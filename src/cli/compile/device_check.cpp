@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <set>
-#include <sstream>
 
 #include "cli/command.h"
 #include "cli/info/info.h"
@@ -30,16 +29,8 @@ constexpr const char* kFeaturesOfVersion2[] = {"__opencl_c_atomic_order_acq_rel"
                                                "__opencl_c_work_group_collective_functions"};
 
 std::set<std::string> read_features(DriverProcess& driver, const Address& address, const std::string& version) {
-  std::set<std::string> features;
-  std::istringstream extensions(driver.text(address, CL_DEVICE_EXTENSIONS));
-  for (std::string name; extensions >> name;) features.insert(name);
-  if (version >= "3.0") {
-    if (const inspect::Reply listed = driver.ask(inspect::Query{address, CL_DEVICE_OPENCL_C_FEATURES}))
-      for (const cl_name_version& entry : inspect::name_versions_of(listed.text))
-        features.insert(inspect::name_of(entry));
-  } else if (version >= "2.0") {
-    features.insert(std::begin(kFeaturesOfVersion2), std::end(kFeaturesOfVersion2));
-  }
+  std::set<std::string> features = inspect::read_advertised(driver, address);
+  if (version.starts_with("2.")) features.insert(std::begin(kFeaturesOfVersion2), std::end(kFeaturesOfVersion2));
   if (driver.number(address, CL_DEVICE_IMAGE_SUPPORT).value_or(0) != 0) features.insert("__opencl_c_images");
   if (features.contains("__opencl_c_images") && version.starts_with("2."))
     features.insert("__opencl_c_read_write_images");

@@ -67,19 +67,16 @@ std::string gist_of(const std::string& failure) {
 }  // namespace
 
 void check_features(DriverProcess& driver, const Address& device, const std::string& label, Findings& findings) {
-  std::string advertised = driver.text(device, CL_DEVICE_EXTENSIONS);
+  const std::set<std::string> advertised = read_advertised(driver, device);
   const std::string version = read_version(driver, device);
-  if (version >= "3.0")
-    if (const Reply features = driver.ask(Query{device, CL_DEVICE_OPENCL_C_FEATURES}))
-      for (const cl_name_version& feature : name_versions_of(features.text)) advertised += ' ' + name_of(feature);
-
   for (const bool modern : {false, true}) {
     if (modern && version < "2.0") break;
     const char* options = !modern ? "" : version >= "3.0" ? "-cl-std=CL3.0" : "-cl-std=CL2.0";
     std::vector<const Use*> uses;
     std::string all;
     for (const Use& use : kUses) {
-      if (!has_word(advertised, use.feature) || modern != (use.needs_version_2 || !use.is_extension())) continue;
+      if (!advertised.contains(std::string(use.feature)) || modern != (use.needs_version_2 || !use.is_extension()))
+        continue;
       uses.push_back(&use);
       all += source_of(use);
     }

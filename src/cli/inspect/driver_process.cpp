@@ -26,7 +26,7 @@ std::unique_ptr<ChildProcess> start_worker() {
 bool compiles(const Request& request) {
   const auto* query = std::get_if<Query>(&request);
   return std::holds_alternative<Build>(request) || std::holds_alternative<Launch>(request) ||
-         (query && query->property >= CL_KERNEL_WORK_GROUP_SIZE && query->property <= CL_KERNEL_GLOBAL_WORK_SIZE);
+         (query && query->is_about_kernel());
 }
 
 std::string describe(const Request& request) {

@@ -2,7 +2,10 @@
 
 #include <claro/selector.hpp>
 
+#include <set>
+#include <sstream>
 #include "cli/inspect/driver_process.h"
+#include "cli/inspect/readings.h"
 
 namespace claro::cli::inspect {
 
@@ -15,6 +18,17 @@ inline std::string read_version(DriverProcess& driver, const Address& address) {
   constexpr std::string_view kPrefix = "OpenCL ";
   const std::string text = driver.text(address, address.device ? CL_DEVICE_VERSION : CL_PLATFORM_VERSION);
   return text.starts_with(kPrefix) ? text.substr(kPrefix.size(), 3) : "1.0";
+}
+
+/// The names of its extensions and of its optional features of OpenCL C.
+inline std::set<std::string> read_advertised(DriverProcess& driver, const Address& device) {
+  std::set<std::string> names;
+  std::istringstream extensions(driver.text(device, CL_DEVICE_EXTENSIONS));
+  for (std::string name; extensions >> name;) names.insert(name);
+  if (read_version(driver, device) < "3.0") return names;
+  if (const Reply features = driver.ask(Query{device, CL_DEVICE_OPENCL_C_FEATURES}))
+    for (const cl_name_version& feature : name_versions_of(features.text)) names.insert(name_of(feature));
+  return names;
 }
 
 /// What selectors choose on. The handles stay null.

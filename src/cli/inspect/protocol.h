@@ -39,6 +39,9 @@ struct Loaded {
 struct Query {
   Address address;
   cl_uint property = 0;
+  [[nodiscard]] bool is_about_kernel() const {
+    return property >= CL_KERNEL_WORK_GROUP_SIZE && property <= CL_KERNEL_GLOBAL_WORK_SIZE;
+  }
   static auto fields(auto& self) { return std::tie(self.address, self.property); }
 };
 

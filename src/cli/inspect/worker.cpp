@@ -88,8 +88,7 @@ class Server {
     const Platform& platform = platforms_.at(query.address.platform);
     if (!query.address.device)
       return read_info("clGetPlatformInfo", platform.api->clGetPlatformInfo, platform.id, query.property);
-    if (query.property >= CL_KERNEL_WORK_GROUP_SIZE && query.property <= CL_KERNEL_GLOBAL_WORK_SIZE)
-      return probe(query.address).kernel_info(query.property);
+    if (query.is_about_kernel()) return probe(query.address).kernel_info(query.property);
     return read_info("clGetDeviceInfo", platform.api->clGetDeviceInfo, platform.devices.at(*query.address.device),
                      query.property);
   }

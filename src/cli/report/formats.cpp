@@ -1,7 +1,6 @@
 #include "cli/report/formats.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <span>
 
 #include "support/text.h"

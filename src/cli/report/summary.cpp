@@ -65,11 +65,13 @@ std::vector<Named> totals_of(const Timeline& timeline, std::initializer_list<Cat
   return list;
 }
 
-Cell share_of(const Named& part, const std::vector<Named>& all, double& whole) {
-  if (whole == 0)
-    for (const Named& each : all) whole += each.time;
-  return whole > 0 ? part.time / whole : Cell();
+double time_of(const std::vector<Named>& all) {
+  double sum = 0;
+  for (const Named& each : all) sum += each.time;
+  return sum;
 }
+
+Cell share_of(const Named& part, double whole) { return whole > 0 ? part.time / whole : Cell(); }
 
 Table kernels_table(const Timeline& timeline) {
   Table table{"kernels",
@@ -85,10 +87,10 @@ Table kernels_table(const Timeline& timeline) {
                {"max_ns", "Max", nanoseconds},
                {"mean_wait_ns", "In queue", nanoseconds}}};
   const std::vector<Named> all = totals_of(timeline, {Category::kernel, Category::child});
-  double whole = 0;
+  const double whole = time_of(all);
   for (const Named& each : all)
     table.rows.push_back({each.name, each.device, each.child ? "kernel" : "host", each.count, each.if_timed(each.time),
-                          share_of(each, all, whole), each.mean(each.time), each.if_timed(each.least),
+                          share_of(each, whole), each.mean(each.time), each.if_timed(each.least),
                           each.if_timed(each.most), each.child ? Cell() : each.mean(each.waited)});
   return table;
 }
@@ -127,9 +129,9 @@ Table calls_table(const Timeline& timeline) {
                {"max_ns", "Max", nanoseconds},
                {"errors", "Errors", count}}};
   const std::vector<Named> all = totals_of(timeline, {Category::call});
-  double whole = 0;
+  const double whole = time_of(all);
   for (const Named& each : all)
-    table.rows.push_back({each.name, each.count, each.time, share_of(each, all, whole), each.mean(each.time), each.most,
+    table.rows.push_back({each.name, each.count, each.time, share_of(each, whole), each.mean(each.time), each.most,
                           each.errors == 0 && is_unknown_call(timeline, each.name) ? Cell() : each.errors});
   return table;
 }

@@ -1,6 +1,6 @@
 #include "compiler/frontend/clang_arguments.h"
 
-#include <algorithm>
+#include <llvm/ADT/STLExtras.h>
 
 #include "compiler/frontend/source_files.h"
 #include "support/text.h"
@@ -31,10 +31,6 @@ constexpr const char* kFixedArguments[] = {
 /// Other OpenCL compilers only warn of these, and programs rely on that.
 constexpr const char* kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion", "implicit-int"};
 
-bool contains(const std::vector<std::string>& words, std::string_view word) {
-  return std::ranges::find(words, word) != words.end();
-}
-
 void add_language(Arguments& arguments, const abi::BuildOptions& options) {
   const int version = options.language_version;
   if (version == 310) {  // Clang stops at 3.0, and 3.1 adds only what the extensions have
@@ -57,7 +53,7 @@ void add_early_sub_groups(Arguments& arguments, const abi::Target& target, int v
   if (version != 200) return;
   arguments.emplace_back("-D__opencl_c_subgroups");
   // The sub-group functions for pipes and blocks ask for the extension itself, whose macro would promise more.
-  if (!contains(target.features, "cl_khr_subgroups"))
+  if (!llvm::is_contained(target.features, "cl_khr_subgroups"))
     arguments.insert(arguments.end(), {"-cl-ext=+cl_khr_subgroups", "-Ucl_khr_subgroups"});
 }
 
@@ -70,7 +66,7 @@ void add_features(Arguments& arguments, const abi::Target& target) {
       arguments.push_back("-D" + feature);
   }
   arguments.push_back(extensions);
-  if (!contains(target.features, "__opencl_c_images")) arguments.emplace_back("-U__IMAGE_SUPPORT__");
+  if (!llvm::is_contained(target.features, "__opencl_c_images")) arguments.emplace_back("-U__IMAGE_SUPPORT__");
 }
 
 /// The job's headers appear in the working directory, and they come before any -I folder.
@@ -87,8 +83,9 @@ Arguments clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& o
   const int version = options.language_version;
   add_language(arguments, options);
   add_features(arguments, job.target);
-  if (contains(job.target.features, "__opencl_c_subgroups")) add_early_sub_groups(arguments, job.target, version);
-  if (!contains(options.language_flags, "-Werror"))
+  if (llvm::is_contained(job.target.features, "__opencl_c_subgroups"))
+    add_early_sub_groups(arguments, job.target, version);
+  if (!llvm::is_contained(options.language_flags, "-Werror"))
     for (const char* warning : kToleratedErrors) arguments.push_back(cat("-Wno-error=", warning));
   arguments.insert(arguments.end(), options.language_flags.begin(), options.language_flags.end());
   for (const std::string& macro : options.macros) arguments.insert(arguments.end(), {"-D", macro});

@@ -8,7 +8,7 @@
 
 namespace claro::compiler {
 
-/// The arguments of `clang -cc1` for a job. Throws std::runtime_error if the device lacks the language version.
+/// The arguments of `clang -cc1` for a job.
 std::vector<std::string> clang_arguments(const abi::CompileJob& job, const abi::BuildOptions& options);
 
 }  // namespace claro::compiler

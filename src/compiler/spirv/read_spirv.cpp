@@ -23,11 +23,11 @@ constexpr llvm::StringLiteral kDataLayout =
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1";
 
 /// Each option gives what Clang takes it for.
-Settings settings_for(const abi::BuildOptions& options, bool for_checks) {
+Settings settings_for(const abi::BuildOptions& options, bool keeps_source) {
   const auto has = [&](const char* flag) { return llvm::is_contained(options.language_flags, flag); };
   Settings settings{.rounds_division = has("-cl-fp32-correctly-rounded-divide-sqrt"),
                     .uniform_groups_only = has("-cl-uniform-work-group-size"),
-                    .keeps_source = for_checks};
+                    .keeps_source = keeps_source};
   llvm::FastMathFlags& flags = settings.relaxations;
   if (has("-cl-fast-relaxed-math") || has("-cl-unsafe-math-optimizations")) flags.setFast();
   flags.setNoNaNs(has("-cl-fast-relaxed-math") || has("-cl-finite-math-only"));
@@ -122,7 +122,7 @@ std::optional<Bytes> spirv_input(const abi::CompileJob& job, abi::Answer& answer
   return contents;
 }
 
-std::unique_ptr<llvm::Module> read_spirv(std::string_view bytes, const abi::BuildOptions& options, bool for_checks,
+std::unique_ptr<llvm::Module> read_spirv(std::string_view bytes, const abi::BuildOptions& options, bool keeps_source,
                                          llvm::LLVMContext& context) {
   const auto parsed = abi::SpirvModule::parse(bytes);
   if (const auto* problem = std::get_if<std::string>(&parsed))
@@ -131,7 +131,7 @@ std::unique_ptr<llvm::Module> read_spirv(std::string_view bytes, const abi::Buil
   auto module = std::make_unique<llvm::Module>("program", context);
   module->setTargetTriple(llvm::Triple(kPortableTriple));
   module->setDataLayout(spirv::kDataLayout);
-  const spirv::Settings settings = spirv::settings_for(options, for_checks);
+  const spirv::Settings settings = spirv::settings_for(options, keeps_source);
   spirv::ModuleReader(*module, settings).read(std::get<abi::SpirvModule>(parsed));
   if (!options.debug) generalize_enqueue_errors(*module);
   make_linkable(*module, settings.uniform_groups_only);

@@ -27,7 +27,7 @@ bool check_spirv(std::string_view input) {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
   try {
-    module = compiler::read_spirv(specialized, {}, /*for_checks=*/true, context);
+    module = compiler::read_spirv(specialized, {}, /*keeps_source=*/true, context);
   } catch (const std::runtime_error& error) {
     // What only LLVM's verifier finds does not start so.
     const std::string log = error.what();

@@ -1,6 +1,5 @@
 #include "compiler/library/packer/libclc.h"
 
-#include <llvm/Analysis/CFG.h>
 #include <llvm/AsmParser/Parser.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -10,6 +9,7 @@
 
 #include <stdexcept>
 #include <string>
+#include "compiler/common/has_loops.h"
 
 namespace claro::compiler {
 namespace {
@@ -48,9 +48,7 @@ std::unique_ptr<llvm::Module> renumber_constant_space(const llvm::Module& module
 }
 
 bool widens_well(const llvm::Function& function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> back_edges;
-  llvm::FindFunctionBackedges(function, back_edges);
-  return back_edges.empty() && function.getInstructionCount() <= kLargestInlined;
+  return !has_loops(function) && function.getInstructionCount() <= kLargestInlined;
 }
 
 void adopt(llvm::Function& function) {

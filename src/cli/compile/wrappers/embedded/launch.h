@@ -21,7 +21,7 @@ typedef struct claro_kernel {
   claro_program* program;
   const char* name;
   int enqueues;
-  unsigned traits; /* these bytes are zero in the files of release 0.1 */
+  unsigned traits; /* zero claims nothing, since the files of older releases have padding here */
   size_t required_group[3];
   struct claro_held* held;
   unsigned session;
