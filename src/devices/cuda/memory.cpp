@@ -76,7 +76,7 @@ class DeviceMemory : public OnGpu {
     if (view_) return view_;
     const Gpu::Scope scope(memory_.gpu);
     if (wants_pinned_ && cu.MemHostAlloc(&pinned_, block_.bytes, kHostPortable) == Result::success)
-      return view_ = static_cast<std::byte*>(pinned_);
+      return view_ = static_cast<std::byte*>(std::memset(pinned_, 0, block_.bytes));  // a map that invalidates shows it
     pages_ = Pages(block_.bytes);
     madvise(pages_.data(), block_.bytes, MADV_HUGEPAGE);
     return view_ = pages_.data();
