@@ -1,7 +1,6 @@
 #include "api/loader_sorting.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <unwind.h>
 
 #include <algorithm>
@@ -9,6 +8,8 @@
 #include <atomic>
 #include <optional>
 #include <span>
+
+#include "support/loaded_object.h"
 
 namespace claro::api {
 namespace {
@@ -35,25 +36,6 @@ struct Stack {
         &stack);
     return stack;
   }
-};
-
-/// The program or library that holds an address. Unlike dladdr, this searches no symbols.
-struct LoadedObject {
-  const char* path = nullptr;
-
-  explicit LoadedObject(uintptr_t address) {
-    std::pair search(address, &path);
-    dl_iterate_phdr(
-        [](dl_phdr_info* object, size_t, void* data) {
-          const auto [sought, found] = *static_cast<decltype(search)*>(data);
-          for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum))
-            if (segment.p_type == PT_LOAD && sought - object->dlpi_addr - segment.p_vaddr < segment.p_memsz)
-              *found = object->dlpi_name;
-          return static_cast<int>(*found != nullptr);
-        },
-        &search);
-  }
-  bool operator==(const LoadedObject&) const = default;
 };
 
 bool is_loader(const LoadedObject& object) {

@@ -1,13 +1,12 @@
 #include "layer/explain/crash.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <unistd.h>
 
 #include "layer/explain/signals.h"
 #include "layer/explain/vendor.h"
 #include "layer/report/supervisor.h"
+#include "support/loaded_object.h"
 #include "support/settings.h"
 
 namespace claro::layer {
@@ -37,7 +36,7 @@ const char* remember(const std::string& name) {
   return added->name.c_str();
 }
 
-std::optional<CrashNote> blame(void* instruction) {
+std::optional<CrashNote> blame(const void* instruction) {
   const auto note = [](std::string_view kernel, bool is_certain) {
     CrashNote made{getpid(), is_certain};
     kernel.copy(made.kernel.data(), made.kernel.size() - 1);
@@ -45,15 +44,15 @@ std::optional<CrashNote> blame(void* instruction) {
   };
   if (const abi::RunningKernelFunction running = claros_kernel)
     if (const char* kernel = running()) return note(kernel, true);
-  dl_find_object object{};
-  if (_dl_find_object(instruction, &object) != 0) {  // code that was made at run time
+  const LoadedObject object(instruction);
+  if (!object.path) {  // code that was made at run time
     const char* last = last_launched;
     if (!last || doubtful_notes >= kMostDoubtfulNotes) return std::nullopt;
     ++doubtful_notes;
     return note(last, false);
   }
   // PoCL makes a library of each kernel, under its name.
-  std::string_view file = object.dlfo_link_map->l_name;
+  std::string_view file = object.path;
   file.remove_prefix(file.rfind('/') + 1);
   for (const Launched* each = launched; each; each = each->earlier)
     if (file.starts_with(each->name) && file.substr(each->name.size()) == ".so") return note(each->name, true);
@@ -61,7 +60,7 @@ std::optional<CrashNote> blame(void* instruction) {
 }
 
 bool note_crash(const siginfo_t&, const void* instruction) {
-  if (const auto note = blame(const_cast<void*>(instruction))) {
+  if (const auto note = blame(instruction)) {
     const FileDescriptor file(open(notes_file, O_WRONLY | O_APPEND | O_CLOEXEC));
     std::ignore = write(file.get(), &*note, sizeof *note);
   }

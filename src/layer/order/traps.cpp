@@ -1,6 +1,5 @@
 #include "layer/order/traps.h"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -12,6 +11,7 @@
 #include "layer/explain/vendor.h"
 #include "layer/order/host_findings.h"
 #include "layer/order/watchpoints.h"
+#include "support/loaded_object.h"
 #include "support/text.h"
 #include "support/threads.h"
 #include "support/waiting.h"
@@ -50,17 +50,11 @@ void report_hit(const Hit& hit, CallSite site) {
       user, {"the command was enqueued", hit.origin.site});
 }
 
-const void* file_of(const void* code) {
-  dl_find_object object{};
-  return _dl_find_object(const_cast<void*>(code), &object) == 0 ? object.dlfo_map_start : nullptr;
-}
-
 /// There, a thread may hold locks that reporting needs.
 bool is_in_c_library(const void* instruction) {
-  const void* file = file_of(instruction);
-  return file &&
-         (file == file_of(reinterpret_cast<void*>(&malloc)) || file == file_of(reinterpret_cast<void*>(&fputs)) ||
-          file == file_of(reinterpret_cast<void*>(&getpid)));
+  const LoadedObject file(instruction);
+  const auto holds = [&](auto* function) { return file == LoadedObject(reinterpret_cast<uintptr_t>(function)); };
+  return holds(&malloc) || holds(&fputs) || holds(&getpid);
 }
 
 /// A watchpoint may lie on the stack of a function that has returned, and so be hit by the lock's own holder.

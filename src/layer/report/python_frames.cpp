@@ -1,7 +1,6 @@
 #include "layer/report/python_frames.h"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +10,7 @@
 #include <utility>
 
 #include "support/fork.h"
+#include "support/loaded_object.h"
 
 namespace claro::layer {
 namespace {
@@ -89,9 +89,8 @@ const ScriptFrame* line_at(const Interpreter& python, Object frame) noexcept try
 }
 
 bool is_in_pyopencl(uintptr_t address) {
-  dl_find_object object{};
-  return _dl_find_object(reinterpret_cast<void*>(address), &object) == 0 &&
-         std::strstr(object.dlfo_link_map->l_name, "/pyopencl/_cl.");
+  const char* path = LoadedObject(address).path;
+  return path && std::strstr(path, "/pyopencl/_cl.");
 }
 
 /// An extension may call with a lock of its own, for which the holder of Python's lock waits. PyOpenCL has none.
