@@ -76,6 +76,19 @@ fs::path resolved_icd_file(const Loader& loader, const fs::path& file) {
   return !file.has_parent_path() && fs::exists(in_folder, ignored) ? in_folder : file;
 }
 
+/// The wheel's loader lies in this folder too, so that is where its dlopen takes $ORIGIN and bare names to be.
+std::vector<Registration> registrations_in_wheel(const fs::path& folder, Findings& findings) {
+  constexpr std::string_view kOrigin = "$ORIGIN/";
+  std::vector<Registration> registrations = registrations_in(folder, findings);
+  for (Registration& driver : registrations) {
+    const bool has_origin = driver.library.starts_with(kOrigin);
+    const fs::path path = folder / driver.library.substr(has_origin ? kOrigin.size() : 0);
+    std::error_code ignored;
+    if (has_origin || fs::exists(path, ignored)) driver.library = fs::weakly_canonical(path, ignored);
+  }
+  return registrations;
+}
+
 std::string substitute_for(const std::string& name, const Loader& loader) {
   if (name == "OCL_ICD_FILENAMES" || name == "OPENCL_VENDOR_PATH")
     return "put an .icd file for each driver in a folder, and name the folder in OCL_ICD_VENDORS";
@@ -168,7 +181,7 @@ std::vector<Registration> registrations_of(const Loader& loader, Findings& findi
          cat("name a folder of .icd files, or unset ", name)});
   }
   if (const fs::path wheel = loader.setting(kWheelVariable); !wheel.empty())
-    std::ranges::move(registrations_in(wheel / ".libs", findings), std::back_inserter(registrations));
+    std::ranges::move(registrations_in_wheel(wheel / ".libs", findings), std::back_inserter(registrations));
   return registrations;
 }
 
