@@ -19,6 +19,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffun
                     $<$<BOOL:${CLARO_WERROR}>:-Werror>)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=300)
 add_link_options(-Wl,--gc-sections)
+set(CLARO_GLIBC_STAND_INS "LINKER:--wrap=arc4random,--wrap=arc4random_buf,--wrap=hypot")  # see support/glibc_stand_ins.cpp
 
 find_package(Threads REQUIRED)
 

@@ -12,5 +12,7 @@ if(CLARO_OWN_LIBSTDCXX)  # see support/static_guards.cpp
   target_link_options(claro_driver PRIVATE
                       "LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort")
 endif()
+# Kernels call its routines for half, which the shared libgcc has only since GCC 12.
+target_link_libraries(claro_driver PRIVATE gcc)
 
 file(GENERATE OUTPUT ${CLARO_VENDORS_DIR}/claro.icd CONTENT "$<TARGET_FILE:claro_driver>\n")

@@ -1,10 +1,12 @@
 find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 # libarchive, and what its code for ZIP files refers to.
-foreach(name archive bz2 lzma nettle zstd)
+foreach(name archive bz2 lzma zstd)
   find_library(CLARO_STATIC_${name} lib${name}.a REQUIRED)
   list(APPEND libarchive ${CLARO_STATIC_${name}})
 endforeach()
+add_library(claro_no_nettle STATIC archive/no_nettle.cpp)
+list(APPEND libarchive claro_no_nettle)
 
 add_library(claro_capture STATIC launch.cpp snapshot.cpp transfer.cpp)
 target_link_libraries(claro_capture PUBLIC claro_support)

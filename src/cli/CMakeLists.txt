@@ -18,7 +18,7 @@ target_compile_definitions(claro_cli PRIVATE CLARO_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS CLARO_LLVM_VERSION="${CLARO_LLVM_VERSION}")
 target_link_libraries(claro_cli PRIVATE claro_report claro_capture_archive claro_abi claro_workloads CLI11::CLI11)
 # A driver that brings a newer libstdc++, as Intel's does, cannot load once the system's is in the process.
-target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX})
+target_link_options(claro_cli PRIVATE ${CLARO_OWN_LIBSTDCXX} ${CLARO_GLIBC_STAND_INS})
 add_dependencies(claro_cli claro_fronts)
 
 configure_file(run/suppressions.txt ${PROJECT_BINARY_DIR}/share/claro/suppressions.txt COPYONLY)

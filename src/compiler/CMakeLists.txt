@@ -17,12 +17,11 @@ endforeach()
 
 add_executable(claro-compiler command_line.cpp jobs.cpp main.cpp no_polly.cpp server.cpp symbolize.cpp)
 target_link_libraries(claro-compiler PRIVATE claro_frontend claro_spirv claro_cpu_backend claro_nvptx_backend)
-# Every build that misses the cache starts this program, so it must load without relocations or shared libraries.
+# Every build that misses the cache starts this program, so it has a fixed address and few shared libraries.
 # The build id tells the cache which compiler made an entry.
-target_link_options(claro-compiler PRIVATE -Wl,--build-id)
+target_link_options(claro-compiler PRIVATE -Wl,--build-id ${CLARO_OWN_LIBSTDCXX} ${CLARO_GLIBC_STAND_INS})
 set_target_properties(claro-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CLARO_LIBEXEC_DIR}
                                                 POSITION_INDEPENDENT_CODE OFF)
 if(NOT CLARO_SANITIZE)
-  set_target_properties(claro-compiler PROPERTIES LINK_SEARCH_END_STATIC ON)
-  target_link_options(claro-compiler PRIVATE -static)
+  target_link_options(claro-compiler PRIVATE -no-pie)
 endif()
