@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Claro VERSION 0.1.0 LANGUAGES C CXX)
+project(Claro VERSION 0.2.0 LANGUAGES C CXX)
 
 include(cmake/ClaroKernels.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)

@@ -32,10 +32,9 @@ need() {
 }
 
 configure() {
-  need clang-22 lld-22 llvm-22-dev llvm-22-tools libclang-22-dev libclc-22 cmake ninja-build ccache \
-    libcli11-dev nlohmann-json3-dev libfmt-dev libgtest-dev libgmock-dev libxxhash-dev libzstd-dev zlib1g-dev \
-    libarchive-dev libpng-dev rapidjson-dev opencl-headers opencl-clhpp-headers ocl-icd-opencl-dev \
-    spirv-headers spirv-tools
+  local packages
+  mapfile -t packages <packaging/build-packages.txt
+  need "${packages[@]}"
   cmake --preset default --log-level=WARNING >/dev/null
 }
 

@@ -7,10 +7,17 @@ import shutil
 import subprocess
 import tempfile
 import unittest
+import zipfile
+import zlib
 from pathlib import Path
+
+from running import run
 
 SOURCE, BUILD, CMAKE = Path(os.environ["SOURCE"]), Path(os.environ["BUILD"]), os.environ["CMAKE"]
 NOBODY = 65534
+# The libraries that every system has, and the newest symbols of manylinux_2_34, which is RHEL 9.
+SYSTEM_LIBRARIES = {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libz.so.1", "ld-linux-x86-64.so.2"}
+NEWEST_VERSIONS = {"GLIBC": [2, 34], "GCC": [7, 0, 0], "ZLIB": [1, 2, 9]}
 CONSUMER = """
 #define CL_HPP_TARGET_OPENCL_VERSION 300
 #include <claro/claro.hpp>
@@ -19,13 +26,6 @@ int main() {
   std::puts(platform.getInfo<CL_PLATFORM_NAME>().c_str());
 }
 """
-
-
-def run(*words, status=0, **options):
-    result = subprocess.run(words, capture_output=True, text=True, timeout=200, **options)
-    if result.returncode != status:
-        raise AssertionError(f"{words} gave {result.returncode}:\n{result.stdout}{result.stderr}")
-    return result.stdout + result.stderr
 
 
 def setUpModule():
@@ -74,20 +74,51 @@ class Tarball(Case):
         self.assertTrue((self.home / "k.clbin").read_bytes().startswith(b"CLAROBIN"))
         self.assertRegex(self.as_user(self.claro, "--version"), r"^claro \d+\.\d+\.\d+ \(LLVM 22\.\d+\.\d+\)\n$")
 
-    def test_nothing_leads_back_to_the_build_or_to_llvm(self):
+    def test_nothing_leads_back_to_the_build(self):
         for path in filter(Path.is_file, PREFIX.rglob("*")):
-            contents = path.read_bytes()
-            self.assertNotIn(bytes(BUILD) + b"/", contents, path)
-            if contents.startswith(b"\x7fELF"):
-                needed = re.findall(r"NEEDED +(\S+)", run("objdump", "-p", path))
-                self.assertLessEqual(set(needed), {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libz.so.1",
-                                                   "ld-linux-x86-64.so.2"}, path)
+            self.assertNotIn(bytes(BUILD) + b"/", path.read_bytes(), path)
 
-    def test_the_manual_page_and_the_notices_are_there(self):
+    def test_every_binary_loads_on_glibc_2_34(self):
+        binaries = [path for path in PREFIX.rglob("*") if path.is_file() and path.read_bytes().startswith(b"\x7fELF")]
+        self.assertIn(PREFIX / "libexec/claro/claro-compiler", binaries)
+        for path in binaries:
+            headers = run("objdump", "-p", path)
+            needed = set(re.findall(r"NEEDED +(\S+)", headers))
+            self.assertLessEqual(needed, SYSTEM_LIBRARIES, path)
+            self.assertIn("libc.so.6", needed, path)
+            for version in re.findall(r"0x\w+ 0x\w+ \d+ (\S+)", headers.partition("Version References:")[2]):
+                family, _, number = version.rpartition("_")
+                self.assertRegex(number, r"^[\d.]+$", f"{path} needs {version}")
+                self.assertLessEqual([int(part) for part in number.split(".")], NEWEST_VERSIONS.get(family, []),
+                                     f"{path} needs {version}")
+
+    def test_the_manual_page_is_there(self):
         page = run("zcat", PREFIX / "share/man/man1/claro.1.gz")
         for part in [".SS claro run", r"\-\-check", r"\-\-wrappers", "CLARO_CACHE_DIR"]:
             self.assertIn(part, page)
-        self.assertIn("LLVM", (PREFIX / "share/doc/claro/notices/llvm-22-dev").read_text())
+
+    def test_every_archive_that_is_linked_in_has_its_notice(self):
+        commands = run("ninja", "-C", BUILD, "-t", "commands", "claro_package_contents").splitlines()
+        words = {word for line in commands if re.search(r" -o (bin|lib|libexec)/", line) for word in line.split()}
+        archives = {word for word in words if re.fullmatch(r"/usr/.*\.a", word)}
+        archives |= {run(os.environ["CXX"], f"-print-file-name=lib{word[2:]}.a").strip()
+                     for word in words if word.startswith("-l")}
+        owners = set(re.findall(r"(?m)^[^:]+", run("dpkg-query", "--search", *map(os.path.realpath, archives))))
+        self.assertIn("libarchive-dev", owners)
+        self.assertLessEqual(owners, {path.name for path in (PREFIX / "share/doc/claro/notices").iterdir()})
+        self.assertIn("The Claro project", (PREFIX / "share/doc/claro/LICENSE").read_text())
+
+    def test_a_capture_with_a_password_is_refused_without_nettle(self):
+        path, member = self.home / "c.zip", zipfile.ZipInfo("capture.json")
+        member.extra = b"\x01\x99\x07\x00\x02\x00AE\x03\x00\x00"  # WinZip's AES-256, of stored bytes
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr(member, bytes(100))
+            archive.comment = b"claro-capture crc32=00000000"
+        # Both headers of the member get the flag for encryption, and AES as their method.
+        start = re.sub(rb"(PK\x03\x04..|PK\x01\x02....)\0{4}", lambda header: header[1] + b"\x01\x00\x63\x00",
+                       path.read_bytes()[:-8], flags=re.DOTALL)
+        path.write_bytes(start + b"%08x" % zlib.crc32(start))
+        self.assertIn("capture.json is not as it was written", run(self.claro, "replay", path, status=1))
 
     def test_bash_completes_commands_options_and_selectors(self):
         script = '. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _claro; echo "${COMPREPLY[@]}"'
