@@ -33,7 +33,7 @@ need() {
 
 configure() {
   local packages
-  mapfile -t packages <packaging/build-packages.txt
+  mapfile -t packages <packaging/debian-packages.txt
   need "${packages[@]}"
   cmake --preset default --log-level=WARNING >/dev/null
 }

@@ -18,11 +18,11 @@ print(sorted(platform.name for platform in cl.get_platforms()))
 [claro] = [platform for platform in cl.get_platforms() if platform.name == "Claro"]
 queue = cl.CommandQueue(cl.Context(claro.get_devices()[:1]))
 values = cl.array.to_device(queue, numpy.arange(64, dtype="f"))
-source = "kernel void twice(global float* a) { a[get_global_id(0)] *= 2; if (a[get_global_id(0) + 1] < 0) *a = 1; }"
+source = "kernel void twice(global float* a) { a[get_global_id(0)] *= 2; }"
 cl.Program(queue.context, source).build().twice(queue, (COUNT,), None, values.data)
 print("element", values.get()[21])
 """
-SOUND, FAULTY = PROGRAM.replace("COUNT", "32"), PROGRAM.replace("COUNT", "64")
+SOUND, FAULTY = PROGRAM.replace("COUNT", "64"), PROGRAM.replace("COUNT", "65")
 
 
 class Home:
@@ -74,8 +74,8 @@ class InEnvironment(unittest.TestCase):
 
     def test_the_doctor_sees_it_as_pyopencl_does(self):
         report = json.loads(self.home.run("claro", "doctor", "--json", "--", "python", "-c", SOUND))
-        sources = {driver["library"]: driver["source"] for driver in report["drivers"]}
-        self.assertRegex(sources[str(self.home.prefix / "lib/libclaro.so")], r"/pyopencl/\.libs/claro\.icd$")
+        sources = {driver["library"]: driver["registered_by"] for driver in report["drivers"]}
+        self.assertRegex(sources[str(self.home.prefix / "lib/claro-opencl/lib/libclaro.so")], r"/pyopencl/\.libs/claro\.icd$")
 
 
 class Installing(unittest.TestCase):
