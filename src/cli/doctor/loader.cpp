@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <set>
 
 #include "cli/inspect/driver_process.h"
@@ -118,6 +119,9 @@ Loader identify_loader(const std::string& path, std::chrono::seconds time_limit)
   const Bytes image = read_file(path).value_or("");
   std::error_code ignored;
   Loader loader{path, kind_of(fs::weakly_canonical(path, ignored), image), "", built_in_folder(image)};
+  // PyOpenCL sets this after it has loaded its loader, which is when a program is stopped.
+  if (const fs::path folder = fs::path(path).parent_path(); folder.native().ends_with("/pyopencl/.libs"))
+    setenv(kWheelVariable, folder.parent_path().c_str(), 1);
   for (const auto& [name, purpose] : kVariables) {
     const bool is_read = image.find(cat(name, '\0')) != Bytes::npos;
     // PyOpenCL sets its own variable, whichever loader it has.
