@@ -75,7 +75,8 @@ class InEnvironment(unittest.TestCase):
     def test_the_doctor_sees_it_as_pyopencl_does(self):
         report = json.loads(self.home.run("claro", "doctor", "--json", "--", "python", "-c", SOUND))
         sources = {driver["library"]: driver["registered_by"] for driver in report["drivers"]}
-        self.assertRegex(sources[str(self.home.prefix / "lib/claro-opencl/lib/libclaro.so")], r"/pyopencl/\.libs/claro\.icd$")
+        library = self.home.prefix / "lib/claro-opencl/lib/libclaro.so"
+        self.assertRegex(sources[str(library)], r"/pyopencl/\.libs/claro\.icd$")
 
 
 class Installing(unittest.TestCase):
