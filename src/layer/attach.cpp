@@ -47,6 +47,8 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
     table = &show_one_device(*table, "claro");
   else if (selector)
     table = &show_one_device(*table, *selector);
+  else if (run_folder_has(kAddedVendorsFolder))
+    table = &show_each_platform_once(*table);
   if (!is_only_capturing()) table = &follow_order(*table);
   table = &record_calls(*table);
   if (options().fix) table = &follow_binaries(*table);

@@ -41,6 +41,9 @@ struct CrashNote {
 /// If this exists, the layer follows commands only to explain a hang, and does so under `claro trace` too.
 inline constexpr const char* kWaitsOnlyFile = "waits-only";
 
+/// This exists if `claro run` has registered Claro's driver for the program.
+inline constexpr const char* kAddedVendorsFolder = "vendors";
+
 struct ScriptLine {
   std::string function;
   uint32_t number = 0;

@@ -1,5 +1,6 @@
 #include "layer/select.h"
 
+#include <algorithm>
 #include <atomic>
 #include <claro/selector.hpp>
 #include <utility>
@@ -47,6 +48,19 @@ cl_int list_one(Handle only, cl_int if_none, cl_uint room, Handle* out, cl_uint*
 
 cl_int get_platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
   return list_one(choice().platform, CL_PLATFORM_NOT_FOUND_KHR, room, out, count);
+}
+
+cl_int get_distinct_platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
+  cl_uint total = 0;
+  if ((out ? room == 0 : !count) || below->clGetPlatformIDs(0, nullptr, &total) != CL_SUCCESS || total < 2)
+    return below->clGetPlatformIDs(room, out, count);
+  std::vector<cl_platform_id> all(total), distinct;
+  const cl_int status = below->clGetPlatformIDs(total, all.data(), nullptr);
+  for (cl_platform_id platform : all)
+    if (std::ranges::count(distinct, platform) == 0) distinct.push_back(platform);
+  if (count) *count = distinct.size();
+  if (out) std::copy_n(distinct.begin(), std::min<size_t>(room, distinct.size()), out);
+  return status;
 }
 
 cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* out, cl_uint* count) {
@@ -105,6 +119,13 @@ const Dispatch& show_one_device(const Dispatch& next, const std::string& selecto
   table.clUnloadPlatformCompiler = on_chosen_platform<&Dispatch::clUnloadPlatformCompiler>;
   table.clGetExtensionFunctionAddressForPlatform =
       on_chosen_platform<&Dispatch::clGetExtensionFunctionAddressForPlatform>;
+  return table;
+}
+
+const Dispatch& show_each_platform_once(const Dispatch& next) {
+  below = &next;
+  static Dispatch table = next;
+  table.clGetPlatformIDs = get_distinct_platform_ids;
   return table;
 }
 

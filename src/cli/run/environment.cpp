@@ -6,6 +6,7 @@
 
 #include "cli/drivers.h"
 #include "layer/libraries.h"
+#include "layer/protocol.h"
 #include "support/arithmetic.h"
 #include "support/debug_settings.h"
 #include "support/files.h"
@@ -76,7 +77,7 @@ std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   // DPC++ comes with a list that hides every device but Intel's.
   setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", /*replace=*/0);
   // Even one that is registered may be so by a variable that the program's loader ignores.
-  expose_only(own->library, folder / "vendors");
+  expose_only(own->library, folder / layer::kAddedVendorsFolder);
   if (std::ranges::count(registered, own->library) != 0) return std::nullopt;
   return cat(asked ? "" : "no OpenCL driver is registered; ", "adding Claro's driver, ", own->library);
 }
