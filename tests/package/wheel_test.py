@@ -34,8 +34,8 @@ class Home:
         self.prefix = self.folder / ".local"
         self.environment = {"HOME": str(self.folder), "PATH": f"{self.prefix}/bin:/usr/bin:/bin"}
 
-    def run(self, *words, status=0):
-        return run(*words, status=status, cwd=self.folder, env=self.environment)
+    def run(self, *words, status=0, **variables):
+        return run(*words, status=status, cwd=self.folder, env={**self.environment, **variables})
 
     def pip(self, *words, status=0):
         return run(self.prefix / "bin/python", "-m", "pip", *words, status=status)
@@ -68,6 +68,11 @@ class InEnvironment(unittest.TestCase):
     def test_a_trace_has_the_kernel_and_hides_no_driver(self):
         self.assertIn(POCL, self.home.run("claro", "trace", "-o", "t.json", "--", "python", "-c", SOUND))
         self.assertRegex(self.home.run("claro", "report", "t.json"), r"\btwice +1\b")
+
+    def test_claro_is_listed_once_where_the_system_has_no_driver(self):
+        for command in [[], ["claro", "run", "--"], ["claro", "run", "--layer-only", "--"]]:
+            self.assertIn("['Claro']\nelement 42.0",
+                          self.home.run(*command, "python", "-c", SOUND, OCL_ICD_VENDORS=str(self.home.folder)))
 
     def test_a_program_on_the_systems_loader_gets_it_from_claro_run(self):
         self.assertIn("Platform #0: Claro", self.home.run("claro", "run", "--device", "claro", "--", "clinfo", "-l"))
