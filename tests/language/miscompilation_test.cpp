@@ -72,6 +72,22 @@ TEST_F(Miscompilation, ASubscriptOfASwizzleWritesTheComponentThatItReads) {
                  all(*shared == 4 * id + (uint4)(0, 1 + odd, 3 - odd, 3)) && direct.wx[odd] == 5;)");
 }
 
+TEST_F(Miscompilation, TheFourthComponentOfThreeIsWrittenToNoEffect) {
+  expect_right("", R"(uint3 v = (uint3)(1, 2, 3) + id;
+      for (uint i = 0; i <= one; ++i) v.hi[i] = 7 + i;
+      is_right = all(v == (uint3)(1 + id, 2 + id, 7));)");
+}
+
+TEST_F(Miscompilation, HalvesOfAThreeComponentSwizzle) {
+  expect_right("", R"(uint4 v = (uint4)(1, 2, 3, 4) + id, w = v;
+      global uint16* wide = (global uint16*)numbers + id;
+      uint2 odd = v.wzy.odd;
+      w.xyz.hi.x = 8;
+      w.wyx.lo += 10;
+      is_right = v.xyz.hi.x == 3 + id && odd.x == 3 + id && wide->sfa3.hi[one - 1] == 16 * id + 3 &&
+                 sizeof v.xyz.hi == 8 && all(w == (uint4)(1 + id, 12 + id, 8, 14 + id));)");
+}
+
 TEST_F(Miscompilation, AShortMinimumIsComparedWithItsLimit) {
   expect_right("", R"(uint sum = 0;
       for (uint i = 0; i <= id % 5; ++i) {

@@ -4,11 +4,26 @@
 #include <clang/AST/DeclGroup.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/Expr.h>
+#include <llvm/ADT/StringExtras.h>
 
 namespace claro::compiler {
 namespace {
 
 using namespace clang;
+
+using Components = SmallVector<uint32_t, 16>;
+
+Components components_of(const ExtVectorElementExpr& swizzle) {
+  Components components;
+  swizzle.getEncodedElementAccess(components);
+  return components;
+}
+
+/// Null unless it is a swizzle that names a place.
+ExtVectorElementExpr* as_swizzled_place(Expr* expression) {
+  auto* swizzle = dyn_cast<ExtVectorElementExpr>(expression->IgnoreParens());
+  return swizzle && swizzle->isLValue() && !swizzle->isInstantiationDependent() ? swizzle : nullptr;
+}
 
 class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
  public:
@@ -36,12 +51,45 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
     return true;
   }
 
+  bool VisitBinaryOperator(BinaryOperator* operation) override {
+    if (operation->isAssignmentOp()) last_written_ = operation->getLHS()->IgnoreParens();
+    return true;
+  }
+  bool VisitUnaryOperator(UnaryOperator* operation) override {
+    if (operation->isIncrementDecrementOp()) last_written_ = operation->getSubExpr()->IgnoreParens();
+    return true;
+  }
+
+  /// `v.xyz.hi` takes in a fourth component that `v.xyz` lacks, and the generator looks that up past the end of a list.
+  /// This makes one swizzle of the chain, with any component in its place.
+  bool VisitExtVectorElementExpr(ExtVectorElementExpr* swizzle) override {
+    while (ExtVectorElementExpr* inner = as_swizzled_place(swizzle->getBase())) {
+      const Components available = components_of(*inner);
+      std::string name = "s";
+      for (const uint32_t component : components_of(*swizzle)) {
+        const bool exists = component < available.size();
+        name += llvm::hexdigit(available[exists ? component : 0]);
+        if (!exists && swizzle == last_written_) {
+          DiagnosticsEngine& errors = context_->getDiagnostics();
+          errors.Report(
+              swizzle->getAccessorLoc(),
+              errors.getCustomDiagID(DiagnosticsEngine::Error,
+                                     "a swizzle of three components has no fourth to write; name the others"));
+        }
+      }
+      swizzle->setAccessor(&context_->Idents.get(name));
+      swizzle->setBase(inner->getBase());
+    }
+    return true;
+  }
+
   /// For `v.wx[i] = 1` the generator counts on from the swizzle's first component, wherever the others are. This
   /// writes to `v` itself, at an index that it looks up in four bits for each component.
   bool VisitArraySubscriptExpr(ArraySubscriptExpr* subscript) override {
-    auto* swizzle = dyn_cast<ExtVectorElementExpr>(subscript->getLHS()->IgnoreParens());
-    if (!swizzle || !swizzle->isLValue() || subscript == last_read_ || subscript->isInstantiationDependent())
-      return true;
+    ExtVectorElementExpr* swizzle = as_swizzled_place(subscript->getLHS());
+    if (!swizzle || subscript == last_read_ || subscript->isInstantiationDependent()) return true;
+    if (subscript == last_written_) last_written_ = swizzle;
+    VisitExtVectorElementExpr(swizzle);
     const QualType word = context_->UnsignedLongTy;
     const SourceLocation place = subscript->getExprLoc();
     const auto number = [&](uint64_t value) {
@@ -50,9 +98,8 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
     const auto apply = [&](BinaryOperatorKind operation, Expr* left, Expr* right) {
       return BinaryOperator::Create(*context_, left, right, operation, word, VK_PRValue, OK_Ordinary, place, {});
     };
-    SmallVector<uint32_t, 16> components;
-    swizzle->getEncodedElementAccess(components);
-    uint64_t table = 0;
+    const Components components = components_of(*swizzle);
+    uint64_t table = UINT64_MAX;  // so that the checks see an index past the swizzle's end
     for (const uint32_t component : llvm::reverse(components)) table = table << 4 | component;
     Expr* index =
         ImplicitCastExpr::Create(*context_, word, CK_IntegralCast, subscript->getRHS(), nullptr, VK_PRValue, {});
@@ -62,7 +109,7 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
       whole = UnaryOperator::Create(*context_, whole, UO_Deref, whole->getType()->getPointeeType(), VK_LValue,
                                     OK_Ordinary, place, false, {});
     subscript->setLHS(whole);
-    return VisitArraySubscriptExpr(subscript);
+    return true;
   }
 
   /// The generator merges a swizzle in a vector literal with the parts before it, and takes those for an instruction
@@ -79,7 +126,7 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
   }
 
   ASTContext* context_ = nullptr;
-  const Expr* last_read_ = nullptr;
+  const Expr *last_read_ = nullptr, *last_written_ = nullptr;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "compiler/lowering/define_poison.h"
 
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 
@@ -18,13 +19,21 @@ void define_open_lanes(llvm::ShuffleVectorInst& shuffle) {
   shuffle.setShuffleMask(mask);
 }
 
-/// `v.hi.y` of a 3-vector is one.
+/// `v.hi.y` of a 3-vector is one, and `v.hi[i]` may be.
 void define_element_past_end(llvm::Instruction& access) {
   auto* vector = llvm::cast<llvm::FixedVectorType>(access.getOperand(0)->getType());
-  const auto* index = llvm::dyn_cast<llvm::ConstantInt>(access.getOperand(access.getNumOperands() - 1));
-  if (!index || index->getValue().ult(vector->getNumElements())) return;
-  access.replaceAllUsesWith(access.getType() == vector ? access.getOperand(0)
-                                                       : llvm::Constant::getNullValue(access.getType()));
+  llvm::Value* index = access.getOperand(access.getNumOperands() - 1);
+  llvm::Value* past_end =
+      access.getType() == vector ? access.getOperand(0) : llvm::Constant::getNullValue(access.getType());
+  if (const auto* known = llvm::dyn_cast<llvm::ConstantInt>(index)) {
+    if (known->getValue().uge(vector->getNumElements())) access.replaceAllUsesWith(past_end);
+  } else if (vector->getNumElements() == 3) {
+    llvm::IRBuilder<> builder(access.getNextNode());
+    builder.SetCurrentDebugLocation(access.getDebugLoc());
+    llvm::Value* chosen = builder.CreateSelect(
+        builder.CreateICmpULT(index, llvm::ConstantInt::get(index->getType(), 3)), &access, past_end);
+    access.replaceUsesWithIf(chosen, [&](const llvm::Use& use) { return use.getUser() != chosen; });
+  }
 }
 
 /// Poison is also how IR spells the blank from which a vector or struct is built.
