@@ -69,13 +69,7 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
       for (const uint32_t component : components_of(*swizzle)) {
         const bool exists = component < available.size();
         name += llvm::hexdigit(available[exists ? component : 0]);
-        if (!exists && swizzle == last_written_) {
-          DiagnosticsEngine& errors = context_->getDiagnostics();
-          errors.Report(
-              swizzle->getAccessorLoc(),
-              errors.getCustomDiagID(DiagnosticsEngine::Error,
-                                     "a swizzle of three components has no fourth to write; name the others"));
-        }
+        if (!exists && swizzle == last_written_) refuse(swizzle->getAccessorLoc(), "a swizzle of three components has no fourth to write; name the others");
       }
       swizzle->setAccessor(&context_->Idents.get(name));
       swizzle->setBase(inner->getBase());
@@ -87,6 +81,8 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
   /// writes to `v` itself, at an index that it looks up in four bits for each component.
   bool VisitArraySubscriptExpr(ArraySubscriptExpr* subscript) override {
     ExtVectorElementExpr* swizzle = as_swizzled_place(subscript->getLHS());
+    if (!swizzle && subscript == last_written_ && subscript->getLHS()->getObjectKind() == OK_VectorComponent)
+      refuse(subscript->getExprLoc(), "a swizzle that is written by subscript must stand alone, not as the result of an operator");
     if (!swizzle || subscript == last_read_ || subscript->isInstantiationDependent()) return true;
     if (subscript == last_written_) last_written_ = swizzle;
     VisitExtVectorElementExpr(swizzle);
@@ -123,6 +119,11 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
         part = new (*context_) ParenExpr(swizzle->getBeginLoc(), swizzle->getEndLoc(), swizzle);
     }
     return TraverseStmt(list->getArrayFiller());
+  }
+
+  void refuse(SourceLocation place, StringRef why) {
+    DiagnosticsEngine& errors = context_->getDiagnostics();
+    errors.Report(place, errors.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << why;
   }
 
   ASTContext* context_ = nullptr;
