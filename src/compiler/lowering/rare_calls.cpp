@@ -1,5 +1,6 @@
 #include "compiler/lowering/rare_calls.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -20,32 +21,72 @@ Function* slow_callee_of(const Instruction& instruction) {
   return callee && callee->getName().starts_with("__slow") && callee->doesNotAccessMemory() ? callee : nullptr;
 }
 
-/// It takes a condition first, and calls `slow` only if that holds.
-Function& guarded_form(Function& slow) {
-  const std::string name = ("guarded." + slow.getName()).str();
-  if (Function* known = slow.getParent()->getFunction(name); known && known->arg_size() == slow.arg_size() + 1)
-    return *known;
-  LLVMContext& context = slow.getContext();
-  SmallVector<Type*> types{Type::getInt1Ty(context)};
-  append_range(types, slow.getFunctionType()->params());
-  Function& guarded = *Function::Create(FunctionType::get(slow.getReturnType(), types, false),
-                                        Function::InternalLinkage, name, slow.getParent());
-  guarded.addFnAttr(kGuardedAttribute);
-  for (const auto kind : {Attribute::NoInline, Attribute::Speculatable, Attribute::NoUnwind, Attribute::WillReturn})
-    guarded.addFnAttr(kind);
-  guarded.setDoesNotAccessMemory();
+/// How a rare block computes a value.
+class RareValue {
+ public:
+  RareValue(Value* result, BasicBlock& block) : result_(result), block_(block) { describe(result); }
 
-  IRBuilder<> builder(BasicBlock::Create(context, "", &guarded));
-  BasicBlock *rare = BasicBlock::Create(context, "", &guarded), *usual = BasicBlock::Create(context, "", &guarded);
-  builder.CreateCondBr(guarded.getArg(0), rare, usual, MDBuilder(context).createUnlikelyBranchWeights());
-  builder.SetInsertPoint(rare);
-  CallInst* call = builder.CreateCall(&slow, SmallVector<Value*>(make_pointer_range(drop_begin(guarded.args()))));
-  call->setCallingConv(slow.getCallingConv());
-  builder.CreateRet(call);
-  builder.SetInsertPoint(usual);
-  builder.CreateRet(Constant::getNullValue(slow.getReturnType()));
-  return guarded;
-}
+  /// Emits a call that gives the value if `is_rare`, else `usual`. With a select outside the call, LLVM would conclude
+  /// that the call's own condition always holds.
+  Value* emit_guarded(IRBuilder<>& builder, Value* is_rare, Value* usual) const {
+    SmallVector<Value*> arguments{is_rare, usual};
+    append_range(arguments, inputs_);
+    Function* known = block_.getModule()->getFunction(name_);
+    return builder.CreateCall(known ? known : define(arguments), arguments);
+  }
+
+ private:
+  Instruction* in_block(Value* value) const {
+    auto* instruction = dyn_cast<Instruction>(value);
+    return instruction && instruction->getParent() == &block_ ? instruction : nullptr;
+  }
+
+  void describe(Value* value) {
+    raw_string_ostream name(name_);
+    name << '.' << *value->getType();
+    Instruction* step = in_block(value);
+    if (!step) return inputs_.push_back(value);
+    const Function* slow = slow_callee_of(*step);
+    name << '.' << (slow ? slow->getName() : step->getOpcodeName());
+    for (Value* operand : drop_end(step->operands(), slow != nullptr)) describe(operand);
+  }
+
+  Value* compute(Value* value, IRBuilder<>& builder, Argument*& next_input) const {
+    Instruction* step = in_block(value);
+    if (!step) return next_input++;
+    Instruction* copy = step->clone();
+    copy->setDebugLoc({});
+    copy->dropPoisonGeneratingAnnotations();
+    for (Use& operand : drop_end(copy->operands(), isa<CallInst>(copy)))
+      operand = compute(operand, builder, next_input);
+    return builder.Insert(copy);
+  }
+
+  [[nodiscard]] Function* define(ArrayRef<Value*> arguments) const {
+    LLVMContext& context = block_.getContext();
+    auto* type = FunctionType::get(result_->getType(), map_to_vector(arguments, std::mem_fn(&Value::getType)), false);
+    Function* guarded = Function::Create(type, Function::InternalLinkage, name_, block_.getModule());
+    guarded->addFnAttr(kGuardedAttribute);
+    for (const auto kind : {Attribute::NoInline, Attribute::Speculatable, Attribute::NoUnwind, Attribute::WillReturn})
+      guarded->addFnAttr(kind);
+    guarded->setDoesNotAccessMemory();
+
+    IRBuilder<> builder(BasicBlock::Create(context, "", guarded));
+    BasicBlock *rare = BasicBlock::Create(context, "", guarded), *usual = BasicBlock::Create(context, "", guarded);
+    builder.CreateCondBr(guarded->getArg(0), rare, usual, MDBuilder(context).createUnlikelyBranchWeights());
+    builder.SetInsertPoint(rare);
+    Argument* first_input = guarded->arg_begin() + 2;
+    builder.CreateRet(compute(result_, builder, first_input));
+    builder.SetInsertPoint(usual);
+    builder.CreateRet(guarded->getArg(1));
+    return guarded;
+  }
+
+  Value* result_;
+  BasicBlock& block_;
+  std::string name_ = "guarded";  ///< the same for the same steps
+  SmallVector<Value*> inputs_;
+};
 
 /// The branch that leads to `block`, if that only calls slow functions and converts numbers for them.
 BranchInst* rare_branch_to(BasicBlock& block) {
@@ -71,20 +112,11 @@ bool hide_rare_branches(Function& function) {
     IRBuilder<> builder(branch);
     Value* is_rare =
         branch->getSuccessor(0) == &block ? branch->getCondition() : builder.CreateNot(branch->getCondition());
-    while (!block.front().isTerminator()) {
-      Instruction& instruction = block.front();
-      instruction.moveBefore(branch->getIterator());
-      Function* slow = slow_callee_of(instruction);
-      if (!slow) continue;
-      SmallVector<Value*> arguments{is_rare};
-      append_range(arguments, cast<CallInst>(instruction).args());
-      instruction.replaceAllUsesWith(builder.CreateCall(&guarded_form(*slow), arguments));
-      instruction.eraseFromParent();
-    }
     BasicBlock *before = branch->getParent(), *join = block.getSingleSuccessor();
-    for (PHINode& phi : join->phis())
-      phi.setIncomingValueForBlock(before, builder.CreateSelect(is_rare, phi.getIncomingValueForBlock(&block),
-                                                                phi.getIncomingValueForBlock(before)));
+    for (PHINode& phi : join->phis()) {
+      const RareValue value(phi.getIncomingValueForBlock(&block), block);
+      phi.setIncomingValueForBlock(before, value.emit_guarded(builder, is_rare, phi.getIncomingValueForBlock(before)));
+    }
     builder.CreateBr(join);
     branch->eraseFromParent();
     DeleteDeadBlock(&block);
