@@ -21,6 +21,15 @@ Clock::duration time_off_processor() {
   return Clock::now().time_since_epoch() - std::chrono::seconds(used.tv_sec) - std::chrono::nanoseconds(used.tv_nsec);
 }
 
+/// Moves the calling thread to another of its processors, if it has one, and leaves it free to run on any of them.
+void leave_processor(int processor) {
+  cpu_set_t all;
+  if (sched_getaffinity(0, sizeof all, &all) != 0) return;
+  cpu_set_t others = all;
+  CPU_CLR(processor, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof all, &all);
+}
+
 }  // namespace
 
 void ParallelLoop::divide(unsigned threads) {
@@ -105,6 +114,7 @@ bool LoopBoard::try_post(ParallelLoop& loop) {
   if (state_.load(std::memory_order_relaxed) != free || !state_.compare_exchange_strong(free, kTaken)) return false;
   loop_ = &loop;
   seats_.store(loop.helpers_, std::memory_order_relaxed);
+  owners_processor_.store(loop.pace_.worth_sharing ? sched_getcpu() : -1, std::memory_order_relaxed);
   subject_.store(loop.subject_, std::memory_order_relaxed);
   loop.recruited_.store(loop.pace_.worth_sharing, std::memory_order_relaxed);
   state_ = kTaken | kOpen;
@@ -125,6 +135,10 @@ void LoopBoard::take_down() {
 
 bool LoopBoard::help(unsigned home, const void* subject) {
   const auto is_wanted = [&] { return !subject || subject == subject_.load(std::memory_order_relaxed); };
+  // Linux often wakes a thread on its waker's processor while another is idle, and takes milliseconds to move it.
+  if (const int taken = owners_processor_.load(std::memory_order_relaxed);
+      taken >= 0 && WorkerPool::is_worker() && has_room() && taken == sched_getcpu())
+    leave_processor(taken);
   int32_t state = state_;
   do {
     if (!has_room(state) || !is_wanted()) return false;

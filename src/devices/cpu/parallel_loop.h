@@ -116,6 +116,7 @@ class LoopBoard {
   WorkerPool& pool_;
   alignas(kCacheLineBytes) FutexWord state_ = 0;
   std::atomic<int32_t> seats_ = 0;
+  std::atomic<int> owners_processor_ = -1;  ///< of a loop that is worth sharing
   std::atomic<const void*> subject_ = nullptr;
   ParallelLoop* loop_ = nullptr;
 };
