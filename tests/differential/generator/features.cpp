@@ -31,6 +31,7 @@ void Generator::choose_features() {
   f.aliases = random_.percent(15);
   f.histograms = random_.percent(15);
   f.many_sums = random_.percent(10);
+  f.runs = random_.percent(f.barriers ? 0 : 15);
   f.uniform_percent = random_.pick({5, 25, 25, 60});
   budget_ = random_.between(4, 24);
   if (!random_.percent(12)) return;

@@ -15,7 +15,7 @@ struct Features {
   bool groups, barriers, loops, switches, jumps, gotos, helpers, pointers, private_arrays, casts, structs, vectors,
       floats, atomics, division, built_ins;
   bool sub_group_functions, work_group_functions, retries, locks, overwrites, aliases, rounding, relaxed_math;
-  bool histograms, many_sums;
+  bool histograms, many_sums, runs;
   bool is_small;        // as the kernels are whose guards and rows get code of their own
   int uniform_percent;  // of the conditions that are free to be either
 };
@@ -161,6 +161,7 @@ class Generator {
   Stmt matrix_product(Scope& scope);
   Stmt sweep(Scope& scope);
   Stmt many_sums(Scope& scope);
+  Stmt run_of_positions(Scope& scope);
 
   // helpers.cpp
   Stmt call(Scope& scope);

@@ -79,6 +79,7 @@ std::vector<Generator::Writer> Generator::rare_statements(const Scope& scope) co
   if (f.overwrites) writers.push_back(f.barriers ? &Generator::overwrite_in_group : &Generator::overwrite_alone);
   if (f.histograms) writers.push_back(&Generator::histogram);
   if (f.many_sums) writers.push_back(&Generator::many_sums);
+  if (f.runs) writers.push_back(&Generator::run_of_positions);
   if (f.aliases) writers.push_back(&Generator::through_alias);
   if (f.rounding) writers.insert(writers.end(), 2, &Generator::rounded_assignment);
   return writers;

@@ -10,6 +10,7 @@ Block Generator::small_kernel(Scope& scope) {
   Block body;
   if (random_.percent(70)) body.push_back(matrix_product(scope));
   if (random_.percent(30)) body.push_back(sweep(scope));
+  if (random_.percent(20)) body.push_back(run_of_positions(scope));
   if (body.empty() || random_.percent(15)) {
     const int row = random_.between(1, 200);
     const Expr length = size_argument("length", row);
@@ -81,6 +82,51 @@ Stmt Generator::sweep(Scope& scope) {
       .value = binary(Op::less, k, has_fixed_length ? integer(kInt, count) : size_argument("steps", count)),
       .body = {store(at(random_.pick({0, distance})), binary(Op::add, at(distance), binary(Op::multiply, at(0), 3)))},
       .step = assign(k, binary(Op::add, k, 1))};
+}
+
+/// Each work-item fills a run of neighbouring positions. Mostly no step needs what another has done.
+Stmt Generator::run_of_positions(Scope& scope) {
+  const int run = random_.pick({4, 7, 16, 16, 19, 35}), words = random_.pick({1, 1, 2});
+  const int positions = static_cast<int>(id_limit_) * run, neighbour = random_.pick({0, 0, 0, 0, -1, 1});
+  const Type type = random_.pick({kUint, kUint, kUchar, kUlong});
+  const Expr out = name(argument("run", type, positions * words, Space::in_global)),
+             in = name(argument("source", type, positions, Space::in_global));
+  const Expr at = declare(scope, "at", integer(kInt, 0)), k = declare(scope, "k", integer(kInt, 0)),
+             sum = declare(scope, "sum", integer(kUint, 0));
+  const auto read = [&](int ahead, const Expr& more) {
+    const Expr position = binary(Op::add, binary(Op::add, at, ahead), more);
+    return convert(kUint, element(in, binary(Op::min, position, positions - 1)));
+  };
+  const auto own = [&](int distance) {
+    return element(out,
+                   binary(Op::add, binary(Op::multiply, binary(Op::add, at, distance), words), random_.below(words)));
+  };
+
+  Scope inner = scope.apart();
+  inner.bounded.push_back({at, positions});
+  Block step{store(sum, expression(inner, kUint, 1))};
+  for (int reads = random_.between(1, 4); reads > 0; --reads) step.push_back(fold(sum, read(reads, integer(kInt, 0))));
+  if (random_.percent(30))
+    append(step, {store(k, integer(kInt, 0)),
+                  {.kind = Kind::for_loop,
+                   .value = binary(Op::less, k, index(inner, kMostTrips, 1)),
+                   .body = {fold(sum, read(0, k))},
+                   .step = assign(k, binary(Op::add, k, 1))}});
+  if (neighbour != 0 || random_.percent(40)) step.push_back(fold(sum, convert(kUint, own(neighbour))));
+  step.push_back(
+      when(random_.percent(30) ? binary(Op::bit_and, sum, 2) : nullptr, {store(own(0), convert(type, sum))}));
+
+  const Expr length = random_.percent(70) ? integer(kInt, run) : convert(kInt, size_argument("run", run));
+  const Expr start = binary(Op::multiply, convert(kInt, scope.global_id), length);
+  const Expr first = binary(Op::add, start, neighbour < 0);
+  Expr end = binary(Op::subtract, binary(Op::add, start, length), neighbour > 0);
+  if (random_.percent(50)) end = binary(Op::min, end, size_argument("last", positions - random_.below(run)));
+  const bool is_backward = random_.percent(25);
+  return when(nullptr, {store(at, is_backward ? binary(Op::subtract, end, 1) : first),
+                        {.kind = Kind::for_loop,
+                         .value = is_backward ? binary(Op::greater_equal, at, first) : binary(Op::less, at, end),
+                         .body = std::move(step),
+                         .step = assign(at, binary(is_backward ? Op::subtract : Op::add, at, 1))}});
 }
 
 /// More sums than registers, which take turns, as in a tile of a product. A pointer walks their factors.
