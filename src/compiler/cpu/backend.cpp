@@ -203,7 +203,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   Function& entry = *make_entry(regions, region_code, kernel, variant);
   finish(entry, region_code, optimizer);
   const std::optional<abi::LineTable> lines =
-      debug.complete(entry, remarks, Remarks().text(kernel.name, choice, region_code.front().rows));
+      debug.complete(entry, remarks, Remarks().text(kernel.name, plan, region_code.front().rows));
   if (print_final_code) errs() << module;
 
   std::string text;
@@ -224,7 +224,7 @@ NativeResult compile_for_cpu(Module& module, const abi::KernelInfo& described, s
   code.checks = std::move(checks);
   code.streamed_bytes = streamed_bytes;
   (has_barriers ? code.arena_bytes_per_vector : code.arena_fixed_bytes) = arena_stride(regions);
-  return {encode(code), remarks.text(kernel.name, choice, region_code.front().rows), std::move(text)};
+  return {encode(code), remarks.text(kernel.name, plan, region_code.front().rows), std::move(text)};
 }
 
 class CpuBackend final : public Backend {

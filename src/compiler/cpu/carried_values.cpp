@@ -10,6 +10,7 @@
 #include "compiler/cpu/skipped_barriers.h"
 #include "compiler/vectorizer/addresses.h"
 #include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/instructions.h"
 
 namespace claro::compiler {
 namespace {
@@ -44,11 +45,10 @@ bool is_only_accessed(const Value* pointer) {
   derived.insert(pointer);
   for (size_t next = 0; next < derived.size(); ++next) {
     for (const User* user : derived[next]->users()) {
-      const auto* call = dyn_cast<IntrinsicInst>(user);
       if (isa<GetElementPtrInst, PHINode, SelectInst>(user))
         derived.insert(user);
       else if (!isa<LoadInst>(user) && !(isa<StoreInst>(user) && user->getOperand(0) != derived[next]) &&
-               !(call && call->getIntrinsicID() == Intrinsic::prefetch))
+               !is_prefetch(*user))
         return false;
     }
   }

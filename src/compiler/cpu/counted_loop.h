@@ -33,4 +33,12 @@ inline llvm::Value* add_counter(const llvm::Loop& loop, llvm::Type* type, uint64
   return counter;
 }
 
+/// Makes the latch leave `loop` once that has gone round `repeats` times.
+inline void end_by_counter(const llvm::Loop& loop, llvm::Value* repeats) {
+  auto* branch = llvm::cast<llvm::BranchInst>(loop.getLoopLatch()->getTerminator());
+  const auto stays = loop.contains(branch->getSuccessor(0)) ? llvm::CmpInst::ICMP_NE : llvm::CmpInst::ICMP_EQ;
+  llvm::Value* counter = add_counter(loop, repeats->getType(), 1);
+  branch->setCondition(llvm::IRBuilder<>(branch).CreateICmp(stays, counter, repeats));
+}
+
 }  // namespace claro::compiler

@@ -3,6 +3,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/cpu/memory_walks.h"
+#include "compiler/cpu/small_arrays.h"
 #include "compiler/lowering/rare_calls.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "support/text.h"
@@ -49,6 +50,10 @@ void simplify_item(Function& function, Optimizer& optimizer) {
 void prepare_lanes(Function& item, Optimizer& optimizer) {
   optimizer.run(item, cat(kPrepareLanes, ',', kFinishItem));
   canonicalize_control_flow(item);
+  if (choose_among_elements(item, optimizer.analyses())) {
+    optimizer.run(item, cat("adce,sroa<modify-cfg>,", kFinishItem));
+    canonicalize_control_flow(item);
+  }
   optimizer.run(item, "claro-count-loops,claro-carry-stores,claro-prefetch");
   const bool walks_rows = prepare_row_walks(item, optimizer.analyses());
   optimizer.run(item, walks_rows ? cat(kUnrollRows, ',', kMergeAccesses) : std::string(kMergeAccesses));

@@ -8,6 +8,7 @@
 
 #include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/annotations.h"
+#include "compiler/vectorizer/instructions.h"
 #include "compiler/vectorizer/steady.h"
 
 namespace claro::compiler {
@@ -18,8 +19,7 @@ using Kind = Role::Kind;
 
 bool may_be_joined(const Instruction& instruction) {
   if (const auto* call = dyn_cast<IntrinsicInst>(&instruction))
-    return call->doesNotAccessMemory() || call->isAssumeLikeIntrinsic() ||
-           call->getIntrinsicID() == Intrinsic::prefetch;
+    return call->doesNotAccessMemory() || call->isAssumeLikeIntrinsic() || is_prefetch(*call);
   return !isa<AllocaInst, CallInst>(instruction) && !instruction.isAtomic() && !instruction.isVolatile();
 }
 

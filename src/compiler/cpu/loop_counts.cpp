@@ -36,12 +36,9 @@ void count_loops_uniformly(Function& item, FunctionAnalysisManager& analyses) {
         expander.isSafeToExpandAt(repeats, loop->getLoopPreheader()->getTerminator()))
       counted.emplace_back(loop, repeats);
   }
-  for (const auto& [loop, repeats] : counted) {
-    Value* last = expander.expandCodeFor(repeats, repeats->getType(), loop->getLoopPreheader()->getTerminator());
-    auto* branch = cast<BranchInst>(loop->getLoopLatch()->getTerminator());
-    const auto stays = loop->contains(branch->getSuccessor(0)) ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ;
-    branch->setCondition(IRBuilder<>(branch).CreateICmp(stays, add_counter(*loop, last->getType(), 1), last));
-  }
+  for (const auto& [loop, repeats] : counted)
+    end_by_counter(*loop,
+                   expander.expandCodeFor(repeats, repeats->getType(), loop->getLoopPreheader()->getTerminator()));
 }
 
 }  // namespace claro::compiler

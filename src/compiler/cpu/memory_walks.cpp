@@ -76,12 +76,8 @@ SmallPtrSet<const Value*, 8> find_gathers(Function& item) {
 
 /// LLVM unrolls a loop whose length it knows with an exit in the middle, across which no accesses merge.
 void hide_length(const Loop& loop, uint64_t iterations) {
-  auto* branch = cast<BranchInst>(loop.getLoopLatch()->getTerminator());
   IRBuilder<> builder(loop.getLoopPreheader()->getTerminator());
-  Value* last = builder.CreateFreeze(builder.getInt64(iterations - 1));
-  builder.SetInsertPoint(branch);
-  branch->setCondition(builder.CreateICmp(loop.contains(branch->getSuccessor(0)) ? CmpInst::ICMP_NE : CmpInst::ICMP_EQ,
-                                          add_counter(loop, last->getType(), 1), last));
+  end_by_counter(loop, builder.CreateFreeze(builder.getInt64(iterations - 1)));
 }
 
 using Counters = DenseMap<std::pair<const Loop*, int64_t>, Value*>;
@@ -156,7 +152,7 @@ const SCEVAddRecExpr* walk_of(Instruction& access, const Loop& loop, ScalarEvolu
 
 bool walks_row(Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
   const SCEVConstant* step = step_of(access, loop, evolution);
-  return step && step->getAPInt() == size_of(access);
+  return step && step->getAPInt().abs() == size_of(access);
 }
 
 void carry_stored_values(Function& item, FunctionAnalysisManager& analyses) {
@@ -207,9 +203,7 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
     uint64_t count = 1;
     decltype(walks) common;
     for (Instruction& access : body) {
-      if (const SCEVConstant* step = step_of(access, *loop, evolution);
-          !step || step->getAPInt().abs() != size_of(access))
-        continue;
+      if (!walks_row(access, *loop, evolution)) continue;
       Value* pointer = getLoadStorePointerOperand(&access);
       const SCEVAddRecExpr* walk = walk_of(access, *loop, evolution);
       const uint64_t fitting = bit_floor(std::min(kRowBytes / size_of(access), kMaxUnrolledInstructions / body.size()));

@@ -20,7 +20,7 @@ const llvm::SCEV* short_offset_of(llvm::Value* pointer, llvm::ScalarEvolution& e
 const llvm::SCEVAddRecExpr* walk_of(llvm::Instruction& access, const llvm::Loop& loop,
                                     llvm::ScalarEvolution& evolution);
 
-/// Whether each iteration accesses the element after the last one's.
+/// Whether each iteration accesses the element after the last one's, or each the one before.
 bool walks_row(llvm::Instruction& access, const llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
 /// In `a[i] += a[i - 1]`, an iteration gets from the last one in a register what it would load. So it does

@@ -59,7 +59,6 @@ void register_cpu_passes(llvm::PassBuilder& builder) {
   register_named_pass<Function>(builder, "claro-unroll-hints", hint_unrolling);
   register_named_pass<Function>(builder, "claro-expand-copies", expand_copies);
   register_named_pass<Function>(builder, "claro-count-loops", count_loops_uniformly);
-  register_named_pass<Function>(builder, "claro-row-walks", prepare_row_walks);
   register_named_pass<Function>(builder, "claro-prefetch", add_prefetches);
   register_named_pass<Function>(builder, "claro-merge-accesses", merge_accesses);
   register_named_pass<Function>(builder, "claro-stable-loads", mark_stable_loads);

@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include "compiler/common/ir.h"
+#include "compiler/vectorizer/instructions.h"
 #include "compiler/vectorizer/vector_target.h"
 
 namespace claro::compiler {
@@ -22,11 +23,6 @@ constexpr unsigned kSpareRegisters = 2;
 constexpr unsigned kRegistersInFlight = 8;
 /// Another order has to promise this much, since the program's own may hide latency better.
 constexpr double kMargin = 0.6;
-
-bool is_prefetch(const Instruction& instruction) {
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && call->getIntrinsicID() == Intrinsic::prefetch;
-}
 
 bool may_move(const Instruction& instruction) {
   if (isa<LoadInst, StoreInst>(instruction)) return !instruction.isAtomic() && !instruction.isVolatile();

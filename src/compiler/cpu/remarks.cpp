@@ -59,10 +59,12 @@ void Remarks::add_slow_operations(Function& region, const ShapeAnalysis& shapes)
   }
 }
 
-std::string Remarks::text(std::string_view kernel, const WidthChoice& choice, unsigned rows) const {
+std::string Remarks::text(std::string_view kernel, const Plan& plan, unsigned rows) const {
+  const WidthChoice& choice = plan.choice;
   const std::string prefix = cat("remark: kernel '", kernel, "'");
   std::string text = cat(prefix, ": ", choice.width == 1 ? "scalar" : cat(choice.width, " work-items per vector"),
                          choice.reason.empty() ? "" : ", because ", choice.reason, '\n');
+  if (plan.loop_width > 0) text += cat(prefix, ": ", plan.loop_width, " iterations of a loop per vector\n");
   if (rows > 1) text += cat(prefix, ": ", rows, " rows of work-items share their loads\n");
   for (const auto& [line, what] : by_line_) text += cat(prefix, line > 0 ? cat(", line ", line) : "", ": ", what, '\n');
   return text;

@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "compiler/cpu/plan/width.h"
+#include "compiler/cpu/plan/plan.h"
 #include "compiler/vectorizer/shape_analysis.h"
 
 namespace claro::compiler {
@@ -15,7 +15,7 @@ class Remarks {
   static void keep_lines(llvm::Module& module);
 
   void add_slow_operations(llvm::Function& region, const ShapeAnalysis& shapes);
-  [[nodiscard]] std::string text(std::string_view kernel, const WidthChoice& choice, unsigned rows) const;
+  [[nodiscard]] std::string text(std::string_view kernel, const Plan& plan, unsigned rows) const;
   /// Those about single lines, in a module that keeps its debug information.
   [[nodiscard]] const auto& located() const { return located_; }
 

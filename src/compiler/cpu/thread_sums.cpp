@@ -11,6 +11,7 @@
 #include "compiler/common/ir.h"
 #include "compiler/cpu/roles.h"
 #include "compiler/cpu/waiting.h"
+#include "compiler/lowering/spir.h"
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/shape_analysis.h"
 
@@ -19,10 +20,6 @@ namespace {
 
 using namespace llvm;
 using Additions = SmallVector<AtomicRMWInst*>;
-
-bool is_in(const Type* pointer, abi::AddressSpace space) {
-  return pointer->isPointerTy() && pointer->getPointerAddressSpace() == static_cast<unsigned>(space);
-}
 
 bool is_ignored_addition(const AtomicRMWInst& atomic) {
   return atomic.use_empty() && is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub}, atomic.getOperation()) &&
@@ -58,7 +55,7 @@ bool makes_up_pointer(const Instruction& instruction) {
 bool is_shared_atomic(const Instruction& instruction) {
   if (const auto* fence = dyn_cast<FenceInst>(&instruction)) return fence->getSyncScopeID() == SyncScope::System;
   return instruction.isAtomic() &&
-         !is_in(instruction.getOperand(isa<StoreInst>(instruction))->getType(), abi::AddressSpace::local);
+         !points_into(*instruction.getOperand(isa<StoreInst>(instruction)), abi::AddressSpace::local);
 }
 
 SmallVector<const Instruction*> shared_atomics(const Module& module) {
@@ -117,7 +114,7 @@ std::vector<abi::CpuSums> keep_sums_per_thread(Function& item) {
 
   std::vector<abi::CpuSums> sums;
   for (Argument& buffer : item.args()) {
-    if (Role::of(buffer).kind != Role::Kind::argument || !is_in(buffer.getType(), abi::AddressSpace::global) ||
+    if (Role::of(buffer).kind != Role::Kind::argument || !points_into(buffer, abi::AddressSpace::global) ||
         !buffer.hasAttribute(annotation::kSmall))
       continue;
     const Additions additions = additions_to(buffer);

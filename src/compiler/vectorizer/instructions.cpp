@@ -17,8 +17,7 @@ using namespace llvm;
 
 bool is_hint(const Instruction& instruction) {
   const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  return call && call->getType()->isVoidTy() &&
-         (call->isAssumeLikeIntrinsic() || call->getIntrinsicID() == Intrinsic::prefetch);
+  return call && call->getType()->isVoidTy() && (call->isAssumeLikeIntrinsic() || is_prefetch(*call));
 }
 
 Value* emit_copy(Instruction& instruction, WideBuilder& builder, function_ref<Value*(Value*)> operand_for) {
@@ -287,6 +286,11 @@ void emit_sub_group_operation(Instruction& call, ValueForms& forms, WideBuilder&
 
 }  // namespace
 
+bool is_prefetch(const Value& value) {
+  const auto* call = dyn_cast<IntrinsicInst>(&value);
+  return call && call->getIntrinsicID() == Intrinsic::prefetch;
+}
+
 bool is_scalar_call(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   return call && !is_hint(instruction) && !is_sub_group_operation(instruction) && !callee_in(instruction) &&
@@ -294,8 +298,7 @@ bool is_scalar_call(const Instruction& instruction) {
 }
 
 void widen_instruction(Instruction& instruction, ValueForms& forms, WideBuilder& builder) {
-  if (auto* call = dyn_cast<IntrinsicInst>(&instruction); call && call->getIntrinsicID() == Intrinsic::prefetch)
-    return widen_prefetch(*call, forms, builder);
+  if (is_prefetch(instruction)) return widen_prefetch(cast<IntrinsicInst>(instruction), forms, builder);
   if (is_hint(instruction)) return;
   if (is_sub_group_operation(instruction)) return emit_sub_group_operation(instruction, forms, builder);
   const bool same_for_all =

@@ -1,6 +1,6 @@
 // What one step along a row has read ahead stays in a register for the next. Whatever the row's length, four steps
 // then load each row once and store it once.
-// RUN: claro-compiler %s --width 8 --llvm -claro-print-entry 2>&1 | FileCheck %s
+// RUN: claro-compiler %s --plan width=8 --llvm -claro-print-entry 2>&1 | FileCheck %s
 
 // CHECK-COUNT-8: load <4 x float>
 // CHECK-NOT:     load float

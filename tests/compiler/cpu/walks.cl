@@ -52,3 +52,22 @@ kernel void by_group(global float* y, global const float* x) {
   int i = get_group_id(0) * get_local_size(0) + get_local_id(0);
   y[i] = x[i];
 }
+
+// No step needs what another has stored, so the row itself is the vector, in either direction.
+// CHECK: kernel 'own_chunk_backwards': scalar
+kernel void own_chunk_backwards(global float* x, global const float* a) {
+  int row = get_global_id(0) * 1024;
+  for (int j = 1023; j > 0; --j) x[row + j] = (x[row + j] + x[row + j - 1] * a[row + j - 1]) / (2 + a[row + j]);
+}
+
+// A vector that goes down a column uses a whole pair of cache lines at each step.
+// CHECK: kernel 'column': {{32|64}} work-items per vector
+kernel void column(global float* y, global const float* x, global const int* order, local float* mean, int n) {
+  int i = get_global_id(0);
+  if (i >= n) return;
+  mean[get_local_id(0)] = x[i];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  float sum = 0;
+  for (int k = 0; k < n; ++k) sum += (x[k * n + i] - mean[k]) * (x[k * n + i] - mean[k]);
+  if (sum < y[order[i]]) y[order[i]] = sum;
+}

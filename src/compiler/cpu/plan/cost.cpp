@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include <llvm/IR/IntrinsicInst.h>
-#include "abi/cpu_kernel.h"
+#include "abi/primitives.h"
 #include "compiler/cpu/memory_walks.h"
 #include "compiler/vectorizer/instructions.h"
 #include "compiler/vectorizer/memory_access.h"
@@ -142,9 +142,8 @@ bool suits_loop_vectorizer(Loop& loop, const ShapeAnalysis& shapes, ScalarEvolut
 
 /// A prefetch marks a load that goes to a new cache line each time. Of bytes, a short vector uses little of that line.
 bool fetches_narrow_line(const Instruction& instruction, const ShapeAnalysis& shapes) {
-  const auto* call = dyn_cast<IntrinsicInst>(&instruction);
-  if (!call || call->getIntrinsicID() != Intrinsic::prefetch) return false;
-  const int64_t stride = shapes.of(call->getOperand(0)).stride;
+  if (!is_prefetch(instruction)) return false;
+  const int64_t stride = shapes.of(instruction.getOperand(0)).stride;
   return stride > 0 && stride < 4;
 }
 
@@ -224,6 +223,24 @@ VectorCost cost_as_lane(Function& item, const ShapeAnalysis& shapes, const Frequ
   return cost;
 }
 
+void add_column_walks(VectorCost& cost, Function& item, const ShapeAnalysis& shapes, const Frequencies& frequencies,
+                      FunctionAnalysisManager& analyses) {
+  for (BasicBlock& block : item) {
+    const Loop* loop = analyses.getResult<LoopAnalysis>(item)[&block];
+    if (!loop || !loop->isInnermost()) continue;
+    const auto walks_column = [&](Instruction& load) {
+      if (!isa<LoadInst>(load)) return false;
+      const AddressPattern address(load.getOperand(0), shapes.of(load.getOperand(0)));
+      if (address.shape.stride == 0 || address.scratch) return false;
+      const SCEVAddRecExpr* walk = walk_of(load, *loop, analyses.getResult<ScalarEvolutionAnalysis>(item));
+      return walk && !isa<SCEVConstant>(walk->getOperand(1));
+    };
+    // The waits for several columns overlap.
+    if (any_of(block, walks_column))
+      cost.by_loop[shapes.schedule().step(&block).loop].column_waits += kLineFetch * frequencies.in_vector(block);
+  }
+}
+
 Latencies latencies_as_lane(const Loop* loop, const ShapeAnalysis& shapes, const ProcessorModel& model) {
   const Schedule& schedule = shapes.schedule();
   const auto latency = [&](const Instruction& instruction) {
@@ -253,9 +270,20 @@ ArrayRef<Schedule::Step> steps_of(const Loop* loop, const Schedule& schedule) {
   return loop ? steps.take_front(schedule.end_of(loop)).drop_front(schedule.position(loop->getHeader())) : steps;
 }
 
-double cost_as_scalar(Function& item, FunctionAnalysisManager& analyses) {
-  const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
-  const Frequencies frequencies(item, shapes, analyses);
+double cost_in_memory(Instruction& access, const ShapeAnalysis& shapes) {
+  const Machine target(*access.getFunction());
+  return kAccess * std::max(4.0, bytes_of(access)) / target.register_bytes + rearranging_cost(access, shapes, target);
+}
+
+double cost_in_registers(const Instruction& access, size_t choices) {
+  const Machine target(*access.getFunction());
+  // A comparison and a blend, and the element that a store changes is likely to be spilled.
+  const double bytes = 4 + std::max(4.0, bytes_of(access)) * (isa<StoreInst>(access) ? 2 : 1);
+  return static_cast<double>(choices) * target.vector_operation() * bytes / target.register_bytes;
+}
+
+ScalarCost cost_as_scalar(Function& item, const ShapeAnalysis& shapes, const Frequencies& frequencies,
+                          FunctionAnalysisManager& analyses) {
   const auto& loops = analyses.getResult<LoopAnalysis>(item);
   const Machine target(item);
   MapVector<Loop*, double> by_loop;
@@ -273,21 +301,25 @@ double cost_as_scalar(Function& item, FunctionAnalysisManager& analyses) {
     }
     by_loop[loops.getLoopFor(&block)] += cycles * frequencies.alone(block);
   }
-  double total = 0;
+  ScalarCost cost;
   for (auto [loop, cycles] : by_loop) {
+    const Loop* counted = loop;
     if (loop && loop->isInnermost()) {
       auto& evolution = analyses.getResult<ScalarEvolutionAnalysis>(item);
       const auto latency = [&](const Instruction& each) { return latency_of(each, target.model, false); };
       const double through_memory = latency_through_memory(*loop, evolution, target.model);
-      if (through_memory == 0 && suits_loop_vectorizer(*loop, shapes, evolution))
+      if (through_memory == 0 && suits_loop_vectorizer(*loop, shapes, evolution)) {
         cycles /= kLoopVectorizerGain;
-      else
+        counted = loop->getParentLoop();
+      } else {
         cycles = std::max(cycles, std::max(through_memory, recurrence_latency(*loop, shapes.schedule(), latency)) *
                                       frequencies.alone(*loop->getHeader()));
+      }
     }
-    total += cycles;
+    cost.total += cycles;
+    for (; counted; counted = counted->getParentLoop()) cost.by_loop[counted->getHeader()] += cycles;
   }
-  return total;
+  return cost;
 }
 
 }  // namespace claro::compiler

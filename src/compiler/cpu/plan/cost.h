@@ -37,6 +37,7 @@ struct VectorCost {
 
   struct Part {
     double each_lane = 0, each_vector = 0;
+    double column_waits = 0;
   };
   /// Without the loops inside each. Null stands for what is in no loop.
   llvm::MapVector<const llvm::Loop*, Part> by_loop;
@@ -57,7 +58,23 @@ bool ends_on_data(const llvm::Loop& loop, const ShapeAnalysis& shapes);
 
 VectorCost cost_as_lane(llvm::Function& item, const ShapeAnalysis& shapes, const Frequencies& frequencies);
 
+/// A loop that goes down a column, as in `a[k * n + id]`, waits for a new place in memory at every turn.
+void add_column_walks(VectorCost& cost, llvm::Function& item, const ShapeAnalysis& shapes,
+                      const Frequencies& frequencies, llvm::FunctionAnalysisManager& analyses);
+
+/// What an access of a private array costs a lane.
+double cost_in_memory(llvm::Instruction& access, const ShapeAnalysis& shapes);
+/// The same if the elements are in registers, and it has to choose among so many.
+double cost_in_registers(const llvm::Instruction& access, size_t choices);
+
+struct ScalarCost {
+  double total = 0;
+  /// By header, with the loops inside each. Those that LLVM vectorises by itself are left out.
+  llvm::DenseMap<const llvm::BasicBlock*, double> by_loop;
+};
+
 /// With the kernel's own vector types in registers, and its simple loops vectorised.
-double cost_as_scalar(llvm::Function& item, llvm::FunctionAnalysisManager& analyses);
+ScalarCost cost_as_scalar(llvm::Function& item, const ShapeAnalysis& shapes, const Frequencies& frequencies,
+                          llvm::FunctionAnalysisManager& analyses);
 
 }  // namespace claro::compiler

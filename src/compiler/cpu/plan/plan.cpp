@@ -9,6 +9,7 @@
 #include "compiler/cpu/item_form.h"
 #include "compiler/cpu/joined_rows.h"
 #include "compiler/cpu/memory_walks.h"
+#include "compiler/cpu/plan/scalar_plan.h"
 #include "compiler/cpu/plan/traversal.h"
 #include "compiler/cpu/thread_sums.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -76,6 +77,9 @@ class Planner {
                any_of(make_pointee_range(recursive), has_ordered_access)) {
       become_scalar("a loop waits on an atomic or volatile value");
     } else if (limit == 1) {
+      // So few work-items have long runs.
+      if (may_estimate_scalar() && !independent_loops(*plan_.item, optimizer_.analyses()).empty())
+        plan_.loop_width = ScalarPlan(*plan_.item, 4 * native_width(), optimizer_).widen_loops();
       become_scalar(variant_.plan.width ? kForced : recursive.empty() ? "" : "its recursion needs the stack");
     } else {
       compare(limit);
@@ -92,16 +96,19 @@ class Planner {
 
   void become_scalar(const char* reason) {
     for (Function* function : functions_) prepare_scalar(*function, optimizer_);
+    inline_loop_bodies(*plan_.item);
     plan_.choice = {1, reason};
+  }
+
+  [[nodiscard]] bool may_estimate_scalar() const {
+    return functions_.size() == 1 && plan_.item->getInstructionCount() <= kMaxScalarCandidate &&
+           none_of(instructions(*plan_.item), is_barrier);
   }
 
   void compare(unsigned limit) {
     Function& item = *plan_.item;
     ValueToValueMapTy copies;
-    const bool may_be_scalar = functions_.size() == 1 && !variant_.plan.width &&
-                               item.getInstructionCount() <= kMaxScalarCandidate &&
-                               none_of(instructions(item), is_barrier);
-    Function* scalar = may_be_scalar ? CloneFunction(&item, copies) : nullptr;
+    Function* scalar = !variant_.plan.width && may_estimate_scalar() ? CloneFunction(&item, copies) : nullptr;
 
     WidthModel model(item);
     VectorCost as_lane = measure_lanes(model);
@@ -109,13 +116,15 @@ class Planner {
     if (may_join_rows()) try_joined_rows(limit, as_lane, widths);
     plan_.choice = variant_.plan.width && widths.front().width > 1 ? WidthChoice{limit, kForced} : widths.front();
     const bool rearranges = as_lane.rearranging >= as_lane.total / 4;
-    if (scalar && rearranges) sketch_scalar(*scalar, optimizer_);
-    // The estimate is for whole registers.
-    const double per_item = as_lane.total * std::max(1U, native_width() / limit);
-    if (scalar && rearranges && cost_as_scalar(*scalar, optimizer_.analyses()) < kScalarMargin * per_item) {
-      std::swap(plan_.item, scalar);
-      functions_ = {plan_.item};
-      become_scalar("lanes would spend their time on gathers, scatters or transposes");
+    if (scalar && rearranges) {
+      ScalarPlan alone(*scalar, native_width(), optimizer_);
+      // The estimate is for whole registers.
+      if (alone.cost() < kScalarMargin * as_lane.total * std::max(1U, native_width() / limit)) {
+        plan_.loop_width = alone.widen_loops();
+        std::swap(plan_.item, scalar);
+        functions_ = {plan_.item};
+        become_scalar("lanes would spend their time on gathers, scatters or transposes");
+      }
     }
     if (scalar) scalar->eraseFromParent();
 
@@ -188,7 +197,8 @@ class Planner {
       walks_own_rows_ |= walks_own_rows(*function, shapes, optimizer_.analyses());
       if (walks_own_rows_) model.limit_streams(native_width(), kWalksOwnRows);
       const Frequencies frequencies(*function, shapes, optimizer_.analyses());
-      const VectorCost cost = cost_as_lane(*function, shapes, frequencies);
+      VectorCost cost = cost_as_lane(*function, shapes, frequencies);
+      add_column_walks(cost, *function, shapes, frequencies, optimizer_.analyses());
       const double times = runs.lookup(function);
       model.add(*function, shapes, frequencies, cost, times);
       whole.total += times * cost.total;

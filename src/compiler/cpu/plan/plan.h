@@ -15,6 +15,7 @@ struct Plan {
   std::vector<abi::CpuPlan> runners_up;
   bool is_steady = false;   ///< vectors whose guards and quotients are steady get code of their own
   unsigned rows = 1;        ///< that such code joins
+  unsigned loop_width = 0;  ///< of scalar code: the most iterations of a loop that are lanes
   bool needs_step = false;  ///< see abi::CpuCode
   std::vector<abi::CpuSums> sums;
 };

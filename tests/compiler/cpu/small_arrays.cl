@@ -1,0 +1,27 @@
+// A small private array that lanes index in different ways stays in registers, if that is quicker.
+// RUN: claro-compiler %s | FileCheck %s --implicit-check-not=gathers --implicit-check-not=scatters
+// RUN: claro-compiler %s --kernel insertion --width 8 --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix CODE
+
+// CHECK:    kernel 'insertion': {{[0-9]+}} work-items per vector
+// CODE-NOT: store {{.*}}, ptr %
+// CODE:     select <8 x i1>
+// CODE-NOT: store {{.*}}, ptr %
+kernel void insertion(global float* out, global const float* in, int n) {
+  float least[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
+  for (int k = 0; k < n; ++k) {
+    float value = in[k * n + get_global_id(0)];
+    int j = 3;
+    if (value >= least[j]) continue;
+    for (; j > 0 && least[j - 1] > value; --j) least[j] = least[j - 1];
+    least[j] = value;
+  }
+  out[get_global_id(0)] = least[3];
+}
+
+// CHECK: kernel 'long_table'{{.*}}: a load gathers
+kernel void long_table(global int* out, global const int* in, int n) {
+  int table[60], at = 0;
+  for (int k = 0; k < 60; ++k) table[k] = in[k * n + get_global_id(0)];
+  for (int k = 0; k < n; ++k) at = table[at];
+  out[get_global_id(0)] = at;
+}
