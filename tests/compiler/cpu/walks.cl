@@ -61,13 +61,13 @@ kernel void own_chunk_backwards(global float* x, global const float* a) {
 }
 
 // A vector that goes down a column uses a whole pair of cache lines at each step.
-// CHECK: kernel 'column': {{32|64}} work-items per vector
-kernel void column(global float* y, global const float* x, global const int* order, local float* mean, int n) {
+// CHECK: kernel 'columns': 32 work-items per vector
+kernel void columns(global float* products, global const float* x, int n) {
   int i = get_global_id(0);
   if (i >= n) return;
-  mean[get_local_id(0)] = x[i];
-  barrier(CLK_LOCAL_MEM_FENCE);
-  float sum = 0;
-  for (int k = 0; k < n; ++k) sum += (x[k * n + i] - mean[k]) * (x[k * n + i] - mean[k]);
-  if (sum < y[order[i]]) y[order[i]] = sum;
+  for (int j = i; j < n; ++j) {
+    float sum = 0;
+    for (int k = 0; k < n; ++k) sum += x[k * n + i] * x[k * n + j];
+    products[i * n + j] = products[j * n + i] = sum;
+  }
 }

@@ -235,9 +235,10 @@ void add_column_walks(VectorCost& cost, Function& item, const ShapeAnalysis& sha
       const SCEVAddRecExpr* walk = walk_of(load, *loop, analyses.getResult<ScalarEvolutionAnalysis>(item));
       return walk && !isa<SCEVConstant>(walk->getOperand(1));
     };
-    // The waits for several columns overlap.
-    if (any_of(block, walks_column))
-      cost.by_loop[shapes.schedule().step(&block).loop].column_waits += kLineFetch * frequencies.in_vector(block);
+    // The more columns there are, the more of their lines are on the way at once.
+    if (const auto columns = static_cast<double>(count_if(block, walks_column)); columns > 0)
+      cost.by_loop[shapes.schedule().step(&block).loop].column_waits +=
+          kLineFetch * frequencies.in_vector(block) / columns;
   }
 }
 

@@ -20,34 +20,32 @@ unsigned registers_for(const Value& value, const ShapeAnalysis& shapes, const Da
   return divideCeil(layout.getTypeStoreSize(value.getType()).getFixedValue(), 4);
 }
 
-/// For each vector that `steps` compute, how many are then live. What they only read or pass on can be spilled for
-/// free, since an operand may come from memory.
-std::vector<int> register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& shapes) {
-  MapVector<const Value*, size_t> places;
-  for (const Schedule::Step& step : steps)
-    if (step.block)
-      for (const Instruction& instruction : *step.block) places.insert({&instruction, places.size()});
-  std::vector<int> change(places.size() + 1), pressure;
-  for (const auto [value, start] : places) {
-    const int size = static_cast<int>(registers_for(*value, shapes, steps.front().block->getDataLayout()));
-    size_t end = start;
-    for (const User* user : value->users()) {
-      const size_t at = places.lookup(user);
-      end = std::max(end, at > start ? at : places.size());  // else it goes round, or out
+/// The most vectors that `steps`, taken in order, need at once. What they merely pass on can be spilled for free.
+unsigned register_pressure(ArrayRef<Schedule::Step> steps, const ShapeAnalysis& shapes) {
+  DenseMap<const Value*, std::pair<size_t, size_t>> ranges;
+  constexpr size_t kThroughout = SIZE_MAX;
+  size_t now = 0;
+  for (const Schedule::Step& step : steps) {
+    if (!step.block) continue;
+    for (const Instruction& instruction : *step.block) {
+      ++now;
+      for (const Value* operand : instruction.operands()) {
+        if (!isa<Instruction, Argument>(operand) || isa<PHINode>(instruction)) continue;
+        size_t& end = ranges.try_emplace(operand, 0, kThroughout).first->second.second;
+        end = std::max(end, now);
+      }
+      const bool goes_round = any_of(instruction.users(), IsaPred<PHINode>);
+      ranges[&instruction] = {now, goes_round ? kThroughout : now};
     }
-    change[start] += size;
-    change[end] -= size;
-    change[start + 1] += change[start];
-    pressure.insert(pressure.end(), size, change[start]);
   }
-  return pressure;
-}
-
-/// The share of the values that do not fit `room` registers.
-double spilled_share(ArrayRef<int> pressure, double room) {
-  double spilled = 0;
-  for (const int live : pressure) spilled += live > room ? 1 - room / live : 0;
-  return pressure.empty() ? 0 : spilled / static_cast<double>(pressure.size());
+  std::vector<int> change(now + 1);
+  for (const auto& [value, range] : ranges) {
+    const int size = static_cast<int>(registers_for(*value, shapes, steps.front().block->getDataLayout()));
+    change[range.first] += size;
+    if (range.second != kThroughout) change[range.second] -= size;
+  }
+  std::partial_sum(change.begin(), change.end(), change.begin());
+  return *max_element(change);
 }
 
 constexpr uint64_t kMaxWidenedPrivateBytes = uint64_t{1} << 20;
@@ -114,7 +112,7 @@ void WidthModel::add(Function& function, const ShapeAnalysis& shapes, const Freq
     stretch.runs = runs;
     if (loop && schedule.is_divergent(loop)) {
       stretch.each_lane += runs * kMaskOperations * processor_.operation * 4 / target_.register_bytes;
-      for (int& live : stretch.pressure) live += 2;
+      stretch.pressure += 2;
     }
     unsigned conditional = 0;
     for (const Schedule::Step& step : steps_of(loop, schedule)) {
@@ -134,7 +132,7 @@ void WidthModel::add(Function& function, const ShapeAnalysis& shapes, const Freq
     stretch.divergence += static_cast<double>(conditional) / std::max(stretch.size, 1U);
     has_loops_ |= loop != nullptr;
     is_regular_ &= !loop || !schedule.is_divergent(loop);
-    stretches_.push_back(std::move(stretch));
+    stretches_.push_back(stretch);
   }
 }
 
@@ -162,7 +160,7 @@ WidthModel::Estimate WidthModel::estimate(unsigned width) const {
     // The processor starts on the next iteration, or the next vector, as far as its window reaches.
     const double overlap = std::max(1.0, processor_.window / (std::max(stretch.size, 1U) * registers));
     const double waiting = std::max(stretch.latencies.recurrence, stretch.latencies.longest_chain / overlap);
-    const double spilled = spilled_share(stretch.pressure, target_.register_count / registers);
+    const double spilled = std::max(0.0, 1 - target_.register_count / (std::max(stretch.pressure, 1U) * registers));
     const double shared = stretch.each_vector + stretch.column_waits * std::max(0.0, 1 - width / kLanesOfLinePair);
     const auto time_for = [&](double busy) { return std::hypot(busy + shared, waiting); };
     const double time = time_for(work * (1 + kAllSpilled * spilled));

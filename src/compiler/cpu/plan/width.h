@@ -36,8 +36,7 @@ class WidthModel {
   /// A loop without those inside it, or a function without its loops. Times are for all its runs.
   struct Stretch : VectorCost::Part {
     Latencies latencies;
-    std::vector<int> pressure;  ///< the 32-bit vectors that are live as each is computed
-    unsigned size = 0;          ///< the 32-bit vectors that it computes
+    unsigned pressure = 0, size = 0;  ///< in 32-bit vectors: that are live at once, and that it computes
     unsigned accesses = 0;
     double runs = 1;
     double divergence = 0;  ///< 1 for each divergent loop around it, and the share of it that only some lanes need
