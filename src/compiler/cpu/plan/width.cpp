@@ -66,6 +66,8 @@ constexpr double kDivergenceByIds = 0.6;
 constexpr double kMaskOperations = 5;
 /// For each access of a vector that is shorter than a cache line.
 constexpr double kPartOfLine = 0.6;
+/// Processors fetch cache lines in pairs, so a shorter vector waits for more of a column than it uses.
+constexpr double kLanesOfLinePair = 32;
 /// If every value were spilled, its loads and stores would take so long, against the arithmetic.
 constexpr double kAllSpilled = 0.5;
 /// So many vector instructions take as long to compile as is worth a second run of the kernel.
@@ -101,9 +103,10 @@ void WidthModel::add(Function& function, const ShapeAnalysis& shapes, const Freq
     }
     const double runs = times * (loop ? frequencies.in_vector(*loop->getHeader()) : 1);
     const Latencies latencies = latencies_as_lane(loop, shapes, processor_);
-    Stretch stretch{{part.each_lane * times, part.each_vector * times * (loop ? 1 : kOutsideLoops)},
-                    {latencies.recurrence * runs, latencies.longest_chain * runs},
-                    register_pressure(steps_of(loop, schedule), shapes)};
+    Stretch stretch{
+        {part.each_lane * times, part.each_vector * times * (loop ? 1 : kOutsideLoops), part.column_waits * times},
+        {latencies.recurrence * runs, latencies.longest_chain * runs},
+        register_pressure(steps_of(loop, schedule), shapes)};
     for (const Loop* outer = loop; outer; outer = outer->getParentLoop())
       stretch.divergence += ends_on_data(*outer, shapes) ? 1 : schedule.is_divergent(outer) ? kDivergenceByIds : 0;
     stretch.runs = runs;
@@ -158,7 +161,8 @@ WidthModel::Estimate WidthModel::estimate(unsigned width) const {
     const double overlap = std::max(1.0, processor_.window / (std::max(stretch.size, 1U) * registers));
     const double waiting = std::max(stretch.latencies.recurrence, stretch.latencies.longest_chain / overlap);
     const double spilled = std::max(0.0, 1 - target_.register_count / (std::max(stretch.pressure, 1U) * registers));
-    const auto time_for = [&](double busy) { return std::hypot(busy + stretch.each_vector, waiting); };
+    const double shared = stretch.each_vector + stretch.column_waits * std::max(0.0, 1 - width / kLanesOfLinePair);
+    const auto time_for = [&](double busy) { return std::hypot(busy + shared, waiting); };
     const double time = time_for(work * (1 + kAllSpilled * spilled));
     plain += time_for(work);
     with_spills += time;
