@@ -69,7 +69,8 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
       for (const uint32_t component : components_of(*swizzle)) {
         const bool exists = component < available.size();
         name += llvm::hexdigit(available[exists ? component : 0]);
-        if (!exists && swizzle == last_written_) refuse(swizzle->getAccessorLoc(), "a swizzle of three components has no fourth to write; name the others");
+        if (!exists && swizzle == last_written_)
+          refuse(swizzle->getAccessorLoc(), "a swizzle of three components has no fourth to write; name the others");
       }
       swizzle->setAccessor(&context_->Idents.get(name));
       swizzle->setBase(inner->getBase());
@@ -82,7 +83,8 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
   bool VisitArraySubscriptExpr(ArraySubscriptExpr* subscript) override {
     ExtVectorElementExpr* swizzle = as_swizzled_place(subscript->getLHS());
     if (!swizzle && subscript == last_written_ && subscript->getLHS()->getObjectKind() == OK_VectorComponent)
-      refuse(subscript->getExprLoc(), "a swizzle that is written by subscript must stand alone, not as the result of an operator");
+      refuse(subscript->getExprLoc(),
+             "a swizzle that is written by subscript must stand alone, not as the result of an operator");
     if (!swizzle || subscript == last_read_ || subscript->isInstantiationDependent()) return true;
     if (subscript == last_written_) last_written_ = swizzle;
     VisitExtVectorElementExpr(swizzle);
