@@ -47,6 +47,7 @@ class Compile(Sources):
             return self.compile("scale.cl", "-o", "-", *words).stdout
         self.assertRegex(listing("--emit", "llvm"), r"fmul <\d+ x float>")
         self.assertIn("fmul float", listing("--emit=llvm", "-O0"))
+        self.assertEqual(listing("--emit=llvm", "-O0", "-O2"), listing("--emit=llvm"))
         self.assertRegex(listing("--emit", "asm", "--target", "x86-64-v4"), r"vmulps.*zmm")
         self.assertRegex(listing("--emit", "asm", "--target", "x86-64"), r"\tmulps.*xmm")
 

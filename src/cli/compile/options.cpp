@@ -57,7 +57,6 @@ void set_level(Options& options, Value level) {
   if (level.size() > 1 || level.find_first_not_of("0123sgz") != std::string::npos)
     throw UsageError(cat("'", level, "' is not a level of optimisation; the levels are 0 to 3"));
   options.scalar_listings = level == "0";
-  if (options.scalar_listings) pass_on(options, "-cl-opt-disable");
 }
 
 void set_emit(Options& options, Value form) {
@@ -168,6 +167,7 @@ Options parse_options(std::span<const std::string> words) {
       throw UsageError(cat("'", word, "' is a second file; compile one at a time"));
     words = words.subspan(1);
   }
+  if (options.scalar_listings) pass_on(options, "-cl-opt-disable");
   options.dependencies.wanted |= !options.dependencies.file.empty();
   if (options.language.empty() && options.file.ends_with(".clcpp")) options.language = "CLC++2021";
   if (!options.help) check(options);
