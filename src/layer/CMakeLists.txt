@@ -4,7 +4,7 @@ add_subdirectory(order)
 add_subdirectory(record)
 add_subdirectory(capture)
 
-add_library(claro_stages STATIC added_options.cpp attach.cpp pose.cpp select.cpp)
+add_library(claro_stages STATIC added_driver.cpp added_options.cpp attach.cpp pose.cpp select.cpp)
 target_link_libraries(claro_stages PUBLIC claro_capture_stage claro_order claro_record claro_explain claro_findings)
 
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/claro)

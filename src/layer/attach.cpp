@@ -5,17 +5,20 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "layer/added_driver.h"
 #include "layer/added_options.h"
 #include "layer/capture/capture.h"
 #include "layer/explain/explain.h"
 #include "layer/explain/program_grouping.h"
 #include "layer/findings.h"
+#include "layer/libraries.h"
 #include "layer/order/order.h"
 #include "layer/pose.h"
 #include "layer/record/record.h"
 #include "layer/report/supervisor.h"
 #include "layer/select.h"
 #include "support/debug_settings.h"
+#include "support/files.h"
 #include "support/imposed_limits.h"
 #include "support/settings.h"
 
@@ -40,6 +43,7 @@ const Dispatch& attach(const Dispatch& loader, Ending ending) {
 
   // From the loader towards the program. Each stage takes the table below it and returns its own.
   const Dispatch* table = &loader;
+  if (run_folder_has(kAddedDriverLink)) table = &list_claro_last(*table, real_path(run_file(kAddedDriverLink)));
   const std::optional<std::string> selector = settings::kDevice.get();
   if (settings::kCheck.get() || settings::kDebug.get() || imposed_limits())
     table = &pose_as_any_type(show_one_device(*table, "claro"), selector.value_or(""));

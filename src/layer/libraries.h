@@ -11,6 +11,9 @@ inline constexpr const char* kShimLibrary = "libOpenCL.so.1";
 inline constexpr const char* kRenamedShimLibrary = "libclaro-shim.so";
 inline constexpr const char* kAuditLibrary = "libclaro-audit.so";
 
+/// In the run's folder, a link to Claro's driver if the layer is to list it after the loader's own.
+inline constexpr const char* kAddedDriverLink = "added-driver";
+
 /// The shim opens this name, and the audit library turns it into the path of the loader that the shim displaced.
 inline constexpr const char* kDisplacedLoader = "claro-displaced-loader";
 

@@ -37,9 +37,10 @@ std::vector<Registration> drivers_to_examine(const Loader& loader, Findings& fin
   check_unregistered(loader, drivers, findings);
   for (const Driver& driver : find_drivers())
     if (driver.is_claro && add({driver.library}))
-      findings.push_back({Severity::note, "claro-unregistered", driver.library,
-                          "programs do not see Claro's own driver unless `claro run --device claro` adds it",
-                          "to show it to all: " + how_to_register(loader, driver.library, "claro")});
+      findings.push_back(
+          {Severity::note, "claro-unregistered", driver.library,
+           "this loader does not list Claro's own driver; `claro run --device claro` gives it to a program",
+           "to show it to all: " + how_to_register(loader, driver.library, "claro")});
   return drivers;
 }
 

@@ -24,6 +24,9 @@ namespace fs = std::filesystem;
 /// with much of such data, as jemalloc has, would not load. The room comes out of every thread's stack.
 constexpr std::string_view kStaticTlsTunable = "glibc.rtld.optional_static_tls=", kStaticTlsBytes = "8192";
 
+/// Below the install prefix of the wheel, which cannot register its driver with the system's loader.
+constexpr const char* kWheelMark = "wheel.txt";
+
 /// Adds to the end of a colon-separated list, unless an outer `claro run` already has.
 void append_to(const char* name, const std::string& element) {
   const std::string list = environment(name);
@@ -77,10 +80,14 @@ std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   const std::vector<std::string> registered = registered_libraries();
   const bool asked = settings::kCheck.get() || settings::kDebug.get() || imposed_limits() || settings::kAs.get() ||
                      lower_case(settings::kDevice.get().value_or("")) == "claro";
-  if (!asked && !registered.empty()) return std::nullopt;
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);
   if (own == drivers.end()) return std::nullopt;
+  if (!asked && !registered.empty()) {
+    if (fs::exists(fs::path(install_prefix()) / kWheelMark))
+      fs::create_symlink(own->library, folder / layer::kAddedDriverLink);
+    return std::nullopt;
+  }
   // DPC++ comes with a list that hides every device but Intel's.
   setenv("SYCL_DEVICE_ALLOWLIST", "BackendName:opencl", /*replace=*/0);
   // Even one that is registered may be so by a variable that the program's loader ignores.

@@ -28,6 +28,7 @@ bool defies_auditing(const std::string& program);
 void export_attachment(const Attachment& attachment, const std::filesystem::path& folder);
 
 /// Adds Claro's driver if it is asked for and missing, or if there is no other. Returns what to tell the user if so.
+/// Otherwise a wheel's driver is listed after the others.
 std::optional<std::string> add_claro_if_needed(const std::filesystem::path& folder);
 
 /// The path of one of the files in layer/libraries.h. Throws if it is missing.

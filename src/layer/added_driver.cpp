@@ -1,0 +1,77 @@
+#include "layer/added_driver.h"
+
+#include <CL/cl_ext.h>
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <string_view>
+#include <vector>
+
+#include "layer/report/supervisor.h"
+#include "support/text.h"
+
+namespace claro::layer {
+namespace {
+
+const Dispatch* below = nullptr;
+const std::string* driver_path = nullptr;
+std::atomic<cl_platform_id> added = nullptr;
+
+bool is_claro(cl_platform_id platform) {
+  std::array<char, 8> name{};
+  return below->clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr) == CL_SUCCESS &&
+         std::string_view(name.data()) == "Claro";
+}
+
+/// Null if the driver does not load. Threads that race get the same platform.
+cl_platform_id load_platform() {
+  if (cl_platform_id known = added.load()) return known;
+  void* driver = dlopen(driver_path->c_str(), RTLD_LAZY);
+  void* list = driver ? dlsym(driver, "clIcdGetPlatformIDsKHR") : nullptr;
+  cl_platform_id platform = nullptr;
+  if (!list || reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(list)(1, &platform, nullptr) != CL_SUCCESS)
+    notify(cat("cannot load Claro's driver, ", *driver_path));
+  else if (!added.exchange(platform))
+    notify("listing Claro's driver after the others");
+  return platform;
+}
+
+cl_int get_platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
+  if (out ? room == 0 : !count) return below->clGetPlatformIDs(room, out, count);
+  cl_uint total = 0;
+  below->clGetPlatformIDs(0, nullptr, &total);
+  std::vector<cl_platform_id> all(total);
+  if (total != 0) below->clGetPlatformIDs(total, all.data(), nullptr);
+  cl_platform_id last = std::ranges::any_of(all, is_claro) ? nullptr : load_platform();
+  if (!last) return below->clGetPlatformIDs(room, out, count);
+  all.push_back(last);
+  if (count) *count = all.size();
+  if (out) std::copy_n(all.begin(), std::min<size_t>(room, all.size()), out);
+  return CL_SUCCESS;
+}
+
+/// ocl-icd refuses a context on a platform that it did not load, so that call goes straight to the driver.
+template <auto Slot, class... Rest>
+cl_context create_context(const cl_context_properties* properties, Rest... rest) {
+  cl_platform_id platform = added.load();
+  for (const cl_context_properties* pair = properties; platform && pair && *pair; pair += 2)
+    if (*pair == CL_CONTEXT_PLATFORM && pair[1] == reinterpret_cast<cl_context_properties>(platform))
+      return (*reinterpret_cast<const Dispatch**>(platform)->*Slot)(properties, rest...);
+  return (below->*Slot)(properties, rest...);
+}
+
+}  // namespace
+
+const Dispatch& list_claro_last(const Dispatch& next, const std::string& library) {
+  below = &next;
+  driver_path = new std::string(library);
+  static Dispatch table = next;
+  table.clGetPlatformIDs = get_platform_ids;
+  table.clCreateContext = create_context<&Dispatch::clCreateContext>;
+  table.clCreateContextFromType = create_context<&Dispatch::clCreateContextFromType>;
+  return table;
+}
+
+}  // namespace claro::layer
