@@ -27,7 +27,8 @@ install(PROGRAMS ${root}/build/tools/claro-launcher DESTINATION ${SKBUILD_SCRIPT
 # The loader in PyOpenCL's wheel reads the .icd files of its own folder as well as the system's. It hands this one's
 # path to dlopen, for which $ORIGIN is that folder: PREFIX/lib/pythonX.Y/site-packages/pyopencl/.libs.
 install(FILES pyopencl.icd DESTINATION pyopencl/.libs RENAME claro.icd)
+install(FILES pyopencl.py DESTINATION .)
 
-# pip removes a folder only if one of the package's files lies directly in it, and an empty `pyopencl` would import.
-install(FILES ${root}/LICENSE DESTINATION ${tree})
+# pip removes a folder only if one of the package's files lies directly in it.
+install(FILES wheel.txt DESTINATION ${tree})
 install(FILES claro.txt DESTINATION pyopencl)

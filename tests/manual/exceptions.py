@@ -7,10 +7,11 @@ PACKAGE, WHEEL = "tests/package/package_test.py", "tests/package/wheel_test.py"
 # A command or a block of `page` that begins with `start`. Another test runs it: the one with `name` in `file`.
 Elsewhere = namedtuple("Elsewhere", "page start file name")
 ELSEWHERE = [
-    Elsewhere("README.md", "scripts/package", "scripts/test-long", "packaging/make-wheel.sh"),
-    Elsewhere("README.md", "pip install", WHEEL, "test_pyopencl_finds_claro"),
-    Elsewhere("install.md", "python3 -m venv", WHEEL, "test_pyopencl_finds_claro"),
-    Elsewhere("install.md", "pip install", WHEEL, "test_pyopencl_finds_claro"),
+    Elsewhere("README.md", "scripts/package", "scripts/test-long", "scripts/package &&"),
+    Elsewhere("README.md", "python3 -m venv", WHEEL, "test_as_the_manual_says"),
+    Elsewhere("README.md", "pip install", WHEEL, "test_as_the_manual_says"),
+    Elsewhere("install.md", "python3 -m venv", WHEEL, "test_as_the_manual_says"),
+    Elsewhere("install.md", "pip install", WHEEL, "test_as_the_manual_says"),
     Elsewhere("install.md", "find_package(", PACKAGE, "test_find_package_gives"),
     Elsewhere("install.md", "include(FetchContent)", PACKAGE, "test_fetch_content_gives"),
     Elsewhere("install.md", "c++ -std=c++17 app.cpp", PACKAGE, "test_pkg_config_gives"),

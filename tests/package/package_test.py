@@ -5,15 +5,16 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import tempfile
 import unittest
 import zipfile
 import zlib
 from pathlib import Path
 
-from running import run
+from running import SOURCE, manual_block, run
 
-SOURCE, BUILD, CMAKE = Path(os.environ["SOURCE"]), Path(os.environ["BUILD"]), os.environ["CMAKE"]
+BUILD, CMAKE = Path(os.environ["BUILD"]), os.environ["CMAKE"]
 NOBODY = 65534
 # The libraries that every system has, and the newest symbols of manylinux_2_34, which is RHEL 9.
 SYSTEM_LIBRARIES = {"libc.so.6", "libm.so.6", "libgcc_s.so.1", "libz.so.1", "ld-linux-x86-64.so.2"}
@@ -24,6 +25,27 @@ CONSUMER = """
 int main() {
   const cl::Platform platform(claro::best_device().getInfo<CL_DEVICE_PLATFORM>());
   std::puts(platform.getInfo<CL_PLATFORM_NAME>().c_str());
+}
+"""
+PLATFORMS = r"""
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <stdio.h>
+int main(void) {
+  cl_platform_id platforms[4];
+  cl_uint count = 0;
+  clGetPlatformIDs(4, platforms, &count);
+  for (cl_uint i = 0; i < count; ++i) {
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platforms[i], 0};
+    char name[100];
+    cl_device_id device;
+    cl_int by_device, by_type;
+    clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
+    clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL);
+    clReleaseContext(clCreateContext(properties, 1, &device, NULL, NULL, &by_device));
+    clReleaseContext(clCreateContextFromType(properties, CL_DEVICE_TYPE_CPU, NULL, NULL, &by_type));
+    printf("%s %d %d\n", name, by_device, by_type);
+  }
 }
 """
 
@@ -106,7 +128,9 @@ class Tarball(Case):
         owners = set(re.findall(r"(?m)^[^:]+", run("dpkg-query", "--search", *map(os.path.realpath, archives))))
         self.assertIn("libarchive-dev", owners)
         self.assertLessEqual(owners, {path.name for path in (PREFIX / "share/doc/claro/notices").iterdir()})
-        self.assertIn("The Claro project", (PREFIX / "share/doc/claro/LICENSE").read_text())
+        for name, holder in [("LICENSE", "The Claro project"), ("NOTICES.md", "Sun Microsystems"),
+                             ("notices/ConvertUTF.h", "Unicode, Inc."), ("notices/BSD", "The Regents")]:
+            self.assertIn(holder, (PREFIX / "share/doc/claro" / name).read_text())
 
     def test_a_capture_with_a_password_is_refused_without_nettle(self):
         path, member = self.home / "c.zip", zipfile.ZipInfo("capture.json")
@@ -151,29 +175,72 @@ class Installing(Case):
         self.assertIn("512", run(BUILD / "examples/blur", env={**os.environ, "OCL_ICD_VENDORS": str(vendors)}))
 
 
+class PartsOfTheWheel(Case):
+    """wheel_test.py has the whole, and needs PyPI."""
+
+    def test_claro_run_lists_claro_after_the_systems_drivers(self):
+        tree = shutil.copytree(PREFIX, self.home / "tree", copy_function=os.link)
+        shutil.copy(SOURCE / "packaging/wheel/wheel.txt", tree)
+        (self.home / "platforms.c").write_text(PLATFORMS)
+        run(os.environ["CC"], "platforms.c", "-lOpenCL", cwd=self.home)
+        pocl, claro = "Portable Computing Language 0 0\n", "Claro 0 0\n"
+        for prefix, words, driver, shown in [
+                (PREFIX, ["run"], "libpocl.so.2", pocl),
+                (tree, ["run"], "libpocl.so.2", pocl + claro),
+                (tree, ["run", "--layer-only"], "libpocl.so.2", pocl + claro),
+                (tree, ["trace"], "libpocl.so.2", pocl + claro),
+                (tree, ["run", "--device", "1:0"], "libpocl.so.2", claro),
+                (tree, ["run"], "libgone.so", claro),
+                (tree, ["run"], f"{PREFIX}/lib/libclaro.so", claro)]:
+            with self.subTest(prefix=prefix.name, words=words, driver=driver):
+                run("sh", "-c", '"$@" -- ./a.out >shown', "sh", prefix / "bin/claro", *words, cwd=self.home,
+                    env={**os.environ, "OCL_ICD_VENDORS": driver})
+                self.assertEqual((self.home / "shown").read_text(), shown)
+
+    def test_the_launcher_finds_the_command_from_either_end_of_a_link(self):
+        for folder in ["env/bin", "env/lib", "links", "cache"]:
+            (self.home / folder).mkdir(parents=True)
+        (self.home / "env/lib/claro-opencl").symlink_to(PREFIX)
+        for launcher, link in [("env/bin/one", "links/one"), ("cache/two", "env/bin/two")]:
+            (self.home / link).symlink_to(shutil.copy(BUILD / "tools/claro-launcher", self.home / launcher))
+            self.assertEqual(run(self.home / link, "--version"), run(self.claro, "--version"))
+        self.assertIn("/lib/claro-opencl/bin/claro: No such file", run(self.home / "cache/two", status=1))
+
+    def test_the_folder_for_the_icd_file_is_not_taken_for_pyopencl(self):
+        for folder in ["own", "later"]:
+            (self.home / folder / "pyopencl/.libs").mkdir(parents=True)
+        shutil.copy(SOURCE / "packaging/wheel/pyopencl.py", self.home / "own")
+        python = [sys.executable, "-S", "-c", "import pyopencl; print(pyopencl.part.__file__)"]
+        environment = {"PYTHONPATH": f"{self.home}/own:{self.home}/later"}
+        self.assertIn("ModuleNotFoundError: No module named 'pyopencl'", run(*python, env=environment, status=1))
+        for folder in ["later", "own"]:
+            (self.home / folder / "pyopencl/__init__.py").write_text("from pyopencl import part")
+            (self.home / folder / "pyopencl/part.py").touch()
+            self.assertEqual(run(*python, env=environment), f"{self.home}/{folder}/pyopencl/part.py\n")
+
+
 class Depending(Case):
     def build(self, text, *options):
         (self.home / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.25)
-            project(User CXX)
-            add_executable(user user.cpp)
-            {text}
-            target_link_libraries(user PRIVATE Claro::host)""")
+            project(App CXX)
+            add_executable(app app.cpp)
+            {text}""")
         run(CMAKE, "-GNinja", "-Bout", *options, cwd=self.home)
         run(CMAKE, "--build", "out", cwd=self.home)
-        return run(self.home / "out/user")
+        return run(self.home / "out/app")
 
     def test_find_package_gives_the_host_library_and_kernels(self):
-        (self.home / "k.cl").write_text('kernel void k(void) { printf("kernel\\n"); }')
-        (self.home / "user.cpp").write_text(
-            CONSUMER.replace("int main() {", '#include "k.cl.h"\nint main() { k(claro_1d(1));'))
-        self.assertEqual(self.build("find_package(Claro 0.1 REQUIRED)\nclaro_add_kernels(user k.cl)",
-                                    f"-DCMAKE_PREFIX_PATH={PREFIX}"), "kernel\nClaro\n")
+        (self.home / "blur.cl").write_text('kernel void k(void) { printf("kernel\\n"); }')
+        (self.home / "app.cpp").write_text(
+            CONSUMER.replace("int main() {", '#include "blur.cl.h"\nint main() { k(claro_1d(1));'))
+        text = "find_package(Claro 0.1 REQUIRED)\n" + manual_block("docs/install.md", "find_package(")
+        self.assertEqual(self.build(text, f"-DCMAKE_PREFIX_PATH={PREFIX}"), "kernel\nClaro\n")
 
     def test_pkg_config_gives_the_host_library(self):
-        (self.home / "user.cpp").write_text(CONSUMER)
-        flags = run("pkg-config", "--cflags", "--libs", "claro",
-                    env={**os.environ, "PKG_CONFIG_PATH": str(PREFIX / "lib/pkgconfig")})
-        run(os.environ["CXX"], "-std=c++17", "user.cpp", *shlex.split(flags), cwd=self.home)
+        (self.home / "app.cpp").write_text(CONSUMER)
+        (self.home / "PREFIX").symlink_to(PREFIX)
+        command = manual_block("docs/install.md", "pkg-config").replace("c++ ", '"$CXX" ', 1)
+        run("bash", "-c", command, cwd=self.home)
         self.assertEqual(run(self.home / "a.out"), "Claro\n")
 
     def test_fetch_content_gives_the_host_library_and_builds_nothing_else(self):
@@ -181,11 +248,10 @@ class Depending(Case):
         shutil.copytree(SOURCE, origin, ignore=shutil.ignore_patterns(".*", "build", "build-*"))
         for words in [["init", "-b", "main"], ["add", "."], ["commit", "-m", "Claro"]]:
             run("git", "-c", "user.name=test", "-c", "user.email=test@invalid", *words, cwd=origin)
-        (self.home / "user.cpp").write_text(CONSUMER)
-        self.assertEqual(self.build(f"""include(FetchContent)
-            FetchContent_Declare(Claro GIT_REPOSITORY file://{origin} GIT_TAG main)
-            FetchContent_MakeAvailable(Claro)"""), "Claro\n")
-        self.assertEqual([path.name for path in (self.home / "out").rglob("*.cpp.o")], ["user.cpp.o"])
+        (self.home / "app.cpp").write_text(CONSUMER)
+        text = manual_block("docs/install.md", "FetchContent").replace("URL", f"file://{origin}")
+        self.assertEqual(self.build(text), "Claro\n")
+        self.assertEqual([path.name for path in (self.home / "out").rglob("*.cpp.o")], ["app.cpp.o"])
 
 
 if __name__ == "__main__":

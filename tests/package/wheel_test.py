@@ -1,16 +1,20 @@
-"""The wheel in WHEEL, beside PyPI's PyOpenCL and the system's PoCL. `scripts/test-long wheel` runs this."""
+"""The wheel that `scripts/package` has made, beside PyPI's PyOpenCL and the system's PoCL.
+
+`scripts/test-long wheel` runs both.
+"""
 
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
 import unittest
 from pathlib import Path
 
-from running import run
+from running import SOURCE, manual_block, run
 
-WHEEL, SOURCE = Path(os.environ["WHEEL"]).resolve(), Path(__file__).resolve().parents[2]
+WHEEL, = SOURCE.glob("build/packages/*.whl")
 POCL = "Portable Computing Language"
 PROGRAM = """
 import numpy, pyopencl as cl, pyopencl.array
@@ -75,6 +79,7 @@ class InEnvironment(unittest.TestCase):
                           self.home.run(*command, "python", "-c", SOUND, OCL_ICD_VENDORS=str(self.home.folder)))
 
     def test_a_program_on_the_systems_loader_gets_it_from_claro_run(self):
+        self.assertRegex(self.home.run("claro", "run", "--", "clinfo", "-l"), rf"(?s){POCL}.*Platform #\d: Claro\n")
         self.assertIn("Platform #0: Claro", self.home.run("claro", "run", "--device", "claro", "--", "clinfo", "-l"))
 
     def test_the_doctor_sees_it_as_pyopencl_does(self):
@@ -90,8 +95,19 @@ class Installing(unittest.TestCase):
         before = home.files()
         home.pip("install", WHEEL)
         self.assertIn(f"claro {WHEEL.name.split('-')[1]} ", home.run("claro", "--version"))
+        self.assertIn("No module named 'pyopencl'", home.run("python", "-c", "import pyopencl", status=1))
         home.pip("uninstall", "--yes", "claro-opencl")
         self.assertEqual(home.files() - before, set())
+
+    def test_as_the_manual_says(self):
+        home = Home(self.enterContext)
+        (home.folder / "build").mkdir()
+        (home.folder / "build/packages").symlink_to(WHEEL.parent)
+        (home.folder / "program").symlink_to(shutil.which("clinfo"))
+        pip_settings = {name: value for name, value in os.environ.items() if re.match(r"(?i)pip_|https?_proxy", name)}
+        self.assertIn("'Claro'", home.run("bash", "-ec", manual_block("docs/install.md", "-m venv"), **pip_settings))
+        readme = manual_block("README.md", "pip install").replace("scripts/package", ":")
+        self.assertRegex(home.run("bash", "-ec", readme, **pip_settings), "Platform Name +Claro")
 
     def test_for_one_user(self):
         home, tools = Home(self.enterContext), Home(self.enterContext).prefix
