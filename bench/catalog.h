@@ -21,6 +21,9 @@ std::vector<Benchmark> all_benchmarks();
 extern const Benchmark kFirstResult, kEmptyKernel, kChildren, kSmallBuffer, kLargeBuffer, kChain, kCheckMemory;
 constexpr int kChildCount = 4096;
 
+/// The launches of kCheckMemory over `count` words. At the largest scale, one has more items than an int can count.
+void launch_for_each_size(Workload& w, const Array<uint32_t>& words, int64_t count);
+
 /// The standard sizes of the two kernels that are compared with the machine's limits.
 constexpr int kTriadElements = 1 << 23, kChainItems = 1 << 17, kChainLength = 4096;
 

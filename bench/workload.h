@@ -49,7 +49,7 @@ struct Launch {
   using Argument = std::variant<BufferIndex, LocalMemory, int32_t, uint32_t, float>;
 
   std::string kernel;
-  std::vector<int> global, local;  // an empty `local` leaves the choice to the driver
+  std::vector<int64_t> global, local;  // an empty `local` leaves the choice to the driver
   std::vector<Argument> arguments;
 };
 
@@ -120,7 +120,7 @@ class Workload {
     return array;
   }
 
-  void launch(std::string kernel, std::vector<int> global, std::vector<int> local, const auto&... arguments) {
+  void launch(std::string kernel, std::vector<int64_t> global, std::vector<int64_t> local, const auto&... arguments) {
     launches_.push_back({std::move(kernel), std::move(global), std::move(local), {argument(arguments)...}});
   }
 

@@ -56,12 +56,15 @@ void check_memory(Workload& w) {
   const int n = w.scaled(1 << 24), end = 8;
   // In each word, the launches add 1 to each byte, to each short, and four times to the whole.
   const std::vector<uint32_t> before(n - end), after(n - end, 0x01010101 + 0x00010001 + 4);
-  const auto words = w.with_unwritten_end(w.in_out(before, after), end * sizeof(uint32_t));
-  for (const auto& [kernel, bytes] : {std::pair{"quads", 16}, {"pairs", 8}, {"shorts", 2}, {"bytes", 1}, {"words", 4}})
-    w.launch(kernel, {static_cast<int>(words.size_bytes() / bytes)}, {}, words);
+  launch_for_each_size(w, w.with_unwritten_end(w.in_out(before, after), end * sizeof(uint32_t)), n - end);
 }
 
 }  // namespace
+
+void launch_for_each_size(Workload& w, const Array<uint32_t>& words, int64_t count) {
+  for (const auto& [kernel, bytes] : {std::pair{"quads", 16}, {"pairs", 8}, {"shorts", 2}, {"bytes", 1}, {"words", 4}})
+    w.launch(kernel, {count * 4 / bytes}, {}, words);
+}
 
 const Benchmark kFirstResult{"first_result", first_result}, kEmptyKernel{"empty", empty_kernel},
     kChildren{"children", children}, kSmallBuffer{"empty", small_buffer}, kLargeBuffer{"empty", large_buffer},

@@ -6,7 +6,7 @@
 
 namespace claro::capture {
 
-using rules::ask;
+using rules::ask, rules::create, rules::require_success;
 
 /// A run of a memory's bytes, which for an image is also a box of pixels.
 struct Transfers::Piece {
@@ -27,9 +27,6 @@ struct Transfers::Piece {
       });
   }
 };
-
-CallFailed::CallFailed(std::string_view call, cl_int status)
-    : std::runtime_error(cat(call, " returned ", code_name(status))), code(status) {}
 
 Transfers::Transfers(const rules::Dispatch& api, cl_command_queue queue) : api_(api), queue_(queue) {
   cl_device_id device = ask<cl_device_id>(api.clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE).value_or(nullptr);

@@ -3,33 +3,15 @@
 // Moves a launch's memory between a device and a snapshot, through any driver.
 
 #include <memory>
-#include <stdexcept>
 
 #include "capture/snapshot.h"
 #include "rules/api_calls.h"
+#include "rules/call_failed.h"
 
 namespace claro::capture {
 
-struct CallFailed : std::runtime_error {
-  CallFailed(std::string_view call, cl_int status);
-
-  cl_int code;
-};
-
-inline void require_success(std::string_view call, cl_int status) {
-  if (status != CL_SUCCESS) throw CallFailed(call, status);
-}
-
 template <class Handle>
 using Held = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
-
-/// Calls a function that ends in `errcode_ret`. Throws CallFailed.
-auto create(std::string_view call, auto function, auto... arguments) {
-  cl_int status = CL_SUCCESS;
-  const auto made = function(arguments..., &status);
-  require_success(call, status);
-  return made;
-}
 
 /// Where a memory is on a device.
 struct Placement {
@@ -39,7 +21,7 @@ struct Placement {
   void* handle = nullptr;  ///< a cl_mem, or the start of an allocation
 };
 
-/// Each function returns when its copies have ended, and throws CallFailed or what a Snapshot throws.
+/// Each function returns when its copies have ended, and throws rules::CallFailed or what a Snapshot throws.
 class Transfers {
  public:
   Transfers(const rules::Dispatch& api, cl_command_queue queue);

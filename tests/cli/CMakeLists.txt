@@ -1,6 +1,7 @@
 add_library(faulty_layer MODULE faulty_layer.cpp)
 set_target_properties(faulty_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CLARO_TOOLS_DIR})
 
+claro_test(workloads_tests DEPENDS claro_workloads)
 claro_python_test(bench CLARO=$<TARGET_FILE:claro_cli> FAULTY_LAYER=$<TARGET_FILE:faulty_layer>)
 
 foreach(command doctor info)

@@ -16,8 +16,8 @@
 #include "cli/trace/collector.h"
 #include "layer/entry_points.h"
 #include "layer/libraries.h"
+#include "rules/call_failed.h"
 #include "support/settings.h"
-#include "support/text.h"
 
 namespace claro::cli {
 namespace {
@@ -28,16 +28,7 @@ constexpr int kLaunchesPerBatch = 100;
 enum class Calls { launch_alone, with_event };
 constexpr int count_of(Calls calls) { return calls == Calls::with_event ? 4 : 2; }
 
-void check(cl_int status) {
-  if (status != CL_SUCCESS) throw std::runtime_error(cat("a call returned ", status));
-}
-
-auto create(auto function, auto... arguments) {
-  cl_int status = CL_SUCCESS;
-  const auto object = function(arguments..., &status);
-  check(status);
-  return object;
-}
+void check(cl_int status) { rules::require_success("a call", status); }
 
 const cl_icd_dispatch& through_layer(const cl_icd_dispatch& loader) {
   void* library = dlopen(layer_library(layer::kLayerLibrary).c_str(), RTLD_NOW);
@@ -56,19 +47,20 @@ class Launcher {
     cl_device_id device = nullptr;
     for (const auto& facts : survey_devices(api))
       if (facts.platform_index == address.platform && facts.device_index == address.device) device = facts.device;
-    context_ = create(api.clCreateContext, nullptr, 1, &device, nullptr, nullptr);
-    queue_ = create(api.clCreateCommandQueue, context_, device, 0);
-    buffer_ = create(api.clCreateBuffer, context_, CL_MEM_READ_WRITE, sizeof(cl_int), nullptr);
+    context_ = rules::create("clCreateContext", api.clCreateContext, nullptr, 1, &device, nullptr, nullptr);
+    queue_ = rules::create("clCreateCommandQueue", api.clCreateCommandQueue, context_, device, 0);
+    buffer_ = rules::create("clCreateBuffer", api.clCreateBuffer, context_, CL_MEM_READ_WRITE, sizeof(cl_int), nullptr);
     const std::string source(bench::kEmptyKernel.source());
     const char* text = source.c_str();
-    cl_program program = create(api.clCreateProgramWithSource, context_, 1, &text, nullptr);
+    cl_program program =
+        rules::create("clCreateProgramWithSource", api.clCreateProgramWithSource, context_, 1, &text, nullptr);
     check(api.clBuildProgram(program, 1, &device, "", nullptr, nullptr));
-    kernel_ = create(api.clCreateKernel, program, "empty");
+    kernel_ = rules::create("clCreateKernel", api.clCreateKernel, program, "empty");
   }
 
   /// The commands wait behind a user event, so that running them disturbs nothing.
   [[nodiscard]] double seconds_per_call(Calls calls) const {
-    cl_event gate = create(api_.clCreateUserEvent, context_);
+    cl_event gate = rules::create("clCreateUserEvent", api_.clCreateUserEvent, context_);
     check(api_.clEnqueueBarrierWithWaitList(queue_, 1, &gate, nullptr));
     const Stopwatch stopwatch;
     for (int i = 0; i < kLaunchesPerBatch; ++i) launch(calls);

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <optional>
 
+#include "rules/call_failed.h"
 #include "rules/command_buffer_calls.h"
 #include "support/lasting_text.h"
 #include "support/text.h"
@@ -14,15 +15,14 @@
 namespace claro::cli {
 namespace {
 
-void check(cl_int status, std::string_view call) {
-  if (status != CL_SUCCESS) throw std::runtime_error(cat(call, " returned ", status));
-}
+using rules::require_success;
 
+/// For the constructors of the C++ bindings.
 template <class Object>
 Object create(std::string_view call, auto&&... arguments) {
   cl_int status = CL_SUCCESS;
   Object object(arguments..., &status);
-  check(status, call);
+  require_success(call, status);
   return object;
 }
 
@@ -35,11 +35,11 @@ std::vector<cl::Platform> platforms() {
 
 std::vector<cl::Device> devices_of(const cl::Platform& platform) {
   std::vector<cl::Device> found;
-  check(platform.getDevices(CL_DEVICE_TYPE_ALL, &found), "clGetDeviceIDs");
+  require_success("clGetDeviceIDs", platform.getDevices(CL_DEVICE_TYPE_ALL, &found));
   return found;
 }
 
-cl::NDRange range_of(const std::vector<int>& sizes) {
+cl::NDRange range_of(const std::vector<int64_t>& sizes) {
   if (sizes.empty()) return cl::NullRange;
   if (sizes.size() == 1) return {static_cast<size_t>(sizes[0])};
   return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1]) : cl::NDRange(sizes[0], sizes[1], sizes[2]);
@@ -97,7 +97,7 @@ struct Session::State {
   template <class Function>
   Function extension(const char* name) const {
     cl_platform_id platform = nullptr;
-    check(device.getInfo(CL_DEVICE_PLATFORM, &platform), "clGetDeviceInfo");
+    require_success("clGetDeviceInfo", device.getInfo(CL_DEVICE_PLATFORM, &platform));
     void* function = clGetExtensionFunctionAddressForPlatform(platform, name);
     if (!function) throw std::runtime_error(cat("the driver lacks ", name));
     return reinterpret_cast<Function>(function);
@@ -108,13 +108,12 @@ struct Session::State {
     cl_uint queues = 0, largest = 0;
     device.getInfo(CL_DEVICE_MAX_ON_DEVICE_QUEUES, &queues);
     if (queues == 0) throw Unsupported("the device has no device-side enqueue");
-    check(device.getInfo(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, &largest), "clGetDeviceInfo");
+    require_success("clGetDeviceInfo", device.getInfo(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, &largest));
     const cl_queue_properties properties[] = {
         CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
         CL_QUEUE_SIZE, largest, 0};
-    cl_int status = CL_SUCCESS;
-    device_queue = cl::CommandQueue(clCreateCommandQueueWithProperties(context(), device(), properties, &status));
-    check(status, "clCreateCommandQueueWithProperties");
+    device_queue = cl::CommandQueue(rules::create("clCreateCommandQueueWithProperties",
+                                                  clCreateCommandQueueWithProperties, context(), device(), properties));
     return device.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2.") ? "-cl-std=CL2.0" : "-cl-std=CL3.0";
   }
 
@@ -133,9 +132,10 @@ struct Session::State {
     const bench::Buffer& about = workload->buffers()[buffer];
     cl_mem memory = buffers[buffer]();
     const size_t origin[] = {0, 0, 0}, region[] = {about.image_side, about.image_side, 1};
-    check(about.image_side ? on_image(queue(), memory, CL_TRUE, origin, region, 0, 0, host, 0, nullptr, nullptr)
-                           : on_buffer(queue(), memory, CL_TRUE, 0, about.initial.size(), host, 0, nullptr, nullptr),
-          "a transfer");
+    require_success("a transfer",
+                    about.image_side
+                        ? on_image(queue(), memory, CL_TRUE, origin, region, 0, 0, host, 0, nullptr, nullptr)
+                        : on_buffer(queue(), memory, CL_TRUE, 0, about.initial.size(), host, 0, nullptr, nullptr));
   }
 
   void fill(size_t buffer) const {
@@ -166,7 +166,7 @@ void Session::load(const std::string& source, bench::Workload workload) {
   const auto program = create<cl::Program>("clCreateProgramWithSource", s.context, source, false);
   if (const cl_int status = program.build(s.device, options); status != CL_SUCCESS)
     throw std::runtime_error(
-        cat("clBuildProgram returned ", status, '\n', program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(s.device)));
+        cat("clBuildProgram returned ", code_name(status), '\n', program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(s.device)));
 
   for (const bench::Buffer& buffer : s.workload->buffers()) {
     s.buffers.push_back(s.allocate(buffer));
@@ -175,7 +175,7 @@ void Session::load(const std::string& source, bench::Workload workload) {
   for (const bench::Launch& launch : s.workload->launches()) {
     auto kernel = create<cl::Kernel>("clCreateKernel", program, launch.kernel.c_str());
     for (cl_uint position = 0; const bench::Launch::Argument& argument : launch.arguments)
-      check(std::visit(ArgumentSetter{kernel, position++, s.buffers}, argument), "clSetKernelArg");
+      require_success("clSetKernelArg", std::visit(ArgumentSetter{kernel, position++, s.buffers}, argument));
     s.launches.push_back({kernel, range_of(launch.global), range_of(launch.local)});
   }
 }
@@ -189,33 +189,33 @@ void Session::record() {
   State& s = *state_;
   if (!rules::has_command_buffers(clGetDeviceInfo, s.device())) throw Unsupported("the device has no command buffers");
 #define CLARO_FETCHED(name) s.extension<rules::name##_fn>(#name)
-  cl_int status = CL_SUCCESS;
-  cl_command_buffer_khr buffer = CLARO_FETCHED(clCreateCommandBufferKHR)(1, &s.queue(), nullptr, &status);
-  check(status, "clCreateCommandBufferKHR");
+  cl_command_buffer_khr buffer =
+      rules::create("clCreateCommandBufferKHR", CLARO_FETCHED(clCreateCommandBufferKHR), 1, &s.queue(), nullptr);
   s.recording.reset(buffer, CLARO_FETCHED(clReleaseCommandBufferKHR));
   for (const auto& [kernel, global, local] : s.launches)
-    check(CLARO_FETCHED(clCommandNDRangeKernelKHR)(buffer, nullptr, nullptr, kernel(), global.dimensions(), nullptr,
-                                                   global.get(), local.dimensions() != 0 ? local.get() : nullptr, 0,
-                                                   nullptr, nullptr, nullptr),
-          "clCommandNDRangeKernelKHR");
-  check(CLARO_FETCHED(clFinalizeCommandBufferKHR)(buffer), "clFinalizeCommandBufferKHR");
+    require_success("clCommandNDRangeKernelKHR",
+                    CLARO_FETCHED(clCommandNDRangeKernelKHR)(
+                        buffer, nullptr, nullptr, kernel(), global.dimensions(), nullptr, global.get(),
+                        local.dimensions() != 0 ? local.get() : nullptr, 0, nullptr, nullptr, nullptr));
+  require_success("clFinalizeCommandBufferKHR", CLARO_FETCHED(clFinalizeCommandBufferKHR)(buffer));
   s.replay = CLARO_FETCHED(clEnqueueCommandBufferKHR);
 #undef CLARO_FETCHED
 }
 
 void Session::enqueue() {
   if (state_->replay)
-    return check(state_->replay(0, nullptr, state_->recording.get(), 0, nullptr, nullptr), "clEnqueueCommandBufferKHR");
+    return require_success("clEnqueueCommandBufferKHR",
+                           state_->replay(0, nullptr, state_->recording.get(), 0, nullptr, nullptr));
   for (const auto& [kernel, global, local] : state_->launches)
-    check(state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local), "clEnqueueNDRangeKernel");
+    require_success("clEnqueueNDRangeKernel", state_->queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local));
 }
 
 void Session::enqueue_held_back(int runs) {
   auto gate = create<cl::UserEvent>("clCreateUserEvent", state_->context);
   const std::vector<cl::Event> gates{gate};
-  check(state_->queue.enqueueMarkerWithWaitList(&gates), "clEnqueueMarkerWithWaitList");
+  require_success("clEnqueueMarkerWithWaitList", state_->queue.enqueueMarkerWithWaitList(&gates));
   for (int run = 0; run < runs; ++run) enqueue();
-  check(gate.setStatus(CL_COMPLETE), "clSetUserEventStatus");
+  require_success("clSetUserEventStatus", gate.setStatus(CL_COMPLETE));
 }
 
 void Session::hold_buffers(int count) {
@@ -223,13 +223,13 @@ void Session::hold_buffers(int count) {
   std::vector<cl::Memory> alive(count);
   for (cl::Memory& buffer : alive) {
     buffer = state_->allocate(small);
-    check(clEnqueueWriteBuffer(state_->queue(), buffer(), CL_TRUE, 0, small.initial.size(), small.initial.data(), 0,
-                               nullptr, nullptr),
-          "clEnqueueWriteBuffer");
+    require_success("clEnqueueWriteBuffer",
+                    clEnqueueWriteBuffer(state_->queue(), buffer(), CL_TRUE, 0, small.initial.size(),
+                                         small.initial.data(), 0, nullptr, nullptr));
   }
 }
 
-void Session::finish() { check(state_->queue.finish(), "clFinish"); }
+void Session::finish() { require_success("clFinish", state_->queue.finish()); }
 
 void Session::fetch() {
   State& s = *state_;

@@ -2,12 +2,13 @@
 
 #include <memory>
 
-#include "rules/failure.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::cli::inspect {
 namespace {
+
+using rules::create, rules::require_success;
 
 // The last work-item tells the others the group's size through the last word of local memory, so the result is right
 // only if they really ran as one group.
@@ -20,18 +21,7 @@ __kernel void probe(__global uint* out, __local uint* words, uint last_word) {
   out[id] = words[last_word] + id;
 })";
 
-auto create(std::string_view call, auto function, auto... arguments) {
-  cl_int status = CL_SUCCESS;
-  const auto object = function(arguments..., &status);
-  check(status, call);
-  return object;
-}
-
 }  // namespace
-
-void check(cl_int status, std::string_view call) {
-  if (status != CL_SUCCESS) throw Reply{Outcome::refused, cat(call, " returned ", rules::code_name(status))};
-}
 
 DeviceProbe::DeviceProbe(const cl_icd_dispatch& api, cl_device_id device)
     : api_(api),
@@ -48,7 +38,7 @@ cl_program DeviceProbe::built(const std::string& source, const std::string& opti
   const Bytes log =
       read_info("clGetProgramBuildInfo", api_.clGetProgramBuildInfo, program, device_, CL_PROGRAM_BUILD_LOG);
   api_.clReleaseProgram(program);
-  throw Reply{Outcome::refused, cat("clBuildProgram returned ", rules::code_name(status), '\n', log.c_str())};
+  throw Reply{Outcome::refused, cat("clBuildProgram returned ", code_name(status), '\n', log.c_str())};
 }
 
 void DeviceProbe::build(const Build& request) const { api_.clReleaseProgram(built(request.source, request.options)); }
@@ -69,14 +59,14 @@ void DeviceProbe::launch(const Launch& request) {
                          results.data());
   const std::unique_ptr<_cl_mem, decltype(api_.clReleaseMemObject)> owner(buffer, api_.clReleaseMemObject);
   const cl_uint last_word = request.local_bytes / sizeof(cl_uint) - 1;
-  check(api_.clSetKernelArg(kernel(), 0, sizeof(cl_mem), &buffer), "clSetKernelArg");
-  check(api_.clSetKernelArg(kernel(), 1, request.local_bytes, nullptr), "clSetKernelArg");
-  check(api_.clSetKernelArg(kernel(), 2, sizeof last_word, &last_word), "clSetKernelArg");
+  require_success("clSetKernelArg", api_.clSetKernelArg(kernel(), 0, sizeof(cl_mem), &buffer));
+  require_success("clSetKernelArg", api_.clSetKernelArg(kernel(), 1, request.local_bytes, nullptr));
+  require_success("clSetKernelArg", api_.clSetKernelArg(kernel(), 2, sizeof last_word, &last_word));
   const size_t* sizes = request.group.data();
-  check(api_.clEnqueueNDRangeKernel(queue_, kernel(), 3, nullptr, sizes, sizes, 0, nullptr, nullptr),
-        "clEnqueueNDRangeKernel");
-  check(api_.clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, bytes, results.data(), 0, nullptr, nullptr),
-        "clEnqueueReadBuffer");
+  require_success("clEnqueueNDRangeKernel",
+                  api_.clEnqueueNDRangeKernel(queue_, kernel(), 3, nullptr, sizes, sizes, 0, nullptr, nullptr));
+  require_success("clEnqueueReadBuffer",
+                  api_.clEnqueueReadBuffer(queue_, buffer, CL_TRUE, 0, bytes, results.data(), 0, nullptr, nullptr));
   for (size_t id = 0; id < results.size(); ++id)
     if (results[id] != results.size() + id)
       throw Reply{Outcome::wrong_result, cat("the launch was accepted, but work-item ", id, " wrote ", results[id],

@@ -3,24 +3,22 @@
 #include <CL/cl_icd.h>
 
 #include "cli/inspect/protocol.h"
+#include "rules/call_failed.h"
 
 namespace claro::cli::inspect {
 
-/// Throws a Reply that names the call and the code.
-void check(cl_int status, std::string_view call);
-
-/// The bytes that a clGet*Info function gives for `subject`. Throws a Reply.
+/// The bytes that a clGet*Info function gives for `subject`. Throws rules::CallFailed.
 Bytes read_info(std::string_view call, auto function, auto... subject) {
   constexpr size_t kLongestAnswer = 1 << 24;
   size_t size = 0;
-  check(function ? function(subject..., 0, nullptr, &size) : CL_INVALID_OPERATION, call);
-  check(size <= kLongestAnswer ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY, call);
+  rules::require_success(call, function ? function(subject..., 0, nullptr, &size) : CL_INVALID_OPERATION);
+  rules::require_success(call, size <= kLongestAnswer ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY);
   Bytes bytes(size, '\0');
-  if (size > 0) check(function(subject..., size, bytes.data(), nullptr), call);
+  if (size > 0) rules::require_success(call, function(subject..., size, bytes.data(), nullptr));
   return bytes;
 }
 
-/// Builds and launches on one device, for the rest of the worker's life. Every function throws a Reply on failure.
+/// Builds and launches on one device, for the rest of the worker's life. A failure is a rules::CallFailed or a Reply.
 class DeviceProbe {
  public:
   DeviceProbe(const cl_icd_dispatch& api, cl_device_id device);

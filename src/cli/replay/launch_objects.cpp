@@ -9,7 +9,7 @@
 
 namespace claro::cli::replay {
 
-using capture::Argument, capture::create, capture::Memory, capture::Placement;
+using capture::Argument, capture::Memory, capture::Placement, rules::create;
 namespace call = rules::call;
 
 LaunchObjects::LaunchObjects(const OpenDevice& device, const capture::Launch& launch)
@@ -24,7 +24,7 @@ Placement LaunchObjects::make(size_t index) {
   if (void* start = memory.is_allocation() ? make_svm(memory) : nullptr) return {Placement::Way::svm, start};
   if (memory.parent) try {
       return {Placement::Way::object, make_object(memory, static_cast<cl_mem>(placements_[*memory.parent].handle))};
-    } catch (const capture::CallFailed&) {
+    } catch (const rules::CallFailed&) {
       if (launch_.shares_storage(index)) throw;
     }
   return {Placement::Way::object, make_object(memory, nullptr)};
@@ -115,7 +115,7 @@ void LaunchObjects::set_arguments(cl_kernel kernel, cl_command_queue device_queu
   };
   for (cl_uint index = 0; index < launch_.arguments.size(); ++index)
     if (const cl_int status = set(index, launch_.arguments[index]); status != CL_SUCCESS)
-      throw capture::CallFailed(cat("setting '", launch_.name_of_argument(index), "'"), status);
+      throw rules::CallFailed(cat("setting '", launch_.name_of_argument(index), "'"), status);
 }
 
 }  // namespace claro::cli::replay

@@ -6,7 +6,7 @@
 namespace claro::cli::replay {
 namespace {
 
-using capture::create, capture::Held, capture::Unit;
+using capture::Held, capture::Unit, rules::create;
 
 Held<cl_program> create_unit(const OpenDevice& device, const Unit& unit) {
   const rules::Dispatch& api = device.api;
@@ -24,8 +24,8 @@ Held<cl_program> create_unit(const OpenDevice& device, const Unit& unit) {
   else
     program.reset(create("clCreateProgramWithIL", api.clCreateProgramWithIL, device.context, bytes, size));
   for (const auto& [id, value] : unit.constants)
-    capture::require_success("clSetProgramSpecializationConstant",
-                             api.clSetProgramSpecializationConstant(program.get(), id, value.size(), value.data()));
+    rules::require_success("clSetProgramSpecializationConstant",
+                           api.clSetProgramSpecializationConstant(program.get(), id, value.size(), value.data()));
   return program;
 }
 
@@ -34,7 +34,7 @@ Held<cl_program> build_as_given(const OpenDevice& device, const capture::Program
   const auto require = [&](std::string_view call, cl_int status, cl_program subject) {
     if (status == CL_SUCCESS) return;
     throw BuildFailed(
-        capture::CallFailed(call, status).what(),
+        rules::CallFailed(call, status).what(),
         subject ? rules::ask_text(api.clGetProgramBuildInfo, subject, device.id, CL_PROGRAM_BUILD_LOG) : "");
   };
   std::vector<Held<cl_program>> units;

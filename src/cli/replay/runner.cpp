@@ -19,7 +19,7 @@
 namespace claro::cli::replay {
 namespace {
 
-using capture::create, capture::Held, capture::require_success, capture::Snapshot, rules::ask;
+using capture::Held, capture::Snapshot, rules::ask, rules::create, rules::require_success;
 using Status = Outcome::Status;
 
 constexpr size_t kMostPrograms = 64;
