@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
-#include <sstream>
 #include <stdexcept>
 
 #include "support/files.h"
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::cli {
@@ -30,10 +29,22 @@ std::string environment(const char* name, const std::string& fallback) {
 
 std::vector<std::string> split_paths(const std::string& list) {
   std::vector<std::string> paths;
-  std::istringstream stream(list);
-  for (std::string path; std::getline(stream, path, ':');)
-    if (!path.empty()) paths.push_back(path);
+  for (const std::string_view path : split_at(list, ':'))
+    if (!path.empty()) paths.emplace_back(path);
   return paths;
+}
+
+std::set<fs::path> icd_files_in(const fs::path& folder) {
+  std::set<fs::path> files;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
+    if (entry.path().extension() == ".icd") files.insert(entry.path());
+  return files;
+}
+
+fs::path resolved_icd_file(const fs::path& file, const fs::path& folder) {
+  std::error_code ignored;
+  return !file.has_parent_path() && fs::exists(folder / file, ignored) ? folder / file : file;
 }
 
 std::vector<std::string> registered_libraries() {
@@ -42,13 +53,9 @@ std::vector<std::string> registered_libraries() {
   const fs::path vendors = environment("OCL_ICD_VENDORS", standard);
   std::error_code ignored;
   if (fs::is_directory(vendors, ignored) || vendors == standard) {
-    std::set<fs::path> files;
-    for (const fs::directory_entry& entry : fs::directory_iterator(vendors, ignored))
-      if (entry.path().extension() == ".icd") files.insert(entry.path());
-    for (const fs::path& file : files) libraries.push_back(library_named_in(file));
+    for (const fs::path& file : icd_files_in(vendors)) libraries.push_back(library_named_in(file));
   } else if (vendors.extension() == ".icd") {
-    const bool in_standard = !vendors.has_parent_path() && fs::exists(standard / vendors, ignored);
-    libraries.push_back(library_named_in(in_standard ? standard / vendors : vendors));
+    libraries.push_back(library_named_in(resolved_icd_file(vendors, standard)));
   } else {
     libraries.push_back(vendors);
   }

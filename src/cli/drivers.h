@@ -3,6 +3,7 @@
 // Finds OpenCL drivers the way the loaders do, without loading any.
 
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,11 @@ std::string environment(const char* name, const std::string& fallback = "");
 
 /// The elements of a colon-separated list, without the empty ones.
 std::vector<std::string> split_paths(const std::string& list);
+
+std::set<std::filesystem::path> icd_files_in(const std::filesystem::path& folder);
+
+/// The file that ocl-icd reads for OCL_ICD_VENDORS=`file`: it looks for a bare name in its `folder` first.
+std::filesystem::path resolved_icd_file(const std::filesystem::path& file, const std::filesystem::path& folder);
 
 struct Driver {
   std::string library;  // as it would be passed to dlopen

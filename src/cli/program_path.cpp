@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <sstream>
 
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::cli {
@@ -13,9 +13,8 @@ namespace claro::cli {
 std::string path_of_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return name;
   const char* search_path = std::getenv("PATH");
-  std::istringstream folders(cat(search_path ? search_path : "/bin:/usr/bin", ':'));
   std::string found = name;
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string_view folder : split_at(search_path ? search_path : "/bin:/usr/bin", ':')) {
     std::string path = cat(folder.empty() ? "." : folder, '/', name);
     if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) continue;
     if (access(path.c_str(), X_OK) == 0) return path;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::rules {
@@ -53,12 +54,8 @@ constexpr Cause kCauses[] = {
 };
 
 bool has_one_of(std::string_view text, std::string_view choices) {
-  for (size_t start = 0; start <= choices.size();) {
-    const size_t end = std::min(choices.find('|', start), choices.size());
-    if (text.find(choices.substr(start, end - start)) != std::string_view::npos) return true;
-    start = end + 1;
-  }
-  return false;
+  return std::ranges::any_of(split_at(choices, '|'),
+                             [&](std::string_view choice) { return text.find(choice) != std::string_view::npos; });
 }
 
 bool applies_to(Language language, std::string_view options) {
@@ -69,15 +66,11 @@ bool applies_to(Language language, std::string_view options) {
 }
 
 bool shows(std::string_view log, const Cause& cause) {
-  for (size_t start = 0; start < log.size();) {
-    const std::string_view line = log.substr(start, log.find('\n', start) - start);
+  return std::ranges::any_of(split_at(log, '\n'), [&](std::string_view line) {
     // Some compilers only warn of an unknown function, and fail when they link.
-    if (has_one_of(line, "error|implicit declaration") && has_one_of(line, cause.sign) &&
-        has_one_of(line, cause.detail))
-      return true;
-    start += line.size() + 1;
-  }
-  return false;
+    return has_one_of(line, "error|implicit declaration") && has_one_of(line, cause.sign) &&
+           has_one_of(line, cause.detail);
+  });
 }
 
 }  // namespace

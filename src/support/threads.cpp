@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "support/affinity.h"
-#include "support/cancellation.h"
+#include "support/stack_bounds.h"
 
 namespace claro {
 namespace {
@@ -33,21 +33,6 @@ void* run_thread(void* context) {
   if (start->processors) sched_setaffinity(0, sizeof(cpu_set_t), &*start->processors);
   start->body();
   return nullptr;
-}
-
-struct StackBounds {
-  uintptr_t bottom = 0, top = 0;
-};
-
-std::optional<StackBounds> find_stack() {
-  const DeferCancellation deferred;  // the main thread's is read from a file
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return std::nullopt;
-  void* bottom = nullptr;
-  size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &bottom, &bytes);
-  pthread_attr_destroy(&attributes);
-  return StackBounds{reinterpret_cast<uintptr_t>(bottom), reinterpret_cast<uintptr_t>(bottom) + bytes};
 }
 
 }  // namespace
@@ -83,8 +68,8 @@ uint64_t this_thread_number() noexcept {
 size_t free_stack_bytes() noexcept {
   static constinit thread_local std::optional<StackBounds> stack;
   if (!stack) stack = find_stack();
-  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  return stack && here > stack->bottom && here < stack->top ? here - stack->bottom : 0;
+  const void* here = __builtin_frame_address(0);
+  return stack && stack->holds(here) ? reinterpret_cast<uintptr_t>(here) - stack->bottom : 0;
 }
 
 }  // namespace claro

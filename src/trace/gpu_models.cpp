@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/arithmetic.h"
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::trace {
@@ -36,11 +37,8 @@ constexpr AmdRow kAmd[] = {
 };
 
 bool has_prefix(std::string_view name, std::string_view prefixes) {
-  for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
-    end = prefixes.find(' ', start);
-    if (name.starts_with(prefixes.substr(start, end - start))) return true;
-  }
-  return false;
+  return std::ranges::any_of(split_at(prefixes, ' '),
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 }  // namespace

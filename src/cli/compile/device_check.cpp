@@ -7,6 +7,7 @@
 #include "cli/info/info.h"
 #include "cli/inspect/facts.h"
 #include "support/arithmetic.h"
+#include "support/excerpt.h"
 #include "support/files.h"
 #include "support/text.h"
 
@@ -44,12 +45,8 @@ std::set<std::string> read_features(DriverProcess& driver, const Address& addres
 }
 
 std::string describe(const abi::FeatureUse& use, const std::string& device) {
-  const std::string number = cat(use.line), gutter(std::max<size_t>(number.size(), 5), ' ');
-  std::string indent = use.source_line.substr(0, use.column - 1);
-  std::ranges::replace_if(indent, [](char character) { return character != '\t'; }, ' ');
   return cat(use.file, ':', use.line, ':', use.column, ": error: ", use.what, " needs ", use.feature, ", which ",
-             device, " lacks\n", gutter.substr(number.size()), number, " | ", use.source_line, '\n', gutter, " | ",
-             indent, "^\n");
+             device, " lacks\n", excerpt(use.source_line, use.line, use.column));
 }
 
 /// An error for each line that `counts` and that uses what is not among `features`.

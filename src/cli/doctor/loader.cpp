@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <set>
 
 #include "cli/inspect/driver_process.h"
 #include "support/files.h"
@@ -67,14 +66,6 @@ void read_icd_file(const fs::path& file, std::vector<Registration>& registration
     return;
   }
   registrations.push_back({*library, file});
-}
-
-/// ocl-icd looks for a bare file name in its folder first.
-fs::path resolved_icd_file(const Loader& loader, const fs::path& file) {
-  const std::string moved = loader.setting("OPENCL_VENDOR_PATH");
-  const fs::path in_folder = (moved.empty() ? loader.standard_folder : fs::path(moved)) / file;
-  std::error_code ignored;
-  return !file.has_parent_path() && fs::exists(in_folder, ignored) ? in_folder : file;
 }
 
 /// The wheel's loader lies in this folder too, so that is where its dlopen takes $ORIGIN and bare names to be.
@@ -152,12 +143,8 @@ void check_variables(const Loader& loader, Findings& findings) {
 }
 
 std::vector<Registration> registrations_in(const fs::path& folder, Findings& findings) {
-  std::set<fs::path> files;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored))
-    if (entry.path().extension() == ".icd") files.insert(entry.path());
   std::vector<Registration> registrations;
-  for (const fs::path& file : files) read_icd_file(file, registrations, findings);
+  for (const fs::path& file : icd_files_in(folder)) read_icd_file(file, registrations, findings);
   return registrations;
 }
 
@@ -168,12 +155,14 @@ std::vector<Registration> registrations_of(const Loader& loader, Findings& findi
 
   const fs::path vendors = loader.vendors();
   const std::string name = loader.setting("OCL_ICD_VENDORS").empty() ? "OPENCL_VENDOR_PATH" : "OCL_ICD_VENDORS";
+  const std::string moved = loader.setting("OPENCL_VENDOR_PATH");
+  const fs::path file = resolved_icd_file(vendors, moved.empty() ? loader.standard_folder : fs::path(moved));
   const bool takes_files = loader.is_ocl_icd() && name == "OCL_ICD_VENDORS";
   std::error_code ignored;
   if (fs::is_directory(vendors, ignored) || loader.setting(name).empty()) {
     std::ranges::move(registrations_in(vendors, findings), std::back_inserter(registrations));
-  } else if (takes_files && vendors.extension() == ".icd" && fs::exists(resolved_icd_file(loader, vendors), ignored)) {
-    read_icd_file(resolved_icd_file(loader, vendors), registrations, findings);
+  } else if (takes_files && vendors.extension() == ".icd" && fs::exists(file, ignored)) {
+    read_icd_file(file, registrations, findings);
   } else if (takes_files && vendors.extension() != ".icd" &&
              (!vendors.has_parent_path() || fs::exists(vendors, ignored))) {
     registrations.push_back({vendors, name});

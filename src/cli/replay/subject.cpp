@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/replay/option_text.h"
 #include "cli/report/summary.h"
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::cli::replay {
@@ -101,11 +102,7 @@ void Subject::adopt_results(const capture::Device& device) {
 std::vector<uint64_t> parse_sizes(std::string_view flag, std::string_view text, size_t dimensions) {
   std::vector<uint64_t> sizes;
   if (text == "any") return sizes;
-  for (size_t start = 0; start <= text.size();) {
-    const std::string_view part = text.substr(start, text.find('x', start) - start);
-    sizes.push_back(parse_number(part).value_or(0));
-    start += part.size() + 1;
-  }
+  for (const std::string_view part : split_at(text, 'x')) sizes.push_back(parse_number(part).value_or(0));
   if (sizes.size() != dimensions || std::ranges::count(sizes, 0) != 0)
     throw UsageError(cat(flag, ' ', printable(text), " does not fit the launch, which needs ",
                          counted(dimensions, "size"), ", as in ", format_sizes(std::vector<uint64_t>(dimensions, 8))));

@@ -9,6 +9,7 @@
 
 #include "cli/command.h"
 #include "cli/replay/option_text.h"
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::cli::replay {
@@ -69,9 +70,7 @@ bool Tolerance::allows(const View& view, Number number, Value left, Value right,
 
 Tolerance parse_tolerance(std::string_view text) {
   Tolerance tolerance{.is_final = true};
-  for (size_t start = 0; start <= text.size();) {
-    const std::string_view term = text.substr(start, text.find(',', start) - start);
-    start += term.size() + 1;
+  for (const std::string_view term : split_at(text, ',')) {
     double amount = -1;
     const std::string_view unit(std::from_chars(term.data(), term.data() + term.size(), amount).ptr,
                                 term.data() + term.size());

@@ -9,6 +9,7 @@
 #include "cli/progress.h"
 #include "cli/replay/faults.h"
 #include "cli/report/summary.h"
+#include "support/split.h"
 #include "support/text.h"
 
 namespace claro::cli::replay {
@@ -37,11 +38,8 @@ std::vector<Macros> choices_of(const Macros& lists) {
     const size_t first = list.find('=') + 1;
     std::vector<Macros> longer;
     for (const Macros& earlier : choices)
-      for (size_t start = first; start <= list.size();) {
-        const std::string value = list.substr(start, list.find(',', start) - start);
-        longer.emplace_back(earlier).push_back(list.substr(0, first) + value);
-        start += value.size() + 1;
-      }
+      for (const std::string_view value : split_at(std::string_view(list).substr(first), ','))
+        longer.emplace_back(earlier).push_back(cat(list.substr(0, first), value));
     choices = std::move(longer);
   }
   return choices;

@@ -1,28 +1,21 @@
 #include "compiler/frontend/error_log.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
 
 #include "compiler/lowering/spir.h"
+#include "support/excerpt.h"
 #include "support/text.h"
 
 namespace claro::compiler {
 namespace {
 
 constexpr size_t kMaxErrors = 20, kMaxWarnings = 50;
-constexpr size_t kGutterWidth = 5;
 
-std::string excerpt(llvm::StringRef source, unsigned line, unsigned column) {
+llvm::StringRef line_of(llvm::StringRef source, unsigned line) {
   for (unsigned skipped = 1; skipped < line; ++skipped) source = source.split('\n').second;
-  const llvm::StringRef text = source.split('\n').first.rtrim(llvm::StringRef("\r\0", 2));
-  std::string indent = column == 0 ? text.take_while(llvm::isSpace).str() : text.take_front(column - 1).str();
-  for (char& character : indent)
-    if (character != '\t') character = ' ';
-  std::string number = cat(line);
-  number.insert(0, kGutterWidth - std::min(kGutterWidth, number.size()), ' ');
-  return cat(number, " | ", text, '\n', std::string(number.size(), ' '), " | ", indent, "^\n");
+  return source.split('\n').first.rtrim(llvm::StringRef("\r\0", 2));
 }
 
 SourcePlace place_of(const llvm::Function& function) {
@@ -72,7 +65,7 @@ void ErrorLog::write(Level level, const SourcePlace& where, std::string_view mes
   if (line != 0) log_ += cat(file, ':', line, column != 0 ? cat(':', column) : "", ": ");
   log_ += cat(level == Level::error ? "error: " : "warning: ", message, '\n');
   if (const auto source = sources_.find(file); line != 0 && source != sources_.end())
-    log_ += excerpt(source->second, line, column);
+    log_ += excerpt(line_of(source->second, line), line, column);
 }
 
 std::string quoted_name(std::string_view symbol) {

@@ -71,7 +71,7 @@ class Observation {
     ended_.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
     const bool has_fault = kernel_faults_reported != earlier_faults_;
     if (status != CL_SUCCESS && has_fault) return keep_if_shown();
-    capture::require_success("it failed, and clWaitForEvents", status);
+    rules::require_success("it failed, and clWaitForEvents", status);
     if (!request->launch && !request->examines() && !has_fault) return;
     take_snapshot(ended_.after);
     ended_.launch.has_results = true;

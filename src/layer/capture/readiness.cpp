@@ -70,8 +70,8 @@ void await_turn(const LaunchCall& call) {
     if (auto* queue = ask<cl_command_queue>(vendor.clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE).value_or(nullptr))
       vendor.clFlush(queue);
   cl_event marker = nullptr;
-  capture::require_success("clEnqueueMarkerWithWaitList",
-                           vendor.clEnqueueMarkerWithWaitList(call.queue, call.wait_count, call.wait_list, &marker));
+  rules::require_success("clEnqueueMarkerWithWaitList",
+                         vendor.clEnqueueMarkerWithWaitList(call.queue, call.wait_count, call.wait_list, &marker));
   const capture::Held<cl_event> held(marker, vendor.clReleaseEvent);
   vendor.clFlush(call.queue);
   const auto deadline = std::chrono::steady_clock::now() + patience.load();
@@ -80,7 +80,7 @@ void await_turn(const LaunchCall& call) {
     patience = std::max<std::chrono::microseconds>(patience.load() / 4, 5ms);
     throw std::runtime_error("it may wait for a user event that is not set yet");
   }
-  capture::require_success("clWaitForEvents", vendor.clWaitForEvents(1, &marker));
+  rules::require_success("clWaitForEvents", vendor.clWaitForEvents(1, &marker));
 }
 
 }  // namespace claro::layer::capturing

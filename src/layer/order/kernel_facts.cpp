@@ -11,6 +11,7 @@
 #include "support/checksum.h"
 #include "support/fork.h"
 #include "support/settings.h"
+#include "support/split.h"
 
 namespace claro::layer {
 namespace {
@@ -125,11 +126,8 @@ void note_binaries_taken(cl_program program, const unsigned char* const* binarie
   if (source.empty()) return;
   const std::string names = ask_text(driver.clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
   std::vector<NotedKernel> notes;
-  for (size_t start = 0, end = 0; start < names.size(); start = end + 1) {
-    end = std::min(names.find(';', start), names.size());
-    const std::string name = names.substr(start, end - start);
-    notes.push_back({name, read_parameter_uses(source, name)});
-  }
+  for (const std::string_view name : split_at(names, ';'))
+    if (!name.empty()) notes.push_back({std::string(name), read_parameter_uses(source, name)});
   store_binary_note(kTopic, program, binaries, with_checksum(encode(notes)));
 }
 

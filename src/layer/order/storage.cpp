@@ -1,23 +1,14 @@
 #include "layer/order/storage.h"
 
-#include <map>
-#include <mutex>
-
+#include "layer/allocation_map.h"
 #include "layer/explain/vendor.h"
 #include "layer/handle_map.h"
-#include "support/fork.h"
 
 namespace claro::layer::storage {
 namespace {
 
 constinit HandleMap<MemoryFacts, 14> memory_objects;
-constinit ForkSafeMutex allocations_mutex;
-
-/// By their starts. Never destroyed: exit handlers still make calls.
-std::map<uint64_t, std::shared_ptr<Storage>>& allocations() {
-  static auto& all = *new std::map<uint64_t, std::shared_ptr<Storage>>;
-  return all;
-}
+constinit AllocationMap<std::shared_ptr<Storage>> allocations;
 
 template <class T>
 T property(cl_mem memory, cl_mem_info name) {
@@ -77,27 +68,17 @@ const MemoryFacts* find(cl_mem memory) {
 }
 
 void note_allocation(const void* start, size_t bytes, bool allows_races) {
-  const Region whole = Region::at(start, bytes);
-  const std::shared_ptr<Storage> made = make(Storage::Kind::shared, whole);
+  const std::shared_ptr<Storage> made = make(Storage::Kind::shared, Region::at(start, bytes));
   made->allows_races = allows_races;
-  const std::scoped_lock lock(allocations_mutex);
-  // Those that were here have gone with their context.
-  allocations().erase(allocations().lower_bound(whole.start), allocations().lower_bound(whole.end()));
-  allocations()[whole.start] = made;
+  allocations.add(start, bytes, made);
 }
 
-std::shared_ptr<Storage> forget_allocation(const void* start) {
-  const std::scoped_lock lock(allocations_mutex);
-  const auto removed = allocations().extract(reinterpret_cast<uintptr_t>(start));
-  return removed ? removed.mapped() : nullptr;
-}
+std::shared_ptr<Storage> forget_allocation(const void* start) { return allocations.remove(start).value_or(nullptr); }
 
 std::shared_ptr<Storage> at(uint64_t address) {
   static const auto& host = *new std::shared_ptr(make(Storage::Kind::host, kAllAddresses));
-  const std::scoped_lock lock(allocations_mutex);
-  const auto next = allocations().upper_bound(address);
-  if (next == allocations().begin() || address >= std::prev(next)->second->whole.end()) return host;
-  return std::prev(next)->second;
+  if (auto found = allocations.holding(address)) return std::move(found->value);
+  return host;
 }
 
 }  // namespace claro::layer::storage

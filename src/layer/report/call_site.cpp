@@ -1,6 +1,5 @@
 #include "layer/report/call_site.h"
 
-#include <pthread.h>
 #include <unwind.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <new>
 
 #include "layer/report/python_frames.h"
+#include "support/stack_bounds.h"
 
 namespace claro::layer {
 
@@ -49,25 +49,10 @@ const Frame* find_or_add_caller(const Frame* callee, uintptr_t return_address, s
   return caller;
 }
 
-struct Stack {
-  Slot low = nullptr, high = nullptr;
-};
-
-Stack own_stack() {
-  pthread_attr_t attributes;
-  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
-  void* base = nullptr;
-  size_t bytes = 0;
-  pthread_attr_getstack(&attributes, &base, &bytes);
-  pthread_attr_destroy(&attributes);
-  return {static_cast<Slot>(base), static_cast<Slot>(base) + bytes / sizeof(uintptr_t)};
-}
-
 /// Null if this stack is new, or one of its frames has changed in size.
 const Frame* recognise(Slot slot) {
-  thread_local const Stack stack = own_stack();
-  const auto [low, high] = stack;
-  for (const Frame* frame = &root; slot >= low && slot < high; slot += frame->words_to_next) {
+  thread_local const StackBounds stack = find_stack().value_or(StackBounds());
+  for (const Frame* frame = &root; stack.holds(slot); slot += frame->words_to_next) {
     frame = find_caller(*frame, *slot);
     if (!frame || frame->words_to_next == 0) return frame;
   }
