@@ -9,6 +9,7 @@
 #include "abi/targets.h"
 #include "compiler/common/has_loops.h"
 #include "compiler/common/ir.h"
+#include "compiler/common/scalar_names.h"
 #include "compiler/frontend/optional_builtins.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/blocks.h"
@@ -51,8 +52,7 @@ std::string type_name(const llvm::Type& type, bool is_signed) {
   if (const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type))
     return cat(type_name(*vector->getElementType(), is_signed), vector->getNumElements());
   const unsigned bits = type.getScalarSizeInBits();
-  if (type.isFloatingPointTy()) return bits == 16 ? "half" : bits == 32 ? "float" : "double";
-  return cat(is_signed ? "" : "u", bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long");
+  return type.isFloatingPointTy() ? real_name(bits) : integer_name(bits, is_signed);
 }
 
 std::string attribute_text(const llvm::Function& kernel) {

@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/common/by_lane.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/lowering/wide_conversions.h"
 #include "support/text.h"
@@ -58,16 +59,9 @@ StringRef mangled(const Type& type) {
 /// The result has the first argument's type. Vectors go element by element, as they do within the library.
 Value* call_builtin(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> arguments) {
   Type* type = arguments.front()->getType();
-  if (const auto* vector = dyn_cast<FixedVectorType>(type)) {
-    Value* result = PoisonValue::get(type);
-    for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {
-      const auto elements = map_to_vector(arguments, [&](Value* argument) {
-        return argument->getType()->isVectorTy() ? builder.CreateExtractElement(argument, lane) : argument;
-      });
-      result = builder.CreateInsertElement(result, call_builtin(builder, name, elements), lane);
-    }
-    return result;
-  }
+  if (type->isVectorTy())
+    return by_lane(builder, type, arguments,
+                   [&](ArrayRef<Value*> scalars) { return call_builtin(builder, name, scalars); });
   const auto parameters = map_to_vector(arguments, [](const Value* argument) { return argument->getType(); });
   std::string symbol = cat("_Z", name.size(), name.str());
   for (const Type* parameter : parameters) symbol += mangled(*parameter);

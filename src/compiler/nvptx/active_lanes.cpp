@@ -7,6 +7,7 @@
 #include <map>
 
 #include "abi/gpu_kernel.h"
+#include "compiler/common/primitive_calls.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/free_runs.h"
 #include "compiler/vectorizer/rerouting.h"
@@ -24,7 +25,7 @@ bool waits(const Instruction& instruction) {
   const auto* call = dyn_cast<CallInst>(&instruction);
   // Clang takes every function for one that may, but those that ask about the work-item cannot.
   return call && call->isConvergent() &&
-         (!call->getCalledOperand()->getName().starts_with("__claro_") || calls_primitive(*call, kActiveLanes));
+         (!is_primitive(call->getCalledOperand()->getName()) || calls_primitive(*call, kActiveLanes));
 }
 
 /// A lane that goes there ends without waiting for any other, and nothing waits for a lane that has ended.

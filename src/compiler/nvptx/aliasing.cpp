@@ -7,6 +7,7 @@
 #include <llvm/IR/MDBuilder.h>
 
 #include "compiler/common/ir.h"
+#include "compiler/common/primitive_calls.h"
 #include "compiler/nvptx/address_spaces.h"
 
 namespace claro::compiler::nvptx {
@@ -33,7 +34,7 @@ std::optional<SmallVector<const Value*>> written_pointers(const Instruction& ins
 bool is_apart_from_arguments(const Value& object) {
   const auto* call = dyn_cast<CallInst>(&object);
   const Function* callee = call ? call->getCalledFunction() : nullptr;
-  return isa<AllocaInst, GlobalVariable>(object) || (callee && callee->getName().starts_with("__claro_"));
+  return isa<AllocaInst, GlobalVariable>(object) || (callee && is_primitive(callee->getName()));
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "compiler/common/generate_code.h"
 #include "compiler/common/ir.h"
 #include "compiler/common/named_pass.h"
+#include "compiler/common/run_pipeline.h"
 #include "compiler/common/unoptimized.h"
 #include "compiler/lowering/blocks.h"
 #include "compiler/lowering/debug_lines.h"
@@ -97,25 +98,14 @@ std::unique_ptr<TargetMachine> make_target_machine(std::string_view target) {
 void optimize(Module& module, TargetMachine& machine, StringRef pipeline) {
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.LoopInterleaving = tuning.SLPVectorization = false;
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager call_graphs;
-  ModuleAnalysisManager modules;
   // It would cut up vector loads, and forget that they are invariant.
   PassInstrumentationCallbacks callbacks;
   callbacks.registerShouldRunOptionalPassCallback(
       [](StringRef pass, const Any&) { return pass != "VectorCombinePass"; });
   spare_unoptimized_functions(callbacks);
   PassBuilder builder(&machine, tuning, std::nullopt, &callbacks);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(call_graphs);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, call_graphs, modules);
   register_gpu_passes(builder);
-  ModulePassManager passes;
-  cantFail(builder.parsePassPipeline(passes, pipeline));
-  passes.run(module, modules);
+  cantFail(run_pipeline(builder, pipeline, module));
 }
 
 void add_callers(Function& function, SmallPtrSetImpl<Function*>& callers) {

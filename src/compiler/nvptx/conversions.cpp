@@ -7,6 +7,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Support/KnownBits.h>
 
+#include "compiler/common/by_lane.h"
+
 namespace claro::compiler::nvptx {
 namespace {
 
@@ -49,14 +51,10 @@ void define_conversions(Function& function) {
   for (Instruction& conversion : make_early_inc_range(instructions(function))) {
     if (!isa<FPToSIInst, FPToUIInst>(conversion)) continue;
     IRBuilder<> builder(&conversion);
-    Value *source = conversion.getOperand(0), *result = PoisonValue::get(conversion.getType());
-    const auto convert = [&](Value* real) {
-      return to_integer(builder, real, conversion.getType()->getScalarType(), isa<FPToSIInst>(conversion));
+    const auto convert = [&](ArrayRef<Value*> real) {
+      return to_integer(builder, real.front(), conversion.getType()->getScalarType(), isa<FPToSIInst>(conversion));
     };
-    const auto* vector = dyn_cast<FixedVectorType>(conversion.getType());
-    for (unsigned i = 0; vector && i < vector->getNumElements(); ++i)
-      result = builder.CreateInsertElement(result, convert(builder.CreateExtractElement(source, i)), i);
-    conversion.replaceAllUsesWith(vector ? result : convert(source));
+    conversion.replaceAllUsesWith(by_lane(builder, conversion.getType(), conversion.getOperand(0), convert));
     conversion.eraseFromParent();
   }
 }

@@ -11,6 +11,7 @@
 
 #include "abi/primitives.h"
 #include "compiler/common/ir.h"
+#include "compiler/common/primitive_calls.h"
 #include "compiler/nvptx/address_spaces.h"
 #include "support/arithmetic.h"
 #include "support/text.h"
@@ -190,9 +191,8 @@ Value* load_argument(const Argument& parameter, const EntryPlan& plan, Thread& t
 
 void answer_primitives(Function& entry, Thread& thread, IRBuilder<>& builder) {
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
-    auto* call = dyn_cast<CallInst>(&instruction);
-    const Function* callee = call ? call->getCalledFunction() : nullptr;
-    if (!callee || !callee->isDeclaration() || callee->isIntrinsic()) continue;
+    if (!undefined_callee(instruction)) continue;
+    auto* call = cast<CallInst>(&instruction);
     builder.SetInsertPoint(call);
     call->replaceAllUsesWith(thread.answer(*call));
     call->eraseFromParent();

@@ -6,6 +6,7 @@
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
 #include "abi/gpu_kernel.h"
+#include "compiler/common/by_lane.h"
 #include "compiler/common/ir.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/spir.h"
@@ -80,19 +81,6 @@ void lower_group_operations(Module& module) {
   });
 }
 
-Value* approximate_quotient(IRBuilder<>& builder, Intrinsic::ID form, Value* dividend, Value* divisor) {
-  const auto* vector = dyn_cast<FixedVectorType>(dividend->getType());
-  if (!vector) return builder.CreateIntrinsic(form, {dividend, divisor});
-  Value* quotient = PoisonValue::get(dividend->getType());
-  for (unsigned lane = 0; lane < vector->getNumElements(); ++lane)
-    quotient =
-        builder.CreateInsertElement(quotient,
-                                    approximate_quotient(builder, form, builder.CreateExtractElement(dividend, lane),
-                                                         builder.CreateExtractElement(divisor, lane)),
-                                    lane);
-  return quotient;
-}
-
 }  // namespace
 
 void use_native_functions(Module& module) {
@@ -133,7 +121,9 @@ void approximate_divisions(Function& function) {
     if (cast<FPMathOperator>(division).getFPAccuracy() < 2 && !division.hasApproxFunc()) continue;
     IRBuilder<> builder(&division);
     const Intrinsic::ID form = division.hasApproxFunc() ? Intrinsic::nvvm_div_approx_f : Intrinsic::nvvm_div_full;
-    division.replaceAllUsesWith(approximate_quotient(builder, form, division.getOperand(0), division.getOperand(1)));
+    const auto divide = [&](ArrayRef<Value*> scalars) { return builder.CreateIntrinsic(form, scalars); };
+    division.replaceAllUsesWith(
+        by_lane(builder, division.getType(), {division.getOperand(0), division.getOperand(1)}, divide));
     division.eraseFromParent();
   }
   for (Instruction& instruction : instructions(function)) {

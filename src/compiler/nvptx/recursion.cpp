@@ -6,6 +6,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/common/primitive_calls.h"
+
 namespace claro::compiler::nvptx {
 namespace {
 
@@ -15,10 +17,9 @@ using namespace llvm;
 using Question = std::pair<Function*, Value*>;
 
 std::optional<Question> question_in(const Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  Function* callee = call ? call->getCalledFunction() : nullptr;
-  if (!callee || !callee->isDeclaration() || callee->isIntrinsic()) return std::nullopt;
-  return Question{callee, call->arg_empty() ? nullptr : call->getArgOperand(0)};
+  Function* callee = undefined_callee(instruction);
+  if (!callee) return std::nullopt;
+  return Question{callee, callee->arg_empty() ? nullptr : instruction.getOperand(0)};
 }
 
 /// Its callers now ask the questions, and pass the answers after their arguments.

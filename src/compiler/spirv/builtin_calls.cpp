@@ -3,6 +3,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
+#include "compiler/common/scalar_names.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/lowering/spir.h"
 #include "compiler/spirv/handle_types.h"
@@ -16,13 +17,12 @@ using llvm::Type;
 struct NumberType {
   bool is_real;
   unsigned bits;
-  std::string_view name, code, unsigned_code;
+  std::string_view code, unsigned_code;
 };
 
-constexpr NumberType kNumberTypes[] = {{false, 8, "char", "c", "h"},   {false, 16, "short", "s", "t"},
-                                       {false, 32, "int", "i", "j"},   {false, 64, "long", "l", "m"},
-                                       {true, 16, "half", "Dh", "Dh"}, {true, 32, "float", "f", "f"},
-                                       {true, 64, "double", "d", "d"}};
+constexpr NumberType kNumberTypes[] = {{false, 8, "c", "h"},  {false, 16, "s", "t"},  {false, 32, "i", "j"},
+                                       {false, 64, "l", "m"}, {true, 16, "Dh", "Dh"}, {true, 32, "f", "f"},
+                                       {true, 64, "d", "d"}};
 
 const NumberType& number_type(const Type& type) {
   if (type.isIntOrIntVectorTy() || type.isFPOrFPVectorTy())
@@ -97,7 +97,8 @@ Argument Argument::enumeration(llvm::Value* value, llvm::StringRef type_name) {
 std::string number_type_name(const Type& type, Sign sign) {
   const NumberType& number = number_type(type);
   const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
-  return cat(number.is_real || sign == Sign::with ? "" : "u", number.name, vector ? cat(vector->getNumElements()) : "");
+  return cat(number.is_real ? real_name(number.bits) : integer_name(number.bits, sign == Sign::with),
+             vector ? cat(vector->getNumElements()) : "");
 }
 
 llvm::CallInst* BuiltinCalls::call(const llvm::Twine& name, llvm::ArrayRef<Argument> arguments, Type* handle) {

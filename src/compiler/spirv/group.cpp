@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
+#include "compiler/common/by_lane.h"
 #include "compiler/spirv/families.h"
 #include "compiler/spirv/scopes.h"
 
@@ -50,13 +51,7 @@ Value* by_component(llvm::IRBuilder<>& builder, Scalars operands, llvm::function
     return builder.CreateTrunc(work(llvm::map_to_vector(operands, widen)), type);
   }
   if (!type->isVectorTy()) return work(operands);
-  Value* result = llvm::PoisonValue::get(type);
-  for (unsigned index = 0; index < components_in(type); ++index) {
-    const auto component = [&](Value* operand) { return builder.CreateExtractElement(operand, index); };
-    result = builder.CreateInsertElement(result, by_component(builder, llvm::map_to_vector(operands, component), work),
-                                         index);
-  }
-  return result;
+  return by_lane(builder, type, operands, [&](Scalars scalars) { return by_component(builder, scalars, work); });
 }
 
 /// Calls a built-in that fetches `operands` from another work-item, as unsigned integers.

@@ -1,5 +1,6 @@
 #include "compiler/spirv/symbols.h"
 
+#include "compiler/common/primitive_calls.h"
 #include "compiler/lowering/spir.h"
 
 namespace claro::compiler::spirv {
@@ -9,7 +10,7 @@ using llvm::GlobalValue;
 
 /// Passes know functions by these.
 bool is_reserved(llvm::StringRef name) {
-  return name.starts_with("llvm.") || name.starts_with("__claro_") || name.starts_with("__image.");
+  return name.starts_with("llvm.") || is_primitive(name) || name.starts_with("__image.");
 }
 
 /// With the id, the name is not that of a built-in.

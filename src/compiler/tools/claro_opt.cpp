@@ -11,6 +11,7 @@
 
 #include <stdexcept>
 
+#include "compiler/common/run_pipeline.h"
 #include "compiler/cpu/passes.h"
 #include "compiler/lowering/passes.h"
 #include "compiler/nvptx/backend.h"
@@ -25,30 +26,18 @@ cl::opt<std::string> input_path(cl::Positional, cl::desc("FILE.ll"), cl::init("-
 cl::opt<std::string> pipeline("passes", cl::desc("The passes to run, as for LLVM's opt"), cl::init("verify"));
 cl::opt<bool> as_text("S", cl::desc("Write IR as text, which is the only form"));
 
-void run_pipeline(llvm::Module& module) {
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager call_graph;
-  llvm::ModuleAnalysisManager modules;
+void run_passes(llvm::Module& module) {
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::StandardInstrumentations instrumentations(module.getContext(), /*DebugLogging=*/false);
-  instrumentations.registerCallbacks(callbacks, &modules);
+  instrumentations.registerCallbacks(callbacks);
 
   llvm::PassBuilder builder(nullptr, {}, std::nullopt, &callbacks);
   register_lowering_passes(builder);
   register_vectorizer_passes(builder);
   register_cpu_passes(builder);
   register_gpu_passes(builder);
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(call_graph);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, call_graph, modules);
-
-  llvm::ModulePassManager passes;
-  if (llvm::Error error = builder.parsePassPipeline(passes, pipeline))
+  if (llvm::Error error = run_pipeline(builder, pipeline, module))
     throw std::runtime_error(llvm::toString(std::move(error)));
-  passes.run(module, modules);
 }
 
 void verify(const llvm::Module& module, const std::string& what) {
@@ -64,7 +53,7 @@ void transform_input() {
     throw std::runtime_error("cannot read " + input_path);
   }
   verify(*module, "the input");
-  run_pipeline(*module);
+  run_passes(*module);
   llvm::outs() << *module;
   verify(*module, "the result");
 }

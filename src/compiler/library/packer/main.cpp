@@ -12,6 +12,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "compiler/common/primitive_calls.h"
 #include "compiler/library/archive.h"
 #include "compiler/library/packer/call_graph.h"
 #include "compiler/library/packer/libclc.h"
@@ -29,8 +30,6 @@ bool is_portable_intrinsic(llvm::StringRef symbol) {
       "smin",     "sqrt",   "ssub",       "trunc",      "uadd",   "umax",       "umin",    "usub"};
   return symbol.consume_front("llvm.") && portable.contains(symbol.split('.').first);
 }
-
-bool is_primitive(llvm::StringRef symbol) { return symbol.starts_with("__claro_"); }
 
 class Packer {
  public:
