@@ -66,6 +66,7 @@ class Replay(Capturing):
                 ("union { float f; int i; }", "out->i = N", "out[0].i"),
                 ("union { float f[2]; double d; }", "out->f[0] = N", "out[0][0]"),
                 ("union { struct { char a; long b; } s; int i[2]; }", "out->i[1] = N", "out[0][4]"),
+                ("struct { char c; uint a : 4, b : 20; }", "out->b = N << 12", "out[0].b[1]"),
                 ("union { float4 v; float s[4]; }", "out->s[1] = N", "out[0].v.s1"),
                 ("struct { long a; char n; char more[]; }", "out->more[0] = N", "the bytes of out[9]"),
                 ("float", "vstore8((float8)as_float(100 * N), 0, out)", "out[0]")]:

@@ -196,6 +196,37 @@ class Wrappers(Sources):
             kernel void k(global long long* sum, long long more, global Flags* flags) { *sum += more + flags->on; }""")
         self.assertEqual(self.execute("./main").stdout, "302 4020")
 
+    def test_bit_fields_lie_where_the_device_has_them(self) -> None:
+        self.write("shared.h", "#pragma once\ntypedef struct { unsigned low : 3, high : 9; } Shared;")
+        source = """
+            #pragma OPENCL EXTENSION __cl_clang_bitfields : enable
+            #include "shared.h"
+            typedef struct {
+              char tag;
+              uint a : 3, : 2;
+              int b : 7, : 0;
+              bool class : 1;
+              ulong wide : 40, : 20, : 64;
+              short after;
+              union { uint few : 4; uint all; };
+              struct __attribute__((packed)) { uchar c : 5; uint across : 31; } tight;
+              long : 64;
+            } Bits;
+            kernel void k(global const Bits* from, Shared shared, global Bits* out) {
+              const Bits in = *from;
+              printf("%c %d %d %d %ld %d %d %d %d %d,", in.tag, in.a, in.b, in.class, (long)in.wide, in.after, in.few,
+                     in.tight.c, in.tight.across, shared.high);
+              out[1].a = 2, out[1].b = -64;
+            }"""
+        body = """static Bits in, out[2];
+            const Shared shared = {1, 300};
+            in.tag = 't', in.a = 5, in.b = -3, in.class_ = 1, in.wide = 1ul << 39, in.after = 77, in.all = 0x19;
+            in.tight.c = 21, in.tight.across = 1234567890;
+            return k(claro_1d(1), &in, shared, out) || printf(" %d %d", out[1].a, out[1].b) < 0;"""
+        for compiler in (C, CXX):
+            self.build(body, compiler, k=source)
+            self.assertEqual(self.execute("./main").stdout, "t 5 -3 1 549755813888 77 9 21 1234567890 300, 2 -64")
+
     def test_a_destructor_may_call_a_kernel(self) -> None:
         self.build("static struct Late { ~Late() { k(claro_1d(1), 2); } } late; return k(claro_1d(1), 1);", CXX,
                    k='kernel void k(int n) { printf("%d", n); }')

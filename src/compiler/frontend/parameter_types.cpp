@@ -5,6 +5,8 @@
 
 #include <map>
 
+#include "abi/bit_field.h"
+#include "compiler/common/scalar_names.h"
 #include "compiler/frontend/shared_headers.h"
 #include "support/text.h"
 
@@ -63,9 +65,8 @@ class TypeReader {
     if (type->isBooleanType()) return "bool";
     if (!type->isIntegerType() && !type->isRealFloatingType()) return "void";
     const uint64_t bits = context_.getTypeSize(type);
-    if (type->isRealFloatingType()) return bits == 16 ? "half" : bits == 32 ? "float" : "double";
-    const char* name = bits == 8 ? "char" : bits == 16 ? "short" : bits == 32 ? "int" : "long";
-    return cat(type->isUnsignedIntegerOrEnumerationType() ? "u" : "", name);
+    return type->isRealFloatingType() ? real_name(bits)
+                                      : integer_name(bits, !type->isUnsignedIntegerOrEnumerationType());
   }
 
   [[nodiscard]] std::string name_in_own_file(const clang::RecordDecl& record, const clang::NamedDecl* alias) const {
@@ -73,6 +74,15 @@ class TypeReader {
     if (alias == nullptr || sources.isInMainFile(alias->getLocation())) alias = record.getTypedefNameForAnonDecl();
     if (alias != nullptr) return alias->getNameAsString();
     return record.getName().empty() ? "" : cat(record.getKindName().str(), ' ', record.getNameAsString());
+  }
+
+  abi::Field read_member(const clang::FieldDecl& field) {
+    const uint64_t bit = context_.getFieldOffset(&field);
+    if (!field.isBitField()) return {field.getName().str(), read(field.getType()), bit / CHAR_BIT};
+    const uint64_t type_bits = std::min<uint64_t>(context_.getTypeSize(field.getType()), 64);
+    abi::DataType type{.bytes = type_bits / CHAR_BIT, .alignment = type_bits / CHAR_BIT};
+    type.scalar = abi::BitField{scalar_name(field.getType()), bit % CHAR_BIT, field.getBitWidthValue()}.text();
+    return {field.getName().str(), type, bit / CHAR_BIT};
   }
 
   uint32_t index_of(const clang::RecordDecl& record, const clang::NamedDecl* alias) {
@@ -90,9 +100,7 @@ class TypeReader {
       described.bytes = size.Width.getQuantity();
       described.alignment = size.Align.getQuantity();
       for (const clang::FieldDecl* field : definition->fields())
-        if (!field->isUnnamedBitField())
-          described.members.push_back(
-              {field->getName().str(), read(field->getType()), context_.getFieldOffset(field) / CHAR_BIT});
+        if (!field->isUnnamedBitField()) described.members.push_back(read_member(*field));
     }
     records_[entry->second] = std::move(described);
     return entry->second;

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <map>
 
+#include "abi/bit_field.h"
 #include "support/arithmetic.h"
 #include "support/encoding.h"
 #include "support/hash.h"
@@ -30,8 +32,18 @@ std::string once(const std::string& code) {
 
 bool is_packed(const abi::RecordType& record) {
   return std::ranges::any_of(record.members, [&](const abi::Field& field) {
-    return field.offset % field.type.alignment != 0 || field.type.alignment > record.alignment;
+    if (field.type.alignment > record.alignment) return true;
+    const uint64_t into_unit = field.offset % field.type.alignment;
+    const std::optional<abi::BitField> bits = abi::bit_field_of(field);
+    return bits ? into_unit * CHAR_BIT + bits->first_bit + bits->width > field.type.bytes * CHAR_BIT : into_unit != 0;
   });
+}
+
+/// Bit-fields without names that fill a struct from bit `start` to bit `end`. Each stays in a byte, so none is moved.
+std::string padding(uint64_t start, uint64_t end, const std::string& indent) {
+  std::vector<uint64_t> widths;
+  for (; start < end; start += widths.back()) widths.push_back(std::min(CHAR_BIT - start % CHAR_BIT, end - start));
+  return widths.empty() ? "" : cat(indent, "  __extension__ uint8_t : ", join(widths, ", : "), ";\n");
 }
 
 }  // namespace
@@ -113,10 +125,23 @@ std::string HostTypes::body(const abi::RecordType& record, uint64_t offset, cons
                             Members& members) {
   const bool packed = is_packed(record);
   std::string text = "{\n";
-  uint64_t end = 0, alignment = 1;
+  uint64_t end_bit = 0, alignment = 1;
+  // Pads up to `byte`, unless an alignment of `step` gets there.
+  const auto reach = [&](uint64_t byte, uint64_t step) {
+    if (!record.is_union && round_up(end_bit, step * CHAR_BIT) != byte * CHAR_BIT)
+      text += padding(end_bit, byte * CHAR_BIT, indent);
+  };
   for (const abi::Field& field : record.members) {
     const abi::DataType& type = field.type;
     const uint64_t natural = packed ? 1 : type.alignment;
+    alignment = std::max(alignment, natural);
+    if (const std::optional<abi::BitField> bits = abi::bit_field_of(field)) {
+      const uint64_t start = field.offset * CHAR_BIT + bits->first_bit;
+      text += cat(padding(end_bit, start, indent), indent, "  __extension__ ",
+                  declare({.scalar = bits->scalar}, members.names.take(field.name)), " : ", bits->width, ";\n");
+      end_bit = start + bits->width;
+      continue;
+    }
     std::string member;
     if (field.name.empty()) {
       const abi::RecordType& inner = records_[type.record.value()];
@@ -133,12 +158,15 @@ std::string HostTypes::body(const abi::RecordType& record, uint64_t offset, cons
       members.assertions += assertion(name);
       members.host_assertions += assertion(field.name);
     }
-    if (!record.is_union && field.offset != round_up(end, natural))
-      member += aligned(std::min(uint64_t{1} << std::countr_zero(field.offset), record.alignment));
+    if (!record.is_union && field.offset * CHAR_BIT != round_up(end_bit, natural * CHAR_BIT)) {
+      const uint64_t step = std::min(uint64_t{1} << std::countr_zero(field.offset), record.alignment);
+      reach(field.offset, step);
+      member += aligned(step);
+    }
     text += cat(indent, "  ", member, ";\n");
-    end = field.offset + type.bytes;
-    alignment = std::max(alignment, natural);
+    end_bit = (field.offset + type.bytes) * CHAR_BIT;
   }
+  reach(record.bytes, record.alignment);
   return cat(text, indent, '}', packed ? " __attribute__((packed))" : "",
              record.alignment > alignment ? aligned(record.alignment) : "");
 }
