@@ -8,8 +8,8 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <numeric>
 
+#include "common/counting.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -60,13 +60,6 @@ struct Images : testing::Test, Session {
     check(clEnqueueFillImage(queue(), target, color, origin.data(), size.data(), 0, nullptr, nullptr));
   }
 };
-
-template <class T>
-std::vector<T> counting(size_t count) {
-  std::vector<T> values(count);
-  std::iota(values.begin(), values.end(), T{1});
-  return values;
-}
 
 enum class Family : uint8_t { real, signed_integer, unsigned_integer };
 
@@ -270,7 +263,7 @@ TEST_F(Images, EverySamplerOnEveryType) {
                     static_cast<float>(i * 5 % 61) / 8 - 2};
   const auto given = buffer(positions);
   const auto out = buffer<float>(5 * positions.size());
-  const std::vector<float> one_channel = counting<float>(60);
+  const std::vector<float> one_channel = counting<float>(60, 1);
   std::vector<float> two_channels;
   for (const float texel : one_channel) two_channels.insert(two_channels.end(), {texel, -1});
 
@@ -298,7 +291,7 @@ TEST_F(Images, EverySamplerOnEveryType) {
 }
 
 TEST_F(Images, NoPositionReachesOutside) {
-  const Bytes texels = counting<uint8_t>(6);
+  const Bytes texels = counting<uint8_t>(6, 1);
   const Image both = image(kByte, {CL_MEM_OBJECT_IMAGE2D, 3, 2}, texels.data());
   const Image in = image(kByte, {CL_MEM_OBJECT_IMAGE2D, 3, 2}, texels.data());
   const auto out = buffer<cl_uint>(7);
@@ -325,7 +318,7 @@ TEST_F(Images, NoPositionReachesOutside) {
 
 TEST_F(Images, CrossBarriersAndReachEnqueuedBlocks) {
   const auto children = device_queue(CL_QUEUE_ON_DEVICE_DEFAULT);
-  const Bytes texels = counting<uint8_t>(64);
+  const Bytes texels = counting<uint8_t>(64, 1);
   const Image in = image(kByte, {CL_MEM_OBJECT_IMAGE2D, 32, 2}, texels.data());
   const Image out = image(kByte, {CL_MEM_OBJECT_IMAGE3D, 32, 1, 2});
   cl_sampler edge = sampler({CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST});
@@ -351,7 +344,7 @@ TEST_F(Images, CrossBarriersAndReachEnqueuedBlocks) {
 }
 
 TEST_F(Images, TransfersKeepToPitches) {
-  Bytes host = counting<uint8_t>(24);  // three layers of two pixels, eight bytes apart
+  Bytes host = counting<uint8_t>(24, 1);  // three layers of two pixels, eight bytes apart
   const Image layers = image(kByte, {CL_MEM_OBJECT_IMAGE1D_ARRAY, 2, 0, 0, 3, 4, 8}, host.data(), CL_MEM_USE_HOST_PTR);
   EXPECT_EQ(pixels_of(layers, {2, 3, 1}), (Bytes{1, 2, 9, 10, 17, 18}));
   const cl_uint4 seventy{{70}};
@@ -366,7 +359,7 @@ TEST_F(Images, TransfersKeepToPitches) {
 
   const Image cube = image(kByte, {CL_MEM_OBJECT_IMAGE3D, 2, 2, 2});
   constexpr Box kCube{2, 2, 2}, kBack{0, 0, 1};
-  const Bytes spaced = counting<uint8_t>(12);
+  const Bytes spaced = counting<uint8_t>(12, 1);
   check(clEnqueueWriteImage(queue(), cube, CL_TRUE, kCorner.data(), kCube.data(), 3, 7, spaced.data(), 0, nullptr,
                             nullptr));
   EXPECT_EQ(pixels_of(cube, kCube), (Bytes{1, 2, 4, 5, 8, 9, 11, 12}));
@@ -383,7 +376,7 @@ TEST_F(Images, TransfersKeepToPitches) {
 }
 
 TEST_F(Images, ViewsShareMemoryAndKeepItAlive) {
-  const auto whole = buffer(counting<float>(48));
+  const auto whole = buffer(counting<float>(48, 1));
   const cl_buffer_region tail{32 * sizeof(float), 16 * sizeof(float)};
   Image part(clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &tail, nullptr));
   const auto view = [&](cl_image_format format, cl_mem source, size_t height = 2) {
@@ -402,7 +395,7 @@ TEST_F(Images, ViewsShareMemoryAndKeepItAlive) {
              "0))); }",
              "k", "-cl-std=CL3.0"),
       {{1}}, depth);
-  std::vector<float> wanted = counting<float>(48);
+  std::vector<float> wanted = counting<float>(48, 1);
   wanted[38] = -34;
   EXPECT_EQ(read(whole), wanted);
 }

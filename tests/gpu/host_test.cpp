@@ -6,6 +6,7 @@
 #include <numeric>
 #include <thread>
 
+#include "common/counting.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -14,12 +15,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Words = std::vector<cl_uint>;
-
-Words counting(size_t count, cl_uint first = 0) {
-  Words words(count);
-  std::iota(words.begin(), words.end(), first);
-  return words;
-}
 
 void* map_buffer(auto... arguments) {
   cl_int status = CL_SUCCESS;

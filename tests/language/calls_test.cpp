@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "common/build_errors.h"
 #include "common/opencl_fixture.h"
 #include "support/text.h"
 
@@ -106,11 +107,10 @@ TEST_F(Calls, LargeRecursiveFramesLeaveOutLanes) {
 }
 
 TEST_F(Calls, RecursionThatReachesABarrierFailsTheBuild) {
-  const Program refused = program(R"(
+  const std::string log = errors_of(*this, R"(
     void down(int n) { barrier(CLK_LOCAL_MEM_FENCE); if (n > 0) down(n - 1); }
     kernel void k(int n) { down(n); })");
-  EXPECT_EQ(clBuildProgram(refused, 0, nullptr, "", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-  EXPECT_THAT(build_log(refused), HasSubstr("recursi"));
+  EXPECT_THAT(log, HasSubstr("recursi"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <CL/cl_ext.h>
 #include <gmock/gmock.h>
 
+#include "common/build_errors.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -21,9 +22,7 @@ struct Cxx : testing::TestWithParam<std::string>, Session {
   }
 
   std::string errors_of(const std::string& declarations, const std::string& body) {
-    const Program refused = program(source_of(declarations, body));
-    EXPECT_EQ(clBuildProgram(refused, 0, nullptr, GetParam().c_str(), nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-    return build_log(refused);
+    return test::errors_of(*this, source_of(declarations, body), GetParam());
   }
 };
 INSTANTIATE_TEST_SUITE_P(Versions, Cxx, testing::Values("-cl-std=CLC++", "-cl-std=CLC++2021"));

@@ -6,6 +6,7 @@
 #include <array>
 #include <map>
 
+#include "common/build_errors.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -227,9 +228,7 @@ TEST_F(Features, ARequiredSubGroupSizeIsHonouredOrRefused) {
   EXPECT_EQ(info<Sizes>(clGetDeviceInfo, device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL),
             is_gpu() ? Sizes{32} : (Sizes{8, 16, 32}));
 
-  const Program refused = program(kSource);
-  EXPECT_EQ(clBuildProgram(refused, 0, nullptr, "-cl-std=CL3.0 -DSIZE=64", nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-  EXPECT_THAT(build_log(refused),
+  EXPECT_THAT(errors_of(*this, kSource, "-cl-std=CL3.0 -DSIZE=64"),
               testing::StartsWith("<source>:2: error: kernel 'k' has intel_reqd_sub_group_size(64)"));
 }
 

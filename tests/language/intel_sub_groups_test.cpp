@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "common/counting.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -14,12 +14,6 @@ namespace {
 struct IntelSubGroups : testing::Test, Session {
   IntelSubGroups() : Session(CL_DEVICE_TYPE_CPU) {}
 };
-
-std::vector<cl_uint> counting(size_t count) {
-  std::vector<cl_uint> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
-}
 
 TEST_F(IntelSubGroups, ShufflesGoOnIntoTheSecondValue) {
   const auto out = buffer<cl_float>(4 * 16);

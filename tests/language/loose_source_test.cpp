@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "common/build_errors.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -132,12 +133,6 @@ struct LooseSource : testing::Test, Session {
     EXPECT_EQ(read(out), values);
   }
 
-  std::string errors_of(const std::string& source, const std::string& options = {}) {
-    const Program refused = program(source);
-    EXPECT_EQ(clBuildProgram(refused, 0, nullptr, options.c_str(), nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-    return build_log(refused);
-  }
-
   Program linked(const std::string& first, const std::string& second, const char* options = "") {
     const Program objects[] = {program(first), program(second)};
     for (const Program& object : objects)
@@ -157,7 +152,7 @@ TEST_P(EachForm, RunsWarnsAndIsRefusedByWerror) {
   expect_result(built);
   EXPECT_EQ(reported_lines(build_log(built)), marked) << build_log(built);
   EXPECT_THAT(build_log(built), Not(HasSubstr("error")));
-  EXPECT_EQ(reported_lines(errors_of(source, options + " -Werror")), marked);
+  EXPECT_EQ(reported_lines(errors_of(*this, source, options + " -Werror")), marked);
   EXPECT_EQ(build_log(build(source, options + " -w")), "");
 }
 
@@ -186,11 +181,14 @@ TEST_F(LooseSource, NewerBuiltInsLeaveGroupsUniform) {
 TEST_F(LooseSource, OnlyTheRealErrorsAreShown) {
   std::string source = "int get(const int* p) { return *p; }\nkernel void k(global int* out) {\n";
   for (int line = 0; line < 30; ++line) source += "*out += get(out);\n";
-  const std::string log = errors_of(source + "mistake; }");
+  const std::string log = errors_of(*this, source + "mistake; }");
   EXPECT_THAT(log, testing::StartsWith("<source>:33:1: error: use of undeclared identifier 'mistake'"));
-  EXPECT_THAT(errors_of("kernel void k(global int* g) { local int* l = g; }"), HasSubstr("changes address space"));
-  EXPECT_THAT(errors_of("kernel void k(global float* g) { atomic_add(g, (float2)1); }"), Not(HasSubstr("generic")));
-  EXPECT_THAT(errors_of("kernel void k(global double* g) { *g = ((float4)1 * 0.1).x; }"), HasSubstr("greater rank"));
+  EXPECT_THAT(errors_of(*this, "kernel void k(global int* g) { local int* l = g; }"),
+              HasSubstr("changes address space"));
+  EXPECT_THAT(errors_of(*this, "kernel void k(global float* g) { atomic_add(g, (float2)1); }"),
+              Not(HasSubstr("generic")));
+  EXPECT_THAT(errors_of(*this, "kernel void k(global double* g) { *g = ((float4)1 * 0.1).x; }"),
+              HasSubstr("greater rank"));
 }
 
 TEST_F(LooseSource, OnlyOneObjectNeedsToBeLoose) {
@@ -206,7 +204,7 @@ TEST_F(LooseSource, RecursionWarnsAtItsCall) {
   const std::string source =
       Form{"", "int count(int n) {\nreturn n ? count(n - 1) + 1 : 1; }", "out[i] = count(x);"}.source();
   EXPECT_EQ(reported_lines(build_log(build(source))), std::set{2});
-  EXPECT_THAT(errors_of(source, "-Werror"), HasSubstr("write it as a loop"));
+  EXPECT_THAT(errors_of(*this, source, "-Werror"), HasSubstr("write it as a loop"));
   EXPECT_EQ(build_log(build(source, "-Werror -Wno-portability")), "");
   EXPECT_EQ(build_log(linked(source, "", "-w")), "");
   EXPECT_THROW(linked(source, "", "-Werror"), OpenClError);
@@ -217,7 +215,7 @@ TEST_F(LooseSource, OtherCompilersOptionsAreTaken) {
   const Program built = build(source, "-fno-strict-aliasing -ffast-math -O5 -fno-bin-source -mllvm -any");
   EXPECT_THAT(build_log(built), HasSubstr("warning: option '-fno-strict-aliasing'"));
   expect_result(built);
-  EXPECT_THAT(errors_of(source, "-ffast-math -Werror"), HasSubstr("error: option '-ffast-math'"));
+  EXPECT_THAT(errors_of(*this, source, "-ffast-math -Werror"), HasSubstr("error: option '-ffast-math'"));
 }
 
 TEST_F(LooseSource, AmdMediaFunctions) {

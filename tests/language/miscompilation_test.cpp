@@ -2,8 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include <numeric>
-
+#include "common/counting.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -13,13 +12,11 @@ struct Miscompilation : testing::Test, Session {
   /// `body` sets `is_right`. Word i of `numbers` holds i.
   void expect_right(const std::string& declarations, const std::string& body) {
     constexpr size_t kItems = 64;
-    std::vector<cl_uint> counting(1024);
-    std::iota(counting.begin(), counting.end(), 0);
     const auto out = buffer(std::vector<cl_int>(kItems));
     run(kernel(declarations + "kernel void k(global int* out, global uint* numbers, uint one) {" +
                    "uint id = get_global_id(0); bool is_right;" + body + "out[id] = is_right; }",
                "k", "-cl-std=CL3.0"),
-        {{kItems}, {kItems}}, out, buffer(counting), cl_uint{1});
+        {{kItems}, {kItems}}, out, buffer(counting(1024)), cl_uint{1});
     EXPECT_THAT(read(out), testing::Each(1)) << body;
   }
 };

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "common/build_errors.h"
 #include "common/opencl_fixture.h"
 
 namespace claro::test {
@@ -18,11 +19,7 @@ struct Namesake : testing::TestWithParam<std::string>, Session {
     return read(out)[0];
   }
 
-  std::string errors_of(const std::string& source) {
-    const Program refused = program(source);
-    EXPECT_EQ(clBuildProgram(refused, 0, nullptr, GetParam().c_str(), nullptr, nullptr), CL_BUILD_PROGRAM_FAILURE);
-    return build_log(refused);
-  }
+  std::string errors_of(const std::string& source) { return test::errors_of(*this, source, GetParam()); }
 };
 INSTANTIATE_TEST_SUITE_P(Versions, Namesake, testing::Values("", "-cl-std=CL3.0"));
 

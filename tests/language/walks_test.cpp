@@ -13,7 +13,7 @@ namespace {
 
 struct Walks : testing::Test, Session {
   template <class T>
-  static std::vector<T> counting(size_t count) {
+  static std::vector<T> shuffled(size_t count) {
     std::vector<T> values(count);
     for (size_t i = 0; i < count; ++i) values[i] = static_cast<T>(i * 7 % 101);
     return values;
@@ -35,7 +35,7 @@ struct Walks : testing::Test, Session {
                               "ids", options);
     for (const Range& range : ranges) {
       const auto& size = range.global;
-      const std::vector<cl_uint> in = counting<cl_uint>(size[0] * size[1] * size[2] + 19);
+      const std::vector<cl_uint> in = shuffled<cl_uint>(size[0] * size[1] * size[2] + 19);
       std::vector<cl_uint> expected(in.size() - 19);
       for (size_t at = 0; at < expected.size(); ++at) {
         std::array place{at / (size[1] * size[2]), at / size[2] % size[1], at % size[2]};
@@ -79,7 +79,7 @@ TEST_F(Walks, TilesCoverARangeOfAnySize) {
     })",
                                   "transpose");
   for (const auto [width, height] : {std::array<size_t, 2>{256, 128}, {203, 97}}) {
-    const std::vector<cl_int> in = counting<cl_int>(width * height + 5);
+    const std::vector<cl_int> in = shuffled<cl_int>(width * height + 5);
     const auto out = buffer<cl_int>(width * height);
     run(transpose, {{width, height}}, out, buffer(in), static_cast<cl_int>(width), static_cast<cl_int>(height));
     const std::vector<cl_int> got = read(out);
@@ -98,12 +98,12 @@ TEST_F(Walks, RowsOfAnyLengthAreReadAndWrittenWhole) {
                              "rows");
   for (const cl_uint length : {1, 3, 4, 15, 16, 37}) {
     const cl_uint count = 100;
-    const std::vector<cl_int> words = counting<cl_int>(count * length);
+    const std::vector<cl_int> words = shuffled<cl_int>(count * length);
     std::vector<cl_int> expected(words.size());
     for (size_t j = 0; j < words.size(); ++j)
       if (j / length % 5 != 2) expected[j] = (j % length > 0 ? expected[j - 1] : 0) + words[j] * words[j];
     const auto sums = buffer<cl_int>(words.size());
-    run(rows, {{128}}, sums, buffer(counting<cl_uchar>(words.size())), buffer(words), count, length);
+    run(rows, {{128}}, sums, buffer(shuffled<cl_uchar>(words.size())), buffer(words), count, length);
     EXPECT_EQ(read(sums), expected) << length;
   }
 }
@@ -115,7 +115,7 @@ TEST_F(Walks, AClampedIndexStopsAtItsBounds) {
       out[i] = in[clamp((int)(i + (uint)shift), 1, last)] + 1000 * in[min(i + (uint)shift, (uint)last)];
     })",
                                 "shifted");
-  const std::vector<cl_int> in = counting<cl_int>(200);
+  const std::vector<cl_int> in = shuffled<cl_int>(200);
   for (const cl_uint shift : {0U, 1U, 7U, -5U, -64U, 0x7ffffff0U}) {
     const auto out = buffer<cl_int>(256);
     run(shifted, {{256}}, out, buffer(in), shift, 191);
