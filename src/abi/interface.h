@@ -31,12 +31,20 @@ struct DataType {
   }
 };
 
+struct BitField {
+  uint64_t first_bit = 0;  ///< within the byte at the field's offset
+  uint64_t width = 0;
+
+  static auto fields(auto& self) { return std::tie(self.first_bit, self.width); }
+};
+
 struct Field {
   std::string name;  ///< empty for an anonymous struct or union
   DataType type;
   uint64_t offset = 0;
+  std::optional<BitField> bits;
 
-  static auto fields(auto& self) { return std::tie(self.name, self.type, self.offset); }
+  static auto fields(auto& self) { return std::tie(self.name, self.type, self.offset, self.bits); }
 };
 
 /// An included file that declares types, which a host program may include too.

@@ -5,7 +5,6 @@
 #include <filesystem>
 #include <span>
 
-#include "abi/bit_field.h"
 #include "abi/compiler_process.h"
 #include "abi/interface.h"
 #include "abi/targets.h"
@@ -79,7 +78,7 @@ class Flattener {
   /// Returns where it ends. A bit-field is its bytes, but for those before `taken`, which it shares with earlier ones.
   uint64_t add_member(const abi::Field& member, uint64_t offset, const std::string& path, uint64_t taken = 0) {
     const std::string own_path = member.name.empty() ? path : cat(path, '.', member.name);
-    const std::optional<abi::BitField> bits = abi::bit_field_of(member);
+    const std::optional<abi::BitField>& bits = member.bits;
     if (!bits) return member.offset + add(member.type, 0, offset + member.offset, own_path);
     const uint64_t start = std::max(member.offset, taken);
     const uint64_t end = member.offset + (bits->first_bit + bits->width + CHAR_BIT - 1) / CHAR_BIT;
@@ -91,7 +90,7 @@ class Flattener {
     if (record.is_union) return add_union(record, offset, path);
     uint64_t end = 0;
     for (const abi::Field& member : record.members)
-      if (member.offset >= end || abi::bit_field_of(member)) end = add_member(member, offset, path, end);
+      if (member.offset >= end || member.bits) end = add_member(member, offset, path, end);
     return record.bytes;
   }
 

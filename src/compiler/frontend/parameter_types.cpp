@@ -5,7 +5,6 @@
 
 #include <map>
 
-#include "abi/bit_field.h"
 #include "compiler/common/scalar_names.h"
 #include "compiler/frontend/shared_headers.h"
 #include "support/text.h"
@@ -80,9 +79,9 @@ class TypeReader {
     const uint64_t bit = context_.getFieldOffset(&field);
     if (!field.isBitField()) return {field.getName().str(), read(field.getType()), bit / CHAR_BIT};
     const uint64_t type_bits = std::min<uint64_t>(context_.getTypeSize(field.getType()), 64);
-    abi::DataType type{.bytes = type_bits / CHAR_BIT, .alignment = type_bits / CHAR_BIT};
-    type.scalar = abi::BitField{scalar_name(field.getType()), bit % CHAR_BIT, field.getBitWidthValue()}.text();
-    return {field.getName().str(), type, bit / CHAR_BIT};
+    const abi::DataType type{
+        .scalar = scalar_name(field.getType()), .bytes = type_bits / CHAR_BIT, .alignment = type_bits / CHAR_BIT};
+    return {field.getName().str(), type, bit / CHAR_BIT, abi::BitField{bit % CHAR_BIT, field.getBitWidthValue()}};
   }
 
   uint32_t index_of(const clang::RecordDecl& record, const clang::NamedDecl* alias) {

@@ -5,7 +5,6 @@
 #include <climits>
 #include <map>
 
-#include "abi/bit_field.h"
 #include "support/arithmetic.h"
 #include "support/encoding.h"
 #include "support/hash.h"
@@ -34,7 +33,7 @@ bool is_packed(const abi::RecordType& record) {
   return std::ranges::any_of(record.members, [&](const abi::Field& field) {
     if (field.type.alignment > record.alignment) return true;
     const uint64_t into_unit = field.offset % field.type.alignment;
-    const std::optional<abi::BitField> bits = abi::bit_field_of(field);
+    const std::optional<abi::BitField>& bits = field.bits;
     return bits ? into_unit * CHAR_BIT + bits->first_bit + bits->width > field.type.bytes * CHAR_BIT : into_unit != 0;
   });
 }
@@ -135,10 +134,10 @@ std::string HostTypes::body(const abi::RecordType& record, uint64_t offset, cons
     const abi::DataType& type = field.type;
     const uint64_t natural = packed ? 1 : type.alignment;
     alignment = std::max(alignment, natural);
-    if (const std::optional<abi::BitField> bits = abi::bit_field_of(field)) {
+    if (const std::optional<abi::BitField>& bits = field.bits) {
       const uint64_t start = field.offset * CHAR_BIT + bits->first_bit;
       text += cat(padding(end_bit, start, indent), indent, "  __extension__ ",
-                  declare({.scalar = bits->scalar}, members.names.take(field.name)), " : ", bits->width, ";\n");
+                  declare({.scalar = type.scalar}, members.names.take(field.name)), " : ", bits->width, ";\n");
       end_bit = start + bits->width;
       continue;
     }

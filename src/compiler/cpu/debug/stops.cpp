@@ -5,6 +5,7 @@
 
 #include "abi/debugging.h"
 #include "compiler/common/ir.h"
+#include "compiler/common/primitive_calls.h"
 
 namespace claro::compiler {
 
@@ -39,10 +40,9 @@ void Stops::if_watched(Instruction& first, DILocalScope& scope) {
 }
 
 void Stops::if_found_by(Instruction& instruction) {
-  const auto* call = dyn_cast<CallInst>(&instruction);
-  const Function* callee = call ? call->getCalledFunction() : nullptr;
+  const Function* callee = undefined_callee(instruction);
   // No primitive is left by now.
-  if (!callee || !callee->isDeclaration() || !callee->getName().starts_with("__claro_")) return;
+  if (!callee || !is_primitive(callee->getName())) return;
   builder_.SetInsertPoint(instruction.getNextNode());
   builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
   stop_if(abi::stop::kHasNewFinding, {});
