@@ -16,6 +16,8 @@ namespace {
 using namespace llvm;
 
 constexpr int64_t kMostBytes = 256;
+/// In one function. A choice that seldom runs costs next to nothing by the estimate, but takes as long to compile.
+constexpr size_t kMostChoices = 1024;
 
 /// A load or store at `constant` bytes into an array, plus each index times its scale.
 struct ElementAccess {
@@ -106,16 +108,21 @@ bool choose_among_elements(Function& item, FunctionAnalysisManager& analyses) {
   if (arrays.empty()) return false;
   const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
   const Frequencies frequencies(item, shapes, analyses);
+  size_t choices_left = kMostChoices;
   erase_if(arrays, [&](Instruction* array) {
     double saved = 0;
+    size_t all_choices = 0;
     bool has_index = false;
     for (const ElementAccess& access : accesses_of(cast<AllocaInst>(*array))) {
       const size_t choices = access.scales.empty() ? 0 : access.places(cast<AllocaInst>(*array)).size();
+      all_choices += choices;
       has_index |= choices > 0 && !shapes.of(getLoadStorePointerOperand(access.instruction)).is_uniform();
       saved += frequencies.in_vector(*access.instruction->getParent()) *
                (cost_in_memory(*access.instruction, shapes) - cost_in_registers(*access.instruction, choices));
     }
-    return !has_index || saved <= 0;
+    if (!has_index || saved <= 0 || all_choices > choices_left) return true;
+    choices_left -= all_choices;
+    return false;
   });
   // A load may give another access its index, so all stay until the end.
   SmallVector<std::pair<Instruction*, Value*>> replaced;

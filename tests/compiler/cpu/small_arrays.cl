@@ -25,3 +25,19 @@ kernel void long_table(global int* out, global const int* in, int n) {
   for (int k = 0; k < n; ++k) at = table[at];
   out[get_global_id(0)] = at;
 }
+
+// The loop would gain, but each store before it would become 256 comparisons to compile.
+// CHECK-DAG: kernel 'many_choices'{{.*}}: a load gathers
+// CHECK-DAG: kernel 'many_choices'{{.*}}: a store scatters
+kernel void many_choices(global uint* out, global const uint* in, int n) {
+  uchar state[256];
+#pragma unroll
+  for (int j = 0; j < 256; ++j) state[j] = in[j] + get_global_id(0);
+#pragma unroll
+  for (int j = 0; j < 12; ++j) state[in[j + get_global_id(0)] & 255] = j;
+  for (int k = 0; k < n; ++k)
+    for (int round = 0; round < n / 8; ++round)
+#pragma unroll
+      for (int j = 0; j < 255; ++j) state[j] += state[j + 1];
+  out[get_global_id(0)] = state[in[get_global_id(0)] & 255];
+}
