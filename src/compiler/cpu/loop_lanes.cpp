@@ -155,7 +155,7 @@ LoopBody::LoopBody(const Loop& loop, ScalarEvolution& evolution)
   remapInstructionsInBlocks(blocks, copies);
 }
 
-void LoopBody::replace_loop(unsigned width) {
+void LoopBody::replace_loop(unsigned width, unsigned longest_scalar) {
   function_->addFnAttr(annotation::kWidth, cat(width));
   const ShapeAnalysis shapes(*function_, width);
   VectorFunctions forms;
@@ -163,7 +163,11 @@ void LoopBody::replace_loop(unsigned width) {
   WideBuilder builder(*before_->getParent(), width);
   builder.SetInsertPoint(before_);
   BasicBlock* loop = builder.new_block("run");
-  before_->getTerminator()->replaceSuccessorWith(blocks_.front(), loop);
+  before_->getTerminator()->eraseFromParent();
+  if (longest_scalar > 0)
+    builder.CreateCondBr(builder.CreateICmpULT(repeats_, builder.getInt64(longest_scalar)), blocks_.front(), loop);
+  else
+    builder.CreateBr(loop);
   builder.SetInsertPoint(loop);
   PHINode* done = builder.CreatePHI(builder.getInt64Ty(), 2, "done");
   SmallVector<Value*> arguments;
@@ -194,7 +198,7 @@ void LoopBody::replace_loop(unsigned width) {
   done->addIncoming(builder.CreateAdd(done, builder.getInt64(width)), builder.GetInsertBlock());
   builder.CreateCondBr(builder.CreateICmpUGE(last_lane, builder.getInt64(width)), loop, after_);
   for (PHINode& phi : after_->phis()) phi.addIncoming(phi.getIncomingValueForBlock(latch_), builder.GetInsertBlock());
-  DeleteDeadBlocks(blocks_, nullptr, /*KeepOneInputPHIs=*/true);
+  if (longest_scalar == 0) DeleteDeadBlocks(blocks_, nullptr, /*KeepOneInputPHIs=*/true);
 }
 
 void inline_loop_bodies(Function& item) {

@@ -23,7 +23,8 @@ class LoopBody {
   [[nodiscard]] llvm::Function& function() const { return *function_; }
 
   /// Puts in the loop's place one that calls the function's vector forms. Expects of the function what they do.
-  void replace_loop(unsigned width);
+  /// Runs of at most `longest_scalar` iterations still take the loop itself.
+  void replace_loop(unsigned width, unsigned longest_scalar);
 
  private:
   struct Counter {

@@ -3,6 +3,7 @@
 // RUN: claro-compiler %s --kernel run | FileCheck %s --check-prefix PLANNED
 // RUN: claro-compiler %s --kernel run --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix CODE
 // RUN: claro-compiler %s --kernel run --overlap | FileCheck %s --check-prefix OVERLAP
+// RUN: claro-compiler %s --kernel any_length --llvm -claro-print-entry 2>&1 | FileCheck %s --check-prefix SHORT
 
 // CHECK:       kernel 'run': 16 iterations of a loop per vector
 // PLANNED:     kernel 'run': 16 iterations of a loop per vector
@@ -22,6 +23,15 @@ kernel void nested(global float* out, global const float* in, constant float* fi
     for (int k = 0; k < taps; ++k) sum += in[at + k] * filter[k];
     out[at] += sum;
   }
+}
+
+// A run that proves short takes no vector.
+// CHECK:     kernel 'any_length': {{[0-9]+}} iterations of a loop per vector
+// SHORT-DAG: store <{{[0-9]+}} x float>
+// SHORT-DAG: store float
+kernel void any_length(global float* out, global const float* in, int n, int last) {
+  int first = get_global_id(0) * n;
+  for (int at = first; at < first + n; ++at) out[at] = in[min(at + 1, last)] - in[min(at + 5, last)];
 }
 
 kernel void reads_earlier(global float* data, global const float* in, int n, int last) {

@@ -44,6 +44,7 @@ ScalarPlan::ScalarPlan(Function& item, unsigned usual_width, Optimizer& optimize
     if (!scalar.by_loop.contains(loop->getHeader()) || (length > 0 && length < kFewestLanes)) continue;
     Candidate& candidate = loops_.emplace_back(*loop, evolution);
     candidate.width = length == 0 ? usual_width : bit_floor(std::min<uint64_t>(length, abi::kUsualMaxWidth));
+    candidate.may_be_short = length == 0;
     candidate.iterations = frequencies.alone(*loop->getHeader());
     candidate.scalar_cost = scalar.by_loop.at(loop->getHeader());
   }
@@ -68,7 +69,9 @@ ScalarPlan::ScalarPlan(Function& item, unsigned usual_width, Optimizer& optimize
 unsigned ScalarPlan::widen_loops() {
   unsigned widest = 0;
   for (Candidate& candidate : loops_) {
-    candidate.body.replace_loop(candidate.width);
+    // A vector that is mostly idle takes longer than its few iterations would.
+    candidate.body.replace_loop(candidate.width,
+                                candidate.may_be_short ? std::min(candidate.width / 2, kFewestLanes) : 0);
     widest = std::max(widest, candidate.width);
   }
   loops_.clear();

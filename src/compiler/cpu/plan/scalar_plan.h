@@ -25,6 +25,7 @@ class ScalarPlan {
 
     LoopBody body;
     unsigned width = 0;
+    bool may_be_short = false;
     double iterations = 0, scalar_cost = 0;
   };
 
