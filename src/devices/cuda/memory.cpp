@@ -203,7 +203,8 @@ std::unique_ptr<runtime::Allocation> Memory::try_to_allocate(const runtime::Allo
 }
 
 bool Memory::uses_pool_for(size_t bytes) {
-  if ((requested_bytes_ += std::max(bytes, kLeastCountedBytes)) <= kBytesBeforePool) return false;
+  const size_t requested = requested_bytes_ += std::max(bytes, kLeastCountedBytes);
+  if (requested <= kBytesBeforePool) return false;
   std::call_once(pool_made_, [&] {
     stream_ = gpu.new_stream();
     const PoolProperties properties{.location = gpu.ordinal()};
