@@ -85,6 +85,30 @@ TEST_F(Miscompilation, HalvesOfAThreeComponentSwizzle) {
                  sizeof v.xyz.hi == 8 && all(w == (uint4)(1 + id, 12 + id, 8, 14 + id));)");
 }
 
+TEST_F(Miscompilation, ASubGroupMeetsAgainAfterALoopThatSomeLeaveSoonAfterItsBarrier) {
+  expect_right("", R"(is_right = true;
+      const uint lanes = get_sub_group_size(), lane = get_sub_group_local_id();
+      for (uint round = 0; round < 2 + one; ++round) {
+        is_right &= sub_group_reduce_add(one + round) == lanes * (1 + round);
+        for (uint i = 0; i < one + lane % 4; ++i) {
+          if (i < one) barrier(CLK_LOCAL_MEM_FENCE);
+          numbers[64 * i + id] += i;
+        }
+      })");
+}
+
+TEST_F(Miscompilation, ASubGroupMeetsAgainAfterABranchWhoseBarrierIsPassedBy) {
+  expect_right("", R"(is_right = true;
+      for (uint round = 0; round < 3 + one; ++round) {
+        if (round == 0 || id % 3 == round % 3) {
+          numbers[id] += round;
+          if (round < one) barrier(CLK_LOCAL_MEM_FENCE);
+          numbers[64 + id] += round;
+        }
+        is_right &= sub_group_reduce_add(one + round) == get_sub_group_size() * (1 + round);
+      })");
+}
+
 TEST_F(Miscompilation, AShortMinimumIsComparedWithItsLimit) {
   expect_right("", R"(uint sum = 0;
       for (uint i = 0; i <= id % 5; ++i) {

@@ -7,6 +7,7 @@
 
 #include "compiler/cpu/carried_values.h"
 #include "compiler/cpu/private_memory.h"
+#include "compiler/cpu/resumed_loops.h"
 #include "compiler/cpu/roles.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/waiting_loops.h"
@@ -69,6 +70,8 @@ class Splitter {
     for (const auto [index, start] : enumerate(starts_)) region_at_[start] = index;
     if (carried_.items_may_leave()) present_offset_ = reserve_private_memory(item, 4 * width_of(item), Align(4));
     demote_carried_values(resumptions);
+    if (item.hasFnAttribute(kInStepAttribute) || any_of(instructions(item), is_sub_group_operation))
+      observed_loops_.analyze(DominatorTree(item));
   }
 
   Regions run() {
@@ -162,7 +165,22 @@ class Splitter {
     DominatorTree dominators(*function);
     PromoteMemToReg(slots, dominators);
     drop_idle_saves(saves, starts_[index], copies);
+    peel_resumed_iterations(*function, resumed_loops(blocks.getArrayRef(), cloned));
     return region;
+  }
+
+  /// Those whose header the region reaches, from the outermost in.
+  SmallVector<ResumedLoop> resumed_loops(ArrayRef<BasicBlock*> blocks, ArrayRef<BasicBlock*> cloned) const {
+    SmallVector<ResumedLoop> resumed;
+    for (const Loop* loop = observed_loops_[blocks.front()]; loop; loop = loop->getParentLoop()) {
+      ResumedLoop found{};
+      for (const auto [block, copy] : zip_equal(blocks, cloned)) {
+        if (block == loop->getHeader()) found.header = copy;
+        if (!loop->contains(block)) found.outside.insert(copy);
+      }
+      if (found.header) resumed.insert(resumed.begin(), std::move(found));
+    }
+    return resumed;
   }
 
   /// Those that would put back what the region found there.
@@ -235,6 +253,7 @@ class Splitter {
   DenseMap<BasicBlock*, unsigned> region_at_;
   MapVector<Instruction*, Variable> variables_;
   DenseMap<BasicBlock*, SmallVector<std::pair<Value*, Instruction*>>> reloads_;  ///< each with the value that it gives
+  LoopInfo observed_loops_;  ///< none unless lanes can tell which of them run together
   uint64_t present_offset_ = 0;
 };
 
