@@ -4,12 +4,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
-#include <string_view>
 #include <vector>
 
 #include "layer/report/supervisor.h"
+#include "rules/ask.h"
 #include "support/text.h"
 
 namespace claro::layer {
@@ -20,9 +19,7 @@ const std::string* driver_path = nullptr;
 std::atomic<cl_platform_id> added = nullptr;
 
 bool is_claro(cl_platform_id platform) {
-  std::array<char, 8> name{};
-  return below->clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr) == CL_SUCCESS &&
-         std::string_view(name.data()) == "Claro";
+  return rules::ask_text(below->clGetPlatformInfo, platform, CL_PLATFORM_NAME) == "Claro";
 }
 
 /// Null if the driver does not load. Threads that race get the same platform.

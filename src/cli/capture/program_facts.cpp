@@ -10,6 +10,7 @@
 #include "abi/targets.h"
 #include "cli/compile/program.h"
 #include "cli/replay/option_text.h"
+#include "support/arithmetic.h"
 #include "support/text.h"
 
 namespace claro::cli::capturing {
@@ -81,7 +82,7 @@ class Flattener {
     const std::optional<abi::BitField>& bits = member.bits;
     if (!bits) return member.offset + add(member.type, 0, offset + member.offset, own_path);
     const uint64_t start = std::max(member.offset, taken);
-    const uint64_t end = member.offset + (bits->first_bit + bits->width + CHAR_BIT - 1) / CHAR_BIT;
+    const uint64_t end = member.offset + divide_up(bits->first_bit + bits->width, CHAR_BIT);
     if (start < end) parts_.push_back({own_path, offset + start, Number::u8, end - start});
     return end;
   }

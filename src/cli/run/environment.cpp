@@ -80,12 +80,13 @@ std::optional<std::string> add_claro_if_needed(const fs::path& folder) {
   const std::vector<std::string> registered = registered_libraries();
   const bool asked = settings::kCheck.get() || settings::kDebug.get() || imposed_limits() || settings::kAs.get() ||
                      lower_case(settings::kDevice.get().value_or("")) == "claro";
+  const bool keeps_others = !asked && !registered.empty();
+  if (keeps_others && !fs::exists(fs::path(install_prefix()) / kWheelMark)) return std::nullopt;
   const std::vector<Driver> drivers = find_drivers();
   const auto own = std::ranges::find_if(drivers, &Driver::is_claro);
   if (own == drivers.end()) return std::nullopt;
-  if (!asked && !registered.empty()) {
-    if (fs::exists(fs::path(install_prefix()) / kWheelMark))
-      fs::create_symlink(own->library, folder / layer::kAddedDriverLink);
+  if (keeps_others) {
+    fs::create_symlink(own->library, folder / layer::kAddedDriverLink);
     return std::nullopt;
   }
   // DPC++ comes with a list that hides every device but Intel's.
