@@ -2,13 +2,16 @@
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#include <link.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <CL/opencl.hpp>
 #include <csignal>
 #include <cstdio>
+#include <latch>
 #include <map>
+#include <thread>
 
 namespace {
 
@@ -132,6 +135,30 @@ void fork_and_exit() {
   wait(nullptr);
 }
 
+/// The child never gets the dynamic linker's lock, since another thread has it at the fork. Prints what ended the
+/// child.
+void fault_in_child() {
+  static std::latch locked(1), forked(1);
+  const std::jthread holder([] {
+    const auto hold = [](dl_phdr_info*, size_t, void*) {
+      locked.count_down();
+      forked.wait();
+      return 1;
+    };
+    dl_iterate_phdr(hold, nullptr);
+  });
+  locked.wait();
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    __builtin_trap();
+  }
+  forked.count_down();
+  int status = 0;
+  waitpid(child, &status, 0);
+  std::puts(sigabbrev_np(WTERMSIG(status)));
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -154,6 +181,7 @@ int main(int argc, char** argv) {
       {"bad-source", [] { cl::Program(context(), "#error \033[2J here").build(); }},
       {"bad-option", [] { cl::Program(context(), "kernel void k() {}").build("-\033[2J\xff"); }},
       {"fork", fork_and_exit},
+      {"fault-in-child", fault_in_child},
       {"crash", [] { raise(SIGKILL); }},
       {"divide", [] { raise(SIGFPE); }},
       {"_exit", [] { _exit(3); }},

@@ -249,6 +249,10 @@ class Reporting(Case):
             self.assertEqual(self.err, "claro: no findings\n")
             self.assertEqual([each["kind"] for each in self.report["findings"]], ["probe"])
 
+    def test_a_child_dies_of_its_fault_whatever_was_locked_at_the_fork(self) -> None:
+        self.claro(SUBJECT, "launch", "fault-in-child")
+        self.assertEqual((self.out, self.err), ("ILL\n", "claro: no findings\n"))
+
     def test_strict_fails_on_any_finding(self) -> None:
         self.claro("--strict", SUBJECT, "leak", status=1)
         self.assertEqual((self.report["version"], self.report["exit_status"]), (1, 0))

@@ -1,6 +1,7 @@
 #include "layer/explain/crash.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include "layer/explain/signals.h"
@@ -43,10 +44,11 @@ std::optional<CrashNote> blame(const void* instruction) {
   };
   if (const abi::RunningKernelFunction running = claros_kernel)
     if (const char* kernel = running()) return note(kernel, true);
+  const char* last = last_launched;
+  if (!last) return std::nullopt;
   const LoadedObject object(instruction);
   if (!object.path) {  // code that was made at run time
-    const char* last = last_launched;
-    if (!last || doubtful_notes >= kMostDoubtfulNotes) return std::nullopt;
+    if (doubtful_notes >= kMostDoubtfulNotes) return std::nullopt;
     ++doubtful_notes;
     return note(last, false);
   }
@@ -70,6 +72,8 @@ bool note_crash(const siginfo_t&, const void* instruction) {
 bool install_handlers() {
   notes_file = (new std::string(run_file(kCrashesFile)))->c_str();
   if (access(notes_file, W_OK) != 0) return false;
+  // A child runs none of its parent's kernels, and a thread that it lacks may hold the lock that LoadedObject takes.
+  pthread_atfork(nullptr, nullptr, [] { last_launched = nullptr; });
   for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE}) listen_for(signal, note_crash);
   return true;
 }
