@@ -24,6 +24,12 @@ void add_named_variables(Constant* constant, Variables& found) {
   for (Value* operand : constant->operands()) add_named_variables(cast<Constant>(operand), found);
 }
 
+/// Adds what their initial values lead to.
+void add_reached_variables(Variables& found) {
+  for (size_t next = 0; next < found.size(); ++next)
+    if (found[next]->hasInitializer()) add_named_variables(found[next]->getInitializer(), found);
+}
+
 Variables find_shared_variables(Module& module) {
   Variables shared;
   DenseMap<GlobalVariable*, Variables> linked;
@@ -37,6 +43,8 @@ Variables find_shared_variables(Module& module) {
       linked[&variable].insert(other);
       linked[other].insert(&variable);
     }
+    add_reached_variables(named);
+    if (named.contains(&variable)) shared.insert(&variable);
   }
   for (size_t next = 0; next < shared.size(); ++next) shared.insert_range(linked[shared[next]]);
   return shared;
@@ -46,8 +54,7 @@ Variables find_variables_for_host(Module& module) {
   Variables found;
   for (GlobalVariable& variable : module.globals())
     if (is_exported_to_host(variable)) found.insert(&variable);
-  for (size_t next = 0; next < found.size(); ++next)
-    if (found[next]->hasInitializer()) add_named_variables(found[next]->getInitializer(), found);
+  add_reached_variables(found);
   found.remove_if([](const GlobalVariable* variable) { return !variable->hasInitializer(); });
   return found;
 }

@@ -18,7 +18,8 @@ void export_to_host(llvm::GlobalVariable& variable, llvm::StringRef name);
 bool is_exported_to_host(const llvm::GlobalValue& global);
 
 /// Kernels are compiled one by one, so the variables that they share live in one block that the runtime owns: every
-/// mutable program-scope variable, and each constant that points to one or that one points to.
+/// mutable program-scope variable, and each constant that points to one or that one points to. Constants that
+/// point to each other in a ring count as mutable, since PTX cannot initialise them.
 class ProgramVariables {
  public:
   /// Needs only the module's variables, so its functions may be unread.
