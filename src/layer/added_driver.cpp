@@ -7,6 +7,7 @@
 #include <atomic>
 #include <vector>
 
+#include "layer/platform_list.h"
 #include "layer/report/supervisor.h"
 #include "rules/ask.h"
 #include "support/text.h"
@@ -36,17 +37,10 @@ cl_platform_id load_platform() {
 }
 
 cl_int get_platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
-  if (out ? room == 0 : !count) return below->clGetPlatformIDs(room, out, count);
-  cl_uint total = 0;
-  below->clGetPlatformIDs(0, nullptr, &total);
-  std::vector<cl_platform_id> all(total);
-  if (total != 0) below->clGetPlatformIDs(total, all.data(), nullptr);
-  cl_platform_id last = std::ranges::any_of(all, is_claro) ? nullptr : load_platform();
-  if (!last) return below->clGetPlatformIDs(room, out, count);
-  all.push_back(last);
-  if (count) *count = all.size();
-  if (out) std::copy_n(all.begin(), std::min<size_t>(room, all.size()), out);
-  return CL_SUCCESS;
+  return list_edited_platforms(*below, room, out, count, [](std::vector<cl_platform_id>& all) {
+    if (std::ranges::any_of(all, is_claro)) return;
+    if (cl_platform_id platform = load_platform()) all.push_back(platform);
+  });
 }
 
 /// ocl-icd refuses a context on a platform that it did not load, so that call goes straight to the driver.

@@ -5,6 +5,7 @@
 #include <claro/selector.hpp>
 #include <utility>
 
+#include "layer/platform_list.h"
 #include "layer/report/supervisor.h"
 
 namespace claro::layer {
@@ -51,16 +52,10 @@ cl_int get_platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
 }
 
 cl_int get_distinct_platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
-  cl_uint total = 0;
-  if ((out ? room == 0 : !count) || below->clGetPlatformIDs(0, nullptr, &total) != CL_SUCCESS || total < 2)
-    return below->clGetPlatformIDs(room, out, count);
-  std::vector<cl_platform_id> all(total), distinct;
-  const cl_int status = below->clGetPlatformIDs(total, all.data(), nullptr);
-  for (cl_platform_id platform : all)
-    if (std::ranges::count(distinct, platform) == 0) distinct.push_back(platform);
-  if (count) *count = distinct.size();
-  if (out) std::copy_n(distinct.begin(), std::min<size_t>(room, distinct.size()), out);
-  return status;
+  return list_edited_platforms(*below, room, out, count, [](std::vector<cl_platform_id>& all) {
+    for (auto each = all.begin(); each != all.end(); ++each)
+      all.erase(std::remove(each + 1, all.end(), *each), all.end());
+  });
 }
 
 cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* out, cl_uint* count) {

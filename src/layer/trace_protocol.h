@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "abi/launch_observer.h"
+#include "support/arch/cache_line.h"
 #include "support/arch/instructions.h"
 #include "support/arithmetic.h"
 #include "support/pages.h"
@@ -27,7 +28,7 @@ struct SessionPage {
   bool uses_cycle_counter, wants_binaries;
   std::array<bool, 256> skipped_calls;
   std::atomic<bool> stopped;
-  alignas(kCacheLineBytes) std::atomic<uint64_t> ids_taken, definitions_made, streams_made, lost_records;
+  alignas(arch::kCacheLineBytes) std::atomic<uint64_t> ids_taken, definitions_made, streams_made, lost_records;
 };
 
 inline uint64_t monotonic_nanoseconds() { return std::chrono::nanoseconds(Clock::now().time_since_epoch()).count(); }
@@ -44,9 +45,9 @@ struct StreamHeader {
   bool holds_definitions;  ///< other streams refer to these, so they are read first
   std::array<char, 64> program, thread_name;
   std::atomic<bool> closed;
-  alignas(kCacheLineBytes) std::atomic<uint64_t> written;
+  alignas(arch::kCacheLineBytes) std::atomic<uint64_t> written;
   std::atomic<uint64_t> spilled;  ///< what is unread before this position is in the file, at kStreamBytes + position
-  alignas(kCacheLineBytes) std::atomic<uint64_t> read;
+  alignas(arch::kCacheLineBytes) std::atomic<uint64_t> read;
 };
 
 inline constexpr uint64_t kRingBytes = kMiB, kStreamBytes = kPageBytes + kRingBytes;

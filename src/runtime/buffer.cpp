@@ -7,6 +7,7 @@
 
 #include "runtime/image.h"
 #include "runtime/shadow_updates.h"
+#include "support/arch/cache_line.h"
 #include "support/waiting.h"
 
 namespace claro::runtime {
@@ -19,7 +20,7 @@ struct LiveBuffers {
   uint64_t last_serial = 0;
 };
 
-alignas(kCacheLineBytes) constinit SpinLock live_buffers_lock;
+alignas(arch::kCacheLineBytes) constinit SpinLock live_buffers_lock;
 
 /// Needs `live_buffers_lock`.
 LiveBuffers& live_buffers() {

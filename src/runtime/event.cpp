@@ -1,11 +1,12 @@
 #include "runtime/event.h"
 
 #include "runtime/queue.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::runtime {
 
 SpinLock& graph_lock() {
-  alignas(kCacheLineBytes) static constinit SpinLock lock;
+  alignas(arch::kCacheLineBytes) static constinit SpinLock lock;
   return lock;
 }
 

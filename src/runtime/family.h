@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/work.h"
+#include "support/arch/cache_line.h"
 #include "support/intrusive_list.h"
 #include "support/pages.h"
 #include "support/waiting.h"
@@ -124,7 +125,7 @@ class Family {
   std::atomic<const char*> fault_ = nullptr;
   std::atomic<uint64_t> reported_ = 0;
 
-  alignas(kCacheLineBytes) std::mutex mutex_;  ///< guards the runtime's part of every event, and these lists
+  alignas(arch::kCacheLineBytes) std::mutex mutex_;  ///< guards the runtime's part of every event, and these lists
   IntrusiveList<Waiting, &Waiting::link> asleep_, woken_;
 };
 

@@ -7,12 +7,13 @@
 #include <span>
 #include <utility>
 
+#include "support/arithmetic.h"
 #include "support/pages.h"
 
 namespace claro {
 namespace {
 
-uintptr_t page_of(uintptr_t address) { return address / kPageBytes * kPageBytes; }
+uintptr_t page_of(uintptr_t address) { return round_down(address, kPageBytes); }
 
 void** find_slot(const link_map& library, std::string_view name) {
   const auto value_of = [&](Elf64_Sxword tag) -> uintptr_t {

@@ -58,7 +58,7 @@ inline constexpr Text kDevice{{"CLARO_DEVICE", "selector of the device for `clar
 inline constexpr Number kExplain{{"CLARO_EXPLAIN", "1 prints why each call fails to standard error"}, 0, 0, 1};
 inline constexpr Number kFix{{"CLARO_FIX", "1 is the same as `claro run --fix`"}, 0, 0, 1};
 inline constexpr Number kGpuTuning{
-    {"CLARO_GPU_TUNING", "GPU kernels are tuned to their launches: 0 never, 1 once hot, 2 at once"}, 1, 0, 2};
+    {"CLARO_GPU_TUNING", "GPU kernels are tuned to their launches: 0 never, 1 where it pays, 2 always"}, 1, 0, 2};
 inline constexpr Number kLogTuning{
     {"CLARO_LOG_TUNING", "1 prints each compilation and trial of a kernel to standard error"}, 0, 0, 1};
 inline constexpr Number kMemoryMib{

@@ -15,8 +15,6 @@ namespace claro {
 using Clock = std::chrono::steady_clock;
 using FutexWord = std::atomic<int32_t>;
 
-constexpr size_t kCacheLineBytes = 64;
-
 /// Sleeps while `word` is `expected`, but may return early. False if `timeout` passed.
 bool futex_wait(const FutexWord& word, int32_t expected, std::optional<Clock::duration> timeout = std::nullopt);
 void futex_wake(const FutexWord& word, int threads = INT_MAX);

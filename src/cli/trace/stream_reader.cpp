@@ -1,4 +1,5 @@
 #include "cli/trace/stream_reader.h"
+#include "support/arithmetic.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -37,7 +38,7 @@ bool StreamReader::fetch(char* out, uint64_t bytes) {
   const FileDescriptor file(open(path_.c_str(), O_RDWR | O_CLOEXEC));
   const auto wanted = static_cast<ssize_t>(std::min(bytes, spilled - position_));
   if (pread(file.get(), out, wanted, kStreamBytes + position_) != wanted) return false;
-  const uint64_t done = position_ / kRingBytes * kRingBytes;
+  const uint64_t done = round_down(position_, kRingBytes);
   if (done > freed_)
     fallocate(file.get(), FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, kStreamBytes + freed_, done - freed_);
   freed_ = done;

@@ -5,6 +5,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/IPO/DeadArgumentElimination.h>
 
+#include "compiler/common/by_value.h"
 #include "compiler/common/ir.h"
 #include "compiler/vectorizer/annotations.h"
 
@@ -46,13 +47,7 @@ Function* with_roles(Function& source, ArrayRef<RoleParameter> roles, bool is_ch
   Argument* next = callee->arg_begin() + roles.size();
   for (Argument& parameter : source.args()) {
     Value* value = std::exchange(next, next + parameters_for(parameter, is_checked));
-    if (parameter.hasByValAttr()) {
-      AllocaInst* copy = builder.CreateAlloca(parameter.getParamByValType());
-      copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
-      builder.CreateMemCpy(copy, copy->getAlign(), value, parameter.getParamAlign(),
-                           *copy->getAllocationSize(source.getDataLayout()));
-      value = copy;
-    }
+    if (parameter.hasByValAttr()) value = copy_by_value(parameter, value, parameter.getParamAlign(), builder);
     parameter.replaceAllUsesWith(value);
   }
   return callee;

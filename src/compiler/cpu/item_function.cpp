@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "abi/image.h"
+#include "compiler/common/by_value.h"
 #include "compiler/cpu/callees.h"
 #include "compiler/cpu/checks/parameters.h"
 #include "compiler/cpu/item_queries.h"
@@ -74,12 +75,8 @@ Function* make_item_function(Function& kernel, const abi::KernelInfo& info, cons
   IRBuilder<> builder(&item->getEntryBlock().front());
   for (auto [from, to] : zip(kernel.args(), item->args())) {
     if (from.hasByValAttr()) {
-      AllocaInst* own_copy = builder.CreateAlloca(from.getParamByValType());
-      own_copy->setAlignment(std::max(own_copy->getAlign(), from.getParamAlign().valueOrOne()));
-      from.replaceAllUsesWith(own_copy);
       const Align in_block = std::min(from.getParamAlign().valueOrOne(), Align(abi::kMaxAlignment));
-      builder.CreateMemCpy(own_copy, own_copy->getAlign(), &to, in_block,
-                           *own_copy->getAllocationSize(item->getDataLayout()));
+      from.replaceAllUsesWith(copy_by_value(from, &to, in_block, builder));
       to.addAttr(Attribute::NoAlias);
       to.addAttr(Attribute::ReadOnly);
       to.addAttr(Attribute::getWithAlignment(context, in_block));

@@ -11,6 +11,7 @@
 #include "compiler/common/merge_guard.h"
 #include "compiler/cpu/counted_loop.h"
 #include "compiler/vectorizer/memory_access.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::compiler {
 namespace {
@@ -229,7 +230,6 @@ bool prepare_row_walks(Function& item, FunctionAnalysisManager& analyses) {
 }
 
 bool walks_own_rows(Function& item, const ShapeAnalysis& shapes, FunctionAnalysisManager& analyses) {
-  constexpr uint64_t kLineBytes = 64;
   const LoopInfo& loops = analyses.getResult<LoopAnalysis>(item);
   return any_of(instructions(item), [&](Instruction& access) {
     const Loop* loop = loops[access.getParent()];
@@ -238,7 +238,7 @@ bool walks_own_rows(Function& item, const ShapeAnalysis& shapes, FunctionAnalysi
         choose_access_method(access, {pointer, shapes.of(pointer)}) < AccessMethod::scattered)
       return false;
     const SCEVConstant* step = step_of(access, *loop, analyses.getResult<ScalarEvolutionAnalysis>(item));
-    return step && step->getAPInt().abs().ult(kLineBytes);
+    return step && step->getAPInt().abs().ult(arch::kCacheLineBytes);
   });
 }
 

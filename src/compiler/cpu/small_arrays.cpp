@@ -1,6 +1,5 @@
 #include "compiler/cpu/small_arrays.h"
 
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Support/KnownBits.h>
@@ -102,19 +101,22 @@ SmallVector<ElementAccess> accesses_of(AllocaInst& array) {
 }  // namespace
 
 bool choose_among_elements(Function& item, FunctionAnalysisManager& analyses) {
-  auto arrays = filter_to_vector(make_pointer_range(item.getEntryBlock()), [](Instruction* each) {
-    return isa<AllocaInst>(each) && !accesses_of(cast<AllocaInst>(*each)).empty();
-  });
+  SmallVector<std::pair<AllocaInst*, SmallVector<ElementAccess>>, 2> arrays;
+  for (Instruction& each : item.getEntryBlock())
+    if (auto* array = dyn_cast<AllocaInst>(&each))
+      if (SmallVector<ElementAccess> accesses = accesses_of(*array); !accesses.empty())
+        arrays.emplace_back(array, std::move(accesses));
   if (arrays.empty()) return false;
   const ShapeAnalysis shapes(item, abi::kUsualMaxWidth);
   const Frequencies frequencies(item, shapes, analyses);
   size_t choices_left = kMostChoices;
-  erase_if(arrays, [&](Instruction* array) {
+  erase_if(arrays, [&](const auto& candidate) {
+    const auto& [array, accesses] = candidate;
     double saved = 0;
     size_t all_choices = 0;
     bool has_index = false;
-    for (const ElementAccess& access : accesses_of(cast<AllocaInst>(*array))) {
-      const size_t choices = access.scales.empty() ? 0 : access.places(cast<AllocaInst>(*array)).size();
+    for (const ElementAccess& access : accesses) {
+      const size_t choices = access.scales.empty() ? 0 : access.places(*array).size();
       all_choices += choices;
       has_index |= choices > 0 && !shapes.of(getLoadStorePointerOperand(access.instruction)).is_uniform();
       saved += frequencies.in_vector(*access.instruction->getParent()) *
@@ -126,9 +128,9 @@ bool choose_among_elements(Function& item, FunctionAnalysisManager& analyses) {
   });
   // A load may give another access its index, so all stay until the end.
   SmallVector<std::pair<Instruction*, Value*>> replaced;
-  for (Instruction* array : arrays)
-    for (const ElementAccess& access : accesses_of(cast<AllocaInst>(*array)))
-      if (!access.scales.empty()) replaced.emplace_back(access.instruction, choose(access, cast<AllocaInst>(*array)));
+  for (const auto& [array, accesses] : arrays)
+    for (const ElementAccess& access : accesses)
+      if (!access.scales.empty()) replaced.emplace_back(access.instruction, choose(access, *array));
   for (const auto [access, chosen] : replaced) {
     if (chosen) access->replaceAllUsesWith(chosen);
     access->eraseFromParent();

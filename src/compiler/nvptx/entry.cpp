@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "abi/primitives.h"
+#include "compiler/common/by_value.h"
 #include "compiler/common/ir.h"
 #include "compiler/common/primitive_calls.h"
 #include "compiler/nvptx/address_spaces.h"
@@ -167,13 +168,8 @@ Value* load_argument(const Argument& parameter, const EntryPlan& plan, Thread& t
   const abi::ArgumentInfo& slot = plan.kernel.arguments[parameter.getArgNo()];
   const uint64_t offset = sizeof(GpuPiece) + slot.offset;
   Type* type = parameter.getType();
-  if (parameter.hasByValAttr()) {
-    AllocaInst* copy = builder.CreateAlloca(parameter.getParamByValType());
-    copy->setAlignment(std::max(copy->getAlign(), parameter.getParamAlign().valueOrOne()));
-    builder.CreateMemCpy(copy, copy->getAlign(), thread.at(offset), commonAlignment(kPieceAlignment, offset),
-                         slot.size);
-    return copy;
-  }
+  if (parameter.hasByValAttr())
+    return copy_by_value(parameter, thread.at(offset), commonAlignment(kPieceAlignment, offset), builder);
   if (slot.kind == abi::ArgumentKind::local_pointer) {
     Value* start = builder.CreateAnd(thread.load(builder.getInt32Ty(), offset), -abi::kMaxAlignment);
     return builder.CreateInBoundsPtrAdd(shared.new_base(), builder.CreateZExt(start, builder.getInt64Ty()));

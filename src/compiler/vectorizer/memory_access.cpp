@@ -4,6 +4,7 @@
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/small_tables.h"
 #include "compiler/vectorizer/transpose.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::compiler {
 namespace {
@@ -268,7 +269,7 @@ AccessMethod choose_access_method(const Instruction& access, const AddressPatter
 unsigned moved_words(const Instruction& access, const Shape& address) { return Words(access, address).count; }
 
 void widen_prefetch(IntrinsicInst& prefetch, ValueForms& forms, WideBuilder& builder) {
-  constexpr int64_t kLineBytes = 64, kMostLines = 8;
+  constexpr int64_t kLineBytes = arch::kCacheLineBytes, kMostLines = 8;
   const Shape shape = forms.shape(prefetch.getOperand(0));
   if (!shape.has_base() || shape.stride < 0 || shape.stride > kLineBytes) return;
   const int64_t bytes = std::clamp<int64_t>(shape.stride * builder.width(), 1, kMostLines * kLineBytes);

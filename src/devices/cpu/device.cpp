@@ -11,6 +11,7 @@
 #include "devices/cpu/run_launch.h"
 #include "devices/cpu/transfers.h"
 #include "support/affinity.h"
+#include "support/arithmetic.h"
 #include "support/imposed_limits.h"
 #include "support/settings.h"
 
@@ -19,7 +20,7 @@ namespace {
 
 runtime::DeviceLimits find_limits() {
   const uint64_t global_bytes =
-      settings::offered_memory(usable_memory_bytes() / 4 * 3 / kMiB * kMiB);  // the host needs the rest
+      settings::offered_memory(round_down(usable_memory_bytes() / 4 * 3, kMiB));  // the host needs the rest
   const uint64_t allocation_bytes = global_bytes / 2;
   return {
       .compute_units = usable_threads(),

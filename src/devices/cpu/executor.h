@@ -5,6 +5,7 @@
 #include "devices/cpu/parallel_loop.h"
 #include "devices/cpu/worker_pool.h"
 #include "runtime/event.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::cpu {
 
@@ -38,7 +39,7 @@ class Executor final : private WorkerPool::Source {
   WorkerPool pool_;
   LoopBoard board_;
   bool admits_guests_;
-  alignas(kCacheLineBytes) SpinLock lock_;
+  alignas(arch::kCacheLineBytes) SpinLock lock_;
   IntrusiveList<runtime::Command, &runtime::Command::device_link> ready_;
   std::atomic<bool> has_ready_ = false;
 };

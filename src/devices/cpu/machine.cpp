@@ -12,6 +12,7 @@
 #include "claro/rank.hpp"
 #include "devices/cpu/cgroups.h"
 #include "support/affinity.h"
+#include "support/arch/cache_line.h"
 #include "support/arch/processor.h"
 #include "support/arithmetic.h"
 #include "support/files.h"
@@ -151,7 +152,7 @@ runtime::DeviceDescription describe_processor(std::string_view target) {
       .vendor_id = arch::vendor_id(),
       .clock_mhz = static_cast<cl_uint>(mhz),
       .vector_bytes = vector_bytes,
-      .cache_line_bytes = kCacheLineBytes,
+      .cache_line_bytes = arch::kCacheLineBytes,
       .cache_bytes = largest_cache_bytes(),
       .group_size_multiple = static_cast<cl_uint>(std::max<size_t>(vector_bytes / sizeof(float), 8)),
       .shares_host_memory = true,

@@ -9,6 +9,7 @@
 
 #include "devices/cpu/launch_plan.h"
 #include "devices/cpu/worker_pool.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::cpu {
 
@@ -40,7 +41,7 @@ class ParallelLoop {
   friend class Share;
 
   static constexpr unsigned kMaxParts = 64;
-  struct alignas(kCacheLineBytes) Part {
+  struct alignas(arch::kCacheLineBytes) Part {
     uint64_t next, end;  ///< `next` is used atomically; as a std::atomic, all parts would be cleared for every launch
   };
 
@@ -114,7 +115,7 @@ class LoopBoard {
   void take_down();
 
   WorkerPool& pool_;
-  alignas(kCacheLineBytes) FutexWord state_ = 0;
+  alignas(arch::kCacheLineBytes) FutexWord state_ = 0;
   std::atomic<int32_t> seats_ = 0;
   std::atomic<int> owners_processor_ = -1;  ///< of a loop that is worth sharing
   std::atomic<const void*> subject_ = nullptr;

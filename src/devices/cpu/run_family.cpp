@@ -5,6 +5,7 @@
 #include "devices/cpu/workspace.h"
 #include "runtime/family.h"
 #include "runtime/queue.h"
+#include "support/arch/cache_line.h"
 #include "support/lasting_text.h"
 
 namespace claro::cpu {
@@ -38,7 +39,7 @@ class DescendantRunner {
   }
 
  private:
-  struct alignas(kCacheLineBytes) Stack {
+  struct alignas(arch::kCacheLineBytes) Stack {
     SpinLock lock;
     Family::Ready children;
     std::atomic<size_t> size = 0;  ///< for a look without the lock
@@ -184,8 +185,8 @@ class DescendantRunner {
   std::vector<Stack> stacks_;
   const Clock::time_point start_ = Clock::now();
   bool called_ = false;
-  alignas(kCacheLineBytes) std::atomic<unsigned> busy_ = 1, joined_ = 0;
-  alignas(kCacheLineBytes) std::atomic<unsigned> sleepers_ = 0;
+  alignas(arch::kCacheLineBytes) std::atomic<unsigned> busy_ = 1, joined_ = 0;
+  alignas(arch::kCacheLineBytes) std::atomic<unsigned> sleepers_ = 0;
   FutexWord calls_ = 0;
 };
 

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "support/arch/cache_line.h"
 #include "support/waiting.h"
 
 namespace claro::cpu {
@@ -55,8 +56,8 @@ class WorkerPool {
   Source& source_;
   const unsigned size_;
   const cpu_set_t* const processors_;
-  alignas(kCacheLineBytes) FutexWord epoch_ = 0;  ///< changes to call the idle workers
-  alignas(kCacheLineBytes) std::atomic<unsigned> spinning_ = 0;
+  alignas(arch::kCacheLineBytes) FutexWord epoch_ = 0;  ///< changes to call the idle workers
+  alignas(arch::kCacheLineBytes) std::atomic<unsigned> spinning_ = 0;
   std::atomic<unsigned> sleeping_ = 0;
   std::atomic<bool> watching_ = false;
   std::atomic<bool> summoned_ = false;  ///< a worker is on its way, so a burst of posts need wake no more

@@ -7,6 +7,7 @@
 #include "devices/cuda/kernel.h"
 #include "devices/cuda/streams.h"
 #include "runtime/printf_output.h"
+#include "support/arithmetic.h"
 #include "support/settings.h"
 #include "support/text.h"
 
@@ -35,7 +36,7 @@ runtime::DeviceLimits limits_of(const Gpu& gpu) {
   cu.DeviceTotalMem(&bytes, gpu.ordinal());
   bytes = settings::offered_memory(bytes);
   // CUDA keeps some of the memory for itself, and a display takes more.
-  const cl_ulong allocation_bytes = bytes / 4 * 3 / kMiB * kMiB;
+  const cl_ulong allocation_bytes = round_down(bytes / 4 * 3, kMiB);
   // The printf buffer is real memory here, and may take only a small part of it.
   const size_t printable_bytes = bytes / 24 / abi::kPrintfRecordBytesPerCharacter;
   return {
@@ -48,7 +49,7 @@ runtime::DeviceLimits limits_of(const Gpu& gpu) {
       .allocation_bytes = allocation_bytes,
       .constant_bytes = std::min<cl_ulong>(64 * kMiB, allocation_bytes),
       .local_bytes = static_cast<cl_ulong>(gpu.attribute(most_shared_bytes)) - abi::kGpuLocalStart,
-      .printf_bytes = std::clamp<size_t>(printable_bytes / kMiB * kMiB, kMiB, runtime::kPrintfTextBytes),
+      .printf_bytes = std::clamp<size_t>(round_down(printable_bytes, kMiB), kMiB, runtime::kPrintfTextBytes),
       .svm = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER,
   };
 }

@@ -7,13 +7,14 @@
 #include "layer/explain/private_context.h"
 #include "layer/explain/source_text.h"
 #include "rules/int_sizes.h"
+#include "support/arithmetic.h"
 #include "support/pages.h"
 
 namespace claro::layer {
 namespace {
 
 bool is_mapped(const void* address) {
-  const uintptr_t page = reinterpret_cast<uintptr_t>(address) / kPageBytes * kPageBytes;
+  const uintptr_t page = round_down(reinterpret_cast<uintptr_t>(address), kPageBytes);
   return msync(reinterpret_cast<void*>(page), 1, MS_ASYNC) == 0;
 }
 

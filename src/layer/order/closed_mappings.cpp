@@ -18,7 +18,7 @@ constexpr uint32_t kMostTimesGuarded = 64;
 void ClosedMappings::add(cl_mem memory, const std::shared_ptr<Storage>& storage, const OpenMapping& mapping,
                          const Origin& unmap, Outbox& outbox) {
   // Under --check, Claro's driver gives each buffer pages of its own.
-  const uint64_t start = mapping.addresses.start - mapping.region.start, first_page = start / kPageBytes * kPageBytes;
+  const uint64_t start = mapping.addresses.start - mapping.region.start, first_page = round_down(start, kPageBytes);
   const Region pages = Region::line(first_page, round_up(start + storage->whole.row_bytes, kPageBytes) - first_page);
   if (closed_.size() == kMostWatched) {
     closed_.pop_front();

@@ -20,7 +20,7 @@ constexpr const char* kSampled =
 /// Those that hold nothing else. A signal could not be delivered on a stack that is protected.
 Region pages_within(const Region& addresses) {
   constexpr uint64_t kLargestStack = 64 * kMiB;
-  const uint64_t first = round_up(addresses.start, kPageBytes), end = addresses.end() / kPageBytes * kPageBytes;
+  const uint64_t first = round_up(addresses.start, kPageBytes), end = round_down(addresses.end(), kPageBytes);
   const bool may_be_stack = addresses.start - reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < kLargestStack;
   return addresses.is_line() && first < end && !may_be_stack ? Region::line(first, end - first) : Region();
 }

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "support/arithmetic.h"
 #include "support/files.h"
 #include "support/pages.h"
 
@@ -36,7 +37,7 @@ PerfDetails details_of(const siginfo_t& info) {
 /// The largest aligned word within `row` that holds `address`.
 Region word_at(uint64_t address, const Region& row) {
   for (uint64_t bytes = kWordBytes;; bytes /= 2)
-    if (const Region word = Region::line(address / bytes * bytes, bytes); row.covers(word)) return word;
+    if (const Region word = Region::line(round_down(address, bytes), bytes); row.covers(word)) return word;
 }
 
 }  // namespace

@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "support/waiting.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::arch {
 namespace {

@@ -9,13 +9,12 @@
 #include "compiler/vectorizer/annotations.h"
 #include "compiler/vectorizer/canonical_form.h"
 #include "compiler/vectorizer/memory_access.h"
+#include "support/arch/cache_line.h"
 
 namespace claro::compiler {
 namespace {
 
 using namespace llvm;
-
-constexpr uint64_t kLineBytes = 64;
 
 /// Each stream takes one of the processor's few write-combining buffers.
 constexpr size_t kMostStreams = 4;
@@ -33,7 +32,7 @@ SmallVector<Value*> cut_into_lines(IRBuilder<>& builder, Value* block) {
   const auto* type = dyn_cast<FixedVectorType>(block->getType());
   if (!type || isPowerOf2_32(type->getNumElements())) return {block};
   const unsigned per_line =
-      kLineBytes / builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type->getElementType());
+      arch::kCacheLineBytes / builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type->getElementType());
   SmallVector<Value*> lines;
   for (unsigned first = 0; first < type->getNumElements(); first += per_line)
     lines.push_back(builder.CreateShuffleVector(
@@ -56,7 +55,7 @@ uint32_t mark_streamed_stores(Function& item) {
     const AddressPattern pattern(store->getPointerOperand(), shapes.of(store->getPointerOperand()));
     const uint64_t size = item.getDataLayout().getTypeStoreSize(store->getValueOperand()->getType());
     if (!pattern.has_certain_stride() || std::cmp_not_equal(pattern.shape.stride, size) ||
-        size * shapes.width() % kLineBytes != 0)
+        size * shapes.width() % arch::kCacheLineBytes != 0)
       continue;
     store->setMetadata(annotation::kStreamed, MDNode::get(item.getContext(), {}));
     bytes += size;
@@ -80,16 +79,16 @@ void stream_stores(Function& function) {
         builder.CreateOr(builder.CreatePtrToInt(store->getPointerOperand(), builder.getInt64Ty()), spoiler);
     const SmallVector<Value*> lines = cut_into_lines(builder, store->getValueOperand());
     Instruction *streamed = nullptr, *ordinary = nullptr;
-    SplitBlockAndInsertIfThenElse(builder.CreateIsNull(builder.CreateAnd(address, kLineBytes - 1)), store, &streamed,
-                                  &ordinary);
+    SplitBlockAndInsertIfThenElse(builder.CreateIsNull(builder.CreateAnd(address, arch::kCacheLineBytes - 1)), store,
+                                  &streamed, &ordinary);
     for (const auto [index, line] : enumerate(lines)) {
       const auto place = [&] {
-        return builder.CreatePtrAdd(store->getPointerOperand(), builder.getInt64(index * kLineBytes));
+        return builder.CreatePtrAdd(store->getPointerOperand(), builder.getInt64(index * arch::kCacheLineBytes));
       };
       builder.SetInsertPoint(ordinary);
       builder.CreateAlignedStore(line, place(), store->getAlign());
       builder.SetInsertPoint(streamed);
-      builder.CreateAlignedStore(line, place(), Align(kLineBytes))
+      builder.CreateAlignedStore(line, place(), Align(arch::kCacheLineBytes))
           ->setMetadata(LLVMContext::MD_nontemporal,
                         MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
     }

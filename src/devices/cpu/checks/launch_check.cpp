@@ -4,6 +4,7 @@
 
 #include "devices/cpu/checks/own_places.h"
 #include "runtime/shadow_updates.h"
+#include "support/arch/cache_line.h"
 #include "support/imposed_limits.h"
 
 namespace claro::cpu {
@@ -12,7 +13,7 @@ namespace {
 using ObjectKind = abi::MemoryObject::Kind;
 
 /// Keeps a granule's stamps out of each other's cache sets.
-constexpr uint64_t kLogSkew = 3 * kCacheLineBytes;
+constexpr uint64_t kLogSkew = 3 * arch::kCacheLineBytes;
 
 constexpr abi::Watch kIdleWatch;
 
@@ -45,7 +46,7 @@ LaunchCheck::LaunchCheck(const LaunchView& launch, const runtime::NdRange& range
   header_.group_state = round_up(launch.local_bytes, abi::kMaxAlignment);
   if (tables_.local_granule != 0)
     header_.log_distance =
-        round_up(header_.group_state / tables_.local_granule * sizeof(uint32_t), kCacheLineBytes) + kLogSkew;
+        round_up(header_.group_state / tables_.local_granule * sizeof(uint32_t), arch::kCacheLineBytes) + kLogSkew;
   header_.idle_watch = reinterpret_cast<uintptr_t>(&kIdleWatch);
   header_.variables_watch = reinterpret_cast<uintptr_t>(&variables_.watch);
   header_.stamps = stamps_.layout();

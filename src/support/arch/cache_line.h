@@ -1,0 +1,9 @@
+#pragma once
+
+#include <cstddef>
+
+namespace claro::arch {
+
+constexpr size_t kCacheLineBytes = 64;
+
+}  // namespace claro::arch
