@@ -10,6 +10,7 @@
 #include "common/extensions.h"
 #include "common/new_process.h"
 #include "gpu/host_cuda.h"
+#include "support/files.h"
 
 namespace claro::test {
 namespace {
@@ -195,6 +196,28 @@ TEST_IN_NEW_PROCESS(CountingPlatformsAndCpusLeavesCudaAlone) {
   check(clGetDeviceIDs(claro, CL_DEVICE_TYPE_GPU, 0, nullptr, &count));
   cuda("cuDeviceGetCount", &gpus);
   EXPECT_EQ(count, gpus);
+}
+
+TEST_ON_REAL_GPU(SmallSharedAllocationsLeaveTheHostItsMappings) {
+  const Session session(CL_DEVICE_TYPE_GPU);
+  const auto mappings = [] { return std::ranges::count(read_file("/proc/self/maps").value(), '\n'); };
+  const auto allocate = [&] { return static_cast<size_t*>(clSVMAlloc(session.context(), 0, sizeof(size_t), 0)); };
+  clSVMFree(session.context(), allocate());
+  const auto before = mappings();
+  std::vector<size_t*> nodes(4000);
+  std::ranges::generate(nodes, allocate);
+  EXPECT_LT(mappings() - before, 400);
+
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    check(clEnqueueSVMMap(session.queue(), CL_TRUE, CL_MAP_WRITE, nodes[index], sizeof(size_t), 0, nullptr, nullptr));
+    *nodes[index] = index;
+  }
+  for (size_t index = 0; index < nodes.size(); ++index) {  // each outlives its neighbour
+    EXPECT_EQ(*nodes[index], index);
+    check(clEnqueueSVMUnmap(session.queue(), nodes[index], 0, nullptr, nullptr));
+    check(clFinish(session.queue()));
+    clSVMFree(session.context(), nodes[index]);
+  }
 }
 
 }  // namespace

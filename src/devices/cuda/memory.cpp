@@ -124,9 +124,12 @@ class MirroredMemory final : public OnGpu {
   [[nodiscard]] bool is_mirrored() const override { return true; }
 
  private:
+  /// Every page that the block touches, so that neighbours merge: a process may have only 65,530 mappings. A page that
+  /// two blocks share holds the bytes of neither.
   bool map_host_pages(int access) {
-    return mmap(host_view(), bytes_, access, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) !=
-           MAP_FAILED;
+    const Address first = round_down(block_, kPageBytes), end = address_ + bytes_ + kPageBytes;
+    return mmap(reinterpret_cast<void*>(first), end - first, access,
+                MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) != MAP_FAILED;
   }
 
   size_t bytes_;
