@@ -23,6 +23,9 @@ SharedLayout::SharedLayout(Module& module) : module_(module) {
   for (const auto [variable, offset] : zip(variables, layout.offsets)) {
     variable->setInitializer(nullptr);
     variable->setLinkage(GlobalValue::ExternalLinkage);
+    // Or a `switch` that picks among them would become a table of their addresses, which PTX cannot initialise.
+    variable->setDLLStorageClass(GlobalValue::DLLImportStorageClass);
+    variable->setDSOLocal(false);
     variable->setName("local." + variable->getName());
     offsets_[variable->getName()] = offset;
   }
