@@ -199,7 +199,7 @@ std::string entry_name(StringRef kernel) {
   std::string name = kernel.str();
   for (char& c : name)
     if (!isAlnum(c) && c != '_') c = '$';
-  const bool is_reserved = is_contained({"_", "$", "WARP_SZ", "function_name", "inlined_at"}, name);
+  const bool is_reserved = is_contained({"_", "$", "A7", "WARP_SZ", "function_name", "inlined_at"}, name);
   return is_reserved ? name + '$' : name;
 }
 

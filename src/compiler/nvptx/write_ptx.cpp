@@ -57,6 +57,9 @@ struct GuardedPasses : legacy::PassManager {
 SmallString<0> write_ptx(Module& module, TargetMachine& machine) {
   for (GlobalVariable& variable : module.globals())
     if (variable.hasInitializer()) variable.replaceInitializer(with_gaps(variable.getInitializer()));
+  // The assembler keeps some names for itself, such as `A7`, and LLVM others, such as `param0`.
+  for (GlobalObject& global : module.global_objects())
+    if (global.hasLocalLinkage()) global.setName(global.getName() + "$");
   return CodeGenerator<GuardedPasses>(machine, CodeGenFileType::AssemblyFile).run(module);
 }
 
