@@ -62,7 +62,11 @@ std::string mend_high_product(StringRef line) {
              "; shr.u64 %product, %product, 32; cvt.u32.u64 ", result.str(), ", %product; }");
 }
 
+/// `line` is like `.global .u64 p$ = table$-4;`.
+std::string mend_initial_value(StringRef line) { return llvm::join(split(line, "$-"), "$+-"); }
+
 std::string mend(StringRef line) {
+  if (line.starts_with(".global ")) return mend_initial_value(line);
   if (is_contained({"mul.hi.u32", "mul.hi.s32"}, getToken(line).first)) return mend_high_product(line);
   if (line.starts_with("\tst.")) return mend_store(line);
   const bool is_extreme = is_contained({"min.u16", "min.s16", "max.u16", "max.s16"}, getToken(line).first);

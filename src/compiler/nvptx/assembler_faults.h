@@ -25,7 +25,8 @@ void define_phi_inputs(llvm::Function& function);
 /// Asked to store the low bits of a register that a floating-point instruction wrote, it converts the number instead.
 /// So each store from a wider register gets an integer conversion first. It also misreads a comparison with the
 /// result of a 16-bit minimum or maximum, so those get 32 bits. And where the high half of one 32-bit product is added
-/// twice, it drops one of the additions, so such a half is cut from the whole product.
+/// twice, it drops one of the additions, so such a half is cut from the whole product. In an initial value, it
+/// takes an address before a variable only as a sum.
 std::string mend_instructions(llvm::StringRef ptx);
 
 }  // namespace claro::compiler::nvptx

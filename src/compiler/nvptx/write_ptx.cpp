@@ -28,6 +28,12 @@ Constant* with_gaps(Constant* value) {
   return ConstantStruct::getAnon(members, type->isStructTy() && cast<StructType>(type)->isPacked());
 }
 
+/// LLVM writes a lone `half` as a `double`, of which the assembler keeps the low bits.
+Constant* as_written(Constant* value) {
+  if (!value->getType()->isHalfTy()) return with_gaps(value);
+  return ConstantExpr::getBitCast(value, Type::getInt16Ty(value->getContext()));
+}
+
 struct MergeGuard : FunctionPass {
   MergeGuard() : FunctionPass(id) {}
   bool runOnFunction(Function& function) override { return !guard_merging(function).empty(); }
@@ -56,7 +62,7 @@ struct GuardedPasses : legacy::PassManager {
 
 SmallString<0> write_ptx(Module& module, TargetMachine& machine) {
   for (GlobalVariable& variable : module.globals())
-    if (variable.hasInitializer()) variable.replaceInitializer(with_gaps(variable.getInitializer()));
+    if (variable.hasInitializer()) variable.replaceInitializer(as_written(variable.getInitializer()));
   // The assembler keeps some names for itself, such as `A7`, and LLVM others, such as `param0`.
   for (GlobalObject& global : module.global_objects())
     if (global.hasLocalLinkage()) global.setName(global.getName() + "$");
