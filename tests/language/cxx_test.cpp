@@ -48,6 +48,16 @@ TEST_P(Cxx, ASwizzleOfATemporaryFollowsConstantsInAVectorLiteral) {
     EXPECT_EQ(result_of(declarations, body + "*out = v.x * 1000 + v.y * 100 + v.z * 10 + v.w;"), 7764) << body;
 }
 
+TEST_P(Cxx, LogicOnConstantVectorsSetsAllBits) {
+  const std::string declarations = R"(
+    constexpr int2 kBoth = (int2)(0, 5) && (int2)3, kTwice = kBoth * 2;
+    template <class V> constexpr V either(V a) { return a || V(0); }
+    template <class V> V fixed(V factor) { const int2 set = (int2)(0, 5) && 3; return set * factor; })";
+  EXPECT_EQ(result_of(declarations, "*out = kTwice[x - 2];"), -2);
+  EXPECT_EQ(result_of(declarations, "constexpr int2 v = either((int2)(0, 7)); *out = v[x - 2];"), -1);
+  EXPECT_EQ(result_of(declarations, "*out = fixed(int2(x)).y;"), -3);
+}
+
 TEST_P(Cxx, TemplatesClassesAndLambdas) {
   EXPECT_EQ(result_of(R"(
     namespace shapes {

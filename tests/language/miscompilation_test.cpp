@@ -85,6 +85,29 @@ TEST_F(Miscompilation, HalvesOfAThreeComponentSwizzle) {
                  sizeof v.xyz.hi == 8 && all(w == (uint4)(1 + id, 12 + id, 8, 14 + id));)");
 }
 
+TEST_F(Miscompilation, LogicOnConstantVectorsSetsAllBits) {
+  expect_right(R"(constant int4 both = (int4)(0, 0, 5, -3) && (int4)(0, 2, 0, 8);
+                  constant long2 either[] = {(double2)(-0.0, NAN) || 0, 1 && ((long2)(4, 0) || (long2)0)};)",
+               R"(const char2 own = (uchar2)(0, 128) || (uchar2)0, negated = -own;
+      uint calls = 0;
+      is_right = all(both == (int4)(0, 0, 0, -1)) && all(either[one - 1] == (long2)(0, -1)) && either[one].x == -1 &&
+                 all(negated == (char2)(0, 1)) && all(((uint2)(one, 0) && ++calls) == (int2)(-1, 0)) && calls == 1;
+      if (own.y != -1) is_right = false;)");
+}
+
+TEST_F(Miscompilation, NanIsAConstantExpression) {
+  expect_right("constant float gaps[] = {1, NAN}; constant double2 wide = (double2)(-NAN); global half last = NAN;",
+               "is_right = as_uint(gaps[one]) == INT_MAX && all(isnan(wide)) && isnan(last) && sizeof NAN == 4;");
+}
+
+TEST_F(Miscompilation, AHintOfAlignmentGivesItsPointerBack) {
+  expect_right("constant uint table[] = {4, 5};", R"(uint own[] = {id, 7};
+      global uint* next = numbers;
+      global uint* second = __builtin_assume_aligned(++next, 16, 4);
+      is_right = second[id] == id + 1 && next == second && ((constant uint*)__builtin_assume_aligned(table, 4))[one] == 5 &&
+                 ((private uint*)__builtin_assume_aligned(own, 4))[one] == 7;)");
+}
+
 TEST_F(Miscompilation, ASubGroupMeetsAgainAfterALoopThatSomeLeaveSoonAfterItsBarrier) {
   expect_right("", R"(is_right = true;
       const uint lanes = get_sub_group_size(), lane = get_sub_group_local_id();

@@ -53,10 +53,38 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
 
   bool VisitBinaryOperator(BinaryOperator* operation) override {
     if (operation->isAssignmentOp()) last_written_ = operation->getLHS()->IgnoreParens();
+    if (operation->isLogicalOp() && operation->getType()->isVectorType() && !operation->isInstantiationDependent())
+      use_comparisons(*operation);
     return true;
   }
   bool VisitUnaryOperator(UnaryOperator* operation) override {
     if (operation->isIncrementDecrementOp()) last_written_ = operation->getSubExpr()->IgnoreParens();
+    return true;
+  }
+
+  /// Where Clang works out `a && b` of vectors itself, a true component is 1 and not -1. Its comparisons are right.
+  void use_comparisons(BinaryOperator& logic) {
+    const auto is_set = [&](Expr* operand) {
+      Expr* zero = new (*context_) ImplicitValueInitExpr(operand->getType());
+      return BinaryOperator::Create(*context_, operand, zero, BO_NE, logic.getType(), VK_PRValue, OK_Ordinary,
+                                    logic.getOperatorLoc(), {});
+    };
+    logic.setOpcode(logic.getOpcode() == BO_LAnd ? BO_And : BO_Or);
+    logic.setLHS(is_set(logic.getLHS()));
+    logic.setRHS(is_set(logic.getRHS()));
+    has_changed_values_ = true;
+  }
+
+  /// Clang remembers an initial value that it has worked out while parsing.
+  bool TraverseVarDecl(VarDecl* variable) override {
+    DynamicRecursiveASTVisitor::TraverseVarDecl(variable);
+    APValue* remembered = has_changed_values_ ? variable->getEvaluatedValue() : nullptr;
+    if (!remembered || !remembered->hasValue()) return true;
+    APValue value;
+    SmallVector<PartialDiagnosticAt> notes;
+    if (variable->getInit()->EvaluateAsInitializer(value, *context_, variable, notes,
+                                                   variable->hasConstantInitialization()))
+      remembered->swap(value);
     return true;
   }
 
@@ -130,6 +158,7 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
 
   ASTContext* context_ = nullptr;
   const Expr *last_read_ = nullptr, *last_written_ = nullptr;
+  bool has_changed_values_ = false;
 };
 
 }  // namespace

@@ -32,6 +32,14 @@ queue_t __null_queue(void);
 #endif
 )";
 
+/// Clang's NAN has the same bits but is no constant expression, and its hint of alignment has the type `bool` in
+/// OpenCL.
+constexpr std::string_view kCorrectedMacros = R"(
+#undef NAN
+#define NAN (__builtin_nanf("0x3fffff"))
+#define __builtin_assume_aligned(pointer, ...) ((void)(__VA_ARGS__), (pointer))
+)";
+
 /// The parts of the sub-group extensions that Clang declares only from OpenCL C 2.0 on.
 constexpr std::string_view kEarlySubGroups = R"(
 #if !defined(__cplusplus) && __OPENCL_C_VERSION__ < 200 && defined(__opencl_subgroup_builtins)
@@ -183,7 +191,7 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> source_files(const abi::CompileJob& jo
   const auto add = [&](llvm::StringRef name, llvm::StringRef text) {
     memory->addFile(name, 0, MemoryBuffer::getMemBuffer(text, name));
   };
-  static const std::string base_header = cat(kBaseHeader, kNullObjects, kEarlySubGroups);
+  static const std::string base_header = cat(kBaseHeader, kNullObjects, kCorrectedMacros, kEarlySubGroups);
   static const std::string with_intels = cat(base_header, kIntelSubGroups);
   add(kBaseHeaderName, may_call_intels(job) ? with_intels : base_header);
   add(kSourceName, job.source);

@@ -17,3 +17,5 @@
 // CHECK-NOT: warning:
 // CHECK: spir_kernel void @empty(
 kernel void empty() {}
+
+constant float kOpen[] = {NAN, INFINITY, HUGE_VALF, HUGE_VAL};
