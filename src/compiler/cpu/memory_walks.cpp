@@ -94,6 +94,23 @@ void rebase(Instruction& access, const SCEVAddRecExpr& walk, SCEVExpander& expan
   pointer = builder.CreateInBoundsPtrAdd(first, counter);
 }
 
+/// LLVM compares all pairs of accesses along a pointer's way, each by all the steps before it. This hides the earlier
+/// steps every so often, behind copies of the pointer, which it returns.
+SmallVector<Instruction*> cut_long_ways(Function& item) {
+  constexpr unsigned kMostSteps = 16;
+  DenseMap<const Value*, unsigned> steps;
+  SmallVector<Instruction*> copies;
+  for (Instruction& address : make_filter_range(instructions(item), IsaPred<GetElementPtrInst>)) {
+    const unsigned taken =
+        steps.lookup(address.getOperand(0)) + !cast<GetElementPtrInst>(address).hasAllConstantIndices();
+    steps[&address] = taken;
+    if (taken < kMostSteps) continue;
+    Instruction* copy = copies.emplace_back(new FreezeInst(&address, "", std::next(address.getIterator())));
+    address.replaceUsesWithIf(copy, [&](const Use& use) { return use.getUser() != copy; });
+  }
+  return copies;
+}
+
 /// LLVM bridges a gap between accesses with a constant mask, which lanes could only run one by one. This makes an
 /// access of each stretch between the gaps.
 void split_at_gaps(IntrinsicInst& access) {
@@ -243,18 +260,19 @@ bool walks_own_rows(Function& item, const ShapeAnalysis& shapes, FunctionAnalysi
 }
 
 void merge_accesses(Function& item, FunctionAnalysisManager& analyses) {
-  const auto additions = to_vector_of<WeakVH>(guard_merging(item));
+  auto copies = to_vector_of<WeakVH>(cut_long_ways(item));
+  append_range(copies, guard_merging(item));
   LoadStoreVectorizerPass().run(item, analyses);
   for (Instruction& instruction : make_early_inc_range(instructions(item))) {
     auto* call = dyn_cast<IntrinsicInst>(&instruction);
     if (call && is_contained({Intrinsic::masked_load, Intrinsic::masked_store}, call->getIntrinsicID()))
       split_at_gaps(*call);
   }
-  for (Value* value : additions) {
-    auto* addition = cast_or_null<Instruction>(value);
-    if (!addition) continue;
-    addition->replaceAllUsesWith(addition->getOperand(0));
-    addition->eraseFromParent();
+  for (Value* value : copies) {
+    auto* copy = cast_or_null<Instruction>(value);
+    if (!copy) continue;
+    copy->replaceAllUsesWith(copy->getOperand(0));
+    copy->eraseFromParent();
   }
 }
 
