@@ -140,7 +140,7 @@ Verdict sub_buffer_valid(const NewSubBufferFacts& sub_buffer) {
       "sub-buffer-misaligned",
       cat("the origin, ", region->origin, ", is not a multiple of ", alignment,
           " bytes (CL_DEVICE_MEM_BASE_ADDR_ALIGN)"),
-      cat("start at ", region->origin - excess, ", and pass the other ", excess, " bytes to the kernel as an offset")};
+      cat("start at ", region->origin - excess, ", and pass an offset of ", counted(excess, "byte"), " to the kernel")};
 }
 
 Verdict range_in_bounds(std::string_view role, const BufferFacts& buffer, size_t offset, size_t size) {
