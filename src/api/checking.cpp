@@ -1,13 +1,19 @@
 #include "api/checking.h"
 
+#include <unistd.h>
+
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <set>
 
+#include "abi/printed_faults.h"
 #include "api/fault_wording.h"
 #include "api/guard.h"
 #include "api/launch_site.h"
+#include "support/files.h"
 #include "support/fork.h"
+#include "support/settings.h"
 #include "support/text.h"
 
 namespace claro::api {
@@ -22,6 +28,14 @@ bool is_news(const abi::FaultReport& report) {
   return told.insert(report.identity()).second;
 }
 
+void leave_for_claro_run(const abi::FaultReport& report) {
+  const std::optional<std::string> folder = settings::kRunFolder.get();
+  if (!folder) return;
+  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+  replace_file(cat(*folder, '/', abi::kPrintedFaultsFolder, '/', now, '-', gettid()),
+               encode(abi::PrintedFault{getpid(), report}));
+}
+
 void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener context) {
   const rules::Failure failure = word_fault(fault);
   const abi::FaultReport report{fault, std::string(failure.rule), failure.what, failure.fix, count};
@@ -30,6 +44,7 @@ void tell(const abi::KernelFault& fault, uint64_t count, runtime::ErrorListener 
     return listener(bytes.data(), bytes.size());
   }
   if (!is_news(report)) return;
+  leave_for_claro_run(report);
   const abi::SourceLine& line = fault.action.line;
   std::string text = cat("kernel '", fault.kernel, "', ", line.file, ':', line.number, " [", report.rule,
                          "]: ", report.what, "\n  ", line.text);

@@ -209,6 +209,22 @@ class Finding(Case):
                                 env={**os.environ, "CLARO_CHECK": "memory"}, check=True)
         self.assertIn("kernel 'write_past_end', <source>:15 [kernel-out-of-bounds]", result.stderr)
 
+    def test_a_fault_counts_in_a_process_that_the_layer_cannot_reach(self):
+        unreached = ["env", "-u", "LD_AUDIT", "-u", "OPENCL_LAYERS", *LAUNCH, HERE / "faulty.cl", "", "write_past_end"]
+        self.claro(["--check"], *unreached, status=1)
+        self.assertEqual([(each["rule"], each["fault"]["line"]) for each in self.faults],
+                         [("kernel-out-of-bounds", 15)])
+        self.assertEqual(self.err.count("[kernel-out-of-bounds]"), 1)
+        self.assertRegex(self.err, r"(?s)never attached.*1 fault in a kernel")
+
+        self.claro(["--check"], "sh", "-c", f'{sys.executable} -c "import pyopencl; pyopencl.get_platforms()"; "$@"',
+                   "sh", *unreached, status=1)
+        self.assertNotIn("no findings", self.err)
+
+        (self.folder / "known.txt").write_text("kernel-out-of-bounds kernel=write_past_end\n")
+        for flags in [["--suppressions", self.folder / "known.txt"], ["--kernel", "other"]]:
+            self.claro(["--check", *flags], *unreached, status=0)
+
     def test_the_device_passes_for_the_type_that_is_asked_for(self):
         ask = "import pyopencl as cl; p, = cl.get_platforms(); print(p.name, [d.type for d in p.get_devices({})])"
         for flags, asked, shown in [([], "8", [8]), ([], "", [4]), (["--device", "cpu"], "", [2]),

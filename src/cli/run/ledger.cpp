@@ -37,6 +37,19 @@ FindingId Recorder::hear(const layer::Message& message) {
   return layer::kNoFinding;
 }
 
+void Recorder::record_printed(const abi::FaultReport& report, int process) {
+  launched_kernels_.insert(report.fault.kernel);
+  const Manner usual = std::exchange(manner_, Manner::quiet);
+  record({.finding = {.kind = Kind::kernel_fault,
+                      .call = report.fault.kernel,
+                      .rule = report.rule,
+                      .what = report.what,
+                      .fix = report.fix,
+                      .fault = report.fault}},
+         process);
+  manner_ = usual;
+}
+
 void Recorder::notice(const std::string& text) {
   if (std::ranges::count(ledger_.notices, text) != 0) return;
   ledger_.notices.push_back(text);

@@ -77,6 +77,8 @@ class Recorder {
 
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   layer::FindingId hear(const layer::Message& message);
+  /// A fault that the driver has shown already.
+  void record_printed(const abi::FaultReport& report, int process);
   void notice(const std::string& text);
   void leave_unchecked(const std::string& what);
 

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/run/crashes.h"
 #include "cli/run/output_file.h"
+#include "cli/run/printed_faults.h"
 #include "cli/run/report.h"
 #include "cli/run/supervision.h"
 #include "cli/temporary_folder.h"
@@ -56,9 +57,11 @@ Outcome run_and_report(const RunOptions& options) {
   prepare_attachment(attachment, options.command.front(), folder.path(), recorder);
 
   await_crashes(folder.path());
+  await_printed_faults(folder.path());
   Program program(options.command, options.attachment.timeout_seconds);
   Outcome outcome = supervise(program, listener, recorder);
   watch.conclude(recorder);
+  read_printed_faults(folder.path(), recorder);
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));
   Ledger ledger = std::move(recorder).close(*counters, path.has_value());

@@ -12,9 +12,9 @@
 namespace claro::cli {
 
 inline constexpr const char* kNeverAttached =
-    "never attached: no process called OpenCL through a loader. A program is out of reach if it is linked straight "
-    "to a driver, is set-user-ID, is started with a cleared environment, or has a loader that Claro cannot stand in "
-    "for and that starts no layer";
+    "never attached: no process was seen to call OpenCL. A program is out of reach if it is linked straight to a "
+    "driver, is set-user-ID, is started with a cleared environment, has a loader that Claro cannot stand in for and "
+    "that starts no layer, or calls only the second of two loaders";
 
 /// Sets this process's environment so that `program` gets the layer. `folder` is the run's own.
 void prepare_attachment(Attachment attachment, const std::string& program, const std::filesystem::path& folder,

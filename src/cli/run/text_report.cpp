@@ -248,11 +248,10 @@ void print_finding(const Entry& entry) {
 
 void print_summary(const Ledger& ledger, const Outcome& outcome) {
   const std::string probes = suspected_probes(ledger, outcome);
-  if (ledger.processes.empty())
-    print_notice(kNeverAttached);
-  else if (ledger.problems() != 0)
+  if (ledger.processes.empty()) print_notice(kNeverAttached);
+  if (ledger.problems() != 0)
     print(findings_summary(ledger));
-  else if (probes.empty() && (has_succeeded(outcome) || ledger.waiting.empty()))
+  else if (!ledger.processes.empty() && probes.empty() && (has_succeeded(outcome) || ledger.waiting.empty()))
     print_notice(nothing_found(ledger, outcome));
   print(probes);
   if (!has_succeeded(outcome)) print_waits(ledger.waiting);
