@@ -137,6 +137,11 @@ class Contents(Capturing):
         self.assertEqual(self.status_of_replay(), "exact")
         self.assertIn("came as a binary for", self.replay("--device", "portable", status=1)["devices"][0]["problem"])
 
+    def test_caches_of_binaries_are_turned_off(self):
+        caches_off = 'test "$PYOPENCL_NO_CACHE,$OPENCV_OPENCL_CACHE_ENABLE" = 1,0 && exec "$@"'
+        self.capture("--", "sh", "-c", caches_off, "sh", SUBJECT, "own_binary", "k.bin")
+        self.assertIn("program/0.cl", self.members())
+
     def test_what_cannot_be_captured_is_said(self):
         self.assertIn("'a' holds pointers", self.capture("--", SUBJECT, "pointers", status=1))
         self.assertFalse(Path("c.zip").exists())

@@ -53,8 +53,9 @@ LaunchWatch::LaunchWatch(const WatchOptions& options, std::span<const std::strin
   for (const Driver& driver : find_drivers()) request_.drivers.push_back(driver.library);
   create_shared_file(folder / capture::kCountsFile, sizeof(capture::Counts));
   checked(replace_file(folder / capture::kRequestFile, encode(request_)) ? 0 : -1, kNoTemporaryFile);
-  // It would load binaries that an earlier run has cached, which no other device can take.
+  // They would load binaries that an earlier run has cached, which no other device can take.
   setenv("PYOPENCL_NO_CACHE", "1", /*replace=*/0);
+  setenv("OPENCV_OPENCL_CACHE_ENABLE", "0", /*replace=*/0);
 }
 
 bool LaunchWatch::write_kept(Recorder& recorder) const {

@@ -139,7 +139,8 @@ Outcome DeviceProcess::run(const Job& job) {
   const capture::Launch& launch = job.launch;
   if (std::ranges::count(launch.program.units, capture::Unit::Form::binary, &capture::Unit::form) != 0 &&
       launch.device.platform != device().platform)
-    return {Status::not_built, "cannot build it: the program came as a binary for " + launch.device.label()};
+    return {Status::not_built, cat("cannot build it: the program came as a binary for ", launch.device.label(),
+                                   "; if the application caches its builds, empty that cache")};
   if (workspace_.has_workers() || mode_ == Mode::checked) return run_in_worker(job);
   return run_here(runner_, {device_, false, job}, [] {});
 }
