@@ -14,6 +14,9 @@ inline constexpr const char* kAuditLibrary = "libclaro-audit.so";
 /// In the run's folder, a link to Claro's driver if the layer is to list it after the loader's own.
 inline constexpr const char* kAddedDriverLink = "added-driver";
 
+/// In the run's folder, a link to a loader that came second in its process, and so is not watched.
+inline constexpr const char* kSecondLoaderLink = "second-loader";
+
 /// The shim opens this name, and the audit library turns it into the path of the loader that the shim displaced.
 inline constexpr const char* kDisplacedLoader = "claro-displaced-loader";
 

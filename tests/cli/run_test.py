@@ -59,6 +59,16 @@ class Attaching(Case):
         self.claro(sys.executable, "-c", count, str(renamed), OCL_ICD_VENDORS=str(self.folder))
         self.assertEqual(self.findings("rule"), [("platform-not-found",)])
 
+    def test_a_second_loader_is_listed_as_not_checked(self) -> None:
+        renamed = self.folder / "libOpenCL-1a2b.so.1"
+        renamed.write_bytes(Path(SYSTEM_LOADER).read_bytes())
+        ask_each = "import ctypes, sys; [ctypes.CDLL(each).clGetPlatformIDs(0, None, None) for each in sys.argv[1:]]"
+        for first, second in ((str(renamed), SYSTEM_LOADER), (SYSTEM_LOADER, str(renamed))):
+            self.claro(sys.executable, "-c", ask_each, first, second)
+            self.assertIn(f"not checked: calls through {second}, the second loader", self.err)
+        self.claro(sys.executable, "-c", ask_each, SYSTEM_LOADER, "libOpenCL.so.1", "libOpenCL.so")
+        self.assertNotIn("second loader", self.err)
+
     def test_it_attaches_when_the_loader_finds_no_platform(self) -> None:
         (self.folder / "stale.icd").write_text("libgone.so\n")
         self.claro(SUBJECT, "list", OCL_ICD_VENDORS=str(self.folder))

@@ -61,6 +61,7 @@ Outcome run_and_report(const RunOptions& options) {
   Program program(options.command, options.attachment.timeout_seconds);
   Outcome outcome = supervise(program, listener, recorder);
   watch.conclude(recorder);
+  if (const auto calls = unwatched_calls(folder.path())) recorder.leave_unchecked(*calls);
   read_printed_faults(folder.path(), recorder);
   const auto counters = listener.counts();
   recorder.suspect_probes(*counters, outcome.exit_status != 0 || is_crash(outcome.signal));

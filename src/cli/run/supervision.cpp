@@ -7,6 +7,7 @@
 
 #include "cli/command.h"
 #include "cli/run/report.h"
+#include "layer/libraries.h"
 #include "support/settings.h"
 
 namespace claro::cli {
@@ -27,6 +28,13 @@ void prepare_attachment(Attachment attachment, const std::string& program, const
   if (attachment.waits_only) replace_file(folder / layer::kWaitsOnlyFile, "");
   export_attachment(attachment, folder);
   if (const auto added = add_claro_if_needed(folder)) recorder.notice(*added);
+}
+
+std::optional<std::string> unwatched_calls(const std::filesystem::path& folder) {
+  std::error_code absent;
+  const std::filesystem::path loader = std::filesystem::read_symlink(folder / layer::kSecondLoaderLink, absent);
+  if (absent) return std::nullopt;
+  return cat("calls through ", loader.native(), ", the second loader in its process");
 }
 
 Outcome supervise(Program& program, const Listener& listener, Recorder& recorder, const std::function<int()>& between) {

@@ -20,6 +20,9 @@ inline constexpr const char* kNeverAttached =
 void prepare_attachment(Attachment attachment, const std::string& program, const std::filesystem::path& folder,
                         Recorder& recorder);
 
+/// After the program has ended: the calls that went past the layer because a process had two loaders, in words.
+std::optional<std::string> unwatched_calls(const std::filesystem::path& folder);
+
 /// Returns when the program has ended. `between` runs after each thing that happens, and returns the milliseconds
 /// after which it wants to run again, or -1.
 Outcome supervise(

@@ -150,6 +150,7 @@ Outcome record(Recording& recording, Attachment attachment, const std::vector<st
   if (outcome.signal != 0) print_waits(recorder.waiting_calls());
   if (outcome.stop) print_notice(stop_notice(*outcome.stop));
   if (recorder.ledger().processes.empty()) print_notice(kNeverAttached);
+  if (const auto calls = unwatched_calls(recording.folder.path())) print_notice("not traced: " + *calls);
   for (const std::string& pattern : recording.collector.unused_patterns())
     print_notice(cat("no kernel that the program launched matches '", pattern, "'"));
   return outcome;

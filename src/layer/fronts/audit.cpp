@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <climits>
 #include <cstdio>
@@ -15,6 +16,7 @@
 #include "layer/fronts/loader_file.h"
 #include "layer/libraries.h"
 #include "support/debug_settings.h"
+#include "support/settings.h"
 
 namespace claro::layer {
 namespace {
@@ -31,10 +33,18 @@ bool find_folder() {
   return std::snprintf(folder, sizeof folder, "%.*s", length, self.dli_fname) > 0;
 }
 
-/// Makes `candidate` the loader that a shim stands in for, if it is one.
+void note_second_loader(const char* path) {
+  if (std::string_view(path).starts_with(folder)) return;  // the layer looks for the shims
+  const char* run_folder = std::getenv(settings::kRunFolder.name);
+  char link[PATH_MAX];
+  if (run_folder && std::snprintf(link, sizeof link, "%s/%s", run_folder, kSecondLoaderLink) > 0) symlink(path, link);
+}
+
+/// Makes `candidate` the loader that a shim stands in for, if it is the first.
 void try_to_displace(const char* candidate, const struct stat& file) {
   const bool has_usual_name = std::string_view(std::strrchr(candidate, '/')).starts_with("/libOpenCL.so");
   if (!is_replaceable_loader(candidate, has_usual_name)) return;
+  if (*displaced) return note_second_loader(candidate);
   std::snprintf(shim, sizeof shim, "%s%s", folder, has_usual_name ? kShimLibrary : kRenamedShimLibrary);
   if (struct stat shim_file{}; stat(shim, &shim_file) != 0 || same_file(file, shim_file)) return;
   std::snprintf(displaced, sizeof displaced, "%s", candidate);
@@ -45,7 +55,7 @@ const char* redirect(const char* candidate) {
   if (*displaced && std::strcmp(candidate, kDisplacedLoader) == 0) return displaced;
   struct stat file{};
   if (!std::strchr(candidate, '/') || stat(candidate, &file) != 0 || !S_ISREG(file.st_mode)) return candidate;
-  if (!*displaced) try_to_displace(candidate, file);
+  if (!*displaced || !same_file(file, displaced_file)) try_to_displace(candidate, file);
   // A second loader is left alone: the first may be a wrapper that forwards to it.
   return *displaced && same_file(file, displaced_file) ? shim : candidate;
 }
