@@ -42,4 +42,14 @@ struct Finding {
   }
 };
 
+inline Finding finding_of(const abi::FaultReport& report) {
+  return {.kind = Kind::kernel_fault,
+          .call = report.fault.kernel,
+          .rule = report.rule,
+          .what = report.what,
+          .fix = report.fix,
+          .count = report.count,
+          .fault = report.fault};
+}
+
 }  // namespace claro::layer

@@ -40,13 +40,7 @@ FindingId Recorder::hear(const layer::Message& message) {
 void Recorder::record_printed(const abi::FaultReport& report, int process) {
   launched_kernels_.insert(report.fault.kernel);
   const Manner usual = std::exchange(manner_, Manner::quiet);
-  record({.finding = {.kind = Kind::kernel_fault,
-                      .call = report.fault.kernel,
-                      .rule = report.rule,
-                      .what = report.what,
-                      .fix = report.fix,
-                      .fault = report.fault}},
-         process);
+  record({.finding = layer::finding_of(report)}, process);
   manner_ = usual;
 }
 

@@ -49,14 +49,7 @@ void hear_fault(const char* bytes, size_t size) noexcept {
     const auto* made = told->fault.kind == abi::KernelFault::Kind::unwritten_global && told->fault.buffer != 0
                            ? objects::find(reinterpret_cast<const void*>(told->fault.buffer))
                            : nullptr;
-    report({.kind = Kind::kernel_fault,
-            .call = told->fault.kernel,
-            .rule = told->rule,
-            .what = told->what,
-            .fix = told->fix,
-            .count = told->count,
-            .fault = told->fault},
-           site_of_fault, made ? RelatedSite{"the buffer was made", made->site} : RelatedSite{});
+    report(finding_of(*told), site_of_fault, made ? RelatedSite{"the buffer was made", made->site} : RelatedSite{});
   });
 }
 
