@@ -95,6 +95,18 @@ TEST_F(Miscompilation, LogicOnConstantVectorsSetsAllBits) {
       if (own.y != -1) is_right = false;)");
 }
 
+TEST_F(Miscompilation, ANullPointerThatMightHavePointedToAVariableStaysNull) {
+  for (const std::string space : {"private", "local"})
+    expect_right("", space + R"( uint values[4];
+      uint* found = 0;
+      for (uint i = 0; i < 2 * one; ++i) {
+        if (id == i) found = values + i;
+        if (id <= i * one) *found = i;
+      }
+      uint* volatile kept = found;
+      is_right = id < 2 ? kept && *kept == 1 : !kept;)");
+}
+
 TEST_F(Miscompilation, NanIsAConstantExpression) {
   expect_right("constant float gaps[] = {1, NAN}; constant double2 wide = (double2)(-NAN); global half last = NAN;",
                "is_right = as_uint(gaps[one]) == INT_MAX && all(isnan(wide)) && isnan(last) && sizeof NAN == 4;");

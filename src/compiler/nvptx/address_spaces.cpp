@@ -109,6 +109,7 @@ class Renumbering final : ValueMaterializer {
 void renumber_address_spaces(Module& module) { Renumbering().run(module); }
 
 void preserve_null_pointers(Function& function) {
+  const auto has_window = [](unsigned space) { return space == kShared || space == kStack; };
   SmallVector<AddrSpaceCastInst*> conversions;
   for (Instruction& instruction : instructions(function)) {
     for (Use& operand : instruction.operands())
@@ -116,8 +117,8 @@ void preserve_null_pointers(Function& function) {
           isa<ConstantPointerNull>(cast<ConstantExpr>(operand)->getOperand(0)))
         operand = Constant::getNullValue(operand->getType());
     auto* conversion = dyn_cast<AddrSpaceCastInst>(&instruction);
-    if (conversion && (conversion->getSrcAddressSpace() == kShared || conversion->getDestAddressSpace() == kShared) &&
-        !all_of(objects_of(conversion), IsaPred<GlobalVariable>))
+    if (conversion && (has_window(conversion->getSrcAddressSpace()) || has_window(conversion->getDestAddressSpace())) &&
+        !all_of(objects_of(conversion), IsaPred<GlobalVariable, AllocaInst>))
       conversions.push_back(conversion);
   }
   for (AddrSpaceCastInst* conversion : conversions) {

@@ -6,15 +6,16 @@
 
 namespace claro::compiler::nvptx {
 
-constexpr unsigned kGeneric = 0, kGlobal = 1, kShared = 3;
+constexpr unsigned kGeneric = 0, kGlobal = 1, kShared = 3, kStack = 5;
 constexpr llvm::Align kWidestAccess = llvm::Align::Constant<16>();
 
 /// SPIR's numbers mean other things to NVPTX. Private pointers become generic ones, and `constant` memory becomes
 /// global memory whose loads are invariant, so that it has no limit of its own. Expects: SPIR's address spaces.
-/// Guarantees: only the three above.
+/// Guarantees: none but the first three above.
 void renumber_address_spaces(llvm::Module& module);
 
-/// PTX converts a null pointer to or from shared memory like any address. Order: after address spaces are inferred.
+/// PTX converts a null pointer to or from shared memory or the stack like any address. Order: after the code generator
+/// has inferred address spaces, which makes such conversions and would undo an earlier guard.
 void preserve_null_pointers(llvm::Function& function);
 
 }  // namespace claro::compiler::nvptx

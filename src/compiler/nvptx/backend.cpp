@@ -73,7 +73,7 @@ constexpr StringLiteral kUnrollRemainders = "function(loop-unroll<O2>,early-cse<
 constexpr StringLiteral kFinish =
     "function(infer-address-spaces,instcombine<no-verify-fixpoint>,claro-gpu-arguments,claro-gpu-copies,"
     "infer-alignment,infer-address-spaces,"
-    "claro-gpu-null-pointers,claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,"
+    "claro-gpu-atomic-sums,claro-gpu-atomics,claro-gpu-unpack,claro-gpu-conversions,"
     "claro-gpu-local-addresses,dce)";
 
 /// NVIDIA's assembler also keeps the counter of a loop once for a warp whose lanes entered it at different places.

@@ -7,6 +7,7 @@
 
 #include "compiler/common/generate_code.h"
 #include "compiler/common/merge_guard.h"
+#include "compiler/nvptx/address_spaces.h"
 #include "compiler/nvptx/assembler_faults.h"
 
 namespace claro::compiler::nvptx {
@@ -41,9 +42,13 @@ struct MergeGuard : FunctionPass {
   static inline char id = 0;
 };
 
-struct DefinePhiInputs : FunctionPass {
-  DefinePhiInputs() : FunctionPass(id) {}
-  bool runOnFunction(Function& function) override { return define_phi_inputs(function), true; }
+struct LastCorrections : FunctionPass {
+  LastCorrections() : FunctionPass(id) {}
+  bool runOnFunction(Function& function) override {
+    preserve_null_pointers(function);
+    define_phi_inputs(function);
+    return true;
+  }
 
   static inline char id = 0;
 };
@@ -53,7 +58,7 @@ struct GuardedPasses : legacy::PassManager {
     // It would give loops a second way in again.
     if (pass->getPassName().contains("Tail Duplication")) return delete pass;
     if (pass->getPassName().contains("Load and Store Vectorizer")) PassManager::add(new MergeGuard);
-    if (pass->getPassName().contains("Lower invoke")) PassManager::add(new DefinePhiInputs);
+    if (pass->getPassName().contains("Lower invoke")) PassManager::add(new LastCorrections);
     PassManager::add(pass);
   }
 };
