@@ -4,6 +4,7 @@
 #include <clang/AST/DeclGroup.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/TypeLoc.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace claro::compiler {
@@ -86,6 +87,39 @@ class FaultAvoider : public ASTConsumer, DynamicRecursiveASTVisitor {
                                                    variable->hasConstantInitialization()))
       remembered->swap(value);
     return true;
+  }
+
+  bool TraverseConstantExpr(ConstantExpr* constant) override {
+    DynamicRecursiveASTVisitor::TraverseConstantExpr(constant);
+    if (has_changed_values_ && constant->getResultAPValueKind() == APValue::Int)
+      refuse_if_changed(constant->getSubExpr(), constant->getAPValueResult().getInt());
+    return true;
+  }
+  bool TraverseConstantArrayTypeLoc(ConstantArrayTypeLoc array, bool with_qualifier) override {
+    DynamicRecursiveASTVisitor::TraverseConstantArrayTypeLoc(array, with_qualifier);
+    if (has_changed_values_)
+      refuse_if_changed(array.getSizeExpr(), llvm::APSInt(cast<ConstantArrayType>(array.getTypePtr())->getSize()));
+    return true;
+  }
+  bool TraverseTemplateArgumentLoc(const TemplateArgumentLoc& argument) override {
+    const Expr* number =
+        argument.getArgument().getKind() == TemplateArgument::Expression ? argument.getSourceExpression() : nullptr;
+    const std::optional<llvm::APSInt> used = value_of(number);
+    DynamicRecursiveASTVisitor::TraverseTemplateArgumentLoc(argument);
+    if (has_changed_values_ && used) refuse_if_changed(number, *used);
+    return true;
+  }
+
+  std::optional<llvm::APSInt> value_of(const Expr* number) const {
+    Expr::EvalResult result;
+    if (!number || number->isInstantiationDependent() || !number->EvaluateAsInt(result, *context_)) return std::nullopt;
+    return result.Val.getInt();
+  }
+
+  /// Types and enumerators rest on the value that was `used` while parsing, so it is too late to correct it.
+  void refuse_if_changed(const Expr* number, const llvm::APSInt& used) {
+    if (const auto right = value_of(number); right && !llvm::APSInt::isSameValue(*right, used))
+      refuse(number->getExprLoc(), "this constant cannot rest on && or || of vectors: write (a != 0) & (b != 0), or |");
   }
 
   /// `v.xyz.hi` takes in a fourth component that `v.xyz` lacks, and the generator looks that up past the end of a list.
