@@ -5,6 +5,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 
+#include <functional>
 #include <stdexcept>
 
 #include "compiler/lowering/spir.h"
@@ -24,28 +25,40 @@ void add_named_variables(Constant* constant, Variables& found) {
   for (Value* operand : constant->operands()) add_named_variables(cast<Constant>(operand), found);
 }
 
-/// Adds what their initial values lead to.
-void add_reached_variables(Variables& found) {
-  for (size_t next = 0; next < found.size(); ++next)
-    if (found[next]->hasInitializer()) add_named_variables(found[next]->getInitializer(), found);
+/// For each variable with an initial value, the variables whose initial values name it.
+using NamedBy = MapVector<GlobalVariable*, Variables>;
+
+/// Those that are left when each is taken away once all that it names have been.
+Variables find_variables_that_lead_to_rings(const NamedBy& named_by) {
+  DenseMap<GlobalVariable*, unsigned> names_left;
+  for (const Variables& users : make_second_range(named_by))
+    for (GlobalVariable* user : users) ++names_left[user];
+  const auto is_left = [&](GlobalVariable* variable) { return names_left.lookup(variable) != 0; };
+  auto taken = to_vector(make_filter_range(make_first_range(named_by), std::not_fn(is_left)));
+  while (!taken.empty())
+    for (GlobalVariable* user : named_by.find(taken.pop_back_val())->second)
+      if (--names_left[user] == 0) taken.push_back(user);
+  return {from_range, make_filter_range(make_first_range(named_by), is_left)};
 }
 
 Variables find_shared_variables(Module& module) {
   Variables shared;
   DenseMap<GlobalVariable*, Variables> linked;
+  NamedBy named_by;
   for (GlobalVariable& variable : module.globals()) {
     if (!variable.hasInitializer()) continue;
     if (points_into(variable, abi::AddressSpace::global) && !variable.isConstant()) shared.insert(&variable);
+    named_by.try_emplace(&variable);
     Variables named;
     add_named_variables(variable.getInitializer(), named);
     for (GlobalVariable* other : named) {
       if (!other->hasInitializer()) continue;
       linked[&variable].insert(other);
       linked[other].insert(&variable);
+      named_by[other].insert(&variable);
     }
-    add_reached_variables(named);
-    if (named.contains(&variable)) shared.insert(&variable);
   }
+  shared.insert_range(find_variables_that_lead_to_rings(named_by));
   for (size_t next = 0; next < shared.size(); ++next) shared.insert_range(linked[shared[next]]);
   return shared;
 }
@@ -54,7 +67,8 @@ Variables find_variables_for_host(Module& module) {
   Variables found;
   for (GlobalVariable& variable : module.globals())
     if (is_exported_to_host(variable)) found.insert(&variable);
-  add_reached_variables(found);
+  for (size_t next = 0; next < found.size(); ++next)
+    if (found[next]->hasInitializer()) add_named_variables(found[next]->getInitializer(), found);
   found.remove_if([](const GlobalVariable* variable) { return !variable->hasInitializer(); });
   return found;
 }
