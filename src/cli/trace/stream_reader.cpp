@@ -1,5 +1,4 @@
 #include "cli/trace/stream_reader.h"
-#include "support/arithmetic.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -8,6 +7,8 @@
 
 #include <csignal>
 #include <cstring>
+
+#include "support/arithmetic.h"
 
 namespace claro::cli {
 
